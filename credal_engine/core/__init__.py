@@ -1,0 +1,1 @@
+"""What every layer needs: errors, progress, array types, kernels and atomic writes."""

@@ -1,0 +1,35 @@
+"""Writes that leave either the whole new file or the old one."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from credal_engine.core.errors import InputError
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
+    """Open a draft beside `path`, and move it there if the block ends well."""
+    destination = Path(path).resolve()
+    draft = destination.parent / f".credal-{secrets.token_hex(6)}.part"
+    try:
+        if destination.exists() and not destination.is_file():
+            raise InputError(f"{path}: cannot be written: it is a folder or a device")
+        if destination.exists() and not os.access(destination, os.W_OK):
+            raise InputError(f"{path}: cannot be written: it is read-only")
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if destination.exists():
+            shutil.copymode(destination, draft)
+        draft.replace(destination)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

@@ -1,0 +1,62 @@
+"""Typed feature values: the only form in which a model sees data."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Bools, Ints
+
+Kind = Literal["numeric", "categorical"]
+CutMethod = Literal["mdl", "frequency", "width", "typed"]
+
+
+@dataclass(frozen=True)
+class CutRule:
+    """How a numeric column becomes levels, for the models that need levels."""
+
+    method: CutMethod = "mdl"
+    bins: int = 5
+    points: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A feature or a target. With no `cuts` of its own, a number follows the model's settings."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()
+    cuts: CutRule | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """One array for each variable: float64 with NaN, or level codes with `MISSING`.
+
+    `flags` maps a note, such as "Port: unseen level", to the rows that it concerns.
+    """
+
+    variables: tuple[Variable, ...]
+    values: tuple[Array, ...]
+    size: int
+    flags: dict[str, Bools] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def take(self, rows: Ints) -> Rows:
+        return Rows(
+            self.variables,
+            tuple(column[rows] for column in self.values),
+            len(rows),
+            {note: concerned[rows] for note, concerned in self.flags.items()},
+        )
+
+    def missing(self, position: int) -> Bools:
+        column = self.values[position]
+        numeric = self.variables[position].kind == "numeric"
+        gaps: Bools = np.isnan(column) if numeric else column == MISSING
+        return gaps
