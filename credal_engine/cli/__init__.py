@@ -1,0 +1,1 @@
+"""The `credal` command."""

@@ -1,0 +1,72 @@
+"""The profile-likelihood curve of one row for a pair of classes, and its Monte Carlo check."""
+
+import math
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats
+from credal_engine.credal_sets.counts import DROPPED, Counts
+from credal_engine.credal_sets.likelihood_kernels import log_tail, lowest_log_ratio
+
+_CONCENTRATIONS = np.array([0.5, 1, 2, 4, 8, 16, 64])
+
+
+class PairProfile:
+    """How well the data support each value of P(u|x)/P(v|x). Log ratios are natural logs.
+
+    u dominates v when the whole α-cut lies above the ratio `threshold`.
+    """
+
+    def __init__(self, counts: Counts, u: int, v: int, threshold: float = 1.0) -> None:
+        self._counts = tuple(array[0, [u, v]] for array in (counts.n, counts.hit, counts.total))
+        self.threshold = threshold
+
+    def _tail(self, u: int, log_ratio: float) -> float:
+        n, hit, total = self._counts
+        return log_tail(n, hit, total, u, 1 - u, float(log_ratio))
+
+    def log_likelihood(self, log_ratios: Floats) -> Floats:
+        """The log of the curve: 0 at its peak."""
+        return np.array([min(self._tail(0, r), self._tail(1, -r)) for r in log_ratios])
+
+    def cut(self, alpha: float) -> tuple[float, float]:
+        """The log ratios between which the curve is at least α. Either may be infinite."""
+        n, hit, total = self._counts
+        low, high = (lowest_log_ratio(n, hit, total, u, 1 - u, math.log(alpha)) for u in (0, 1))
+        return low, -high
+
+    @property
+    def critical_alpha(self) -> float:
+        """The curve's height at the threshold: above it, one class dominates the other."""
+        return math.exp(self.log_likelihood(np.log([self.threshold]))[0])
+
+    def sample(self, size: int = 2000, seed: int = 0) -> tuple[Floats, Floats]:
+        """Log ratios and log relative likelihoods of random networks. None lies above the curve.
+
+        Parameters that do not enter the ratio stay at their maximum. Half of the draws centre
+        on the counts, and half on counts tilted to either class, to reach the curve's flanks.
+        """
+        random = np.random.default_rng(seed)
+        n, hit, total = self._counts
+        used = hit[0] < DROPPED
+        hit, total = hit[:, used], total[:, used]
+        room = np.c_[n, hit].min(axis=1)
+        low, high = self.cut(0.01)
+        spread = (1 / np.maximum(n, 0.1)).sum() + (1 / (hit + 0.1) - 1 / (total + 0.1)).sum()
+        reach = min(high - low, 50.0) / 2 / spread
+        tilt = random.uniform(-min(room[0], reach), min(room[1], reach), (size, 1))
+        tilt[::2] = 0
+        # Each parameter is a coin: the split between the classes, then each class's factors.
+        heads = np.r_[n[0], hit[0], hit[1]]
+        tails = np.r_[n[1], (total - hit).ravel()]
+        sign = np.r_[1, np.ones(hit.shape[1]), -np.ones(hit.shape[1])]
+        is_split = np.arange(len(heads)) == 0
+        concentration = random.choice(_CONCENTRATIONS, (size, 1)) * np.sqrt(len(heads))
+        coins = random.beta(
+            concentration * (heads + sign * tilt) + 0.05,
+            concentration * (tails - is_split * tilt) + 0.05,
+        ).clip(1e-300, 1 - 1e-16)
+        log_ratios = np.log(coins) @ sign - np.log1p(-coins[:, 0])
+        tosses = np.maximum(heads + tails, 1e-300)
+        best = sum(side @ np.log(np.where(side > 0, side / tosses, 1)) for side in (heads, tails))
+        return log_ratios, np.log(coins) @ heads + np.log1p(-coins) @ tails - best

@@ -1,0 +1,1 @@
+"""Losses, and the rules that turn credal sets into sets of classes."""

@@ -1,0 +1,83 @@
+"""Measures of set-valued predictions, as plain functions of arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from credal_engine.core.arrays import Bools, Ints
+from credal_engine.decisions.bayes_set import utility_worths
+from credal_engine.prediction.forecast import Decision
+
+Measures = Mapping[str, float | None]
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    help: str
+    is_share: bool = True
+
+
+MEASURES = {
+    "rows": Measure("rows", "Rows with a known class that were not trained on.", False),
+    "accuracy": Measure("best-guess accuracy", "How often the single best guess is right."),
+    "determinacy": Measure("determinate", "The share of rows that get exactly one class."),
+    "single_accuracy": Measure("right when determinate", "Accuracy on rows that get one class."),
+    "set_accuracy": Measure(
+        "right when indeterminate", "How often a set of several classes holds the true one."
+    ),
+    "indeterminate_size": Measure(
+        "size when indeterminate", "The mean number of classes in sets of more than one.", False
+    ),
+    "accuracy_when_indeterminate": Measure(
+        "best guess when indeterminate",
+        "The best guess's accuracy on indeterminate rows. Low means the hard rows were found.",
+    ),
+    "coverage": Measure("coverage", "How often the set holds the true class, over all rows."),
+    "discounted_accuracy": Measure(
+        "discounted accuracy", "A right set of k classes earns 1/k, like a random pick.", False
+    ),
+    "u65": Measure("u65", "Accuracy where a right pair earns 0.65: mild credit for doubt.", False),
+    "u80": Measure("u80", "Accuracy where a right pair earns 0.80: more credit for doubt.", False),
+}
+
+
+def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Measures:
+    """Every entry of `MEASURES` over the scored rows; None where it is undefined."""
+    class_count = decision.sets.shape[1]
+    # One pass: each row falls in a cell by its set's size and by what it got right.
+    cells = decision.sizes * np.int16(4)
+    cells += decision.covers(truth) * np.int16(2)
+    cells += decision.best_guess == truth
+    if scored is not None:
+        cells *= scored
+    tally = np.bincount(cells, minlength=4 * class_count + 4).reshape(-1, 2, 2)[1:]
+    rows, covered, guessed = tally.sum(axis=(1, 2)), tally[:, 1].sum(axis=1), tally[..., 1].sum(1)
+    sizes = np.arange(1, class_count + 1)
+    total, several = rows.sum(), rows[1:].sum()
+
+    def ratio(part: float, whole: float) -> float | None:
+        return float(part / whole) if whole else None
+
+    return {
+        "rows": int(total),
+        "accuracy": ratio(guessed.sum(), total),
+        "determinacy": ratio(rows[0], total),
+        "single_accuracy": ratio(covered[0], rows[0]),
+        "set_accuracy": ratio(covered[1:].sum(), several),
+        "indeterminate_size": ratio(rows[1:] @ sizes[1:], several),
+        "accuracy_when_indeterminate": ratio(guessed[1:].sum(), several),
+        "coverage": ratio(covered.sum(), total),
+        "discounted_accuracy": ratio(covered @ (1 / sizes), total),
+        "u65": ratio(covered @ utility_worths(0.65, class_count), total),
+        "u80": ratio(covered @ utility_worths(0.80, class_count), total),
+    }
+
+
+def measure_text(name: str, value: float | None) -> str:
+    if value is None:
+        return "–"
+    if name == "rows":
+        return f"{value:,}"
+    return f"{value:.1%}" if MEASURES[name].is_share else f"{value:.3f}"

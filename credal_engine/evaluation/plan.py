@@ -1,0 +1,53 @@
+"""How rows are divided between training and testing."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
+
+MAX_REPEATS = 100
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Stratified folds or, given a `holdout` share, one stratified split for each repeat."""
+
+    folds: int = 10
+    repeats: int = 1
+    seed: int = 0
+    holdout: float | None = None
+    label_noise: float = 0.0
+    feature_noise: float = 0.0
+
+    def __post_init__(self) -> None:
+        checks = {
+            "folds must be at least 2": self.folds >= 2,
+            f"repeats must be from 1 to {MAX_REPEATS}": 1 <= self.repeats <= MAX_REPEATS,
+            "the seed must not be negative": self.seed >= 0,
+            "the hold-out share must lie between 0 and 1": (
+                self.holdout is None or 0 < self.holdout < 1
+            ),
+            "label noise must be from 0 to 1": 0 <= self.label_noise <= 1,
+            "feature noise must be from 0 to 1": 0 <= self.feature_noise <= 1,
+        }
+        for message, holds in checks.items():
+            if not holds:
+                raise InputError(message)
+
+    def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
+        """The rows held out by each split. They depend on the labels and the seed alone."""
+        labelled = np.flatnonzero(labels != MISSING)
+        shuffled = np.random.default_rng([self.seed, repeat]).permutation(labelled)
+        by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
+        if self.holdout is None:
+            folds = min(self.folds, len(labelled))
+            return [np.sort(by_class[fold::folds]) for fold in range(folds)]
+        size = int(np.clip(round(self.holdout * len(labelled)), 1, len(labelled) - 1))
+        return [np.sort(by_class[((np.arange(size) + 0.5) * len(labelled) / size).astype(int)])]
+
+    def describe(self, labelled: int) -> str:
+        if self.holdout is not None:
+            return f"Predictions on a {self.holdout:.0%} hold-out"
+        return f"{min(self.folds, labelled)}-fold out-of-fold predictions"

@@ -1,0 +1,1 @@
+"""Directed acyclic graphs: the type, scores, structure learning and graph files."""

@@ -1,0 +1,1 @@
+"""Model families. Each turns rows into `Beliefs`."""

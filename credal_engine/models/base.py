@@ -1,0 +1,78 @@
+"""The two interfaces that a model family implements."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Self
+
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.credal_sets.base import CredalSets
+from credal_engine.credal_sets.weight_box import WeightBoxes
+from credal_engine.graphs.dag import Dag
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Labelled rows. Every class of `target` has at least one."""
+
+    rows: Rows
+    labels: Ints
+    target: Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A model as plain data: JSON values and numeric arrays."""
+
+    facts: dict[str, Any]
+    arrays: dict[str, Array]
+
+
+class Beliefs:
+    """What a model says of a batch of rows, at every level of caution.
+
+    It keeps only rows × classes arrays; credal sets are built for a few rows at a time.
+    This base class is the precise case.
+    """
+
+    chunk_rows = 8192
+    """How many rows' credal sets fit comfortably in memory at once."""
+
+    def __init__(self, probabilities: Floats) -> None:
+        self.probabilities = probabilities
+        self.flags: dict[str, Bools] = {}
+        """Notes, each with the rows that it concerns."""
+        self.undefined: Bools | None = None
+        """Rows of which the model can say nothing: every class stays, whatever the rule."""
+
+    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+        return WeightBoxes.around(self.probabilities[rows])
+
+    def plausibility(self, costs: Floats, job: Job) -> Floats | None:
+        """Where the model has it: the largest α at which each class is still maximal."""
+        return None
+
+
+class Model(ABC):
+    graph: Dag | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, examples: Examples, settings: Settings, job: Job) -> Self: ...
+
+    @abstractmethod
+    def beliefs(self, rows: Rows, settings: Settings, job: Job) -> Beliefs:
+        """`settings` may differ from those of `fit` in any but the "fit" stage."""
+
+    @abstractmethod
+    def store(self) -> Stored: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        """Raise `ValueError` on inconsistent data: kernels do not check their bounds."""

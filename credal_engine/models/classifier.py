@@ -1,0 +1,42 @@
+"""A fitted model together with its place among the target's classes."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.models.base import Examples, Model
+from credal_engine.models.registry import family
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    """`known` lists the classes that had training rows; the model has heard of no others."""
+
+    model: Model
+    known: Ints
+
+    @classmethod
+    def fit(
+        cls, rows: Rows, labels: Ints, target: Variable, settings: Settings, job: Job = UNWATCHED
+    ) -> Classifier:
+        labelled = np.flatnonzero(labels != MISSING)
+        if len(labelled) == 0:
+            raise InputError(f"column {target.name!r} has no labelled row to train on")
+        if len(labelled) < len(labels):
+            rows, labels = rows.take(labelled), labels[labelled]
+        present = np.bincount(labels, minlength=len(target.levels)) > 0
+        known = np.flatnonzero(present)
+        renumbered = (np.cumsum(present, dtype=np.int32) - 1)[labels]
+        examples = Examples(rows, renumbered, narrowed(target, known))
+        return cls(family(settings["model"]).fit(examples, settings, job), known)
+
+
+def narrowed(target: Variable, known: Ints) -> Variable:
+    return replace(target, levels=tuple(target.levels[position] for position in known))

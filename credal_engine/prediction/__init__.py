@@ -1,0 +1,1 @@
+"""A trained predictor, and what it says of a table."""

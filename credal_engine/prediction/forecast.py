@@ -1,0 +1,259 @@
+"""What one or several models say of one target, for every row of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal_sets.base import class_costs
+from credal_engine.credal_sets.programs import optimal_at
+from credal_engine.decisions.rules import Policy
+from credal_engine.models.classifier import Classifier
+from credal_engine.prediction.part import Part, loss_matrix
+from credal_engine.settings.decision import PRECISE_RULES, is_credal
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """`sets` is rows × classes. The best guess is the set's member of least expected loss."""
+
+    sets: Bools
+    best_guess: Ints
+
+    @cached_property
+    def sizes(self) -> Ints:
+        # Adding columns is several times faster than summing short rows.
+        sizes = np.zeros(len(self.sets), dtype=np.int16)
+        for column in self.sets.T:
+            sizes += column
+        return sizes
+
+    def covers(self, truth: Ints) -> Bools:
+        """Whether each row's set holds its true class."""
+        covered = np.zeros(len(self.sets), dtype=bool)
+        for position, column in enumerate(self.sets.T):
+            covered |= column & (truth == position)
+        return covered
+
+
+@dataclass(frozen=True, eq=False)
+class Assignment:
+    """Rows, and the classifier that is to predict them. `fair` rows were not trained on."""
+
+    classifier: Classifier
+    source: Ints
+    origin: str = ""
+    fair: bool = True
+    note: str = ""
+
+
+class Forecast:
+    """Beliefs about each row, made once. Its methods take any settings of the "decide" stage.
+
+    `truth` holds class positions: `MISSING` where unknown, and one past the last class for a
+    class that the model never saw. `scored` marks the rows that measures may count.
+    """
+
+    def __init__(
+        self,
+        target: Variable,
+        rows: Rows,
+        truth: Ints | None,
+        assignments: Sequence[Assignment],
+        settings: Settings,
+        job: Job = UNWATCHED,
+    ) -> None:
+        self.target = target
+        self.classes = target.levels
+        self.rows = rows
+        self.truth = np.full(len(rows), MISSING, np.int16) if truth is None else truth
+        self.assignments = tuple(a for a in assignments if len(a.source) or len(assignments) == 1)
+        self.scored: Bools = self.truth != MISSING
+        self.probabilities = np.empty((len(rows), len(self.classes)))
+        self.parts: list[Part] = []
+        self._part_of = np.empty(len(rows), dtype=np.int32)
+        self._place = np.empty(len(rows), dtype=np.intp)
+        loss = loss_matrix(settings, self.classes)
+        done = 0.0
+        for assignment in self.assignments:
+            share = len(assignment.source) / max(len(rows), 1)
+            self._add(assignment, settings, job.part(done, done + share))
+            done += share
+        self.plausibility = self._pooled_plausibility(np.ones(len(self.classes)), job)
+        self._costly: tuple[bytes, Floats | None] = (b"", None)
+        self._guesses = (loss.tobytes(), self._best_guesses(loss, slice(None), None))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def _add(self, assignment: Assignment, settings: Settings, job: Job) -> None:
+        source, classifier = assignment.source, assignment.classifier
+        rows = self.rows if len(source) == len(self) else self.rows.take(source)
+        beliefs = classifier.model.beliefs(rows, settings, job)
+        part = Part(classifier, beliefs, source, self.classes, assignment.origin)
+        self.probabilities[source] = part.widen(beliefs.probabilities)
+        self.scored[source] &= assignment.fair
+        self._part_of[source] = len(self.parts)
+        self._place[source] = np.arange(len(source))
+        self.parts.append(part)
+
+    def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Forecast:
+        """The same models' forecast after a change of the "estimate" stage."""
+        return Forecast(self.target, self.rows, self.truth, self.assignments, settings, job)
+
+    def locate(self, row: int) -> tuple[Part, int]:
+        """The part that predicted a row, and the row's place in it."""
+        return self.parts[self._part_of[row]], int(self._place[row])
+
+    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[Part, Ints, Ints, Job]]:
+        """Each part, where its rows lie among `rows`, their places in it, and its job."""
+        owners = None if rows is None else self._part_of[rows]
+        for number, part in enumerate(self.parts):
+            among = part.source if owners is None else np.flatnonzero(owners == number)
+            if len(among):
+                places = np.arange(len(among)) if rows is None else self._place[rows[among]]
+                share = job.part(number / len(self.parts), (number + 1) / len(self.parts))
+                yield part, among, places, share
+
+    def _pooled_plausibility(self, costs: Floats, job: Job) -> Floats | None:
+        # Column-major, so that a step of the slider reads and writes whole columns.
+        pooled = np.empty(self.probabilities.shape, order="F")
+        for part in self.parts:
+            if (values := part.plausibility(costs, job.silent())) is None:
+                return None
+            pooled[part.source] = values
+        return pooled
+
+    def _threshold_costs(self, settings: Settings) -> Floats | None:
+        """The classes' costs, if the sets are just `plausibility ≥ α`."""
+        exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
+        if self.plausibility is None or not exact:
+            return None
+        return class_costs(loss_matrix(settings, self.classes))
+
+    def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
+        """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
+        if (costs := self._threshold_costs(settings)) is None:
+            return None
+        if np.ptp(costs) == 0:
+            return self.plausibility
+        key, values = self._costly
+        if key != costs.tobytes():
+            values = self._pooled_plausibility(costs, job)
+            self._costly = (costs.tobytes(), values)
+        return values
+
+    def is_instant(self, settings: Settings) -> bool:
+        """Whether deciding every row is only a comparison, and needs no worker."""
+        costs = self._threshold_costs(settings)
+        return costs is not None and (np.ptp(costs) == 0 or self._costly[0] == costs.tobytes())
+
+    def decide(
+        self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
+    ) -> Decision:
+        """The sets of some rows, or of all."""
+        chosen = slice(None) if rows is None else rows
+        loss = loss_matrix(settings, self.classes)
+        use_stored = rows is None or self.is_instant(settings)
+        plausibility = self.plausibility_under(settings, job) if use_stored else None
+        if plausibility is not None:
+            sets = plausibility[chosen] >= settings["alpha"]
+        else:
+            size = len(self) if rows is None else len(rows)
+            sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
+            for part, among, places, share in self._split(rows, job):
+                sets[among] = part.choose(places, settings, share)
+        key, guesses = self._guesses
+        if key != loss.tobytes():
+            if rows is not None:
+                return Decision(sets, self._best_guesses(loss, rows, sets))
+            guesses = self._best_guesses(loss, chosen, None)
+            self._guesses = (loss.tobytes(), guesses)
+        guesses = guesses[chosen]
+        outside = np.flatnonzero(~Decision(sets, guesses).covers(guesses))
+        if len(outside):
+            guesses = guesses.copy()
+            source = outside if rows is None else rows[outside]
+            guesses[outside] = self._best_guesses(loss, source, sets[outside])
+        return Decision(sets, guesses)
+
+    def _best_guesses(self, loss: Floats, rows: Ints | slice, among: Bools | None) -> Ints:
+        loss = Policy("bayes", loss).scaled_loss
+        optimal = optimal_at(self.probabilities[rows], loss, among)
+        # Ties go to the first label, so that the order of the classes does not matter.
+        by_label = np.argsort(np.array(self.classes, dtype=object)).astype(np.int16)
+        guesses: Ints = by_label[optimal[:, by_label].argmax(axis=1)]
+        return guesses
+
+    def intervals(
+        self,
+        settings: Settings,
+        rows: Ints | None = None,
+        wanted: Bools | None = None,
+        job: Job = UNWATCHED,
+    ) -> tuple[Floats, Floats]:
+        """Lower and upper probabilities. Those not `wanted` (rows × classes) may be left NaN."""
+        bounds = np.empty((2, len(self) if rows is None else len(rows), len(self.classes)))
+        for part, among, places, share in self._split(rows, job):
+            subset = None if wanted is None else wanted[among]
+            bounds[:, among] = part.intervals(places, settings, subset, share)
+        return bounds[0], bounds[1]
+
+    def doubt(self) -> Floats:
+        """For sorting: how well the runner-up holds against the leader, from 0 to 1."""
+        if len(self.classes) == 1:
+            return np.zeros(len(self))
+        support = self.probabilities if self.plausibility is None else self.plausibility
+        top = np.partition(support, -2, axis=1)
+        return top[:, -2] / top[:, -1]
+
+    def notes(self, rows: Ints) -> list[str]:
+        """For each row, what its reader should know, or an empty string."""
+        found: dict[int, list[str]] = {}
+
+        def add(note: str, positions: Ints) -> None:
+            for position in positions.tolist():
+                found.setdefault(position, []).append(note)
+
+        for number, assignment in enumerate(self.assignments):
+            if assignment.note:
+                add(assignment.note, np.flatnonzero(self._part_of[rows] == number))
+        for note, concerned in self.rows.flags.items():
+            add(note, np.flatnonzero(concerned[rows]))
+        for part, among, places, _ in self._split(rows, UNWATCHED):
+            for note, concerned in part.beliefs.flags.items():
+                add(note, among[concerned[places]])
+        return ["; ".join(found.get(position, ())) for position in range(len(rows))]
+
+    def warnings(self, settings: Settings) -> tuple[str, ...]:
+        """What to say beside these results: approximations, and counts of flagged rows."""
+        counts = {note: int(concerned.sum()) for note, concerned in self.rows.flags.items()}
+        for part in self.parts:
+            for note, concerned in part.beliefs.flags.items():
+                counts[note] = counts.get(note, 0) + int(concerned.sum())
+        flagged = (
+            f"{count:,} {'row' if count == 1 else 'rows'}: {note}"
+            for note, count in counts.items()
+            if count
+        )
+        return (*filter(None, [self.approximation(settings)]), *flagged)
+
+    def approximation(self, settings: Settings) -> str | None:
+        """A label for sets that do not come from the model's exact credal set."""
+        if settings["rule"] in PRECISE_RULES:
+            return None
+        part = max(self.parts, key=lambda part: len(part.classifier.known))
+        policy = part.policy(settings)
+        sets = part.beliefs.credal_sets(np.arange(0), settings)
+        if sets.is_exact(policy.rule, policy.loss) and not (
+            policy.on_intervals and len(policy.loss) > 2 and is_credal(settings)
+        ):
+            return None
+        return "Outer approximation: decided on probability intervals that contain the credal set."

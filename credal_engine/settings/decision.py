@@ -1,0 +1,120 @@
+"""Settings that turn beliefs into sets of classes."""
+
+from credal_engine.settings.declaration import Choice, Setting, Slider, Values
+from credal_engine.settings.network import uses
+
+PRECISE_RULES = ("bayes", "bayes-set")
+
+
+def is_credal(values: Values) -> bool:
+    """Whether the model gives ranges of probability rather than single numbers."""
+    return uses("likelihood", "idm", "ncc")(values)
+
+
+def _scores_sets_by(score: str, values: Values) -> bool:
+    return bool(values["rule"] == "bayes-set" and values["set_score"] == score)
+
+
+SETTINGS = (
+    Setting(
+        "rule",
+        "Decision rule",
+        "How probabilities and costs become a set of classes.",
+        "choice",
+        lambda values: "maximality" if is_credal(values) else "bayes",
+        stage="decide",
+        choices=(
+            Choice(
+                "maximality",
+                "Maximality",
+                "Drop a class only if one rival beats it under every plausible model.",
+            ),
+            Choice(
+                "e-admissibility",
+                "E-admissibility",
+                "Keep a class only if it is the best under some plausible model. Smaller sets.",
+            ),
+            Choice(
+                "interval-dominance",
+                "Interval dominance",
+                "Drop a class only if its best case is worse than a rival's worst. Larger sets.",
+            ),
+            Choice("maximin", "Maximin", "The class whose worst case is best."),
+            Choice("maximax", "Maximax", "The class whose best case is best."),
+            Choice("hurwicz", "Hurwicz", "The class with the best blend of worst and best case."),
+            Choice("bayes", "Best guess (Bayes)", "The class of least expected cost."),
+            Choice(
+                "bayes-set",
+                "Best set (Bayes)",
+                "The set of highest expected score, where a larger set earns less when right.",
+            ),
+        ),
+    ),
+    Setting(
+        "pessimism",
+        "Pessimism",
+        "The weight of the worst case: 1 is maximin and 0 is maximax.",
+        "number",
+        0.5,
+        stage="decide",
+        applies=lambda values: values["rule"] == "hurwicz",
+        limits=(0, 1),
+    ),
+    Setting(
+        "set_score",
+        "Score of a set",
+        "What a set that holds the true class earns.",
+        "choice",
+        "utility",
+        stage="decide",
+        applies=lambda values: values["rule"] == "bayes-set",
+        choices=(
+            Choice("utility", "Utility", "Set by the worth of a pair: u65, u80 or any other."),
+            Choice("f-beta", "F-β", "A set of k classes earns (1 + β²) / (k + β²)."),
+        ),
+    ),
+    Setting(
+        "utility",
+        "Worth of a pair",
+        "What two classes, one of them right, are worth beside a single right class. "
+        "0.5 never hedges; a larger value gives larger sets.",
+        "number",
+        0.65,
+        stage="decide",
+        applies=lambda values: _scores_sets_by("utility", values),
+        limits=(0.5, 1),
+        slider=Slider("u", 0.5, 1, "linear", "high"),
+    ),
+    Setting(
+        "beta",
+        "Caution β",
+        "How much more it matters to hold the true class than to keep the set small.",
+        "number",
+        1.0,
+        stage="decide",
+        applies=lambda values: _scores_sets_by("f-beta", values),
+        limits=(0.01, 100),
+        slider=Slider("β", 0.1, 10, "log", "high"),
+    ),
+    Setting(
+        "loss",
+        "Cost of errors",
+        "What each prediction costs for each true class. By default every error costs 1.",
+        "loss",
+        None,
+        stage="decide",
+    ),
+    Setting(
+        "credal_set",
+        "Decide on",
+        "Which description of the doubt the rule works with.",
+        "choice",
+        "model",
+        stage="decide",
+        applies=lambda values: is_credal(values) and values["rule"] not in PRECISE_RULES,
+        choices=(
+            Choice("model", "The model's own set", "All that the model knows. The smallest sets."),
+            Choice("intervals", "Intervals only", "Only each class's range of probability."),
+        ),
+    ),
+)

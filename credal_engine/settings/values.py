@@ -1,0 +1,102 @@
+"""A valid, immutable choice of settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from credal_engine.core.errors import InputError
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.decision import PRECISE_RULES
+from credal_engine.settings.declaration import STAGES, Setting, Stage
+
+
+class Settings(Mapping[str, Any]):
+    """Maps each setting's name to its given value, or else to its default beside the others."""
+
+    def __init__(self, **given: Any) -> None:
+        self.given = _checked(given)
+        if conflict := self._conflict():
+            name, reason = conflict
+            raise InputError(f"{name} {self[name]} is not available: {reason}")
+
+    def __getitem__(self, name: str) -> Any:
+        if name in self.given:
+            return self.given[name]
+        default = CATALOG[name].default
+        return default(self) if callable(default) else default
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(CATALOG)
+
+    def __len__(self) -> int:
+        return len(CATALOG)
+
+    def __repr__(self) -> str:
+        return f"Settings({', '.join(f'{k}={v!r}' for k, v in self.given.items())})"
+
+    def replace(self, **changes: Any) -> Settings:
+        """With these changes. A combination that does not exist is refused."""
+        return Settings(**{**self.given, **changes})
+
+    def adjusted(self, **changes: Any) -> Settings:
+        """With these changes. Other settings that they rule out go back to their defaults."""
+        trial = Settings()
+        trial.given = {**self.given, **_checked(changes)}
+        while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - changes:
+            del trial.given[conflict[0]]
+        return Settings(**trial.given)
+
+    def in_force(self) -> tuple[Setting, ...]:
+        """The settings that have an effect."""
+        return tuple(setting for setting in CATALOG.values() if setting.applies(self))
+
+    def refusal(self, name: str, value: Any) -> str | None:
+        """Why `adjusted` would refuse this value, or None."""
+        try:
+            self.adjusted(**{name: value})
+        except InputError as error:
+            return str(error)
+        return None
+
+    @property
+    def caution(self) -> Setting | None:
+        """The setting that the slider moves: None where nothing changes the sets."""
+        sliders = [setting for setting in self.in_force() if setting.slider]
+        if self["rule"] in PRECISE_RULES:
+            sliders = [setting for setting in sliders if setting.name in ("utility", "beta")]
+        return sliders[0] if sliders else None
+
+    def redo_from(self, earlier: Settings) -> Stage | None:
+        """The first step to repeat so that results made under `earlier` hold for these."""
+        changed = {
+            setting.stage
+            for setting in (*self.in_force(), *earlier.in_force())
+            if self[setting.name] != earlier[setting.name]
+        }
+        return next((stage for stage in STAGES if stage in changed), None)
+
+    def to_json(self) -> dict[str, Any]:
+        # Defaults are written out, so that a later change of default leaves saved work alone.
+        return {setting.name: setting.to_json(self[setting.name]) for setting in self.in_force()}
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Settings:
+        return cls(**{name: _declared(name).from_json(value) for name, value in stored.items()})
+
+    def _conflict(self) -> tuple[str, str] | None:
+        for setting in self.in_force():
+            choice = setting.choice(self[setting.name])
+            if choice and (reason := choice.refusal(self)):
+                return setting.name, reason
+        return None
+
+
+def _declared(name: str) -> Setting:
+    if name not in CATALOG:
+        raise InputError(f"there is no setting named {name!r}")
+    return CATALOG[name]
+
+
+def _checked(given: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: _declared(name).checked(value) for name, value in given.items()}
