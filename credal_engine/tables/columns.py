@@ -1,0 +1,124 @@
+"""What is known of a column: enough to read new data in the same way."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+from credal_engine.core.errors import InputError
+from credal_engine.tables.rows import CutMethod, CutRule, Kind, Variable
+from credal_engine.tables.text import MISSING_MARKERS
+
+Role = Literal["feature", "target", "id", "ignored"]
+SET_ASIDE: tuple[Role, ...] = ("id", "ignored")
+
+
+@dataclass(frozen=True)
+class ColumnEdit:
+    """The user's overrides. None leaves a choice to the program."""
+
+    kind: Kind | None = None
+    role: Role | None = None
+    missing_markers: tuple[str, ...] | None = None
+    merge_case: bool = True
+    cuts: CutRule | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return _choices_to_json(self)
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> ColumnEdit:
+        markers = saved.get("missing_markers")
+        return cls(
+            _one_of(saved.get("kind"), (*get_args(Kind), None)),
+            _one_of(saved.get("role"), (*get_args(Role), None)),
+            None if markers is None else _texts(markers),
+            bool(saved.get("merge_case", True)),
+            _cuts_from_json(saved.get("cuts")),
+        )
+
+
+@dataclass(frozen=True)
+class Column:
+    """`spellings` maps each stray spelling to the level that it joined.
+
+    `missing_counts` counts the cells under each marker ("" for empty) or stray word.
+    """
+
+    name: str
+    kind: Kind
+    role: Role
+    levels: tuple[str, ...] = ()
+    missing_markers: tuple[str, ...] = MISSING_MARKERS
+    merge_case: bool = True
+    cuts: CutRule | None = None
+    spellings: dict[str, str] = field(default_factory=dict, hash=False)
+    missing_counts: dict[str, int] = field(default_factory=dict, hash=False)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def missing(self) -> int:
+        return sum(self.missing_counts.values())
+
+    @property
+    def variable(self) -> Variable:
+        return Variable(self.name, self.kind, self.levels, self.cuts)
+
+    def to_json(self) -> dict[str, Any]:
+        """A column that is set aside, such as people's names, leaves no values behind."""
+        used = self.role not in SET_ASIDE
+        return {
+            "name": self.name,
+            **_choices_to_json(self),
+            "levels": list(self.levels) if used else [],
+            "spellings": dict(self.spellings) if used else {},
+            "missing_counts": dict(self.missing_counts) if used else {"": self.missing},
+            "notes": list(self.notes) if used else [],
+        }
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Column:
+        levels, spellings = _texts(saved["levels"]), dict(saved["spellings"])
+        return cls(
+            str(saved["name"]),
+            _one_of(saved["kind"], get_args(Kind)),
+            _one_of(saved["role"], get_args(Role)),
+            levels,
+            _texts(saved["missing_markers"]),
+            bool(saved["merge_case"]),
+            _cuts_from_json(saved["cuts"]),
+            {str(stray): _one_of(level, levels) for stray, level in spellings.items()},
+            {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
+            _texts(saved["notes"]),
+        )
+
+
+def _choices_to_json(choices: Column | ColumnEdit) -> dict[str, Any]:
+    markers, cuts = choices.missing_markers, choices.cuts
+    return {
+        "kind": choices.kind,
+        "role": choices.role,
+        "missing_markers": None if markers is None else list(markers),
+        "merge_case": choices.merge_case,
+        "cuts": cuts and {"method": cuts.method, "bins": cuts.bins, "points": list(cuts.points)},
+    }
+
+
+def _cuts_from_json(saved: Mapping[str, Any] | None) -> CutRule | None:
+    if saved is None:
+        return None
+    method = _one_of(saved["method"], get_args(CutMethod))
+    return CutRule(method, int(saved["bins"]), tuple(map(float, saved["points"])))
+
+
+def _one_of(value: Any, allowed: tuple[Any, ...]) -> Any:
+    if value not in allowed:
+        raise InputError(f"a column has the unknown setting {value!r}")
+    return value
+
+
+def _texts(saved: Any) -> tuple[str, ...]:
+    if not isinstance(saved, list) or not all(isinstance(text, str) for text in saved):
+        raise InputError("a column's levels, markers and notes must be lists of text")
+    return tuple(saved)

@@ -1,0 +1,128 @@
+"""A column's distinct values, so that each is cleaned once however many cells hold it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.tables.numbers import decimal_evidence, level_text, number_text, parse_numbers
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import clean
+
+_TEXTS_EXAMINED = 200
+_SLICE = 50_000
+
+
+class Contents:
+    """The arrays here have one entry for each distinct value; `codes` gives each row's."""
+
+    def __init__(self, table: Table, name: str, markers: Sequence[str]) -> None:
+        self.table, self.name = table, name
+        self.markers = {"", *map(clean, markers)}
+        self._cells = table.cells[name]
+        self.typed = isinstance(self._cells.dtype, pd.CategoricalDtype)
+
+    @cached_property
+    def _distinct(self) -> tuple[Ints, Array]:
+        if self.typed:
+            cells = self._cells.array
+            assert isinstance(cells, pd.Categorical)
+            return cells.codes, np.asarray(cells.categories, dtype=object)
+        return pd.factorize(self._cells.to_numpy(), use_na_sentinel=False)
+
+    @property
+    def codes(self) -> Ints:
+        return self._distinct[0]
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self._distinct[1]))
+
+    @cached_property
+    def texts(self) -> Array:
+        values = self._distinct[1]
+        if self.typed:
+            return np.array([clean(text) for text in values], dtype=object)
+        if values.dtype.kind != "f":
+            return np.array([str(value) for value in values.tolist()], dtype=object)
+        texts = ["" if np.isnan(value) else number_text(float(str(value))) for value in values]
+        return np.array(texts, dtype=object)
+
+    @cached_property
+    def marked(self) -> Bools:
+        """Which values are missing markers."""
+        if self.typed:
+            return np.array([text in self.markers for text in self.texts], dtype=np.bool_)
+        marked = parse_numbers(np.array(list(self.markers), dtype=object), ".")
+        return np.isnan(self._distinct[1]) | np.isin(self._distinct[1], marked)
+
+    @cached_property
+    def decimal(self) -> str:
+        """The file's decimal mark, unless this column's numbers plainly have the other."""
+        own = self.table.options.decimal or decimal_evidence(self.texts[:_TEXTS_EXAMINED])[0]
+        return own or self.table.reading.decimal or "."
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """NaN for markers and for anything that is not a finite number."""
+        numbers = np.full(len(self.marked), np.nan)
+        filled = np.flatnonzero(~self.marked)
+        if not self.typed:
+            numbers[filled] = self._distinct[1][filled]
+            return np.where(np.isfinite(numbers), numbers, np.nan)
+        # In slices, so that one stray word slows only its own.
+        for start in range(0, len(filled), _SLICE):
+            some = filled[start : start + _SLICE]
+            numbers[some] = parse_numbers(self.texts[some], self.decimal)
+        # -999.0 is missing wherever -999 is.
+        marked = parse_numbers(np.array(list(self.markers), dtype=object), self.decimal)
+        return np.where(np.isin(numbers, marked), np.nan, numbers)
+
+    @cached_property
+    def strays(self) -> Bools:
+        """Which values are neither numbers nor markers."""
+        return np.isnan(self.numbers) & ~self.marked & (self.counts > 0)
+
+    @cached_property
+    def distinct_numbers(self) -> Floats:
+        return np.unique(self.numbers[~np.isnan(self.numbers) & (self.counts > 0)])
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each value as a level, or "" if it is missing."""
+        decimal = self.table.reading.decimal or "."
+        return [
+            "" if marked else level_text(text, decimal)
+            for text, marked in zip(self.texts, self.marked.tolist(), strict=True)
+        ]
+
+    @cached_property
+    def label_counts(self) -> Counter[str]:
+        totals: Counter[str] = Counter()
+        for label, count in zip(self.labels, self.counts.tolist(), strict=True):
+            if label and count:
+                totals[label] = totals.get(label, 0) + count
+        return totals
+
+    @cached_property
+    def filled(self) -> int:
+        """How many rows are not marked as missing."""
+        return int(self.counts[~self.marked].sum())
+
+    def tally(self, which: Bools) -> Counter[str]:
+        """The number of rows that hold each of some values."""
+        totals: Counter[str] = Counter()
+        for value in np.flatnonzero(which & (self.counts > 0)):
+            text = self.texts[value] if self.typed else number_text(self._distinct[1][value])
+            totals["" if not self.typed and text == "nan" else text] += int(self.counts[value])
+        return totals
+
+    def first_place(self, which: Bools) -> tuple[str, str]:
+        """The first of some values in the file, and where it is."""
+        row = int(np.argmax(which[self.codes]))
+        return self.texts[self.codes[row]], self.table.place(row)

@@ -1,0 +1,197 @@
+"""A table with its columns' kinds and roles settled: what a model is trained on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.contents import Contents
+from credal_engine.tables.describing import describe, markers_of
+from credal_engine.tables.encoding import encode
+from credal_engine.tables.guessing import class_problem, continuous_values
+from credal_engine.tables.rows import Rows
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import counted, quoted
+
+_UNEDITED = ColumnEdit()
+
+
+class _Study:
+    """The work on one column under one edit, done when first needed and shared by datasets."""
+
+    def __init__(self, table: Table, name: str, edit: ColumnEdit) -> None:
+        self.edit = edit
+        self._contents = Contents(table, name, markers_of(table, name, edit))
+        self._columns: dict[bool, Column] = {}
+        self._values: dict[bool, Array] = {}
+
+    def column(self, as_target: bool) -> Column:
+        if as_target not in self._columns:
+            self._columns[as_target] = describe(self._contents, self.edit, as_target)
+        return self._columns[as_target]
+
+    def values(self, as_target: bool) -> Array:
+        if as_target not in self._values:
+            self._values[as_target] = encode(self._contents, self.column(as_target))
+        return self._values[as_target]
+
+    @cached_property
+    def target_problem(self) -> str | None:
+        if self.edit.kind != "categorical" and (count := continuous_values(self._contents)):
+            return (
+                f"it looks continuous, with {count:,} different numbers; group them into "
+                "classes, or make the column categorical if they are codes"
+            )
+        return class_problem(self.column(as_target=True).levels, self._contents.filled)
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Made by `prepare`. Names may be given in any letter case or Unicode form."""
+
+    table: Table
+    columns: tuple[Column, ...]
+    targets: tuple[str, ...]
+    edits: Mapping[str, ColumnEdit]
+    _studies: Mapping[str, _Study] = field(repr=False)
+    _target_guessed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @cached_property
+    def features(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.role == "feature")
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        notes = [*self.table.notes, *(note for column in self.columns for note in column.notes)]
+        for name in self.targets:
+            if self._target_guessed:
+                notes.append(f"{name}: taken as the target, the last column that can be a class.")
+            if gaps := self.column(name).missing:
+                notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
+        return tuple(notes)
+
+    def column(self, name: str) -> Column:
+        name = self.table.resolve(name)
+        return self._studies[name].column(name in self.targets)
+
+    def values(self, name: str) -> Array:
+        """float64 with NaN, or level codes with `MISSING`. The array is shared: do not change it."""
+        name = self.table.resolve(name)
+        return self._studies[name].values(name in self.targets)
+
+    def rows(self) -> Rows:
+        variables = tuple(column.variable for column in self.features)
+        return Rows(variables, tuple(self.values(each.name) for each in variables), len(self))
+
+    def labels(self, target: str) -> Ints:
+        """Each row's place in `classes(target)`, or `MISSING`."""
+        return self._study(target).values(as_target=True)
+
+    def classes(self, target: str) -> tuple[str, ...]:
+        return self._study(target).column(as_target=True).levels
+
+    def class_counts(self, target: str) -> dict[str, int]:
+        labels, classes = self.labels(target), self.classes(target)
+        counts = np.bincount(labels[labels != MISSING], minlength=len(classes))
+        return dict(zip(classes, counts.tolist(), strict=True))
+
+    def target_problem(self, name: str) -> str | None:
+        """Why this column cannot be a target, as a sentence that names it."""
+        problem = self._study(name).target_problem
+        return problem and f"{quoted(self.table.resolve(name))} cannot be the target: {problem}"
+
+    def require_trainable(self) -> None:
+        if not len(self):
+            raise InputError(f"{self.table.name}: has no rows")
+        if not self.targets:
+            possible = _last_possible_target(self._studies)
+            cause = "choose a target column" if possible else _why_no_target(self)
+            raise InputError(f"{self.table.name}: {cause}")
+        for name in self.targets:
+            if problem := self.target_problem(name):
+                raise InputError(f"{self.table.name}: {problem}")
+        if not self.features:
+            raise InputError(
+                f"{self.table.name}: has no usable feature: every column is the target or set aside"
+            )
+
+    def edited(self, name: str, edit: ColumnEdit) -> Dataset:
+        """`edit` replaces the column's last. The role of target or feature moves it in or out."""
+        name = self.table.resolve(name)
+        targets = [each for each in self.targets if each != name or edit.role != "feature"]
+        if edit.role == "target":
+            targets.append(name)
+        dataset = _assemble(self.table, targets, {**self.edits, name: edit}, self._studies)
+        guessed = self._target_guessed and dataset.targets == self.targets
+        return replace(dataset, _target_guessed=guessed)
+
+    def with_targets(self, names: Sequence[str]) -> Dataset:
+        return _assemble(self.table, names, self.edits, self._studies)
+
+    def _study(self, name: str) -> _Study:
+        return self._studies[self.table.resolve(name)]
+
+
+def prepare(
+    table: Table,
+    targets: Sequence[str] | None = None,
+    edits: Mapping[str, ColumnEdit] | None = None,
+    job: Job = UNWATCHED,
+) -> Dataset:
+    """With `targets` None, take the last column that can be a class, if there is one."""
+    edits = {table.resolve(name): edit for name, edit in (edits or {}).items()}
+    named = [*(targets or ()), *(name for name, edit in edits.items() if edit.role == "target")]
+    named = [table.resolve(name) for name in named]
+    studies = {name: _Study(table, name, edits.get(name, _UNEDITED)) for name in table.names}
+    for place, (name, study) in enumerate(studies.items()):
+        job.report(place / len(studies), "Examining the columns")
+        study.column(name in named)
+    if targets is None and not named and (guess := _last_possible_target(studies)):
+        return replace(_assemble(table, [guess], edits, studies), _target_guessed=True)
+    return _assemble(table, named, edits, studies)
+
+
+def _last_possible_target(studies: Mapping[str, _Study]) -> str | None:
+    for name, study in reversed(list(studies.items())):
+        free = study.edit.role is None and study.column(as_target=False).role == "feature"
+        if free and study.target_problem is None:
+            return name
+    return None
+
+
+def _why_no_target(dataset: Dataset) -> str:
+    last = dataset.target_problem(dataset.columns[-1].name) if dataset.columns else None
+    return "no column can be a class" + (f"; {last}" if last else "")
+
+
+def _assemble(
+    table: Table,
+    target_names: Sequence[str],
+    edits: Mapping[str, ColumnEdit],
+    earlier: Mapping[str, _Study],
+) -> Dataset:
+    targets = tuple(dict.fromkeys(map(table.resolve, target_names)))
+    settled = {}
+    for name, edit in edits.items():
+        if name in targets and edit.role in SET_ASIDE:
+            raise InputError(f"{table.name}: {quoted(name)} cannot be both the target and ignored")
+        # `targets` alone says which columns are targets.
+        overruled = name in targets or edit.role == "target"
+        if (kept := replace(edit, role=None) if overruled else edit) != _UNEDITED:
+            settled[name] = kept
+    studies = dict(earlier)
+    for name, study in earlier.items():
+        if study.edit != (edit := settled.get(name, _UNEDITED)):
+            studies[name] = _Study(table, name, edit)
+    columns = tuple(study.column(name in targets) for name, study in studies.items())
+    return Dataset(table, columns, targets, settled, studies)

@@ -1,0 +1,53 @@
+"""Turning a file's bytes into text."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import chardet
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.tables.blocks import watched
+
+
+@contextmanager
+def open_text(
+    path: Path, encoding: str | None, max_bytes: int, job: Job
+) -> Iterator[io.TextIOWrapper]:
+    """The file as text, with every kind of line end read as a newline."""
+    encoding = encoding or watched(lambda: _detect(path, max_bytes), job)
+    try:
+        stream = path.open(encoding=encoding)
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{path.name}: there is no encoding called {encoding!r}") from error
+    with stream:
+        try:
+            yield stream
+        except UnicodeError as error:
+            raise InputError(
+                f"{path.name}: is not {encoding} text throughout; choose another encoding"
+            ) from error
+
+
+def _detect(path: Path, max_bytes: int) -> str:
+    with path.open("rb") as stream:
+        content = stream.read(min(max_bytes, path.stat().st_size))
+    encoding = chardet.detect(
+        content, max_bytes=max_bytes, prefer_superset=True, compat_names=False
+    )["encoding"]
+    if encoding is None:
+        raise InputError(
+            f"{path.name}: is not a text table, an xlsx workbook or an ARFF file; "
+            "if it is text, choose its encoding"
+        )
+    return encoding
+
+
+def from_start(stream: io.TextIOWrapper) -> io.TextIOWrapper:
+    """Rewind to the first character that is not a byte-order mark."""
+    stream.seek(0)
+    if stream.read(1) != "\ufeff":
+        stream.seek(0)
+    return stream

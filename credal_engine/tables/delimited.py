@@ -1,0 +1,180 @@
+"""CSV, TSV and space-aligned text."""
+
+import io
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.tables.blocks import Block, Coded, Record, Source, in_blocks
+from credal_engine.tables.decoding import from_start
+from credal_engine.tables.layout import HEAD_RECORDS, find_layout
+from credal_engine.tables.separators import Splitter, choose_splitter
+from credal_engine.tables.table import ReadOptions
+from credal_engine.tables.tidying import LineNotes
+
+_BLOCK_CHARACTERS = 2_000_000
+_HEAD_CHARACTERS = 1_000_000
+_LONGEST_HEAD_LINE = 10_000_000
+_FEWEST_LINES_FOR_PANDAS = 500
+_SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
+
+
+def open_delimited(
+    name: str,
+    stream: io.TextIOWrapper,
+    size: int,
+    options: ReadOptions,
+    expected: Sequence[str],
+    log: LineNotes,
+    job: Job,
+) -> Source:
+    told = _SEPARATOR_LINE.fullmatch(from_start(stream).readline(100))
+    skipped = max(options.skip_rows or 0, 1 if told else 0)
+    lines = _head(name, _after(stream, skipped))
+    splitter = choose_splitter(lines, options.separator or (told[1] if told else None), expected)
+    # Read afresh, since a quoted cell may run on past `lines`.
+    records = splitter.records(name, _after(stream, skipped), skipped + 1)
+    head = list(islice(records, len(lines)))
+    layout = find_layout(name, head, options, expected)
+    reader = _Reader(name, splitter, len(layout.header), log)
+    at_end = layout.first_line > head[-1].line and next(records, None) is None
+
+    def blocks() -> Iterator[Block]:
+        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line):
+            job.report(min(stream.buffer.tell() / size, 1.0))
+            yield block
+
+    reading = ReadOptions(
+        stream.encoding, splitter.separator, None, layout.has_header, layout.skip_rows
+    )
+    return Source("text", layout.header, iter(()) if at_end else blocks(), reading, layout.notes)
+
+
+def _after(stream: io.TextIOWrapper, lines: int) -> io.TextIOWrapper:
+    deque(islice(from_start(stream), min(lines, 2**31 - 1)), maxlen=0)
+    return stream
+
+
+def _head(name: str, stream: io.TextIOWrapper) -> list[str]:
+    lines: list[str] = []
+    filled = characters = 0
+    while filled < HEAD_RECORDS and (characters < _HEAD_CHARACTERS or len(lines) < 5):
+        if not (line := stream.readline(_LONGEST_HEAD_LINE)):
+            break
+        if len(line) == _LONGEST_HEAD_LINE:
+            raise InputError(f"{name}: has a line of over {_LONGEST_HEAD_LINE:,} characters")
+        lines.append(line)
+        filled += bool(line.strip())
+        characters += len(line)
+    return lines
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Regular runs of lines go through pandas; the rest are checked record by record."""
+
+    name: str
+    splitter: Splitter
+    width: int
+    log: LineNotes
+
+    def blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
+        varied: set[int] = set()
+        while text := stream.read(_BLOCK_CHARACTERS) + stream.readline():
+            text += "" if text.endswith("\n") else "\n"
+            if (block := self._regular_block(text, line, varied)) is not None:
+                varied = {at for at, column in enumerate(block.columns) if len(column.texts) > 500}
+                line += len(block)
+                yield block
+                continue
+            lines = _Lines(text, stream)
+            records = lines.until_spent(self.splitter.records(self.name, lines, line))
+            yield from in_blocks(self._fitted(records), self.width)
+            line += lines.taken
+
+    def _regular_block(self, text: str, line: int, varied: set[int]) -> Block | None:
+        """None unless each line is one row of the right width."""
+        rows, separator = text.count("\n"), self.splitter.separator
+        unfit = self.splitter.aligned or not separator.isascii() or "\0" in text
+        if unfit or rows < _FEWEST_LINES_FOR_PANDAS or text.startswith("\ufeff"):
+            return None
+        try:
+            frame = pd.read_csv(
+                io.BytesIO(text.encode()),
+                sep=separator,
+                header=None,
+                # pandas sorts categories, which is slow where there are many.
+                dtype={at: object if at in varied else "category" for at in range(self.width)},
+                na_filter=False,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                low_memory=False,
+            )
+        except ValueError:
+            return None
+        if frame.shape != (rows, self.width):
+            return None
+        columns = [
+            Coded.of(cells.to_numpy())
+            if at in varied
+            else Coded(cells.cat.codes.to_numpy(), cells.cat.categories.to_numpy(object))
+            for at, cells in frame.items()
+        ]
+        # pandas pads a short line without a word, so count the separators.
+        inside = sum(_occurrences(separator, column) for column in columns) if '"' in text else 0
+        if text.count(separator) - inside != rows * (self.width - 1):
+            return None
+        return Block(columns, np.arange(line, line + rows))
+
+    def _fitted(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            line, cells = record
+            if len(cells) == self.width:
+                yield record
+            elif not any(map(str.strip, cells)):
+                continue
+            elif len(cells) == 1 and (self.width > 2 or cells[0].startswith(("#", "```"))):
+                self.log.add("Left out text that is not a row of the table", [line])
+            elif len(cells) < self.width and not self.splitter.aligned:
+                self.log.add("Too few cells, so the last columns count as missing", [line])
+                yield Record(line, cells + [""] * (self.width - len(cells)))
+            elif len(cells) > self.width and not any(map(str.strip, cells[self.width :])):
+                yield Record(line, cells[: self.width])
+            else:
+                raise InputError(
+                    f"{self.name}, line {line}: has {len(cells):,} cells where the table has "
+                    f"{self.width:,}; check the separator, and quote any value that holds one"
+                )
+
+
+def _occurrences(character: str, column: Coded) -> int:
+    if character not in "".join(column.texts):
+        return 0
+    return int(np.array([text.count(character) for text in column.texts])[column.codes].sum())
+
+
+class _Lines:
+    """The lines of a block, then any more of the file that its last record needs."""
+
+    def __init__(self, text: str, rest: Iterable[str]) -> None:
+        self._own = text.count("\n")
+        self._lines = chain(io.StringIO(text), rest)
+        self.taken = 0
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self._lines:
+            self.taken += 1
+            yield line
+
+    def until_spent(self, records: Iterable[Record]) -> Iterator[Record]:
+        for record in records:
+            yield record
+            if self.taken >= self._own:
+                return

@@ -1,0 +1,145 @@
+"""Guessing a column's kind, and whether it can serve as a feature or a target."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from credal_engine.tables.columns import Role
+from credal_engine.tables.contents import Contents
+from credal_engine.tables.numbers import is_number
+from credal_engine.tables.rows import Kind
+from credal_engine.tables.table import MAX_CLASSES
+
+_MOST_LEVELS = 1_000
+_EXAMINED = 300
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d)"
+    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?(?:,? \d{{4}})?)"
+    r"(?:[ t,]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|identifier)|id .*|index|unnamed 0|row|no|nr"
+    r"|(sample|record|row|serial|case|order|account|customer|patient|employee|invoice|phone)"
+    r" (code )?(number|num|no|nr)"
+)
+_TEXT_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
+
+
+def guess_kind(contents: Contents) -> Kind:
+    if declared := contents.table.declared.get(contents.name):
+        return declared.kind
+    if not _holds_numbers(contents) or _holds_padded_codes(contents):
+        return "categorical"
+    yes_or_no = contents.distinct_numbers.tolist() == [0, 1] and not contents.strays.any()
+    return "categorical" if yes_or_no else "numeric"
+
+
+def _spread(contents: Contents) -> list[str]:
+    """Some of the values that are not missing, from all over the column."""
+    filled = np.flatnonzero(~contents.marked & (contents.counts > 0))
+    return list(contents.texts[filled[:: len(filled) // _EXAMINED + 1]])
+
+
+def _holds_numbers(contents: Contents) -> bool:
+    """Numbers but for a few stray words. Among few numbers, a word such as "5+" is a level."""
+    if not contents.typed:
+        return True
+    if len(some := _spread(contents)) > 100 and sum(map(is_number, some)) < len(some) / 4:
+        return False
+    distinct, filled = len(contents.distinct_numbers), contents.filled
+    strays = int(contents.counts[contents.strays].sum())
+    if not distinct or not strays:
+        return distinct > 0
+    varied = distinct > 10 or 2 * distinct > filled
+    few_words = int(contents.strays.sum()) <= 5 and strays <= filled / 3
+    if varied:
+        return few_words or strays <= 0.1 * filled
+    return strays <= max(0.01 * filled, min(2, 0.1 * filled))
+
+
+def _holds_padded_codes(contents: Contents) -> bool:
+    """Digits such as 007 and 123, all of one length."""
+    texts = _spread(contents)
+    padded = any(text.startswith("0") for text in texts) and len(texts[0]) > 2
+    return padded and len(set(map(len, texts))) == 1 and all(map(str.isdigit, texts))
+
+
+def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[Role, str]:
+    """A role and, for a column that is set aside, the reason."""
+    numeric = kind == "numeric"
+    distinct = len(contents.distinct_numbers) if numeric else len(levels)
+    if distinct == 0:
+        return "ignored", "it has no numbers" if contents.filled else "it is empty"
+    declared = contents.table.declared.get(contents.name)
+    if distinct == 1 and not (declared and len(declared.levels) > 1):
+        return "ignored", "it has only one value"
+    words = _name_words(contents.name)
+    named_id = _ID_NAME.fullmatch(words) is not None and distinct > max(0.3 * contents.filled, 2)
+    if numeric:
+        whole = bool(np.all(contents.distinct_numbers % 1 == 0))
+        identifies = whole and (named_id or _counts_rows(contents))
+        return ("id", "it looks like an identifier") if identifies else ("feature", "")
+    return _text_role(contents, distinct, words, named_id)
+
+
+def _name_words(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def _counts_rows(contents: Contents) -> bool:
+    """Whole numbers that run 1, 2, 3, or long and nearly unique ones in an unnamed first column."""
+    numbers, rows = contents.distinct_numbers, contents.filled
+    if contents.table.format == "frame":
+        return False
+    consecutive = len(numbers) == rows and numbers[-1] - numbers[0] == rows - 1
+    if contents.name == "#1":
+        index = bool(contents.table.reading.header) and len(numbers) == rows
+        long_codes = rows >= 20 and len(numbers) >= 0.9 * rows and np.median(numbers) >= 1e5
+        return bool(index or long_codes or (consecutive and rows >= 5))
+    leads = contents.name == contents.table.cells.columns[0]
+    return bool(consecutive and rows >= 20 and (leads or numbers[0] in (0, 1)))
+
+
+def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
+    texts, filled = _spread(contents), contents.filled
+    if sum(_DATE.fullmatch(text) is not None for text in texts) >= 0.9 * len(texts):
+        return "ignored", "it holds dates"
+    length = sum(len(text.split()) for text in texts) / len(texts)
+    if (length >= 3 and _TEXT_NAME.fullmatch(words)) or (length >= 8 and distinct > 0.5 * filled):
+        return "ignored", "it looks like free text"
+    enough = filled >= 10 or (filled >= 3 and (words == "name" or contents.name == "#1"))
+    if named_id or (enough and distinct >= 0.95 * filled):
+        return "id", "it looks like an identifier"
+    if distinct > _MOST_LEVELS or distinct > max(0.5 * filled, 30):
+        return "ignored", f"it has {distinct:,} different values in {filled:,} rows"
+    return "feature", ""
+
+
+def continuous_values(contents: Contents) -> int:
+    """How many different values a column has if it looks like a measurement, and otherwise 0."""
+    declared = contents.table.declared.get(contents.name)
+    if (declared and declared.kind == "categorical") or not _holds_numbers(contents):
+        return 0
+    numbers = contents.distinct_numbers
+    count = len(numbers)
+    mostly_unique = 2 * count > contents.filled
+    if np.any(numbers % 1 != 0):
+        return count if count > 12 or (mostly_unique and count > 3) else 0
+    class_codes = count > 0 and numbers[0] in (0, 1) and numbers[-1] - numbers[0] == count - 1
+    return count if (count > 30 and not class_codes) or (mostly_unique and count > 10) else 0
+
+
+def class_problem(classes: Sequence[str], filled: int) -> str | None:
+    if not classes:
+        return "it is empty"
+    if len(classes) == 1:
+        return "it has only one class, and at least two are needed"
+    if len(classes) > MAX_CLASSES:
+        return f"it has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}"
+    if len(classes) == filled >= 10:
+        return "every row has a different value, like an identifier"
+    return None

@@ -1,0 +1,170 @@
+"""Finding the header and the first row of data among the first records of a file."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from credal_engine.core.errors import InputError
+from credal_engine.tables.blocks import Record
+from credal_engine.tables.numbers import is_number
+from credal_engine.tables.table import ReadOptions, check_width, header_names
+from credal_engine.tables.text import MISSING_MARKERS, clean, counted, fold, quoted
+
+HEAD_RECORDS = 200
+_COLUMNS_EXAMINED = 300
+_MOST_TITLE_ROWS = 50
+_UNIT = re.compile(r"[(\[].*[)\]]")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`header` is "" for an unnamed column. Rows of data start at `first_line`."""
+
+    header: list[str]
+    has_header: bool
+    skip_rows: int
+    first_line: int
+    notes: list[str]
+
+
+def find_layout(
+    name: str, head: Sequence[Record], options: ReadOptions, expected: Sequence[str]
+) -> Layout:
+    """`head` holds the file's first records, after any that the user said to skip."""
+    records = [record for record in head if any(map(clean, record.cells))]
+    if not records:
+        after = f" after skipping {counted(options.skip_rows, 'row')}" if options.skip_rows else ""
+        raise InputError(f"{name}: is empty{after}")
+    check_width(name, max(len(record.cells) for record in records))
+    grid = _Grid(records)
+    named = _row_of_names(records, expected)
+    if options.skip_rows is not None:
+        start = 0
+    else:
+        start = grid.first_table_row() if named is None else named
+    has_header = options.header
+    if has_header is None:
+        numbered = bool(expected) and all(re.fullmatch(r"#\d+", each) for each in expected)
+        has_header = named == start or (not numbered and grid.is_header(start))
+
+    notes = []
+    if start:
+        title = quoted(" ".join(records[0].cells))
+        notes.append(f"Skipped {counted(start, 'row')} above the table, starting with {title}.")
+    first = start + has_header
+    if has_header and grid.is_units(first):
+        units = quoted(" ".join(records[first].cells))
+        notes.append(f"Skipped the row below the header, which seems to hold units: {units}.")
+        first += 1
+    if has_header:
+        header = _header(records[start].cells, records[first:])
+    else:
+        header = [""] * max(len(records[start].cells), _usual_width(records[start:]))
+        if options.header is None:
+            notes.append("The first row looks like data, so the columns are called #1, #2, …")
+    first_line = records[first].line if first < len(records) else head[-1].line + 1
+    return Layout(header, has_header, records[start].line - 1, first_line, notes)
+
+
+def _usual_width(records: Sequence[Record]) -> int:
+    return Counter(len(record.cells) for record in records).most_common(1)[0][0]
+
+
+def _header(typed: list[str], body: Sequence[Record]) -> list[str]:
+    header = header_names(typed)
+    if body and all(len(row.cells) == len(header) + 1 for row in body):
+        # R writes row names with no heading over them.
+        row_names = {row.cells[0] for row in body}
+        if len(row_names) == len(body) > 1 and any(row.cells[-1].strip() for row in body):
+            return ["", *header]
+    return header
+
+
+def _row_of_names(records: Sequence[Record], expected: Sequence[str]) -> int | None:
+    """The first row that holds at least half of the expected names."""
+    if not expected:
+        return None
+    wanted = set(map(fold, expected))
+    hits = [len(wanted & set(map(fold, row.cells))) for row in records[:_MOST_TITLE_ROWS]]
+    return hits.index(max(hits)) if 2 * max(hits) >= len(wanted) else None
+
+
+class _Grid:
+    """The first rows, with missing markers blanked, and the columns that hold numbers."""
+
+    def __init__(self, records: Sequence[Record]) -> None:
+        width = min(max(len(record.cells) for record in records), _COLUMNS_EXAMINED)
+        typed = [([*map(clean, row.cells[:width])] + [""] * width)[:width] for row in records]
+        self.filled = [sum(map(bool, row)) for row in typed]
+        self.rows = [["" if cell in MISSING_MARKERS else cell for cell in row] for row in typed]
+        self.used = max(sorted(self.filled)[len(self.filled) * 3 // 4], 1)
+        self.numeric = set()
+        for place, column in enumerate(zip(*self.rows[len(self.rows) // 2 :], strict=True)):
+            cells = [cell for cell in column if cell][-30:]
+            if cells and sum(map(is_number, cells)) > 0.6 * len(cells):
+                self.numeric.add(place)
+
+    def _numbers_and_words(self, row: int) -> tuple[int, int]:
+        cells = [self.rows[row][place] for place in self.numeric if self.rows[row][place]]
+        numbers = sum(map(is_number, cells))
+        return numbers, len(cells) - numbers
+
+    def _is_wordy(self, row: int) -> bool:
+        numbers, words = self._numbers_and_words(row)
+        return words > 0 and numbers == 0
+
+    def first_table_row(self) -> int:
+        """The first row that is not a title, a detail of the export or a row of group names."""
+        last = len(self.rows) - 1
+        for row in range(min(last + 1, _MOST_TITLE_ROWS)):
+            fuller_below = row < last and self.filled[row + 1] > self.filled[row]
+            if fuller_below and self._is_wordy(row + 1) and self.filled[row + 1] >= self.used:
+                continue
+            unnamed_index = not self.rows[row][0] and self.filled[row] == self.used - 1
+            if self.filled[row] > 0.6 * self.used or unnamed_index:
+                if row == 0 or self.is_header(row) or max(self.filled[:row]) == 1:
+                    return row
+                break
+        return 0
+
+    def is_header(self, row: int) -> bool:
+        cells = self.rows[row]
+        below = [other for other in self.rows[row + 1 :] if other != cells]
+        if not below:
+            return not any(map(is_number, cells))
+        numbers, words = self._numbers_and_words(row)
+        recurring = novel = 0
+        for place, cell in enumerate(cells):
+            if cell and place not in self.numeric:
+                column = [other[place] for other in below]
+                recurring += cell in column
+                novel += cell not in column and 2 * len(set(column)) <= len(column)
+        if not recurring and _counts_up(cells, in_any_steps=bool(words or novel)):
+            return not any(_counts_up(other, in_any_steps=True) for other in below[:3]) or words > 0
+        against = numbers + recurring
+        return not against or 2 * words + novel > against
+
+    def is_units(self, row: int) -> bool:
+        """Words over all the numeric columns, and little else, in the row below the header."""
+        if row >= len(self.rows) - 1 or not self._is_wordy(row):
+            return False
+        others = [
+            (place, cell)
+            for place, cell in enumerate(self.rows[row])
+            if cell and place not in self.numeric and not _UNIT.fullmatch(cell)
+        ]
+        recurs = any(cell == later[at] for at, cell in others for later in self.rows[row + 1 :])
+        return not others or (self._numbers_and_words(row)[1] > 1 and not recurs)
+
+
+def _counts_up(cells: list[str], in_any_steps: bool) -> bool:
+    """Whether the numbers in a row run like names: 0, 1, 2 or 2019, 2020, 2021."""
+    texts = [cell for cell in cells if is_number(cell)]
+    if len(texts) < 3 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) for text in texts):
+        return False
+    steps = [float(after) - float(before) for before, after in pairwise(texts)]
+    if in_any_steps:
+        return min(steps) > 0
+    return set(steps) == {1} and (texts[0] == "0" or len(texts) > 4)

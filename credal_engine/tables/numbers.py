@@ -1,0 +1,99 @@
+"""Numbers as people type them."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import Decimal
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Floats
+
+_OTHER_MARK = {".": ",", ",": "."}
+_DRESSED = re.compile(
+    r"(?P<open>\()?(?P<sign>[+-]?) ?[$€£¥]? ?(?P<inner>-?)"
+    r"(?P<digits>[0-9.,](?:[0-9.,' ]{0,40}[0-9.,])?)(?P<power>[eE][+-]?[0-9]+)?"
+    r" ?(?P<unit>[%$€£¥]?)(?(open)\)|(?P<after>-?))"
+)
+_GROUPED = {
+    mark: re.compile(
+        rf"(?:[1-9][0-9]{{0,2}}(?:[{other}' ][0-9]{{3}})+"
+        rf"|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}|[0-9]*)(?:[{mark}][0-9]*)?"
+    )
+    for mark, other in _OTHER_MARK.items()
+}
+_PLAIN = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
+_SIGNS = str.maketrans("−–’", "--'")
+
+
+def parse_number(text: str, decimal: str) -> float:
+    """NaN unless `text` is a finite number, such as 1,234.5, (3), −3, $4 or 12%."""
+    if "_" not in text and _OTHER_MARK[decimal] not in text:
+        try:
+            value = float(text.replace(decimal, "."))
+        except ValueError:
+            pass
+        else:
+            return value if math.isfinite(value) else math.nan
+    return _parse_dressed(text, decimal)
+
+
+def _parse_dressed(text: str, decimal: str) -> float:
+    parts = _DRESSED.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS).strip())
+    if not parts or not _GROUPED[decimal].fullmatch(parts["digits"]) or parts["digits"] == decimal:
+        return math.nan
+    digits = re.sub(f"[^0-9{decimal}]", "", parts["digits"]).replace(decimal, ".")
+    if digits.count(".") > 1:
+        return math.nan
+    value = float(digits + (parts["power"] or "")) / (100 if parts["unit"] == "%" else 1)
+    negative = parts["open"] or parts["sign"] == "-" or parts["inner"] or parts["after"]
+    return (-value if negative else value) if math.isfinite(value) else math.nan
+
+
+def parse_numbers(texts: Array, decimal: str) -> Floats:
+    """`parse_number` for an array of str."""
+    joined = "\n".join(texts)
+    if "_" not in joined and _OTHER_MARK[decimal] not in joined:
+        plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
+        with suppress(ValueError):
+            values = np.array(plain, dtype=np.float64)
+            return np.where(np.isfinite(values), values, np.nan)
+    return np.array([parse_number(text, decimal) for text in texts], dtype=np.float64)
+
+
+def is_number(text: str) -> bool:
+    """Whether `text` is a number with either decimal mark."""
+    return any(not math.isnan(parse_number(text, mark)) for mark in _OTHER_MARK)
+
+
+def decimal_evidence(texts: Iterable[str]) -> tuple[str | None, str | None]:
+    """The decimal mark that most texts need, and a text such as 1,234 that could have either."""
+    votes = dict.fromkeys(_OTHER_MARK, 0)
+    ambiguous = None
+    for text in texts:
+        if "." in text or "," in text:
+            marks = [mark for mark in votes if not math.isnan(parse_number(text, mark))]
+            if len(marks) == 1:
+                votes[marks[0]] += 1
+            elif marks:
+                ambiguous = ambiguous or text.strip()
+    return (max(votes, key=votes.__getitem__) if any(votes.values()) else None), ambiguous
+
+
+def number_text(value: float) -> str:
+    """The shortest text of a number: 1, not 1.0."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def level_text(text: str, decimal: str) -> str:
+    """One spelling for 1, 1.0 and 1,0 as a level. Codes such as 007 stay as they are."""
+    if text.isdigit() or (decimal == "," and text.count(".") and text.count(",")):
+        return text
+    pointed = text.replace(decimal, ".").replace("−", "-")
+    if not _PLAIN.fullmatch(pointed):
+        return text
+    digits = format(Decimal(pointed), "f")
+    digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return "0" if digits == "-0" else digits

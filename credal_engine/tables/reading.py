@@ -1,0 +1,191 @@
+"""Opening a file as a table, whole or in chunks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.arff import is_arff, open_arff
+from credal_engine.tables.blocks import Block, Source, join
+from credal_engine.tables.decoding import open_text
+from credal_engine.tables.delimited import open_delimited
+from credal_engine.tables.numbers import decimal_evidence
+from credal_engine.tables.table import (
+    GUESS,
+    MAX_FILE_BYTES,
+    ReadOptions,
+    Table,
+    line_word,
+    text_column,
+    unique_names,
+)
+from credal_engine.tables.text import quoted
+from credal_engine.tables.tidying import LineNotes, tidy
+from credal_engine.tables.workbooks import open_workbook
+
+STREAM_DETECTION_BYTES = 256 * 1024**2
+_TEXTS_EXAMINED = 20_000
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def read_table(
+    path: str | Path,
+    options: ReadOptions = GUESS,
+    job: Job = UNWATCHED,
+    *,
+    expected: Sequence[str] = (),
+) -> Table:
+    """`expected` holds a model's column names, as a hint for finding the header."""
+    job = job.part(0.0, 1.0, f"Reading {Path(path).name}")
+    with _open(Path(path), options, expected, job.part(0.0, 0.85), whole=True) as file:
+        return file.table(join(list(file.blocks()), job.part(0.85, 1.0)))
+
+
+def read_chunks(
+    path: str | Path,
+    options: ReadOptions = GUESS,
+    job: Job = UNWATCHED,
+    *,
+    expected: Sequence[str] = (),
+    chunk_rows: int = 100_000,
+) -> Iterator[Table]:
+    """The rows of `read_table` in flat memory. Each chunk carries all the notes so far."""
+    with _open(Path(path), options, expected, job, whole=False) as file:
+        waiting: list[Block] = []
+        for block in file.blocks():
+            waiting.append(block)
+            if sum(map(len, waiting)) > chunk_rows:
+                rows = join(waiting)
+                # Some rows always wait, so that the last chunk has the last notes.
+                spare = (len(rows) - 1) // chunk_rows * chunk_rows
+                waiting = [rows.take(slice(spare, None))]
+                for start in range(0, spare, chunk_rows):
+                    yield file.table(rows.take(slice(start, start + chunk_rows)))
+        yield file.table(join(waiting))
+
+
+@contextmanager
+def _open(
+    path: Path, options: ReadOptions, expected: Sequence[str], job: Job, whole: bool
+) -> Iterator[_OpenFile]:
+    job.report(0.0)
+    try:
+        size, signature = _inspect(path, whole)
+        if signature == _ZIP:
+            source = open_workbook(path, options, expected, job)
+            yield _OpenFile(path, options, source, LineNotes(line_word("xlsx")))
+            return
+        log = LineNotes(line_word("text"))
+        window = size if whole else STREAM_DETECTION_BYTES
+        with open_text(path, options.encoding, window, job) as stream:
+            if is_arff(stream):
+                source = open_arff(path.name, stream, size, log, job)
+            else:
+                source = open_delimited(path.name, stream, size, options, expected, log, job)
+            yield _OpenFile(path, options, source, log)
+    except FileNotFoundError as error:
+        raise InputError(f"{path}: there is no such file") from error
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
+
+
+def _inspect(path: Path, whole: bool) -> tuple[int, bytes]:
+    """The file's size and first bytes, unless these already show that it cannot be read."""
+    size = path.stat().st_size
+    if not path.is_file():
+        raise InputError(
+            f"{path}: is a {'folder' if path.is_dir() else 'pipe or device'}, not a file"
+        )
+    if size == 0:
+        raise InputError(f"{path.name}: is empty")
+    if whole and size > MAX_FILE_BYTES:
+        raise InputError(
+            f"{path.name}: is {size / 1024**3:.1f} GB; the limit for a file opened whole is 2 GB"
+        )
+    with path.open("rb") as stream:
+        signature = stream.read(4)
+    if signature == _OLD_OFFICE:
+        raise InputError(
+            f"{path.name}: is an old xls workbook or has a password; save it as plain xlsx or CSV"
+        )
+    return size, signature
+
+
+class _OpenFile:
+    """What holds for every chunk is settled from the first block."""
+
+    def __init__(self, path: Path, options: ReadOptions, source: Source, log: LineNotes) -> None:
+        self._path, self._options, self._source, self._log = path, options, source, log
+        tidied = source.format != "arff"
+        self._rest = tidy(source.blocks, source.header, log) if tidied else source.blocks
+        first = next(self._rest, None)
+        if first is None:
+            raise InputError(f"{path.name}: has a header but no rows")
+        self._first = first
+        self._void = [
+            place
+            for place, name in enumerate(source.header)
+            if not name and not "".join(first.columns[place].texts).strip()
+        ]
+        if not source.reading.header:
+            # Without names, a column is known by its place: only the last ones can go.
+            last = len(source.header) - len(self._void)
+            self._void = [place for rank, place in enumerate(self._void) if place == last + rank]
+        self._kept = sorted(set(range(len(source.header))) - set(self._void))
+        self._names, renamings = unique_names([source.header[place] for place in self._kept])
+        self._notes = [*source.notes, *renamings]
+        decimal = options.decimal or source.reading.decimal or self._guess_decimal()
+        self._reading = replace(source.reading, decimal=decimal)
+
+    def _guess_decimal(self) -> str:
+        each = max(_TEXTS_EXAMINED // len(self._first.columns), 5)
+        texts = (text for column in self._first.columns for text in column.texts[:each])
+        mark, ambiguous = decimal_evidence(texts)
+        if mark is None and ambiguous:
+            semicolons = self._source.reading.separator == ";"
+            mark = "," if semicolons and "," in ambiguous else "."
+            if semicolons or "," in ambiguous:
+                meaning = "a decimal mark" if mark in ambiguous else "a thousands mark"
+                self._notes.append(
+                    f"Numbers such as {quoted(ambiguous)} are taken to have {meaning}; "
+                    "if that is wrong, set the decimal mark."
+                )
+        return mark or "."
+
+    def blocks(self) -> Iterator[Block]:
+        block: Block | None = self._first
+        while block is not None:
+            self._check_void(block)
+            yield Block([block.columns[place] for place in self._kept], block.lines)
+            block = next(self._rest, None)
+
+    def _check_void(self, block: Block) -> None:
+        for place in self._void:
+            codes, texts = block.columns[place]
+            if "".join(texts).strip():
+                line = next(n for n, c in zip(block.lines, codes, strict=True) if texts[c].strip())
+                raise InputError(
+                    f"{self._path.name}, {line_word(self._source.format)} {line}: "
+                    f"column {place + 1} has a value but no name; give it one in the header"
+                )
+
+    def table(self, block: Block) -> Table:
+        columns = (text_column(*column) for column in block.columns)
+        return Table(
+            name=self._path.name,
+            source=self._path,
+            cells=pd.DataFrame(dict(zip(self._names, columns, strict=True)), copy=False),
+            format=self._source.format,
+            options=self._options,
+            reading=self._reading,
+            sheets=self._source.sheets,
+            notes=(*self._notes, *self._log.notes()),
+            declared=self._source.declared,
+            lines=block.lines,
+        )

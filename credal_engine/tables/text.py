@@ -1,0 +1,81 @@
+"""Names and labels: their clean form, their order, and how users' spellings find them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+MISSING_MARKERS = (
+    *("", "?", "NA", "N/A", "n/a", "NaN", "nan", "null", "NULL", "Null", "<NA>"),
+    *("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"),
+)
+FORMULA_STARTS = ("=", "+", "-", "@")
+
+_INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+_DIGITS = re.compile(r"([0-9]{1,18})")
+_SIGNED = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?")
+_MOST_SORTED_NATURALLY = 20_000
+
+
+def clean(text: str) -> str:
+    """Without padding or the apostrophe that guards a formula, and in one Unicode form."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).replace("\xa0", " ")
+    text = text.strip()
+    if text.startswith("'") and text[1:].lstrip().startswith(FORMULA_STARTS):
+        return text[1:].lstrip()
+    return text
+
+
+def fold(text: str) -> str:
+    """What is left of a name when letter case and spacing do not count."""
+    return " ".join(clean(text).casefold().split())
+
+
+def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:
+    """For each wanted name, the one of `names` that it means: exactly, or else in any case."""
+    exact, asked = set(names), set(wanted)
+    if asked <= exact:
+        return list(wanted)
+    loose: dict[str, list[str]] = {}
+    for name in names:
+        if name not in asked:
+            loose.setdefault(fold(name), []).append(name)
+
+    def match(name: str) -> str | None:
+        for spelling in (name, clean(name)):
+            if spelling in exact:
+                return spelling
+        alike = loose.get(fold(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    return [match(name) for name in wanted]
+
+
+def natural_order(labels: Iterable[str]) -> list[str]:
+    """Numbers by value, then text with "A2" before "A10"."""
+    ordered = sorted(labels)
+    if len(ordered) <= _MOST_SORTED_NATURALLY:
+        ordered.sort(key=_natural_key)
+    return ordered
+
+
+def _natural_key(label: str) -> tuple[bool, list[float | str]]:
+    if _SIGNED.fullmatch(label):
+        return False, [float(label)]
+    parts = _DIGITS.split(label.casefold())
+    return True, [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def quoted(text: str, longest: int = 60) -> str:
+    """A user's text, fit for a one-line message."""
+    line = " ".join(text.split())
+    return f'"{line if len(line) <= longest else line[: longest - 1] + "…"}"'
+
+
+def listed(texts: Sequence[str], most: int = 5) -> str:
+    shown = ", ".join(quoted(text) for text in texts[:most])
+    return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,86 @@
+"""Leaving out what lies among the rows but is not data, and saying so."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+
+import numpy as np
+
+from credal_engine.core.arrays import Bools
+from credal_engine.tables.blocks import Block
+from credal_engine.tables.numbers import is_number
+from credal_engine.tables.text import fold
+
+_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
+_LINES_NAMED = 3
+
+
+class LineNotes:
+    """Gathers the lines that share a fate, so that each fate makes one note."""
+
+    def __init__(self, word: str) -> None:
+        self._word = word
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, list[int]] = {}
+
+    def add(self, fate: str, lines: Iterable[int]) -> None:
+        for line in lines:
+            self._counts[fate] += 1
+            if self._counts[fate] <= _LINES_NAMED:
+                self._first.setdefault(fate, []).append(int(line))
+
+    def notes(self) -> list[str]:
+        notes = []
+        for fate, lines in self._first.items():
+            more = self._counts[fate] - len(lines)
+            places = ", ".join(map(str, lines)) + (f" and {more:,} more" if more else "")
+            notes.append(f"{fate}: {self._word}{'s' if len(lines) > 1 else ''} {places}.")
+        return notes
+
+
+def tidy(blocks: Iterable[Block], header: list[str], log: LineNotes) -> Iterator[Block]:
+    """Without empty rows, repeats of the header, their titles, and a last row of totals."""
+    names = [fold(name) for name in header]
+    marked = ((block, _repeats(block, names)) for block in _filled(blocks, log))
+    for current, following in pairwise(chain(marked, [None])):
+        assert current is not None
+        block, repeats = current
+        above_repeat = np.append(repeats[1:], following is not None and following[1][0])
+        titles = np.zeros_like(repeats)
+        for row in np.flatnonzero(above_repeat & ~repeats):
+            titles[row] = len(names) > 1 and sum(map(bool, map(str.strip, block.row(row)))) == 1
+        unwanted = repeats | titles
+        log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
+        if following is None and _ends_in_totals(block):
+            unwanted[-1] = True
+            log.add("Left out a row of totals", block.lines[-1:])
+        if not unwanted.all():
+            yield block.take(~unwanted) if unwanted.any() else block
+
+
+def _filled(blocks: Iterable[Block], log: LineNotes) -> Iterator[Block]:
+    for block in blocks:
+        empty = block.where_all(lambda _, text: not text.strip())
+        log.add("Left out as empty", block.lines[empty])
+        if not empty.all():
+            yield block.take(~empty) if empty.any() else block
+
+
+def _repeats(block: Block, names: list[str]) -> Bools:
+    # Among one column's values, or under names that are numbers, a match may be a real row.
+    if len(names) < 2 or all(not name or is_number(name) for name in names):
+        return np.zeros(len(block), dtype=np.bool_)
+    return block.where_all(lambda place, text: fold(text) == names[place])
+
+
+def _ends_in_totals(block: Block) -> bool:
+    """A word such as "Total", found nowhere above, and otherwise only numbers."""
+    cells = block.row(-1)
+    words = [place for place, cell in enumerate(cells) if cell.strip() and not is_number(cell)]
+    if len(words) != 1 or not _TOTAL.fullmatch(fold(cells[words[0]])):
+        return False
+    codes = block.columns[words[0]].codes
+    leads = not any(cell.strip() for cell in cells[: words[0]])
+    sparse = not all(cell.strip() for cell in cells)
+    return len(cells) > 1 and (leads or sparse) and int(np.sum(codes == codes[-1])) == 1
