@@ -1,0 +1,1 @@
+"""The desktop window. It draws what `credal_engine` computes."""

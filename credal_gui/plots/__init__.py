@@ -1,0 +1,1 @@
+"""Plots: each draws plain arrays, and knows nothing of the open analysis."""

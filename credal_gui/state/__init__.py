@@ -1,0 +1,1 @@
+"""The open analysis and its settings. No widgets."""

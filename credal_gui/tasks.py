@@ -1,0 +1,101 @@
+"""The one way to run work on a thread."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from credal_engine.core.errors import Cancelled, InputError
+from credal_engine.core.job import Job
+
+_Result = TypeVar("_Result")
+_PROGRESS_SECONDS = 0.05
+_running: dict[threading.Thread, Job] = {}
+
+
+class TaskRunner(QObject):
+    """Runs one task at a time. Starting another cancels the last, and drops its result."""
+
+    progressed = Signal(float, str)
+    busy_changed = Signal(bool)
+    failed = Signal(str)
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._job: Job | None = None
+        self._posted.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def start(self, work: Callable[[Job], _Result], done: Callable[[_Result], Any]) -> None:
+        """Call `work` on a thread, then `done` on this one. Errors arrive through `failed`."""
+        if self._job:
+            self._job.cancel()
+        last_report = 0.0
+
+        def report(share: float, phrase: str) -> None:
+            nonlocal last_report
+            if time.monotonic() - last_report > _PROGRESS_SECONDS:
+                last_report = time.monotonic()
+                self._post(job, lambda: self.progressed.emit(share, phrase))
+
+        def run() -> None:
+            try:
+                result = work(job)
+                self._post(job, lambda: self._finish(lambda: done(result)))
+            except Cancelled:
+                pass
+            except Exception as error:
+                message = _plain_words(error)
+                self._post(job, lambda: self._finish(lambda: self.failed.emit(message)))
+            finally:
+                del _running[thread]
+
+        job = self._job = Job(report)
+        thread = threading.Thread(target=run, name="credal-task")
+        _running[thread] = job
+        thread.start()
+        self.busy_changed.emit(True)
+
+    def cancel(self) -> None:
+        if self._job:
+            self._job.cancel()
+            self._job = None
+            self.busy_changed.emit(False)
+
+    def _post(self, job: Job, call: Callable[[], Any]) -> None:
+        try:
+            self._posted.emit(job, call)
+        except RuntimeError:  # The runner's owner has been closed.
+            job.cancel()
+
+    def _deliver(self, job: Job, call: Callable[[], Any]) -> None:
+        if job is self._job and not job.cancelled:
+            call()
+
+    def _finish(self, call: Callable[[], Any]) -> None:
+        self._job = None
+        call()
+        self.busy_changed.emit(self.busy)
+
+
+def stop_all_tasks() -> None:
+    """Cancel every task and wait for its thread, so that none outlives the window."""
+    for thread, job in dict(_running).items():
+        job.cancel()
+        thread.join()
+
+
+def _plain_words(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "There is not enough memory for this."
+    logging.getLogger(__name__).error("A task failed", exc_info=error)
+    return f"Something went wrong inside the program ({type(error).__name__}: {error})."

@@ -1,0 +1,1 @@
+"""Small widgets and the theme, shared by all panels."""

@@ -1,0 +1,21 @@
+"""Showing users' text as text: Qt renders HTML in labels and tooltips unless told not to."""
+
+import html
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+
+def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """`role` picks a style: "heading", "muted", "warning" or "error"."""
+    label = QLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setText(text)
+    label.setWordWrap(wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def tooltip(text: str) -> str:
+    """Text for `setToolTip`: escaped, and wrapped at a readable width."""
+    return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""

@@ -1,0 +1,97 @@
+"""Colours for the light and dark themes, and for the classes."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Colors:
+    window: str
+    surface: str
+    raised: str
+    border: str
+    text: str
+    muted: str
+    accent: str
+    selection: str
+    success: str
+    warning: str
+    danger: str
+
+
+LIGHT = Colors(
+    window="#f3f4f7",
+    surface="#ffffff",
+    raised="#f8f9fb",
+    border="#d9dde4",
+    text="#1c2230",
+    muted="#5f6878",
+    accent="#2f5fd0",
+    selection="#dde7fb",
+    success="#1a7a4a",
+    warning="#966000",
+    danger="#bb2f2f",
+)
+DARK = Colors(
+    window="#191c22",
+    surface="#22262e",
+    raised="#292e38",
+    border="#3a414e",
+    text="#e6e9ef",
+    muted="#9ba4b5",
+    accent="#7aa2ff",
+    selection="#2f3f63",
+    success="#5fcf97",
+    warning="#e8b45a",
+    danger="#ff8585",
+)
+
+# Okabe and Ito's colour-blind-safe set, then three of Paul Tol's.
+_CLASS_COLORS = "#0072b2 #e69f00 #009e73 #cc79a7 #56b4e9 #d55e00 #999933 #8877cc #aa4499 #888888"
+
+
+class Theme(QObject):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colors = LIGHT
+
+    def apply(self, name: str) -> None:
+        """`name` is "light", "dark" or "system"."""
+        system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        self.colors = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
+        QApplication.setStyle("Fusion")
+        QApplication.setPalette(_palette(self.colors))
+        self.changed.emit()
+
+
+theme = Theme()
+
+
+def class_color(position: int) -> QColor:
+    """The colour of the class at this position among its target's classes."""
+    colors = _CLASS_COLORS.split()
+    return QColor(colors[position % len(colors)])
+
+
+def _palette(colors: Colors) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(colors.raised), QColor(colors.window))
+    for color, roles in (
+        (colors.surface, (role.Base, role.ToolTipBase)),
+        (colors.raised, (role.AlternateBase,)),
+        (colors.text, (role.Text, role.WindowText, role.ButtonText, role.ToolTipText)),
+        (colors.text, (role.HighlightedText,)),
+        (colors.muted, (role.PlaceholderText,)),
+        (colors.selection, (role.Highlight,)),
+        (colors.accent, (role.Accent, role.Link)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in (role.Text, role.WindowText, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.muted))
+    return palette

@@ -1,0 +1,1 @@
+"""The main window, which joins the panels to the state."""
