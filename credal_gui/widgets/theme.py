@@ -1,10 +1,13 @@
 """Colours for the light and dark themes, and for the classes."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from string import Template
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+from credal_gui.widgets.resources import RESOURCES
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,7 @@ class Colors:
     border: str
     text: str
     muted: str
+    faint: str
     accent: str
     selection: str
     success: str
@@ -29,6 +33,7 @@ LIGHT = Colors(
     border="#d9dde4",
     text="#1c2230",
     muted="#5f6878",
+    faint="#a3aab7",
     accent="#2f5fd0",
     selection="#dde7fb",
     success="#1a7a4a",
@@ -42,6 +47,7 @@ DARK = Colors(
     border="#3a414e",
     text="#e6e9ef",
     muted="#9ba4b5",
+    faint="#656d7d",
     accent="#7aa2ff",
     selection="#2f3f63",
     success="#5fcf97",
@@ -64,8 +70,13 @@ class Theme(QObject):
         """`name` is "light", "dark" or "system"."""
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.colors = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
-        QApplication.setStyle("Fusion")
-        QApplication.setPalette(_palette(self.colors))
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        if not application.styleSheet():
+            application.setStyle("Fusion")
+        application.setPalette(_palette(self.colors))
+        if (sheet := _style_sheet(self.colors)) != application.styleSheet():
+            application.setStyleSheet(sheet)
         self.changed.emit()
 
 
@@ -76,6 +87,11 @@ def class_color(position: int) -> QColor:
     """The colour of the class at this position among its target's classes."""
     colors = _CLASS_COLORS.split()
     return QColor(colors[position % len(colors)])
+
+
+def _style_sheet(colors: Colors) -> str:
+    template = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    return template.substitute(asdict(colors), folder=RESOURCES.as_posix())
 
 
 def _palette(colors: Colors) -> QPalette:

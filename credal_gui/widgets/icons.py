@@ -1,0 +1,27 @@
+"""Icons that follow the theme."""
+
+import qtawesome
+from PySide6.QtGui import QColor, QIcon
+
+from credal_gui.widgets.theme import theme
+
+# qtawesome keeps these very objects and reads them at each painting.
+_INKS: dict[str, QColor] = {}
+
+
+def icon(name: str, color: str = "text") -> QIcon:
+    """`name` is like "mdi6.play", and `color` names a colour of the theme."""
+    found: QIcon = qtawesome.icon(name, color=_ink(color), color_disabled=_ink("faint"))
+    return found
+
+
+def _ink(color: str) -> QColor:
+    return _INKS.setdefault(color, QColor(getattr(theme.colors, color)))
+
+
+def _refill_inks() -> None:
+    for color, ink in _INKS.items():
+        ink.setRgb(QColor(getattr(theme.colors, color)).rgb())
+
+
+theme.changed.connect(_refill_inks)
