@@ -1,0 +1,1 @@
+"""The inspector: why one row got its set of classes."""

@@ -1,0 +1,40 @@
+"""Which class rules out which."""
+
+from itertools import permutations
+
+from credal_gui.panels.inspector.section import Section, Subject
+from credal_gui.plots.dominance import Arc, DominancePlot
+from credal_gui.widgets.text import plain_label
+
+
+class DominanceSection(Section):
+    def __init__(self) -> None:
+        super().__init__()
+        self.remark = plain_label(role="muted")
+        self.add_title(
+            "Dominance",
+            "An arrow runs from a class to one that it rules out, under the decision rule and "
+            "the costs in force. Its number is the critical α, above which it holds; a dashed "
+            "arrow would hold at a larger α. Click an arrow to compare its two classes.",
+            self.remark,
+        )
+        self.plot = DominancePlot()
+        self.plot.pair_picked.connect(self.pair_picked)
+        self.body.addWidget(self.plot, 1)
+
+    def applies(self, subject: Subject) -> bool:
+        return subject.pair is not None
+
+    def present(self, subject: Subject) -> None:
+        row, shown = subject.explanation, subject.leading()
+        critical = row.critical_alphas
+        arcs = [
+            Arc(u, v, bool(row.dominance[u, v]), None if critical is None else critical[u, v])
+            for u, v in permutations(shown, 2)
+            if row.dominance[u, v] or (critical is not None and critical[u, v] < 1)
+        ]
+        self.plot.show_graph(subject.ranges(shown), arcs, set(subject.pair or ()))
+        if len(shown) < len(row.ranking):
+            self.remark.setText(f"{len(shown)} of {len(row.ranking):,} classes")
+        else:
+            self.remark.setText("" if arcs else "none")

@@ -1,0 +1,84 @@
+"""The profile-likelihood curve, and the choice of its two classes."""
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSizePolicy
+
+from credal_engine.credal_sets.profile import PairProfile
+from credal_engine.prediction.part import Part
+from credal_gui.panels.inspector.section import Section, Subject
+from credal_gui.plots.profile import ProfilePlot
+from credal_gui.plots.ratio_axis import LN10, ratio_text
+from credal_gui.widgets.text import plain_label, tooltip
+
+_MEANING = (
+    "How well the data support each ratio of two classes' probabilities: 1 is the best fit. "
+    "The shaded α-cut holds the ratios that reach the α line. One class rules the other out when "
+    "the whole cut lies on its side of the dashed line, where they tie: that happens above the "
+    "critical α. Drag the α line to see. Heights are stretched so that a small α shows."
+)
+
+
+class ProfileSection(Section):
+    def __init__(self) -> None:
+        super().__init__()
+        self._profile: PairProfile | None = None
+        self._drawn: tuple[Part, int, tuple[int, int], float] | None = None
+        self._pair = (0, 1)
+        self.cut = plain_label(role="muted")
+        self.cut.setToolTip(tooltip("The α-cut: the ratios that the data allow at this caution."))
+        self.add_title("Profile likelihood", _MEANING, self.cut)
+        self.first, self.second = QComboBox(), QComboBox()
+        for box, name in ((self.first, "First class"), (self.second, "Second class")):
+            box.setAccessibleName(name)
+            box.setToolTip(tooltip("The ratio is the first class's probability over the second's."))
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.activated.connect(self._picked)
+        self.samples = QCheckBox("Samples")
+        self.samples.setToolTip(
+            tooltip("A Monte Carlo check: 2,000 random networks. None should lie above the curve.")
+        )
+        self.samples.toggled.connect(self._draw_samples)
+        choices = QHBoxLayout()
+        choices.setSpacing(8)
+        choices.addWidget(self.first, 1)
+        choices.addWidget(plain_label("÷", "muted"))
+        choices.addWidget(self.second, 1)
+        choices.addWidget(self.samples)
+        self.plot = ProfilePlot()
+        self.plot.alpha_dragged.connect(self.caution_dragged)
+        self.body.addLayout(choices)
+        self.body.addWidget(self.plot, 1)
+
+    def applies(self, subject: Subject) -> bool:
+        return subject.pair is not None and subject.explanation.profile(*subject.pair) is not None
+
+    def present(self, subject: Subject) -> None:
+        row, pair = subject.explanation, subject.pair
+        assert pair is not None
+        profile, alpha = row.profile(*pair), row.settings["alpha"]
+        assert profile is not None
+        if (wanted := (row.part, row.place, pair, profile.threshold)) != self._drawn:
+            self._drawn, self._profile, self._pair = wanted, profile, pair
+            self.plot.show_profile(profile, (row.classes[pair[0]], row.classes[pair[1]]), alpha)
+            self._draw_samples()
+            for box, chosen in zip((self.first, self.second), pair, strict=True):
+                box.clear()
+                for position in row.ranking.tolist():
+                    box.addItem(row.classes[position], position)
+                box.setCurrentIndex(box.findData(chosen))
+        caution = row.settings.caution
+        draggable = caution is not None and caution.name == "alpha"
+        self.plot.show_alpha(alpha, draggable, decisive=row.critical_alphas is not None)
+        low, high = (ratio_text(end / LN10) for end in profile.cut(alpha))
+        self.cut.setText(f"ratio {low} to {high}")
+
+    def forget(self) -> None:
+        self._drawn = None
+
+    def _picked(self) -> None:
+        first, second = self.first.currentData(), self.second.currentData()
+        # Choosing the other box's class swaps the two.
+        self.pair_picked.emit(*(self._pair[::-1] if first == second else (first, second)))
+
+    def _draw_samples(self) -> None:
+        profile = self._profile if self.samples.isChecked() else None
+        self.plot.show_samples(profile.sample() if profile else None)

@@ -1,0 +1,74 @@
+"""What the inspector's sections share."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+
+from credal_engine.prediction.explanation import Explanation
+from credal_gui.plots.intervals import ClassRange
+from credal_gui.widgets.text import plain_label, tooltip
+
+LEADING = 5
+"""How many classes a section shows of many."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The row on show, and the two classes to compare: None if the model knows only one."""
+
+    explanation: Explanation
+    pair: tuple[int, int] | None
+
+    def ranges(self, classes: Iterable[int]) -> list[ClassRange]:
+        row = self.explanation
+        lower, upper = row.intervals
+        return [
+            ClassRange(row.classes[c], c, row.probabilities[c], lower[c], upper[c], row.in_set[c])
+            for c in map(int, classes)
+        ]
+
+    def leading(self) -> list[int]:
+        """The first classes of the ranking, with the pair always among them."""
+        ranking = self.explanation.ranking.tolist()
+        pair = self.pair or ()
+        others = [c for c in ranking if c not in pair][: LEADING - len(pair)]
+        return sorted([*pair, *others], key=ranking.index)
+
+
+class Section(QWidget):
+    pair_picked = Signal(int, int)
+    caution_dragged = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = QVBoxLayout(self)
+        self.body.setContentsMargins(0, 0, 0, 0)
+        self.body.setSpacing(2)
+
+    def applies(self, subject: Subject) -> bool:
+        """A section that has nothing to say is hidden."""
+        return True
+
+    def present(self, subject: Subject) -> None:
+        """Called on every step of the slider."""
+        raise NotImplementedError
+
+    def forget(self) -> None:
+        """Let go of anything that keeps a forecast alive."""
+
+    def add_title(self, text: str, meaning: str, *beside: QWidget) -> QLabel:
+        title = plain_label(text)
+        font = title.font()
+        font.setBold(True)
+        title.setFont(font)
+        title.setToolTip(tooltip(meaning))
+        line = QHBoxLayout()
+        line.setSpacing(8)
+        line.addWidget(title)
+        line.addStretch()
+        for widget in beside:
+            line.addWidget(widget)
+        self.body.addLayout(line)
+        return title

@@ -1,0 +1,90 @@
+"""Saving any plot as PNG or SVG."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QFileDialog, QGraphicsView, QMenu, QMessageBox, QWidget
+
+from credal_engine.core.atomic import atomic_write
+from credal_engine.core.errors import InputError
+from credal_gui.widgets.theme import theme
+
+_PNG_SCALE = 3
+
+
+def offer_saving(plot: QWidget, name: str) -> None:
+    """Give a plot a context menu that saves it. `name` is the file name to suggest."""
+    plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+    _SaveMenu(plot, name)
+
+
+def save_picture(plot: QWidget, path: str | Path) -> None:
+    """The suffix, .png or .svg, sets the format."""
+    suffix = Path(path).suffix.lower()
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".svg":
+        drawing = QSvgGenerator()
+        drawing.setOutputDevice(buffer)
+        drawing.setSize(plot.size())
+        drawing.setViewBox(plot.rect())
+        drawing.setResolution(plot.logicalDpiX())
+        _draw(plot, QPainter(drawing))
+    elif suffix == ".png":
+        image = QImage(plot.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_PNG_SCALE)
+        _draw(plot, QPainter(image))
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+    else:
+        raise InputError(f"{path}: the name must end in .png or .svg")
+    with atomic_write(path) as stream:
+        stream.write(buffer.data().data())
+
+
+def _draw(plot: QWidget, painter: QPainter) -> None:
+    with painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillRect(plot.rect(), theme.colors.surface)
+        if isinstance(plot, QGraphicsView):
+            plot.render(painter, QRectF(plot.rect()), plot.viewport().rect())
+        else:
+            plot.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+
+
+class _SaveMenu(QMenu):
+    def __init__(self, plot: QWidget, name: str) -> None:
+        super().__init__(plot)
+        self._name = name
+        self.addAction("Save as PNG…", self._save_png)
+        self.addAction("Save as SVG…", self._save_svg)
+        plot.customContextMenuRequested.connect(self._open)
+
+    def _open(self, at: QPoint) -> None:
+        self.popup(self._plot.mapToGlobal(at))
+
+    @property
+    def _plot(self) -> QWidget:
+        plot = self.parentWidget()
+        assert plot is not None
+        return plot
+
+    def _save_png(self) -> None:
+        self._save(".png")
+
+    def _save_svg(self) -> None:
+        self._save(".svg")
+
+    def _save(self, suffix: str) -> None:
+        kind = f"{suffix[1:].upper()} picture (*{suffix})"
+        path, _ = QFileDialog.getSaveFileName(self._plot, "Save plot", self._name + suffix, kind)
+        if not path:
+            return
+        try:
+            save_picture(self._plot, path if Path(path).suffix else path + suffix)
+        except InputError as error:
+            box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", str(error), parent=self._plot)
+            box.setTextFormat(Qt.TextFormat.PlainText)
+            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            box.open()
