@@ -34,15 +34,13 @@ def open_text(
 def _detect(path: Path, max_bytes: int) -> str:
     with path.open("rb") as stream:
         content = stream.read(min(max_bytes, path.stat().st_size))
-    encoding = chardet.detect(
-        content, max_bytes=max_bytes, prefer_superset=True, compat_names=False
-    )["encoding"]
+    encoding = chardet.detect(content, max_bytes=max_bytes, compat_names=False)["encoding"]
     if encoding is None:
         raise InputError(
             f"{path.name}: is not a text table, an xlsx workbook or an ARFF file; "
             "if it is text, choose its encoding"
         )
-    return encoding
+    return "utf-8" if encoding == "ascii" else encoding
 
 
 def from_start(stream: io.TextIOWrapper) -> io.TextIOWrapper:

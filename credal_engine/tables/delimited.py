@@ -86,11 +86,9 @@ class _Reader:
     log: LineNotes
 
     def blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
-        varied: set[int] = set()
         while text := stream.read(_BLOCK_CHARACTERS) + stream.readline():
             text += "" if text.endswith("\n") else "\n"
-            if (block := self._regular_block(text, line, varied)) is not None:
-                varied = {at for at, column in enumerate(block.columns) if len(column.texts) > 500}
+            if (block := self._regular_block(text, line)) is not None:
                 line += len(block)
                 yield block
                 continue
@@ -99,7 +97,7 @@ class _Reader:
             yield from in_blocks(self._fitted(records), self.width)
             line += lines.taken
 
-    def _regular_block(self, text: str, line: int, varied: set[int]) -> Block | None:
+    def _regular_block(self, text: str, line: int) -> Block | None:
         """None unless each line is one row of the right width."""
         rows, separator = text.count("\n"), self.splitter.separator
         unfit = self.splitter.aligned or not separator.isascii() or "\0" in text
@@ -110,8 +108,7 @@ class _Reader:
                 io.BytesIO(text.encode()),
                 sep=separator,
                 header=None,
-                # pandas sorts categories, which is slow where there are many.
-                dtype={at: object if at in varied else "category" for at in range(self.width)},
+                dtype=object,  # "category" would turn 007 into 7.
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -121,12 +118,7 @@ class _Reader:
             return None
         if frame.shape != (rows, self.width):
             return None
-        columns = [
-            Coded.of(cells.to_numpy())
-            if at in varied
-            else Coded(cells.cat.codes.to_numpy(), cells.cat.categories.to_numpy(object))
-            for at, cells in frame.items()
-        ]
+        columns = [Coded.of(cells.to_numpy()) for _, cells in frame.items()]
         # pandas pads a short line without a word, so count the separators.
         inside = sum(_occurrences(separator, column) for column in columns) if '"' in text else 0
         if text.count(separator) - inside != rows * (self.width - 1):

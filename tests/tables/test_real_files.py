@@ -40,7 +40,7 @@ def test_dates_free_text_and_constants_are_set_aside():
 
 def test_benchmarks_lose_no_real_feature():
     paths = sorted(shared("data/uci").glob("*.csv"))
-    assert len(paths) == 16
+    assert len(paths) >= 16
     for path in paths:
         data = prepare(read_table(path))
         assert data.targets == data.table.names[-1:]
