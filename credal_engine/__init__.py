@@ -1,0 +1,40 @@
+"""Credal classification: sets of classes and probability intervals.
+
+The names below are the public API. Each is imported when first used, so that the command line
+and the window start without waiting for scikit-learn or the compiler.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "AodeClassifier": "estimators.networks",
+    "ColumnEdit": "tables.columns",
+    "CutRule": "tables.rows",
+    "Dag": "graphs.dag",
+    "InputError": "core.errors",
+    "Loss": "decisions.loss",
+    "NetworkClassifier": "estimators.networks",
+    "Plan": "evaluation.plan",
+    "ReadOptions": "tables.table",
+    "Settings": "settings.values",
+    "cross_validate": "evaluation.validation",
+    "export_predictions": "storage.export",
+    "load_model": "storage.model_file",
+    "prepare": "tables.dataset",
+    "read_table": "tables.reading",
+    "save_model": "storage.model_file",
+    "train": "prediction.predictor",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

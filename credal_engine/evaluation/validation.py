@@ -16,6 +16,7 @@ from credal_engine.prediction.forecast import Assignment, Decision, Forecast
 from credal_engine.prediction.predictor import Predictions, Predictor, train
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.text import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,8 +122,9 @@ def _notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     labels = dataset.labels(target.name)
     single = [target.levels[c] for c in np.flatnonzero(np.bincount(labels[labels >= 0]) == 1)]
     if single:
-        named = ", ".join(single[:3]) + (f" and {len(single) - 3} more" if len(single) > 3 else "")
-        notes.append(f"A class with one row is unknown to the model that tests that row: {named}.")
+        notes.append(
+            f"A class with one row is unknown to the model that tests that row: {listed(single)}."
+        )
     if predictor.graph is not None and not isinstance(predictor.settings["structure"], str):
         notes.append(
             "The graph is the same in every fold. If it was learned from these rows, "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,7 @@ from credal_engine.prediction.part import Part, loss_matrix
 from credal_engine.settings.decision import PRECISE_RULES, is_credal
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.text import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,18 +234,16 @@ class Forecast:
                 add(note, among[concerned[places]])
         return ["; ".join(found.get(position, ())) for position in range(len(rows))]
 
+    def flag_counts(self) -> Counter[str]:
+        """How many rows each note concerns."""
+        counts: Counter[str] = Counter()
+        for flags in (self.rows.flags, *(part.beliefs.flags for part in self.parts)):
+            counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
+        return counts
+
     def warnings(self, settings: Settings) -> tuple[str, ...]:
         """What to say beside these results: approximations, and counts of flagged rows."""
-        counts = {note: int(concerned.sum()) for note, concerned in self.rows.flags.items()}
-        for part in self.parts:
-            for note, concerned in part.beliefs.flags.items():
-                counts[note] = counts.get(note, 0) + int(concerned.sum())
-        flagged = (
-            f"{count:,} {'row' if count == 1 else 'rows'}: {note}"
-            for note, count in counts.items()
-            if count
-        )
-        return (*filter(None, [self.approximation(settings)]), *flagged)
+        return (*filter(None, [self.approximation(settings)]), *flag_notes(self.flag_counts()))
 
     def approximation(self, settings: Settings) -> str | None:
         """A label for sets that do not come from the model's exact credal set."""
@@ -257,3 +257,7 @@ class Forecast:
         ):
             return None
         return "Outer approximation: decided on probability intervals that contain the credal set."
+
+
+def flag_notes(counts: Counter[str]) -> list[str]:
+    return [f"{counted(count, 'row')}: {note}" for note, count in counts.items() if count]

@@ -8,6 +8,7 @@ from typing import Literal
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Ints
+from credal_engine.core.errors import InputError
 
 Kind = Literal["numeric", "categorical"]
 CutMethod = Literal["mdl", "frequency", "width", "typed"]
@@ -20,6 +21,10 @@ class CutRule:
     method: CutMethod = "mdl"
     bins: int = 5
     points: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.bins <= 100 or not np.isfinite(self.points).all():
+            raise InputError("cuts need from 2 to 100 ranges, or finite points")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,3 @@
+from credal_engine.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,78 @@
+"""From flags to a dataset."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from credal_engine.cli.parser import number
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.dataset import Dataset, prepare
+from credal_engine.tables.reading import read_table
+from credal_engine.tables.rows import CutRule
+from credal_engine.tables.table import ReadOptions, Table
+
+SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def read_options(options: Namespace) -> ReadOptions:
+    separator = SEPARATOR_NAMES.get(options.separator, options.separator)
+    return ReadOptions(
+        options.encoding,
+        separator,
+        options.decimal,
+        options.header,
+        options.skip_rows,
+        options.sheet,
+    )
+
+
+def open_dataset(options: Namespace, job: Job) -> Dataset:
+    table = read_table(options.file, read_options(options), job)
+    return prepare(table, options.target or None, _edits(options, table), job)
+
+
+def refuse_overwriting(output: str | None, *inputs: str) -> None:
+    if output and any(Path(output).resolve() == Path(each).resolve() for each in inputs):
+        raise InputError(f"{output}: is also an input; choose another name for the output")
+
+
+def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
+    wishes: list[tuple[str, str, Any]] = [
+        *((name, "role", "ignored") for name in options.ignore),
+        *((name, "role", "feature") for name in options.feature),
+        *((name, "kind", "categorical") for name in options.categorical),
+        *((name, "kind", "numeric") for name in options.numeric),
+        *((name, "merge_case", False) for name in options.keep_case),
+        *((name, "cuts", _cut_rule(rule)) for name, rule in options.cut),
+        *((name, "missing_markers", _markers(each)) for name, each in options.missing_markers),
+    ]
+    edits: dict[str, ColumnEdit] = {}
+    for typed, field, value in wishes:
+        name = table.resolve(typed)
+        edit = edits.get(name, ColumnEdit())
+        if field in ("role", "kind") and getattr(edit, field) not in (None, value):
+            raise InputError(f"{name!r} cannot be both {getattr(edit, field)} and {value}")
+        edits[name] = replace(edit, **{field: value})
+    return edits
+
+
+def _markers(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, (marker.strip() for marker in text.split(";"))))
+
+
+def _cut_rule(text: str) -> CutRule:
+    method, _, bins = text.partition(":")
+    try:
+        if method == "mdl":
+            return CutRule("mdl")
+        if method in ("frequency", "width"):
+            return CutRule("frequency" if method == "frequency" else "width", int(bins or 5))
+        return CutRule("typed", points=tuple(map(number, text.split(";"))))
+    except ValueError:
+        raise InputError(
+            f"--cut takes mdl, frequency:N, width:N (N from 2 to 100) or points such as "
+            f"'18;40;65', not {text!r}"
+        ) from None

@@ -1,0 +1,42 @@
+"""credal describe"""
+
+import json
+from argparse import Namespace
+from typing import Any
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.tables.dataset import Dataset
+
+
+def run(options: Namespace) -> None:
+    with progress() as job:
+        facts = _facts(open_dataset(options, job))
+    if options.json:
+        print(json.dumps(facts, indent=1))
+        return
+    say(facts["notes"])
+    print(f"{facts['rows']:,} rows; target: {facts['target'] or 'none'}")
+    for label, count in facts["classes"].items():
+        print(f"  {count:>9,}  {label}")
+    width = max(len("column"), *(len(column["name"]) for column in facts["columns"]))
+    print(f"\n{'column':<{width}}  {'kind':<11}  {'role':<7}  missing")
+    for each in facts["columns"]:
+        print(
+            f"{each['name']:<{width}}  {each['kind']:<11}  {each['role']:<7}  {each['missing']:>7,}"
+        )
+
+
+def _facts(dataset: Dataset) -> dict[str, Any]:
+    target = dataset.targets[0] if dataset.targets else None
+    problems = [problem for name in dataset.targets if (problem := dataset.target_problem(name))]
+    return {
+        "rows": len(dataset),
+        "target": target,
+        "classes": {} if target is None else dataset.class_counts(target),
+        "notes": [*dataset.notes, *problems],
+        "columns": [
+            {"name": each.name, "kind": each.kind, "role": each.role, "missing": each.missing}
+            for each in dataset.columns
+        ],
+    }

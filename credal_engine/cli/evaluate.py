@@ -1,0 +1,45 @@
+"""credal evaluate"""
+
+import json
+from argparse import Namespace
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.model_options import settings_for
+from credal_engine.evaluation.measures import MEASURES, measure_text
+from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.validation import cross_validate
+from credal_engine.storage.export import export_predictions
+from credal_engine.tables.writing import check_suffix
+
+
+def plan_for(options: Namespace) -> Plan:
+    return Plan(
+        options.folds,
+        options.repeats,
+        options.seed,
+        options.holdout,
+        options.label_noise,
+        options.feature_noise,
+    )
+
+
+def run(options: Namespace) -> None:
+    refuse_overwriting(options.output, options.file)
+    if options.output:
+        check_suffix(options.output)
+    plan = plan_for(options)
+    with progress() as job:
+        dataset = open_dataset(options, job)
+        result = cross_validate(dataset, settings_for(options, dataset), plan, job)
+        measures = result.measures(job)
+        if options.output:
+            export_predictions(result.predictions, result.settings, options.output, job)
+    warnings = (note for f in result.predictions.forecasts for note in f.warnings(result.settings))
+    say((*dataset.notes, *result.notes, *warnings))
+    if options.json:
+        print(json.dumps(measures, indent=1))
+        return
+    print(result.predictions.description)
+    for name, value in measures.items():
+        print(f"  {MEASURES[name].label:<30}{measure_text(name, value):>9}")

@@ -1,0 +1,55 @@
+"""From flags to settings."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from credal_engine.cli.console import say
+from credal_engine.core.errors import InputError
+from credal_engine.decisions.loss_file import read_loss
+from credal_engine.graphs.files import read_graph
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.declaration import Setting
+from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
+
+
+def settings_for(options: Namespace, dataset: Dataset) -> Settings:
+    dataset.require_trainable()
+    classes = dataset.classes(dataset.targets[0])
+    return with_flags(Settings(), options, classes, dataset)
+
+
+def with_flags(
+    base: Settings, options: Namespace, classes: Sequence[str], dataset: Dataset | None = None
+) -> Settings:
+    given = {
+        name: _value(setting, typed, classes, dataset)
+        for name, setting in CATALOG.items()
+        if (typed := getattr(options, name, None)) is not None
+    }
+    settings = base.replace(**given)
+    idle = [CATALOG[name].flag for name in given if not CATALOG[name].applies(settings)]
+    say(f"{flag} has no effect with this model and rule." for flag in idle)
+    return settings
+
+
+def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Dataset | None) -> Any:
+    if setting.kind == "loss":
+        return read_loss(typed, classes)
+    if dataset is None:
+        return typed
+    table = dataset.table
+    if setting.kind == "structure" and setting.choice(typed) is None:
+        if not Path(typed).exists():
+            names = ", ".join(choice.value for choice in setting.choices)
+            raise InputError(f"--structure {typed}: is neither a file nor one of {names}")
+        return read_graph(typed, table.names)
+    if setting.kind == "arcs":
+        return [(table.resolve(parent), table.resolve(child)) for parent, child in typed]
+    if setting.kind == "columns":
+        if typed in (["all"], ["none"]) and typed[0] not in table.names:
+            return "all" if typed == ["all"] else ()
+        return [table.resolve(name) for name in typed]
+    return typed

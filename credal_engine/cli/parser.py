@@ -1,0 +1,138 @@
+"""The commands and their flags. Model options come from the settings' declarations."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from credal_engine.core.errors import InputError
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.declaration import Setting
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **options)
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message} (see {self.prog} --help)")
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="credal", description="Classify rows into sets of classes, with probability intervals."
+    )
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    describe = command("describe", "Show how a table is read.")
+    _add_dataset(describe)
+    describe.add_argument("--json", action="store_true", help="print JSON")
+
+    train = command("train", "Train on all labelled rows and save the model.")
+    _add_dataset(train)
+    _add_settings(train, CATALOG.values())
+    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+
+    predict = command("predict", "Classify the rows of a table of any size.")
+    predict.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
+    _add_file(predict)
+    _add_settings(predict, (setting for setting in CATALOG.values() if setting.stage != "fit"))
+    _add_export(predict, "default: CSV on standard output")
+
+    evaluate = command("evaluate", "Measure a model by cross-validation.")
+    _add_dataset(evaluate)
+    _add_settings(evaluate, CATALOG.values())
+    _add_plan(evaluate)
+    evaluate.add_argument("--json", action="store_true", help="print JSON")
+    _add_export(evaluate, "the out-of-fold predictions")
+
+    structure = command("structure", "Learn a network's graph, or convert a graph file.")
+    _add_dataset(structure)
+    _add_settings(structure, CATALOG.values())
+    structure.add_argument(
+        "-o", "--output", required=True, metavar="GRAPH", help="a .csv, .bif, .xml or .dot file"
+    )
+    return parser
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
+    parser.add_argument(
+        "-o", "--output", metavar="OUT", help=f"a .csv, .tsv, .xlsx or .jsonl file ({detail})"
+    )
+
+
+def _add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="CSV, TSV, aligned text, xlsx or ARFF")
+    group = parser.add_argument_group("reading (guessed unless given)")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
+    group.add_argument("--separator", metavar="CHAR", help="one character, 'tab' or 'space'")
+    group.add_argument("--decimal", metavar="CHAR", help="the decimal mark: . or ,")
+    group.add_argument(
+        "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
+    )
+    group.add_argument("--skip-rows", type=int, metavar="N", help="lines above the table")
+    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+
+
+def _add_dataset(parser: argparse.ArgumentParser) -> None:
+    _add_file(parser)
+    group = parser.add_argument_group("columns (each flag may be repeated)")
+    for flag, purpose in (
+        ("--target", "the class (default: the last column that can be one)"),
+        ("--ignore", "leave this column out"),
+        ("--feature", "use a column that would be set aside"),
+        ("--categorical", "read this column as levels"),
+        ("--numeric", "read this column as numbers"),
+        ("--keep-case", "keep spellings in another letter case apart"),
+    ):
+        group.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
+    for flag, value, purpose in (
+        ("--cut", "RULE", "mdl, frequency:N, width:N, or points such as '18;40;65'"),
+        ("--missing-markers", "LIST", "the texts that mean missing, such as '?;-1'"),
+    ):
+        group.add_argument(
+            flag, action="append", nargs=2, default=[], metavar=("COL", value), help=purpose
+        )
+
+
+def _add_plan(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("validation")
+    group.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
+    group.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
+    group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+    group.add_argument(
+        "--holdout", type=number, metavar="P", help="test on this share instead of on folds"
+    )
+    for name in ("label", "feature"):
+        group.add_argument(
+            f"--{name}-noise",
+            type=number,
+            default=0.0,
+            metavar="P",
+            help=f"the share of training {name} values to change at random",
+        )
+
+
+def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) -> None:
+    group = parser.add_argument_group("model options")
+    for setting in settings:
+        names = [choice.value for choice in setting.choices]
+        forms: dict[str, dict[str, Any]] = {
+            "choice": {"choices": names},
+            "number": {"type": number, "metavar": "X"},
+            "integer": {"type": int, "metavar": "N"},
+            "structure": {"metavar": "{" + ",".join(names) + "}|FILE"},
+            "loss": {"metavar": "FILE"},
+            "columns": {"action": "append", "metavar": "COL|all|none"},
+            "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
+        }
+        fixed = isinstance(setting.default, str | int | float)
+        text = setting.help + (f" Default: {setting.default}." if fixed else "")
+        group.add_argument(setting.flag, help=text.replace("%", "%%"), **forms[setting.kind])

@@ -1,0 +1,27 @@
+"""credal structure"""
+
+from argparse import Namespace
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.model_options import settings_for
+from credal_engine.core.errors import InputError
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.network.node_table import export_network
+from credal_engine.prediction.predictor import train
+
+
+def run(options: Namespace) -> None:
+    refuse_overwriting(options.output, options.file)
+    with progress() as job:
+        dataset = open_dataset(options, job)
+        settings = settings_for(options, dataset)
+        if settings["model"] != "network":
+            raise InputError(f"the model {settings['model']} has no single graph")
+        predictor = train(dataset, settings, job)
+    given = settings["structure"]
+    graph = (given if isinstance(given, Dag) else predictor.graph or Dag()).over(
+        predictor.column_names
+    )
+    export_network(dataset, settings, graph, options.output)
+    say((*dataset.notes, *predictor.notes, f"Saved {len(graph.arcs)} arcs as {options.output}."))

@@ -1,0 +1,101 @@
+"""What every scikit-learn classifier here shares. A subclass only names its parameters."""
+
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats
+from credal_engine.core.errors import InputError
+from credal_engine.models.classifier import Classifier
+from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.settings.values import Settings
+from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.dataset import prepare
+from credal_engine.tables.encoding import encode_rows
+from credal_engine.tables.rows import Variable
+from credal_engine.tables.table import Table, table_from_frame
+
+
+class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Parameters are settings of the same name; None leaves one at its default.
+
+    Text and `Categorical` columns are levels, and numeric ones are numbers. Parameters that
+    need no training, such as `alpha`, `rule` and `loss`, may be set again after `fit`.
+    """
+
+    _model: ClassVar[str]
+
+    def _settings(self) -> Settings:
+        given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
+        if "search_score" in given:  # scikit-learn keeps the name `score` for a method.
+            given["score"] = given.pop("search_score")
+        return Settings(model=self._model, **given)
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Rows whose label is None or NaN are skipped. In a graph, the class has y's name."""
+        settings = self._settings()
+        if y is None:
+            raise InputError("fit requires y to be passed, but the target y is None")
+        table = self._table(X, reset=True)
+        name = str(getattr(y, "name", None) or "class")
+        while name in table.names:
+            name += "_"
+        y = column_or_1d(y, warn=True)
+        if len(y) != len(table):
+            raise InputError(f"X has {len(table)} rows, but y has {len(y)}")
+        labelled = ~pd.isna(y)
+        check_classification_targets(y[labelled])
+        labels = np.full(len(y), MISSING, dtype=np.int32)
+        codes, classes = pd.factorize(y[labelled], sort=True)
+        self.classes_, labels[labelled] = np.asarray(classes), codes
+        dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
+        self._features = dataset.features
+        self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
+        self._classifier = Classifier.fit(dataset.rows(), labels, self._target, settings)
+        self._fitted_with = settings
+        return self
+
+    def predict(self, X: Any) -> Array:
+        """The best guess for each row."""
+        guesses = self._forecast(X).decide(self._settings()).best_guess
+        labels: Array = self.classes_[guesses]
+        return labels
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The precise estimate: rows × classes."""
+        return self._forecast(X).probabilities
+
+    def predict_set(self, X: Any) -> Bools:
+        """Whether each class is in each row's set: rows × classes."""
+        return self._forecast(X).decide(self._settings()).sets
+
+    def predict_interval(self, X: Any) -> Floats:
+        """The lower and upper probability: rows × classes × 2."""
+        return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)
+
+    def _forecast(self, X: Any) -> Forecast:
+        check_is_fitted(self)
+        settings = self._settings()
+        if settings.redo_from(self._fitted_with) == "fit":
+            raise InputError("these parameters need the model to be fitted again")
+        rows = encode_rows(self._table(X, reset=False), self._features)
+        everything = Assignment(self._classifier, np.arange(len(rows)))
+        return Forecast(self._target, rows, None, [everything], settings)
+
+    def _table(self, X: Any, reset: bool) -> Table:
+        if isinstance(X, pd.DataFrame) and (reset or hasattr(self, "feature_names_in_")):
+            if reset:
+                validate_data(self, X, skip_check_array=True)
+            return table_from_frame(X)
+        array = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+        names = None if reset else [column.name for column in self._features]
+        return table_from_frame(pd.DataFrame(array, columns=names).infer_objects())
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags

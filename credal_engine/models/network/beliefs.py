@@ -1,0 +1,119 @@
+"""Beliefs of networks, for the precise estimators, the IDM and the likelihood."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks
+from credal_engine.credal_sets.base import CredalSets
+from credal_engine.credal_sets.counts import Counts
+from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
+from credal_engine.credal_sets.weight_box import WeightBoxes, normalised
+from credal_engine.models.base import Beliefs
+from credal_engine.models.network.blanket import Blanket
+from credal_engine.models.network.weights import (
+    adjust_zero_counts,
+    dirichlet_log_weights,
+    idm_log_bound,
+)
+from credal_engine.settings.values import Settings
+
+UNDEFINED = "undefined: the training rows give every class probability 0 here"
+EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
+
+
+class CountBeliefs(Beliefs):
+    """The precise beliefs of one network, or of several whose weights are added."""
+
+    def __init__(self, blankets: Sequence[Blanket], codes: Ints) -> None:
+        super().__init__(np.empty((codes.shape[1], blankets[0].classes)))
+        self.blankets = blankets
+        self.codes = codes
+        self.chunk_rows = blankets[0].chunk_rows
+
+    def estimate(self, prior: str, job: Job) -> None:
+        def work(chunk: slice) -> None:
+            rows = np.arange(chunk.start, chunk.stop)
+            weights = [
+                dirichlet_log_weights(blanket.counts(self.codes, rows), prior)
+                for blanket in self.blankets
+            ]
+            self.probabilities[chunk] = normalised(_log_sum(weights))
+
+        for_chunks(len(self.probabilities), self.chunk_rows, work, job)
+        if (undefined := self._mark_undefined()).any():
+            self.undefined = undefined
+
+    def _mark_undefined(self) -> Bools:
+        undefined: Bools = np.isnan(self.probabilities[:, 0])
+        self.probabilities[undefined] = 1 / self.probabilities.shape[1]
+        self.flags[UNDEFINED] = undefined
+        return undefined
+
+
+class IdmBeliefs(CountBeliefs):
+    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+        s, epsilon = settings["s"], settings["epsilon"]
+        lows, highs = [], []
+        for blanket in self.blankets:
+            counts = blanket.counts(self.codes, rows)
+            lows.append(idm_log_bound(counts, s, epsilon))
+            highs.append(idm_log_bound(counts, s, 1 - epsilon))
+        return WeightBoxes(_log_sum(lows), _log_sum(highs))
+
+
+class LikelihoodBeliefs(CountBeliefs):
+    def __init__(self, blanket: Blanket, codes: Ints, zero_counts: str, job: Job) -> None:
+        super().__init__([blanket], codes)
+        self._zero_counts = zero_counts
+        self._plausibility = np.empty_like(self.probabilities)
+        if zero_counts == "em":
+            self.flags[EMPTY_CELL] = np.empty(len(self.probabilities), dtype=bool)
+        for_chunks(len(self.probabilities), self.chunk_rows, self._fill, job)
+        # Where every weight is 0 no class dominates, so such rows need no special rule.
+        self._mark_undefined()
+
+    def _fill(self, chunk: slice) -> None:
+        counts = self.blankets[0].counts(self.codes, np.arange(chunk.start, chunk.stop))
+        if EMPTY_CELL in self.flags:
+            self.flags[EMPTY_CELL][chunk] = (counts.total == 0).any(axis=(1, 2))
+        adjust_zero_counts(counts, self._zero_counts)
+        self.probabilities[chunk] = normalised(dirichlet_log_weights(counts, "haldane"))
+        self._plausibility[chunk] = plausibility(counts, np.zeros(counts.n.shape[1]))
+
+    def counts(self, rows: Ints) -> Counts:
+        """After the rule for zero counts."""
+        return adjust_zero_counts(self.blankets[0].counts(self.codes, rows), self._zero_counts)
+
+    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+        return LikelihoodCuts(self.counts(rows), settings["alpha"])
+
+    def plausibility(self, costs: Floats, job: Job) -> Floats:
+        if np.ptp(costs) == 0:
+            return self._plausibility
+        out = np.empty_like(self.probabilities)
+
+        def work(chunk: slice) -> None:
+            counts = self.counts(np.arange(chunk.start, chunk.stop))
+            out[chunk] = plausibility(counts, np.log(costs))
+
+        for_chunks(len(out), self.chunk_rows, work, job)
+        return out
+
+
+def count_beliefs(
+    blankets: Sequence[Blanket], codes: Ints, settings: Settings, job: Job
+) -> CountBeliefs:
+    estimator = settings["estimator"]
+    if estimator == "likelihood":
+        return LikelihoodBeliefs(blankets[0], codes, settings["zero_counts"], job)
+    beliefs = (IdmBeliefs if estimator == "idm" else CountBeliefs)(blankets, codes)
+    beliefs.estimate({"idm": "perks", "mle": "haldane"}.get(estimator, settings["prior"]), job)
+    return beliefs
+
+
+def _log_sum(terms: list[Floats]) -> Floats:
+    total: Floats = terms[0] if len(terms) == 1 else np.logaddexp.reduce(terms)
+    return total

@@ -1,0 +1,28 @@
+"""Compiles the kernels before they are first needed."""
+
+import numpy as np
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts
+from credal_engine.credal_sets.profile import PairProfile
+from credal_engine.models.classifier import Classifier
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+
+def warm_up(job: Job = UNWATCHED) -> None:
+    """Run the default model on a tiny table. Compiled code is kept on disk for later starts."""
+    labels = np.arange(20, dtype=np.int32) // 10
+    features = (Variable("a", "numeric"), Variable("b", "numeric"))
+    rows = Rows(features, (np.arange(20.0), np.arange(20.0)), 20)
+    settings = Settings(structure="tan")
+    target = Variable("class", "categorical", ("x", "y"))
+    classifier = Classifier.fit(rows, labels, target, settings, job.part(0, 0.5))
+    beliefs = classifier.model.beliefs(rows, settings, job.part(0.5, 0.8))
+    sets = beliefs.credal_sets(np.arange(1), settings)
+    job.report(0.8)
+    sets.intervals()
+    job.report(0.9)
+    if isinstance(sets, LikelihoodCuts):
+        sets.critical_alphas(np.zeros(2))
+        PairProfile(sets.counts, 0, 1).log_likelihood(np.zeros(1))

@@ -1,0 +1,121 @@
+"""A zip of JSON and NumPy arrays with a format version. Opening one runs no code."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import Array
+from credal_engine.core.atomic import atomic_write
+from credal_engine.core.errors import InputError
+
+_MANIFEST = "manifest.json"
+_DAMAGE = (
+    ArithmeticError,
+    AttributeError,
+    EOFError,
+    LookupError,
+    MemoryError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
+
+
+@dataclass(frozen=True)
+class Format:
+    """`noun` is "model" or "project"; `version` is the one written, and the newest read."""
+
+    noun: str
+    version: int
+
+    @property
+    def tag(self) -> str:
+        return f"credal-{self.noun}"
+
+
+def write_archive(
+    path: str | Path, form: Format, manifest: Mapping[str, Any], arrays: Mapping[str, Array]
+) -> None:
+    # Entries are not compressed, which lets a reader refuse any file that expands hugely.
+    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        head = {"format": form.tag, "version": form.version, **manifest}
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(head, indent=1))
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
+                np.lib.format.write_array(entry, array, allow_pickle=False)
+
+
+@contextmanager
+def read_archive(
+    path: str | Path, form: Format
+) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
+    """The manifest and the arrays. Whatever then fails to fit together is reported as damage."""
+    contents = _load(Path(path), form)
+    with _damage_reported(path, form):
+        yield contents
+
+
+@contextmanager
+def _damage_reported(path: str | Path, form: Format) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        cause = f"{error} is absent" if isinstance(error, KeyError) else str(error).split("\n")[0]
+        raise InputError(f"{path}: the {form.noun} file is damaged ({cause})") from error
+
+
+def _load(path: Path, form: Format) -> tuple[dict[str, Any], dict[str, Array]]:
+    try:
+        stream = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: cannot be opened: {error.strerror}") from error
+    foreign = InputError(f"{path}: is not a Credal Classifier {form.noun} file")
+    with stream:
+        if stream.read(2) != b"PK":
+            raise foreign
+        with _damage_reported(path, form):
+            archive = zipfile.ZipFile(stream)
+            if sum(e.file_size for e in archive.infolist()) > 2**24 + 20 * path.stat().st_size:
+                raise ValueError("it expands to far more than its size")
+            ours = _MANIFEST in archive.namelist()
+            manifest = dict(json.loads(_read(archive, _MANIFEST))) if ours else {}
+        if manifest.get("format") != form.tag or not isinstance(manifest.get("version"), int):
+            raise foreign
+        if manifest["version"] > form.version:
+            raise InputError(
+                f"{path}: was saved by a newer release (format {manifest['version']}; this one "
+                f"reads up to {form.version}); update the program"
+            )
+        with _damage_reported(path, form):
+            names = [name for name in archive.namelist() if name.endswith(".npy")]
+            return manifest, {name[:-4]: _array(_read(archive, name)) for name in names}
+
+
+def _read(archive: zipfile.ZipFile, name: str) -> bytes:
+    info = archive.getinfo(name)
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is compressed in an unknown way")
+    with archive.open(info) as entry:
+        return entry.read(info.file_size)
+
+
+def _array(content: bytes) -> Array:
+    try:
+        array: Array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    except Exception as error:  # NumPy's header parser lets the tokenizer's errors through.
+        raise ValueError("an array cannot be read") from error
+    if array.dtype.kind not in "biuf":
+        raise ValueError("an array does not hold numbers")
+    return array
