@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from credal_engine.prediction.explanation import Explanation
 from credal_gui.plots.intervals import ClassRange
@@ -58,11 +58,8 @@ class Section(QWidget):
     def forget(self) -> None:
         """Let go of anything that keeps a forecast alive."""
 
-    def add_title(self, text: str, meaning: str, *beside: QWidget) -> QLabel:
-        title = plain_label(text)
-        font = title.font()
-        font.setBold(True)
-        title.setFont(font)
+    def add_title(self, text: str, meaning: str, *beside: QWidget) -> None:
+        title = plain_label(text, "heading")
         title.setToolTip(tooltip(meaning))
         line = QHBoxLayout()
         line.setSpacing(8)
@@ -71,4 +68,3 @@ class Section(QWidget):
         for widget in beside:
             line.addWidget(widget)
         self.body.addLayout(line)
-        return title

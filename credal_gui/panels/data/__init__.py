@@ -1,0 +1,1 @@
+"""The Data tab: the table, its columns and how it was read."""

@@ -1,0 +1,199 @@
+"""The choices for one column."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QLineEdit,
+    QSizePolicy,
+    QSpinBox,
+    QWidget,
+)
+
+from credal_engine.core.errors import InputError
+from credal_engine.tables.columns import Column, ColumnEdit
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.numbers import number_text
+from credal_engine.tables.rows import CutRule
+from credal_engine.tables.text import listed
+from credal_gui.panels.data.preview import KINDS, ROLES
+from credal_gui.panels.data.typed_lists import markers_text, parse_markers, parse_points
+from credal_gui.widgets.text import plain_label, tooltip
+
+_CUTS = {
+    None: "As the model does",
+    "mdl": "By class (MDL)",
+    "frequency": "Equal frequency",
+    "width": "Equal width",
+    "typed": "Typed points",
+}
+_MARKERS_COUNTED = 6
+
+
+class ColumnEditor(QWidget):
+    column_edited = Signal(str, object)
+    target_chosen = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self._name = ""
+        self.found_cuts: tuple[float, ...] = ()
+        """The cuts on show, which typed points start from."""
+        self.role, self.kind, self.cuts = _combo(ROLES), _combo(KINDS), _combo(_CUTS)
+        self.bins = QSpinBox(minimum=2, maximum=100)
+        self.bins.setKeyboardTracking(False)
+        self.points = QLineEdit(placeholderText="18; 40.5; 65")
+        self.markers = QLineEdit(placeholderText="only empty cells")
+        self.missing = plain_label(role="muted", wrap=True)
+        self.merge_case = QCheckBox("Join stray letter cases")
+        self.problem = plain_label(role="error", wrap=True)
+        self._form = QFormLayout(self)
+        self._form.setContentsMargins(0, 0, 0, 0)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self._add_rows()
+        self.role.activated.connect(self._role_chosen)
+        self.kind.activated.connect(self._kind_chosen)
+        self.cuts.activated.connect(self._method_chosen)
+        self.bins.valueChanged.connect(self._cuts_changed)
+        self.points.editingFinished.connect(self._cuts_changed)
+        self.markers.editingFinished.connect(self._markers_typed)
+        self.merge_case.clicked.connect(self._merge_clicked)
+
+    def _add_rows(self) -> None:
+        for title, field, meaning in (
+            (
+                "Role",
+                self.role,
+                "A feature helps to predict the target. Identifiers and ignored columns are not "
+                "used, but stay in the export.",
+            ),
+            ("Kind", self.kind, "Numbers have an order. Categories are names or codes."),
+            (
+                "Cuts",
+                self.cuts,
+                "How numbers become ranges. MDL cuts only where the mix of classes really changes.",
+            ),
+            ("Ranges", self.bins, "How many ranges to cut the column into."),
+            ("Points", self.points, "Where to cut. A value equal to a cut goes below it."),
+            (
+                "Missing",
+                self.markers,
+                "The values that mean a gap, with commas between them. Empty cells always do.",
+            ),
+        ):
+            label = plain_label(title)
+            label.setBuddy(field)
+            for widget in (label, field):
+                widget.setToolTip(tooltip(meaning))
+            self._form.addRow(label, field)
+        for widget in (self.problem, self.missing, self.merge_case):
+            self._form.addRow(widget)
+
+    def show_column(self, dataset: Dataset, name: str) -> None:
+        self._dataset, self._name = dataset, name
+        column = dataset.column(name)
+        rule = column.cuts or CutRule()
+        self.role.setCurrentIndex(list(ROLES).index(column.role))
+        self.kind.setCurrentIndex(list(KINDS).index(column.kind))
+        self.kind.setEnabled(column.role != "target")
+        self.cuts.setCurrentIndex(list(_CUTS).index(rule.method) if column.cuts else 0)
+        self.bins.blockSignals(True)
+        self.bins.setValue(rule.bins)
+        self.bins.blockSignals(False)
+        self.points.setText("; ".join(map(number_text, rule.points)))
+        self.markers.setText(markers_text(column.missing_markers))
+        self.markers.setCursorPosition(0)
+        self.missing.setText(_missing_text(column))
+        self.merge_case.setChecked(column.merge_case)
+        strays = listed(list(column.spellings)) or "a rare spelling in another letter case"
+        self.merge_case.setToolTip(tooltip(f"Read {strays} as the usual spelling."))
+        self._form.setRowVisible(self.merge_case, bool(column.spellings) or not column.merge_case)
+        self._show_cut_fields(column.kind == "numeric" and column.role == "feature")
+        self._complain("")
+
+    def _show_cut_fields(self, is_cut: bool) -> None:
+        method = self.cuts.currentData() if is_cut else None
+        self._form.setRowVisible(self.cuts, is_cut)
+        self._form.setRowVisible(self.bins, method in ("frequency", "width"))
+        self._form.setRowVisible(self.points, method == "typed")
+
+    def _complain(self, problem: str) -> None:
+        self.problem.setText(problem)
+        self._form.setRowVisible(self.problem, bool(problem))
+
+    def _edit(self, **changes: Any) -> None:
+        assert self._dataset is not None
+        self._complain("")
+        last = self._dataset.edits.get(self._name, ColumnEdit())
+        if (edit := replace(last, **changes)) != last:
+            self.column_edited.emit(self._name, edit)
+
+    def _role_chosen(self) -> None:
+        assert self._dataset is not None
+        role, before = self.role.currentData(), self._dataset.column(self._name).role
+        if role == before:
+            return
+        if role == "target":
+            problem = self._dataset.target_problem(self._name)
+        else:
+            blocked = before == "target" and role != "feature"
+            problem = "Choose another target before setting this one aside" if blocked else None
+        if problem:
+            self.role.setCurrentIndex(list(ROLES).index(before))
+            self._complain(f"{problem}.")
+        elif role == "target":
+            self.target_chosen.emit(self._name)
+        else:
+            self._edit(role=role)
+
+    def _kind_chosen(self) -> None:
+        self._edit(kind=self.kind.currentData())
+
+    def _method_chosen(self) -> None:
+        self._show_cut_fields(True)
+        if self.cuts.currentData() == "typed" and not self.points.text():
+            self.points.setText("; ".join(f"{cut:.12g}" for cut in self.found_cuts))
+            self.points.setFocus()
+            if not self.found_cuts:
+                return
+        self._cuts_changed()
+
+    def _cuts_changed(self) -> None:
+        method = self.cuts.currentData()
+        try:
+            points = parse_points(self.points.text()) if method == "typed" else ()
+        except InputError as error:
+            self._complain(str(error))
+        else:
+            self._edit(cuts=CutRule(method, self.bins.value(), points) if method else None)
+
+    def _markers_typed(self) -> None:
+        if self.markers.isModified():
+            self.markers.setModified(False)
+            self._edit(missing_markers=parse_markers(self.markers.text()))
+
+    def _merge_clicked(self, checked: bool) -> None:
+        self._edit(merge_case=checked)
+
+
+def _combo(choices: Mapping[Any, str]) -> QComboBox:
+    box = QComboBox()
+    box.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    for value, text in choices.items():
+        box.addItem(text, value)
+    return box
+
+
+def _missing_text(column: Column) -> str:
+    if not column.missing:
+        return "No cell is missing."
+    counts = sorted(column.missing_counts.items(), key=lambda item: -item[1])
+    parts = [f"{n:,} {listed([text]) if text else 'empty'}" for text, n in counts]
+    more = ", …" if len(parts) > _MARKERS_COUNTED else "."
+    return f"Missing: {', '.join(parts[:_MARKERS_COUNTED])}{more}"

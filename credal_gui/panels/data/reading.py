@@ -1,0 +1,102 @@
+"""How a file was read, with a way to overrule each guess."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QRegularExpressionValidator
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from credal_engine.tables.table import GUESS, ReadOptions, Table
+from credal_gui.widgets.text import plain_label, tooltip
+
+_ENCODINGS = (
+    *("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp1257", "iso8859-15", "mac-roman", "koi8-r", "cp932", "gb18030", "big5", "cp949"),
+)
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+_FIELDS: dict[str, tuple[str, str, Mapping[Any, str]]] = {
+    "sheet": ("Sheet", "The sheet of the workbook to read.", {}),
+    "encoding": (
+        "Encoding",
+        "How bytes become letters. Change it if accents look wrong.",
+        {name: name for name in _ENCODINGS},
+    ),
+    "separator": ("Separator", "What stands between the cells of a row.", _SEPARATORS),
+    "decimal": ("Decimal mark", "Whether a half is 0.5 or 0,5.", {".": "point", ",": "comma"}),
+    "header": ("Header", "Whether the first row names the columns.", {True: "yes", False: "no"}),
+    "skip_rows": (
+        "Rows to skip",
+        "How many lines stand above the table, such as a title. Type any number.",
+        {count: str(count) for count in range(6)},
+    ),
+}
+_BY_FORMAT = {
+    "text": ("encoding", "separator", "decimal", "header", "skip_rows"),
+    "xlsx": ("sheet", "decimal", "header", "skip_rows"),
+    "arff": ("encoding",),
+    "frame": (),
+}
+
+
+class ReadingOptions(QWidget):
+    changed = Signal(object)
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self._options = GUESS
+        self.boxes: dict[str, QComboBox] = {}
+        self._fields: dict[str, QWidget] = {}
+        line = QHBoxLayout(self)
+        line.setContentsMargins(0, 0, 0, 0)
+        line.setSpacing(8)
+        for name, (title, meaning, _) in _FIELDS.items():
+            box = self.boxes[name] = QComboBox()
+            box.setAccessibleName(title)
+            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            box.activated.connect(self._chosen)
+            field = self._fields[name] = QWidget()
+            field.setToolTip(tooltip(meaning))
+            field.setMinimumWidth(104)
+            field.setMaximumWidth(220)
+            stack = QVBoxLayout(field)
+            stack.setContentsMargins(0, 0, 0, 0)
+            stack.setSpacing(2)
+            stack.addWidget(plain_label(title, "muted"))
+            stack.addWidget(box)
+            line.addWidget(field, 1)
+        # A typed number joins the list as an entry with no data.
+        self.boxes["skip_rows"].setEditable(True)
+        self.boxes["skip_rows"].setCompleter(None)  # type: ignore[arg-type]
+        self.boxes["skip_rows"].setValidator(QRegularExpressionValidator("[0-9]{1,6}", self))
+        self.show_options(GUESS, None)
+
+    def show_options(self, options: ReadOptions, table: Table | None) -> None:
+        """With no table, as for a file that failed to open, the guesses are unknown."""
+        self._options = options
+        shown = _BY_FORMAT[
+            table.format if table is not None else "xlsx" if options.sheet else "text"
+        ]
+        for name, (_, _, choices) in _FIELDS.items():
+            if name == "sheet" and table is not None:
+                choices = {sheet: sheet for sheet in table.sheets}
+            box, asked = self.boxes[name], getattr(options, name)
+            used = getattr(table.reading, name) if table is not None and asked is None else None
+            box.clear()
+            box.addItem("Auto" if used is None else f"Auto: {choices.get(used, used)}")
+            entries = dict(choices)
+            if asked is not None:
+                entries.setdefault(asked, str(asked))
+            for value, text in entries.items():
+                box.addItem(text, value)
+            box.setCurrentIndex(0 if asked is None else list(entries).index(asked) + 1)
+            self._fields[name].setVisible(name in shown)
+
+    def _chosen(self) -> None:
+        values = {name: box.currentData() for name, box in self.boxes.items()}
+        if (skipped := self.boxes["skip_rows"].currentText()).isdigit():
+            values["skip_rows"] = int(skipped)
+        if (options := replace(self._options, **values)) != self._options:
+            self._options = options
+            self.changed.emit(options)

@@ -1,0 +1,240 @@
+"""The editor of the loss matrix."""
+
+import csv
+import io
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QHBoxLayout,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.errors import InputError
+from credal_engine.decisions.loss import Loss, zero_one
+from credal_engine.decisions.loss_file import loss_from_grid, read_loss, write_loss
+from credal_engine.tables.numbers import decimal_evidence, is_number, number_text, parse_number
+from credal_engine.tables.text import quoted
+from credal_gui.plots.canvas import faded
+from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.theme import theme
+
+_Role = Qt.ItemDataRole
+_LONGEST_LABEL = 24
+
+
+def _decimal_of(texts: Sequence[str]) -> str:
+    return decimal_evidence(texts)[0] or "."
+
+
+class _Costs(QAbstractTableModel):
+    """A cell that is not a number keeps its text in `typos`, so that it can be put right."""
+
+    def __init__(self, classes: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.classes = classes
+        self.costs = zero_one(len(classes))
+        self.typos: dict[tuple[int, int], str] = {}
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return len(self.classes)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.classes)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        return super().flags(index) | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        label = self.classes[section]
+        across = orientation == Qt.Orientation.Horizontal
+        if role == _Role.DisplayRole:
+            short = quoted(label, _LONGEST_LABEL)[1:-1]
+            return f"Truly\n{short}" if across else f"Predict {short}"
+        return tooltip(label) if role == _Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        cell = index.row(), index.column()
+        if role in (_Role.DisplayRole, _Role.EditRole):
+            return self.typos.get(cell, number_text(self.costs[cell]))
+        if role == _Role.TextAlignmentRole:
+            return Qt.AlignmentFlag.AlignCenter
+        if role == _Role.BackgroundRole and cell in self.typos:
+            return faded(theme.colors.danger, 0.25)
+        if role == _Role.BackgroundRole and cell[0] == cell[1]:
+            return QColor(theme.colors.window)
+        return None
+
+    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+        self.put([[str(value)]], index.row(), index.column())
+        return True
+
+    def put(self, texts: Sequence[Sequence[str]], top: int, left: int) -> None:
+        decimal = _decimal_of([text for row in texts for text in row])
+        for row, cells in enumerate(texts, top):
+            for column, text in enumerate(cells, left):
+                if math.isnan(cost := parse_number(text, decimal)):
+                    self.typos[row, column] = text
+                else:
+                    self.typos.pop((row, column), None)
+                    self.costs[row, column] = cost
+        self._announce()
+
+    def fill(self, costs: Floats) -> None:
+        self.costs, self.typos = costs, {}
+        self._announce()
+
+    def problem(self) -> str:
+        if not self.typos:
+            return ""
+        (row, column), text = min(self.typos.items())
+        cause = f"{quoted(text)} is not a number" if text.strip() else "the cost is empty"
+        return f"Row {quoted(self.classes[row])}, column {quoted(self.classes[column])}: {cause}."
+
+    def _announce(self) -> None:
+        last = len(self.classes) - 1
+        self.dataChanged.emit(self.index(0, 0), self.index(last, last))
+
+
+class LossDialog(QDialog):
+    def __init__(
+        self, classes: Sequence[str], loss: Loss | None = None, parent: QWidget | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Cost of errors")
+        self._classes = tuple(classes)
+        self._model = _Costs(self._classes, self)
+        self.grid = Grid()
+        self.grid.setModel(self._model)
+        self.grid.setAccessibleName("Costs")
+        self.grid.setCurrentIndex(self._model.index(0, 0))
+        self.grid.horizontalHeader().setMinimumSectionSize(80)
+        self.grid.horizontalHeader().setResizeContentsPrecision(0)
+        self.grid.resizeColumnsToContents()
+        self.message = plain_label(role="error", wrap=True)
+        choices = QDialogButtonBox.StandardButton
+        buttons = QDialogButtonBox(choices.Ok | choices.Cancel)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.ok_button = buttons.button(choices.Ok)
+        self.ok_button.setProperty("role", "primary")
+        bottom = QHBoxLayout()
+        self.reset_button = _button(bottom, "Reset to 0/1", "Every error costs 1.")
+        self.paste_button = _button(bottom, "Paste", "Cells from a spreadsheet, labelled or not.")
+        self.load_button = _button(bottom, "Load…", "A table with the classes along both edges.")
+        self.save_button = _button(bottom, "Save…", "As a CSV file labelled by class.")
+        bottom.addSpacing(16)
+        bottom.addWidget(buttons, 1)
+        self.reset_button.clicked.connect(self._reset)
+        self.paste_button.clicked.connect(self._paste)
+        self.load_button.clicked.connect(self._load)
+        self.save_button.clicked.connect(self._save)
+        self._model.dataChanged.connect(self._validate)
+        guide = "What it costs to predict a row's class when the truth is a column's class."
+        layout = QVBoxLayout(self)
+        layout.setSpacing(8)
+        layout.addWidget(plain_label(guide, "muted", wrap=True))
+        layout.addWidget(self.grid, 1)
+        layout.addWidget(self.message)
+        layout.addLayout(bottom)
+        self._fit_to_grid()
+        try:
+            self._model.fill(loss.matrix(self._classes) if loss else zero_one(len(classes)))
+        except InputError as error:
+            self.message.setText(str(error))
+
+    def loss(self) -> Loss | None:
+        """None where every error costs 1, which is the default."""
+        if np.array_equal(self._model.costs, zero_one(len(self._classes))):
+            return None
+        return Loss.of(self._model.costs, self._classes)
+
+    def accept(self) -> None:
+        self.ok_button.setFocus()  # Commits a cell that is still being typed.
+        if not self._model.typos:
+            super().accept()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._paste()
+        else:
+            super().keyPressEvent(event)
+
+    def _fit_to_grid(self) -> None:
+        side, top = self.grid.verticalHeader(), self.grid.horizontalHeader()
+        width = side.sizeHint().width() + top.length() + 48
+        self.resize(min(max(width, 560), 1100), min(side.length() + 180, 640))
+
+    def _validate(self) -> None:
+        problem = self._model.problem()
+        self.message.setText(problem)
+        self.ok_button.setEnabled(not problem)
+        self.save_button.setEnabled(not problem)
+
+    def _reset(self) -> None:
+        self._model.fill(zero_one(len(self._classes)))
+
+    def _paste(self) -> None:
+        try:
+            text = io.StringIO(QApplication.clipboard().text(), newline=None)
+            self._take([row for row in csv.reader(text, delimiter="\t") if row])
+        except (InputError, csv.Error) as error:
+            self.message.setText(str(error))
+
+    def _take(self, rows: list[list[str]]) -> None:
+        """A whole matrix goes to the corner, and a smaller block to the current cell."""
+        if not rows:
+            raise InputError("The clipboard holds no cells.")
+        size, height, width = len(self._classes), len(rows), max(map(len, rows))
+        rows = [row + [""] * (width - len(row)) for row in rows]
+        if height == width == size + 1 and not is_number(rows[0][0]):
+            decimal = _decimal_of([cell for row in rows[1:] for cell in row[1:]])
+            places = [f"row {number}" for number in range(1, height + 1)]
+            loss = loss_from_grid(rows, self._classes, decimal, "The clipboard", places)
+            self._model.fill(loss.matrix(self._classes))
+            return
+        at = self.grid.currentIndex()
+        top, left = (0, 0) if height == width == size else (at.row(), at.column())
+        if top + height > size or left + width > size:
+            raise InputError(
+                f"The clipboard holds {height} × {width} cells, which do not fit here."
+            )
+        self._model.put(rows, top, left)
+
+    def _load(self) -> None:
+        kinds = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
+        if path := QFileDialog.getOpenFileName(self, "Load costs", "", kinds)[0]:
+            try:
+                self._model.fill(read_loss(path, self._classes).matrix(self._classes))
+            except InputError as error:
+                self.message.setText(str(error))
+
+    def _save(self) -> None:
+        if path := QFileDialog.getSaveFileName(self, "Save costs", "costs.csv", "CSV (*.csv)")[0]:
+            try:
+                path += "" if Path(path).suffix else ".csv"
+                write_loss(Loss.of(self._model.costs), self._classes, path)
+                self.message.clear()
+            except InputError as error:
+                self.message.setText(str(error))
+
+
+def _button(line: QHBoxLayout, text: str, meaning: str) -> QPushButton:
+    button = QPushButton(text)
+    button.setAutoDefault(False)
+    button.setToolTip(tooltip(meaning))
+    line.addWidget(button)
+    return button

@@ -1,0 +1,52 @@
+"""A table view whose selected cells copy to a spreadsheet."""
+
+import csv
+import io
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
+
+from credal_engine.tables.writing import as_text
+
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+MOST_CELLS_COPIED = 200_000
+
+
+class Grid(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWordWrap(False)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.verticalHeader().setHighlightSections(False)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        action = QAction("Copy", self)
+        action.triggered.connect(self.copy)
+        self.addAction(action)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def copy(self) -> None:
+        """The rows and columns that hold a selected cell, with tabs between the cells."""
+        blocks = list(self.selectionModel().selection())
+        rows = sorted(set().union(*(range(each.top(), each.bottom() + 1) for each in blocks)))
+        columns = sorted(set().union(*(range(each.left(), each.right() + 1) for each in blocks)))
+        if len(rows) * len(columns) > MOST_CELLS_COPIED:
+            refusal = f"Nothing was copied: select at most {MOST_CELLS_COPIED:,} cells."
+            QToolTip.showText(self.mapToGlobal(self.rect().center()), refusal, self)
+        elif rows:
+            model, text = self.model(), io.StringIO()
+            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
+                [as_text(model.data(model.index(r, c), Qt.ItemDataRole.EditRole)) for c in columns]
+                for r in rows
+            )
+            QApplication.clipboard().setText(text.getvalue())
