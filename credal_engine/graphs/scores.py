@@ -10,30 +10,29 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
-from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.graphs.family_kernels import family_gain
-
-SCORES = ("bic", "aic", "bdeu")
 
 # Far past any table that data could support, and small enough to keep every score finite.
 _MOST_CONFIGURATIONS = 1e100
 
 
 class Scorer:
-    """Scores the families of one data set, and counts each only once."""
+    """Scores the families of one data set, and counts each only once.
+
+    `score` is "bic", "aic", "bdeu", or "likelihood" for the fit with no charge for its size.
+    """
 
     def __init__(self, data: CodedData, score: str = "bic", sample_size: float = 1.0) -> None:
-        if score not in SCORES:
-            raise InputError(f"score must be one of {', '.join(SCORES)}, not {score!r}")
+        per_parameter = {"bic": math.log(max(data.codes.shape[1], 1)) / 2, "aic": 1.0}
+        self._charge = {**per_parameter, "bdeu": 0.0, "likelihood": 0.0}[score]
         codes = np.ascontiguousarray(data.codes, dtype=np.int32)
         self._codes = dict(zip(data.names, codes, strict=True))
         self._levels = {name: max(n, 1) for name, n in zip(data.names, data.levels, strict=True)}
         self._one_group = np.zeros(codes.shape[1], dtype=np.int32)
         self._prior_rows = float(sample_size) if score == "bdeu" else 0.0
-        self._charge = {"bic": math.log(max(codes.shape[1], 1)) / 2, "aic": 1.0, "bdeu": 0.0}[score]
         self._gains: dict[tuple[str, frozenset[str]], float] = {}
 
     def total(self, dag: Dag) -> float:
@@ -97,3 +96,22 @@ class Scorer:
             cells = (math.lgamma(n + prior / levels) - math.lgamma(prior / levels) for n in counts)
             return math.fsum(cells) + math.lgamma(prior) - math.lgamma(rows + prior)
         return math.fsum(n * math.log(n / rows) for n in counts) - self._charge * (levels - 1)
+
+
+def arc_strengths(data: CodedData, node: str, parents: Sequence[str]) -> dict[Arc, float]:
+    """I(parent; node | the other parents) in nats, on the rows complete on the family."""
+    family = data_on(data, (*parents, node))
+    scorer, rows = Scorer(family, "likelihood"), max(family.codes.shape[1], 1)
+    together = scorer.gain(node, parents)
+    return {
+        (parent, node): max(together - scorer.gain(node, set(parents) - {parent}), 0.0) / rows
+        for parent in parents
+    }
+
+
+def data_on(data: CodedData, names: Sequence[str]) -> CodedData:
+    """These variables, on the rows where none of them is missing."""
+    places = [data.names.index(name) for name in names]
+    codes = data.codes[places]
+    complete = codes.compress((codes != MISSING).all(axis=0), axis=1)
+    return CodedData(tuple(names), tuple(data.levels[place] for place in places), complete)
