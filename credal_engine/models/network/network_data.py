@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -12,12 +11,9 @@ from credal_engine.core.arrays import MISSING
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.graphs.files import SUFFIXES_WITH_TABLES, check_suffix, naming_file, write_graph
-from credal_engine.graphs.formats.network import table_shapes
 from credal_engine.graphs.scores import arc_strengths
 from credal_engine.models.classifier import narrowed
 from credal_engine.models.network.leveller import Leveller
-from credal_engine.models.network.node_table import all_counts, estimates
 from credal_engine.models.network.structure import graph_for
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
@@ -82,23 +78,3 @@ class NetworkData:
                 self._strengths[node, *parents] = arc_strengths(self.coded, node, parents)
             found |= self._strengths[node, *parents]
         return found
-
-
-def export_network(
-    dataset: Dataset, settings: Settings, dag: Dag, path: str | Path, job: Job = UNWATCHED
-) -> None:
-    """Write a graph file. BIF and XMLBIF get the model's variables and their precise tables."""
-    if check_suffix(path) not in SUFFIXES_WITH_TABLES:
-        write_graph(dag, path)
-        return
-    data = NetworkData.of(dataset, settings, job.part(0, 0.5))
-    used = dag.over(data.levels)
-    with naming_file(Path(path)):
-        table_shapes(used, data.levels)
-    tables = {}
-    for node in used.nodes:
-        job.check()
-        table = estimates(all_counts(data.coded, node, used.parents(node)), settings)
-        # The formats have no way to say that plain frequencies leave an empty row undefined.
-        tables[node] = np.nan_to_num(table, nan=1 / table.shape[1])
-    write_graph(used, path, data.levels, tables)

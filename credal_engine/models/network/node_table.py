@@ -1,16 +1,23 @@
-"""One node's table: its counts, and the estimates and intervals that the settings make of them."""
+"""Nodes' tables: their counts, estimates and intervals, for showing and for export."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.special import xlogy
 
 from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
+from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.files import SUFFIXES_WITH_TABLES, check_suffix, naming_file, write_graph
+from credal_engine.graphs.formats.network import table_shapes
 from credal_engine.graphs.scores import data_on
+from credal_engine.models.network.network_data import NetworkData
 from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
 
 THIN_COUNT = 5
 """A cell with fewer rows than this is thin."""
@@ -81,6 +88,26 @@ def intervals(counts: Ints, settings: Settings) -> tuple[Floats, Floats] | None:
         totals = counts.sum(axis=1, keepdims=True) + s
         return (counts + s * floor) / totals, (counts + s * (1 - floor)) / totals
     return None
+
+
+def export_network(
+    dataset: Dataset, settings: Settings, dag: Dag, path: str | Path, job: Job = UNWATCHED
+) -> None:
+    """Write a graph file. BIF and XMLBIF get the model's variables and their precise tables."""
+    if check_suffix(path) not in SUFFIXES_WITH_TABLES:
+        write_graph(dag, path)
+        return
+    data = NetworkData.of(dataset, settings, job.part(0, 0.5))
+    used = dag.over(data.levels)
+    with naming_file(Path(path)):
+        table_shapes(used, data.levels)
+    tables = {}
+    for node in used.nodes:
+        job.check()
+        table = estimates(all_counts(data.coded, node, used.parents(node)), settings)
+        # The formats have no way to say that plain frequencies leave an empty row undefined.
+        tables[node] = np.nan_to_num(table, nan=1 / table.shape[1])
+    write_graph(used, path, data.levels, tables)
 
 
 def _with_prior(counts: Ints, settings: Settings) -> Floats:
