@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.blocks import Record, Source, in_blocks
-from credal_engine.tables.decoding import from_start
+from credal_engine.tables.decoding import from_start, share_read
 from credal_engine.tables.table import (
     Declared,
     ReadOptions,
@@ -31,7 +31,7 @@ def is_arff(stream: io.TextIOWrapper) -> bool:
     return re.match(r"@(relation|attribute)(\s|$)", first) is not None
 
 
-def open_arff(name: str, stream: io.TextIOWrapper, size: int, log: LineNotes, job: Job) -> Source:
+def open_arff(name: str, stream: io.TextIOWrapper, log: LineNotes, job: Job) -> Source:
     stripped = enumerate(map(str.strip, from_start(stream)), 1)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _attributes(name, lines)
@@ -43,7 +43,7 @@ def open_arff(name: str, stream: io.TextIOWrapper, size: int, log: LineNotes, jo
     def records() -> Iterator[Record]:
         for count, (number, line) in enumerate(lines):
             if count % max(50_000 // len(zeros), 1) == 0:
-                job.report(min(stream.buffer.tell() / size, 1.0))
+                job.report(share_read(stream))
             try:
                 cells, weighted = _row(line, zeros)
             except InputError as error:

@@ -43,7 +43,8 @@ class ColumnEdit:
 class Column:
     """`spellings` maps each stray spelling to the level that it joined.
 
-    `missing_counts` counts the cells under each marker ("" for empty) or stray word.
+    `missing_counts` counts the cells under each marker ("" for empty) or stray word. `unit` is
+    the text, such as "mm", that may follow a number.
     """
 
     name: str
@@ -56,6 +57,7 @@ class Column:
     spellings: dict[str, str] = field(default_factory=dict, hash=False)
     missing_counts: dict[str, int] = field(default_factory=dict, hash=False)
     notes: tuple[str, ...] = ()
+    unit: str = ""
 
     @property
     def missing(self) -> int:
@@ -75,6 +77,7 @@ class Column:
             "spellings": dict(self.spellings) if used else {},
             "missing_counts": dict(self.missing_counts) if used else {"": self.missing},
             "notes": list(self.notes) if used else [],
+            "unit": self.unit,
         }
 
     @classmethod
@@ -91,6 +94,7 @@ class Column:
             {str(stray): _one_of(level, levels) for stray, level in spellings.items()},
             {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
             _texts(saved["notes"]),
+            str(saved.get("unit", "")),
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,16 +13,20 @@ import pandas as pd
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.tables.numbers import decimal_evidence, level_text, number_text, parse_numbers
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import clean
+from credal_engine.tables.text import MISSING_MARKERS, clean
 
 _TEXTS_EXAMINED = 200
 _SLICE = 50_000
+_WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
 
 
 class Contents:
     """The arrays here have one entry for each distinct value; `codes` gives each row's."""
 
-    def __init__(self, table: Table, name: str, markers: Sequence[str]) -> None:
+    def __init__(
+        self, table: Table, name: str, markers: Sequence[str], unit: str | None = None
+    ) -> None:
+        self._given_unit = unit
         self.table, self.name = table, name
         self.markers = {"", *map(clean, markers)}
         self._cells = table.cells[name]
@@ -58,35 +63,73 @@ class Contents:
         """Which values are missing markers."""
         if self.typed:
             return np.array([text in self.markers for text in self.texts], dtype=np.bool_)
-        marked = parse_numbers(np.array(list(self.markers), dtype=object), ".")
-        return np.isnan(self._distinct[1]) | np.isin(self._distinct[1], marked)
+        return np.isnan(self._distinct[1]) | np.isin(self._distinct[1], self._marker_numbers)
+
+    @cached_property
+    def spread(self) -> list[str]:
+        """Some of the values that are not missing, from all over the column."""
+        filled = np.flatnonzero(~self.marked & (self.counts > 0))
+        return list(self.texts[filled[:: len(filled) // _TEXTS_EXAMINED + 1]])
+
+    @cached_property
+    def unit(self) -> str:
+        """The text that follows nearly all of many different numbers, such as "mm"."""
+        if self._given_unit is not None or not self.typed or len(self.spread) <= 10:
+            return self._given_unit or ""
+        units = Counter(found[1] for found in map(_WITH_UNIT.fullmatch, self.spread) if found)
+        return next((unit for unit, count in units.items() if count >= 0.9 * len(self.spread)), "")
 
     @cached_property
     def decimal(self) -> str:
         """The file's decimal mark, unless this column's numbers plainly have the other."""
-        own = self.table.options.decimal or decimal_evidence(self.texts[:_TEXTS_EXAMINED])[0]
+        bare = (text.removesuffix(self.unit) for text in self.spread)
+        own = self.table.options.decimal or decimal_evidence(bare)[0]
         return own or self.table.reading.decimal or "."
 
     @cached_property
     def numbers(self) -> Floats:
         """NaN for markers and for anything that is not a finite number."""
+        return self._finite_numbers(self._parsed)
+
+    @cached_property
+    def _parsed(self) -> Array:
+        if not self.typed:
+            return self._distinct[1]
         numbers = np.full(len(self.marked), np.nan)
         filled = np.flatnonzero(~self.marked)
-        if not self.typed:
-            numbers[filled] = self._distinct[1][filled]
-            return np.where(np.isfinite(numbers), numbers, np.nan)
         # In slices, so that one stray word slows only its own.
         for start in range(0, len(filled), _SLICE):
             some = filled[start : start + _SLICE]
-            numbers[some] = parse_numbers(self.texts[some], self.decimal)
-        # -999.0 is missing wherever -999 is.
-        marked = parse_numbers(np.array(list(self.markers), dtype=object), self.decimal)
-        return np.where(np.isin(numbers, marked), np.nan, numbers)
+            texts = self.texts[some]
+            if self.unit:
+                texts = np.array([text.removesuffix(self.unit) for text in texts], dtype=object)
+            numbers[some] = parse_numbers(texts, self.decimal)
+        return numbers
+
+    def _finite_numbers(self, values: Array) -> Floats:
+        # By value, so that -999.0 is missing wherever -999 is.
+        wanted = np.isfinite(values) & ~np.isin(values, self._marker_numbers)
+        return np.where(wanted, values.astype(np.float64, copy=False), np.nan)
+
+    @cached_property
+    def _marker_numbers(self) -> Floats:
+        texts = np.array(list(self.markers.difference(MISSING_MARKERS)), dtype=object)
+        return parse_numbers(texts, self.decimal if self.typed else ".")
+
+    def row_numbers(self) -> Floats:
+        """Each row's number. A DataFrame's numbers need no search for the distinct ones."""
+        if self.typed:
+            return self.numbers.take(self.codes)
+        return self._finite_numbers(self._cells.to_numpy())
+
+    def stray_rows(self) -> Bools:
+        return self.strays.take(self.codes) if self.typed else np.isinf(self._cells.to_numpy())
 
     @cached_property
     def strays(self) -> Bools:
         """Which values are neither numbers nor markers."""
-        return np.isnan(self.numbers) & ~self.marked & (self.counts > 0)
+        strays: Bools = ~np.isfinite(self._parsed) & ~self.marked & (self.counts > 0)
+        return strays
 
     @cached_property
     def distinct_numbers(self) -> Floats:

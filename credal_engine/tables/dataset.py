@@ -85,7 +85,7 @@ class Dataset:
         return self._studies[name].column(name in self.targets)
 
     def values(self, name: str) -> Array:
-        """float64 with NaN, or level codes with `MISSING`. The array is shared: do not change it."""
+        """float64 with NaN, or level codes with `MISSING`. Shared, so do not change it."""
         name = self.table.resolve(name)
         return self._studies[name].values(name in self.targets)
 

@@ -1,6 +1,7 @@
 """Turning a file's bytes into text."""
 
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -41,6 +42,11 @@ def _detect(path: Path, max_bytes: int) -> str:
             "if it is text, choose its encoding"
         )
     return "utf-8" if encoding == "ascii" else encoding
+
+
+def share_read(stream: io.TextIOWrapper) -> float:
+    position = os.lseek(stream.fileno(), 0, os.SEEK_CUR)
+    return position / max(os.fstat(stream.fileno()).st_size, position, 1)
 
 
 def from_start(stream: io.TextIOWrapper) -> io.TextIOWrapper:

@@ -13,13 +13,13 @@ import pandas as pd
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.blocks import Block, Coded, Record, Source, in_blocks
-from credal_engine.tables.decoding import from_start
+from credal_engine.tables.decoding import from_start, share_read
 from credal_engine.tables.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.separators import Splitter, choose_splitter
 from credal_engine.tables.table import ReadOptions
 from credal_engine.tables.tidying import LineNotes
 
-_BLOCK_CHARACTERS = 2_000_000
+_BLOCK_CHARACTERS = 8_000_000
 _HEAD_CHARACTERS = 1_000_000
 _LONGEST_HEAD_LINE = 10_000_000
 _FEWEST_LINES_FOR_PANDAS = 500
@@ -29,7 +29,6 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 def open_delimited(
     name: str,
     stream: io.TextIOWrapper,
-    size: int,
     options: ReadOptions,
     expected: Sequence[str],
     log: LineNotes,
@@ -48,7 +47,7 @@ def open_delimited(
 
     def blocks() -> Iterator[Block]:
         for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line):
-            job.report(min(stream.buffer.tell() / size, 1.0))
+            job.report(share_read(stream))
             yield block
 
     reading = ReadOptions(

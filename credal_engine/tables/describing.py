@@ -2,12 +2,22 @@
 
 from collections import Counter
 
+import numpy as np
+
 from credal_engine.tables.columns import Column, ColumnEdit, Role
 from credal_engine.tables.contents import Contents
 from credal_engine.tables.guessing import guess_kind, guess_role
 from credal_engine.tables.numbers import level_text
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import MISSING_MARKERS, clean, counted, listed, natural_order, quoted
+from credal_engine.tables.text import (
+    MISSING_MARKERS,
+    clean,
+    counted,
+    fold,
+    listed,
+    natural_order,
+    quoted,
+)
 
 _STRAY_WORDS_COUNTED = 10
 
@@ -28,14 +38,19 @@ def markers_of(table: Table, name: str, edit: ColumnEdit) -> tuple[str, ...]:
 
 def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     kind = "categorical" if is_target else edit.kind or guess_kind(contents)
-    missing = contents.tally(contents.marked)
     notes: list[str] = []
     levels: list[str] = []
     spellings: dict[str, str] = {}
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
+        missing = contents.tally(np.isnan(contents.numbers) & ~contents.strays)
         missing += _count_strays(contents, notes)
+        if contents.unit:
+            notes.append(f"read as numbers, without the unit {quoted(contents.unit)}.")
+        elif contents.typed and any(text.endswith("%") for text in contents.spread):
+            notes.append("percentages are read as fractions: 12% is 0.12.")
     else:
+        missing = contents.tally(contents.marked)
         if edit.merge_case and len(contents.label_counts) <= 20_000:
             spellings = _stray_spellings(contents.label_counts, set(declared), notes)
         levels = [label for label in contents.label_counts if label not in spellings]
@@ -59,6 +74,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         missing_markers=markers_of(contents.table, contents.name, edit),
         merge_case=edit.merge_case,
         cuts=edit.cuts if kind == "numeric" else None,
+        unit=contents.unit if kind == "numeric" else "",
         spellings=spellings,
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
@@ -82,18 +98,21 @@ def _count_strays(contents: Contents, notes: list[str]) -> Counter[str]:
 
 
 def _stray_spellings(counts: Counter[str], declared: set[str], notes: list[str]) -> dict[str, str]:
-    """Each rare spelling in another letter case, and the level that it joins."""
+    """Each rare spelling, such as one in another letter case, and the level that it joins."""
     groups: dict[str, list[str]] = {}
     for label in sorted(counts):
-        groups.setdefault(label.casefold(), []).append(label)
+        groups.setdefault(fold(label), []).append(label)
     spellings = {}
     apart: list[str] = []
-    for group in groups.values():
+    for key, group in groups.items():
         usual = max(group, key=counts.__getitem__)
         # In a short code, such as the genotypes AA, Aa and aa, case often carries the meaning.
         rarity = 5 if len(usual) > 2 else 100
         most = max(counts[usual] // rarity, 1 if counts[usual] >= 5 else 0)
-        strays = [label for label in group if counts[label] <= most and label not in declared]
+        if key in ("true", "false"):
+            most = counts[usual]
+        rare = (label for label in group if counts[label] <= most and label != usual)
+        strays = [label for label in rare if label not in declared]
         spellings.update(dict.fromkeys(strays, usual))
         if len(kept := [label for label in group if label not in strays]) > 1:
             apart += [label for label in kept if label not in declared]
@@ -102,5 +121,7 @@ def _stray_spellings(counts: Counter[str], declared: set[str], notes: list[str])
         joined = list(dict.fromkeys(spellings.values()))
         notes.append(f"read {listed(list(spellings))} as {listed(joined)} ({rows}).")
     if apart:
-        notes.append(f"{listed(apart)} differ only in letter case, and stay separate levels.")
+        notes.append(
+            f"{listed(apart)} are spelled alike but none is rare, so they stay separate levels."
+        )
     return spellings

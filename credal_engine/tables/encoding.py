@@ -25,16 +25,16 @@ def encode_rows(table: Table, features: Sequence[Column]) -> Rows:
     values = []
     flags: dict[str, Bools] = {}
     for column, name in zip(features, filter(None, names), strict=True):
-        contents = Contents(table, name, column.missing_markers)
+        contents = Contents(table, name, column.missing_markers, column.unit)
+        encoded = encode(contents, column)
         if column.kind == "numeric":
-            encoded, odd, cause = contents.numbers, contents.strays, "not a number"
+            odd, cause = contents.stray_rows(), "not a number"
         else:
-            encoded = _level_codes(contents, column)
             odd, cause = encoded == len(column.levels), "unseen level"
-            encoded[odd] = MISSING
-        values.append(encoded.take(contents.codes))
-        if odd.any() and (rows := odd[contents.codes]).any():
-            flags[f"{column.name}: {cause}"] = rows
+        if odd.any():
+            encoded[odd] = np.nan if column.kind == "numeric" else MISSING
+            flags[f"{column.name}: {cause}"] = odd
+        values.append(encoded)
     return Rows(tuple(column.variable for column in features), tuple(values), len(table), flags)
 
 
@@ -48,8 +48,9 @@ def encode_labels(table: Table, target: Column) -> Ints | None:
 
 def encode(contents: Contents, column: Column) -> Array:
     """Each row's number or level code."""
-    values = contents.numbers if column.kind == "numeric" else _level_codes(contents, column)
-    return values.take(contents.codes)
+    if column.kind == "numeric":
+        return contents.row_numbers()
+    return _level_codes(contents, column).take(contents.codes)
 
 
 def _level_codes(contents: Contents, column: Column) -> Ints:

@@ -12,7 +12,7 @@ from credal_engine.tables.rows import Kind
 from credal_engine.tables.table import MAX_CLASSES
 
 _MOST_LEVELS = 1_000
-_EXAMINED = 300
+_SPREADSHEET_DAYS = (10_000, 70_000)  # 1927 to 2091
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = re.compile(
     r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d)"
@@ -37,17 +37,12 @@ def guess_kind(contents: Contents) -> Kind:
     return "categorical" if yes_or_no else "numeric"
 
 
-def _spread(contents: Contents) -> list[str]:
-    """Some of the values that are not missing, from all over the column."""
-    filled = np.flatnonzero(~contents.marked & (contents.counts > 0))
-    return list(contents.texts[filled[:: len(filled) // _EXAMINED + 1]])
-
-
 def _holds_numbers(contents: Contents) -> bool:
     """Numbers but for a few stray words. Among few numbers, a word such as "5+" is a level."""
     if not contents.typed:
         return True
-    if len(some := _spread(contents)) > 100 and sum(map(is_number, some)) < len(some) / 4:
+    some = [text.removesuffix(contents.unit) for text in contents.spread]
+    if len(some) > 50 and sum(map(is_number, some)) < len(some) / 4:
         return False
     distinct, filled = len(contents.distinct_numbers), contents.filled
     strays = int(contents.counts[contents.strays].sum())
@@ -62,7 +57,7 @@ def _holds_numbers(contents: Contents) -> bool:
 
 def _holds_padded_codes(contents: Contents) -> bool:
     """Digits such as 007 and 123, all of one length."""
-    texts = _spread(contents)
+    texts = contents.spread
     padded = any(text.startswith("0") for text in texts) and len(texts[0]) > 2
     return padded and len(set(map(len, texts))) == 1 and all(map(str.isdigit, texts))
 
@@ -79,10 +74,16 @@ def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[R
     words = _name_words(contents.name)
     named_id = _ID_NAME.fullmatch(words) is not None and distinct > max(0.3 * contents.filled, 2)
     if numeric:
+        if "date" in words.split() and _in_range(contents, *_SPREADSHEET_DAYS):
+            return "ignored", "it holds dates"
         whole = bool(np.all(contents.distinct_numbers % 1 == 0))
         identifies = whole and (named_id or _counts_rows(contents))
         return ("id", "it looks like an identifier") if identifies else ("feature", "")
     return _text_role(contents, distinct, words, named_id)
+
+
+def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
+    return bool(lowest <= contents.distinct_numbers[0] and contents.distinct_numbers[-1] <= highest)
 
 
 def _name_words(name: str) -> str:
@@ -105,7 +106,7 @@ def _counts_rows(contents: Contents) -> bool:
 
 
 def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
-    texts, filled = _spread(contents), contents.filled
+    texts, filled = contents.spread, contents.filled
     if sum(_DATE.fullmatch(text) is not None for text in texts) >= 0.9 * len(texts):
         return "ignored", "it holds dates"
     length = sum(len(text.split()) for text in texts) / len(texts)

@@ -29,7 +29,7 @@ from credal_engine.tables.text import quoted
 from credal_engine.tables.tidying import LineNotes, tidy
 from credal_engine.tables.workbooks import open_workbook
 
-STREAM_DETECTION_BYTES = 256 * 1024**2
+STREAM_DETECTION_BYTES = 128 * 1024**2
 _TEXTS_EXAMINED = 20_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -79,16 +79,16 @@ def _open(
         size, signature = _inspect(path, whole)
         if signature == _ZIP:
             source = open_workbook(path, options, expected, job)
-            yield _OpenFile(path, options, source, LineNotes(line_word("xlsx")))
+            yield _OpenFile(path, options, expected, source, LineNotes(line_word("xlsx")))
             return
         log = LineNotes(line_word("text"))
         window = size if whole else STREAM_DETECTION_BYTES
         with open_text(path, options.encoding, window, job) as stream:
             if is_arff(stream):
-                source = open_arff(path.name, stream, size, log, job)
+                source = open_arff(path.name, stream, log, job)
             else:
-                source = open_delimited(path.name, stream, size, options, expected, log, job)
-            yield _OpenFile(path, options, source, log)
+                source = open_delimited(path.name, stream, options, expected, log, job)
+            yield _OpenFile(path, options, expected, source, log)
     except FileNotFoundError as error:
         raise InputError(f"{path}: there is no such file") from error
     except OSError as error:
@@ -117,10 +117,32 @@ def _inspect(path: Path, whole: bool) -> tuple[int, bytes]:
     return size, signature
 
 
+def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list[int]:
+    """The columns with neither name nor values, as spare separators make."""
+    wanted = set(expected)
+    void = [
+        place
+        for place, name in enumerate(source.header)
+        if not (name or f"#{place + 1}" in wanted or "".join(first.columns[place].texts).strip())
+    ]
+    if source.reading.header:
+        return void
+    # Without names, a column is known by its place: only the last ones can go.
+    last = len(source.header) - len(void)
+    return [place for rank, place in enumerate(void) if place == last + rank]
+
+
 class _OpenFile:
     """What holds for every chunk is settled from the first block."""
 
-    def __init__(self, path: Path, options: ReadOptions, source: Source, log: LineNotes) -> None:
+    def __init__(
+        self,
+        path: Path,
+        options: ReadOptions,
+        expected: Sequence[str],
+        source: Source,
+        log: LineNotes,
+    ) -> None:
         self._path, self._options, self._source, self._log = path, options, source, log
         tidied = source.format != "arff"
         self._rest = tidy(source.blocks, source.header, log) if tidied else source.blocks
@@ -128,15 +150,7 @@ class _OpenFile:
         if first is None:
             raise InputError(f"{path.name}: has a header but no rows")
         self._first = first
-        self._void = [
-            place
-            for place, name in enumerate(source.header)
-            if not name and not "".join(first.columns[place].texts).strip()
-        ]
-        if not source.reading.header:
-            # Without names, a column is known by its place: only the last ones can go.
-            last = len(source.header) - len(self._void)
-            self._void = [place for rank, place in enumerate(self._void) if place == last + rank]
+        self._void = _void_columns(source, first, expected)
         self._kept = sorted(set(range(len(source.header))) - set(self._void))
         self._names, renamings = unique_names([source.header[place] for place in self._kept])
         self._notes = [*source.notes, *renamings]

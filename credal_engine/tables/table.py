@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -136,11 +136,12 @@ def header_names(typed: Sequence[str]) -> list[str]:
     return [" ".join(clean(name).split()) for name in typed]
 
 
-def text_column(codes: Ints, texts: Array) -> pd.Categorical[str]:
+def text_column(codes: Array, texts: Array) -> pd.Categorical[str]:
     """The category column of `texts[codes]`. The texts must differ from each other."""
-    dtype = pd.CategoricalDtype(pd.Index(texts, dtype="str"))
-    column: pd.Categorical[str] = pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    return column
+    dtype: Any = pd.CategoricalDtype(pd.Index(texts, dtype="str"))
+    return cast(
+        "pd.Categorical[str]", pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    )
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:
@@ -164,7 +165,7 @@ def table_from_frame(frame: pd.DataFrame) -> Table:
 
 
 def _as_texts(series: pd.Series[Any]) -> pd.Categorical[str]:
-    codes: Ints
+    codes: Array
     values: Any
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes, values = series.cat.codes.to_numpy(), series.cat.categories

@@ -27,8 +27,9 @@ def clean(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a name when letter case and spacing do not count."""
-    return " ".join(clean(text).casefold().split())
+    """What is left of a text when case, letter width, spacing and a full stop do not count."""
+    folded = unicodedata.normalize("NFKC", clean(text)).casefold().replace("_", " ")
+    return " ".join(folded.split()).removesuffix(".")
 
 
 def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:

@@ -48,7 +48,7 @@ def tidy(blocks: Iterable[Block], header: list[str], log: LineNotes) -> Iterator
         block, repeats = current
         above_repeat = np.append(repeats[1:], following is not None and following[1][0])
         titles = np.zeros_like(repeats)
-        for row in np.flatnonzero(above_repeat & ~repeats):
+        for row in np.flatnonzero(above_repeat & ~repeats).tolist():
             titles[row] = len(names) > 1 and sum(map(bool, map(str.strip, block.row(row)))) == 1
         unwanted = repeats | titles
         log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
