@@ -116,7 +116,7 @@ class Source:
 
 
 def watched(work: Callable[[], _Result], job: Job) -> _Result:
-    """Run a library call that reports no progress, and stay ready to cancel."""
+    """Run a long call that reports no progress, and stay ready to cancel."""
     pool = ThreadPoolExecutor(1, thread_name_prefix="credal-read")
     future = pool.submit(work)
     pool.shutdown(wait=False)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.blocks import watched
 from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
 from credal_engine.tables.contents import Contents
 from credal_engine.tables.describing import describe, markers_of
@@ -21,6 +22,7 @@ from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, quoted
 
 _UNEDITED = ColumnEdit()
+_MOST_ROWS_UNWATCHED = 100_000
 
 
 class _Study:
@@ -154,8 +156,12 @@ def prepare(
     named = [table.resolve(name) for name in named]
     studies = {name: _Study(table, name, edits.get(name, _UNEDITED)) for name in table.names}
     for place, (name, study) in enumerate(studies.items()):
-        job.report(place / len(studies), "Examining the columns")
-        study.column(name in named)
+        step = job.part(place / len(studies), (place + 1) / len(studies), "Examining the columns")
+        step.report(0.0)
+        if len(table) > _MOST_ROWS_UNWATCHED:
+            watched(partial(study.column, name in named), step)
+        else:
+            study.column(name in named)
     if targets is None and not named and (guess := _last_possible_target(studies)):
         return replace(_assemble(table, [guess], edits, studies), _target_guessed=True)
     return _assemble(table, named, edits, studies)

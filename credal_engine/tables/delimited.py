@@ -23,6 +23,7 @@ _BLOCK_CHARACTERS = 8_000_000
 _HEAD_CHARACTERS = 1_000_000
 _LONGEST_HEAD_LINE = 10_000_000
 _FEWEST_LINES_FOR_PANDAS = 500
+_JSON = re.compile(r'\s*(\[?\s*\{\s*"[^"]*"\s*:|[\[{]\s*$)')
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -37,6 +38,8 @@ def open_delimited(
     told = _SEPARATOR_LINE.fullmatch(from_start(stream).readline(100))
     skipped = max(options.skip_rows or 0, 1 if told else 0)
     lines = _head(name, _after(stream, skipped))
+    if lines and _JSON.match(lines[0]):
+        raise InputError(f"{name}: looks like JSON, which cannot be opened; save it as CSV or xlsx")
     splitter = choose_splitter(lines, options.separator or (told[1] if told else None), expected)
     # Read afresh, since a quoted cell may run on past `lines`.
     records = splitter.records(name, _after(stream, skipped), skipped + 1)

@@ -143,6 +143,8 @@ class _Grid:
                 novel += cell not in column and 2 * len(set(column)) <= len(column)
         if not recurring and _counts_up(cells, in_any_steps=bool(words or novel)):
             return not any(_counts_up(other, in_any_steps=True) for other in below[:3]) or words > 0
+        if not numbers and (words or novel) and len(set(cells)) == len(cells):
+            return True
         against = numbers + recurring
         return not against or 2 * words + novel > against
 
@@ -156,7 +158,8 @@ class _Grid:
             if cell and place not in self.numeric and not _UNIT.fullmatch(cell)
         ]
         recurs = any(cell == later[at] for at, cell in others for later in self.rows[row + 1 :])
-        return not others or (self._numbers_and_words(row)[1] > 1 and not recurs)
+        bracketed = all(_UNIT.fullmatch(cell) for cell in self.rows[row] if cell)
+        return bracketed or (self._numbers_and_words(row)[1] > 1 and not recurs)
 
 
 def _counts_up(cells: list[str], in_any_steps: bool) -> bool:

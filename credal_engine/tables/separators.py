@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import zip_longest
 
 from credal_engine.core.errors import InputError
@@ -57,7 +58,8 @@ def _delimited(name: str, lines: Iterable[str], line: int, separator: str) -> It
         for cells in csv.reader(take(), delimiter=separator, skipinitialspace=True):
             if len(taken) > 1:
                 # A stray quote would swallow the lines up to the next one.
-                list(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+                tight = [re.sub('" +', '"', text) for text in taken]
+                list(csv.reader(tight, delimiter=separator, skipinitialspace=True, strict=True))
             yield Record(line, cells)
             line += len(taken)
             taken.clear()
@@ -75,6 +77,7 @@ def choose_splitter(
         return Splitter(separator)
     wanted = set(map(fold, expected))
 
+    @cache
     def fit(splitter: Splitter) -> tuple[bool, float]:
         return _fit(splitter.sample(lines), len([line for line in lines if line.strip()]), wanted)
 

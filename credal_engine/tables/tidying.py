@@ -71,7 +71,10 @@ def _repeats(block: Block, names: list[str]) -> Bools:
     # Among one column's values, or under names that are numbers, a match may be a real row.
     if len(names) < 2 or all(not name or is_number(name) for name in names):
         return np.zeros(len(block), dtype=np.bool_)
-    return block.where_all(lambda place, text: fold(text) == names[place])
+    repeats = block.where_all(lambda place, text: fold(text) == names[place])
+    # So may a match in which every name is also one of its column's levels.
+    elsewhere = (np.isin(codes[~repeats], codes[repeats]).any() for codes, _ in block.columns)
+    return np.zeros_like(repeats) if repeats.any() and all(elsewhere) else repeats
 
 
 def _ends_in_totals(block: Block) -> bool:

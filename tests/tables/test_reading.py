@@ -86,6 +86,9 @@ def test_what_is_left_out_is_noted(table_of, form, note):
         ("2019,2021,2023,y\n5,2,1,a\n7,2,3,a\n", ("2019", "2021", "2023", "y"), 2),
         ("a,a,A,a (2)\n1,2,3,4\n", ("a", "a (3)", "A", "a (2)"), 1),
         ("town\nOslo\nNew York\nOslo\n", ("town",), 3),
+        ("a,b,y\n" + "a,b,p\nb,a,q\n" * 3, ("a", "b", "y"), 6),
+        ("age,sex\nunknown,\n1,m\n3,f\n5,m\n", ("age", "sex"), 4),
+        ('n,t\n1,"two\nlines" \n2,x\n', ("n", "t"), 2),
         ("a,b,c\n1,,\n,,2\n3,,\n", ("a", "b", "c"), 3),
         ("a,b,c\n1,2,x\n3,4\n", ("a", "b", "c"), 2),
         ("a,b,y\nx,?,u\nlow,high,v\n3,4,u\n5,6,v\n7,8,u\n", ("a", "b", "y"), 5),
@@ -100,6 +103,10 @@ def test_expected_names_settle_a_doubtful_header(table_of):
     assert table_of("Run,7\nA,b\nA,b2\n", expected=["a", "b"]).names == ("A", "b")
     assert table_of("red,big,\n", expected=["#1", "#2", "#3"]).cells.shape == (1, 3)
     assert table_of("x\n1,5\n2,5\n", expected=["x"], separator=";").reading.decimal == ","
+
+
+def test_a_row_of_levels_that_spells_the_header_is_kept(table_of):
+    assert len(table_of("a,b\na,a\na,b\nb,b\n", header=True)) == 3
 
 
 def test_aligned_text_may_have_gaps_and_spaces(table_of):
@@ -125,6 +132,7 @@ def test_an_ambiguous_number_is_noted_and_can_be_overridden(table_of):
     [
         ("", {}, "is empty"),
         ("\n \n", {}, "is empty"),
+        ('{"a": 1, "b": 2}\n', {}, "looks like JSON"),
         (HEADER, {}, "header but no rows"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text table"),
         (CLEAN + "1,Oslo,2,a,b\n", {}, "line 6: has 5 cells"),
