@@ -23,7 +23,11 @@ def read_loss(path: str | Path, classes: Sequence[str]) -> Loss:
         raise InputError(f"{table.name}: has {len(table):,} rows, too many for a loss matrix")
     places = [table.place(row) for row in range(len(table))]
     grid = table.cells.to_numpy().tolist()
-    return loss_from_grid(grid, classes, table.reading.decimal or ".", table.name, places)
+    try:
+        return loss_from_grid(grid, classes, table.reading.decimal or ".", table.name, places)
+    except InputError as error:
+        # A row that the reader left out may be the cause.
+        raise InputError(". ".join([str(error), *table.notes])) from None
 
 
 def write_loss(loss: Loss, classes: Sequence[str], path: str | Path) -> None:

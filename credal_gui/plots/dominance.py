@@ -1,4 +1,4 @@
-"""The dominance graph: classes in a column, and arcs beside them that never share a label's place."""
+"""The dominance graph: classes in a column, with labelled arcs beside them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

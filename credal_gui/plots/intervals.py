@@ -1,5 +1,6 @@
 """A bar for each class's range of probability, with the precise estimate marked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,11 @@ def probability_text(value: float) -> str:
     if 0 < value < 0.005:
         return "<0.01"
     return ">0.99" if 0.995 <= value < 1 else f"{value:.2f}"
+
+
+def range_text(lower: float, upper: float) -> str:
+    """Rounded outwards, so that the text still holds the range."""
+    return f"{math.floor(lower * 100 + 1e-9) / 100:.2f}–{math.ceil(upper * 100 - 1e-9) / 100:.2f}"
 
 
 class IntervalPlot(Canvas):
@@ -58,9 +64,9 @@ class IntervalPlot(Canvas):
             return
         metrics = painter.fontMetrics()
         longest = max(metrics.horizontalAdvance(shown.name) for shown in self.ranges)
-        left = min(longest + 30, self.width() * 0.36)
-        numbers = metrics.horizontalAdvance(">0.99" if self._precise else ">0.99>0.99 – >0.99")
-        track = QRectF(left, 0, self.width() - left - numbers - 12, len(self.ranges) * self._step)
+        left = min(longest + 30, self.width() * 0.38)
+        numbers = metrics.horizontalAdvance(">0.99" if self._precise else ">0.99    0.99–0.99")
+        track = QRectF(left, 0, self.width() - left - numbers - 14, len(self.ranges) * self._step)
         painter.setFont(small_font(self.font()))
         for tick in (0, 0.5, 1):
             x = track.left() + tick * track.width()
@@ -69,7 +75,7 @@ class IntervalPlot(Canvas):
             box = QRectF(x - 20, track.bottom(), 40, metrics.height())
             write(painter, box, f"{tick:g}", theme.colors.muted, CENTER)
         if not self._precise:
-            box = QRectF(track.right() + 8, track.bottom(), numbers + 4, metrics.height())
+            box = QRectF(track.right() + 12, track.bottom(), numbers + 2, metrics.height())
             write(painter, box, "estimate", theme.colors.muted)
             write(painter, box, "range", theme.colors.muted, RIGHT)
         painter.setFont(self.font())
@@ -92,8 +98,7 @@ class IntervalPlot(Canvas):
         bar = QRectF(track.left() + start * track.width(), middle - 5, length, 10)
         painter.drawRoundedRect(bar, 2, 2)
         dot(painter, QPointF(track.left() + shown.estimate * track.width(), middle), ink, 3.5)
-        numbers = QRectF(track.right() + 8, top, self.width() - track.right() - 8, step)
+        numbers = QRectF(track.right() + 12, top, self.width() - track.right() - 12, step)
         write(painter, numbers, probability_text(shown.estimate), ink)
         if not self._precise:
-            low, high = probability_text(shown.lower), probability_text(shown.upper)
-            write(painter, numbers, low if low == high else f"{low}–{high}", ink, RIGHT)
+            write(painter, numbers, range_text(shown.lower, shown.upper), ink, RIGHT)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
@@ -91,6 +91,10 @@ class ProfilePlot(QWidget):
         offer_saving(self.view, "profile-likelihood")
         theme.changed.connect(self._restyle)
         self._restyle()
+
+    def sizeHint(self) -> QSize:
+        # A scroll area grants the hint, and pyqtgraph's own would push the rest out of view.
+        return QSize(300, self.minimumHeight())
 
     def show_profile(self, profile: PairProfile, names: tuple[str, str], alpha: float) -> None:
         """Draw the curve and fix the axes. `alpha` only makes sure that its cut is in view."""

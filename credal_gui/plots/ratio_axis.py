@@ -41,7 +41,9 @@ def ratio_ticks(low: float, high: float, most: int) -> list[float]:
 def span(profile: PairProfile, alpha: float) -> tuple[float, float]:
     """A range that holds the threshold, the peak and the cut at α, and hints at endless tails."""
     outer = np.array(profile.cut(min(alpha, _SHOWN_DOWN_TO))) / LN10
-    marks = np.r_[outer, np.array(profile.cut(1.0)) / LN10, math.log10(profile.threshold)]
+    # A curve may only approach its peak, at an infinite ratio.
+    inner = np.array([profile.cut(level) for level in (0.9, 1.0)]).ravel() / LN10
+    marks = np.r_[outer, inner, math.log10(profile.threshold)]
     marks = marks[np.isfinite(marks)]
     width = float(np.ptp(marks))
     low, high = np.where(np.isinf(outer), max(0.4 * width, 2), max(0.08 * width, 0.15))

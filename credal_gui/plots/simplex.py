@@ -42,7 +42,7 @@ class SimplexPlot(Canvas):
         colors, line = theme.colors, painter.fontMetrics().height() + 2
         side = min(self.width() - 16, (self.height() - 2 * line - 2) / math.sin(math.pi / 3))
         height, middle = side * math.sin(math.pi / 3), self.width() / 2
-        top = (self.height() - height) / 2
+        top = line + 1
         base = top + height
         tips = np.array([[middle, top], [middle - side / 2, base], [middle + side / 2, base]])
 

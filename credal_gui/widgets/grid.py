@@ -37,7 +37,8 @@ class Grid(QTableView):
 
     def copy(self) -> None:
         """The rows and columns that hold a selected cell, with tabs between the cells."""
-        blocks = list(self.selectionModel().selection())
+        selection = self.selectionModel().selection()
+        blocks = [selection.at(place) for place in range(selection.count())]
         rows = sorted(set().union(*(range(each.top(), each.bottom() + 1) for each in blocks)))
         columns = sorted(set().union(*(range(each.left(), each.right() + 1) for each in blocks)))
         if len(rows) * len(columns) > MOST_CELLS_COPIED:

@@ -92,8 +92,8 @@ class ColumnEditor(QWidget):
             for widget in (label, field):
                 widget.setToolTip(tooltip(meaning))
             self._form.addRow(label, field)
-        for widget in (self.problem, self.missing, self.merge_case):
-            self._form.addRow(widget)
+        for whole_row in (self.problem, self.missing, self.merge_case):
+            self._form.addRow(whole_row)
 
     def show_column(self, dataset: Dataset, name: str) -> None:
         self._dataset, self._name = dataset, name

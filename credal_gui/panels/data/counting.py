@@ -1,5 +1,6 @@
 """Counting a column's values by class. This runs on a worker."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +10,7 @@ from credal_engine.tables.cuts import cut_points
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
 from credal_gui.plots.histogram import Distribution
+from credal_gui.widgets.theme import class_color
 
 MOST_BARS = 10
 MOST_CLASSES = 8
@@ -33,29 +35,40 @@ def distribution_of(dataset: Dataset, name: str, default_rule: CutRule) -> Distr
         if column.role == "feature":
             cuts = cut_points(values, labels, column.cuts or default_rule)
     else:
-        kept, places = _commonest(values, len(column.levels), MOST_BARS)
+        size = len(column.levels)
+        kept = _by_frequency(values, size)[: MOST_BARS - 1] if size > MOST_BARS else [*range(size)]
+        places = _places(values, size, kept)
         bars = tuple(column.levels[level] for level in kept)
-        if rest := len(column.levels) - len(kept):
+        if rest := size - len(kept):
             bars += (f"{rest:,} others",)
     counts = np.bincount(places * len(groups) + members, minlength=len(bars) * len(groups))
     return Distribution(bars, groups, counts.reshape(len(bars), -1), edges, tuple(cuts.tolist()))
 
 
-def _commonest(codes: Ints, size: int, most: int) -> tuple[list[int], Ints]:
-    """The codes to show, and each row's place among them: one past the last for any other."""
-    kept = np.arange(size)
-    if size > most:
-        counts = np.bincount(codes[codes != MISSING], minlength=size)
-        kept = np.argsort(-counts, kind="stable")[: most - 1]
+def _by_frequency(codes: Ints, size: int) -> list[int]:
+    counts = np.bincount(codes[codes != MISSING], minlength=size)
+    order: list[int] = np.argsort(-counts, kind="stable").tolist()
+    return order
+
+
+def _places(codes: Ints, size: int, kept: list[int]) -> Ints:
+    """Each code's place among those kept: one past the last for any other, and for a gap."""
     places = np.full(size + 1, len(kept))
     places[kept] = np.arange(len(kept))
-    return kept.tolist(), places[codes]
+    return places[codes]
 
 
 def _groups(
     labels: Ints, classes: tuple[str, ...]
 ) -> tuple[tuple[tuple[str, int | None], ...], Ints]:
-    kept, members = _commonest(labels, len(classes), MOST_CLASSES)
+    kept = list(range(len(classes)))
+    if len(classes) > MOST_CLASSES:
+        # Colours repeat among many classes, and the legend must tell its entries apart.
+        by_color: dict[str, int] = {}
+        for position in _by_frequency(labels, len(classes)):
+            by_color.setdefault(class_color(position).name(), position)
+        kept = list(by_color.values())[: MOST_CLASSES - 1]
+    members = _places(labels, len(classes), kept)
     groups = tuple((classes[position], position) for position in kept)
     rest = [f"{len(classes) - len(kept):,} others"] if len(kept) < len(classes) else []
     if (labels == MISSING).any():
@@ -71,6 +84,6 @@ def _edges(values: Floats) -> Floats:
         return np.array([low - margin, high + margin])
     bins = int(np.clip(np.sqrt(len(values)) * 1.5, 8, _MOST_BINS))
     if high - low < 1e6 and (values == np.round(values)).all():
-        width = np.ceil((high - low + 1) / bins)
-        return low - 0.5 + width * np.arange((high - low) // width + 2)
+        width = math.ceil((high - low + 1) / bins)
+        return np.arange(low - 0.5, high + width, width, dtype=float)
     return np.linspace(low, high, bins + 1)

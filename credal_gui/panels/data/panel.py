@@ -119,6 +119,7 @@ class DataPanel(QWidget):
         self.notes = QPlainTextEdit(readOnly=True)
         self.notes.setAccessibleName("Notes")
         self.notes.setStyleSheet("QPlainTextEdit { border: none; background: transparent; }")
+        self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.notes.document().setDocumentMargin(0)
         self._notes_title = plain_label(role="heading")
         stack = QVBoxLayout()
@@ -178,7 +179,8 @@ class DataPanel(QWidget):
         self.selected = name
         if self.column_list.currentIndex().row() != place:
             self.column_list.selectRow(place)
-        self.column_name.setText(name)
+        target = next((each for each in dataset.targets if each != name), None)
+        self.column_name.setText(f"{name}, coloured by {target}" if target else name)
         self.editor.found_cuts = ()
         self.editor.show_column(dataset, name)
         self.runner.start(lambda job: distribution_of(dataset, name, rule), self._counted)

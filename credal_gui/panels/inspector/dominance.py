@@ -37,4 +37,4 @@ class DominanceSection(Section):
         if len(shown) < len(row.ranking):
             self.remark.setText(f"{len(shown)} of {len(row.ranking):,} classes")
         else:
-            self.remark.setText("" if arcs else "none")
+            self.remark.setText("" if arcs else "no arrows")

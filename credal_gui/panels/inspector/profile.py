@@ -1,12 +1,13 @@
 """The profile-likelihood curve, and the choice of its two classes."""
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QHBoxLayout, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.part import Part
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot
 from credal_gui.plots.ratio_axis import LN10, ratio_text
+from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _MEANING = (
@@ -26,11 +27,10 @@ class ProfileSection(Section):
         self.cut = plain_label(role="muted")
         self.cut.setToolTip(tooltip("The α-cut: the ratios that the data allow at this caution."))
         self.add_title("Profile likelihood", _MEANING, self.cut)
-        self.first, self.second = QComboBox(), QComboBox()
+        self.first, self.second = ElidedComboBox(), ElidedComboBox()
         for box, name in ((self.first, "First class"), (self.second, "Second class")):
             box.setAccessibleName(name)
             box.setToolTip(tooltip("The ratio is the first class's probability over the second's."))
-            box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             box.activated.connect(self._picked)
         self.samples = QCheckBox("Samples")
         self.samples.setToolTip(

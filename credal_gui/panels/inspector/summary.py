@@ -1,7 +1,8 @@
 """The row, its set, its truth and the sentence that says why."""
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QResizeEvent
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.prediction.explanation import Explanation
@@ -9,10 +10,14 @@ from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label
 
+_REWORDING = 8
+"""Pixels of each line kept free for a slightly longer wording."""
+
 
 class SummarySection(Section):
     def __init__(self) -> None:
         super().__init__()
+        self._topic: tuple[object, int] = (None, 0)
         self.heading = ElidedLabel("heading")
         self.facts = ElidedLabel("muted")
         self.notes = plain_label(role="warning", wrap=True)
@@ -34,7 +39,22 @@ class SummarySection(Section):
         (notes,) = row.forecast.notes(np.array([row.row]))
         self.notes.setText(notes)
         self.notes.setVisible(bool(notes))
-        self.sentence.setText(row.sentence(*subject.pair or ()))
+        self._say(row.sentence(*subject.pair or ()), (row.row, subject.pair))
+
+    def _say(self, text: str, topic: object) -> None:
+        """A change of α rewords the sentence, which must not move the plot being dragged."""
+        self.sentence.setText(text)
+        width = self.sentence.width()
+        box = self.sentence.fontMetrics().boundingRect(
+            QRect(0, 0, width - _REWORDING, 0), Qt.TextFlag.TextWordWrap, text
+        )
+        reserved = self.sentence.minimumHeight() if (topic, width) == self._topic else 0
+        self._topic = topic, width
+        self.sentence.setMinimumHeight(max(reserved, box.height()))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._say(self.sentence.text(), self._topic[0])
 
 
 def _truth(row: Explanation) -> str:
