@@ -1,0 +1,1 @@
+"""The Network tab: a graph editor."""

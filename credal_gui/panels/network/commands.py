@@ -1,0 +1,163 @@
+"""The editor's commands: its tool bar, context menu and keys."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+
+from credal_engine.graphs.files import SUFFIXES_WITH_TABLES
+from credal_engine.settings.catalog import CATALOG
+from credal_gui.panels.network.editor import PENS, Editor
+from credal_gui.panels.network.exchange import FORMATS, Exchange
+from credal_gui.panels.network.viewport import ZOOM_STEP
+from credal_gui.widgets.icons import icon
+from credal_gui.widgets.text import tooltip
+
+# name: label, icon, keys, meaning
+_COMMANDS = {
+    "undo": ("Undo", "undo", "Ctrl+Z", "Take back the last edit."),
+    "redo": ("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", "Make the edit again."),
+    "arc": ("Add an arc from here", "vector-line", "A", "Then choose its other end."),
+    "next": ("Select the next arc", "debug-step-over", "Space", "Among this node's arcs."),
+    "reverse": ("Reverse", "swap-horizontal", "R", "Turn the selected arc round."),
+    "delete": ("Delete", "trash-can-outline", "Del Backspace", "The selected arcs, or a node's."),
+    "require": ("Require", "check-circle-outline", "Q", "Search must keep the selected arcs."),
+    "forbid": ("Forbid", "cancel", "X", "Search must avoid the selected arcs."),
+    "free": ("Clear required and forbidden arcs", "eraser", "", ""),
+    "all": ("Select all", "select-all", "Ctrl+A", ""),
+    "arrange": ("Arrange", "sitemap-outline", "L", "Lay the nodes out in layers."),
+    "out": ("Zoom out", "magnify-minus-outline", "-", "Or turn the wheel."),
+    "in": ("Zoom in", "magnify-plus-outline", "+ =", "Or turn the wheel."),
+    "fit": ("Fit", "fit-to-screen-outline", "F", "Show the whole graph."),
+    "import": ("Import…", "tray-arrow-down", "", "Take the arcs from a CSV, BIF or XMLBIF file."),
+}
+
+
+class Commands(QToolBar):
+    learn_asked = Signal(str)
+
+    def __init__(self, editor: Editor, exchange: Exchange) -> None:
+        super().__init__()
+        self._editor, self._exchange, canvas = editor, exchange, editor.canvas
+        self.setIconSize(QSize(18, 18))
+        slots: dict[str, Callable[[], None]] = {
+            "undo": editor.undo,
+            "redo": editor.redo,
+            "arc": canvas.start_arc,
+            "next": canvas.next_arc,
+            "reverse": editor.reverse,
+            "delete": editor.delete,
+            "require": editor.require,
+            "forbid": editor.forbid,
+            "free": editor.free_all,
+            "all": lambda: canvas.select([*canvas.figure.boxes, *canvas.figure.routes]),
+            "arrange": editor.arrange,
+            "out": lambda: canvas.zoom(1 / ZOOM_STEP),
+            "in": lambda: canvas.zoom(ZOOM_STEP),
+            "fit": canvas.fit,
+            "import": exchange.ask_import,
+        }
+        self.named = {name: self._action(name, slot) for name, slot in slots.items()}
+        self.learn_menu, self.export_menu = self._learn_menu(), QMenu(self)
+        self.exports = {
+            suffix: self.export_menu.addAction(f"{label}…", partial(exchange.ask_export, suffix))
+            for suffix, label in FORMATS.items()
+        }
+        self.pen = QComboBox()
+        self.pen.addItems(list(PENS))
+        self.pen.setToolTip(
+            tooltip("What a drag from node to node adds: an arc, or a rule for Search to obey.")
+        )
+        self.pen.textActivated.connect(editor.choose_pen)
+        self._fill_bar()
+        self.context_menu = QMenu(self)
+        for group in ("arc next all", "reverse delete", "require forbid free", "arrange fit"):
+            self._add_group(self.context_menu, group)
+        canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        canvas.customContextMenuRequested.connect(self._open_menu)
+        canvas.selection_changed.connect(self.refresh)
+        editor.shown.connect(self.refresh)
+
+    def refresh(self) -> None:
+        canvas, document, drawing = self._editor.canvas, self._editor.document, self._editor.drawing
+        editable, has_data = canvas.editable, self._exchange.dataset is not None
+        arcs, nodes = canvas.selected_arcs(), canvas.selected_nodes()
+        linked = any(drawing.dag.parents(node) or drawing.dag.children(node) for node in nodes)
+        enabled = {
+            "undo": document.done,
+            "redo": document.undone,
+            "arc": editable and len(nodes) == 1,
+            "next": drawing.arcs,
+            "reverse": editable and len(arcs) == 1 and arcs[0] in drawing.real_arcs,
+            "delete": editable and (arcs or linked),
+            "require": editable and arcs,
+            "forbid": editable and arcs,
+            "free": has_data and (document.settings["require"] or document.settings["forbid"]),
+            "import": has_data and drawing.dag.nodes,
+        }
+        for name, state in enabled.items():
+            self.named[name].setEnabled(bool(state))
+        self.learn.setEnabled(has_data)
+        self.pen.setEnabled(has_data)
+        for suffix, action in self.exports.items():
+            action.setEnabled(editable if has_data else suffix not in SUFFIXES_WITH_TABLES)
+
+    def _action(self, name: str, slot: Callable[[], None]) -> QAction:
+        label, picture, keys, meaning = _COMMANDS[name]
+        action = QAction(icon(f"mdi6.{picture}"), label, self)
+        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
+        action.setShortcutVisibleInContextMenu(True)
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(tooltip(f"{label} ({key})\n{meaning}" if key else meaning))
+        action.triggered.connect(lambda: slot())
+        self._editor.canvas.addAction(action)
+        return action
+
+    def _learn_menu(self) -> QMenu:
+        menu = QMenu(self, toolTipsVisible=True)
+        for choice in CATALOG["structure"].choices:
+            label = choice.label + "…" * (choice.value == "search")
+            action = menu.addAction(label, partial(self.learn_asked.emit, choice.value))
+            action.setToolTip(tooltip(choice.help))
+        menu.addSeparator()
+        menu.addAction(self.named["free"])
+        return menu
+
+    def _fill_bar(self) -> None:
+        self.learn = self._menu_button("Learn", "auto-fix", self.learn_menu)
+        self.learn.setToolTip(tooltip("Work the graph out from the data."))
+        self._add_group(self, "undo redo")
+        self.addSeparator()
+        self.addWidget(self.pen)
+        self.addActions([self.named[name] for name in ("reverse", "delete", "require", "forbid")])
+        self._add_group(self, "arrange out in fit")
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        self.addWidget(gap)
+        self.addAction(self.named["import"])
+        self._menu_button("Export graph", "tray-arrow-up", self.export_menu)
+        for name in ("arrange", "import"):
+            button = self.widgetForAction(self.named[name])
+            assert isinstance(button, QToolButton)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def _menu_button(self, label: str, picture: str, menu: QMenu) -> QToolButton:
+        button = QToolButton()
+        button.setText(label)
+        button.setIcon(icon(f"mdi6.{picture}"))
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setMenu(menu)
+        self.addWidget(button)
+        return button
+
+    def _add_group(self, holder: QMenu | QToolBar, names: str) -> None:
+        holder.addSeparator()
+        holder.addActions([self.named[name] for name in names.split()])
+
+    def _open_menu(self, at: QPoint) -> None:
+        self.context_menu.popup(self._editor.canvas.mapToGlobal(at))

@@ -1,0 +1,175 @@
+"""The card beside the canvas: the whole network, or the table of the selected node."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.node_table import NodeTable, count_node
+from credal_engine.settings.values import Settings
+from credal_gui.panels.network import wording
+from credal_gui.panels.network.drawing import Drawing
+from credal_gui.panels.network.overview import Overview
+from credal_gui.panels.network.table_model import NodeTableModel
+from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.grid import Grid
+from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.theme import theme
+
+
+class Details(QFrame):
+    node_chosen = Signal(object)
+    """A node, or None for the whole network."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._nodes: tuple[str, ...] | None = None
+        self.chooser = QComboBox(maxVisibleItems=20)
+        self.chooser.setToolTip(tooltip("Find a node and see its table."))
+        self.chooser.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.chooser.activated.connect(self._choose)
+        self.badge = plain_label()
+        self.overview, self.node_page = Overview(), NodePage()
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.overview)
+        self._pages.addWidget(self.node_page)
+        top = QHBoxLayout()
+        top.addWidget(self.chooser, 1)
+        top.addWidget(self.badge)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 8, 8, 8)
+        column.setSpacing(8)
+        column.addLayout(top)
+        column.addWidget(self._pages)
+        self._style_badge()
+        theme.changed.connect(self._style_badge)
+
+    def show_details(
+        self, drawing: Drawing, node: str | None, data: NetworkData | None, settings: Settings
+    ) -> None:
+        if drawing.dag.nodes != self._nodes:
+            self._nodes = drawing.dag.nodes
+            self.chooser.clear()
+            self.chooser.addItem("Whole network")
+            for name in sorted(self._nodes, key=str.casefold):
+                self.chooser.addItem(name, name)
+        self.chooser.setCurrentIndex(0 if node is None else self.chooser.findData(node))
+        self.badge.setVisible(drawing.target is not None)
+        if drawing.target is not None:
+            kind, meaning = wording.kind_of(drawing, drawing.target)
+            self.badge.setText(kind)
+            self.badge.setToolTip(tooltip(meaning))
+        if node is None:
+            self.overview.show_overview(drawing, settings)
+        else:
+            self.node_page.show_node(drawing, node, data, settings)
+        self._pages.setCurrentIndex(node is not None)
+
+    def _choose(self) -> None:
+        self.node_chosen.emit(self.chooser.currentData())
+
+    def _style_badge(self) -> None:
+        self.badge.setStyleSheet(
+            f"QLabel {{ background: {theme.colors.selection}; color: {theme.colors.text};"
+            " border-radius: 10px; padding: 0 10px; font-weight: 600; }"
+        )
+
+
+class NodePage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.factor = plain_label(role="heading", wrap=True)
+        self.role = plain_label(role="muted", wrap=True)
+        self.warning = plain_label(role="warning", wrap=True)
+        self.kind = plain_label(role="muted", wrap=True)
+        self.grid = Grid()
+        self.grid.verticalHeader().hide()
+        self.grid.setShowGrid(False)
+        self.grid.setTabKeyNavigation(False)
+        self.grid.horizontalHeader().setResizeContentsPrecision(200)
+        self.model: NodeTableModel | None = None
+        self.runner = TaskRunner(self)
+        self.runner.failed.connect(self._fail)
+        self._family: tuple[NetworkData, str, tuple[str, ...]] | None = None
+        self._settings = Settings()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        for label in (self.factor, self.role, self.warning):
+            column.addWidget(label)
+        column.addWidget(self.grid, 1)
+        column.addWidget(self.kind)
+        column.setAlignment(Qt.AlignmentFlag.AlignTop)
+        for label in (self.factor, self.warning):
+            label.setMinimumWidth(1)
+
+    def show_node(
+        self, drawing: Drawing, node: str, data: NetworkData | None, settings: Settings
+    ) -> None:
+        self._settings = settings
+        counted = node not in drawing.dropped
+        self.factor.setText(wording.factor(drawing.counted, node) if counted else node)
+        self.role.setText(wording.role_of(drawing, node))
+        large = ""
+        if data and node in drawing.outgrown:
+            large = f"This table outgrows the data: {wording.table_size(data, drawing.dag, node)}."
+        _set_or_hide(self.warning, large)
+        family = (data, node, data.parents(drawing.dag, node)) if data and counted else None
+        self.grid.setVisible(family is not None)
+        if family != self._family:
+            self._family = family
+            self._set_model(None)
+            self.runner.cancel()
+            if family:
+                self.runner.start(lambda _: count_node(family[0].coded, *family[1:]), self._fill)
+        self._estimate()
+
+    def _fill(self, table: NodeTable) -> None:
+        assert self._family is not None
+        model = NodeTableModel(table, self._family[0].levels, self._settings, self)
+        self._set_model(model)
+        for row in model.heading_rows():
+            self.grid.setSpan(row, 0, 1, model.columnCount())
+        self.grid.resizeColumnsToContents()
+        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self._estimate()
+
+    def _estimate(self) -> None:
+        kind = ""
+        if self.model:
+            self.model.estimate(self._settings)
+            hidden = self.model.intervals is None
+            if hidden != self.grid.isColumnHidden(3):
+                self.grid.setColumnHidden(3, hidden)
+                self.grid.resizeColumnToContents(3)
+            kind, listed = wording.table_kind(self._settings), len(self.model.table.counts)
+            if listed < self.model.table.possible:
+                kind += f" Only the {listed:,} commonest combinations of the parents are listed."
+        _set_or_hide(self.kind, kind)
+
+    def _set_model(self, model: NodeTableModel | None) -> None:
+        self.grid.clearSpans()
+        old = (self.model, self.grid.selectionModel())
+        self.model = model
+        self.grid.setModel(model)
+        for each in filter(None, old):
+            each.deleteLater()
+
+    def _fail(self, message: str) -> None:
+        _set_or_hide(self.warning, message)
+
+
+def _set_or_hide(label: QLabel, text: str) -> None:
+    label.setText(text)
+    label.setVisible(bool(text))

@@ -1,0 +1,71 @@
+"""What the editor edits (the graph's settings and the nodes' places), with undo and redo."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from credal_engine.settings.values import Settings
+from credal_gui.panels.network.layout import Point
+
+GRAPH_SETTINGS = ("structure", "score", "sample_size", "max_parents", "require", "forbid")
+
+
+@dataclass(frozen=True)
+class Step:
+    """Changes to the settings, and the state that goes with them.
+
+    With no `positions` the layout is automatic. A graph is `tuned` if it was fixed after being
+    learned on all rows.
+    """
+
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    positions: Mapping[str, Point] = field(default_factory=dict)
+    tuned: bool = False
+
+
+class Document(QObject):
+    changed = Signal()
+    settings_edited = Signal(dict)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.settings = Settings()
+        self.state = Step()
+        self.undone: list[Step] = []
+        self.done: list[Step] = []
+
+    def follow(self, settings: Settings) -> None:
+        """Take settings from outside. A graph that they replace can be had back with Undo."""
+        before, self.settings = self.settings, settings
+        if earlier := {n: before[n] for n in GRAPH_SETTINGS if before[n] != settings[n]}:
+            self.done.append(replace(self.state, changes=earlier))
+            self.undone.clear()
+        if "structure" in earlier:
+            self.state = replace(self.state, tuned=False)
+
+    def forget(self) -> None:
+        self.done.clear()
+        self.undone.clear()
+
+    def edit(self, step: Step) -> None:
+        self._apply(step, self.done, forget=self.undone)
+
+    def undo(self) -> None:
+        self._apply(self.done.pop(), self.undone)
+
+    def redo(self) -> None:
+        self._apply(self.undone.pop(), self.done)
+
+    def _apply(self, step: Step, record: list[Step], forget: list[Step] | None = None) -> None:
+        before, after = self.settings, self.settings.adjusted(**step.changes)
+        # This includes what the step ruled out, such as an estimator that needs the naive graph.
+        touched = {*step.changes, *(before.given.keys() - after.given.keys())}
+        record.append(replace(self.state, changes={name: before[name] for name in touched}))
+        if forget:
+            forget.clear()
+        self.settings, self.state = after, replace(step, changes={})
+        self.changed.emit()
+        if step.changes:
+            self.settings_edited.emit(dict(step.changes))

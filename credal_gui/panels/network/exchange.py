@@ -1,0 +1,107 @@
+"""Graph files and pictures, in and out."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.files import read_graph, write_graph
+from credal_engine.models.network.node_table import export_network
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.text import counted
+from credal_gui.panels.network.document import Step
+from credal_gui.panels.network.drawing import Marks
+from credal_gui.panels.network.editor import Editor
+from credal_gui.panels.network.figure import Figure
+from credal_gui.panels.network.painting import paint_figure
+from credal_gui.plots.saving import save_picture
+from credal_gui.tasks import TaskRunner
+
+FORMATS = {
+    ".csv": "Arcs (CSV)",
+    ".bif": "Network with tables (BIF)",
+    ".xmlbif": "Network with tables (XMLBIF)",
+    ".dot": "Graphviz (DOT)",
+    ".png": "Picture (PNG)",
+    ".svg": "Picture (SVG)",
+}
+_READABLE = "Graph files (*.csv *.tsv *.txt *.bif *.xml *.bifxml *.xmlbif);;All files (*)"
+_PICTURE_MARGIN, _LONGEST_SIDE = 16, 2400
+
+
+class Exchange(QObject):
+    def __init__(self, editor: Editor, runner: TaskRunner) -> None:
+        super().__init__(editor)
+        self._editor, self._runner = editor, runner
+        self.dataset: Dataset | None = None
+
+    def ask_import(self) -> None:
+        path, _ = QFileDialog.getOpenFileName(self._editor.canvas, "Import a graph", "", _READABLE)
+        if path:
+            self.import_graph(Path(path))
+
+    def ask_export(self, suffix: str) -> None:
+        path, _ = QFileDialog.getSaveFileName(
+            self._editor.canvas,
+            "Export the graph",
+            f"network{suffix}",
+            f"{FORMATS[suffix]} (*{suffix})",
+        )
+        if path:
+            self.export(Path(path if Path(path).suffix else path + suffix))
+
+    def import_graph(self, path: Path) -> None:
+        nodes = self._editor.drawing.dag.nodes
+
+        def adopt(dag: Dag) -> None:
+            if self._editor.commit(Step({"structure": dag})):
+                self._editor.status.say(
+                    f"Imported {counted(len(dag.arcs), 'arc')} from {path.name}."
+                )
+
+        self._runner.start(lambda _: read_graph(path, nodes).over(nodes), adopt)
+
+    def export(self, path: Path) -> None:
+        editor, dataset = self._editor, self.dataset
+        dag, settings = editor.drawing.dag, editor.document.settings
+        source = dataset.table.source if dataset else None
+
+        def write(job: Job) -> None:
+            if source and source.exists() and path.exists() and path.samefile(source):
+                raise InputError(f"{path.name}: is the open table; choose another name")
+            if dataset is None:
+                write_graph(dag, path)
+            else:
+                export_network(dataset, settings, dag, path, job)
+
+        if path.suffix.lower() not in (".png", ".svg"):
+            self._runner.start(write, lambda _: editor.status.say(f"Saved {path.name}."))
+            return
+        try:
+            save_picture(_Picture(editor.canvas.figure), path)
+        except InputError as error:
+            editor.status.refuse(str(error))
+        else:
+            editor.status.say(f"Saved {path.name}.")
+
+
+class _Picture(QWidget):
+    """The whole figure with nothing selected, whatever the zoom of the canvas."""
+
+    def __init__(self, figure: Figure) -> None:
+        super().__init__()
+        margin = _PICTURE_MARGIN
+        self._figure = figure
+        self._bounds = figure.bounds().adjusted(-margin, -margin, margin, margin)
+        self._scale = min(_LONGEST_SIDE / max(self._bounds.width(), self._bounds.height()), 1.0)
+        self.resize((self._bounds.size() * self._scale).toSize())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.scale(self._scale, self._scale)
+            painter.translate(-self._bounds.topLeft())
+            paint_figure(painter, self._figure, Marks())

@@ -1,0 +1,62 @@
+"""The whole network in words: where it came from, its formula, and how to read the drawing."""
+
+import html
+
+from PySide6.QtWidgets import QFrame, QTextBrowser, QVBoxLayout, QWidget
+
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.panels.network import wording
+from credal_gui.panels.network.drawing import Drawing
+from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.theme import theme
+
+
+class Overview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawing = Drawing()
+        self.size_label = plain_label(role="heading")
+        self.origin = plain_label(role="muted", wrap=True)
+        heading = plain_label("Factorisation", "heading")
+        heading.setToolTip(
+            tooltip(
+                "The probability of a whole row is this product, with one table for each node. "
+                "Factors in grey do not involve the class, and cancel out of its prediction."
+            )
+        )
+        self.formula = QTextBrowser()
+        self.formula.setFrameShape(QFrame.Shape.NoFrame)
+        self.formula.document().setDocumentMargin(0)
+        self.legend = plain_label(role="muted", wrap=True)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(4, 0, 4, 0)
+        column.setSpacing(4)
+        column.addWidget(self.size_label)
+        column.addWidget(self.origin)
+        column.addSpacing(8)
+        column.addWidget(heading)
+        column.addWidget(self.formula, 1)
+        column.addSpacing(4)
+        column.addWidget(self.legend)
+        theme.changed.connect(self._write_formula)
+
+    def show_overview(self, drawing: Drawing, settings: Settings) -> None:
+        self.origin.setText(wording.origin(settings))
+        if drawing != self._drawing:
+            self._drawing = drawing
+            nodes, arcs = len(drawing.dag.nodes), len(drawing.dag.arcs)
+            self.size_label.setText(f"{counted(nodes, 'node')}, {counted(arcs, 'arc')}")
+            self.legend.setText(wording.legend(drawing))
+            self._write_formula()
+
+    def _write_formula(self) -> None:
+        dag, target = self._drawing.counted, self._drawing.target
+        matters = {n: target in (None, n, *dag.parents(n)) for n in dag.order()}
+        lines = ['<p style="margin: 0">P(row) =</p>']
+        for node in sorted(matters, key=lambda node: not matters[node]):
+            ink = theme.colors.text if matters[node] else theme.colors.muted
+            term = ("× " if len(lines) > 1 else "") + html.escape(wording.factor(dag, node))
+            style = f"margin: 2px 0 0 24px; text-indent: -14px; color: {ink}"
+            lines.append(f'<p style="{style}">{term}</p>')
+        self.formula.setHtml("".join(lines))

@@ -1,0 +1,74 @@
+"""The graph that a dataset and settings give, worked out on a thread."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from credal_engine.core.job import Job
+from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.models.network.network_data import NetworkData
+from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
+from credal_gui.panels.network.document import GRAPH_SETTINGS
+from credal_gui.panels.network.drawing import Drawing
+
+
+@dataclass(frozen=True)
+class Question:
+    """Equal questions have equal answers, so a change of caution asks nothing new."""
+
+    dataset: Dataset
+    levelling: tuple[Any, ...]
+    structure: tuple[Any, ...]
+
+    @classmethod
+    def of(cls, dataset: Dataset, settings: Settings) -> Question:
+        levelling = tuple(settings[name] for name in ("missing", "cuts", "bins"))
+        names = GRAPH_SETTINGS if settings["structure"] == "search" else ("structure",)
+        return cls(dataset, levelling, tuple(settings[name] for name in names))
+
+    def shares_data(self, other: Question) -> bool:
+        return self.dataset is other.dataset and self.levelling == other.levelling
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    question: Question
+    data: NetworkData
+    dag: Dag
+    strengths: Mapping[Arc, float]
+
+    def redrawn(self, question: Question, dag: Dag) -> Study:
+        """A drawn graph on the same data, with the old strengths until the new are known."""
+        kept = {arc: self.strengths[arc] for arc in dag.arcs if arc in self.strengths}
+        return replace(self, question=question, dag=dag.over(self.data.nodes), strengths=kept)
+
+    def drawing(self, settings: Settings) -> Drawing:
+        data, nodes = self.data, self.data.nodes
+        required, forbidden = (
+            frozenset(arc for arc in settings[name] if len(nodes.intersection(arc)) == 2)
+            for name in ("require", "forbid")
+        )
+        outgrown = frozenset(node for node in nodes if data.outgrown(self.dag, node))
+        return Drawing(
+            self.dag, data.coded.target, data.dropped, outgrown, self.strengths, required, forbidden
+        )
+
+
+def make_study(
+    dataset: Dataset, settings: Settings, earlier: Study | None, trained: Dag | None, job: Job
+) -> Study:
+    """`trained` spares learning again what training has just learned."""
+    question = Question.of(dataset, settings)
+    if earlier and earlier.question.shares_data(question):
+        data = earlier.data
+    else:
+        data = NetworkData.of(dataset, settings, job.part(0, 0.2, "Preparing the columns"))
+    learned = not isinstance(settings["structure"], Dag)
+    if learned and trained and set(trained.nodes) == set(data.levels):
+        dag = trained.over(data.nodes)
+    else:
+        dag = data.graph(settings, job.part(0.2, 0.9, "Learning the graph"))
+    return Study(question, data, dag, data.strengths(dag, job.part(0.9, 1, "Weighing the arcs")))

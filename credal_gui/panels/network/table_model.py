@@ -1,0 +1,110 @@
+"""A node's table as a list: a heading for each configuration of its parents, then its levels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtGui import QColor, QFont
+
+from credal_engine.models.network.node_table import THIN_COUNT, NodeTable, estimates, intervals
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.widgets.grid import ROOT, Index
+from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.theme import theme
+
+_ROLE = Qt.ItemDataRole
+_COLUMNS = {
+    "Level": "A value of this node.",
+    "Rows": f"Training rows in this cell: thin if fewer than {THIN_COUNT}, empty if none.",
+    "Estimate": "The single best probability of this level, given the parents.",
+    "Interval": "The lowest and highest probability that the present caution allows.",
+}
+
+
+class NodeTableModel(QAbstractTableModel):
+    def __init__(
+        self,
+        table: NodeTable,
+        levels: Mapping[str, Sequence[str]],
+        settings: Settings,
+        parent: QObject,
+    ) -> None:
+        super().__init__(parent)
+        self.table, self._levels = table, levels
+        self._block = table.counts.shape[1] + 1
+        self.estimate(settings)
+
+    def estimate(self, settings: Settings) -> None:
+        self._estimates = estimates(self.table.counts, settings)
+        self.intervals = intervals(self.table.counts, settings)
+        self.dataChanged.emit(self.index(0, 2), self.index(self.rowCount() - 1, 3))
+
+    def heading_rows(self) -> range:
+        return range(0, self.rowCount(), self._block)
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.counts) * self._block
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        title, meaning = list(_COLUMNS.items())[section]
+        answers: dict[int, Any] = {
+            _ROLE.DisplayRole: title,
+            _ROLE.ToolTipRole: tooltip(meaning),
+            _ROLE.TextAlignmentRole: _alignment(section),
+        }
+        return answers.get(role)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        group, place = divmod(index.row(), self._block)
+        column = index.column()
+        if role == _ROLE.EditRole and place and column == 1:
+            return int(self.table.counts[group, place - 1])
+        if role in (_ROLE.DisplayRole, _ROLE.EditRole):
+            return self._cell(group, place - 1, column) if place else self._heading(group, column)
+        if role == _ROLE.ToolTipRole and column == 0:
+            return tooltip(self.data(index, _ROLE.DisplayRole))
+        if role == _ROLE.TextAlignmentRole:
+            return _alignment(column)
+        if place == 0 and role == _ROLE.FontRole:
+            font = QFont()
+            font.setWeight(QFont.Weight.DemiBold)
+            return font
+        if place == 0 and role == _ROLE.BackgroundRole:
+            return QColor(theme.colors.window)
+        if place and column == 1 and role == _ROLE.ForegroundRole:
+            count = self.table.counts[group, place - 1]
+            if count < THIN_COUNT:
+                return QColor(theme.colors.warning if count else theme.colors.danger)
+        return None
+
+    def _heading(self, group: int, column: int) -> str:
+        if column:
+            return ""
+        codes = zip(self.table.parents, self.table.configurations[group], strict=True)
+        given = " · ".join(self._levels[parent][code] for parent, code in codes)
+        return f"{given or 'All'}  ({counted(int(self.table.counts[group].sum()), 'row')})"
+
+    def _cell(self, group: int, level: int, column: int) -> str:
+        if column == 0:
+            return self._levels[self.table.node][level]
+        if column == 1:
+            count = int(self.table.counts[group, level])
+            return (
+                "empty" if count == 0 else f"thin {count}" if count < THIN_COUNT else f"{count:,}"
+            )
+        if column == 2:
+            estimate = self._estimates[group, level]
+            return "–" if np.isnan(estimate) else f"{estimate:.3f}"
+        return "–".join(f"{bound[group, level]:.3f}" for bound in self.intervals or ())
+
+
+def _alignment(column: int) -> Qt.AlignmentFlag:
+    side = Qt.AlignmentFlag.AlignRight if column else Qt.AlignmentFlag.AlignLeft
+    return side | Qt.AlignmentFlag.AlignVCenter

@@ -1,0 +1,68 @@
+"""A widget that looks at a figure from some place and distance."""
+
+from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtGui import QResizeEvent, QTransform, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from credal_gui.panels.network.drawing import Drawing
+from credal_gui.panels.network.figure import Figure
+from credal_gui.panels.network.layout import Point
+
+ZOOM_STEP = 1.25
+_MARGIN = 14
+_SMALLEST, _LARGEST, _LARGEST_FIT = 0.02, 5.0, 1.25
+
+
+class Viewport(QWidget):
+    """Keeps the whole figure in view until the user zooms or pans."""
+
+    resized = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.figure = Figure(Drawing(), {})
+        self.scale = 1.0
+        self.fitted = True
+        self._centre = QPointF()
+        self.setMinimumSize(240, 160)
+
+    def room(self) -> Point:
+        return self.width() - 2 * _MARGIN, self.height() - 2 * _MARGIN
+
+    def transform(self) -> QTransform:
+        """From the figure's coordinates to the widget's."""
+        shift = QRectF(self.rect()).center() - self._centre * self.scale
+        return QTransform(self.scale, 0, 0, self.scale, shift.x(), shift.y())
+
+    def to_figure(self, point: QPointF) -> QPointF:
+        return self._centre + (point - QRectF(self.rect()).center()) / self.scale
+
+    def fit(self) -> None:
+        bounds, (width, height) = self.figure.bounds(), self.room()
+        scale = min(width / max(bounds.width(), 1), height / max(bounds.height(), 1))
+        self._look(bounds.center(), min(scale, _LARGEST_FIT))
+        self.fitted = True
+
+    def zoom(self, factor: float, around: QPointF | None = None) -> None:
+        still = self._centre if around is None else self.to_figure(around)
+        scale = min(max(self.scale * factor, _SMALLEST), _LARGEST)
+        self._look(still + (self._centre - still) * (self.scale / scale), scale)
+
+    def pan(self, pixels: QPointF) -> None:
+        self._look(self._centre - pixels / self.scale, self.scale)
+
+    def reveal(self, box: QRectF) -> None:
+        if not QRectF(self.rect()).contains(self.transform().mapRect(box)):
+            self._look(box.center(), self.scale)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(ZOOM_STEP ** (event.angleDelta().y() / 120), event.position())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.fitted:
+            self.fit()
+        self.resized.emit()
+
+    def _look(self, centre: QPointF, scale: float) -> None:
+        self._centre, self.scale, self.fitted = centre, scale, False
+        self.update()

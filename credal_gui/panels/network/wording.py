@@ -1,0 +1,118 @@
+"""What the tab says about a graph, in plain words."""
+
+from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.node_table import prior_of
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.panels.network.drawing import Drawing, Item
+
+DRAG_HINT = "Drag a node onto another to add an arc, or onto empty space to move it."
+AIM_HINT = "Choose the arc's other end with the arrow keys and press Enter. Esc cancels."
+WORKING = "Working out the graph…"
+STOPPED = "The graph for these settings has not been worked out. Choose Learn to try again."
+READ_ONLY = "The graph of the opened model. Open its training data to edit it or see its tables."
+OPTIMISTIC = (
+    "This graph was learned on all rows and is now fixed, so out-of-fold figures are optimistic. "
+    "Learn again to relearn it inside each fold."
+)
+
+
+def arrow(arc: Arc) -> str:
+    return " → ".join(arc)
+
+
+def kind_of(drawing: Drawing, target: str) -> tuple[str, str]:
+    """The badge, and what it means."""
+    match bool(drawing.counted.parents(target)), bool(drawing.counted.children(target)):
+        case False, True:
+            return "Generative", "The class has no parents: the graph models features given it."
+        case True, False:
+            return "Discriminative", "The class has no children: it is read off its parents."
+        case True, True:
+            return "Mixed", "The class has both parents and children."
+    return "Class unlinked", "No feature bears on the class, so every row gets the same answer."
+
+
+def factor(dag: Dag, node: str) -> str:
+    parents = ", ".join(dag.parents(node))
+    return f"P({node} | {parents})" if parents else f"P({node})"
+
+
+def origin(settings: Settings) -> str:
+    structure = settings["structure"]
+    if isinstance(structure, Dag):
+        return "Drawn or imported; the same in every fold."
+    if structure == "naive":
+        return "Naive; the same in every fold."
+    return (
+        f"{choice_label('structure', structure)}, as learned on all rows. Each fold learns its own."
+    )
+
+
+def choice_label(setting: str, value: str) -> str:
+    return next(choice.label for choice in CATALOG[setting].choices if choice.value == value)
+
+
+def legend(drawing: Drawing) -> str:
+    """How to read the marks that this drawing has."""
+    dimmed = not drawing.relevant.union(drawing.dropped).issuperset(drawing.dag.nodes)
+    marks = (
+        (drawing.target, "Blue nodes bear on the class: they are its Markov blanket."),
+        (dimmed, "Grey nodes have no effect on it."),
+        (drawing.strengths, "A wider arc is a stronger link."),
+        (drawing.dropped, "Dashed nodes are left out as constant."),
+        (drawing.outgrown, "! marks a table that outgrows the data."),
+        (drawing.required, "✓ marks an arc that Search must keep."),
+        (drawing.forbidden, "× marks an arc that Search must avoid."),
+    )
+    return " ".join(text for present, text in marks if present)
+
+
+def role_of(drawing: Drawing, node: str) -> str:
+    if node == drawing.target:
+        return "The class to predict."
+    if node in drawing.dropped:
+        return "Constant, or no cut of it helps: the model leaves it and its arcs out."
+    if drawing.target is None:
+        return ""
+    if node in drawing.relevant:
+        return "In the class's Markov blanket: it bears on predictions."
+    return "Outside the class's Markov blanket: it has no effect on predictions."
+
+
+def describe_item(drawing: Drawing, item: Item) -> str:
+    if isinstance(item, str):
+        large = "Its table has more cells than the data have rows." * (item in drawing.outgrown)
+        return "\n".join(filter(None, (item, role_of(drawing, item), large)))
+    lines = [arrow(item)]
+    if item in drawing.strengths:
+        lines.append(
+            f"Strength {drawing.strengths[item]:.3f} nats: what the parent tells of the child "
+            "beyond its other parents (conditional mutual information)."
+        )
+    if item in drawing.required | drawing.forbidden:
+        lines.append(f"Search must {'keep' if item in drawing.required else 'avoid'} this arc.")
+    if item not in drawing.real_arcs:
+        lines.append("It is not in the present graph.")
+    elif item not in drawing.relevant:
+        lines.append("It has no effect on predictions.")
+    return "\n".join(lines)
+
+
+def table_size(data: NetworkData, dag: Dag, node: str) -> str:
+    cells = data.cells(dag, node)
+    size = counted(cells, "cell") if cells < 10**12 else "over a trillion cells"
+    return f"{size} for {counted(data.rows, 'row')}"
+
+
+def table_kind(settings: Settings) -> str:
+    """Which estimates and intervals a node's table shows."""
+    prior, estimator = prior_of(settings), settings["estimator"]
+    estimate = "plain frequencies" if prior == "haldane" else f"{prior.title()} prior"
+    if estimator == "likelihood":
+        return f"Estimates: {estimate}. Intervals: likelihood, α = {settings['alpha']:.3g}."
+    if estimator in ("idm", "ncc"):
+        return f"Estimates: {estimate}. Intervals: imprecise Dirichlet, s = {settings['s']:.3g}."
+    return f"Estimates: {estimate}. A precise estimator has no intervals."
