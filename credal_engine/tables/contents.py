@@ -52,7 +52,9 @@ class Contents:
     def texts(self) -> Array:
         values = self._distinct[1]
         if self.typed:
-            return np.array([clean(text) for text in values], dtype=object)
+            joined = "".join(values.tolist())
+            spotless = joined.isascii() and joined.isprintable() and not re.search("[ ']", joined)
+            return values if spotless else np.array([*map(clean, values)], dtype=object)
         if values.dtype.kind != "f":
             return np.array([str(value) for value in values.tolist()], dtype=object)
         texts = ["" if np.isnan(value) else number_text(float(str(value))) for value in values]
@@ -62,7 +64,7 @@ class Contents:
     def marked(self) -> Bools:
         """Which values are missing markers."""
         if self.typed:
-            return np.array([text in self.markers for text in self.texts], dtype=np.bool_)
+            return np.fromiter(map(self.markers.__contains__, self.texts.tolist()), np.bool_)
         return np.isnan(self._distinct[1]) | np.isin(self._distinct[1], self._marker_numbers)
 
     @cached_property

@@ -54,7 +54,7 @@ def _parse_dressed(text: str, decimal: str) -> float:
 
 def parse_numbers(texts: Array, decimal: str) -> Floats:
     """`parse_number` for an array of str."""
-    joined = "\n".join(texts)
+    joined = "".join(texts.tolist())
     if "_" not in joined and _OTHER_MARK[decimal] not in joined:
         plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
         with suppress(ValueError):

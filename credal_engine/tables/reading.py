@@ -44,7 +44,7 @@ def read_table(
     """`expected` holds a model's column names, as a hint for finding the header."""
     job = job.part(0.0, 1.0, f"Reading {Path(path).name}")
     with _open(Path(path), options, expected, job.part(0.0, 0.85), whole=True) as file:
-        return file.table(join(list(file.blocks()), job.part(0.85, 1.0)))
+        return file.table(join(list(file.blocks()), job.part(0.85, 0.95)), job.part(0.95, 1.0))
 
 
 def read_chunks(
@@ -189,8 +189,11 @@ class _OpenFile:
                     f"column {place + 1} has a value but no name; give it one in the header"
                 )
 
-    def table(self, block: Block) -> Table:
-        columns = (text_column(*column) for column in block.columns)
+    def table(self, block: Block, job: Job = UNWATCHED) -> Table:
+        columns: list[pd.Categorical[str]] = []
+        for column in block.columns:
+            job.report(len(columns) / len(block.columns))
+            columns.append(text_column(*column))
         return Table(
             name=self._path.name,
             source=self._path,
