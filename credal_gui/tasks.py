@@ -1,18 +1,21 @@
 """The one way to run work on a thread."""
 
+import gc
+import itertools
 import logging
 import threading
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
 
 _Result = TypeVar("_Result")
 _PROGRESS_SECONDS = 0.05
+_FULL_COLLECTION_TICKS = 60
 _running: dict[threading.Thread, Job] = {}
 
 
@@ -52,7 +55,7 @@ class TaskRunner(QObject):
             except Cancelled:
                 pass
             except Exception as error:
-                message = _plain_words(error)
+                message = plain_words(error)
                 self._post(job, lambda: self._finish(lambda: self.failed.emit(message)))
             finally:
                 del _running[thread]
@@ -92,10 +95,19 @@ def stop_all_tasks() -> None:
         thread.join()
 
 
-def _plain_words(error: Exception) -> str:
+def collect_garbage_on_this_thread(owner: QObject) -> None:
+    """Python collects on whichever thread is running, and Qt objects must die on their own."""
+    gc.disable()
+    ticks = itertools.count(1)
+    timer = QTimer(owner)
+    timer.timeout.connect(lambda: gc.collect(1 if next(ticks) % _FULL_COLLECTION_TICKS else 2))
+    timer.start(500)
+
+
+def plain_words(error: BaseException) -> str:
     if isinstance(error, InputError):
         return str(error)
     if isinstance(error, MemoryError):
         return "There is not enough memory for this."
-    logging.getLogger(__name__).error("A task failed", exc_info=error)
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
     return f"Something went wrong inside the program ({type(error).__name__}: {error})."

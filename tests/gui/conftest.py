@@ -24,3 +24,21 @@ def tidy_application(qapp, tmp_path):
     gc.enable()
     assert set(threading.enumerate()) <= threads
     assert [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()] == []
+
+
+@pytest.fixture
+def user(qtbot):
+    """Someone in front of the start page."""
+    from tests.gui.user import User
+
+    return User(qtbot)
+
+
+@pytest.fixture
+def trained(user):
+    """Someone who has trained on the plant clinic sample."""
+    from tests.gui.user import CLINIC
+
+    user.open_sample(CLINIC)
+    user.train()
+    return user

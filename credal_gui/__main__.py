@@ -1,0 +1,3 @@
+from credal_gui.app import main
+
+raise SystemExit(main())

@@ -1,0 +1,74 @@
+"""`credal-gui [FILE]`. Qt is imported late, so that a failure to load it can be explained."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from credal_gui.display import missing_display, why_qt_failed
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="credal-gui", description="Open the window.")
+    parser.add_argument("file", nargs="?", type=Path, help="a table or a saved model to open")
+    file = parser.parse_args(arguments).file
+    if problem := missing_display():
+        print(problem, file=sys.stderr)
+        return 1
+    try:
+        application = _start_qt()
+    except ImportError as error:
+        print(why_qt_failed(str(error)), file=sys.stderr)
+        return 1
+    return _run(application, file)
+
+
+def _start_qt() -> QApplication:
+    from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+    from PySide6.QtWidgets import QApplication
+
+    complaints: list[str] = []
+
+    def listen(kind: QtMsgType, _context: object, message: str) -> None:
+        complaints.append(message)
+        if kind == QtMsgType.QtFatalMsg:
+            print(why_qt_failed(complaints[0]), file=sys.stderr, flush=True)
+            os._exit(1)  # Qt would abort as soon as this returns.
+
+    qInstallMessageHandler(listen)
+    application = QApplication(["credal-gui"])
+    qInstallMessageHandler(None)
+    application.setDesktopFileName("credal-classifier")
+    return application
+
+
+def _run(application: QApplication, file: Path | None) -> int:
+    from PySide6.QtCore import QTimer
+
+    from credal_gui.tasks import collect_garbage_on_this_thread, plain_words, stop_all_tasks
+    from credal_gui.window.main_window import MainWindow
+
+    collect_garbage_on_this_thread(application)
+    window = MainWindow()
+    sys.excepthook = lambda _kind, error, _trace: window.show_error(plain_words(error))
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: application.quit())
+    # The libraries' objects never die, and looking through them would stall each collection.
+    window.warmer.loaded.connect(gc.freeze)
+    window.show()
+    application.processEvents()
+    window.warmer.start()
+    if file:
+        QTimer.singleShot(0, window, lambda: window.open(file))
+    status = application.exec()
+    stop_all_tasks()
+    return status

@@ -1,0 +1,90 @@
+"""The slider for whichever setting makes the sets larger or smaller."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QWidget
+
+from credal_engine.settings.declaration import Setting
+from credal_gui.panels.caution.scale import place_of, value_at
+from credal_gui.panels.caution.summary import Summary
+from credal_gui.state.analysis import Analysis
+from credal_gui.widgets.number_field import NumberField
+from credal_gui.widgets.text import plain_label, tooltip
+
+_STEPS = 1000
+_ENDS = ("more cautious", "more decisive")
+_NO_CAUTION = (
+    "No caution to set: this estimator and rule give the single best guess. "
+    "For sets, choose an estimator that gives ranges, or the rule “Best set”."
+)
+
+
+class CautionBar(QFrame):
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._analysis = analysis
+        self._setting: Setting | None = None
+        self.title = plain_label(role="heading")
+        self.field = NumberField()
+        self.field.setFixedWidth(72)
+        self.field.entered.connect(self.set_caution)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(0, _STEPS)
+        self.slider.setSingleStep(_STEPS // 100)
+        self.slider.setPageStep(_STEPS // 10)
+        self.slider.valueChanged.connect(self._slide)
+        self._low, self._high = plain_label(role="muted"), plain_label(role="muted")
+        self._controls = QWidget()
+        self.absent = plain_label(_NO_CAUTION, "muted", wrap=True)
+        self.summary = Summary()
+        self._lay_out()
+        analysis.changed.connect(self._refresh)
+
+    def set_caution(self, value: float | str) -> None:
+        if self._setting and value != self._analysis.shown_settings[self._setting.name]:
+            self._analysis.change(**{self._setting.name: value})
+
+    def _lay_out(self) -> None:
+        controls = QHBoxLayout(self._controls)
+        controls.setContentsMargins(0, 0, 0, 0)
+        controls.setSpacing(12)
+        for widget in (self.title, self.field, self._low, self.slider, self._high):
+            controls.addWidget(widget)
+        line = QHBoxLayout(self)
+        line.setContentsMargins(12, 6, 8, 6)
+        line.setSpacing(32)
+        line.addWidget(self._controls, 1)
+        line.addWidget(self.absent, 1)
+        line.addWidget(self.summary)
+        self._name(None)
+
+    def _slide(self, step: int) -> None:
+        if self._setting and self._setting.slider:
+            self.set_caution(value_at(self._setting.slider, step / _STEPS))
+
+    def _refresh(self) -> None:
+        settings, outcome = self._analysis.shown_settings, self._analysis.outcome
+        if (setting := settings.caution) is not self._setting:
+            self._name(setting)
+        if setting and setting.slider:
+            value = settings[setting.name]
+            self.field.show_value(value)
+            resting = not self.slider.isSliderDown()
+            if resting and value != value_at(setting.slider, self.slider.value() / _STEPS):
+                self.slider.blockSignals(True)
+                self.slider.setValue(round(_STEPS * place_of(setting.slider, value)))
+                self.slider.blockSignals(False)
+        self.summary.show_measures(outcome.headline if outcome else {})
+
+    def _name(self, setting: Setting | None) -> None:
+        self._setting = setting
+        self._controls.setVisible(setting is not None)
+        self.absent.setVisible(setting is None)
+        if setting and setting.slider:
+            self.title.setText(setting.label)
+            self._controls.setToolTip(tooltip(setting.help))
+            self.slider.setAccessibleName(setting.label)
+            self.field.setAccessibleName(setting.label)
+            low, high = _ENDS if setting.slider.cautious_end == "low" else _ENDS[::-1]
+            self._low.setText(low)
+            self._high.setText(high)

@@ -1,0 +1,1 @@
+"""The form of model settings, made from the catalogue."""

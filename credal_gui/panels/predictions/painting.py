@@ -1,0 +1,106 @@
+"""How a cell of the table of predictions looks."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from credal_gui.panels.predictions.columns import TICK, interval_text
+from credal_gui.panels.predictions.model import Index, PredictionsModel
+from credal_gui.state.row_details import RowDetail
+from credal_gui.widgets.theme import class_color, theme
+
+PADDING = 8
+CHIP_ROOM = 26
+"""What a chip needs beside its text: its dot, its padding and the gap to the next."""
+_MARK_WIDTH = 16
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class CellPainter(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model = index.model()
+        assert isinstance(model, PredictionsModel)
+        sheet, column, row = model.sheet, model.column(index), int(model.rows[index.row()])
+        detail, colors, cell = model.details.known.get(row), theme.colors, option.rect
+        selected = option.state & QStyle.StateFlag.State_Selected
+        painter.fillRect(cell, colors.selection if selected else colors.surface)
+        painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, colors.window)
+        area = cell.adjusted(PADDING, 0, -PADDING, -1)
+        if column.kind == "prediction" and detail:
+            _paint_chips(painter, area, detail.members, sheet.forecast.classes)
+        elif column.kind == "intervals" and detail:
+            _paint_intervals(painter, area, detail)
+        elif column.kind == "truth":
+            verdict = sheet.verdict(row, detail)
+            _paint_text(
+                painter, area, verdict, colors.success if verdict == TICK else colors.danger
+            )
+            _paint_text(painter, area.adjusted(_MARK_WIDTH, 0, 0, 0), sheet.truth(row), colors.text)
+        else:
+            color = colors.muted if column.kind in ("row", "notes") else colors.text
+            _paint_text(painter, area, sheet.text(column, row, detail), color)
+
+
+def _paint_text(
+    painter: QPainter, area: QRect, text: str, color: str, alignment: Qt.AlignmentFlag = _LEFT
+) -> None:
+    painter.setPen(color)
+    line = " ".join(text[:300].split())
+    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, area.width())
+    painter.drawText(area, alignment, fitted)
+
+
+def _paint_chips(
+    painter: QPainter, area: QRect, members: Sequence[int], classes: Sequence[str]
+) -> None:
+    """As many chips as fit, and a count of the rest."""
+    metrics, left = painter.fontMetrics(), area.left()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for place, member in enumerate(members):
+        later = len(members) - place - 1
+        room = (
+            area.right() + 5 - left - (metrics.horizontalAdvance(f"+{later}") + 4 if later else 0)
+        )
+        width = chip_width(metrics, classes[member])
+        if place and width > room and room < 3 * CHIP_ROOM:
+            rest = area.adjusted(left - area.left(), 0, PADDING, 0)
+            _paint_text(painter, rest, f"+{later + 1}", theme.colors.text)
+            break
+        chip = QRect(left, area.center().y() - 9, min(width, room) - 4, 20)
+        _paint_chip(painter, chip, classes[member], class_color(member))
+        left = chip.right() + 5
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+
+def chip_width(metrics: QFontMetrics, label: str) -> int:
+    return metrics.horizontalAdvance(label) + CHIP_ROOM + 2
+
+
+def _paint_chip(painter: QPainter, chip: QRect, label: str, color: QColor) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(color)
+    painter.drawEllipse(QRectF(chip.left() + 6, chip.top() + 6.5, 7, 7))
+    color.setAlpha(48)
+    painter.setBrush(color)
+    painter.drawRoundedRect(chip, 5, 5)
+    _paint_text(painter, chip.adjusted(17, 0, -4, 0), label, theme.colors.text)
+
+
+def _paint_intervals(painter: QPainter, area: QRect, detail: RowDetail) -> None:
+    """A bar for each class, in the order of the chips."""
+    colors = theme.colors
+    _paint_text(painter, area, interval_text(detail.intervals[0]), colors.muted, _RIGHT)
+    length = area.width() - painter.fontMetrics().horizontalAdvance("0.00–0.00") - PADDING
+    if length < 16:
+        return
+    thickness = 6 if len(detail.intervals) < 3 else 3
+    top = area.center().y() + 2 - len(detail.intervals) * (thickness + 2) // 2
+    for member, (lower, _, upper) in zip(detail.members, detail.intervals, strict=False):
+        painter.fillRect(area.left(), top, length, thickness, colors.window)
+        start = min(round(lower * length), length - 3)
+        width = max(round(upper * length) - start, 3)
+        painter.fillRect(area.left() + start, top, width, thickness, class_color(member))
+        top += thickness + 2

@@ -1,0 +1,83 @@
+"""The table of predictions beside the inspector or, before there are any, how to get them."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
+
+from credal_gui.panels.inspector.panel import InspectorPanel
+from credal_gui.panels.predictions.table import PredictionsTable
+from credal_gui.state.analysis import Analysis
+from credal_gui.widgets.text import plain_label
+
+_BEFORE_TRAINING = "Train, and each row gets the set of classes that the data cannot rule out."
+
+
+class PredictionsPanel(QStackedWidget):
+    predict_requested = Signal()
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
+        self._analysis = analysis
+        self._inspected: tuple[object, ...] = ()
+        self.table, self.inspector = PredictionsTable(analysis), InspectorPanel()
+        self.splitter = QSplitter(childrenCollapsible=False)
+        self.splitter.setObjectName("predictions")
+        self.splitter.addWidget(self.table)
+        self.splitter.addWidget(self.inspector)
+        self.splitter.setStretchFactor(0, 3)
+        self.splitter.setStretchFactor(1, 1)
+        self.splitter.setSizes([730, 390])
+        self.invitation = plain_label(role="muted")
+        self.begin = QPushButton()
+        self.begin.setProperty("role", "primary")
+        self.begin.clicked.connect(self._begin)
+        self.addWidget(self._empty_page())
+        self.addWidget(self.splitter)
+        self.table.shown.connect(self._inspect)
+        analysis.changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._inspect()
+
+    def _empty_page(self) -> QFrame:
+        page = QFrame()
+        page.setProperty("role", "card")
+        column = QVBoxLayout(page)
+        column.setSpacing(12)
+        column.addStretch()
+        for widget in (plain_label("No predictions yet", "figure"), self.invitation, self.begin):
+            column.addWidget(widget, alignment=Qt.AlignmentFlag.AlignHCenter)
+        column.addStretch()
+        return page
+
+    def _begin(self) -> None:
+        if self._analysis.results:
+            self.predict_requested.emit()
+        else:
+            self._analysis.train()
+
+    def _refresh(self) -> None:
+        analysis = self._analysis
+        self.setCurrentIndex(int(analysis.predictions is not None))
+        if analysis.predictions is None:
+            opened = analysis.results is not None
+            self.invitation.setText(
+                "Give this model a table with the columns that it was trained on."
+                if opened
+                else _BEFORE_TRAINING
+            )
+            self.begin.setText("Predict file…" if opened else "Train")
+            self.begin.setEnabled(not analysis.training)
+        self.table.refresh()
+
+    def _inspect(self) -> None:
+        model, row = self.table.view.predictions, self.table.view.row
+        wanted = (model, row, model and model.details.settings)
+        if not self.isVisible() or wanted == self._inspected:
+            return
+        self._inspected = wanted
+        if model is None or row is None:
+            self.inspector.clear()
+        else:
+            self.inspector.show_row(model.sheet.forecast, row, model.details.settings)

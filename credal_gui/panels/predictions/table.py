@@ -1,0 +1,178 @@
+"""The card that holds the table of predictions, with its filters, sorting and search."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtWidgets import QFrame, QVBoxLayout
+
+from credal_engine.core.arrays import Bools, Ints
+from credal_engine.prediction.predictor import Predictions
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.panels.predictions.columns import Sheet
+from credal_gui.panels.predictions.copying import clipboard_text
+from credal_gui.panels.predictions.filters import FilterBar
+from credal_gui.panels.predictions.notes import NotesStrip
+from credal_gui.panels.predictions.view import PredictionsView
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.carrying import differ_only_in_caution
+from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
+
+_ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+
+
+class PredictionsTable(QFrame):
+    """`shown` follows every change of the selected row or of its settings."""
+
+    shown = Signal()
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._analysis = analysis
+        self._predictions: Predictions | None = None
+        self._sheet: Sheet | None = None
+        self._noted: Settings | None = None
+        self._order: Ints = np.arange(0)
+        self._sorting = (0, _ASCENDING)
+        self._found: Bools | None = None
+        self._sorter, self._searcher, self._copier = (
+            analysis.activity.new_runner() for _ in range(3)
+        )
+        self.filters, self.view, self.notes = FilterBar(), PredictionsView(), NotesStrip()
+        column = QVBoxLayout(self)
+        column.setContentsMargins(1, 0, 1, 4)
+        column.setSpacing(0)
+        column.addWidget(self.filters)
+        column.addWidget(self.view, 1)
+        column.addWidget(self.notes)
+        self._connect()
+
+    def _connect(self) -> None:
+        self.filters.filter_chosen.connect(self._arrange)
+        self.filters.search.textChanged.connect(self._search)
+        self.filters.source.activated.connect(lambda place: self._analysis.show_file(place == 1))
+        self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
+        self.view.row_chosen.connect(self.shown)
+        self.view.copy_requested.connect(self._copy)
+        copy = QAction("Copy rows", self.view)
+        copy.triggered.connect(self._copy)
+        self.view.addAction(copy)
+        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+    def refresh(self) -> None:
+        analysis, chosen = self._analysis, self.view.row
+        if analysis.predictions is not self._predictions:
+            chosen = self._load(analysis.predictions, chosen)
+        if self._sheet:
+            self.view.use_settings(analysis.shown_settings)
+            self._show_notes(self._sheet, analysis.shown_settings)
+        self._show(chosen, pinned=chosen)
+
+    def _load(self, predictions: Predictions | None, chosen: int | None) -> int | None:
+        """Show other predictions, and give the row to select."""
+        analysis, earlier = self._analysis, self._sheet
+        self._predictions, self._sheet, self._noted = predictions, None, None
+        self._sorter.cancel()
+        if predictions is None or analysis.results is None:
+            self.view.show_sheet(None, analysis.shown_settings)
+            return None
+        run = analysis.results.run
+        ids = tuple(c.name for c in run.dataset.columns if c.role == "id") if run else ()
+        sheet = Sheet(predictions, ids)
+        same_rows = earlier and earlier.table is sheet.table and earlier.columns == sheet.columns
+        if not same_rows:
+            self.filters.start_over()
+            self._searcher.cancel()
+            self._order, self._found = np.arange(len(sheet.table)), None
+            self._sorting = (0, _ASCENDING)
+        self._sheet = sheet
+        self.view.show_sheet(sheet, analysis.shown_settings)
+        self.filters.show_source(analysis.results, len(sheet.table), sheet.has_truth)
+        self._sort()
+        same_question = earlier and earlier.forecast.target == sheet.forecast.target
+        if same_rows and same_question and chosen is not None:
+            return chosen
+        return telling_row(sheet.forecast, analysis.outcome)
+
+    def _arrange(self) -> None:
+        self._show(self.view.row, pinned=None)
+
+    def _show(self, chosen: int | None, pinned: int | None) -> None:
+        """The `pinned` row stays in view even when it no longer passes the filter."""
+        if self._sheet:
+            outcome, rows = self._analysis.outcome, self._order
+            self.filters.show_counts(len(rows), outcome, self._found)
+            passing = self.filters.rows_of(self.filters.chosen, outcome, self._found)
+            if passing is not None:
+                if pinned is not None and not passing[pinned]:
+                    passing = passing.copy()
+                    passing[pinned] = True
+                in_source_order = self._sorting == (0, _ASCENDING)
+                rows = np.flatnonzero(passing) if in_source_order else rows.compress(passing[rows])
+            self.view.empty_text = self._why_empty()
+            self.view.show_rows(rows, chosen)
+        self.shown.emit()
+
+    def _why_empty(self) -> str:
+        if self._found is not None:
+            return "No row matches the search."
+        return f"No row is {self.filters.chosen.lower()} at this level of caution."
+
+    def _show_notes(self, sheet: Sheet, settings: Settings) -> None:
+        results = self._analysis.results
+        if results and not (self._noted and differ_only_in_caution(self._noted, settings)):
+            self._noted = settings
+            approximation = sheet.forecast.approximation(settings)
+            notes = [*sheet.forecast.warnings(settings), *results.notes]
+            self.notes.show_notes(approximation, [note for note in notes if note != approximation])
+
+    def _sort_by(self, position: int) -> None:
+        if self._sheet:
+            if position == self._sorting[0]:
+                descending = self._sorting[1] == _ASCENDING
+            else:
+                descending = self._sheet.columns[position].kind in ("doubt", "notes")
+            self._sorting = (position, _DESCENDING if descending else _ASCENDING)
+            self._sort(to_top=True)
+
+    def _sort(self, to_top: bool = False) -> None:
+        self.view.horizontalHeader().setSortIndicator(*self._sorting)
+        if (sheet := self._sheet) is None or (self._sorting == (0, _ASCENDING) and not to_top):
+            return
+        column, descending = sheet.columns[self._sorting[0]], self._sorting[1] == _DESCENDING
+        settings = self._analysis.shown_settings
+
+        def arrive(order: Ints) -> None:
+            self._order = order
+            chosen = None if to_top else self.view.row
+            self._show(chosen, pinned=chosen)
+
+        self._sorter.start(
+            lambda job: sorted_rows(sheet.sort_keys(column, settings, job), descending), arrive
+        )
+
+    def _search(self, typed: str) -> None:
+        def arrive(found: Bools | None) -> None:
+            self._found = found
+            self._arrange()
+
+        if (sheet := self._sheet) and (text := typed.strip()):
+            self._searcher.start(lambda job: matching_rows(sheet.table, text, job), arrive)
+        else:
+            self._searcher.cancel()
+            arrive(None)
+
+    def _copy(self) -> None:
+        sheet, settings, rows = (
+            self._sheet,
+            self._analysis.shown_settings,
+            self.view.selected_rows(),
+        )
+
+        def arrive(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self._analysis.noted.emit(f"Copied {counted(len(rows), 'row')}")
+
+        if sheet and len(rows):
+            self._copier.start(lambda job: clipboard_text(sheet, settings, rows, job), arrive)

@@ -1,0 +1,167 @@
+"""The table of predictions. It speaks in table rows, whatever the order and the filter."""
+
+import numpy as np
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from credal_engine.core.arrays import Ints
+from credal_engine.settings.values import Settings
+from credal_gui.panels.predictions.columns import Sheet, TableColumn
+from credal_gui.panels.predictions.model import PredictionsModel
+from credal_gui.panels.predictions.painting import PADDING, CellPainter, chip_width
+from credal_gui.widgets.theme import theme
+
+_SORT_ARROW_WIDTH = 12
+_SAMPLED_ROWS = 12
+_MEASURED_COLUMNS = 60
+
+
+class PredictionsView(QTableView):
+    row_chosen = Signal()
+    copy_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.predictions: PredictionsModel | None = None
+        self.row: int | None = None
+        self.empty_text = ""
+        self._rearranging = False
+        self.setAccessibleName("Predictions")
+        self.setItemDelegate(CellPainter(self))
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setDefaultSectionSize(max(28, self.fontMetrics().height() + 12))
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSortIndicatorShown(True)
+        # Clicking a header sorts; it must not select a million cells.
+        header.sectionPressed.disconnect()
+        header.sectionEntered.disconnect()
+
+    def show_sheet(self, sheet: Sheet | None, settings: Settings) -> None:
+        """Start again with no rows in view. Columns that stay the same keep their widths."""
+        earlier, selection = self.predictions, self.selectionModel()
+        same = earlier and sheet and earlier.sheet.columns == sheet.columns
+        widths = [self.columnWidth(c) for c in range(self.horizontalHeader().count())]
+        self.predictions = PredictionsModel(sheet, settings, self) if sheet else None
+        self.row = None
+        self.setModel(self.predictions)
+        for discarded in filter(None, (earlier, selection)):
+            discarded.deleteLater()
+        if sheet and self.predictions:
+            # A header that shares the selection walks through every selected row when it paints.
+            unused = QItemSelectionModel(self.predictions, self.predictions)
+            self.horizontalHeader().setSelectionModel(unused)
+            if not same:
+                widths = [self._width(sheet, c) for c in sheet.columns[:_MEASURED_COLUMNS]]
+            for position, width in enumerate(widths):
+                self.setColumnWidth(position, width)
+
+    def use_settings(self, settings: Settings) -> None:
+        if (model := self.predictions) is None or model.details.settings is settings:
+            return
+        model.details.use(settings)
+        for position, column in enumerate(model.sheet.columns[:_MEASURED_COLUMNS]):
+            if column.follows_caution:
+                left, width = self.columnViewportPosition(position), self.columnWidth(position)
+                self.viewport().update(left, 0, width, self.viewport().height())
+
+    def show_rows(self, rows: Ints, chosen: int | None) -> None:
+        """The `chosen` row, or else the first, is selected, and keeps its place on the screen."""
+        if (model := self.predictions) is None:
+            return
+        if chosen == self.row and (rows is model.rows or np.array_equal(rows, model.rows)):
+            return
+        bar, current = self.verticalScrollBar(), self.currentIndex()
+        offset = current.row() - bar.value() if current.isValid() else 0
+        offset = min(max(offset, 0), max(bar.pageStep() - 1, 0))
+        self._rearranging = True
+        self.setAutoScroll(False)
+        self.selectionModel().clear()
+        model.set_rows(rows)
+        position = (None if chosen is None else model.position_of(chosen)) or 0
+        self.setCurrentIndex(model.index(position, max(current.column(), 0)))
+        self.selectionModel().select(
+            self.currentIndex(),
+            QItemSelectionModel.SelectionFlag.ClearAndSelect
+            | QItemSelectionModel.SelectionFlag.Rows,
+        )
+        self.updateGeometries()
+        bar.setValue(position - offset)
+        self.setAutoScroll(True)
+        self._rearranging = False
+        self.row = int(rows[position]) if len(rows) else None
+        self.viewport().update()
+
+    def selected_rows(self) -> Ints:
+        selection = self.selectionModel().selection()
+        blocks = map(selection.at, range(selection.count()))
+        spans = [np.arange(block.top(), block.bottom() + 1) for block in blocks]
+        if self.predictions is None or not spans:
+            return np.arange(0)
+        return self.predictions.rows.take(np.unique(np.concatenate(spans)))
+
+    def currentChanged(
+        self,
+        current: QModelIndex | QPersistentModelIndex,
+        previous: QModelIndex | QPersistentModelIndex,
+    ) -> None:
+        super().currentChanged(current, previous)
+        if self.predictions and current.isValid() and not self._rearranging:
+            self.row = int(self.predictions.rows[current.row()])
+            self.row_chosen.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy_requested.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's own would ask for the text of every row."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (model := self.predictions) is None or not len(model.rows):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(theme.colors.muted)
+                painter.drawText(
+                    self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
+                )
+            return
+        first = max(self.rowAt(0), 0)
+        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
+        complete = model.details.fill(model.rows[first : first + count].tolist())
+        super().paintEvent(event)
+        if not complete:
+            self.viewport().update()
+
+    def sizeHintForColumn(self, column: int) -> int:
+        model = self.predictions
+        return self._width(model.sheet, model.sheet.columns[column]) if model else 0
+
+    def _width(self, sheet: Sheet, column: TableColumn) -> int:
+        metrics, classes = self.fontMetrics(), sheet.forecast.classes
+        title = metrics.horizontalAdvance(column.title) + _SORT_ARROW_WIDTH
+        match column.kind:
+            case "prediction":
+                chips = sorted(chip_width(metrics, label) for label in classes)
+                content = min(sum(chips[-2:]) + (20 if len(chips) > 2 else 0), 260)
+            case "intervals":
+                content = metrics.horizontalAdvance("0.00–0.00") + 88
+            case "truth":
+                content = min(max(map(metrics.horizontalAdvance, classes)) + 20, 140)
+            case "notes":
+                content = 120
+            case _:
+                rows = np.linspace(0, len(sheet.table) - 1, _SAMPLED_ROWS).astype(int).tolist()
+                texts = (sheet.text(column, row, None)[:60] for row in rows)
+                content = min(max(map(metrics.horizontalAdvance, texts)) + 4, 160)
+        return min(max(title, content), 260) + 2 * PADDING

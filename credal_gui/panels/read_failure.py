@@ -1,0 +1,37 @@
+"""Why a table did not open, with the overrides that may get it read."""
+
+from PySide6.QtWidgets import QHBoxLayout, QPushButton
+
+from credal_engine.tables.table import GUESS, ReadOptions
+from credal_gui.panels.data.reading import ReadingOptions
+from credal_gui.state.opening import ReadFailure
+from credal_gui.widgets.banner import Banner
+
+
+class ReadFailureBanner(Banner):
+    def __init__(self) -> None:
+        super().__init__("error")
+        self._failure: ReadFailure | None = None
+        self._chosen = GUESS
+        self.options = ReadingOptions()
+        self.options.changed.connect(self._choose)
+        self.retry = QPushButton("Try again")
+        self.retry.clicked.connect(self._try_again)
+        line = QHBoxLayout()
+        line.setContentsMargins(0, 0, 8, 8)
+        line.addWidget(self.options, 1)
+        line.addWidget(self.retry)
+        self.column.addLayout(line)
+
+    def show_failure(self, failure: ReadFailure) -> None:
+        self._failure, self._chosen = failure, failure.options
+        self.options.show_options(failure.options, None)
+        self.say(failure.message)
+
+    def _choose(self, options: ReadOptions) -> None:
+        self._chosen = options
+
+    def _try_again(self) -> None:
+        if self._failure:
+            self.hide()
+            self._failure.retry(self._chosen)

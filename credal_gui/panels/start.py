@@ -1,0 +1,144 @@
+"""The first page: a place to drop a file, the recent files and the samples."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import (
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from credal_engine.samples import SAMPLES
+from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.resources import APP_ICON
+from credal_gui.widgets.text import plain_label
+
+_RECENT_SHOWN = 4
+_CENTRE = Qt.AlignmentFlag.AlignHCenter
+
+
+class Entry(QPushButton):
+    """A card to click, with a title and lines of small print."""
+
+    def __init__(self, title: str, *lines: QLabel) -> None:
+        super().__init__()
+        self.setProperty("role", "entry")
+        self.setAccessibleName(title)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._column = QVBoxLayout(self)
+        self._column.setContentsMargins(16, 12, 16, 12)
+        self._column.setSpacing(4)
+        for label in (_one_line(title, "heading"), *lines):
+            self._column.addWidget(label)
+        self._column.addStretch()
+
+    def sizeHint(self) -> QSize:
+        return self._column.sizeHint()
+
+
+class StartPage(QScrollArea):
+    browse_requested = Signal()
+    file_chosen = Signal(object, object)
+    """A path, and the name of its target or None."""
+
+    def __init__(self, recent: Sequence[Path]) -> None:
+        super().__init__()
+        self.browse = QPushButton("Open a file…")
+        self.browse.setProperty("role", "primary")
+        self.browse.clicked.connect(self.browse_requested)
+        self.entries: dict[Path, Entry] = {}
+        content = QWidget()
+        content.setMaximumWidth(960)
+        column = QVBoxLayout(content)
+        column.setSpacing(8)
+        column.addStretch(1)
+        column.addLayout(_masthead())
+        column.addSpacing(8)
+        column.addWidget(self._drop_area())
+        if recent:
+            _add_section(column, "Recent files", self._recent_entries(recent), _RECENT_SHOWN)
+        _add_section(column, "Samples", self._sample_entries(), 2)
+        column.addStretch(2)
+        page = QWidget()
+        QHBoxLayout(page).addWidget(content)
+        self.setWidget(page)
+        self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def _drop_area(self) -> QFrame:
+        area = QFrame()
+        area.setProperty("role", "drop")
+        column = QVBoxLayout(area)
+        column.setContentsMargins(24, 24, 24, 24)
+        column.setSpacing(8)
+        kinds = "CSV, TSV, text, Excel or ARFF, with one row for each case. Or a saved model."
+        column.addWidget(plain_label("Drop a table here", "heading"), alignment=_CENTRE)
+        column.addWidget(plain_label(kinds, "muted"), alignment=_CENTRE)
+        column.addWidget(self.browse, alignment=_CENTRE)
+        return area
+
+    def _recent_entries(self, recent: Sequence[Path]) -> list[Entry]:
+        return [
+            self._entry(path, None, path.name, _one_line(str(path.parent), "muted"))
+            for path in recent[:_RECENT_SHOWN]
+        ]
+
+    def _sample_entries(self) -> list[Entry]:
+        return [
+            self._entry(
+                sample.path,
+                sample.target,
+                sample.title,
+                plain_label(sample.summary, wrap=True),
+                plain_label(
+                    f"{sample.origin.rstrip('.')}. Licence: {sample.licence}", "muted", True
+                ),
+            )
+            for sample in SAMPLES
+        ]
+
+    def _entry(self, path: Path, target: str | None, title: str, *lines: QLabel) -> Entry:
+        entry = self.entries[path] = Entry(title, *lines)
+        entry.clicked.connect(lambda: self.file_chosen.emit(path, target))
+        return entry
+
+
+def _one_line(text: str, role: str) -> QLabel:
+    label = ElidedLabel(role)
+    label.setText(text)
+    return label
+
+
+def _masthead() -> QGridLayout:
+    logo = QLabel()
+    logo.setPixmap(QIcon(str(APP_ICON)).pixmap(56))
+    purpose = "See which rows your data can decide, which it cannot, and why."
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(16)
+    grid.setVerticalSpacing(0)
+    grid.addWidget(logo, 0, 0, 2, 1)
+    grid.addWidget(plain_label("Credal Classifier", "title"), 0, 1)
+    grid.addWidget(plain_label(purpose, "muted"), 1, 1)
+    grid.setColumnStretch(1, 1)
+    return grid
+
+
+def _add_section(column: QVBoxLayout, title: str, entries: list[Entry], across: int) -> None:
+    grid = QGridLayout()
+    for place in range(across):
+        grid.setColumnStretch(place, 1)
+    for place, entry in enumerate(entries):
+        grid.addWidget(entry, *divmod(place, across))
+    column.addSpacing(8)
+    column.addWidget(plain_label(title, "heading"))
+    column.addLayout(grid)

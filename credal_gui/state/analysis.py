@@ -1,0 +1,240 @@
+"""The open analysis: data, settings and results, and what each change makes necessary."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.graphs.dag import Dag
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.predictor import Predictions, Predictor
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.values import Settings
+from credal_engine.tables.columns import Column
+from credal_engine.tables.dataset import Dataset
+from credal_gui.state.activity import Activity
+from credal_gui.state.carrying import carried_to_dataset, carried_to_stale
+from credal_gui.state.data import DataEditor
+from credal_gui.state.deciding import Decider, Outcome
+from credal_gui.state.results import Results
+
+QUICK_TRAINING_SECONDS = 1.0
+
+
+class Analysis(QObject):
+    """`settings` are those of the form; `shown_settings` are those that made the results.
+
+    `changed` follows any change. `arrived` follows it when results that the user asked for come.
+    """
+
+    changed = Signal()
+    arrived = Signal()
+    noted = Signal(str)
+
+    def __init__(
+        self,
+        activity: Activity,
+        wait_for_kernels: Callable[[Job], None] = lambda job: None,
+        parent: QObject | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.activity, self.wait_for_kernels = activity, wait_for_kernels
+        self.settings = Settings()
+        self.results: Results | None = None
+        self.data = DataEditor(activity, self)
+        self._decider = Decider(activity, self)
+        self._trainer, self._estimator = activity.new_runner(), activity.new_runner()
+        self._estimating = self.settings
+        self._targets: tuple[str, ...] = ()
+        self._train_after_edits = False
+        self.data.settled.connect(self._after_edits)
+        self._decider.changed.connect(self.changed)
+        self._trainer.busy_changed.connect(self.changed)
+        self._estimator.busy_changed.connect(self.changed)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self.data.dataset
+
+    @property
+    def predictions(self) -> Predictions | None:
+        return self.results.shown if self.results else None
+
+    @property
+    def forecast(self) -> Forecast | None:
+        return self.predictions.forecasts[0] if self.predictions else None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """Every row's set. It can lag behind the slider, or be absent, while a worker is busy."""
+        outcome = self._decider.outcome
+        return outcome if outcome and outcome.forecast is self.forecast else None
+
+    @property
+    def shown_settings(self) -> Settings:
+        return self.results.settings if self.results else self.settings
+
+    @property
+    def features(self) -> tuple[Column, ...]:
+        if self.dataset is not None:
+            return self.dataset.features
+        return self.results.predictor.features if self.results else ()
+
+    @property
+    def targets(self) -> tuple[Column, ...]:
+        if self.dataset is not None:
+            return tuple(map(self.dataset.column, self.dataset.targets))
+        return self.results.predictor.targets if self.results else ()
+
+    @property
+    def training(self) -> bool:
+        return self._trainer.busy
+
+    @property
+    def stale(self) -> bool:
+        """Whether the results shown are not, and will not by themselves be, those of the form."""
+        if self.results is None or self._estimator.busy:
+            return False
+        return self._needs_training or self.settings.redo_from(self.results.settings) is not None
+
+    @property
+    def trained_graph(self) -> Dag | None:
+        return self.results.predictor.graph if self.results and not self._needs_training else None
+
+    @property
+    def _needs_training(self) -> bool:
+        return (
+            self.results is None
+            or not self.results.learned_from(self.dataset)
+            or self.settings.redo_from(self.results.settings) == "fit"
+        )
+
+    def begin_with_dataset(self, dataset: Dataset) -> None:
+        # A saved model spells out every setting, which would pin the defaults.
+        if self.dataset is None:
+            self.settings = Settings()
+        self._begin(dataset, None)
+        self._carry_settings(dataset)
+        self._catch_up()
+
+    def begin_with_model(self, predictor: Predictor) -> None:
+        self._begin(None, Results(predictor))
+        self.settings = predictor.settings
+        self._catch_up()
+
+    def change(self, **changes: Any) -> None:
+        try:
+            self.settings = self._adjusted(changes)
+        except InputError as error:
+            self.activity.failed.emit(str(error))
+        self._catch_up()
+
+    def refusal(self, name: str, value: Any) -> str | None:
+        """Why `change` would refuse this value, or None."""
+        try:
+            self._adjusted({name: value})
+        except InputError as error:
+            return str(error)
+        return None
+
+    def edit_network(self, changes: dict[str, Any]) -> None:
+        """As `change`, but where training is quick the results follow by themselves."""
+        self.change(**changes)
+        quick = self.results and self.results.training_seconds < QUICK_TRAINING_SECONDS
+        if quick and (self.stale or self.training):
+            self._train(asked=False)
+
+    def train(self) -> None:
+        self._train_after_edits = self.data.busy
+        if not self.data.busy:
+            self._train(asked=True)
+
+    def show_file(self, shows_file: bool) -> None:
+        if self.results:
+            self.results = replace(self.results, shows_file=shows_file)
+            self._catch_up()
+
+    def adopt(self, results: Results, asked: bool = True) -> None:
+        """Take results from a worker, and bring them up to what has changed meanwhile."""
+        self.results = results
+        self._estimator.cancel()
+        self._catch_up()
+        if asked:
+            self.arrived.emit()
+
+    def _adjusted(self, changes: dict[str, Any]) -> Settings:
+        settings = self.settings.adjusted(**changes)
+        if self.dataset is None and settings.redo_from(self.shown_settings) == "fit":
+            raise InputError("this needs training, and a saved model comes without its table")
+        return settings
+
+    def _begin(self, dataset: Dataset | None, results: Results | None) -> None:
+        self._trainer.cancel()
+        self._estimator.cancel()
+        self.data.replace(dataset)
+        self.results, self._train_after_edits = results, False
+
+    def _train(self, asked: bool) -> None:
+        if (dataset := self.dataset) is None:
+            return
+        settings, earlier = self.settings, self.results
+
+        def work(job: Job) -> Results:
+            job.report(0, "Training")
+            dataset.require_trainable()
+            self.wait_for_kernels(job)
+            results = Results.trained(dataset, settings, job)
+            if earlier and earlier.predicted:
+                # The file may lack a column that the new model uses.
+                with suppress(InputError):
+                    results = results.with_file(earlier.predicted.table, job)
+                    return replace(results, shows_file=earlier.shows_file and not asked)
+            return results
+
+        self._trainer.start(work, lambda results: self.adopt(results, asked))
+
+    def _after_edits(self, made: bool) -> None:
+        train, self._train_after_edits = self._train_after_edits and made, False
+        if self.dataset is not None:
+            self._carry_settings(self.dataset)
+        self._catch_up()
+        if train:
+            self._train(asked=True)
+
+    def _carry_settings(self, dataset: Dataset) -> None:
+        earlier = self.settings
+        self.settings = carried_to_dataset(earlier, dataset, dataset.targets == self._targets)
+        self._targets = dataset.targets
+        if lost := [CATALOG[n].label for n in earlier.given if earlier[n] != self.settings[n]]:
+            self.noted.emit(f"Changed to fit the columns and classes: {', '.join(lost)}")
+
+    def _catch_up(self) -> None:
+        if results := self.results:
+            wanted = self.settings
+            if self._needs_training:
+                wanted = carried_to_stale(wanted, results.predictor)
+            stage = wanted.redo_from(results.settings)
+            if stage == "estimate":
+                self._estimate(results, wanted)
+            else:
+                self.results = results.with_settings(wanted) if stage else results
+                self._estimator.cancel()
+        self._decider.follow(self.forecast, self.shown_settings)
+        self.changed.emit()
+
+    def _estimate(self, results: Results, settings: Settings) -> None:
+        if self._estimator.busy and settings.redo_from(self._estimating) in (None, "decide"):
+            return
+        self._estimating = settings
+
+        def arrive(estimated: Results) -> None:
+            shows_file = bool(self.results and self.results.shows_file)
+            self.adopt(replace(estimated, shows_file=shows_file), asked=False)
+
+        self._estimator.start(
+            lambda job: results.with_settings(settings, job.part(0, 1, "Estimating")), arrive
+        )

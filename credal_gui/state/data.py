@@ -1,0 +1,69 @@
+"""The open table, and the user's edits of its columns."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Signal
+
+from credal_engine.core.job import Job
+from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.table import ReadOptions
+from credal_gui.state.activity import Activity
+from credal_gui.state.opening import read_again
+
+_Edit = Callable[[Dataset, Job], Dataset]
+
+
+class DataEditor(QObject):
+    """Edits run on a worker, in order. `settled` follows, and says whether they were made."""
+
+    settled = Signal(bool)
+
+    def __init__(self, activity: Activity, parent: QObject) -> None:
+        super().__init__(parent)
+        self.dataset: Dataset | None = None
+        self._pending: list[_Edit] = []
+        self._runner = activity.new_runner()
+        self._runner.busy_changed.connect(self._settle_if_abandoned)
+
+    @property
+    def busy(self) -> bool:
+        return self._runner.busy
+
+    def replace(self, dataset: Dataset | None) -> None:
+        self._pending = []
+        self._runner.cancel()
+        self.dataset = dataset
+
+    def choose_target(self, name: str) -> None:
+        self._edit(lambda dataset, _: dataset.with_targets([name]))
+
+    def edit_column(self, name: str, edit: ColumnEdit) -> None:
+        self._edit(lambda dataset, _: dataset.edited(name, edit))
+
+    def read_again(self, options: ReadOptions) -> None:
+        if self.dataset is not None and (path := self.dataset.table.source):
+            self._edit(lambda dataset, job: read_again(dataset, path, options, job))
+
+    def _edit(self, edit: _Edit) -> None:
+        if (start := self.dataset) is None:
+            return
+        self._pending = edits = [*self._pending, edit]
+
+        def work(job: Job) -> Dataset:
+            job.report(0, "Examining the columns")
+            dataset = start
+            for each in edits:
+                dataset = each(dataset, job)
+            return dataset
+
+        self._runner.start(work, self._arrive)
+
+    def _arrive(self, dataset: Dataset) -> None:
+        self.replace(dataset)
+        self.settled.emit(True)
+
+    def _settle_if_abandoned(self, busy: bool) -> None:
+        if not busy and self._pending:
+            self._pending = []
+            self.settled.emit(False)

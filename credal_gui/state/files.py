@@ -1,0 +1,94 @@
+"""Files in and out of the analysis."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from credal_engine.core.job import Job
+from credal_engine.prediction.predictor import Predictor
+from credal_engine.storage.export import export_predictions
+from credal_engine.storage.model_file import SUFFIX, load_model, save_model
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.reading import read_table
+from credal_engine.tables.table import GUESS, ReadOptions
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.opening import ReadFailure, or_failure, read_dataset
+from credal_gui.state.results import Results
+
+
+class Files(QObject):
+    """The analysis changes only once a file has been read, so a failure loses nothing."""
+
+    opened = Signal(object)
+    read_failed = Signal(object)
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self._analysis = analysis
+        self._reader = analysis.activity.new_runner()
+        self._writer = analysis.activity.new_runner()
+
+    @property
+    def busy(self) -> bool:
+        return self._reader.busy or self._writer.busy
+
+    def open(self, path: Path, target: str | None = None, options: ReadOptions = GUESS) -> None:
+        """A table or, by its suffix, a saved model."""
+
+        def arrive(result: Dataset | Predictor | ReadFailure) -> None:
+            if isinstance(result, ReadFailure):
+                self.read_failed.emit(result)
+                return
+            if isinstance(result, Dataset):
+                self._analysis.begin_with_dataset(result)
+            else:
+                self._analysis.begin_with_model(result)
+            self.opened.emit(path)
+
+        if path.suffix.lower() == SUFFIX:
+            self._reader.start(lambda _: load_model(path), arrive)
+        else:
+            read = partial(read_dataset, path, options, target)
+            retry = partial(self.open, path, target)
+            self._reader.start(or_failure(read, path, options, retry), arrive)
+
+    def predict(self, path: Path, options: ReadOptions = GUESS) -> None:
+        if (results := self._analysis.results) is None:
+            return
+
+        def work(job: Job) -> Results:
+            expected = results.predictor.column_names
+            table = read_table(path, options, job.part(0, 0.5), expected=expected)
+            self._analysis.wait_for_kernels(job)
+            return results.with_file(table, job.part(0.5, 1))
+
+        def arrive(result: Results | ReadFailure) -> None:
+            present = self._analysis.results
+            if isinstance(result, ReadFailure):
+                self.read_failed.emit(result)
+            elif present and present.predictor.classifiers is results.predictor.classifiers:
+                self._analysis.adopt(result)
+            else:
+                self.predict(path, options)  # The model has been trained again meanwhile.
+
+        self._reader.start(or_failure(work, path, options, partial(self.predict, path)), arrive)
+
+    def export(self, path: Path) -> None:
+        """The predictions shown, under the settings that made them."""
+        if predictions := self._analysis.predictions:
+            write = partial(export_predictions, predictions, self._analysis.shown_settings, path)
+            self._write(write, f"Exported {path.name}")
+
+    def save_model(self, path: Path) -> None:
+        if path.suffix.lower() != SUFFIX:
+            self._writer.failed.emit(f"{path.name}: the name of a model must end in {SUFFIX}")
+        elif results := self._analysis.results:
+            self._write(lambda _: save_model(results.predictor, path), f"Saved {path.name}")
+
+    def _write(self, write: Callable[[Job], object], message: str) -> None:
+        self._writer.start(
+            lambda job: write(job.part(0, 1, "Writing")),
+            lambda _: self._analysis.noted.emit(message),
+        )

@@ -1,0 +1,54 @@
+"""Reading the files that the user picks. A table that cannot be read can be tried again."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.tables.dataset import Dataset, prepare
+from credal_engine.tables.reading import read_table
+from credal_engine.tables.table import ReadOptions
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class ReadFailure:
+    message: str
+    options: ReadOptions
+    retry: Callable[[ReadOptions], None]
+
+
+def or_failure(
+    work: Callable[[Job], _Result],
+    path: Path,
+    options: ReadOptions,
+    retry: Callable[[ReadOptions], None],
+) -> Callable[[Job], _Result | ReadFailure]:
+    """`work`, giving a `ReadFailure` where other reading options might help."""
+
+    def attempt(job: Job) -> _Result | ReadFailure:
+        try:
+            return work(job)
+        except InputError as error:
+            if not path.is_file() or path.stat().st_size == 0:
+                raise
+            return ReadFailure(str(error), options, retry)
+
+    return attempt
+
+
+def read_dataset(path: Path, options: ReadOptions, target: str | None, job: Job) -> Dataset:
+    table = read_table(path, options, job.part(0, 0.7))
+    return prepare(table, [target] if target else None, job=job.part(0.7, 1))
+
+
+def read_again(earlier: Dataset, path: Path, options: ReadOptions, job: Job) -> Dataset:
+    """The target and the edits stay with the columns that keep their names."""
+    table = read_table(path, options, job.part(0, 0.7))
+    names = set(table.names)
+    edits = {name: edit for name, edit in earlier.edits.items() if name in names}
+    targets = [name for name in earlier.targets if name in names]
+    return prepare(table, targets or None, edits, job.part(0.7, 1))

@@ -1,0 +1,45 @@
+"""Sorting and searching the rows of a table of predictions."""
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.tables.contents import Contents
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import MISSING_MARKERS, fold
+from credal_gui.state.deciding import Outcome
+
+
+def column_keys(table: Table, name: str) -> Floats:
+    """Each row's rank: numbers by value, then words by alphabet. Gaps are NaN."""
+    contents = Contents(table, name, MISSING_MARKERS)
+    words = np.array([fold(text) for text in contents.texts], dtype=object)
+    by_word = np.argsort(words, kind="stable")
+    ranks = np.empty(len(words))
+    ranks[by_word[np.argsort(contents.numbers[by_word], kind="stable")]] = np.arange(len(words))
+    ranks[contents.marked] = np.nan
+    return ranks[contents.codes]
+
+
+def sorted_rows(keys: Array, descending: bool) -> Ints:
+    """Ties stay in source order, and NaN comes last either way."""
+    return np.argsort(-keys if descending else keys, kind="stable")
+
+
+def matching_rows(table: Table, text: str, job: Job) -> Bools:
+    """The rows with `text` somewhere in a cell, in any letter case."""
+    wanted = fold(text)
+    found = np.zeros(len(table), dtype=bool)
+    for position, name in enumerate(table.names):
+        job.report(position / len(table.names), "Searching")
+        contents = Contents(table, name, ())
+        found |= np.array([wanted in fold(cell) for cell in contents.texts])[contents.codes]
+    return found
+
+
+def telling_row(forecast: Forecast, outcome: Outcome | None) -> int:
+    """A row that shows what the program is for: the first undecided, or the most doubtful."""
+    if outcome and outcome.indeterminate.any():
+        return int(np.argmax(outcome.indeterminate * (1 + (outcome.decision.sizes == 2))))
+    return int(np.argmax(forecast.doubt()))

@@ -1,0 +1,71 @@
+"""Loading the large libraries and compiling the kernels while the start page is up."""
+
+import threading
+from collections.abc import Callable
+from importlib import import_module
+
+from PySide6.QtCore import QObject, Signal
+
+from credal_engine.core.job import Job
+from credal_gui.tasks import TaskRunner
+
+COMPILING = "Compiling the calculations, which takes a while only the first time"
+_LIBRARIES = (
+    "credal_engine.evaluation.validation",
+    "credal_engine.models.warmup",
+    "credal_engine.storage.export",
+    "credal_engine.storage.model_file",
+    "credal_engine.tables.reading",
+    "pyqtgraph",
+)
+
+
+class Warmer(QObject):
+    """Until `start` is called, everything is loaded and compiled when it is first used."""
+
+    loaded = Signal()
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._loader, self._compiler = TaskRunner(self), TaskRunner(self)
+        self._loader.failed.connect(self.failed)
+        self._waiting: Callable[[], None] | None = None
+        self._kernels_ready = threading.Event()
+        self._kernels_ready.set()
+
+    def start(self) -> None:
+        self._loader.start(_load, lambda _: self._after_loading())
+
+    def when_loaded(self, call: Callable[[], None]) -> None:
+        """Two threads that import one library at once can each get half of it."""
+        if self._loader.busy:
+            self._waiting = call
+        else:
+            call()
+
+    def wait_for_kernels(self, job: Job) -> None:
+        """For a worker: say why it waits, and stay cancellable."""
+        while not self._kernels_ready.wait(0.1):
+            job.report(0, COMPILING)
+
+    def _after_loading(self) -> None:
+        self.loaded.emit()
+        self._kernels_ready.clear()
+        if self._waiting:
+            self._waiting()
+        self._compiler.start(self._compile, lambda _: None)
+
+    def _compile(self, job: Job) -> None:
+        from credal_engine.models.warmup import warm_up
+
+        try:
+            warm_up(job)
+        finally:
+            self._kernels_ready.set()
+
+
+def _load(job: Job) -> None:
+    for name in _LIBRARIES:
+        job.check()
+        import_module(name)

@@ -1,0 +1,131 @@
+"""The actions, and the menus and toolbar that offer them."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
+
+from credal_engine.samples import SAMPLES
+from credal_gui.widgets.icons import icon
+from credal_gui.widgets.text import tooltip
+from credal_gui.window.preferences import Preferences
+
+THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
+
+
+class Commands(QObject):
+    """Knows nothing of what the actions do. Those that need an analysis start disabled."""
+
+    file_chosen = Signal(object, object)
+    theme_chosen = Signal(str)
+
+    def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._preferences = window, preferences
+        self.open = self._action("&Open…", "Ctrl+O", "Open a table or a saved model")
+        self.open_model = self._action("Open &model…", "Ctrl+Shift+O")
+        self.train = self._action(
+            "&Train", "Ctrl+R", "Fit the model, and predict each row without having seen it"
+        )
+        self.predict = self._action(
+            "&Predict file…", "Ctrl+P", "Classify the rows of another table"
+        )
+        self.export = self._action("&Export…", "Ctrl+E", "Write the predictions shown to a file")
+        self.save_model = self._action("&Save model…", "Ctrl+S", "Keep the model for later use")
+        self.cancel = self._action("&Cancel the work", "Ctrl+.")
+        self.find = self._action("&Search the rows", "Ctrl+F")
+        self.type_caution = self._action("Type the &caution", "Ctrl+L")
+        self.quit = self._action("&Quit", "Ctrl+Q")
+        self.about = self._action("&About", "")
+        for action in (self.open, self.open_model, self.quit, self.about):
+            action.setEnabled(True)
+        self.recent = QMenu("Open &recent", window)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.samples = QMenu("Open s&ample", window)
+        for sample in SAMPLES:
+            self._add_file(self.samples, sample.title, sample.path, sample.target)
+        self.themes = self._theme_actions()
+        self.view_menu = QMenu("&View", window)
+        self._fill_menus()
+        self.toolbar = self._make_toolbar()
+
+    def add_tab(self, title: str, number: int) -> QAction:
+        action = self._action(title, f"Ctrl+{number}")
+        self.view_menu.insertAction(self.find, action)
+        action.setEnabled(True)
+        return action
+
+    def _action(self, text: str, keys: str, explanation: str = "") -> QAction:
+        action = QAction(text, self._window)
+        action.setShortcut(QKeySequence(keys))
+        action.setEnabled(False)
+        if explanation:
+            shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setToolTip(tooltip(f"{explanation} ({shown})"))
+        return action
+
+    def _add_file(self, menu: QMenu, title: str, path: Path, target: str | None) -> None:
+        action = menu.addAction(title.replace("&", "&&"))
+        action.triggered.connect(lambda: self.file_chosen.emit(path, target))
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._preferences.recent:
+            self._add_file(self.recent, f"{path.name}  ({path.parent})", path, None)
+        if self.recent.isEmpty():
+            self.recent.addAction("No recent files").setEnabled(False)
+
+    def _theme_actions(self) -> dict[str, QAction]:
+        group = QActionGroup(self)
+        group.triggered.connect(lambda action: self.theme_chosen.emit(action.data()))
+        actions = {name: group.addAction(text) for name, text in THEMES.items()}
+        for name, action in actions.items():
+            action.setData(name)
+            action.setCheckable(True)
+            action.setChecked(name == self._preferences.text("theme", "system"))
+        return actions
+
+    def _add_openers(self, menu: QMenu) -> QMenu:
+        menu.addActions([self.open, self.recent.menuAction(), self.samples.menuAction()])
+        menu.addAction(self.open_model)
+        return menu
+
+    def _fill_menus(self) -> None:
+        bar = self._window.menuBar()
+        file = self._add_openers(bar.addMenu("&File"))
+        for group in ([self.export, self.save_model], [self.quit]):
+            file.addSeparator()
+            file.addActions(group)
+        bar.addMenu("&Model").addActions([self.train, self.predict, self.type_caution, self.cancel])
+        bar.addMenu(self.view_menu)
+        self.view_menu.addAction(self.find)
+        self.view_menu.addSeparator()
+        self.view_menu.addMenu("&Theme").addActions(list(self.themes.values()))
+        bar.addMenu("&Help").addAction(self.about)
+
+    def _make_toolbar(self) -> QToolBar:
+        toolbar = QToolBar("Main", self._window, movable=False)
+        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        toolbar.setIconSize(QSize(18, 18))
+        toolbar.toggleViewAction().setVisible(False)
+        self._window.addToolBar(toolbar)
+        self.buttons: dict[QAction, QToolButton] = {}
+        for action, text, picture in (
+            (self.open, "Open", icon("mdi6.folder-open-outline")),
+            (self.train, "Train", icon("mdi6.play", "surface")),
+            (self.predict, "Predict file…", icon("mdi6.table-arrow-right")),
+            (self.export, "Export…", icon("mdi6.tray-arrow-up")),
+            (self.save_model, "Save model…", icon("mdi6.content-save-outline")),
+        ):
+            action.setIcon(picture)
+            action.setIconText(text)
+            action.setIconVisibleInMenu(False)
+            toolbar.addAction(action)
+            button = toolbar.widgetForAction(action)
+            assert isinstance(button, QToolButton)
+            self.buttons[action] = button
+        self.buttons[self.train].setProperty("role", "primary")
+        self.buttons[self.open].setMenu(self._add_openers(QMenu(toolbar)))
+        self.buttons[self.open].setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        return toolbar

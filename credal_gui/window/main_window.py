@@ -1,0 +1,142 @@
+"""The window. It shows the start page without loading the engine."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
+from PySide6.QtWidgets import QMainWindow, QMessageBox, QVBoxLayout, QWidget
+
+from credal_gui.panels.start import StartPage
+from credal_gui.state.activity import Activity
+from credal_gui.state.warming import Warmer
+from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.resources import APP_ICON
+from credal_gui.widgets.theme import theme
+from credal_gui.window.commands import Commands
+from credal_gui.window.preferences import Preferences
+from credal_gui.window.status import StatusBar
+
+if TYPE_CHECKING:
+    from credal_gui.window.workbench import Workbench
+
+NAME = "Credal Classifier"
+_FIRST_SIZE = QSize(1366, 800)
+
+
+class MainWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.preferences = Preferences()
+        self._apply_theme()
+        self.activity, self.warmer = Activity(self), Warmer(self)
+        self.commands = Commands(self, self.preferences)
+        self.error, self.start = Banner("error"), StartPage(self.preferences.recent)
+        self.status = StatusBar(self.activity)
+        self.setStatusBar(self.status)
+        centre = QWidget()
+        self._column = QVBoxLayout(centre)
+        self._column.setContentsMargins(8, 8, 8, 0)
+        self._column.setSpacing(8)
+        self._column.addWidget(self.error)
+        self._column.addWidget(self.start, 1)
+        self.setCentralWidget(centre)
+        self.setWindowTitle(NAME)
+        self.setWindowIcon(QIcon(str(APP_ICON)))
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(self.preferences.layout("window")):
+            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+        self._connect()
+
+    @cached_property
+    def workbench(self) -> Workbench:
+        from credal_gui.window.workbench import Workbench
+
+        workbench = Workbench(self, self.commands, self.preferences, self.activity, self.warmer)
+        workbench.page.hide()
+        self._column.insertWidget(1, workbench.read_failure)
+        self._column.addWidget(workbench.page, 1)
+        workbench.described.connect(self.status.describe)
+        workbench.moved_on.connect(self.error.hide)
+        workbench.analysis.arrived.connect(self.error.hide)
+        workbench.analysis.noted.connect(self.status.show_note)
+        workbench.files.opened.connect(self._show_workspace)
+        return workbench
+
+    def open(self, path: Path, target: str | None = None) -> None:
+        if self.start.isVisible():
+            self.status.describe(f"Opening {path.name}…")
+        self.warmer.when_loaded(lambda: self.workbench.open(path, target))
+
+    def show_error(self, message: str) -> None:
+        self.error.say(message)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.acceptProposedAction()
+            self.open(path)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.activity.cancel()
+        self.preferences.keep("window", self.saveGeometry())
+        if self.start.isHidden():
+            self.workbench.page.keep_layout(self.preferences)
+        super().closeEvent(event)
+
+    def _connect(self) -> None:
+        commands = self.commands
+        for request in (commands.open.triggered, self.start.browse_requested):
+            request.connect(lambda: self._ask_to_open(models_only=False))
+        commands.open_model.triggered.connect(lambda: self._ask_to_open(models_only=True))
+        commands.file_chosen.connect(self.open)
+        self.start.file_chosen.connect(self.open)
+        commands.theme_chosen.connect(self._choose_theme)
+        commands.cancel.triggered.connect(self.activity.cancel)
+        commands.quit.triggered.connect(self.close)
+        commands.about.triggered.connect(self._show_about)
+        self.activity.changed.connect(self._follow_activity)
+        self.activity.failed.connect(self.show_error)
+        self.warmer.failed.connect(self.show_error)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
+
+    def _follow_activity(self) -> None:
+        self.commands.cancel.setEnabled(self.activity.busy)
+        if self.start.isVisible() and not self.activity.busy:
+            self.status.describe("")
+
+    def _ask_to_open(self, models_only: bool) -> None:
+        self.warmer.when_loaded(lambda: self.workbench.ask_to_open(models_only))
+
+    def _show_workspace(self, path: Path) -> None:
+        self.start.hide()
+        self.workbench.page.show()
+        self.setWindowTitle(f"{path.name} – {NAME}")
+
+    def _choose_theme(self, name: str) -> None:
+        self.preferences.keep("theme", name)
+        self._apply_theme()
+
+    def _apply_theme(self) -> None:
+        theme.apply(self.preferences.text("theme", "system"))
+
+    def _show_about(self) -> None:
+        QMessageBox.about(
+            self,
+            f"About {NAME}",
+            f"{NAME} {version('credal-classifier')}\n\n"
+            "A classifier that answers with several classes when the data cannot choose one.\n\n"
+            "MIT licence. Built on Qt through PySide6, under the LGPL.",
+        )
+
+
+def _dropped_file(dropped: QMimeData) -> Path | None:
+    files = [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]
+    return Path(files[0]) if len(files) == 1 else None

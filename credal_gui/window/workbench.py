@@ -1,0 +1,143 @@
+"""An analysis with its page, joined to the window's commands. Importing this loads the engine."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from credal_engine.samples import SAMPLES
+from credal_engine.storage.model_file import SUFFIX
+from credal_engine.tables.text import counted
+from credal_gui.panels.read_failure import ReadFailureBanner
+from credal_gui.state.activity import Activity
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.files import Files
+from credal_gui.state.warming import Warmer
+from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
+from credal_gui.window.commands import Commands
+from credal_gui.window.preferences import Preferences
+from credal_gui.window.workspace import Workspace
+
+_TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff"
+_TABLES, _MODELS = f"Tables ({_TABLE_PATTERNS})", f"Models (*{SUFFIX})"
+_ANY = f"Tables and models ({_TABLE_PATTERNS} *{SUFFIX})"
+_EXPORTS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "JSON Lines (*.jsonl)")
+
+
+class Workbench(QObject):
+    """`moved_on` says that the user has done something that makes the last error old news."""
+
+    described = Signal(str)
+    moved_on = Signal()
+
+    def __init__(
+        self,
+        window: QWidget,
+        commands: Commands,
+        preferences: Preferences,
+        activity: Activity,
+        warmer: Warmer,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._commands, self._preferences = window, commands, preferences
+        self.analysis = Analysis(activity, warmer.wait_for_kernels, self)
+        self.files = Files(self.analysis)
+        self.page = Workspace(self.analysis)
+        self.page.restore_layout(preferences)
+        self.read_failure = ReadFailureBanner()
+        self._inputs: tuple[object, ...] = ()
+        self.files.read_failed.connect(self.read_failure.show_failure)
+        self.files.opened.connect(self._after_opening)
+        self.moved_on.connect(self.read_failure.hide)
+        self.analysis.changed.connect(self._refresh)
+        activity.changed.connect(self._enable_commands)
+        self._connect_commands()
+
+    def open(self, path: Path, target: str | None = None) -> None:
+        self.moved_on.emit()
+        self.files.open(path, target)
+
+    def ask_to_open(self, models_only: bool = False) -> None:
+        filters = [_MODELS] if models_only else [_ANY, _TABLES, _MODELS]
+        ask_to_open(self._window, "Open", filters, self._preferences.folder, self.open)
+
+    def _connect_commands(self) -> None:
+        commands, page = self._commands, self.page
+        commands.train.triggered.connect(self.analysis.train)
+        commands.predict.triggered.connect(self._ask_to_predict)
+        page.predictions.predict_requested.connect(self._ask_to_predict)
+        commands.export.triggered.connect(self._ask_to_export)
+        commands.save_model.triggered.connect(self._ask_to_save_model)
+        commands.find.triggered.connect(page.search)
+        commands.type_caution.triggered.connect(page.type_caution)
+        self._tab_actions = [
+            commands.add_tab(page.tabs.tabText(place), place + 1)
+            for place in range(page.tabs.count())
+        ]
+        for place, action in enumerate(self._tab_actions):
+            action.triggered.connect(lambda _=False, place=place: page.tabs.setCurrentIndex(place))
+        self._enable_commands()
+
+    def _then(self, act: Callable[[Path], None]) -> Callable[[Path], None]:
+        def use(path: Path) -> None:
+            self._preferences.keep("folder", str(path.parent))
+            self.moved_on.emit()
+            act(path)
+
+        return use
+
+    def _ask_to_predict(self) -> None:
+        folder, then = self._preferences.folder, self._then(self.files.predict)
+        ask_to_open(self._window, "Predict a file", [_TABLES], folder, then)
+
+    def _ask_to_export(self) -> None:
+        if predictions := self.analysis.predictions:
+            stem = self._preferences.folder / f"{Path(predictions.table.name).stem}-predictions"
+            then = self._then(self.files.export)
+            ask_to_save(self._window, "Export the predictions", _EXPORTS, stem, then)
+
+    def _ask_to_save_model(self) -> None:
+        if results := self.analysis.results:
+            stem = self._preferences.folder / Path(results.predictor.trained_on).stem
+            then = self._then(self.files.save_model)
+            ask_to_save(self._window, "Save the model", [_MODELS], stem, then)
+
+    def _after_opening(self, path: Path) -> None:
+        if path not in [sample.path for sample in SAMPLES]:
+            self._preferences.add_recent(path)
+        self.page.show_first_tab()
+
+    def _refresh(self) -> None:
+        analysis = self.analysis
+        if (inputs := (id(analysis.settings), id(analysis.dataset))) != self._inputs:
+            self._inputs = inputs
+            self.moved_on.emit()
+        self._enable_commands()
+        self.described.emit(_description(analysis))
+
+    def _enable_commands(self) -> None:
+        analysis, commands = self.analysis, self._commands
+        has_table, free = analysis.dataset is not None, not self.files.busy
+        is_open = has_table or analysis.results is not None
+        commands.train.setEnabled(has_table and not analysis.training)
+        commands.predict.setEnabled(free and analysis.results is not None and not analysis.training)
+        commands.save_model.setEnabled(free and analysis.results is not None)
+        commands.export.setEnabled(free and analysis.predictions is not None)
+        commands.find.setEnabled(analysis.predictions is not None)
+        commands.type_caution.setEnabled(is_open and analysis.shown_settings.caution is not None)
+        for place, action in enumerate(self._tab_actions):
+            action.setEnabled(is_open and self.page.tabs.isTabVisible(place))
+
+
+def _description(analysis: Analysis) -> str:
+    if predictions := analysis.predictions:
+        facts = [predictions.description, counted(len(predictions.table), "row")]
+        return " · ".join([*facts, *(["out of date"] if analysis.stale else [])])
+    if (dataset := analysis.dataset) is not None:
+        size = f"{counted(len(dataset), 'row')} · {counted(len(dataset.columns), 'column')}"
+        return f"{dataset.table.name} · {size}"
+    if results := analysis.results:
+        rows = counted(results.predictor.training_rows, "row")
+        return f"A saved model, trained on {rows} of {results.predictor.trained_on}"
+    return ""

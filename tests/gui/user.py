@@ -1,0 +1,142 @@
+"""The main window, worked with the mouse and the keyboard."""
+
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+
+from credal_engine.samples import SAMPLES
+from credal_gui.window.main_window import MainWindow
+from tests.gui.driving import choose, click, drag, type_into
+
+PENGUINS, CLINIC = SAMPLES[:2]
+
+
+class User:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.window = MainWindow()
+        qtbot.addWidget(self.window)
+        self.window.resize(1366, 768)
+        self.window.show()
+        qtbot.waitExposed(self.window)
+        self.commands = self.window.commands
+
+    @property
+    def analysis(self):
+        return self.window.workbench.analysis
+
+    @property
+    def page(self):
+        return self.window.workbench.page
+
+    @property
+    def table(self):
+        return self.page.predictions.table
+
+    @property
+    def error(self):
+        return self.window.error.label.text() if self.window.error.isVisible() else ""
+
+    @property
+    def rows(self):
+        return self.table.view.predictions.rows.tolist()
+
+    def wait(self):
+        # The first test to train may have to compile the kernels.
+        self.qtbot.waitUntil(lambda: not self.window.activity.busy, timeout=180_000)
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        QApplication.processEvents()
+
+    def press(self, action, path=None):
+        """Click a toolbar button and, if it asks for a file, type this one."""
+        click(self.commands.buttons[action])
+        if path:
+            self.pick_file(path)
+        self.wait()
+
+    def pick_file(self, path):
+        (dialog,) = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]
+        field = dialog.findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(path))  # Typing would open a list of completions that takes the keys.
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def open(self, path):
+        self.press(self.commands.open, path)
+
+    def open_sample(self, sample):
+        click(self.window.start.entries[sample.path])
+        self.wait()
+
+    def train(self):
+        self.press(self.commands.train)
+
+    def pick_target(self, name):
+        choose(self.page.form.target, name)
+        self.wait()
+
+    def editor(self, name):
+        form = self.page.form
+        if not form.more.isChecked():
+            click(form.more)
+            QApplication.processEvents()
+        form.scroller.ensureWidgetVisible(form.editors[name].widget)
+        return form.editors[name].widget
+
+    def pick(self, name, label):
+        choose(self.editor(name), label)
+        self.wait()
+
+    def go_to(self, panel):
+        bar = self.page.tabs.tabBar()
+        click(bar, bar.tabRect(self.page.tabs.indexOf(panel)).center())
+        self.wait()
+
+    def filter(self, name):
+        click(self.table.filters.buttons[name])
+        self.wait()
+
+    def count(self, name):
+        return int(self.table.filters.buttons[name].text().split()[-1].replace(",", ""))
+
+    def select(self, row):
+        view = self.table.view
+        index = view.model().index(self.rows.index(row), 0)
+        view.scrollTo(index)
+        click(view.viewport(), view.visualRect(index).center())
+
+    def column(self, title):
+        return [column.title for column in self.table.view.predictions.sheet.columns].index(title)
+
+    def cell(self, position, title):
+        view = self.table.view
+        view.viewport().repaint()
+        return view.model().index(position, self.column(title)).data()
+
+    def sort_by(self, title):
+        view, position = self.table.view, self.column(title)
+        view.scrollTo(view.model().index(0, position))
+        header = view.horizontalHeader()
+        click(header.viewport(), QPoint(header.sectionViewportPosition(position) + 20, 10))
+        self.wait()
+
+    def drag_slider(self, place, **how):
+        """Drag the handle to this share of the slider's length."""
+        slider = self.page.caution.slider
+
+        def point(share):
+            return QPoint(9 + round(share * (slider.width() - 18)), slider.height() // 2)
+
+        drag(slider, point(slider.value() / slider.maximum()), point(place), **how)
+        self.wait()
+
+    def type_caution(self, text):
+        type_into(self.page.caution.field, text)
+        self.wait()
+
+    def shortcut(self, key):
+        self.window.activateWindow()
+        self.qtbot.waitUntil(self.window.isActiveWindow)
+        QTest.keyClick(
+            self.window.focusWidget() or self.window, key, Qt.KeyboardModifier.ControlModifier
+        )
+        self.wait()
