@@ -154,7 +154,7 @@ class LossDialog(QDialog):
         try:
             self._model.fill(loss.matrix(self._classes) if loss else zero_one(len(classes)))
         except InputError as error:
-            self.message.setText(str(error))
+            self._complain(str(error))
 
     def loss(self) -> Loss | None:
         """None where every error costs 1, which is the default."""
@@ -180,9 +180,13 @@ class LossDialog(QDialog):
 
     def _validate(self) -> None:
         problem = self._model.problem()
-        self.message.setText(problem)
+        self._complain(problem)
         self.ok_button.setEnabled(not problem)
         self.save_button.setEnabled(not problem)
+
+    def _complain(self, problem: str) -> None:
+        self.message.setText(problem)
+        self.message.setVisible(bool(problem))
 
     def _reset(self) -> None:
         self._model.fill(zero_one(len(self._classes)))
@@ -192,7 +196,7 @@ class LossDialog(QDialog):
             text = io.StringIO(QApplication.clipboard().text(), newline=None)
             self._take([row for row in csv.reader(text, delimiter="\t") if row])
         except (InputError, csv.Error) as error:
-            self.message.setText(str(error))
+            self._complain(str(error))
 
     def _take(self, rows: list[list[str]]) -> None:
         """A whole matrix goes to the corner, and a smaller block to the current cell."""
@@ -220,16 +224,16 @@ class LossDialog(QDialog):
             try:
                 self._model.fill(read_loss(path, self._classes).matrix(self._classes))
             except InputError as error:
-                self.message.setText(str(error))
+                self._complain(str(error))
 
     def _save(self) -> None:
         if path := QFileDialog.getSaveFileName(self, "Save costs", "costs.csv", "CSV (*.csv)")[0]:
             try:
                 path += "" if Path(path).suffix else ".csv"
                 write_loss(Loss.of(self._model.costs), self._classes, path)
-                self.message.clear()
+                self._complain("")
             except InputError as error:
-                self.message.setText(str(error))
+                self._complain(str(error))
 
 
 def _button(line: QHBoxLayout, text: str, meaning: str) -> QPushButton:

@@ -33,7 +33,8 @@ class _RatioAxis(pg.AxisItem):  # type: ignore[misc]
     names = ("", "")
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        return [(1.0, ratio_ticks(low, high, int(size // _TICK_WIDTH)))]
+        last = high - (high - low) * _TICK_WIDTH / 3 / max(size, _TICK_WIDTH)  # Room for its text.
+        return [(1.0, ratio_ticks(low, last, int(size // _TICK_WIDTH)))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         return [ratio_text(value) for value in values]
@@ -75,7 +76,7 @@ class ProfilePlot(QWidget):
         self.threshold = pg.InfiniteLine(angle=90)
         self.alpha_line = pg.InfiniteLine(angle=0, bounds=(height_of(1e-6), 1))
         self.alpha_line.addMarker("o", 0.985, 8)
-        self._alpha_label = pg.TextItem(anchor=(1, 0.9))
+        self._alpha_label = pg.TextItem()
         self._crossing = pg.ScatterPlotItem(size=7)
         self.critical_label = pg.TextItem()
         for item in (
@@ -129,9 +130,11 @@ class ProfilePlot(QWidget):
             Qt.CursorShape.SizeVerCursor if draggable else Qt.CursorShape.ArrowCursor
         )
         self._alpha_label.setText(f"α {alpha_text(alpha)}")
-        # Near the top, the label hangs below its line to keep clear of the critical α.
-        self._alpha_label.setAnchor((1, 0.1 if alpha > 0.4 else 0.9))
-        self._alpha_label.setPos(right - 0.02 * (right - left), height_of(alpha))
+        # The label keeps clear of the peak and of the critical α.
+        peak = (self._positions[self._heights.argmax()] - left) / (right - left)
+        share = 0.55 if peak > 0.7 else 0.85
+        self._alpha_label.setAnchor((0.5, 0.1 if alpha > 0.4 else 0.9))
+        self._alpha_label.setPos(left + share * (right - left), height_of(alpha))
         self._crossing.setVisible(decisive)
         self.critical_label.setVisible(decisive)
 
@@ -152,7 +155,7 @@ class ProfilePlot(QWidget):
         metrics = QFontMetrics(font)
         self._axis.setHeight(2 * metrics.height() + 6)
         self.view.getAxis("left").setWidth(metrics.horizontalAdvance("0.001") + 4)
-        self.curve.setPen(colors.text, width=1.6)
+        self.curve.setPen(colors.text, width=2)
         self.cut.setPen(None)
         self.cut.setBrush(faded(colors.accent, 0.22))
         self.samples.setBrush(faded(colors.muted, 0.45))

@@ -11,7 +11,7 @@ from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
 from credal_gui.widgets.theme import theme
 
-_PNG_SCALE = 3
+_PNG_SCALE = 2
 
 
 def offer_saving(plot: QWidget, name: str) -> None:

@@ -130,8 +130,11 @@ def test_reading_options_show_the_guess_and_take_overrides(tab):
     assert boxes["separator"].currentText() == "Auto: comma"
     assert not boxes["sheet"].isVisible()
     choose(boxes["header"], "no")
-    type_into(boxes["skip_rows"].lineEdit(), "12")
+    QTest.keyClicks(boxes["skip_rows"], "12")
+    QTest.keyClick(boxes["skip_rows"], Qt.Key.Key_Return)
     assert asked == [ReadOptions(header=False), ReadOptions(header=False, skip_rows=12)]
+    type_into(boxes["skip_rows"].lineEdit(), "")
+    assert asked[2:] == [ReadOptions(header=False)]
 
 
 def test_reading_options_stand_alone_for_a_file_that_failed(qtbot):

@@ -185,7 +185,8 @@ def test_many_classes_show_the_leading_ones_and_the_rest_on_request(panel, qtbot
 )
 def test_extreme_curves_are_drawn_with_their_cut(qtbot, hits, factors, alpha):
     hit = np.repeat(np.array(hits, float)[None, :, None], factors, axis=2)
-    profile = PairProfile(Counts(np.full((1, 2), 1e3), hit, np.full_like(hit, 1e3)), 0, 1)
+    counts = Counts(np.full((1, 2), 1e3), hit, np.full_like(hit, 1e3), np.full(factors, 2.0))
+    profile = PairProfile(counts, 0, 1)
     plot = ProfilePlot()
     qtbot.addWidget(plot)
     plot.show_profile(profile, ("a", "b"), alpha)

@@ -30,9 +30,10 @@ class _DatasetModel(QAbstractTableModel):
     def show_dataset(self, dataset: Dataset) -> None:
         """An edit of the same table keeps the selection and the scroll position."""
         if self.dataset is not None and self.dataset.table is dataset.table:
-            self.layoutAboutToBeChanged.emit()
             self.dataset, self.columns = dataset, dataset.columns
-            self.layoutChanged.emit()
+            last = self.index(self.rowCount() - 1, self.columnCount() - 1)
+            self.dataChanged.emit(self.index(0, 0), last)
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, last.column())
         else:
             self.beginResetModel()
             self.dataset, self.columns = dataset, dataset.columns

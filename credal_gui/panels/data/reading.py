@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
 from credal_engine.tables.table import GUESS, ReadOptions, Table
 from credal_gui.widgets.text import plain_label, tooltip
@@ -66,10 +66,11 @@ class ReadingOptions(QWidget):
             stack.addWidget(plain_label(title, "muted"))
             stack.addWidget(box)
             line.addWidget(field, 1)
-        # A typed number joins the list as an entry with no data.
-        self.boxes["skip_rows"].setEditable(True)
-        self.boxes["skip_rows"].setCompleter(None)  # type: ignore[arg-type]
-        self.boxes["skip_rows"].setValidator(QRegularExpressionValidator("[0-9]{1,6}", self))
+        self._skipped = QLineEdit()
+        self.boxes["skip_rows"].setLineEdit(self._skipped)
+        self.boxes["skip_rows"].setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self._skipped.setValidator(QRegularExpressionValidator("[0-9]{0,6}", self))
+        self._skipped.editingFinished.connect(self._chosen)
         self.show_options(GUESS, None)
 
     def show_options(self, options: ReadOptions, table: Table | None) -> None:
@@ -92,11 +93,18 @@ class ReadingOptions(QWidget):
                 box.addItem(text, value)
             box.setCurrentIndex(0 if asked is None else list(entries).index(asked) + 1)
             self._fields[name].setVisible(name in shown)
+        self._clear_for_typing()
+
+    def _clear_for_typing(self) -> None:
+        """The guess is only a placeholder, so that a number can be typed straight over it."""
+        self._skipped.setPlaceholderText(self.boxes["skip_rows"].itemText(0))
+        if not self._skipped.text().isdigit():
+            self._skipped.clear()
 
     def _chosen(self) -> None:
         values = {name: box.currentData() for name, box in self.boxes.items()}
-        if (skipped := self.boxes["skip_rows"].currentText()).isdigit():
-            values["skip_rows"] = int(skipped)
+        self._clear_for_typing()
+        values["skip_rows"] = int(self._skipped.text()) if self._skipped.text() else None
         if (options := replace(self._options, **values)) != self._options:
             self._options = options
             self.changed.emit(options)
