@@ -50,7 +50,7 @@ class GlobalIdmSets(PairwiseSets):
         return self._dominance(log_costs, first_only=False)
 
     def ratio_maximal(self, log_costs: Floats) -> Bools:
-        return ~np.logical_or.reduce(self._dominance(log_costs, first_only=True), axis=1)
+        return np.asarray(~self._dominance(log_costs, first_only=True).any(axis=1))
 
     def _dominance(self, log_costs: Floats, first_only: bool) -> Bools:
         out = np.zeros((len(self._arguments[0]), len(log_costs), len(log_costs)), dtype=bool)

@@ -199,7 +199,7 @@ def fill_critical_alphas(
     n: Floats, hit: Floats, total: Floats, log_costs: Floats, out: Floats
 ) -> None:
     for row, u, v in np.ndindex(out.shape):
-        threshold = log_costs[v] - log_costs[u]
+        threshold = float(log_costs[v] - log_costs[u])
         tail = 0.0 if u == v else log_tail(n[row], hit[row], total[row], u, v, threshold)
         out[row, u, v] = math.exp(tail)
 

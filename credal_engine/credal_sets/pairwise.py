@@ -21,7 +21,7 @@ class PairwiseSets(CredalSets):
         """`[row, u, v]`: cost × probability is higher for u than for v throughout the set."""
 
     def ratio_maximal(self, log_costs: Floats) -> Bools:
-        return ~np.logical_or.reduce(self.ratio_dominance(log_costs), axis=1)
+        return np.asarray(~self.ratio_dominance(log_costs).any(axis=1))
 
     @cached_property
     def _outer(self) -> IntervalSets:

@@ -26,7 +26,8 @@ def _log_sum_of_others(log_weights: Floats) -> Floats:
 
 def _share(log_own: Floats, log_others: Floats, if_both_zero: float) -> Floats:
     with np.errstate(invalid="ignore", over="ignore"):
-        return np.nan_to_num(1 / (1 + np.exp(log_others - log_own)), nan=if_both_zero)
+        share: Floats = 1 / (1 + np.exp(log_others - log_own))
+    return np.nan_to_num(share, nan=if_both_zero)
 
 
 class WeightBoxes(CredalSets):
@@ -63,7 +64,8 @@ class WeightBoxes(CredalSets):
         if not (advantage > 0).any():
             return np.zeros(len(self.log_low), dtype=bool)
         worst = np.where(advantage > 0, self.log_low, self.log_high)[:, matters]
-        return normalised(worst) @ advantage[matters] > TOLERANCE
+        beats: Bools = normalised(worst) @ advantage[matters] > TOLERANCE
+        return beats
 
     def maximal(self, loss: Floats) -> Bools:
         if (costs := class_costs(loss)) is None:

@@ -60,7 +60,7 @@ ESTIMATOR = Setting(
     "Estimator",
     "How counts become probabilities, or ranges of probabilities.",
     "choice",
-    lambda values: "likelihood" if values["model"] == "network" else "idm",
+    lambda values: "likelihood" if values["model"] == "network" else "dirichlet",
     stage="estimate",
     applies=counts_levels,
     advanced=False,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Ints
+from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions
@@ -85,7 +85,7 @@ def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job)
         "best_guess": np.array(classes, dtype=object)[decision.best_guess],
         "notes": np.array(notes, dtype=object),
     }
-    per_class = {
+    per_class: dict[str, Array] = {
         "in_set": decision.sets.astype(np.int8),
         "probability": forecast.probabilities[rows],
         "lower": lower,

@@ -30,7 +30,7 @@ class Blanket:
         self.tables = tuple(tables)
         self.prior, self.children = tables[0], tables[1:]
         self.levels = np.array([levels[table.columns[-1]] for table in self.children], dtype=float)
-        self.classes = self.prior.lookup(np.empty((0, len(self.prior.columns)), np.int32)).shape[1]
+        self.classes = self.prior.classes
         # The dense tables lie end to end, so that one kernel reads them all.
         dense = [np.empty((0, self.classes), np.int32)]
         layout: list[tuple[int, int, int, int]] = []
@@ -67,7 +67,8 @@ class Blanket:
 
 
 def _values(codes: Ints, rows: Ints, table: CountTable) -> Ints:
-    return codes[np.array(table.columns, dtype=int), rows[:, None]]
+    values: Ints = codes[np.array(table.columns, dtype=int), rows[:, None]]
+    return values
 
 
 def pack(tables: Sequence[CountTable]) -> dict[str, Array]:

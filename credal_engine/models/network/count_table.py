@@ -24,6 +24,7 @@ class CountTable:
 
     def __init__(self, columns: Sequence[int], levels: Sequence[int], classes: int) -> None:
         self.columns = tuple(columns)
+        self.classes = classes
         self._shape = tuple(levels[column] + 1 for column in columns)
         self.dense: Ints | None = None
         if len(columns) < 2 or math.prod(self._shape) * classes <= _DENSE_ENTRIES:

@@ -51,7 +51,7 @@ class NaiveCredalBeliefs(CountBeliefs):
             )
 
         def local() -> OpenIdmSets:
-            opened = np.flatnonzero(is_open.any(axis=0))
+            opened = np.flatnonzero(is_open.any(axis=0)).tolist()
             factors = [(is_open[:, m], *self._log_factors(m, s, epsilon)) for m in opened]
             return OpenIdmSets(closed(), factors)
 

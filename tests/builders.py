@@ -1,0 +1,49 @@
+"""Small synthetic tables, and short ways to fit and ask a model."""
+
+import numpy as np
+
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.classifier import Classifier
+from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+
+def categorical(name, levels):
+    return Variable(name, "categorical", tuple(f"{name}_{level}" for level in range(levels)))
+
+
+def rows_of(codes, levels):
+    """Features x0, x1, ... from rows × features of codes, with -1 for a gap."""
+    codes = np.asarray(codes, dtype=np.int32).reshape(len(codes), len(levels))
+    variables = tuple(categorical(f"x{m}", count) for m, count in enumerate(levels))
+    return Rows(variables, tuple(codes.T), len(codes))
+
+
+def forecast_of(train, labels, test, levels, classes, **given):
+    settings, target = Settings(**given), categorical("y", classes)
+    classifier = Classifier.fit(rows_of(train, levels), np.asarray(labels), target, settings)
+    everything = Assignment(classifier, np.arange(len(test)))
+    return Forecast(target, rows_of(test, levels), None, [everything], settings), settings
+
+
+def random_table(random, size, levels, classes, gaps=0.0):
+    """Features that lean towards the class. Every class and level occurs."""
+    labels = np.r_[np.arange(classes), random.integers(classes, size=size - classes)]
+    columns = []
+    for count in levels:
+        leaning = random.dirichlet(np.ones(count), classes).cumsum(axis=1)
+        column = (random.random((size, 1)) > leaning[labels]).sum(axis=1)
+        column[random.random(size) < gaps] = -1
+        column[random.choice(size, count, replace=False)] = np.arange(count)
+        columns.append(column)
+    return np.array(columns).T, labels
+
+
+def random_dag(random, features):
+    """A graph in which the class y has both parents and children."""
+    order = [f"x{m}" for m in random.permutation(features)]
+    place = random.integers(1, features)
+    order.insert(place, "y")
+    arcs = [(a, b) for i, a in enumerate(order) for b in order[i + 1 :] if random.random() < 0.5]
+    return Dag([*arcs, (order[place - 1], "y"), ("y", order[place + 1])], order)

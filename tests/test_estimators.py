@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import credal_engine
+from credal_engine import AodeClassifier, InputError, NetworkClassifier
+from tests.support import SAMPLES
+
+
+@parametrize_with_checks([NetworkClassifier(), AodeClassifier()])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+def test_frames_with_text_and_gaps():
+    frame = pd.read_csv(SAMPLES / "penguins.csv")
+    labels = frame.pop("species").mask(np.arange(len(frame)) < 3)
+    model = NetworkClassifier().fit(frame, labels)
+    assert model.classes_.tolist() == ["Adelie", "Chinstrap", "Gentoo"]
+    assert "island" in model.graph_.children("species")
+    assert (model.predict(frame.iloc[:, ::-1]) == labels).mean() > 0.95
+    model.set_params(alpha=0.01)
+    assert (model.predict_set(frame) == (model.predict_plausibility(frame) >= 0.01)).all()
+    with pytest.raises(InputError, match="fitted again"):
+        model.set_params(structure="naive").predict(frame)
+
+
+def test_every_public_name_exists():
+    assert all(callable(getattr(credal_engine, name)) for name in credal_engine.__all__)
+
+
+def test_describe_loads_no_qt_compiler_or_scikit_learn():
+    script = (
+        "import sys; from credal_engine.cli.main import main; main(['describe', sys.argv[1]]);"
+        "sys.exit(' '.join({'PySide6', 'numba', 'sklearn'} & set(sys.modules)) or None)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, SAMPLES / "wine.csv"], capture_output=True)
+    assert done.returncode == 0, done.stderr
