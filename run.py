@@ -6,6 +6,7 @@ python run.py test [ARGS]     run the tests (ARGS go to pytest)
 python run.py lint            run ruff, mypy and import-linter
 python run.py bench [ARGS]    run the benchmarks
 python run.py credal [ARGS]   run the command line
+    python run.py add EXTRA       install the extra bnn or cluster
 """
 
 import hashlib
@@ -60,6 +61,8 @@ def main(arguments: "list[str]") -> None:
     elif task == ["bench"]:
         install("bench")
         call(PYTHON, "-m", "benchmarks", *rest, folder=ROOT)
+    elif task == ["add"] and rest in (["bnn"], ["cluster"]):
+        install(rest[0])
     elif task == ["credal"]:
         install("app")
         call(PYTHON, "-m", "credal_engine.cli", *rest)

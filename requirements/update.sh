@@ -1,11 +1,7 @@
-#!/usr/bin/env bash
-# Rewrites the lock files from pyproject.toml. Needs uv. Pass --upgrade for newer versions.
-set -euo pipefail
-cd "$(dirname "$0")/.."
 lock() {
   uv pip compile pyproject.toml --universal --python-version 3.11 --generate-hashes \
-    --no-header --no-annotate --quiet --group "$1" -o "requirements/$1.txt" "${@:2}"
+    --no-header --no-annotate --quiet -o "requirements/$1.txt" "${@:2}"
 }
-lock dev --all-extras "$@"
-lock app -c requirements/dev.txt "$@"
-lock bench -c requirements/dev.txt "$@"
+lock dev --group dev --all-extras "$@"
+for group in app bench; do lock "$group" --group "$group" -c requirements/dev.txt "$@"; done
+for extra in bnn cluster; do lock "$extra" --group app --extra "$extra" -c requirements/dev.txt "$@"; done

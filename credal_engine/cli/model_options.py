@@ -18,7 +18,7 @@ from credal_engine.tables.dataset import Dataset
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     dataset.require_trainable()
     classes = dataset.classes(dataset.targets[0])
-    return with_flags(Settings(), options, classes, dataset)
+    return with_flags(Settings(), options, classes, dataset).for_training()
 
 
 def with_flags(

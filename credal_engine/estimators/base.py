@@ -37,7 +37,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any) -> Self:
         """Rows whose label is None or NaN are skipped. In a graph, the class has y's name."""
-        settings = self._settings()
+        settings = self._settings().for_training()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
         table = self._table(X, reset=True)
@@ -56,7 +56,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._features = dataset.features
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
         self._classifier = Classifier.fit(dataset.rows(), labels, self._target, settings)
-        self._fitted_with = settings
+        self._given_at_fit = self._settings()
         return self
 
     def predict(self, X: Any) -> Array:
@@ -80,7 +80,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _forecast(self, X: Any) -> Forecast:
         check_is_fitted(self)
         settings = self._settings()
-        if settings.redo_from(self._fitted_with) == "fit":
+        if settings.redo_from(self._given_at_fit) == "fit":
             raise InputError("these parameters need the model to be fitted again")
         rows = encode_rows(self._table(X, reset=False), self._features)
         everything = Assignment(self._classifier, np.arange(len(rows)))

@@ -26,6 +26,8 @@ class Classifier:
     def fit(
         cls, rows: Rows, labels: Ints, target: Variable, settings: Settings, job: Job = UNWATCHED
     ) -> Classifier:
+        if refusal := settings.refusal("model", settings["model"]):
+            raise InputError(refusal)
         labelled = np.flatnonzero(labels != MISSING)
         if len(labelled) == 0:
             raise InputError(f"column {target.name!r} has no labelled row to train on")

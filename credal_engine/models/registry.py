@@ -7,6 +7,10 @@ from credal_engine.models.base import Model
 _FAMILIES = {
     "network": ("network.model", "NetworkModel"),
     "aode": ("network.aode", "AodeModel"),
+    "tree": ("tree.model", "TreeModel"),
+    "forest": ("ensemble.forest", "ForestModel"),
+    "bnn": ("neural.model", "NeuralModel"),
+    "auto": ("auto.model", "AutoModel"),
 }
 
 

@@ -12,7 +12,7 @@ from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.sentence import PairFacts, sentence
-from credal_engine.settings.decision import PRECISE_RULES
+from credal_engine.settings.conditions import PRECISE_RULES
 from credal_engine.settings.values import Settings
 
 

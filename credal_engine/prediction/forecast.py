@@ -16,7 +16,7 @@ from credal_engine.credal_sets.programs import optimal_at
 from credal_engine.decisions.rules import Policy
 from credal_engine.models.classifier import Classifier
 from credal_engine.prediction.part import Part, loss_matrix
-from credal_engine.settings.decision import PRECISE_RULES, is_credal
+from credal_engine.settings.conditions import PRECISE_RULES, is_credal
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import counted

@@ -16,7 +16,7 @@ from credal_engine.decisions.loss import zero_one
 from credal_engine.decisions.rules import Policy
 from credal_engine.models.base import Beliefs
 from credal_engine.models.classifier import Classifier
-from credal_engine.settings.decision import PRECISE_RULES
+from credal_engine.settings.conditions import PRECISE_RULES
 from credal_engine.settings.values import Settings
 
 

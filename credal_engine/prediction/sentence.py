@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from credal_engine.settings.decision import is_credal
+from credal_engine.settings.conditions import is_credal
 from credal_engine.settings.values import Settings
 
 _CRITERIA = {

@@ -1,7 +1,7 @@
 """Every setting, in the order of the form."""
 
-from credal_engine.settings import decision, network
-from credal_engine.settings.declaration import Choice, Setting
+from credal_engine.settings import decision, ensemble, network, neural, tree
+from credal_engine.settings.declaration import Choice, Extra, Setting
 
 MODEL = Setting(
     "model",
@@ -17,9 +17,23 @@ MODEL = Setting(
             "Averaged networks",
             "AODE: the average of many simple networks, one led by each feature.",
         ),
+        Choice("tree", "Credal tree", "Yes-or-no questions, with a range of probability per leaf."),
+        Choice("forest", "Forest", "Many trees. Usually more accurate, and harder to explain."),
+        Choice(
+            "bnn",
+            "Neural network",
+            "Many neural networks drawn from the Bayesian posterior. Slow to train.",
+            extra=Extra("bnn", "numpyro"),
+        ),
+        Choice("auto", "Automatic", "A blend of several families: the best sets, no settings."),
     ),
 )
 
 CATALOG: dict[str, Setting] = {
-    setting.name: setting for setting in (MODEL, *network.SETTINGS, *decision.SETTINGS)
+    setting.name: setting
+    for group in (
+        (MODEL,),
+        *(page.SETTINGS for page in (ensemble, network, tree, neural, decision)),
+    )
+    for setting in group
 }

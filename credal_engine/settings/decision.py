@@ -1,14 +1,13 @@
 """Settings that turn beliefs into sets of classes."""
 
+from credal_engine.settings.conditions import PRECISE_RULES, aggregates, is_credal
 from credal_engine.settings.declaration import Choice, Setting, Slider, Values
-from credal_engine.settings.network import uses
-
-PRECISE_RULES = ("bayes", "bayes-set")
 
 
-def is_credal(values: Values) -> bool:
-    """Whether the model gives ranges of probability rather than single numbers."""
-    return uses("likelihood", "idm", "ncc")(values)
+def _default_rule(values: Values) -> str:
+    if is_credal(values):
+        return "maximality"
+    return "bayes-set" if values["model"] == "auto" or aggregates("mean")(values) else "bayes"
 
 
 def _scores_sets_by(score: str, values: Values) -> bool:
@@ -21,7 +20,7 @@ SETTINGS = (
         "Decision rule",
         "How probabilities and costs become a set of classes.",
         "choice",
-        lambda values: "maximality" if is_credal(values) else "bayes",
+        _default_rule,
         stage="decide",
         choices=(
             Choice(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from numbers import Real
 from typing import Any, Literal
 
@@ -24,12 +25,31 @@ STAGES: tuple[Stage, ...] = ("fit", "estimate", "decide")
 
 
 @dataclass(frozen=True)
+class Extra:
+    """An optional install, known by a module that it brings."""
+
+    name: str
+    module: str
+
+    def absence(self) -> str | None:
+        """What to do, if it is not installed."""
+        if find_spec(self.module):
+            return None
+        return (
+            f'it needs the extra "{self.name}". In the program\'s folder run: '
+            f'python run.py add {self.name} (or pip install ".[{self.name}]")'
+        )
+
+
+@dataclass(frozen=True)
 class Choice:
     value: str
     label: str
     help: str
     refusal: Callable[[Values], str | None] = lambda values: None
     """Why this choice does not exist beside the other settings, if so."""
+    extra: Extra | None = None
+    """What training needs. A saved model predicts without it."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +77,8 @@ class Setting:
     limits: tuple[float, float] = (-math.inf, math.inf)
     slider: Slider | None = None
     advanced: bool = True
+    follows: str | None = None
+    """A setting whose value this one takes when only that one is given for training."""
 
     @property
     def flag(self) -> str:

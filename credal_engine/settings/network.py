@@ -1,16 +1,7 @@
 """Settings of the network families."""
 
-from collections.abc import Callable
-
+from credal_engine.settings.conditions import counts_levels, has_estimator, uses
 from credal_engine.settings.declaration import Choice, Setting, Slider, Values
-
-
-def counts_levels(values: Values) -> bool:
-    return values["model"] in ("network", "aode")
-
-
-def uses(*estimators: str) -> Callable[[Values], bool]:
-    return lambda values: ESTIMATOR.applies(values) and values["estimator"] in estimators
 
 
 def _is_naive(values: Values) -> bool:
@@ -60,9 +51,9 @@ ESTIMATOR = Setting(
     "Estimator",
     "How counts become probabilities, or ranges of probabilities.",
     "choice",
-    lambda values: "likelihood" if values["model"] == "network" else "dirichlet",
+    lambda values: {"network": "likelihood", "aode": "dirichlet"}.get(values["model"], "idm"),
     stage="estimate",
-    applies=counts_levels,
+    applies=has_estimator,
     advanced=False,
     choices=(
         Choice(
@@ -109,7 +100,7 @@ SETTINGS = (
         "number",
         1.0,
         stage="decide",
-        applies=uses("idm", "ncc"),
+        applies=lambda values: uses("idm", "ncc")(values) or values["model"] == "tree",
         limits=(1e-6, 1e6),
         slider=Slider("s", 0.01, 100, "log", "high"),
     ),

@@ -7,7 +7,7 @@ from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.decision import PRECISE_RULES
+from credal_engine.settings.conditions import PRECISE_RULES
 from credal_engine.settings.declaration import STAGES, Setting, Stage
 
 
@@ -47,12 +47,24 @@ class Settings(Mapping[str, Any]):
             del trial.given[conflict[0]]
         return Settings(**trial.given)
 
+    def for_training(self) -> Settings:
+        """Settings that follow a given one take its value, and keep it from now on."""
+        followers = {
+            setting.name: self.given[setting.follows]
+            for setting in self.in_force()
+            if setting.follows in self.given and setting.name not in self.given
+        }
+        return self.replace(**followers)
+
     def in_force(self) -> tuple[Setting, ...]:
         """The settings that have an effect."""
         return tuple(setting for setting in CATALOG.values() if setting.applies(self))
 
     def refusal(self, name: str, value: Any) -> str | None:
-        """Why `adjusted` would refuse this value, or None."""
+        """Why this value cannot be chosen for training, or None."""
+        choice = CATALOG[name].choice(value)
+        if choice and choice.extra and (absence := choice.extra.absence()):
+            return f"{name} {value} is not available: {absence}"
         try:
             self.adjusted(**{name: value})
         except InputError as error:
