@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QHBoxLayout,
     QPushButton,
     QVBoxLayout,
@@ -28,6 +27,7 @@ from credal_engine.decisions.loss_file import loss_from_grid, read_loss, write_l
 from credal_engine.tables.numbers import decimal_evidence, is_number, number_text, parse_number
 from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
+from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.grid import ROOT, Grid, Index
 from credal_gui.widgets.text import plain_label, tooltip
 from credal_gui.widgets.theme import theme
@@ -140,8 +140,8 @@ class LossDialog(QDialog):
         bottom.addWidget(buttons, 1)
         self.reset_button.clicked.connect(self._reset)
         self.paste_button.clicked.connect(self._paste)
-        self.load_button.clicked.connect(self._load)
-        self.save_button.clicked.connect(self._save)
+        self.load_button.clicked.connect(self._ask_to_load)
+        self.save_button.clicked.connect(self._ask_to_save)
         self._model.dataChanged.connect(self._validate)
         guide = "What it costs to predict a row's class when the truth is a column's class."
         layout = QVBoxLayout(self)
@@ -218,22 +218,24 @@ class LossDialog(QDialog):
             )
         self._model.put(rows, top, left)
 
-    def _load(self) -> None:
-        kinds = "Tables (*.csv *.tsv *.txt *.xlsx);;All files (*)"
-        if path := QFileDialog.getOpenFileName(self, "Load costs", "", kinds)[0]:
-            try:
-                self._model.fill(read_loss(path, self._classes).matrix(self._classes))
-            except InputError as error:
-                self._complain(str(error))
+    def _ask_to_load(self) -> None:
+        ask_to_open(self, "Load costs", ["Tables (*.csv *.tsv *.txt *.xlsx)"], Path(), self._load)
 
-    def _save(self) -> None:
-        if path := QFileDialog.getSaveFileName(self, "Save costs", "costs.csv", "CSV (*.csv)")[0]:
-            try:
-                path += "" if Path(path).suffix else ".csv"
-                write_loss(Loss.of(self._model.costs), self._classes, path)
-                self._complain("")
-            except InputError as error:
-                self._complain(str(error))
+    def _ask_to_save(self) -> None:
+        ask_to_save(self, "Save costs", ["CSV (*.csv)"], Path("costs"), self._save)
+
+    def _load(self, path: Path) -> None:
+        try:
+            self._model.fill(read_loss(path, self._classes).matrix(self._classes))
+        except InputError as error:
+            self._complain(str(error))
+
+    def _save(self, path: Path) -> None:
+        try:
+            write_loss(Loss.of(self._model.costs), self._classes, path)
+            self._complain("")
+        except InputError as error:
+            self._complain(str(error))
 
 
 def _button(line: QHBoxLayout, text: str, meaning: str) -> QPushButton:

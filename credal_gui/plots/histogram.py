@@ -135,7 +135,8 @@ class HistogramPlot(Canvas):
             for start, count, color in _stack(shown, bar):
                 top = plot.bottom() - (start + count) * scale
                 painter.fillRect(QRectF(left + 0.5, top, width - 1, count * scale), color)
-        for tick in round_ticks(edges[0], edges[-1], int(plot.width() // 64)):
+        whole = bool((edges % 1 == 0.5).all())
+        for tick in round_ticks(edges[0], edges[-1], int(plot.width() // 64), finest=float(whole)):
             box = QRectF(x_of(tick) - 45, plot.bottom() + 2, 90, line)
             write(painter, box, f"{tick:.10g}", colors.muted, CENTER)
         free_from = 0.0

@@ -87,7 +87,7 @@ class ProfilePlot(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
-        self.setMinimumHeight(150)
+        self.setMinimumHeight(144)
         self.alpha_line.sigDragged.connect(self._dragged)
         offer_saving(self.view, "profile-likelihood")
         theme.changed.connect(self._restyle)

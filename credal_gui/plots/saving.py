@@ -5,10 +5,11 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QFileDialog, QGraphicsView, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QGraphicsView, QMenu, QMessageBox, QWidget
 
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
+from credal_gui.widgets.file_dialog import ask_to_save
 from credal_gui.widgets.theme import theme
 
 _PNG_SCALE = 2
@@ -71,18 +72,14 @@ class _SaveMenu(QMenu):
         return plot
 
     def _save_png(self) -> None:
-        self._save(".png")
+        ask_to_save(self._plot, "Save plot", ["PNG picture (*.png)"], Path(self._name), self._save)
 
     def _save_svg(self) -> None:
-        self._save(".svg")
+        ask_to_save(self._plot, "Save plot", ["SVG picture (*.svg)"], Path(self._name), self._save)
 
-    def _save(self, suffix: str) -> None:
-        kind = f"{suffix[1:].upper()} picture (*{suffix})"
-        path, _ = QFileDialog.getSaveFileName(self._plot, "Save plot", self._name + suffix, kind)
-        if not path:
-            return
+    def _save(self, path: Path) -> None:
         try:
-            save_picture(self._plot, path if Path(path).suffix else path + suffix)
+            save_picture(self._plot, path)
         except InputError as error:
             box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", str(error), parent=self._plot)
             box.setTextFormat(Qt.TextFormat.PlainText)

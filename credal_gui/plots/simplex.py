@@ -28,7 +28,7 @@ def corners(lower: Floats, upper: Floats) -> Floats:
 class SimplexPlot(Canvas):
     def __init__(self) -> None:
         super().__init__("Simplex")
-        self.setMinimumSize(120, 96)
+        self.setMinimumSize(120, 84)
         self._ranges: Sequence[ClassRange] = ()
 
     def show_ranges(self, ranges: Sequence[ClassRange]) -> None:

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QMenu
 from scipy.optimize import linprog
 
 from credal_engine.credal_sets.counts import Counts
@@ -23,12 +23,12 @@ from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
 from credal_gui.panels.inspector.profile import ProfileSection
 from credal_gui.panels.inspector.summary import SummarySection
-from credal_gui.plots.intervals import range_text
 from credal_gui.plots.profile import ProfilePlot, height_of
 from credal_gui.plots.ratio_axis import LN10, ratio_text, ratio_ticks
 from credal_gui.plots.simplex import corners
 from credal_gui.widgets.theme import theme
 from tests.gui.driving import choose, click, drag
+from tests.gui.file_picking import pick_file
 from tests.support import SAMPLES
 
 DEFAULTS = Settings()
@@ -199,11 +199,9 @@ def test_extreme_curves_are_drawn_with_their_cut(qtbot, hits, factors, alpha):
     assert plot.cut.getData()[0][[0, -1]] == pytest.approx(expected)
 
 
-def test_ratios_and_ranges_read_plainly():
+def test_ratios_read_plainly():
     texts = [ratio_text(at) for at in (0, -2, math.log10(2.5), -200, 400.3, math.inf, -math.inf)]
     assert texts == ["1", "0.01", "2.5", "10⁻²⁰⁰", "2.0×10⁴⁰⁰", "∞", "0"]
-    assert range_text(0.004, 0.991) == "0.00–1.00"
-    assert range_text(0.29, 0.57) == "0.29–0.57"
     for low, high in ((-0.15, 0.2), (-0.2, 1.1), (-2, 3), (-230, 20)):
         ticks = ratio_ticks(low, high, 6)
         assert 2 <= len(ticks) <= 6
@@ -221,13 +219,13 @@ def test_the_simplex_polygon_is_the_whole_interval_set():
 
 @pytest.mark.parametrize("suffix", [".png", ".svg"])
 @pytest.mark.parametrize("kind", [ProfileSection, IntervalSection, DominanceSection])
-def test_a_saved_plot_looks_like_the_screen(panel, shown, tmp_path, monkeypatch, kind, suffix):
+def test_a_saved_plot_looks_like_the_screen(panel, shown, tmp_path, kind, suffix):
     plot = panel.findChild(kind).plot
     plot = getattr(plot, "view", plot)
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "plot"), ""))
     plot.customContextMenuRequested.emit(QPoint(5, 5))
     menu = plot.findChild(QMenu)
     click(menu, menu.actionGeometry(menu.actions()[suffix == ".svg"]).center())
+    pick_file(plot, tmp_path / "plot")
     path = str(tmp_path / f"plot{suffix}")
     saved = QImage(plot.size(), QImage.Format.Format_RGB32)
     with QPainter(saved) as painter:

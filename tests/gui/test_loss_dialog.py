@@ -1,11 +1,12 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from credal_engine.decisions.loss import Loss
 from credal_gui.panels.loss_dialog import LossDialog
 from tests.gui.driving import click
+from tests.gui.file_picking import pick_file
 
 CLASSES = ("no", "<b>yes</b>")
 COSTLY = Loss.of([[0, 2.5], [1, 0]], CLASSES)
@@ -66,17 +67,18 @@ def test_a_block_that_does_not_fit_changes_nothing(dialog):
     assert dialog.loss() is None
 
 
-def test_saving_and_loading(dialog, tmp_path, monkeypatch):
+def test_saving_and_loading(dialog, tmp_path):
     path = tmp_path / "costs.csv"
-    for name in ("getSaveFileName", "getOpenFileName"):
-        monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
     paste(dialog, "0\t2.5")
     click(dialog.save_button)
+    pick_file(dialog, path)
     click(dialog.reset_button)
     click(dialog.load_button)
+    pick_file(dialog, path)
     assert dialog.loss() == COSTLY
     path.write_text("0,1\n1,0\n")
     click(dialog.load_button)
+    pick_file(dialog, path)
     assert "no class labels" in dialog.message.text()
     assert dialog.loss() == COSTLY
 

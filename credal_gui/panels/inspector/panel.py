@@ -32,8 +32,8 @@ class InspectorPanel(QWidget):
         self._bands: list[tuple[QWidget, list[Section]]] = []
         page = QWidget()
         column = QVBoxLayout(page)
-        column.setContentsMargins(12, 8, 12, 8)
-        column.setSpacing(8)
+        column.setContentsMargins(12, 8, 12, 4)
+        column.setSpacing(6)
         for kinds, stretch in _BANDS:
             column.addWidget(self._band([kind() for kind in kinds]), stretch)
         column.addStretch()

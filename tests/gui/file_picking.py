@@ -1,0 +1,12 @@
+"""Answering a file dialog as a user does."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+
+def pick_file(parent, path):
+    (dialog,) = [each for each in parent.findChildren(QFileDialog) if each.isVisible()]
+    field = dialog.findChild(QLineEdit, "fileNameEdit")
+    field.setText(str(path))
+    QTest.keyClick(field, Qt.Key.Key_Return)
