@@ -3,8 +3,7 @@
 from PySide6.QtWidgets import QCheckBox
 
 from credal_engine.prediction.explanation import Explanation
-from credal_engine.settings.conditions import is_credal
-from credal_engine.settings.conditions import uses
+from credal_engine.settings.conditions import is_credal, uses
 from credal_gui.panels.inspector.section import LEADING, Section, Subject
 from credal_gui.plots.intervals import IntervalPlot
 from credal_gui.plots.simplex import SimplexPlot
