@@ -1,5 +1,6 @@
 """A bar for each class's range of probability, with the precise estimate marked."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,11 @@ def probability_text(value: float) -> str:
     if 0 < value < 0.005:
         return "<0.01"
     return ">0.99" if 0.995 <= value < 1 else f"{value:.2f}"
+
+
+def range_text(lower: float, upper: float) -> str:
+    """Rounded outwards, so that the text still holds the range."""
+    return f"{math.floor(lower * 100 + 1e-9) / 100:.2f}–{math.ceil(upper * 100 - 1e-9) / 100:.2f}"
 
 
 class IntervalPlot(Canvas):
@@ -95,4 +101,4 @@ class IntervalPlot(Canvas):
         numbers = QRectF(track.right() + 12, top, self.width() - track.right() - 12, step)
         write(painter, numbers, probability_text(shown.estimate), ink)
         if not self._precise:
-            write(painter, numbers, f"{shown.lower:.2f}–{shown.upper:.2f}", ink, RIGHT)
+            write(painter, numbers, range_text(shown.lower, shown.upper), ink, RIGHT)

@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 from scipy.optimize import linprog
 
@@ -23,6 +24,7 @@ from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
 from credal_gui.panels.inspector.profile import ProfileSection
 from credal_gui.panels.inspector.summary import SummarySection
+from credal_gui.plots.intervals import range_text
 from credal_gui.plots.profile import ProfilePlot, height_of
 from credal_gui.plots.ratio_axis import LN10, ratio_text, ratio_ticks
 from credal_gui.plots.simplex import corners
@@ -208,6 +210,11 @@ def test_ratios_read_plainly():
         assert 0 in ticks
 
 
+def test_a_range_is_rounded_outwards():
+    assert range_text(0.006, 0.991) == "0.00–1.00"
+    assert range_text(0.29, 0.57) == "0.29–0.57"
+
+
 def test_the_simplex_polygon_is_the_whole_interval_set():
     random = np.random.default_rng(0)
     for _ in range(20):
@@ -224,7 +231,8 @@ def test_a_saved_plot_looks_like_the_screen(panel, shown, tmp_path, kind, suffix
     plot = getattr(plot, "view", plot)
     plot.customContextMenuRequested.emit(QPoint(5, 5))
     menu = plot.findChild(QMenu)
-    click(menu, menu.actionGeometry(menu.actions()[suffix == ".svg"]).center())
+    menu.setActiveAction(menu.actions()[suffix == ".svg"])
+    QTest.keyClick(menu, Qt.Key.Key_Return)
     pick_file(plot, tmp_path / "plot")
     path = str(tmp_path / f"plot{suffix}")
     saved = QImage(plot.size(), QImage.Format.Format_RGB32)
