@@ -42,7 +42,7 @@ def family_gain(
             total = 0
     for count in margin:
         gain -= _term(count, prior_rows / levels)
-    return gain + _term(margin.sum(), prior_rows)
+    return gain + _term(int(margin.sum()), prior_rows)
 
 
 @kernel

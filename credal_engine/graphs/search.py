@@ -104,12 +104,12 @@ class _Climb:
 
     def _rescore(self, child: int) -> None:
         names, held, free = self._names, self.arcs[:, child], ~self._fixed[:, child]
-        parents = [names[place] for place in np.flatnonzero(held)]
+        parents = [names[place] for place in np.flatnonzero(held).tolist()]
         gains = np.full(len(names), -np.inf)
-        for place in np.flatnonzero(held & free):
+        for place in np.flatnonzero(held & free).tolist():
             gains[place] = self._scorer.gain(names[child], set(parents) - {names[place]})
         if len(parents) < self._max_parents:
-            extras = [names[place] for place in np.flatnonzero(~held & free)]
+            extras = [names[place] for place in np.flatnonzero(~held & free).tolist()]
             gains[~held & free] = self._scorer.gains_with(names[child], parents, extras, self._job)
         self._toggles[:, child] = gains - self._scorer.gain(names[child], parents)
 

@@ -108,7 +108,7 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _family(heading: str, declared: Collection[str]) -> list[str]:
-    family = []
+    family: list[str] = []
     for part in _NAME.findall(heading.removeprefix("(").removesuffix(")")):
         name = part.strip().strip('"')
         # The oldest form of the format has only spaces between the names.

@@ -45,7 +45,9 @@ def count_node(data: CodedData, node: str, parents: Sequence[str]) -> NodeTable:
     possible = math.prod(shape)
     if not parents or possible * levels <= _MOST_CELLS_LISTED:
         every = np.indices(shape).reshape(len(shape), possible).T
-        return NodeTable(node, tuple(parents), every, all_counts(data, node, parents), possible)
+        table = all_counts(data, node, parents)
+        empty_last = np.argsort(~table.any(axis=1), kind="stable")
+        return NodeTable(node, tuple(parents), every[empty_last], table[empty_last], possible)
     codes = data_on(data, (*parents, node)).codes
     seen, group, sizes = np.unique(codes[:-1].T, axis=0, return_inverse=True, return_counts=True)
     kept = np.argsort(-sizes, kind="stable")[: max(_MOST_CELLS_LISTED // levels, 1)]

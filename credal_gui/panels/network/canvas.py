@@ -103,7 +103,7 @@ class Canvas(Viewport):
 
     def next_arc(self) -> None:
         """Step through the arcs of the node that was last selected."""
-        arcs = [arc for arc in self.figure.routes if self._home in arc or self._home is None]
+        arcs = [arc for arc in self.figure.drawing.arcs if self._home in (None, *arc)]
         later = [arc for arc in arcs if arc > max(self.selected_arcs(), default=("", ""))]
         self.select((later or arcs)[:1] or self.marks.selected)
 

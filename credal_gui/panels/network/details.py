@@ -1,6 +1,7 @@
 """The card beside the canvas: the whole network, or the table of the selected node."""
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -91,14 +92,17 @@ class NodePage(QWidget):
         super().__init__()
         self.factor = plain_label(role="heading", wrap=True)
         self.role = plain_label(role="muted", wrap=True)
+        self.role.setToolTip(tooltip(wording.BLANKET))
         self.warning = plain_label(role="warning", wrap=True)
         self.kind = plain_label(role="muted", wrap=True)
         self.grid = Grid()
         self.grid.verticalHeader().hide()
         self.grid.setShowGrid(False)
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.grid.setTabKeyNavigation(False)
         self.grid.horizontalHeader().setResizeContentsPrecision(200)
         self.model: NodeTableModel | None = None
+        self._no_table = QStandardItemModel(self)
         self.runner = TaskRunner(self)
         self.runner.failed.connect(self._fail)
         self._family: tuple[NetworkData, str, tuple[str, ...]] | None = None
@@ -123,7 +127,7 @@ class NodePage(QWidget):
         self.role.setText(wording.role_of(drawing, node))
         large = ""
         if data and node in drawing.outgrown:
-            large = f"This table outgrows the data: {wording.table_size(data, drawing.dag, node)}."
+            large = f"Outgrows the data: {wording.table_size(data, drawing.dag, node)}."
         _set_or_hide(self.warning, large)
         family = (data, node, data.parents(drawing.dag, node)) if data and counted else None
         self.grid.setVisible(family is not None)
@@ -159,10 +163,12 @@ class NodePage(QWidget):
         _set_or_hide(self.kind, kind)
 
     def _set_model(self, model: NodeTableModel | None) -> None:
+        if model is self.model:
+            return
         self.grid.clearSpans()
         old = (self.model, self.grid.selectionModel())
         self.model = model
-        self.grid.setModel(model)
+        self.grid.setModel(model or self._no_table)
         for each in filter(None, old):
             each.deleteLater()
 

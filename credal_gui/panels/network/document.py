@@ -6,6 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.graphs.dag import Dag
 from credal_engine.settings.values import Settings
 from credal_gui.panels.network.layout import Point
 
@@ -42,10 +43,12 @@ class Document(QObject):
         if earlier := {n: before[n] for n in GRAPH_SETTINGS if before[n] != settings[n]}:
             self.done.append(replace(self.state, changes=earlier))
             self.undone.clear()
-        if "structure" in earlier:
-            self.state = replace(self.state, tuned=False)
+        if "structure" in earlier and not isinstance(settings["structure"], Dag):
+            self.state = Step()
 
-    def forget(self) -> None:
+    def forget(self, places: bool) -> None:
+        if places:
+            self.state = replace(self.state, positions={})
         self.done.clear()
         self.undone.clear()
 

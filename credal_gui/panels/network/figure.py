@@ -8,17 +8,20 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
-from credal_engine.core.arrays import Bools, Floats
+from credal_engine.core.arrays import Floats
 from credal_engine.graphs.dag import Arc
 from credal_gui.panels.network.drawing import Drawing, Item
-from credal_gui.panels.network.layout import HUB_CHILDREN, Point
+from credal_gui.panels.network.layout import Point, hubs_of
 
 NODE_HEIGHT = 26.0
 _PADDING = 9.0
 _LONGEST_LABEL = 150.0
-_BENDS = (0.0, 36.0, -36.0, 72.0, -72.0, 120.0, -120.0, 180.0, -180.0, 260.0, -260.0)
+_BENDS = (0.0, 24.0, -24.0, 48.0, -48.0, 80.0, -80.0, 120.0, -120.0, 170.0, -170.0)
 _MOST_NODES_AVOIDED = 150
-_STEPS = np.linspace(0, 1, 41)[:, None]
+_FREE_SWING = 300.0
+_WEIGHTS = np.array(
+    [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 41)]
+)
 
 
 def node_font(bold: bool = False) -> QFont:
@@ -33,7 +36,7 @@ def node_font(bold: bool = False) -> QFont:
 def node_label(drawing: Drawing, node: str) -> str:
     metrics = QFontMetricsF(node_font(node == drawing.target))
     name = metrics.elidedText(" ".join(node.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
-    return f"{name} (constant)" if node in drawing.dropped else name
+    return f"{name} (unused)" if node in drawing.dropped else name
 
 
 def node_widths(drawing: Drawing) -> dict[str, float]:
@@ -75,9 +78,9 @@ class Figure:
         self._places = {node: place for place, node in enumerate(self.boxes)}
         self._centres = np.array(list(self.positions.values())).reshape(-1, 2)
         self._halves = np.array([(b.width() / 2, b.height() / 2) for b in self.boxes.values()])
-        self.hubs = {node for node in self.boxes if len(drawing.dag.children(node)) > HUB_CHILDREN}
+        self.hubs = hubs_of(drawing.dag)
         self.routes: dict[Arc, Route] = {}
-        for arc in drawing.arcs:
+        for arc in (*drawing.dag.arcs, *sorted(set(drawing.arcs) - drawing.real_arcs)):
             self.routes[arc] = self.route(arc)
 
     def bounds(self) -> QRectF:
@@ -108,44 +111,58 @@ class Figure:
         return list(self.boxes)[int(costs.argmin())] if costs.min() < np.inf else node
 
     def route(self, arc: Arc) -> Route:
-        """The gentlest curve that passes under the fewest other nodes."""
-        ends = [self._places[node] for node in arc]
-        bends: tuple[float, ...] = _BENDS
-        if arc[0] in self.hubs or len(self.boxes) > _MOST_NODES_AVOIDED:
-            bends = (0.0,)
-        if arc[::-1] in self.drawing.real_arcs or (
-            arc[::-1] in self.routes and arc not in self.drawing.real_arcs
-        ):
-            bends = _BENDS[1:]
-        curves = []
-        for bend in bends:
-            curve = _curve(self._centres[ends[0]], self._centres[ends[1]], bend)
-            crossed = self._covered(curve, slice(None), 4).any(axis=0)
-            crossed[ends] = False
-            curves.append((crossed.sum() + abs(bend) / 150, len(curves), curve))
-            if not crossed.any():
+        """The gentlest curve that keeps clear of other nodes, and of the opposite arc."""
+        opposite = self.routes.get(arc[::-1])
+        crowded = arc[0] in self.hubs or len(self.boxes) > _MOST_NODES_AVOIDED
+        controls = _controls(self.boxes[arc[0]], self.boxes[arc[1]])
+        best, least = _curve(controls, 0), math.inf
+        for bend in () if crowded and not opposite else _BENDS:
+            cost = abs(bend) / 200
+            if cost >= least:
                 break
-        curve = min(curves)[2]
-        return Route(self._trimmed(self._trimmed(curve[::-1], ends[0])[::-1], ends[1]))
+            route = _curve(controls, bend)
+            offsets = np.abs(route.points[:, None] - self._centres)
+            crossed = np.logical_or.reduce(np.all(offsets <= self._halves + 3, axis=2))
+            crossed[[self._places[node] for node in arc]] = False
+            cost += crossed.sum() + self._overshoot(route) / 10
+            if opposite and opposite.distance(route.middle) < 14:
+                cost += len(self.boxes)
+            if cost < least:
+                best, least = route, cost
+        return best
 
-    def _covered(self, points: Floats, nodes: slice, margin: float) -> Bools:
-        """points × nodes."""
-        offsets = np.abs(points[:, None] - self._centres[nodes])
-        inside: Bools = np.asarray((offsets <= self._halves[nodes] + margin).all(axis=2))
-        return inside
-
-    def _trimmed(self, curve: Floats, place: int) -> Floats:
-        """The curve up to where it enters this node's box."""
-        box = slice(place, place + 1)
-        entry = int(self._covered(curve, box, 1).argmax())
-        if entry == 0:
-            return curve
-        fine = curve[entry - 1] + _STEPS * (curve[entry] - curve[entry - 1])
-        return np.vstack([curve[:entry], fine[self._covered(fine, box, 1).argmax()]])
+    def _overshoot(self, route: Route) -> float:
+        """How far the route swings out beside a wide graph, which would shrink all of it."""
+        across = self._centres[:, 0]
+        left, right = (across - self._halves[:, 0]).min(), (across + self._halves[:, 0]).max()
+        swing = np.abs(route.points[:, 0] - (left + right) / 2).max()
+        return float(max(swing - max((right - left) / 2, _FREE_SWING), 0))
 
 
-def _curve(start: Floats, end: Floats, bend: float) -> Floats:
-    across = np.array([start[1] - end[1], end[0] - start[0]])
-    control = (start + end) / 2 + across * bend / max(math.hypot(*across), 1.0)
-    points: Floats = (1 - _STEPS) ** 2 * start + 2 * _STEPS * (1 - _STEPS) * control
-    return points + _STEPS**2 * end
+def _controls(parent: QRectF, child: QRectF) -> Floats:
+    """A cubic's points. Arcs use the top and bottom of nodes, so none seems to join a row."""
+    shift = child.center() - parent.center()
+    gap = abs(shift.y()) - NODE_HEIGHT
+    if gap > 4:
+        heading = np.array([0, math.copysign(1, shift.y())])
+    else:
+        heading = np.array([math.copysign(1, shift.x()), 0])
+    start, end = _port(parent, heading, shift.x()), _port(child, -heading, -shift.x())
+    # A nearly level arc leaves and arrives squarely, so that its head can be seen.
+    level = gap > 4 and abs(end[0] - start[0]) > 2.5 * gap
+    reach = heading * gap * 0.9 if level else (end - start) / 3
+    return np.array([start, start + reach, end - reach, end])
+
+
+def _port(box: QRectF, side: Floats, towards: float) -> Floats:
+    """Where an arc meets this side of the box; along a long side, nearer to its other end."""
+    slide = math.tanh(towards / 250) * (box.width() / 2 - 8) * abs(side[1])
+    centre = np.array([box.center().x() + slide, box.center().y()])
+    port: Floats = centre + side * (box.width() / 2 + 1, box.height() / 2 + 1)
+    return port
+
+
+def _curve(controls: Floats, bend: float) -> Route:
+    along = controls[3] - controls[0]
+    aside = np.array([-along[1], along[0]]) * bend / max(math.hypot(*along), 1.0)
+    return Route(_WEIGHTS @ (controls + np.outer((0, 1, 1, 0), aside)))

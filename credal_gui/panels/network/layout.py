@@ -11,9 +11,7 @@ from credal_engine.graphs.dag import Dag
 
 Point = tuple[float, float]
 
-HUB_CHILDREN = 12
-"""A node with more children than this says little of where any one of them belongs."""
-
+_HUB_CHILDREN = 12
 _GAP = 12.0
 _WIDEST_GAP = 36.0
 _TIGHTEST_PITCH, _LOOSEST_PITCH = 44.0, 120.0
@@ -28,6 +26,12 @@ def layered_layout(dag: Dag, widths: Mapping[str, float], room: Point) -> dict[s
     pitch = min(max(room[1] / scale / len(rows), _TIGHTEST_PITCH), _LOOSEST_PITCH)
     across = _spread_rows(dag, rows, widths, width)
     return {node: (across[node], depth * pitch) for depth, row in enumerate(rows) for node in row}
+
+
+def hubs_of(dag: Dag) -> frozenset[str]:
+    """The parents of most other nodes, whose arcs say little of where any one child belongs."""
+    many = max(_HUB_CHILDREN, len(dag.nodes) / 2)
+    return frozenset(node for node in dag.nodes if len(dag.children(node)) > many)
 
 
 def _best_rows(
@@ -52,7 +56,8 @@ def _by_urgency(dag: Dag) -> list[str]:
     height: dict[str, int] = {}
     for node in reversed(dag.order()):
         height[node] = max((height[child] + 1 for child in dag.children(node)), default=0)
-    return sorted(dag.nodes, key=lambda node: (-height[node], not _anchors(dag, node)))
+    anchors = _anchors(dag)
+    return sorted(dag.nodes, key=lambda node: (-height[node], not anchors[node]))
 
 
 def _fill_rows(
@@ -83,18 +88,22 @@ def _fill_rows(
     return rows
 
 
-def _anchors(dag: Dag, node: str) -> list[str]:
-    """The neighbours that the node should lie near."""
-    parents = [parent for parent in dag.parents(node) if len(dag.children(parent)) <= HUB_CHILDREN]
-    children = dag.children(node)
-    return [*parents, *(children if len(children) <= HUB_CHILDREN else ())]
+def _anchors(dag: Dag) -> dict[str, list[str]]:
+    """The neighbours that each node should lie near."""
+    hubs = hubs_of(dag)
+    anchors: dict[str, list[str]] = {node: [] for node in dag.nodes}
+    for parent, child in dag.arcs:
+        if parent not in hubs:
+            anchors[parent].append(child)
+            anchors[child].append(parent)
+    return anchors
 
 
 def _spread_rows(
     dag: Dag, rows: list[list[str]], widths: Mapping[str, float], width: float
 ) -> dict[str, float]:
     """Sweeps up and down, drawing each node to the mean of its neighbours."""
-    anchors = {node: _anchors(dag, node) for node in dag.nodes}
+    anchors = _anchors(dag)
     across: dict[str, float] = {}
     for row in [*rows, *(rows[::-1] + rows) * _SWEEPS]:
         wishes = {}

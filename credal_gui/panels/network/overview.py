@@ -29,6 +29,7 @@ class Overview(QWidget):
         self.formula.setFrameShape(QFrame.Shape.NoFrame)
         self.formula.document().setDocumentMargin(0)
         self.legend = plain_label(role="muted", wrap=True)
+        self.legend.setToolTip(tooltip(wording.BLANKET))
         column = QVBoxLayout(self)
         column.setContentsMargins(4, 0, 4, 0)
         column.setSpacing(4)

@@ -14,19 +14,25 @@ from credal_gui.widgets.theme import theme
 
 _SOLID, _DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
 _CORNER = 7.0
+_THICKET = 80
 
 
 def paint_figure(painter: QPainter, figure: Figure, marks: Marks) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     drawing, cycle = figure.drawing, set(pairwise(marks.cycle))
     lit = {*marks.selected, marks.hovered} - figure.hubs
-    raised = [arc for arc in figure.routes if arc in cycle or not lit.isdisjoint((arc, *arc))]
+    raised = {arc for arc in figure.routes if arc in cycle or not lit.isdisjoint((arc, *arc))}
+    # In a thicket, the arcs in question can be followed only if the others step back.
+    others = 0.4 if marks.selected - figure.hubs and len(figure.routes) > _THICKET else 1.0
     strongest = max(drawing.strengths.values(), default=0.0) or 1.0
     for arc in sorted(figure.routes, key=lambda arc: (arc in raised, arc[0] not in figure.hubs)):
         width = 1 + 3 * math.sqrt(drawing.strengths.get(arc, 0.0) / strongest)
         if arc in marks.selected:
             paint_arrow(painter, figure.routes[arc], _faded(theme.colors.accent, 0.25), width + 7)
-        color = theme.colors.danger if arc in cycle else _arc_color(figure, arc, arc in raised)
+        color = (
+            QColor(theme.colors.danger) if arc in cycle else _arc_color(figure, arc, arc in raised)
+        )
+        color.setAlphaF(color.alphaF() * (1.0 if arc in raised else others))
         paint_arrow(painter, figure.routes[arc], color, width, arc not in drawing.real_arcs)
     for node in figure.boxes:
         _paint_node(painter, figure, node, marks)
@@ -73,8 +79,9 @@ def _arc_color(figure: Figure, arc: Arc, raised: bool) -> QColor:
     if raised:
         return QColor(colors.accent)
     if arc[0] in figure.hubs:
-        return _faded(colors.accent if arc in drawing.relevant else colors.muted, 0.2)
-    return _faded(colors.muted, 1.0 if arc in drawing.relevant else 0.35)
+        alone = len(drawing.dag.parents(arc[1])) == 1
+        return _faded(colors.accent, 0.25 if alone else 0.1)
+    return _faded(colors.muted, 0.9 if arc in drawing.relevant else 0.35)
 
 
 def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> None:
@@ -86,9 +93,8 @@ def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> N
         fill, edge, ink = colors.selection, colors.accent, colors.text
     if node in marks.selected or node in marks.cycle or node == marks.hovered:
         ring = colors.danger if node in marks.cycle else colors.text
-        painter.setPen(
-            QPen(_faded(ring, 0.3 if node not in (*marks.selected, *marks.cycle) else 1), 2)
-        )
+        only_hovered = node not in marks.selected and node not in marks.cycle
+        painter.setPen(QPen(_faded(ring, 0.3 if only_hovered else 1), 2))
         painter.setBrush(QColor(colors.surface))
         painter.drawRoundedRect(box.adjusted(-3, -3, 3, 3), _CORNER + 3, _CORNER + 3)
     painter.setPen(QPen(QColor(edge), 1, _DASHED if node in drawing.dropped else _SOLID))

@@ -29,7 +29,7 @@ from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.text import plain_label
 
 MOST_NODES = 600
-_DETAILS_WIDTH = 310
+_DETAILS_WIDTH = 336
 
 
 class NetworkPanel(QWidget):
@@ -54,6 +54,8 @@ class NetworkPanel(QWidget):
         self._pages = QStackedLayout(self)
         self._pages.addWidget(_card(self.notice, 48))
         self._pages.addWidget(self._editor_page())
+        self.addActions([self.commands.named["undo"], self.commands.named["redo"]])
+        self.setFocusProxy(self.canvas)
         self.document.changed.connect(self._refresh)
         self.document.settings_edited.connect(self.settings_edited)
         self.runner.busy_changed.connect(self._refresh)
@@ -75,7 +77,7 @@ class NetworkPanel(QWidget):
         """`target` names the class of an opened model, for when there is no dataset."""
         self.document.follow(settings)
         if _subject(dataset) != _subject(self._dataset):
-            self.document.forget()
+            self.document.forget(places=self._dataset is not None)
             self._file_runner.cancel()
             self.status.say()
         self._dataset = self.exchange.dataset = dataset
@@ -87,7 +89,7 @@ class NetworkPanel(QWidget):
         return {**self.canvas.figure.positions, **self.document.state.positions}
 
     def set_positions(self, positions: Mapping[str, Point]) -> None:
-        """Nodes that are left out are laid out automatically."""
+        """Call it after `show_network`. Nodes that are left out are laid out automatically."""
         places = {node: (float(x), float(y)) for node, (x, y) in positions.items()}
         self.document.state = replace(self.document.state, positions=places)
         self._refresh()

@@ -13,6 +13,10 @@ AIM_HINT = "Choose the arc's other end with the arrow keys and press Enter. Esc 
 WORKING = "Working out the graph…"
 STOPPED = "The graph for these settings has not been worked out. Choose Learn to try again."
 READ_ONLY = "The graph of the opened model. Open its training data to edit it or see its tables."
+BLANKET = (
+    "The Markov blanket of the class is its parents, its children and their other parents: "
+    "the only columns that its prediction depends on."
+)
 OPTIMISTIC = (
     "This graph was learned on all rows and is now fixed, so out-of-fold figures are optimistic. "
     "Learn again to relearn it inside each fold."
@@ -59,15 +63,15 @@ def legend(drawing: Drawing) -> str:
     """How to read the marks that this drawing has."""
     dimmed = not drawing.relevant.union(drawing.dropped).issuperset(drawing.dag.nodes)
     marks = (
-        (drawing.target, "Blue nodes bear on the class: they are its Markov blanket."),
-        (dimmed, "Grey nodes have no effect on it."),
+        (drawing.target, "Blue nodes are the class and its Markov blanket."),
+        (dimmed, "Grey nodes have no effect on predictions."),
         (drawing.strengths, "A wider arc is a stronger link."),
-        (drawing.dropped, "Dashed nodes are left out as constant."),
+        (drawing.dropped, "Unused nodes are constant, or have no useful cut."),
         (drawing.outgrown, "! marks a table that outgrows the data."),
         (drawing.required, "✓ marks an arc that Search must keep."),
         (drawing.forbidden, "× marks an arc that Search must avoid."),
     )
-    return " ".join(text for present, text in marks if present)
+    return "\n".join(text for present, text in marks if present)
 
 
 def role_of(drawing: Drawing, node: str) -> str:
@@ -78,8 +82,8 @@ def role_of(drawing: Drawing, node: str) -> str:
     if drawing.target is None:
         return ""
     if node in drawing.relevant:
-        return "In the class's Markov blanket: it bears on predictions."
-    return "Outside the class's Markov blanket: it has no effect on predictions."
+        return "In the Markov blanket: it bears on the class."
+    return "Outside the Markov blanket: it has no effect."
 
 
 def describe_item(drawing: Drawing, item: Item) -> str:

@@ -1,0 +1,179 @@
+import threading
+from itertools import combinations
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QFileDialog
+
+from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.files import read_graph
+from credal_engine.settings.values import Settings
+from credal_gui.panels.network import panel as panel_module
+from credal_gui.panels.network.drawing import Drawing
+from credal_gui.panels.network.figure import Figure, node_widths
+from credal_gui.panels.network.layout import layered_layout
+from credal_gui.panels.network.search_dialog import SearchDialog
+from tests.gui.driving import choose, click
+from tests.gui.network_tab import NAIVE, Tab, synthetic
+
+
+@pytest.fixture
+def tab(qtbot, tmp_path):
+    return Tab(qtbot, synthetic(tmp_path), structure="naive")
+
+
+def answer_dialogs_with(monkeypatch, path):
+    for dialog in ("getOpenFileName", "getSaveFileName"):
+        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+
+
+def test_before_training_it_shows_the_graph_of_the_settings_with_constants_marked(tab):
+    assert (tab.arcs, tab.edits) == (NAIVE, [])
+    assert tab.canvas.figure.labels["flat"] == "flat (unused)"
+    assert tab.drawing.strengths["class", "a"] > tab.drawing.strengths["class", "b"] > 0
+
+
+def test_learning_emits_a_name_and_an_edit_of_the_result_is_called_optimistic(tab):
+    tab.link("a", "c")
+    assert "optimistic" not in tab.message
+    tab.learn("Augmented")
+    assert (tab.edits[-1], tab.arcs) == ({"structure": "augmented"}, NAIVE | {("a", "b")})
+    assert "optimistic" not in tab.message
+    tab.pick(("a", "b"))
+    tab.press("reverse")
+    assert "optimistic" in tab.message
+    tab.press("undo")
+    assert "optimistic" not in tab.message
+
+
+def test_the_search_takes_a_score_and_a_parent_limit(tab):
+    tab.learn("Search")
+    dialog = tab.panel.findChild(SearchDialog)
+    choose(dialog.score, "AIC")
+    dialog.max_parents.setValue(1)
+    click(dialog.start)
+    tab.settle()
+    assert [tab.settings[n] for n in ("structure", "score", "max_parents")] == ["search", "aic", 1]
+    assert {frozenset(arc) for arc in tab.arcs} == {frozenset("ab"), frozenset(("a", "class"))}
+
+
+def test_cancelling_leaves_graph_and_settings_alone(tab, qtbot, monkeypatch):
+    def endless(*arguments):
+        while True:
+            arguments[-1].report(0.5)
+            threading.Event().wait(0.01)
+
+    monkeypatch.setattr(panel_module, "make_study", endless)
+    tab.choose(tab.panel.commands.learn_menu, "Tree")
+    qtbot.waitUntil(tab.panel.status.cancel.isVisible)
+    qtbot.waitUntil(lambda: tab.panel.status.progress.value() == 50)
+    click(tab.panel.status.cancel)
+    assert (tab.panel.busy, tab.edits, tab.arcs, tab.canvas.editable) == (False, [], NAIVE, True)
+
+
+def test_a_selected_node_shows_its_table_which_follows_the_caution(tab):
+    page = tab.panel.details.node_page
+    choose(tab.panel.details.chooser, "c")
+    tab.settle()
+    assert tab.canvas.selected_nodes() == ["c"]
+
+    def column(place):
+        return [page.model.index(row, place).data() for row in range(page.model.rowCount())]
+
+    rows = tab.dataset.table.cells
+    first = rows[rows["class"] == "v0"]["c"].value_counts()
+    for level, shown in zip(column(0)[1:27], column(1)[1:27], strict=True):
+        count = first[level]
+        assert shown == ("empty" if count == 0 else f"thin {count}" if count < 5 else str(count))
+    narrow = column(3)[1]
+    tab.change({"alpha": 0.01})
+    assert not tab.panel.busy
+    assert "likelihood, α = 0.01" in page.kind.text()
+    assert column(3)[1].split("–")[1] > narrow.split("–")[1]
+    tab.change({"estimator": "mle"})
+    assert page.grid.isColumnHidden(3)
+
+
+@pytest.mark.parametrize("label", ["Arcs", "Network with tables (BIF", "Network with tables (XML"])
+def test_an_exported_graph_can_be_imported(tab, tmp_path, monkeypatch, label):
+    tab.link("b", "a")
+    answer_dialogs_with(monkeypatch, tmp_path / "graph")
+    tab.choose(tab.panel.commands.export_menu, label)
+    tab.settle()
+    (path,) = tmp_path.glob("graph.*")
+    assert set(read_graph(path, tab.drawing.dag.nodes).arcs) == NAIVE | {("b", "a")}
+    tab.press("undo")
+    answer_dialogs_with(monkeypatch, path)
+    tab.press("import")
+    assert set(tab.settings["structure"].arcs) == tab.arcs == NAIVE | {("b", "a")}
+
+
+def test_bad_files_get_a_message_and_lose_nothing(tab, tmp_path, monkeypatch):
+    (tmp_path / "bad.csv").write_text("from,to\na,z\n")
+    answer_dialogs_with(monkeypatch, tmp_path / "bad.csv")
+    tab.press("import")
+    assert tab.message.startswith('bad.csv: no column is called "z"')
+    answer_dialogs_with(monkeypatch, tab.dataset.table.source)
+    tab.choose(tab.panel.commands.export_menu, "Arcs")
+    tab.settle()
+    assert "is the open table" in tab.message
+    assert (tab.edits, tab.arcs) == ([], NAIVE)
+
+
+def test_pictures_and_labels_keep_names_as_text(qtbot, tmp_path):
+    tab = Tab(qtbot, synthetic(tmp_path, **{"<b>x</b>": np.arange(200) % 2}), structure="naive")
+    assert "P(<b>x</b> | class)" in tab.panel.details.overview.formula.toPlainText()
+    for name in ("graph.svg", "graph.png"):
+        tab.panel.exchange.export(tmp_path / name)
+    texts = {
+        text.strip() for text in ElementTree.parse(tmp_path / "graph.svg").getroot().itertext()
+    }
+    assert {"<b>x</b>", "class", "flat (unused)"} <= texts
+    assert QImage(str(tmp_path / "graph.png")).width() > tab.canvas.figure.bounds().width()
+
+
+def test_an_opened_model_is_read_only(qtbot):
+    tab = Tab(qtbot, None, Dag(NAIVE), "class")
+    tab.link("a", "b")
+    tab.pick(("class", "c"))
+    tab.key("Delete")
+    assert (tab.edits, tab.arcs) == ([], NAIVE)
+    assert tab.panel.details.badge.text() == "Generative"
+    assert not tab.panel.commands.learn.isEnabled()
+
+
+def test_a_model_with_no_single_graph_says_so(tab):
+    tab.change({"model": "aode"})
+    assert "has no single graph" in tab.panel.notice.text()
+    assert tab.panel.notice.isVisible()
+    assert not tab.canvas.isVisible()
+
+
+def test_nothing_is_worked_out_while_hidden(tab):
+    tab.panel.hide()
+    tab.panel.show_network(tab.dataset, Settings(structure="augmented"), None)
+    assert (tab.panel.busy, tab.arcs) == (False, NAIVE)
+    tab.panel.show()
+    tab.settle()
+    assert tab.arcs == NAIVE | {("a", "b")}
+
+
+def test_positions_can_be_restored(tab):
+    tab.panel.set_positions({"a": [300, 0], "b": (0, 40), "gone": (1, 1)})
+    shown = tab.canvas.figure.positions
+    assert (shown["a"], shown["b"]) == ((300, 0), (0, 40))
+    assert min(shown[node][1] for node in ("class", "c", "flat")) > 40
+
+
+@pytest.mark.parametrize("links", [0, 15, 60])
+@pytest.mark.parametrize("hub", [True, False])
+def test_seventy_nodes_are_laid_out_apart_in_order_and_large_enough(links, hub):
+    rng, names = np.random.default_rng(links), [f"feature {n}" for n in range(69)]
+    arcs = [(names[rng.integers(n)], names[n]) for n in rng.integers(1, 69, size=links)]
+    drawing = Drawing(Dag(arcs + [("class", name) for name in names] * hub, names))
+    figure = Figure(drawing, layered_layout(drawing.dag, node_widths(drawing), (720, 490)))
+    assert not any(a.intersects(b) for a, b in combinations(figure.boxes.values(), 2))
+    assert all(figure.boxes[a].bottom() < figure.boxes[b].top() for a, b in drawing.dag.arcs)
+    assert min(720 / figure.bounds().width(), 490 / figure.bounds().height()) > 0.75
