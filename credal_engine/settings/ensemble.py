@@ -1,7 +1,12 @@
 """Settings of forests, and of any model that gives many distributions for each row."""
 
-from credal_engine.settings.conditions import has_members
-from credal_engine.settings.declaration import Choice, Setting
+from credal_engine.settings.conditions import aggregates, has_members
+from credal_engine.settings.declaration import Choice, Setting, Slider, Values
+
+
+def _grows_plain_trees(values: Values) -> bool:
+    return bool(values["model"] == "forest" and values["members"] != "credal-trees")
+
 
 SETTINGS = (
     Setting(
@@ -32,6 +37,53 @@ SETTINGS = (
             Choice("votes", "Votes", "Count each member's best guess."),
             Choice("hull", "Hull", "Keep every blend of the members nearest to the centre."),
         ),
+    ),
+    Setting(
+        "keep",
+        "Members kept",
+        "The share of the members, nearest to the centre first, whose opinions count. "
+        "A larger share is more cautious and gives larger sets.",
+        "number",
+        0.5,
+        stage="decide",
+        applies=aggregates("hull"),
+        limits=(0, 1),
+        slider=Slider("keep", 0, 1, "linear", "high"),
+    ),
+    Setting(
+        "distance",
+        "Distance",
+        "How to find the centre of the members, and how far each is from it.",
+        "choice",
+        "euclidean",
+        stage="estimate",
+        applies=aggregates("hull"),
+        choices=(
+            Choice(
+                "euclidean", "Squared Euclidean", "Squared differences. The centre is the mean."
+            ),
+            Choice("l1", "L1", "Absolute differences. The centre is like a median."),
+            Choice("kl", "Kullback–Leibler", "Ratios: a member that says 0 counts as very far."),
+        ),
+    ),
+    Setting(
+        "trees",
+        "Trees",
+        "How many trees the forest has. More are steadier, and slower.",
+        "integer",
+        100,
+        applies=lambda values: values["model"] == "forest",
+        limits=(1, 2000),
+    ),
+    Setting(
+        "leaf_rows",
+        "Rows in a leaf",
+        "The fewest training rows in a leaf. With 1, each tree is sure of its answer, which "
+        "suits the mean and votes; a hull needs the graded answers of larger leaves.",
+        "integer",
+        lambda values: 5 if values["aggregate"] == "hull" else 1,
+        applies=_grows_plain_trees,
+        limits=(1, 1_000_000),
     ),
     Setting(
         "model_seed",

@@ -1,0 +1,1 @@
+"""Models whose members each give a distribution, and forests of trees."""

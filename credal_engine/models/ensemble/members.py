@@ -1,0 +1,97 @@
+"""The three ways to combine many distributions for each row: mean, votes and hull."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import numpy as np
+
+from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks
+from credal_engine.credal_sets.base import TOLERANCE, CredalSets
+from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
+from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.models.base import Beliefs, Model
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows
+
+_CHUNK_CELLS = 2_000_000
+
+
+class MemberModel(Model):
+    member_count: int
+    class_count: int
+
+    @abstractmethod
+    def distributions(self, rows: Rows) -> Floats:
+        """Rows × members × classes. It is asked for a few rows at a time, from several threads."""
+
+    def beliefs(self, rows: Rows, settings: Settings, job: Job) -> MemberBeliefs:
+        shape = (len(rows), self.member_count, self.class_count)
+        return MemberBeliefs(lambda few: self.distributions(rows.take(few)), shape, settings, job)
+
+
+class MemberBeliefs(Beliefs):
+    """`members` gives the distributions of some rows; `shape` is rows, members and classes."""
+
+    def __init__(
+        self,
+        members: Callable[[Ints], Floats],
+        shape: tuple[int, int, int],
+        settings: Settings,
+        job: Job,
+    ) -> None:
+        size, self.member_count, classes = shape
+        super().__init__(np.empty((size, classes)))
+        self._members = members
+        self._settings = settings
+        self.aggregate: str = settings["aggregate"]
+        self.chunk_rows = int(np.clip(_CHUNK_CELLS // (self.member_count * classes), 1, 4096))
+        for_chunks(size, self.chunk_rows, self._fill, job)
+
+    def members(self, rows: Ints) -> Floats:
+        """Rows × members × classes, computed anew."""
+        if len(rows) == 0:
+            return np.empty((0, self.member_count, self.probabilities.shape[1]))
+        return np.ascontiguousarray(self._members(rows), dtype=np.float64)
+
+    def kept(self, rows: Ints, settings: Settings) -> Bools:
+        """Rows × members: those that count. Only a hull leaves any out."""
+        if self.aggregate != "hull":
+            return np.ones((len(rows), self.member_count), dtype=bool)
+        centres = self.probabilities[rows]
+        return nearest(self.members(rows), centres, self._settings["distance"], settings["keep"])
+
+    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+        precise = self.probabilities[rows]
+        if self.aggregate == "hull":
+            distance = self._settings["distance"]
+            return Hulls.of_nearest(self.members(rows), precise, distance, settings["keep"])
+        if self.aggregate == "votes" and self._settings["estimator"] == "idm":
+            unseen = settings["s"] / (self.member_count + settings["s"])
+            return IntervalSets(precise * (1 - unseen), precise * (1 - unseen) + unseen)
+        return super().credal_sets(rows, settings)
+
+    def _fill(self, chunk: slice) -> None:
+        members = self.members(np.arange(chunk.start, chunk.stop))
+        if self.aggregate == "votes":
+            counts = count_votes(members) + self._pseudo_count(members.shape[2])
+            self.probabilities[chunk] = counts / counts.sum(axis=1, keepdims=True)
+        else:
+            distance = self._settings["distance"] if self.aggregate == "hull" else "euclidean"
+            self.probabilities[chunk] = centres_of(members, distance)
+
+    def _pseudo_count(self, classes: int) -> float:
+        if self._settings["estimator"] != "dirichlet":
+            return 0.0
+        added = {"perks": 1 / classes, "jeffreys": 0.5, "laplace": 1.0, "haldane": 0.0}
+        return added[self._settings["prior"]]
+
+
+def count_votes(members: Floats) -> Floats:
+    """Rows × classes. A member whose best classes tie shares its vote among them."""
+    best = members >= members.max(axis=2, keepdims=True) - TOLERANCE
+    votes: Floats = np.einsum("rmc,rm->rc", best, 1 / best.sum(axis=2))
+    return votes
