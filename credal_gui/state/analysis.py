@@ -13,6 +13,7 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions, Predictor
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.declaration import Stage
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import Column
 from credal_engine.tables.dataset import Dataset
@@ -99,19 +100,18 @@ class Analysis(QObject):
         """Whether the results shown are not, and will not by themselves be, those of the form."""
         if self.results is None or self._estimator.busy:
             return False
-        return self._needs_training or self.settings.redo_from(self.results.settings) is not None
+        return self._to_redo is not None
 
     @property
     def trained_graph(self) -> Dag | None:
-        return self.results.predictor.graph if self.results and not self._needs_training else None
+        return self.results.predictor.graph if self.results and self._to_redo != "fit" else None
 
     @property
-    def _needs_training(self) -> bool:
-        return (
-            self.results is None
-            or not self.results.learned_from(self.dataset)
-            or self.settings.redo_from(self.results.settings) == "fit"
-        )
+    def _to_redo(self) -> Stage | None:
+        if self.results is None or not self.results.learned_from(self.dataset):
+            return "fit"
+        made_with = self.results.settings
+        return None if made_with is self.settings else self.settings.redo_from(made_with)
 
     def begin_with_dataset(self, dataset: Dataset) -> None:
         # A saved model spells out every setting, which would pin the defaults.
@@ -214,10 +214,10 @@ class Analysis(QObject):
 
     def _catch_up(self) -> None:
         if results := self.results:
-            wanted = self.settings
-            if self._needs_training:
+            wanted, stage = self.settings, self._to_redo
+            if stage == "fit":
                 wanted = carried_to_stale(wanted, results.predictor)
-            stage = wanted.redo_from(results.settings)
+                stage = wanted.redo_from(results.settings)
             if stage == "estimate":
                 self._estimate(results, wanted)
             else:

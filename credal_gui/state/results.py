@@ -53,12 +53,9 @@ class Results:
         predicted = self.predicted
         if predicted and settings.redo_from(self.settings) == "estimate":
             predicted = predicted.reestimated(settings, job)
-        return replace(
-            self,
-            predictor=self.predictor.with_settings(settings),
-            run=self.run and self.run.with_settings(settings, job),
-            predicted=predicted,
-        )
+        run = self.run and self.run.with_settings(settings, job)
+        predictor = run.predictor if run else self.predictor.with_settings(settings)
+        return replace(self, predictor=predictor, run=run, predicted=predicted)
 
     def learned_from(self, dataset: Dataset | None) -> bool:
         if self.run is None or dataset is None:

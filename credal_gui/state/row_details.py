@@ -62,6 +62,9 @@ class RowDetails:
             self.known, self._batch = {}, _FIRST_BATCH
         self.settings = settings
 
+    def sets(self, rows: list[int]) -> list[tuple[int, ...]]:
+        return [self.known[row].members if row in self.known else () for row in rows]
+
     def fill(self, rows: list[int]) -> bool:
         """Work on these rows for a moment, and say whether all are up to date."""
         if len(self.known) > _MAX_KEPT:

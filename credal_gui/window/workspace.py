@@ -34,6 +34,7 @@ class Workspace(QWidget):
         self._connect()
 
     def show_first_tab(self) -> None:
+        self.form.scroller.verticalScrollBar().setValue(0)
         has_table = self._analysis.dataset is not None
         self.tabs.setCurrentWidget(self.data if has_table else self.predictions)
 

@@ -43,7 +43,7 @@ class ModelForm(QFrame):
     def _lay_out(self) -> None:
         content = QWidget()
         column = QVBoxLayout(content)
-        column.setContentsMargins(12, 12, 12, 12)
+        column.setContentsMargins(12, 8, 12, 8)
         column.setSpacing(12)
         column.addWidget(
             _field("Target", _TARGET_HELP, self.target, self.target_facts, self.target_problem)
@@ -59,7 +59,7 @@ class ModelForm(QFrame):
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         frame = QVBoxLayout(self)
-        frame.setContentsMargins(0, 0, 0, 0)
+        frame.setContentsMargins(0, 4, 0, 4)
         frame.addWidget(self.scroller)
 
     def _refresh(self) -> None:

@@ -15,6 +15,7 @@ from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import match_names
+from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, RowDetail
 from credal_gui.state.row_order import column_keys
 
@@ -28,10 +29,6 @@ class TableColumn:
     title: str
     help: str
 
-    @property
-    def follows_caution(self) -> bool:
-        return self.kind in ("prediction", "intervals", "truth")
-
 
 _ROW = TableColumn("row", "Row", "The row's place in the table, not counting the header.")
 _PREDICTION = TableColumn(
@@ -44,7 +41,8 @@ _INTERVALS = TableColumn(
     "intervals",
     "Probability",
     f"The range of probability of each predicted class (the first {MAX_INTERVALS}), from 0 to 1. "
-    "The figures are those of the best guess.",
+    "The figures are those of the best guess. Where the inspector says “outer bounds”, "
+    "the exact ranges may be somewhat narrower.",
 )
 _TRUTH = TableColumn("truth", "Truth", "The known class, ticked if the prediction holds it.")
 _DOUBT = TableColumn(
@@ -148,5 +146,5 @@ class Sheet:
 
 
 def interval_text(interval: tuple[float, float, float]) -> str:
-    lower, upper = f"{interval[0]:.2f}", f"{interval[2]:.2f}"
-    return lower if lower == upper else f"{lower}–{upper}"
+    lower, estimate, upper = interval
+    return probability_text(estimate) if upper - lower < 1e-9 else range_text(lower, upper)

@@ -1,6 +1,7 @@
 """How a cell of the table of predictions looks."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
@@ -81,12 +82,18 @@ def chip_width(metrics: QFontMetrics, label: str) -> int:
 
 def _paint_chip(painter: QPainter, chip: QRect, label: str, color: QColor) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(_tint(color.name(), theme.colors.surface))
+    painter.drawRoundedRect(chip, 5, 5)
     painter.setBrush(color)
     painter.drawEllipse(QRectF(chip.left() + 6, chip.top() + 6.5, 7, 7))
-    color.setAlpha(48)
-    painter.setBrush(color)
-    painter.drawRoundedRect(chip, 5, 5)
     _paint_text(painter, chip.adjusted(17, 0, -4, 0), label, theme.colors.text)
+
+
+@cache
+def _tint(color: str, ground: str) -> QColor:
+    """Opaque, so that a chip keeps its colour on a selected row."""
+    channels = zip(bytes.fromhex(color[1:]), bytes.fromhex(ground[1:]), strict=True)
+    return QColor(*(round(0.2 * own + 0.8 * under) for own, under in channels))
 
 
 def _paint_intervals(painter: QPainter, area: QRect, detail: RowDetail) -> None:

@@ -13,6 +13,7 @@ from credal_gui.panels.predictions.painting import PADDING, CellPainter, chip_wi
 from credal_gui.widgets.theme import theme
 
 _SORT_ARROW_WIDTH = 12
+_ROWS_ABOVE = 5
 _SAMPLED_ROWS = 12
 _MEASURED_COLUMNS = 60
 
@@ -69,10 +70,14 @@ class PredictionsView(QTableView):
         if (model := self.predictions) is None or model.details.settings is settings:
             return
         model.details.use(settings)
-        for position, column in enumerate(model.sheet.columns[:_MEASURED_COLUMNS]):
-            if column.follows_caution:
-                left, width = self.columnViewportPosition(position), self.columnWidth(position)
-                self.viewport().update(left, 0, width, self.viewport().height())
+        rows, dirty = self._rows_in_view(model), self.viewport().rect()
+        sets = model.details.sets(rows)
+        if self.isVisible() and model.details.fill(rows) and sets == model.details.sets(rows):
+            # At most steps of a drag, only the intervals move.
+            position = [column.kind for column in model.sheet.columns].index("intervals")
+            dirty.setLeft(self.columnViewportPosition(position))
+            dirty.setWidth(self.columnWidth(position))
+        self.viewport().update(dirty)
 
     def show_rows(self, rows: Ints, chosen: int | None) -> None:
         """The `chosen` row, or else the first, is selected, and keeps its place on the screen."""
@@ -81,8 +86,7 @@ class PredictionsView(QTableView):
         if chosen == self.row and (rows is model.rows or np.array_equal(rows, model.rows)):
             return
         bar, current = self.verticalScrollBar(), self.currentIndex()
-        offset = current.row() - bar.value() if current.isValid() else 0
-        offset = min(max(offset, 0), max(bar.pageStep() - 1, 0))
+        offset = current.row() - bar.value() if current.isValid() else _ROWS_ABOVE
         self._rearranging = True
         self.setAutoScroll(False)
         self.selectionModel().clear()
@@ -95,7 +99,8 @@ class PredictionsView(QTableView):
             | QItemSelectionModel.SelectionFlag.Rows,
         )
         self.updateGeometries()
-        bar.setValue(position - offset)
+        in_view = max(self.viewport().height() // self.verticalHeader().defaultSectionSize(), 1)
+        bar.setValue(position - min(max(offset, 0), in_view - 1))
         self.setAutoScroll(True)
         self._rearranging = False
         self.row = int(rows[position]) if len(rows) else None
@@ -136,9 +141,7 @@ class PredictionsView(QTableView):
                     self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
                 )
             return
-        first = max(self.rowAt(0), 0)
-        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 1
-        complete = model.details.fill(model.rows[first : first + count].tolist())
+        complete = model.details.fill(self._rows_in_view(model))
         super().paintEvent(event)
         if not complete:
             self.viewport().update()
@@ -146,6 +149,11 @@ class PredictionsView(QTableView):
     def sizeHintForColumn(self, column: int) -> int:
         model = self.predictions
         return self._width(model.sheet, model.sheet.columns[column]) if model else 0
+
+    def _rows_in_view(self, model: PredictionsModel) -> list[int]:
+        first = self.verticalScrollBar().value()
+        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
+        return [int(row) for row in model.rows[first : first + count]]
 
     def _width(self, sheet: Sheet, column: TableColumn) -> int:
         metrics, classes = self.fontMetrics(), sheet.forecast.classes

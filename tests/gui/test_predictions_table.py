@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from credal_engine.evaluation.measures import MEASURES, measure_text
+from credal_engine.settings.catalog import CATALOG
+from credal_gui.panels.caution.scale import place_of, value_at
+from tests.gui.driving import type_into
+from tests.gui.user import CLINIC, PENGUINS
+
+
+def test_cells_show_the_set_its_intervals_and_the_truth(trained):
+    forecast, settings = trained.analysis.forecast, trained.analysis.settings
+    sets, (lower, upper) = forecast.decide(settings).sets, forecast.intervals(settings)
+    source = pd.read_csv(CLINIC.path)
+    for row in (
+        int(np.argmax(sets.sum(axis=1) == 2)),
+        int(np.argmax(trained.analysis.outcome.wrong)),
+    ):
+        trained.select(row)
+        trained.qtbot.waitUntil(lambda row=row: bool(trained.cell(row, "Prediction")))
+        labels = trained.cell(row, "Prediction").split(" | ")
+        assert sorted(labels) == sorted(np.array(forecast.classes)[sets[row]])
+        first = forecast.classes.index(labels[0])
+        shown = trained.cell(row, "Probability").split(";")[0].split()[-1].split("–")
+        assert [*map(float, shown)] == pytest.approx(
+            [lower[row, first], upper[row, first]], abs=0.01
+        )
+        truth = source["diagnosis"][row]
+        assert trained.cell(row, "Truth") == f"{'✓' if truth in labels else '✗'} {truth}"
+        assert trained.cell(row, "visit_id") == source["visit_id"][row]
+
+
+def test_sorting(trained):
+    trained.sort_by("Doubt")
+    assert (np.diff(trained.analysis.forecast.doubt()[trained.rows]) <= 0).all()
+    days = pd.read_csv(CLINIC.path)["days_between_waterings"]
+    for ascending in (True, False):
+        trained.sort_by("days_between_waterings")
+        assert trained.rows == days.sort_values(ascending=ascending, kind="stable").index.tolist()
+    trained.sort_by("Row")
+    assert trained.rows == list(range(200))
+
+
+def test_search_and_filter_combine(trained):
+    trained.shortcut(Qt.Key.Key_F)
+    QTest.keyClicks(trained.window.focusWidget(), "SOGG")
+    trained.filter("Wrong")
+    soggy = (pd.read_csv(CLINIC.path)["soil"] == "soggy").to_numpy()
+    decision, truth = trained.analysis.outcome.decision, trained.analysis.forecast.truth
+    wrong = ~decision.sets[np.arange(200), truth]
+    assert trained.rows == np.flatnonzero(soggy & wrong).tolist()
+    assert (trained.count("All"), trained.count("Wrong")) == (soggy.sum(), (soggy & wrong).sum())
+    type_into(trained.table.filters.search, "no such cell")
+    trained.wait()
+    assert trained.rows == [] and trained.table.view.row is None
+
+
+def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
+    trained.pick("credal_set", "Intervals only")
+    assert trained.table.notes.approximation.isVisible()
+    trained.filter("Indeterminate")
+    row = trained.table.view.row
+    trained.drag_slider(0.3)
+    sizes = trained.analysis.forecast.decide(trained.analysis.settings).sizes
+    assert trained.rows == np.flatnonzero(sizes > 1).tolist()
+    assert trained.table.view.row == row
+
+
+def test_every_measure_is_reachable(user):
+    user.open_sample(PENGUINS)
+    user.train()
+    user.type_caution("1e-4")
+    summary, expected = user.page.caution.summary, user.analysis.results.run.measures()
+    summary.button.menu().popup(summary.pos())
+    shown = {name: label.text() for name, label in summary.all.items() if label.isVisible()}
+    summary.button.menu().close()
+    assert shown == {name: measure_text(name, expected[name]) for name in MEASURES}
+    assert summary.main["u65"].text() == shown["u65"]
+
+
+@pytest.mark.parametrize("typed", ["abc", "2", "0", "nan"])
+def test_a_bad_caution_value_is_refused(trained, typed):
+    trained.type_caution(typed)
+    assert "must be a number from" in trained.error
+    assert trained.page.caution.field.text() == "0.5"
+    trained.type_caution("0,0003")
+    assert (trained.error, trained.analysis.shown_settings["alpha"]) == ("", 0.0003)
+
+
+def test_the_bar_says_when_there_is_no_caution(trained):
+    trained.pick("estimator", "Dirichlet (precise)")
+    bar = trained.page.caution
+    assert bar.absent.isVisible() and not bar.slider.isVisible()
+    trained.pick("rule", "Best set (Bayes)")
+    trained.drag_slider(1)
+    assert trained.analysis.shown_settings["utility"] == 1
+
+
+@pytest.mark.parametrize("slider", [each.slider for each in CATALOG.values() if each.slider])
+def test_a_scale_covers_its_stretch_in_order(slider):
+    places = np.linspace(0, 1, 101)
+    values = [value_at(slider, place) for place in places]
+    assert (values[0], values[-1]) == (slider.low, slider.high) and values == sorted(values)
+    assert [place_of(slider, value) for value in values] == pytest.approx(places, abs=0.011)
+
+
+def test_most_of_the_travel_of_alpha_is_above_a_hundredth():
+    assert place_of(CATALOG["alpha"].slider, 0.01) < 0.25

@@ -1,0 +1,85 @@
+"""`credal-gui` as a process of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from tests.support import ROOT, SAMPLES
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests X11 and its absence")
+needs_xvfb = pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run")
+
+# Runs the real entry point, presses Train once the file is open, and closes the window.
+DRIVER = """
+import sys
+from credal_gui import app
+from credal_gui.window.main_window import MainWindow
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+def step(window):
+    commands = window.commands
+    if commands.export.isEnabled():
+        print(QApplication.platformName(), window.windowHandle().isExposed())
+        print(window.status.description.text())
+        window.close()
+        return
+    if commands.train.isEnabled():
+        QTest.mouseClick(commands.buttons[commands.train], Qt.MouseButton.LeftButton)
+    QTimer.singleShot(100, lambda: step(window))
+
+def show(window):
+    super(MainWindow, window).show()
+    print(sorted({"pandas", "numba", "pyqtgraph", "scipy"} & set(sys.modules)))
+    step(window)
+
+MainWindow.show = show
+sys.exit(app.main())
+"""
+
+
+def run(command, tmp_path, **environment):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "XDG_SESSION_TYPE")
+    inherited = {name: value for name, value in os.environ.items() if name not in hidden}
+    return subprocess.run(
+        command,
+        env={**inherited, "XDG_CONFIG_HOME": str(tmp_path), **environment},
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+@needs_xvfb
+def test_the_real_window_starts_light_and_trains(tmp_path):
+    command = ["xvfb-run", "-a", sys.executable, "-c", DRIVER, SAMPLES / "penguins.csv"]
+    done = run(command, tmp_path)
+    assert done.returncode == 0 and "Traceback" not in done.stdout + done.stderr
+    assert done.stdout.splitlines()[-3:] == [
+        "[]",
+        "xcb True",
+        "10-fold out-of-fold predictions · 344 rows",
+    ]
+
+
+def test_no_display(tmp_path):
+    done = run([sys.executable, "-m", "credal_gui"], tmp_path)
+    assert done.returncode == 1
+    assert "needs a display" in done.stderr and "credal --help" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("library", "package"), [("libxcb-icccm.so.4", "libxcb-icccm4"), ("libEGL.so.1", "libegl1")]
+)
+def test_a_library_that_does_not_load_is_named_with_its_package(tmp_path, library, package):
+    (tmp_path / library).write_text("not a library")
+    command = [sys.executable, "-m", "credal_gui"]
+    done = run(command, tmp_path, QT_QPA_PLATFORM="xcb", LD_LIBRARY_PATH=str(tmp_path))
+    assert done.returncode == 1
+    (advice,) = [line for line in done.stderr.splitlines() if "apt install" in line]
+    assert package in advice

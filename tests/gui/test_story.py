@@ -1,0 +1,186 @@
+"""The main job, from the start page to the exported file."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLineEdit
+
+from credal_engine import Settings, cross_validate, prepare, read_table, train
+from credal_engine.graphs.dag import Dag
+from credal_gui.panels.inspector.dominance import DominanceSection
+from credal_gui.panels.loss_dialog import LossDialog
+from credal_gui.plots.profile import ProfilePlot
+from tests.gui.driving import choose, click, drag
+from tests.gui.user import CLINIC, PENGUINS
+
+
+def clinic():
+    return prepare(read_table(CLINIC.path), [CLINIC.target])
+
+
+def engine_forecast(settings):
+    return train(clinic(), settings).predict(read_table(CLINIC.to_predict)).forecasts[0]
+
+
+def assert_exported(path, forecast, settings):
+    exported = pd.read_csv(path)
+
+    def columns(prefix):
+        return exported[[f"{prefix}:{label}" for label in forecast.classes]].to_numpy()
+
+    lower, upper = forecast.intervals(settings)
+    assert (columns("in_set") == forecast.decide(settings).sets).all()
+    assert columns("probability") == pytest.approx(forecast.probabilities, abs=1e-6)
+    assert columns("lower") == pytest.approx(lower, abs=1e-6)
+    assert columns("upper") == pytest.approx(upper, abs=1e-6)
+
+
+def pixels_painted_by(item, widget):
+    def picture():
+        image = widget.grab().toImage()
+        return np.frombuffer(image.constBits(), np.uint32).copy()
+
+    with_item = picture()
+    item.hide()
+    without = picture()
+    item.show()
+    return np.count_nonzero(with_item != without)
+
+
+def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
+    user.open_sample(CLINIC)
+    user.pick_target("soil")
+    assert user.analysis.dataset.targets == ("soil",)
+    user.pick_target("diagnosis")
+    user.train()
+    expected = cross_validate(clinic(), Settings()).predictions.forecasts[0]
+    sizes = expected.decide(Settings()).sizes
+    assert user.window.status.description.text() == "10-fold out-of-fold predictions · 200 rows"
+    assert sizes[user.table.view.row] > 1
+
+    user.filter("Indeterminate")
+    assert user.rows == np.flatnonzero(sizes > 1).tolist()
+    row = next(row for row in user.rows[3:] if sizes[row] == 2 and expected.doubt()[row] < 0.9)
+    user.select(row)
+    inspector = user.page.predictions.inspector
+    plot, graph = inspector.findChild(ProfilePlot), inspector.findChild(DominanceSection).plot
+    assert pixels_painted_by(plot.curve, plot) > plot.width() / 2
+
+    pair = {node.position for node in graph.nodes[:2]}
+
+    def pair_is_decided():
+        return any(arc.holds for arc in graph.arcs if {arc.winner, arc.loser} == pair)
+
+    assert not pair_is_decided()
+    counts = []
+    user.drag_slider(1, each_step=lambda: counts.append(user.count("Indeterminate")))
+    assert pair_is_decided()
+    assert counts == sorted(counts, reverse=True) and len(set(counts)) > 3
+    assert user.table.view.row == row
+    assert "|" not in user.cell(user.rows.index(row), "Prediction")
+
+    user.drag_slider(0.6)
+    settings = Settings(alpha=user.analysis.settings["alpha"])
+    assert settings["alpha"] == pytest.approx(0.1, rel=0.1)
+    user.press(user.commands.predict, CLINIC.to_predict)
+    user.press(user.commands.export, tmp_path / "new")
+    assert_exported(tmp_path / "new.csv", engine_forecast(settings), settings)
+    assert user.window.status.note.text() == "Exported new.csv"
+
+    choose(user.table.filters.source, "Out-of-fold")
+    user.press(user.commands.export, tmp_path / "folds.csv")
+    assert_exported(tmp_path / "folds.csv", expected, settings)
+
+
+def test_a_saved_model_works_without_its_table(trained, tmp_path):
+    user = trained
+    user.type_caution("0,2")
+    user.press(user.commands.save_model, tmp_path / "clinic")
+    user.open(PENGUINS.path)
+    user.open(tmp_path / "clinic.credal")
+    assert user.analysis.dataset is None and not user.commands.train.isEnabled()
+    assert user.page.caution.field.text() == "0.2"
+    assert not user.editor("structure").isEnabled()
+
+    click(user.page.predictions.begin)
+    user.pick_file(CLINIC.to_predict)
+    user.wait()
+    user.pick("estimator", "Imprecise Dirichlet")
+    user.pick("rule", "Interval dominance")
+    user.type_caution("3")
+    user.press(user.commands.export, tmp_path / "out.csv")
+    settings = Settings(estimator="idm", rule="interval-dominance", s=3)
+    assert_exported(tmp_path / "out.csv", engine_forecast(settings), settings)
+    assert user.page.predictions.inspector.findChild(DominanceSection).isVisible()
+
+    user.go_to(user.page.network)
+    user.qtbot.waitUntil(lambda: bool(user.page.network.canvas.figure.boxes))
+    assert (
+        user.page.network.canvas.figure.drawing.dag.arcs == train(clinic(), Settings()).graph.arcs
+    )
+
+
+def test_rule_loss_and_estimator_never_retrain(trained):
+    user, analysis = trained, trained.analysis
+    models, forecast, before = (
+        analysis.results.predictor.classifiers,
+        analysis.forecast,
+        analysis.outcome,
+    )
+    user.pick("rule", "Maximin")
+    assert analysis.outcome.decision.sets.sum() < before.decision.sets.sum()
+    user.pick("rule", "Maximality")
+
+    click(user.editor("loss"))
+    dialog = user.window.findChild(LossDialog)
+    grid = dialog.grid
+    click(grid.viewport(), grid.visualRect(grid.model().index(0, 1)).center())
+    QTest.keyClicks(grid, "9")
+    QTest.keyClick(grid.findChild(QLineEdit), Qt.Key.Key_Tab)
+    click(dialog.ok_button)
+    user.wait()
+    assert analysis.shown_settings["loss"].costs[0][1] == 9
+    assert (analysis.outcome.decision.sets != before.decision.sets).any()
+    assert analysis.forecast is forecast
+
+    user.pick("estimator", "Imprecise Dirichlet")
+    assert analysis.forecast is not forecast and user.page.caution.title.text() == "Caution s"
+    assert analysis.results.predictor.classifiers is models and not user.page.stale.isVisible()
+
+
+@pytest.mark.parametrize("quick", [True, False])
+def test_an_arc_drawn_in_the_network_tab_changes_the_predictions(trained, monkeypatch, quick):
+    monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e9 if quick else 0)
+    user, network = trained, trained.page.network
+    before = user.analysis.forecast.probabilities
+    user.go_to(network)
+    user.qtbot.waitUntil(lambda: network.canvas.editable and not network.busy)
+    canvas = network.canvas
+    drag(
+        canvas, *(canvas.transform().map(canvas.figure.boxes[n].center()) for n in ("soil", "stem"))
+    )
+    user.wait()
+    assert user.page.stale.isVisible() != quick
+    assert user.page.tabs.currentWidget() is network
+    assert user.editor("structure").currentText() == "Drawn graph"
+    if not quick:
+        click(user.page.stale.button)
+        user.wait()
+    graph = user.analysis.shown_settings["structure"]
+    assert isinstance(graph, Dag) and ("soil", "stem") in graph.arcs
+    assert not np.allclose(user.analysis.forecast.probabilities, before)
+
+
+def test_stale_results_follow_the_slider_and_export_as_they_were_made(trained, tmp_path):
+    user, forecast = trained, trained.analysis.forecast
+    user.pick("missing", "A level of its own")
+    user.pick("estimator", "Dirichlet (precise)")
+    assert user.page.stale.isVisible()
+    user.type_caution("0.05")
+    user.press(user.commands.export, tmp_path / "out.csv")
+    assert_exported(tmp_path / "out.csv", forecast, Settings(alpha=0.05))
+    user.pick("estimator", "Likelihood")
+    user.pick("missing", "Ignore")
+    assert not user.page.stale.isVisible() and user.analysis.forecast is forecast
