@@ -41,7 +41,7 @@ def family_gain(
             gain -= _term(total, row_prior)
             total = 0
     for count in margin:
-        gain -= _term(count, prior_rows / levels)
+        gain -= _term(int(count), prior_rows / levels)
     return gain + _term(int(margin.sum()), prior_rows)
 
 

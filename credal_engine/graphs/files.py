@@ -113,7 +113,9 @@ def _columns(nodes: Sequence[str], names: Sequence[str]) -> dict[str, str]:
             if found is not None and len(meant[found]) == 1:
                 columns[node] = meant[found][0]
     if unknown := [node for node in nodes if node not in columns]:
+        # A few accents are too little to tell one old encoding from another.
+        advice = "" if unknown[0].isascii() else "; if accents look wrong, save the file as UTF-8"
         raise InputError(
-            f"no column is called {listed(unknown)}; the columns are {listed(names, 12)}"
+            f"no column is called {listed(unknown)}; the columns are {listed(names, 12)}{advice}"
         )
     return columns

@@ -10,6 +10,7 @@ from credal_engine.tables.dataset import prepare
 from credal_engine.tables.reading import read_table
 from credal_gui.panels.network.panel import NetworkPanel
 from tests.gui.driving import click, drag
+from tests.gui.file_picking import pick_file
 
 NAIVE = {("class", "a"), ("class", "b"), ("class", "c")}
 
@@ -91,6 +92,10 @@ class Tab:
         action = next(action for action in menu.actions() if action.text().startswith(label))
         click(menu, menu.actionGeometry(action).center())
         self.panel.activateWindow()
+
+    def answer(self, path):
+        pick_file(self.panel, path)
+        self.settle()
 
     def learn(self, label):
         self.choose(self.panel.commands.learn_menu, label)

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
@@ -172,3 +174,22 @@ def test_undo_brings_back_a_drawn_graph_that_the_form_replaced(tab):
     tab.settle()
     tab.press("undo")
     assert tab.arcs == NAIVE | {("b", "a")}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_run_of_gestures_can_be_undone(tab, seed):
+    rng, start = random.Random(seed), tab.panel.positions()
+    keys = ["A", "Return", "Left", "Right", "Down", "Space", "R", "Delete", "Q", "X", "L", "Escape"]
+    for _ in range(60):
+        if rng.random() < 0.15:
+            tab.link(*rng.sample(tab.drawing.dag.nodes, 2))
+        else:
+            tab.key(rng.choice(keys))
+        structure = tab.settings["structure"]
+        assert tab.arcs == (NAIVE if structure == "naive" else set(structure.arcs))
+        assert set(tab.settings["require"]).isdisjoint(tab.settings["forbid"])
+    assert tab.edits
+    while tab.panel.commands.named["undo"].isEnabled():
+        tab.key("Z", CTRL)
+    assert [tab.settings[name] for name in ("structure", "require", "forbid")] == ["naive", (), ()]
+    assert tab.panel.positions() == start

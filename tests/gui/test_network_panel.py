@@ -5,7 +5,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFileDialog
 
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
@@ -22,11 +21,6 @@ from tests.gui.network_tab import NAIVE, Tab, synthetic
 @pytest.fixture
 def tab(qtbot, tmp_path):
     return Tab(qtbot, synthetic(tmp_path), structure="naive")
-
-
-def answer_dialogs_with(monkeypatch, path):
-    for dialog in ("getOpenFileName", "getSaveFileName"):
-        monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
 
 
 def test_before_training_it_shows_the_graph_of_the_settings_with_constants_marked(tab):
@@ -97,26 +91,24 @@ def test_a_selected_node_shows_its_table_which_follows_the_caution(tab):
 
 
 @pytest.mark.parametrize("label", ["Arcs", "Network with tables (BIF", "Network with tables (XML"])
-def test_an_exported_graph_can_be_imported(tab, tmp_path, monkeypatch, label):
+def test_an_exported_graph_can_be_imported(tab, tmp_path, label):
     tab.link("b", "a")
-    answer_dialogs_with(monkeypatch, tmp_path / "graph")
     tab.choose(tab.panel.commands.export_menu, label)
-    tab.settle()
+    tab.answer(tmp_path / "graph")
     (path,) = tmp_path.glob("graph.*")
     assert set(read_graph(path, tab.drawing.dag.nodes).arcs) == NAIVE | {("b", "a")}
     tab.press("undo")
-    answer_dialogs_with(monkeypatch, path)
     tab.press("import")
+    tab.answer(path)
     assert set(tab.settings["structure"].arcs) == tab.arcs == NAIVE | {("b", "a")}
 
 
-def test_bad_files_get_a_message_and_lose_nothing(tab, tmp_path, monkeypatch):
+def test_bad_files_get_a_message_and_lose_nothing(tab, tmp_path):
     (tmp_path / "bad.csv").write_text("from,to\na,z\n")
-    answer_dialogs_with(monkeypatch, tmp_path / "bad.csv")
     tab.press("import")
+    tab.answer(tmp_path / "bad.csv")
     assert tab.message.startswith('bad.csv: no column is called "z"')
-    answer_dialogs_with(monkeypatch, tab.dataset.table.source)
-    tab.choose(tab.panel.commands.export_menu, "Arcs")
+    tab.panel.exchange.export(tab.dataset.table.source)
     tab.settle()
     assert "is the open table" in tab.message
     assert (tab.edits, tab.arcs) == ([], NAIVE)

@@ -114,7 +114,7 @@ class NodePage(QWidget):
             column.addWidget(label)
         column.addWidget(self.grid, 1)
         column.addWidget(self.kind)
-        column.setAlignment(Qt.AlignmentFlag.AlignTop)
+        column.addStretch()
         for label in (self.factor, self.warning):
             label.setMinimumWidth(1)
 

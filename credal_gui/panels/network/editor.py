@@ -139,6 +139,8 @@ class Editor(QObject):
             self._edit(lambda: PENS[self._pen](self.drawing, (parent, child)))
             if (parent, child) in self.drawing.arcs:
                 self.canvas.select([(parent, child)])
+                for node in self.drawing.dropped.intersection((parent, child)):
+                    self.status.say(f"{node}: {wording.role_of(self.drawing, node)}", "warning")
 
     def _preview(self, arc: Arc | None) -> None:
         """Say what an arc would do, before it is drawn."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
@@ -20,6 +20,7 @@ from credal_gui.panels.network.figure import Figure
 from credal_gui.panels.network.painting import paint_figure
 from credal_gui.plots.saving import save_picture
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 
 FORMATS = {
     ".csv": "Arcs (CSV)",
@@ -29,7 +30,7 @@ FORMATS = {
     ".png": "Picture (PNG)",
     ".svg": "Picture (SVG)",
 }
-_READABLE = "Graph files (*.csv *.tsv *.txt *.bif *.xml *.bifxml *.xmlbif);;All files (*)"
+_READABLE = "Graph files (*.csv *.tsv *.txt *.bif *.xml *.bifxml *.xmlbif)"
 _PICTURE_MARGIN, _LONGEST_SIDE = 16, 2400
 
 
@@ -40,19 +41,16 @@ class Exchange(QObject):
         self.dataset: Dataset | None = None
 
     def ask_import(self) -> None:
-        path, _ = QFileDialog.getOpenFileName(self._editor.canvas, "Import a graph", "", _READABLE)
-        if path:
-            self.import_graph(Path(path))
+        window = self._editor.canvas.window()
+        ask_to_open(window, "Import a graph", [_READABLE], self._folder(), self.import_graph)
 
     def ask_export(self, suffix: str) -> None:
-        path, _ = QFileDialog.getSaveFileName(
-            self._editor.canvas,
-            "Export the graph",
-            f"network{suffix}",
-            f"{FORMATS[suffix]} (*{suffix})",
-        )
-        if path:
-            self.export(Path(path if Path(path).suffix else path + suffix))
+        window, kind = self._editor.canvas.window(), f"{FORMATS[suffix]} (*{suffix})"
+        ask_to_save(window, "Export the graph", [kind], self._folder() / "network", self.export)
+
+    def _folder(self) -> Path:
+        source = self.dataset.table.source if self.dataset else None
+        return source.parent if source else Path.home()
 
     def import_graph(self, path: Path) -> None:
         nodes = self._editor.drawing.dag.nodes

@@ -18,6 +18,7 @@ _PADDING = 9.0
 _LONGEST_LABEL = 150.0
 _BENDS = (0.0, 24.0, -24.0, 48.0, -48.0, 80.0, -80.0, 120.0, -120.0, 170.0, -170.0)
 _MOST_NODES_AVOIDED = 150
+_MOST_ARCS_PARTED = 30
 _FREE_SWING = 300.0
 _WEIGHTS = np.array(
     [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 41)]
@@ -114,22 +115,30 @@ class Figure:
         """The gentlest curve that keeps clear of other nodes, and of the opposite arc."""
         opposite = self.routes.get(arc[::-1])
         crowded = arc[0] in self.hubs or len(self.boxes) > _MOST_NODES_AVOIDED
-        controls = _controls(self.boxes[arc[0]], self.boxes[arc[1]])
-        best, least = _curve(controls, 0), math.inf
+        parent, child = self.boxes[arc[0]], self.boxes[arc[1]]
+        best, least = _curve(parent, child, 0), math.inf
         for bend in () if crowded and not opposite else _BENDS:
             cost = abs(bend) / 200
             if cost >= least:
                 break
-            route = _curve(controls, bend)
+            route = _curve(parent, child, bend)
             offsets = np.abs(route.points[:, None] - self._centres)
             crossed = np.logical_or.reduce(np.all(offsets <= self._halves + 3, axis=2))
             crossed[[self._places[node] for node in arc]] = False
             cost += crossed.sum() + self._overshoot(route) / 10
+            cost += 0.3 * self._shadowed(route, arc)
             if opposite and opposite.distance(route.middle) < 14:
                 cost += len(self.boxes)
             if cost < least:
                 best, least = route, cost
         return best
+
+    def _shadowed(self, route: Route, arc: Arc) -> int:
+        """In a sparse graph, how many arcs with an end in common run close by."""
+        if len(self.drawing.arcs) > _MOST_ARCS_PARTED:
+            return 0
+        kin = (other for key, other in self.routes.items() if len({*key, *arc}) == 3)
+        return sum(other.distance(route.middle) < 10 for other in kin)
 
     def _overshoot(self, route: Route) -> float:
         """How far the route swings out beside a wide graph, which would shrink all of it."""
@@ -139,19 +148,21 @@ class Figure:
         return float(max(swing - max((right - left) / 2, _FREE_SWING), 0))
 
 
-def _controls(parent: QRectF, child: QRectF) -> Floats:
-    """A cubic's points. Arcs use the top and bottom of nodes, so none seems to join a row."""
+def _curve(parent: QRectF, child: QRectF, bend: float) -> Route:
+    """A cubic. Arcs use the top and bottom of nodes, so none seems to join a row."""
     shift = child.center() - parent.center()
     gap = abs(shift.y()) - NODE_HEIGHT
     if gap > 4:
         heading = np.array([0, math.copysign(1, shift.y())])
     else:
         heading = np.array([math.copysign(1, shift.x()), 0])
-    start, end = _port(parent, heading, shift.x()), _port(child, -heading, -shift.x())
+    aside = np.array([-shift.y(), shift.x()]) * bend / max(math.hypot(shift.x(), shift.y()), 1.0)
+    start = _port(parent, heading, 2 * aside[0] + shift.x())
+    end = _port(child, -heading, 2 * aside[0] - shift.x())
     # A nearly level arc leaves and arrives squarely, so that its head can be seen.
     level = gap > 4 and abs(end[0] - start[0]) > 2.5 * gap
     reach = heading * gap * 0.9 if level else (end - start) / 3
-    return np.array([start, start + reach, end - reach, end])
+    return Route(_WEIGHTS @ np.array([start, start + reach + aside, end - reach + aside, end]))
 
 
 def _port(box: QRectF, side: Floats, towards: float) -> Floats:
@@ -160,9 +171,3 @@ def _port(box: QRectF, side: Floats, towards: float) -> Floats:
     centre = np.array([box.center().x() + slide, box.center().y()])
     port: Floats = centre + side * (box.width() / 2 + 1, box.height() / 2 + 1)
     return port
-
-
-def _curve(controls: Floats, bend: float) -> Route:
-    along = controls[3] - controls[0]
-    aside = np.array([-along[1], along[0]]) * bend / max(math.hypot(*along), 1.0)
-    return Route(_WEIGHTS @ (controls + np.outer((0, 1, 1, 0), aside)))

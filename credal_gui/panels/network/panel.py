@@ -75,6 +75,8 @@ class NetworkPanel(QWidget):
         target: str | None = None,
     ) -> None:
         """`target` names the class of an opened model, for when there is no dataset."""
+        if settings.redo_from(self.document.settings) == "fit":
+            self.status.say()
         self.document.follow(settings)
         if _subject(dataset) != _subject(self._dataset):
             self.document.forget(places=self._dataset is not None)
