@@ -1,0 +1,1 @@
+"""Credal decision trees."""
