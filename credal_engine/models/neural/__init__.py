@@ -1,0 +1,1 @@
+"""A small neural network whose weights are drawn from their posterior."""
