@@ -6,7 +6,7 @@ from importlib import import_module
 
 import benchmarks
 
-HELPERS = {"__main__", "common"}
+HELPERS = {"__main__", "baselines", "common"}
 
 if __name__ == "__main__":
     found = [m.name for m in pkgutil.iter_modules(benchmarks.__path__) if m.name not in HELPERS]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Floats
-from credal_engine.tables.rows import Rows
+from credal_engine.tables.rows import Rows, Variable
 
 _MAX_CELLS = 50_000_000
 _LEVEL_LIMITS = (8, 500)
@@ -81,13 +81,10 @@ class Design:
         return {"columns": [astuple(each) for each in self.columns], "for_trees": self.for_trees}
 
     @classmethod
-    def from_json(
-        cls, stored: Mapping[str, Any], features: Sequence[object] | None = None
-    ) -> Design:
-        """Given the `features`, a column that refers to none of them is a `ValueError`."""
+    def from_json(cls, stored: Mapping[str, Any], features: Sequence[Variable]) -> Design:
         columns = tuple(_Column(int(f), k, float(o), float(s)) for f, k, o, s in stored["columns"])
         for column in columns:
-            known = features is None or 0 <= column.feature < len(features)
+            known = 0 <= column.feature < len(features)
             if not (known and np.isfinite(column.origin) and 0 < column.scale < np.inf):
                 raise ValueError("a column of numbers does not fit the features")
         return cls(columns, bool(stored["for_trees"]))
