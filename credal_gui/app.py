@@ -54,12 +54,13 @@ def _start_qt() -> QApplication:
 def _run(application: QApplication, file: Path | None) -> int:
     from PySide6.QtCore import QTimer
 
-    from credal_gui.tasks import collect_garbage_on_this_thread, plain_words, stop_all_tasks
+    from credal_gui import tasks
     from credal_gui.window.main_window import MainWindow
 
-    collect_garbage_on_this_thread(application)
+    tasks.keep_this_thread_responsive()
+    tasks.collect_garbage_on_this_thread(application)
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _trace: window.show_error(plain_words(error))
+    sys.excepthook = lambda _kind, error, _trace: window.show_error(tasks.plain_words(error))
     for request in (signal.SIGINT, signal.SIGTERM):
         signal.signal(request, lambda *_: application.quit())
     # The libraries' objects never die, and looking through them would stall each collection.
@@ -70,5 +71,5 @@ def _run(application: QApplication, file: Path | None) -> int:
     if file:
         QTimer.singleShot(0, window, lambda: window.open(file))
     status = application.exec()
-    stop_all_tasks()
+    tasks.stop_all_tasks()
     return status

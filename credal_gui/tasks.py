@@ -3,6 +3,7 @@
 import gc
 import itertools
 import logging
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -93,6 +94,11 @@ def stop_all_tasks() -> None:
     for thread, job in dict(_running).items():
         job.cancel()
         thread.join()
+
+
+def keep_this_thread_responsive() -> None:
+    """After many a NumPy call, a thread waits this long for a busy worker to yield the GIL."""
+    sys.setswitchinterval(0.0001)
 
 
 def collect_garbage_on_this_thread(owner: QObject) -> None:

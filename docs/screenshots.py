@@ -28,7 +28,6 @@ def main() -> None:
         window.show()
         window.open(SAMPLES[0].path, SAMPLES[0].target)
         wait_for(window)
-        window.workbench.page.caution.set_caution(0.1)
         window.commands.train.trigger()
         wait_for(window)
         window.grab().save(str(Path(__file__).parent / "images" / "window.png"))

@@ -29,7 +29,9 @@ class Outcome:
 
     @classmethod
     def of(cls, forecast: Forecast, settings: Settings, job: Job = UNWATCHED) -> Outcome:
-        decision = forecast.decide(settings, job=job.part(0, 1, "Deciding every row"))
+        job = job.part(0, 1, "Deciding every row")
+        job.report(0)
+        decision = forecast.decide(settings, job=job)
         wrong = (forecast.truth != MISSING) & ~decision.covers(forecast.truth)
         measures = measure(decision, forecast.truth, forecast.scored)
         return cls(forecast, settings, decision, measures, decision.sizes > 1, wrong)

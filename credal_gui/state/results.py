@@ -12,6 +12,7 @@ from credal_engine.prediction.predictor import Predictions, Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
+from credal_gui.state.row_order import doubts
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,14 @@ class Results:
     training_seconds: float = math.inf
     predicted: Predictions | None = None
     shows_file: bool = False
+
+    def __post_init__(self) -> None:
+        # New forecasts are made on workers, so this is where slow preparation belongs.
+        for predictions in filter(
+            None, (self.run.predictions if self.run else None, self.predicted)
+        ):
+            for forecast in predictions.forecasts:
+                doubts(forecast)
 
     @classmethod
     def trained(cls, dataset: Dataset, settings: Settings, job: Job) -> Results:

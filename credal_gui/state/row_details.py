@@ -4,12 +4,14 @@ import time
 from dataclasses import dataclass
 
 import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_gui.state.carrying import differ_only_in_caution
+from credal_gui.tasks import TaskRunner
 
 MAX_INTERVALS = 4
 _SLICE_SECONDS = 0.02
@@ -46,34 +48,46 @@ def row_details(
     return details
 
 
-class RowDetails:
-    """A cache that fills in slices of time, so that a slow rule cannot freeze the window.
+class RowDetails(QObject):
+    """A cache that never holds the window up. `filled` says that `fill` is worth calling again.
 
     During a drag, a row keeps the detail of an earlier step until its turn comes.
     """
 
-    def __init__(self, forecast: Forecast, settings: Settings) -> None:
+    filled = Signal()
+
+    def __init__(self, forecast: Forecast, settings: Settings, runner: TaskRunner) -> None:
+        super().__init__()
         self.forecast, self.settings = forecast, settings
         self.known: dict[int, RowDetail] = {}
+        self._runner = runner
         self._batch = _FIRST_BATCH
 
     def use(self, settings: Settings) -> None:
         if not differ_only_in_caution(self.settings, settings):
-            self.known, self._batch = {}, _FIRST_BATCH
+            self.known = {}
+            self._runner.cancel()
         self.settings = settings
 
     def sets(self, rows: list[int]) -> list[tuple[int, ...]]:
         return [self.known[row].members if row in self.known else () for row in rows]
 
-    def fill(self, rows: list[int]) -> bool:
-        """Work on these rows for a moment, and say whether all are up to date."""
+    def fill(self, rows: list[int]) -> None:
+        """Bring these rows up to date, at once or soon."""
         if len(self.known) > _MAX_KEPT:
-            self.known = {}
+            self.known = {row: self.known[row] for row in rows if row in self.known}
         waiting = [
             row
             for row in rows
             if row not in self.known or self.known[row].settings is not self.settings
         ]
+        if waiting and self.forecast.is_instant(self.settings):
+            self._fill_for_a_moment(waiting)
+        elif waiting and not self._runner.busy:
+            self._fill_on_a_worker(waiting)
+
+    def _fill_for_a_moment(self, waiting: list[int]) -> None:
+        # The sets are instant, but with many classes their intervals are not.
         deadline = time.perf_counter() + _SLICE_SECONDS / 2
         while waiting and (start := time.perf_counter()) < deadline:
             batch, waiting = waiting[: self._batch], waiting[self._batch :]
@@ -81,4 +95,16 @@ class RowDetails:
             self.known.update(zip(batch, details, strict=True))
             fitting = int(len(batch) * _SLICE_SECONDS / (time.perf_counter() - start + 1e-6))
             self._batch = max(1, min(fitting, 4 * self._batch, 256))
-        return not waiting
+        if waiting:
+            QTimer.singleShot(0, self, self.filled.emit)
+
+    def _fill_on_a_worker(self, rows: list[int]) -> None:
+        forecast, settings = self.forecast, self.settings
+
+        def arrive(details: list[RowDetail]) -> None:
+            self.known.update(zip(rows, details, strict=True))
+            self.filled.emit()
+
+        self._runner.start(
+            lambda job: row_details(forecast, settings, np.array(rows), job.silent()), arrive
+        )

@@ -1,5 +1,7 @@
 """Sorting and searching the rows of a table of predictions."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
@@ -9,6 +11,16 @@ from credal_engine.tables.contents import Contents
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, fold
 from credal_gui.state.deciding import Outcome
+
+_CANDIDATES = 15
+_doubts: WeakKeyDictionary[Forecast, Floats] = WeakKeyDictionary()
+
+
+def doubts(forecast: Forecast) -> Floats:
+    """Kept for as long as the forecast, so that a worker can find them ahead of the window."""
+    if forecast not in _doubts:
+        _doubts[forecast] = forecast.doubt()
+    return _doubts[forecast]
 
 
 def column_keys(table: Table, name: str) -> Floats:
@@ -39,7 +51,10 @@ def matching_rows(table: Table, text: str, job: Job) -> Bools:
 
 
 def telling_row(forecast: Forecast, outcome: Outcome | None) -> int:
-    """A row that shows what the program is for: the first undecided, or the most doubtful."""
-    if outcome and outcome.indeterminate.any():
-        return int(np.argmax(outcome.indeterminate * (1 + (outcome.decision.sizes == 2))))
-    return int(np.argmax(forecast.doubt()))
+    """A row that shows what the program is for: typically undecided, or the most doubtful."""
+    doubt = doubts(forecast)
+    if outcome is None or not outcome.indeterminate.any():
+        return int(np.argmax(doubt))
+    pairs = outcome.decision.sizes == 2
+    rows = np.flatnonzero(pairs if pairs.any() else outcome.indeterminate)[:_CANDIDATES]
+    return int(rows[np.argsort(doubt[rows], kind="stable")[len(rows) // 2]])

@@ -22,6 +22,7 @@ from credal_gui.window.workspace import Workspace
 _TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff"
 _TABLES, _MODELS = f"Tables ({_TABLE_PATTERNS})", f"Models (*{SUFFIX})"
 _ANY = f"Tables and models ({_TABLE_PATTERNS} *{SUFFIX})"
+_COMPANIONS = {sample.path: sample.to_predict for sample in SAMPLES}
 _EXPORTS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "JSON Lines (*.jsonl)")
 
 
@@ -81,15 +82,19 @@ class Workbench(QObject):
 
     def _then(self, act: Callable[[Path], None]) -> Callable[[Path], None]:
         def use(path: Path) -> None:
-            self._preferences.keep("folder", str(path.parent))
+            if path not in _COMPANIONS.values():
+                self._preferences.keep("folder", str(path.parent))
             self.moved_on.emit()
             act(path)
 
         return use
 
     def _ask_to_predict(self) -> None:
-        folder, then = self._preferences.folder, self._then(self.files.predict)
-        ask_to_open(self._window, "Predict a file", [_TABLES], folder, then)
+        dataset = self.analysis.dataset
+        source = dataset.table.source if dataset is not None else None
+        start = (source and _COMPANIONS.get(source)) or self._preferences.folder
+        then = self._then(self.files.predict)
+        ask_to_open(self._window, "Predict a file", [_TABLES], start, then)
 
     def _ask_to_export(self) -> None:
         if predictions := self.analysis.predictions:
@@ -104,7 +109,7 @@ class Workbench(QObject):
             ask_to_save(self._window, "Save the model", [_MODELS], stem, then)
 
     def _after_opening(self, path: Path) -> None:
-        if path not in [sample.path for sample in SAMPLES]:
+        if path not in _COMPANIONS:
             self._preferences.add_recent(path)
         self.page.show_first_tab()
 

@@ -1,6 +1,6 @@
 """Acting on widgets as a user does."""
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -34,6 +34,8 @@ def choose(combo, text):
     index = combo.model().index(position, 0)
     view.scrollTo(index)
     point = view.visualRect(index).center()
+    # The list ignores a click until the pointer has moved, and it may already be at this point.
+    QTest.mouseMove(view.viewport(), point + QPoint(2, 0))
     QTest.mouseMove(view.viewport(), point)
     click(view.viewport(), point)
     combo.hidePopup()

@@ -67,6 +67,13 @@ def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
     sizes = trained.analysis.forecast.decide(trained.analysis.settings).sizes
     assert trained.rows == np.flatnonzero(sizes > 1).tolist()
     assert trained.table.view.row == row
+    trained.table.view.scrollToTop()
+    trained.qtbot.waitUntil(
+        lambda: (
+            [trained.cell(place, "Prediction").count("|") + 1 for place in range(8)]
+            == sizes[trained.rows[:8]].tolist()
+        )
+    )
 
 
 def test_every_measure_is_reachable(user):

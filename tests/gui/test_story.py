@@ -76,7 +76,7 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
     assert not pair_is_decided()
     counts = []
     user.drag_slider(1, each_step=lambda: counts.append(user.count("Indeterminate")))
-    assert pair_is_decided()
+    user.qtbot.waitUntil(pair_is_decided)
     assert counts == sorted(counts, reverse=True) and len(set(counts)) > 3
     assert user.table.view.row == row
     assert "|" not in user.cell(user.rows.index(row), "Prediction")
@@ -129,8 +129,8 @@ def test_rule_loss_and_estimator_never_retrain(trained):
         analysis.forecast,
         analysis.outcome,
     )
-    user.pick("rule", "Maximin")
-    assert analysis.outcome.decision.sets.sum() < before.decision.sets.sum()
+    user.pick("rule", "Interval dominance")
+    assert analysis.outcome.decision.sets.sum() > before.decision.sets.sum()
     user.pick("rule", "Maximality")
 
     click(user.editor("loss"))

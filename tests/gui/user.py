@@ -85,6 +85,7 @@ class User:
     def pick(self, name, label):
         choose(self.editor(name), label)
         self.wait()
+        assert self.editor(name).currentText() == label
 
     def go_to(self, panel):
         bar = self.page.tabs.tabBar()

@@ -45,6 +45,11 @@ class Summary(QWidget):
         self.button.setEnabled(bool(measures.get("rows")))
         self._fill(self.main)
 
+    def set_lagging(self, lagging: bool) -> None:
+        """Grey figures are those of earlier settings."""
+        for figure in self.main.values():
+            figure.setEnabled(not lagging)
+
     def _fill(self, labels: dict[str, QLabel]) -> None:
         for name, label in labels.items():
             label.setText(measure_text(name, self._measures.get(name)))

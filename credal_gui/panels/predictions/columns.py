@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions
@@ -17,7 +16,7 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.text import match_names
 from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, RowDetail
-from credal_gui.state.row_order import column_keys
+from credal_gui.state.row_order import column_keys, doubts
 
 Kind = Literal["row", "prediction", "intervals", "truth", "doubt", "notes", "input"]
 TICK, CROSS = "✓", "✗"
@@ -62,6 +61,7 @@ class Sheet:
         self.forecast: Forecast = predictions.forecasts[0]
         (self._truth_name,) = match_names([self.forecast.target.name], self.table.names)
         self.has_truth = bool((self.forecast.truth != MISSING).any())
+        self._doubts = doubts(self.forecast)
         self._cells: dict[str, tuple[Ints, pd.Index[str]]] = {}
         first = [name for name in match_names(ids, self.table.names) if name][:1]
         rest = [name for name in self.table.names if name not in (*first, self._truth_name)]
@@ -75,10 +75,6 @@ class Sheet:
             *([_NOTES] if self._has_notes() else []),
             *(TableColumn("input", name, name) for name in rest),
         ]
-
-    @cached_property
-    def _doubts(self) -> Floats:
-        return self.forecast.doubt()
 
     def text(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         match column.kind:
@@ -125,7 +121,9 @@ class Sheet:
                 return np.asarray(forecast.probabilities.max(axis=1))
             case "prediction":
                 decision = forecast.decide(settings, job=job)
-                return decision.sizes.astype(int) * len(forecast.classes) + decision.best_guess
+                return np.asarray(
+                    decision.best_guess + decision.sizes.astype(int) * len(forecast.classes)
+                )
             case "notes":
                 ranks, _ = pd.factorize(np.array(forecast.notes(np.arange(len(forecast)))), True)
                 return np.asarray(ranks)

@@ -6,7 +6,6 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
 
 from credal_engine.core.arrays import Ints
-from credal_engine.settings.values import Settings
 from credal_gui.panels.predictions.columns import Sheet, TableColumn
 from credal_gui.state.row_details import RowDetails
 from credal_gui.widgets.text import tooltip
@@ -19,10 +18,10 @@ _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 class PredictionsModel(QAbstractTableModel):
     """`rows` holds the table row at each position in view."""
 
-    def __init__(self, sheet: Sheet, settings: Settings, parent: QObject) -> None:
+    def __init__(self, sheet: Sheet, details: RowDetails, parent: QObject) -> None:
         super().__init__(parent)
-        self.sheet = sheet
-        self.details = RowDetails(sheet.forecast, settings)
+        self.sheet, self.details = sheet, details
+        details.setParent(self)
         self.rows: Ints = np.arange(0)
 
     def rowCount(self, parent: Index = _ROOT) -> int:

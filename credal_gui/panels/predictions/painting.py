@@ -30,7 +30,9 @@ class CellPainter(QStyledItemDelegate):
         painter.fillRect(cell, colors.selection if selected else colors.surface)
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, colors.window)
         area = cell.adjusted(PADDING, 0, -PADDING, -1)
-        if column.kind == "prediction" and detail:
+        if column.kind == "prediction" and detail is None:
+            _paint_text(painter, area, "…", colors.muted)
+        elif column.kind == "prediction" and detail:
             _paint_chips(painter, area, detail.members, sheet.forecast.classes)
         elif column.kind == "intervals" and detail:
             _paint_intervals(painter, area, detail)

@@ -1,6 +1,8 @@
 """The table of predictions beside the inspector or, before there are any, how to get them."""
 
-from PySide6.QtCore import Qt, Signal
+import time
+
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
 
@@ -9,6 +11,7 @@ from credal_gui.panels.predictions.table import PredictionsTable
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.text import plain_label
 
+_SLOW_SECONDS = 0.03
 _BEFORE_TRAINING = "Train, and each row gets the set of classes that the data cannot rule out."
 
 
@@ -19,6 +22,8 @@ class PredictionsPanel(QStackedWidget):
         super().__init__()
         self._analysis = analysis
         self._inspected: tuple[object, ...] = ()
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._inspect)
         self.table, self.inspector = PredictionsTable(analysis), InspectorPanel()
         self.splitter = QSplitter(childrenCollapsible=False)
         self.splitter.setObjectName("predictions")
@@ -76,8 +81,13 @@ class PredictionsPanel(QStackedWidget):
         wanted = (model, row, model and model.details.settings)
         if not self.isVisible() or wanted == self._inspected:
             return
-        self._inspected = wanted
+        if self._rest.isActive() and wanted[:2] == self._inspected[:2]:
+            return
+        self._inspected, start = wanted, time.perf_counter()
         if model is None or row is None:
             self.inspector.clear()
         else:
             self.inspector.show_row(model.sheet.forecast, row, model.details.settings)
+        if (seconds := time.perf_counter() - start) > _SLOW_SECONDS:
+            # An inspector that cannot keep up skips steps, so that the slider stays in hand.
+            self._rest.start(round(2000 * seconds))

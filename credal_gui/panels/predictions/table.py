@@ -39,7 +39,8 @@ class PredictionsTable(QFrame):
         self._sorter, self._searcher, self._copier = (
             analysis.activity.new_runner() for _ in range(3)
         )
-        self.filters, self.view, self.notes = FilterBar(), PredictionsView(), NotesStrip()
+        self.filters, self.notes = FilterBar(), NotesStrip()
+        self.view = PredictionsView(analysis.activity.new_runner())
         column = QVBoxLayout(self)
         column.setContentsMargins(1, 0, 1, 4)
         column.setSpacing(0)

@@ -10,6 +10,8 @@ from credal_engine.settings.values import Settings
 from credal_gui.panels.predictions.columns import Sheet, TableColumn
 from credal_gui.panels.predictions.model import PredictionsModel
 from credal_gui.panels.predictions.painting import PADDING, CellPainter, chip_width
+from credal_gui.state.row_details import RowDetails
+from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.theme import theme
 
 _SORT_ARROW_WIDTH = 12
@@ -22,8 +24,9 @@ class PredictionsView(QTableView):
     row_chosen = Signal()
     copy_requested = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, runner: TaskRunner) -> None:
         super().__init__()
+        self._runner = runner
         self.predictions: PredictionsModel | None = None
         self.row: int | None = None
         self.empty_text = ""
@@ -52,8 +55,12 @@ class PredictionsView(QTableView):
         earlier, selection = self.predictions, self.selectionModel()
         same = earlier and sheet and earlier.sheet.columns == sheet.columns
         widths = [self.columnWidth(c) for c in range(self.horizontalHeader().count())]
-        self.predictions = PredictionsModel(sheet, settings, self) if sheet else None
-        self.row = None
+        self._runner.cancel()
+        self.predictions = self.row = None
+        if sheet:
+            details = RowDetails(sheet.forecast, settings, self._runner)
+            details.filled.connect(self.viewport().update)
+            self.predictions = PredictionsModel(sheet, details, self)
         self.setModel(self.predictions)
         for discarded in filter(None, (earlier, selection)):
             discarded.deleteLater()
@@ -72,7 +79,9 @@ class PredictionsView(QTableView):
         model.details.use(settings)
         rows, dirty = self._rows_in_view(model), self.viewport().rect()
         sets = model.details.sets(rows)
-        if self.isVisible() and model.details.fill(rows) and sets == model.details.sets(rows):
+        if self.isVisible():
+            model.details.fill(rows)
+        if all(sets) and sets == model.details.sets(rows):
             # At most steps of a drag, only the intervals move.
             position = [column.kind for column in model.sheet.columns].index("intervals")
             dirty.setLeft(self.columnViewportPosition(position))
@@ -141,10 +150,8 @@ class PredictionsView(QTableView):
                     self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
                 )
             return
-        complete = model.details.fill(self._rows_in_view(model))
+        model.details.fill(self._rows_in_view(model))
         super().paintEvent(event)
-        if not complete:
-            self.viewport().update()
 
     def sizeHintForColumn(self, column: int) -> int:
         model = self.predictions
