@@ -24,7 +24,7 @@ _HOMES = {
     "prepare": "tables.dataset",
     "read_table": "tables.reading",
     "save_model": "storage.model_file",
-    "train": "prediction.predictor",
+    "train": "evaluation.training",
 }
 
 __all__ = list(_HOMES)

@@ -61,7 +61,7 @@ def rewritten(path, change):
         (lambda manifest, entries: manifest.update(format="other"), "is not a"),
         (lambda manifest, entries: manifest["features"].pop(0), "damaged"),
         (lambda manifest, entries: manifest["features"][0]["levels"].pop(), "damaged"),
-        (lambda manifest, entries: entries.pop("0/counts.npy"), "damaged"),
+        (lambda manifest, entries: entries.pop("0/model/counts.npy"), "damaged"),
         (lambda manifest, entries: entries.update({"x.npy": bytes(10**8)}), "expands"),
     ],
 )

@@ -16,9 +16,11 @@ def run(options: Namespace) -> None:
         print(json.dumps(facts, indent=1))
         return
     say(facts["notes"])
-    print(f"{facts['rows']:,} rows; target: {facts['target'] or 'none'}")
-    for label, count in facts["classes"].items():
-        print(f"  {count:>9,}  {label}")
+    print(f"{facts['rows']:,} rows")
+    for target, classes in facts["targets"].items():
+        print(f"target: {target}")
+        for label, count in classes.items():
+            print(f"  {count:>9,}  {label}")
     width = max(len("column"), *(len(column["name"]) for column in facts["columns"]))
     print(f"\n{'column':<{width}}  {'kind':<11}  {'role':<7}  missing")
     for each in facts["columns"]:
@@ -33,6 +35,7 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
     return {
         "rows": len(dataset),
         "target": target,
+        "targets": {name: dataset.class_counts(name) for name in dataset.targets},
         "classes": {} if target is None else dataset.class_counts(target),
         "notes": [*dataset.notes, *problems],
         "columns": [

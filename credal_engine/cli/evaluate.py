@@ -2,11 +2,12 @@
 
 import json
 from argparse import Namespace
+from typing import Any
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
 from credal_engine.cli.model_options import settings_for
-from credal_engine.evaluation.measures import MEASURES, measure_text
+from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.storage.export import export_predictions
@@ -35,11 +36,18 @@ def run(options: Namespace) -> None:
         measures = result.measures(job)
         if options.output:
             export_predictions(result.predictions, result.settings, options.output, job)
-    warnings = (note for f in result.predictions.forecasts for note in f.warnings(result.settings))
-    say((*dataset.notes, *result.notes, *warnings))
+    say((*dataset.notes, *result.notes, *result.predictions.warnings(result.settings)))
     if options.json:
         print(json.dumps(measures, indent=1))
         return
     print(result.predictions.description)
+    _print_measures(measures)
+    for target, own in measures.get("targets", {}).items():
+        print(target)
+        _print_measures(own)
+
+
+def _print_measures(measures: dict[str, Any]) -> None:
     for name, value in measures.items():
-        print(f"  {MEASURES[name].label:<30}{measure_text(name, value):>9}")
+        if name in ALL_MEASURES:
+            print(f"  {ALL_MEASURES[name].label:<30}{measure_text(name, value):>9}")

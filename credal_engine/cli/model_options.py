@@ -18,7 +18,9 @@ from credal_engine.tables.dataset import Dataset
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     dataset.require_trainable()
     classes = dataset.classes(dataset.targets[0])
-    return with_flags(Settings(), options, classes, dataset).for_training()
+    return with_flags(
+        Settings(target_count=len(dataset.targets)), options, classes, dataset
+    ).for_training()
 
 
 def with_flags(
@@ -29,6 +31,12 @@ def with_flags(
         for name, setting in CATALOG.items()
         if (typed := getattr(options, name, None)) is not None
     }
+    for name, setting in CATALOG.items():
+        if setting.implies and name in given and not setting.applies(base):
+            given.setdefault(*setting.implies)
+    if base["tune"] != "none" and given:
+        say(["The caution value chosen in training, and its guarantee, no longer apply."])
+        given["tune"] = "none"
     settings = base.replace(**given)
     idle = [CATALOG[name].flag for name in given if not CATALOG[name].applies(settings)]
     say(f"{flag} has no effect with this model and rule." for flag in idle)
@@ -44,7 +52,7 @@ def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Datase
     if setting.kind == "structure" and setting.choice(typed) is None:
         if not Path(typed).exists():
             names = ", ".join(choice.value for choice in setting.choices)
-            raise InputError(f"--structure {typed}: is neither a file nor one of {names}")
+            raise InputError(f"{setting.flag} {typed}: is neither a file nor one of {names}")
         return read_graph(typed, table.names)
     if setting.kind == "arcs":
         return [(table.resolve(parent), table.resolve(child)) for parent, child in typed]

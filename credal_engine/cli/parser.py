@@ -122,7 +122,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
 
 def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) -> None:
     group = parser.add_argument_group("model options")
-    for setting in settings:
+    for setting in (setting for setting in settings if not setting.hidden):
         names = [choice.value for choice in setting.choices]
         forms: dict[str, dict[str, Any]] = {
             "choice": {"choices": names},

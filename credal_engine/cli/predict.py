@@ -23,7 +23,7 @@ def run(options: Namespace) -> None:
     predictor = load_model(options.model_file)
     settings = with_flags(predictor.settings, options, predictor.targets[0].levels)
     predictor = predictor.with_settings(settings)
-    notes: dict[str, None] = {}
+    notes: list[str] = []
     flagged: Counter[str] = Counter()
     with progress() as job:
         reading = read_options(options)
@@ -33,14 +33,13 @@ def run(options: Namespace) -> None:
 
         def frames() -> Iterator[pd.DataFrame]:
             for batch in chain([first], batches):
-                notes.update(dict.fromkeys(batch.table.notes))
-                for forecast in batch.forecasts:
-                    flagged.update(forecast.flag_counts())
+                # Each chunk carries the notes of all before it.
+                notes[:] = batch.table.notes
+                flagged.update(batch.flag_counts())
                 yield from export_frames(batch, settings, job.silent())
 
         if options.output:
             write_table(options.output, frames(), settings=settings_sheet(first, settings))
         else:
             write_csv(sys.stdout.buffer, frames())
-    approximation = filter(None, [first.forecasts[0].approximation(settings)])
-    say((*notes, *approximation, *flag_notes(flagged)))
+    say((*notes, *first.approximations(settings), *flag_notes(flagged)))

@@ -6,9 +6,9 @@ from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
+from credal_engine.evaluation.training import train
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.network.node_table import export_network
-from credal_engine.prediction.predictor import train
 
 
 def run(options: Namespace) -> None:

@@ -5,7 +5,7 @@ from argparse import Namespace
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
 from credal_engine.cli.model_options import settings_for
-from credal_engine.prediction.predictor import train
+from credal_engine.evaluation.training import train
 from credal_engine.storage.model_file import save_model
 
 

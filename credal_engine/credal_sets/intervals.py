@@ -53,3 +53,10 @@ class IntervalSets(CredalSets):
         identity = np.eye(self.lower.shape[1])
         bounds = np.r_[self.upper[row], -self.lower[row]]
         return programs.Polytope(identity, np.r_[identity, -identity], bounds)
+
+
+class OuterIntervalSets(IntervalSets):
+    """Intervals that only contain the credal set."""
+
+    def is_exact(self, rule: str, loss: Floats) -> bool:
+        return False

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
-from credal_engine.models.classifier import Classifier
+from credal_engine.evaluation.training import fit_classifier
 from credal_engine.prediction.forecast import Assignment, Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import ColumnEdit
@@ -55,7 +55,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
         self._features = dataset.features
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
-        self._classifier = Classifier.fit(dataset.rows(), labels, self._target, settings)
+        self._classifier = fit_classifier(dataset.rows(), labels, self._target, settings)
         self._given_at_fit = self._settings()
         return self
 

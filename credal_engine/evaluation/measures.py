@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.decisions.bayes_set import utility_worths
-from credal_engine.prediction.forecast import Decision
+from credal_engine.prediction.decision import Decision
 
 Measures = Mapping[str, float | None]
 
@@ -43,6 +43,29 @@ MEASURES = {
 }
 
 
+HAND_OVER_MEASURES = {
+    "hand_over_gain": Measure(
+        "gain from hand-over", "What the second model adds to the best guess's accuracy."
+    ),
+}
+
+
+JOINT_MEASURES = {
+    "rows": MEASURES["rows"],
+    "hamming_loss": Measure("Hamming loss", "The share of best guesses that are wrong."),
+    "subset_accuracy": Measure(
+        "subset accuracy", "Of rows with every target known, those with every best guess right."
+    ),
+    "f_measure": Measure(
+        "F-measure", "The mean over rows of the balance of missed and false labels.", False
+    ),
+    "abstention_rate": Measure("abstentions", "The share of answers that are withheld."),
+    "error_on_decided": Measure("wrong when decided", "The share of given answers that are wrong."),
+}
+
+ALL_MEASURES = {**MEASURES, **HAND_OVER_MEASURES, **JOINT_MEASURES}
+
+
 def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Measures:
     """Every entry of `MEASURES` over the scored rows; None where it is undefined."""
     class_count = decision.sets.shape[1]
@@ -60,6 +83,10 @@ def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Mea
     def ratio(part: float, whole: float) -> float | None:
         return float(part / whole) if whole else None
 
+    gain = {}
+    if decision.own_guess is not None:
+        own = np.count_nonzero((decision.own_guess == truth) & (cells > 0))
+        gain["hand_over_gain"] = ratio(guessed.sum() - own, total)
     return {
         "rows": int(total),
         "accuracy": ratio(guessed.sum(), total),
@@ -72,6 +99,7 @@ def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Mea
         "discounted_accuracy": ratio(covered @ (1 / sizes), total),
         "u65": ratio(covered @ utility_worths(0.65, class_count), total),
         "u80": ratio(covered @ utility_worths(0.80, class_count), total),
+        **gain,
     }
 
 
@@ -80,4 +108,4 @@ def measure_text(name: str, value: float | None) -> str:
         return "–"
     if name == "rows":
         return f"{value:,}"
-    return f"{value:.1%}" if MEASURES[name].is_share else f"{value:.3f}"
+    return f"{value:.1%}" if ALL_MEASURES[name].is_share else f"{value:.3f}"

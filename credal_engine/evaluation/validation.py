@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.measures import Measures, measure
 from credal_engine.evaluation.noise import noisy_codes, noisy_rows
 from credal_engine.evaluation.plan import Plan
-from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.forecast import Assignment, Decision, Forecast
-from credal_engine.prediction.predictor import Predictions, Predictor, train
+from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.evaluation.training import fit_joint, has_label, train
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.joint.base import Joint
+from credal_engine.prediction.joint_decision import Share
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.text import listed
@@ -27,7 +33,10 @@ class Run:
     plan: Plan
     predictor: Predictor
     repeats: tuple[Predictions, ...]
-    notes: tuple[str, ...]
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return (*self.predictor.notes, *_notes(self.dataset, self.predictor, self.plan))
 
     @property
     def settings(self) -> Settings:
@@ -41,91 +50,114 @@ class Run:
     def with_settings(self, settings: Settings, job: Job = UNWATCHED) -> Run:
         """The same models under settings that need no training."""
         run = replace(self, predictor=self.predictor.with_settings(settings))
-        if settings.redo_from(self.settings) != "estimate":
+        if run.settings.redo_from(self.settings) != "estimate":
             return run
-        return replace(run, repeats=tuple(p.reestimated(settings, job) for p in self.repeats))
+        return replace(run, repeats=tuple(p.reestimated(run.settings, job) for p in self.repeats))
 
-    def measures(self, job: Job = UNWATCHED) -> Measures:
-        """Pooled over the repeats; `rows` is the count in one repeat."""
-        forecasts = [predictions.forecasts[0] for predictions in self.repeats]
-        decisions = [forecast.decide(self.settings, job=job) for forecast in forecasts]
-        pooled = measure(
-            Decision(
-                np.concatenate([decision.sets for decision in decisions]),
-                np.concatenate([decision.best_guess for decision in decisions]),
-            ),
-            np.concatenate([forecast.truth for forecast in forecasts]),
-            np.concatenate([forecast.scored for forecast in forecasts]),
-        )
-        return {**pooled, "rows": int(forecasts[0].scored.sum())}
+    def measures(self, job: Job = UNWATCHED) -> dict[str, Any]:
+        """Pooled over the repeats. With several targets, "targets" holds each one's own."""
+        return pooled_measures(self.repeats, self.settings, job)
 
 
 def cross_validate(
     dataset: Dataset, settings: Settings, plan: Plan | None = None, job: Job = UNWATCHED
 ) -> Run:
-    """Cuts and structure are learned anew inside each fold."""
+    """Cuts, structure and any choice of caution are learned anew inside each fold."""
     plan = plan or Plan()
     first = 1 / (1 + plan.repeats * (1 if plan.holdout else plan.folds))
     predictor = train(dataset, settings, job.part(0, first))
     edges = np.linspace(first, 1, plan.repeats + 1)
-    repeats = tuple(
-        _out_of_fold(dataset, predictor, plan, repeat, job.part(edges[repeat], edges[repeat + 1]))
-        for repeat in range(plan.repeats)
-    )
-    notes = (*predictor.notes, *_notes(dataset, predictor, plan))
-    return Run(dataset, plan, predictor, repeats, notes)
+    repeats = []
+    for repeat in range(plan.repeats):
+        step = job.part(edges[repeat], edges[repeat + 1])
+        joints = _fit_folds(dataset, predictor, plan, repeat, step.part(0, 0.8))
+        repeats.append(out_of_fold(dataset, predictor, plan, joints, step.part(0.8, 1)))
+    return Run(dataset, plan, predictor, tuple(repeats))
 
 
-def _out_of_fold(
+def strata(labels: Sequence[Ints]) -> Ints:
+    """What folds are balanced on: the class, or the combination of several targets' classes."""
+    if len(labels) == 1:
+        return labels[0]
+    combinations = np.unique(np.array(labels).T, axis=0, return_inverse=True)[1].ravel()
+    return np.where(has_label(labels), combinations, MISSING)
+
+
+def _fit_folds(
     dataset: Dataset, predictor: Predictor, plan: Plan, repeat: int, job: Job
-) -> Predictions:
-    target, settings = predictor.targets[0].variable, predictor.settings
-    rows, labels = dataset.rows(), dataset.labels(target.name)
-    tests = plan.test_rows(labels, repeat)
-    assignments = []
-    for fold, test in enumerate(tests):
-        origin = "the hold-out model" if plan.holdout else f"fold {fold + 1} of {len(tests)}"
-        step = job.part(
-            0.7 * fold / len(tests), 0.7 * (fold + 1) / len(tests), f"Training {origin}"
-        )
+) -> list[tuple[Joint, Ints]]:
+    targets, rows = predictor.joint.targets, dataset.rows()
+    labels = [dataset.labels(target.name) for target in targets]
+    tests = plan.test_rows(strata(labels), repeat)
+
+    def fit(fold: int) -> Joint:
+        step = job.part(fold / len(tests), (fold + 1) / len(tests))
+        step = step.part(0, 1, f"Training {_origin(plan, fold, len(tests))}")
         step.report(0)
-        kept = _labelled_except(labels, [test])
+        kept = _labelled_except(labels, [tests[fold]])
         random = np.random.default_rng([plan.seed, repeat, fold + 1])
-        classifier = Classifier.fit(
-            noisy_rows(rows.take(kept), plan.feature_noise, random),
-            noisy_codes(labels[kept], len(target.levels), plan.label_noise, random),
-            target,
-            settings,
-            step,
-        )
-        assignments.append(Assignment(classifier, test, origin))
+        noisy = noisy_rows(rows.take(kept), plan.feature_noise, random)
+        noisy_labels = [
+            noisy_codes(each[kept], len(target.levels), plan.label_noise, random)
+            for each, target in zip(labels, targets, strict=True)
+        ]
+        return fit_joint(noisy, noisy_labels, targets, predictor.settings, step)
+
+    return [(fit(fold), test) for fold, test in enumerate(tests)]
+
+
+def out_of_fold(
+    dataset: Dataset,
+    predictor: Predictor,
+    plan: Plan,
+    folds: Sequence[tuple[Joint, Ints]],
+    job: Job = UNWATCHED,
+) -> Predictions:
+    """Each fold's model predicts its test rows, and the full model all the others."""
+    labels = [dataset.labels(target.name) for target in predictor.targets]
+    shares = [
+        Share(joint, test, _origin(plan, fold, len(folds)))
+        for fold, (joint, test) in enumerate(folds)
+    ]
     for source, note in (
-        (_labelled_except(labels, tests), "trained on, so not scored"),
-        (np.flatnonzero(labels == MISSING), "no label: predicted by the full model"),
+        (_labelled_except(labels, [test for _, test in folds]), "trained on, so not scored"),
+        (np.flatnonzero(~has_label(labels)), "no label: predicted by the full model"),
     ):
-        assignments.append(Assignment(predictor.classifiers[0], source, fair=False, note=note))
-    forecast = Forecast(target, rows, labels, assignments, settings, job.part(0.7, 1, "Predicting"))
-    return Predictions(dataset.table, (forecast,), plan.describe(predictor.training_rows))
+        shares.append(Share(predictor.joint, source, fair=False, note=note))
+    description = plan.describe(predictor.training_rows)
+    return Predictions.make(
+        dataset.table, description, dataset.rows(), labels, shares, predictor.settings, job
+    )
 
 
-def _labelled_except(labels: Ints, tests: list[Ints]) -> Ints:
-    kept = labels != MISSING
+def _origin(plan: Plan, fold: int, folds: int) -> str:
+    return "the hold-out model" if plan.holdout else f"fold {fold + 1} of {folds}"
+
+
+def _labelled_except(labels: Sequence[Ints], tests: list[Ints]) -> Ints:
+    kept = has_label(labels)
     kept[np.concatenate(tests)] = False
     return np.flatnonzero(kept)
 
 
 def _notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     notes = []
-    target, labelled = predictor.targets[0], predictor.training_rows
+    settings, labelled = predictor.settings, predictor.training_rows
     if plan.holdout is None and labelled < plan.folds:
         notes.append(f"With only {labelled} labelled rows, each is a fold of its own.")
-    labels = dataset.labels(target.name)
-    single = [target.levels[c] for c in np.flatnonzero(np.bincount(labels[labels >= 0]) == 1)]
+    if settings["tune"] != "none":
+        notes.append("Each fold's rows use a caution value chosen from its own training rows.")
+    single = [
+        f"{target}: {label}" if len(dataset.targets) > 1 else label
+        for target in dataset.targets
+        for label, count in dataset.class_counts(target).items()
+        if count == 1
+    ]
     if single:
         notes.append(
             f"A class with one row is unknown to the model that tests that row: {listed(single)}."
         )
-    if predictor.graph is not None and not isinstance(predictor.settings["structure"], str):
+    if any(isinstance(settings[setting.name], Dag) for setting in settings.in_force()):
         notes.append(
             "The graph is the same in every fold. If it was learned from these rows, "
             "the out-of-fold figures are optimistic."

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.credal_sets.base import CredalSets
@@ -49,6 +51,13 @@ class Beliefs:
         self.undefined: Bools | None = None
         """Rows of which the model can say nothing: every class stays, whatever the rule."""
 
+    def mark_undefined(self) -> Bools:
+        """Flag the rows whose probabilities are NaN, and make them even."""
+        undefined: Bools = np.isnan(self.probabilities[:, 0])
+        self.probabilities[undefined] = 1 / self.probabilities.shape[1]
+        self.flags["undefined: the training rows give every class probability 0 here"] = undefined
+        return undefined
+
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         return WeightBoxes.around(self.probabilities[rows])
 
@@ -57,17 +66,21 @@ class Beliefs:
         return None
 
 
-class Model(ABC):
+class Believer(ABC):
+    """Anything that gives beliefs: a model, or one target's side of a joint model."""
+
     graph: Dag | None = None
     notes: tuple[str, ...] = ()
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, examples: Examples, settings: Settings, job: Job) -> Self: ...
 
     @abstractmethod
     def beliefs(self, rows: Rows, settings: Settings, job: Job) -> Beliefs:
         """`settings` may differ from those of `fit` in any but the "fit" stage."""
+
+
+class Model(Believer):
+    @classmethod
+    @abstractmethod
+    def fit(cls, examples: Examples, settings: Settings, job: Job) -> Self: ...
 
     @abstractmethod
     def store(self) -> Stored: ...

@@ -9,18 +9,42 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.base import Examples, Model
+from credal_engine.models.base import Believer, Examples
 from credal_engine.models.registry import family
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
+
+
+@dataclass(frozen=True)
+class CautionChoice:
+    """A caution value chosen from data: whether it `reached` its goal, with an `exact` guarantee."""
+
+    setting: str
+    value: float
+    note: str
+    reached: bool
+    exact: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
     """`known` lists the classes that had training rows; the model has heard of no others."""
 
-    model: Model
+    model: Believer
     known: Ints
+    choice: CautionChoice | None = None
+    second: Classifier | None = None
+    """The precise model that indeterminate rows are handed to."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.model.notes
+
+    def settled(self, settings: Settings) -> Settings:
+        """While tuning is on, each classifier decides with the caution value chosen for it."""
+        if self.choice is None or settings["tune"] == "none":
+            return settings
+        return settings.replace(**{self.choice.setting: self.choice.value})
 
     @classmethod
     def fit(

@@ -11,7 +11,7 @@ from credal_engine.credal_sets.base import class_costs
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.sentence import PairFacts, sentence
+from credal_engine.prediction.sentence import PairFacts, joint_sentence, sentence
 from credal_engine.settings.conditions import PRECISE_RULES
 from credal_engine.settings.values import Settings
 
@@ -20,8 +20,9 @@ class Explanation:
     """One row, by the model that predicted it. Classes are positions in `classes`."""
 
     def __init__(self, forecast: Forecast, row: int, settings: Settings) -> None:
-        self.forecast, self.row, self.settings = forecast, row, settings
         self.part, self.place = forecast.locate(row)
+        settings = self.part.classifier.settled(settings)
+        self.forecast, self.row, self.settings = forecast, row, settings
         self.classes = forecast.classes
         self.probabilities: Floats = forecast.probabilities[row]
         decision = forecast.decide(settings, np.array([row]))
@@ -47,6 +48,8 @@ class Explanation:
     @cached_property
     def dominance(self) -> Bools:
         """`[u, v]`: u rules v out under the rule and loss in force."""
+        if self.forecast.is_coupled(self.settings):
+            return self.in_set[:, None] & ~self.in_set[None, :]
         if self._policy.rule in PRECISE_RULES:
             beats = self._policy.precise_dominance(self.part.beliefs.probabilities[[self.place]])
         else:
@@ -60,7 +63,7 @@ class Explanation:
         pairwise = self._policy.rule in ("maximality", "e-admissibility")
         if not isinstance(self._sets, LikelihoodCuts) or self._policy.on_intervals:
             return None
-        if costs is None or not pairwise:
+        if costs is None or not pairwise or self.forecast.is_coupled(self.settings):
             return None
         return self._widen(self._sets.critical_alphas(np.log(costs))[0], 1.0)
 
@@ -94,6 +97,8 @@ class Explanation:
             bool(self.in_set[v]),
             None if critical is None else float(critical[u, v]),
         )
+        if self.forecast.is_coupled(self.settings):
+            return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
         return sentence(facts, self.settings)
 
     @property

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -15,34 +14,13 @@ from credal_engine.credal_sets.base import class_costs
 from credal_engine.credal_sets.programs import optimal_at
 from credal_engine.decisions.rules import Policy
 from credal_engine.models.classifier import Classifier
+from credal_engine.prediction.decision import Decision as Decision
+from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.prediction.part import Part, loss_matrix
 from credal_engine.settings.conditions import PRECISE_RULES, is_credal
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import counted
-
-
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """`sets` is rows × classes. The best guess is the set's member of least expected loss."""
-
-    sets: Bools
-    best_guess: Ints
-
-    @cached_property
-    def sizes(self) -> Ints:
-        # Adding columns is several times faster than summing short rows.
-        sizes = np.zeros(len(self.sets), dtype=np.int16)
-        for column in self.sets.T:
-            sizes += column
-        return sizes
-
-    def covers(self, truth: Ints) -> Bools:
-        """Whether each row's set holds its true class."""
-        covered = np.zeros(len(self.sets), dtype=bool)
-        for position, column in enumerate(self.sets.T):
-            covered |= column & (truth == position)
-        return covered
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +58,9 @@ class Forecast:
         self.scored: Bools = self.truth != MISSING
         self.probabilities = np.empty((len(rows), len(self.classes)))
         self.parts: list[Part] = []
+        self.coupling: tuple[JointDecider, int] | None = None
+        """With several targets: what decides them together, and this one's position."""
+        self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
         self._part_of = np.empty(len(rows), dtype=np.int32)
         self._place = np.empty(len(rows), dtype=np.intp)
         loss = loss_matrix(settings, self.classes)
@@ -90,7 +71,7 @@ class Forecast:
             done += share
         self.plausibility = self._pooled_plausibility(np.ones(len(self.classes)), job)
         self._costly: tuple[bytes, Floats | None] = (b"", None)
-        self._guesses = (loss.tobytes(), self._best_guesses(loss, slice(None), None))
+        self._guesses = (loss.tobytes(), self._best_guesses(loss, self.probabilities, None))
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -101,14 +82,19 @@ class Forecast:
         beliefs = classifier.model.beliefs(rows, settings, job)
         part = Part(classifier, beliefs, source, self.classes, assignment.origin)
         self.probabilities[source] = part.widen(beliefs.probabilities)
+        if self._second is not None and classifier.second and settings.second_model:
+            second = classifier.second.model.beliefs(rows, settings.second_model, job.silent())
+            self._second[np.ix_(source, classifier.second.known)] = second.probabilities
         self.scored[source] &= assignment.fair
         self._part_of[source] = len(self.parts)
         self._place[source] = np.arange(len(source))
         self.parts.append(part)
 
-    def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Forecast:
-        """The same models' forecast after a change of the "estimate" stage."""
-        return Forecast(self.target, self.rows, self.truth, self.assignments, settings, job)
+    def about(self, row: int, cases: Rows, settings: Settings, job: Job = UNWATCHED) -> Forecast:
+        """What the model that predicted a row says of other cases, this target taken alone."""
+        part, _ = self.locate(row)
+        assignment = Assignment(part.classifier, np.arange(len(cases)), part.origin)
+        return Forecast(self.target, cases, None, [assignment], settings, job)
 
     def locate(self, row: int) -> tuple[Part, int]:
         """The part that predicted a row, and the row's place in it."""
@@ -133,10 +119,14 @@ class Forecast:
             pooled[part.source] = values
         return pooled
 
+    def is_coupled(self, settings: Settings) -> bool:
+        """Whether this target is decided together with the others, and not by the rule."""
+        return self.coupling is not None and settings["abstain"] != "sets"
+
     def _threshold_costs(self, settings: Settings) -> Floats | None:
         """The classes' costs, if the sets are just `plausibility ≥ α`."""
         exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
-        if self.plausibility is None or not exact:
+        if self.plausibility is None or not exact or self.is_coupled(settings):
             return None
         return class_costs(loss_matrix(settings, self.classes))
 
@@ -161,34 +151,56 @@ class Forecast:
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
     ) -> Decision:
         """The sets of some rows, or of all."""
-        chosen = slice(None) if rows is None else rows
+        if self.coupling and self.is_coupled(settings):
+            decider, position = self.coupling
+            return decider.decide(settings, rows, job)[position]
         loss = loss_matrix(settings, self.classes)
+        sets = self._choose(settings, rows, job)
+        decision = Decision(sets, self._guesses_within(sets, loss, rows))
+        if self._second is None:
+            return decision
+        handed = np.flatnonzero(decision.sizes > 1)
+        guesses = decision.best_guess.copy()
+        second = self._second[handed if rows is None else rows[handed]]
+        # Where the second model gives all that is left no chance, the first breaks the tie.
+        second += 1e-6 * self.probabilities[handed if rows is None else rows[handed]]
+        guesses[handed] = self._best_guesses(loss, second, sets[handed])
+        return Decision(sets, guesses, own_guess=decision.best_guess)
+
+    def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
+        chosen = slice(None) if rows is None else rows
         use_stored = rows is None or self.is_instant(settings)
         plausibility = self.plausibility_under(settings, job) if use_stored else None
         if plausibility is not None:
-            sets = plausibility[chosen] >= settings["alpha"]
-        else:
-            size = len(self) if rows is None else len(rows)
-            sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
-            for part, among, places, share in self._split(rows, job):
-                sets[among] = part.choose(places, settings, share)
+            alpha = settings["alpha"]
+            if settings["tune"] != "none":
+                alphas = [part.classifier.settled(settings)["alpha"] for part in self.parts]
+                alpha = np.array(alphas)[self._part_of[chosen], None]
+            return np.asarray(plausibility[chosen] >= alpha)
+        size = len(self) if rows is None else len(rows)
+        sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
+        for part, among, places, share in self._split(rows, job):
+            sets[among] = part.choose(places, part.classifier.settled(settings), share)
+        return sets
+
+    def _guesses_within(self, sets: Bools, loss: Floats, rows: Ints | None) -> Ints:
+        """The overall best guesses are kept, since only the few outside their set need work."""
         key, guesses = self._guesses
         if key != loss.tobytes():
             if rows is not None:
-                return Decision(sets, self._best_guesses(loss, rows, sets))
-            guesses = self._best_guesses(loss, chosen, None)
+                return self._best_guesses(loss, self.probabilities[rows], sets)
+            guesses = self._best_guesses(loss, self.probabilities, None)
             self._guesses = (loss.tobytes(), guesses)
-        guesses = guesses[chosen]
+        guesses = guesses if rows is None else guesses[rows]
         outside = np.flatnonzero(~Decision(sets, guesses).covers(guesses))
         if len(outside):
             guesses = guesses.copy()
-            source = outside if rows is None else rows[outside]
-            guesses[outside] = self._best_guesses(loss, source, sets[outside])
-        return Decision(sets, guesses)
+            probabilities = self.probabilities[outside if rows is None else rows[outside]]
+            guesses[outside] = self._best_guesses(loss, probabilities, sets[outside])
+        return guesses
 
-    def _best_guesses(self, loss: Floats, rows: Ints | slice, among: Bools | None) -> Ints:
-        loss = Policy("bayes", loss).scaled_loss
-        optimal = optimal_at(self.probabilities[rows], loss, among)
+    def _best_guesses(self, loss: Floats, probabilities: Floats, among: Bools | None) -> Ints:
+        optimal = optimal_at(probabilities, Policy("bayes", loss).scaled_loss, among)
         # Ties go to the first label, so that the order of the classes does not matter.
         by_label = np.argsort(np.array(self.classes, dtype=object)).astype(np.int16)
         guesses: Ints = by_label[optimal[:, by_label].argmax(axis=1)]
@@ -205,7 +217,9 @@ class Forecast:
         bounds = np.empty((2, len(self) if rows is None else len(rows), len(self.classes)))
         for part, among, places, share in self._split(rows, job):
             subset = None if wanted is None else wanted[among]
-            bounds[:, among] = part.intervals(places, settings, subset, share)
+            bounds[:, among] = part.intervals(
+                places, part.classifier.settled(settings), subset, share
+            )
         return bounds[0], bounds[1]
 
     def doubt(self) -> Floats:
@@ -247,6 +261,8 @@ class Forecast:
 
     def approximation(self, settings: Settings) -> str | None:
         """A label for sets that do not come from the model's exact credal set."""
+        if self.coupling and self.is_coupled(settings):
+            return self.coupling[0].approximation(settings)
         if settings["rule"] in PRECISE_RULES:
             return None
         part = max(self.parts, key=lambda part: len(part.classifier.known))

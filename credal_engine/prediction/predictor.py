@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,25 +11,15 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.models.joint.base import Joint
+from credal_engine.prediction.joint_decision import Share, check_binary
 from credal_engine.prediction.part import loss_matrix
+from credal_engine.prediction.predictions import Predictions as Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import Column
-from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import encode_labels, encode_rows
+from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table
-
-
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    """A table with one forecast for each target. `description` says how they were made."""
-
-    table: Table
-    forecasts: tuple[Forecast, ...]
-    description: str
-
-    def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
-        return replace(self, forecasts=tuple(f.reestimated(settings, job) for f in self.forecasts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +27,24 @@ class Predictor:
     features: tuple[Column, ...]
     targets: tuple[Column, ...]
     settings: Settings
-    classifiers: tuple[Classifier, ...]
-    """One for each target."""
+    joint: Joint
     training_rows: int
     trained_on: str
 
     @property
+    def classifiers(self) -> tuple[Classifier, ...]:
+        """One for each target."""
+        return self.joint.classifiers
+
+    @property
     def graph(self) -> Dag | None:
-        return self.classifiers[0].model.graph
+        """The network in use or, where each of several targets has a model, the arcs among them."""
+        return self.joint.graph
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(note for classifier in self.classifiers for note in classifier.model.notes)
+        choice = self.classifiers[0].choice if self.settings["tune"] != "none" else None
+        return (*([choice.note] if choice else []), *self.joint.notes)
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -56,39 +53,24 @@ class Predictor:
 
     def with_settings(self, settings: Settings) -> Predictor:
         """The same trained model under settings that need no training."""
+        settings = fitted_to(settings, self.joint.targets)
         if settings.redo_from(self.settings) == "fit":
             raise InputError("these settings need the model to be trained again")
-        for target in self.targets:
-            loss_matrix(settings, target.levels)
         return replace(self, settings=settings)
 
     def predict(self, table: Table, job: Job = UNWATCHED) -> Predictions:
         rows = encode_rows(table, self.features)
-        forecasts = tuple(
-            Forecast(
-                target.variable,
-                rows,
-                encode_labels(table, target),
-                [Assignment(classifier, np.arange(len(rows)))],
-                self.settings,
-                job.part(0, 1, "Predicting"),
-            )
-            for target, classifier in zip(self.targets, self.classifiers, strict=True)
-        )
-        return Predictions(table, forecasts, f"Predictions for {table.name}")
+        truths = [encode_labels(table, target) for target in self.targets]
+        shares = [Share(self.joint, np.arange(len(rows)))]
+        description = f"Predictions for {table.name}"
+        return Predictions.make(table, description, rows, truths, shares, self.settings, job)
 
 
-def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predictor:
-    """Fit on all labelled rows."""
-    dataset.require_trainable()
-    if len(dataset.targets) > 1:
-        raise InputError(f"choose one target, not {len(dataset.targets)}")
-    target = dataset.column(dataset.targets[0])
-    loss_matrix(settings, target.levels)
-    labels = dataset.labels(target.name)
-    job = job.part(0, 1, "Training")
-    classifier = Classifier.fit(dataset.rows(), labels, target.variable, settings, job)
-    labelled = int((labels >= 0).sum())
-    return Predictor(
-        dataset.features, (target,), settings, (classifier,), labelled, dataset.table.name
-    )
+def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
+    """The settings for these targets. A loss that does not fit them is refused."""
+    if settings["target_count"] != len(targets):
+        settings = settings.replace(target_count=len(targets))
+    for target in targets:
+        loss_matrix(settings, target.levels)
+    check_binary(targets, settings)
+    return settings

@@ -42,6 +42,13 @@ def sentence(facts: PairFacts, settings: Settings) -> str:
     return f"{_odds(facts)}, {link} {costs}{verdict}."
 
 
+def joint_sentence(facts: PairFacts, abstains: bool) -> str:
+    """For a target that is decided together with the row's others."""
+    if abstains:
+        return f"{_odds(facts)}, but abstaining is expected to cost less than answering."
+    return f"{_odds(facts)}, and this answer is part of the row's least expected loss."
+
+
 def _odds(facts: PairFacts) -> str:
     first, second = facts.probabilities
     if abs(first - second) <= 1e-9 * max(first, second):

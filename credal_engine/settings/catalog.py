@@ -1,6 +1,6 @@
 """Every setting, in the order of the form."""
 
-from credal_engine.settings import decision, ensemble, network, neural, tree
+from credal_engine.settings import decision, ensemble, network, neural, targets, tree, tuning
 from credal_engine.settings.declaration import Choice, Extra, Setting
 
 MODEL = Setting(
@@ -29,11 +29,8 @@ MODEL = Setting(
     ),
 )
 
+_PAGES = (ensemble, network, tree, neural, targets, decision, tuning)
+
 CATALOG: dict[str, Setting] = {
-    setting.name: setting
-    for group in (
-        (MODEL,),
-        *(page.SETTINGS for page in (ensemble, network, tree, neural, decision)),
-    )
-    for setting in group
+    setting.name: setting for setting in (MODEL, *(s for page in _PAGES for s in page.SETTINGS))
 }

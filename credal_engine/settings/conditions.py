@@ -36,3 +36,18 @@ def is_credal(values: Values) -> bool:
     """Whether the model gives ranges of probability rather than single numbers."""
     by_estimator = uses("likelihood", "idm", "ncc")(values)
     return bool(by_estimator or values["model"] == "tree" or aggregates("hull")(values))
+
+
+def has_several_targets(values: Values) -> bool:
+    return bool(values["target_count"] > 1)
+
+
+def is_generative(values: Values) -> bool:
+    """Whether one network holds several targets and the features."""
+    one_network = values["model"] == "network" and values["form"] == "generative"
+    return has_several_targets(values) and one_network
+
+
+def decides_jointly(values: Values) -> bool:
+    """Whether a row's targets are decided together, rather than each by the decision rule."""
+    return has_several_targets(values) and values["abstain"] != "sets"

@@ -1,6 +1,6 @@
 """Settings that turn beliefs into sets of classes."""
 
-from credal_engine.settings.conditions import PRECISE_RULES, aggregates, is_credal
+from credal_engine.settings.conditions import PRECISE_RULES, aggregates, decides_jointly, is_credal
 from credal_engine.settings.declaration import Choice, Setting, Slider, Values
 
 
@@ -10,8 +10,16 @@ def _default_rule(values: Values) -> str:
     return "bayes-set" if values["model"] == "auto" or aggregates("mean")(values) else "bayes"
 
 
+def _decides_alone(values: Values) -> bool:
+    return not decides_jointly(values)
+
+
+def _uses_rule(rule: str, values: Values) -> bool:
+    return _decides_alone(values) and values["rule"] == rule
+
+
 def _scores_sets_by(score: str, values: Values) -> bool:
-    return bool(values["rule"] == "bayes-set" and values["set_score"] == score)
+    return _uses_rule("bayes-set", values) and values["set_score"] == score
 
 
 SETTINGS = (
@@ -22,6 +30,7 @@ SETTINGS = (
         "choice",
         _default_rule,
         stage="decide",
+        applies=_decides_alone,
         choices=(
             Choice(
                 "maximality",
@@ -56,7 +65,7 @@ SETTINGS = (
         "number",
         0.5,
         stage="decide",
-        applies=lambda values: values["rule"] == "hurwicz",
+        applies=lambda values: _uses_rule("hurwicz", values),
         limits=(0, 1),
     ),
     Setting(
@@ -66,7 +75,7 @@ SETTINGS = (
         "choice",
         "utility",
         stage="decide",
-        applies=lambda values: values["rule"] == "bayes-set",
+        applies=lambda values: _uses_rule("bayes-set", values),
         choices=(
             Choice("utility", "Utility", "Set by the worth of a pair: u65, u80 or any other."),
             Choice("f-beta", "F-β", "A set of k classes earns (1 + β²) / (k + β²)."),
@@ -102,6 +111,7 @@ SETTINGS = (
         "loss",
         None,
         stage="decide",
+        applies=_decides_alone,
     ),
     Setting(
         "credal_set",
@@ -110,7 +120,9 @@ SETTINGS = (
         "choice",
         "model",
         stage="decide",
-        applies=lambda values: is_credal(values) and values["rule"] not in PRECISE_RULES,
+        applies=lambda values: (
+            _decides_alone(values) and is_credal(values) and values["rule"] not in PRECISE_RULES
+        ),
         choices=(
             Choice("model", "The model's own set", "All that the model knows. The smallest sets."),
             Choice("intervals", "Intervals only", "Only each class's range of probability."),

@@ -77,6 +77,10 @@ class Setting:
     limits: tuple[float, float] = (-math.inf, math.inf)
     slider: Slider | None = None
     advanced: bool = True
+    hidden: bool = False
+    """Filled in by the program: no field in the form, and no flag."""
+    implies: tuple[str, str] | None = None
+    """Giving this setting gives another this value, unless that one is given too."""
     follows: str | None = None
     """A setting whose value this one takes when only that one is given for training."""
 

@@ -1,6 +1,6 @@
 """Settings of the network families."""
 
-from credal_engine.settings.conditions import counts_levels, has_estimator, uses
+from credal_engine.settings.conditions import counts_levels, has_estimator, is_generative, uses
 from credal_engine.settings.declaration import Choice, Setting, Slider, Values
 
 
@@ -16,17 +16,40 @@ def _is_cautious(values: Values) -> bool:
     return counts_levels(values) and values["missing"] == "cautious"
 
 
+def _needs_one_class(values: Values) -> str | None:
+    return (
+        "it needs one class, not several targets in one network" if is_generative(values) else None
+    )
+
+
 def _needs_one_network(values: Values) -> str | None:
-    return None if values["model"] == "network" else "it exists only for a single network"
+    if values["model"] == "network":
+        return _needs_one_class(values)
+    return "it exists only for a single network"
+
+
+def _default_structure(values: Values) -> str:
+    if is_generative(values):
+        return "search"
+    return "naive" if values["estimator"] == "ncc" else "augmented"
+
+
+def _default_estimator(values: Values) -> str:
+    if values["model"] == "aode" or is_generative(values):
+        # Their many thin tables make the IDM's sets too large to be a useful start.
+        return "dirichlet"
+    return "likelihood" if values["model"] == "network" else "idm"
 
 
 def _needs_naive(values: Values) -> str | None:
-    return None if _is_naive(values) else "it exists only for a network with the naive structure"
+    if _is_naive(values):
+        return _needs_one_class(values)
+    return "it exists only for a network with the naive structure"
 
 
 def _cautious_refusal(values: Values) -> str | None:
     if _is_naive(values) and values["estimator"] in ("idm", "ncc"):
-        return None
+        return _needs_one_class(values)
     return "it exists only for the naive structure with the ncc or idm estimator"
 
 
@@ -35,13 +58,20 @@ STRUCTURE = Setting(
     "Structure",
     "Which columns the network lets depend on which.",
     "structure",
-    lambda values: "naive" if values["estimator"] == "ncc" else "augmented",
+    _default_structure,
     applies=lambda values: values["model"] == "network",
     advanced=False,
     choices=(
         Choice("naive", "Naive", "Each feature depends on the class alone."),
-        Choice("tan", "Tree (TAN)", "Each feature also depends on one other feature."),
-        Choice("augmented", "Augmented", "Links two features only where the data support it."),
+        Choice(
+            "tan", "Tree (TAN)", "Each feature also depends on one other feature.", _needs_one_class
+        ),
+        Choice(
+            "augmented",
+            "Augmented",
+            "Links two features only where the data support it.",
+            _needs_one_class,
+        ),
         Choice("search", "Search", "Adds, removes and reverses arcs while a score improves."),
     ),
 )
@@ -51,7 +81,7 @@ ESTIMATOR = Setting(
     "Estimator",
     "How counts become probabilities, or ranges of probabilities.",
     "choice",
-    lambda values: {"network": "likelihood", "aode": "dirichlet"}.get(values["model"], "idm"),
+    _default_estimator,
     stage="estimate",
     applies=has_estimator,
     advanced=False,
@@ -187,10 +217,15 @@ SETTINGS = (
         "Cut numbers by",
         "How numeric columns become ranges, unless a column has a rule of its own.",
         "choice",
-        "mdl",
+        lambda values: "frequency" if is_generative(values) else "mdl",
         applies=counts_levels,
         choices=(
-            Choice("mdl", "Class (MDL)", "Cut only where the mix of classes really changes."),
+            Choice(
+                "mdl",
+                "Class (MDL)",
+                "Cut only where the mix of classes really changes.",
+                _needs_one_class,
+            ),
             Choice("frequency", "Equal frequency", "Ranges that hold equally many rows."),
             Choice("width", "Equal width", "Ranges of equal length."),
         ),

@@ -9,7 +9,11 @@ from credal_engine.settings.values import Settings
 
 def summary(settings: Settings) -> dict[str, str]:
     """The label and value of each setting in force."""
-    return {each.label: value_text(each, settings[each.name]) for each in settings.in_force()}
+    return {
+        each.label: value_text(each, settings[each.name])
+        for each in settings.in_force()
+        if not each.hidden
+    }
 
 
 def value_text(setting: Setting, value: Any) -> str:

@@ -7,8 +7,9 @@ from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.conditions import PRECISE_RULES
+from credal_engine.settings.conditions import PRECISE_RULES, decides_jointly
 from credal_engine.settings.declaration import STAGES, Setting, Stage
+from credal_engine.settings.tuning import CHOOSING, SECOND_MODELS
 
 
 class Settings(Mapping[str, Any]):
@@ -16,6 +17,9 @@ class Settings(Mapping[str, Any]):
 
     def __init__(self, **given: Any) -> None:
         self.given = _checked(given)
+        for name, setting in CATALOG.items():
+            if setting.implies and name in given:
+                self.given.setdefault(*setting.implies)
         if conflict := self._conflict():
             name, reason = conflict
             raise InputError(f"{name} {self[name]} is not available: {reason}")
@@ -40,11 +44,19 @@ class Settings(Mapping[str, Any]):
         return Settings(**{**self.given, **changes})
 
     def adjusted(self, **changes: Any) -> Settings:
-        """With these changes. Other settings that they rule out go back to their defaults."""
-        trial = Settings()
-        trial.given = {**self.given, **_checked(changes)}
+        """With these changes. Other settings that they rule out go back to their defaults.
+
+        A change of the caution value, the rule or the loss ends any tuning of the caution.
+        """
+        trial, changes = Settings(), _checked(changes)
+        trial.given = {**self.given, **changes}
+        deciding = (name for name in changes if CATALOG[name].stage == "decide")
+        if self["tune"] != "none" and any(self[name] != changes[name] for name in deciding):
+            trial.given["tune"] = changes.get("tune", "none")
         while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - changes:
             del trial.given[conflict[0]]
+            for name in [n for n in trial.given if (CATALOG[n].implies or "_")[0] == conflict[0]]:
+                del trial.given[name]
         return Settings(**trial.given)
 
     def for_training(self) -> Settings:
@@ -75,18 +87,30 @@ class Settings(Mapping[str, Any]):
     def caution(self) -> Setting | None:
         """The setting that the slider moves: None where nothing changes the sets."""
         sliders = [setting for setting in self.in_force() if setting.slider]
-        if self["rule"] in PRECISE_RULES:
+        if decides_jointly(self):
+            sliders = [setting for setting in sliders if setting.name == "abstain_cost"]
+        elif self["rule"] in PRECISE_RULES:
             sliders = [setting for setting in sliders if setting.name in ("utility", "beta")]
         return sliders[0] if sliders else None
+
+    @property
+    def second_model(self) -> Settings | None:
+        """The settings of the precise model that indeterminate rows are handed to."""
+        given = SECOND_MODELS.get(self["hand_over"])
+        return None if given is None else Settings(**given)
 
     def redo_from(self, earlier: Settings) -> Stage | None:
         """The first step to repeat so that results made under `earlier` hold for these."""
         changed = {
-            setting.stage
+            setting.name
             for setting in (*self.in_force(), *earlier.in_force())
             if self[setting.name] != earlier[setting.name]
         }
-        return next((stage for stage in STAGES if stage in changed), None)
+        if self["tune"] != "none" and (caution := self.caution):
+            # Training chose the caution value for exactly the settings it had.
+            return "fit" if changed - {caution.name} else "decide" if changed else None
+        stages = {"decide" if name in CHOOSING else CATALOG[name].stage for name in changed}
+        return next((stage for stage in STAGES if stage in stages), None)
 
     def to_json(self) -> dict[str, Any]:
         # Defaults are written out, so that a later change of default leaves saved work alone.

@@ -34,8 +34,8 @@ def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, st
         "Rows": predictions.description,
         **summary(settings),
     }
-    if approximation := predictions.forecasts[0].approximation(settings):
-        sheet["Approximation"] = approximation
+    if approximations := predictions.approximations(settings):
+        sheet["Approximation"] = " ".join(approximations)
     return sheet
 
 
@@ -77,14 +77,19 @@ def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job)
     distinct, which = np.unique(decision.sets, axis=0, return_inverse=True)
     joined = np.array(["|".join(compress(classes, each)) for each in distinct], dtype=object)
     notes = forecast.notes(rows)
-    if forecast.approximation(settings):
-        notes = ["; ".join(filter(None, (note, "outer approximation"))) for note in notes]
+    if approximation := forecast.approximation(settings):
+        label = approximation.partition(":")[0].lower()
+        notes = ["; ".join(filter(None, (note, label))) for note in notes]
     columns: dict[str, Any] = {
         "prediction": joined[which.ravel()],
         "set_size": decision.sizes,
         "best_guess": np.array(classes, dtype=object)[decision.best_guess],
         "notes": np.array(notes, dtype=object),
     }
+    if decision.own_guess is not None:
+        columns["handed_over"] = (decision.sizes > 1).astype(np.int8)
+    if decision.rank is not None:
+        columns["rank"] = np.where(decision.rank < 0, np.nan, decision.rank + 1)
     per_class: dict[str, Array] = {
         "in_set": decision.sets.astype(np.int8),
         "probability": forecast.probabilities[rows],

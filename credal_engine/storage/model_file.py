@@ -1,16 +1,22 @@
 """Saving and opening a trained model. docs/formats.md describes the file."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from credal_engine.core.arrays import Array
-from credal_engine.models.base import Stored
-from credal_engine.models.classifier import Classifier, narrowed
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.base import Model, Stored
+from credal_engine.models.classifier import CautionChoice, Classifier, narrowed
+from credal_engine.models.joint.base import Joint
+from credal_engine.models.joint.chain import Chain, parent_positions
+from credal_engine.models.joint.generative import GenerativeNetwork
 from credal_engine.models.registry import family
-from credal_engine.prediction.predictor import Predictor
+from credal_engine.prediction.predictor import Predictor, fitted_to
+from credal_engine.settings.conditions import is_generative
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.tables.columns import Column
@@ -40,10 +46,7 @@ def store_predictor(predictor: Predictor, folder: str, arrays: dict[str, Array])
         "settings": predictor.settings.to_json(),
         "features": [column.to_json() for column in predictor.features],
         "targets": [column.to_json() for column in predictor.targets],
-        "classifiers": [
-            store_classifier(classifier, f"{folder}{number}/", arrays)
-            for number, classifier in enumerate(predictor.classifiers)
-        ],
+        **store_joint(predictor.joint, folder, arrays),
     }
 
 
@@ -53,26 +56,72 @@ def restore_predictor(
     settings = Settings.from_json(facts["settings"])
     features = tuple(map(Column.from_json, facts["features"]))
     targets = tuple(map(Column.from_json, facts["targets"]))
-    if not features or not targets:
-        raise ValueError("it names no feature or no target")
-    variables = tuple(column.variable for column in features)
-    classifiers = tuple(
-        restore_classifier(each, f"{folder}{number}/", arrays, settings, variables, target.variable)
-        for number, (each, target) in enumerate(zip(facts["classifiers"], targets, strict=True))
-    )
+    if not features or len(targets) != settings["target_count"]:
+        raise ValueError("its columns do not fit its settings")
+    joint = restore_joint(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
-    return Predictor(features, targets, settings, classifiers, rows, source)
+    return Predictor(features, targets, fitted_to(settings, joint.targets), joint, rows, source)
 
 
-def store_classifier(
+def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
+    if isinstance(joint, GenerativeNetwork):
+        return {"network": _add(joint.store(), f"{folder}network/", arrays)}
+    assert isinstance(joint, Chain)
+    return {
+        "target_graph": joint.target_graph.to_json(),
+        "classifiers": [
+            _store_classifier(classifier, f"{folder}{number}/", arrays)
+            for number, classifier in enumerate(joint.local)
+        ],
+    }
+
+
+def restore_joint(
+    facts: Mapping[str, Any],
+    folder: str,
+    arrays: Mapping[str, Array],
+    settings: Settings,
+    feature_columns: Sequence[Column],
+    target_columns: Sequence[Column],
+) -> Joint:
+    features = tuple(column.variable for column in feature_columns)
+    targets = tuple(column.variable for column in target_columns)
+    if is_generative(settings):
+        stored = _stored(facts["network"], f"{folder}network/", arrays)
+        return GenerativeNetwork.restore(stored, features, targets)
+    graph = Dag.from_json(facts["target_graph"])
+    local = []
+    for k, parents in enumerate(parent_positions(targets, graph)):
+        seen = (*features, *(targets[parent] for parent in parents))
+        own = facts["classifiers"][k]
+        local.append(_restore_classifier(own, f"{folder}{k}/", arrays, settings, seen, targets[k]))
+    return Chain(targets, graph, local)
+
+
+def _add(stored: Stored, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
+    arrays.update({folder + name: array for name, array in stored.arrays.items()})
+    return stored.facts
+
+
+def _stored(facts: dict[str, Any], folder: str, arrays: Mapping[str, Array]) -> Stored:
+    own = {k.removeprefix(folder): array for k, array in arrays.items() if k.startswith(folder)}
+    return Stored(facts, own)
+
+
+def _store_classifier(
     classifier: Classifier, folder: str, arrays: dict[str, Array]
 ) -> dict[str, Any]:
-    stored = classifier.model.store()
-    arrays.update({folder + name: array for name, array in stored.arrays.items()})
-    return {"known": classifier.known.tolist(), "model": stored.facts}
+    assert isinstance(classifier.model, Model)
+    second, choice = classifier.second, classifier.choice
+    return {
+        "known": classifier.known.tolist(),
+        "model": _add(classifier.model.store(), f"{folder}model/", arrays),
+        "choice": choice and asdict(choice),
+        "second": second and _store_classifier(second, f"{folder}second/", arrays),
+    }
 
 
-def restore_classifier(
+def _restore_classifier(
     facts: Mapping[str, Any],
     folder: str,
     arrays: Mapping[str, Array],
@@ -83,7 +132,11 @@ def restore_classifier(
     known = np.array(facts["known"], dtype=np.intp)
     if known[0] < 0 or (np.diff(known) <= 0).any():
         raise ValueError("its classes are out of order")
-    own = {k.removeprefix(folder): array for k, array in arrays.items() if k.startswith(folder)}
-    stored = Stored(facts["model"], own)
+    stored = _stored(facts["model"], f"{folder}model/", arrays)
     model = family(settings["model"]).restore(stored, features, narrowed(target, known))
-    return Classifier(model, known)
+    second = None
+    if (second_model := settings.second_model) is not None:
+        place = f"{folder}second/"
+        second = _restore_classifier(facts["second"], place, arrays, second_model, features, target)
+    choice = CautionChoice(**facts["choice"]) if facts["choice"] else None
+    return Classifier(model, known, choice, second)

@@ -45,6 +45,11 @@ class _Study:
         return self._values[as_target]
 
     @cached_property
+    def class_counts(self) -> list[int]:
+        labels, classes = self.values(as_target=True), self.column(as_target=True).levels
+        return list(np.bincount(labels[labels != MISSING], minlength=len(classes)).tolist())
+
+    @cached_property
     def target_problem(self) -> str | None:
         if self.edit.kind != "categorical" and (count := continuous_values(self._contents)):
             return (
@@ -103,9 +108,7 @@ class Dataset:
         return self._study(target).column(as_target=True).levels
 
     def class_counts(self, target: str) -> dict[str, int]:
-        labels, classes = self.labels(target), self.classes(target)
-        counts = np.bincount(labels[labels != MISSING], minlength=len(classes))
-        return dict(zip(classes, counts.tolist(), strict=True))
+        return dict(zip(self.classes(target), self._study(target).class_counts, strict=True))
 
     def target_problem(self, name: str) -> str | None:
         """Why this column cannot be a target, as a sentence that names it."""

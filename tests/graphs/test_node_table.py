@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from credal_engine.evaluation.training import train
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.network.network_data import NetworkData
 from credal_engine.models.network.node_table import count_node, estimates, export_network, intervals
-from credal_engine.prediction.predictor import train
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.reading import read_table

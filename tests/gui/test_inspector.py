@@ -13,8 +13,8 @@ from scipy.optimize import linprog
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.decisions.loss import Loss
+from credal_engine.evaluation.training import train
 from credal_engine.prediction.explanation import Explanation
-from credal_engine.prediction.predictor import train
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.reading import read_table

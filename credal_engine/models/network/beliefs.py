@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.credal_sets.base import CredalSets
@@ -17,10 +17,10 @@ from credal_engine.models.network.weights import (
     adjust_zero_counts,
     dirichlet_log_weights,
     idm_log_bound,
+    precise_prior,
 )
 from credal_engine.settings.values import Settings
 
-UNDEFINED = "undefined: the training rows give every class probability 0 here"
 EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
 
 
@@ -43,14 +43,8 @@ class CountBeliefs(Beliefs):
             self.probabilities[chunk] = normalised(_log_sum(weights))
 
         for_chunks(len(self.probabilities), self.chunk_rows, work, job)
-        if (undefined := self._mark_undefined()).any():
+        if (undefined := self.mark_undefined()).any():
             self.undefined = undefined
-
-    def _mark_undefined(self) -> Bools:
-        undefined: Bools = np.isnan(self.probabilities[:, 0])
-        self.probabilities[undefined] = 1 / self.probabilities.shape[1]
-        self.flags[UNDEFINED] = undefined
-        return undefined
 
 
 class IdmBeliefs(CountBeliefs):
@@ -73,7 +67,7 @@ class LikelihoodBeliefs(CountBeliefs):
             self.flags[EMPTY_CELL] = np.empty(len(self.probabilities), dtype=bool)
         for_chunks(len(self.probabilities), self.chunk_rows, self._fill, job)
         # Where every weight is 0 no class dominates, so such rows need no special rule.
-        self._mark_undefined()
+        self.mark_undefined()
 
     def _fill(self, chunk: slice) -> None:
         counts = self.blankets[0].counts(self.codes, np.arange(chunk.start, chunk.stop))
@@ -110,7 +104,7 @@ def count_beliefs(
     if estimator == "likelihood":
         return LikelihoodBeliefs(blankets[0], codes, settings["zero_counts"], job)
     beliefs = (IdmBeliefs if estimator == "idm" else CountBeliefs)(blankets, codes)
-    beliefs.estimate({"idm": "perks", "mle": "haldane"}.get(estimator, settings["prior"]), job)
+    beliefs.estimate(precise_prior(settings), job)
     return beliefs
 
 

@@ -36,6 +36,8 @@ def check_names(settings: Settings, columns: Iterable[str]) -> None:
     known = set(columns)
     for setting in settings.in_force():
         value = settings[setting.name]
+        if setting.name == "target_graph":
+            continue
         if isinstance(value, Dag) or setting.kind == "arcs":
             arcs = value.arcs if isinstance(value, Dag) else value
             named = {node for arc in arcs for node in arc}

@@ -7,14 +7,25 @@ import numpy as np
 from credal_engine.core.arrays import Floats
 from credal_engine.core.kernels import kernel, vector_kernel
 from credal_engine.credal_sets.counts import Counts
+from credal_engine.settings.values import Settings
 
 _EM_STEPS = 100_000
 _FIXED_PSEUDO_COUNTS = {"haldane": 0.0, "jeffreys": 0.5, "laplace": 1.0}
 
 
+def precise_prior(settings: Settings) -> str:
+    """The prior behind an estimator's single probabilities."""
+    priors: dict[str, str] = {"dirichlet": settings["prior"], "mle": "haldane"}
+    return priors.get(settings["estimator"], "perks")
+
+
+def pseudo_count(prior: str, levels: float) -> float:
+    return 1 / levels if prior == "perks" else _FIXED_PSEUDO_COUNTS[prior]
+
+
 def dirichlet_log_weights(counts: Counts, prior: str) -> Floats:
     levels = np.r_[counts.n.shape[1], counts.levels]
-    added = 1 / levels if prior == "perks" else np.full(len(levels), _FIXED_PSEUDO_COUNTS[prior])
+    added = np.array([pseudo_count(prior, count) for count in levels.tolist()])
     return _log_weights(counts, added, added * levels)
 
 

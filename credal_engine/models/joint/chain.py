@@ -1,0 +1,146 @@
+"""A classifier for each target, which sees the features and the target's parents."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal_sets.base import CredalSets
+from credal_engine.credal_sets.intervals import OuterIntervalSets
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.base import Beliefs
+from credal_engine.models.classifier import Classifier
+from credal_engine.models.joint.base import Factor, Group, Joint, Marginal, check_states
+from credal_engine.models.joint.target_graph import components, target_graph_for
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+
+Fit = Callable[[Rows, Ints, Variable, Settings, Job], Classifier]
+
+
+class Chain(Joint):
+    """With no arcs, and so with one target, the marginals are the local classifiers themselves."""
+
+    def __init__(
+        self, targets: Sequence[Variable], graph: Dag, local: Sequence[Classifier]
+    ) -> None:
+        self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
+        self.parents = parent_positions(targets, graph)
+        self.groups = components(targets, graph)
+        for group in self.groups:
+            check_states([targets[member] for member in group])
+        self.classifiers = tuple(
+            Classifier(Marginal(self, k, self._ancestry(k), each.known), each.known)
+            if self.parents[k]
+            else each
+            for k, each in enumerate(local)
+        )
+        several = len(targets) > 1
+        self.graph = graph if several else local[0].model.graph
+        self.notes = tuple(
+            f"{target.name}: {note}" if several else note
+            for target, each in zip(targets, local, strict=True)
+            for note in each.notes
+        )
+
+    @classmethod
+    def fit(
+        cls,
+        rows: Rows,
+        labels: Sequence[Ints],
+        targets: Sequence[Variable],
+        settings: Settings,
+        job: Job = UNWATCHED,
+        fit: Fit = Classifier.fit,
+    ) -> Chain:
+        graph = target_graph_for(labels, targets, settings, job.silent())
+        local = []
+        for k, parents in enumerate(parent_positions(targets, graph)):
+            seen = _with_columns(rows, [targets[p] for p in parents], [labels[p] for p in parents])
+            own = _local_settings(settings, targets, k, parents)
+            share = job.part(k / len(targets), (k + 1) / len(targets))
+            local.append(fit(seen, labels[k], targets[k], own, share))
+        return cls(targets, graph, local)
+
+    def _ancestry(self, target: int) -> Group:
+        found, pending = {target}, [target]
+        while pending:
+            fresh = set(self.parents[pending.pop()]) - found
+            found |= fresh
+            pending += fresh
+        return tuple(sorted(found))
+
+    def _beliefs(self, target: int, rows: Rows, settings: Settings) -> Beliefs:
+        """The local model's, for each row under each state of the target's parents."""
+        parents = self.parents[target]
+        shape = self.shape(parents)
+        states = np.indices(shape, dtype=np.int32).reshape(len(shape), math.prod(shape))
+        copies = rows.take(np.repeat(np.arange(len(rows)), states.shape[1]))
+        variables = [self.targets[parent] for parent in parents]
+        seen = _with_columns(copies, variables, list(np.tile(states, len(rows))))
+        return self.local[target].model.beliefs(seen, settings, UNWATCHED)
+
+    def _intervals(self, target: int, rows: Rows, settings: Settings) -> Floats:
+        """2 × rows × parent states × known classes."""
+        beliefs = self._beliefs(target, rows, settings)
+        size, known = beliefs.probabilities.shape
+        bounds = np.empty((2, size, known))
+        for start in range(0, size, beliefs.chunk_rows):
+            chunk = np.arange(start, min(start + beliefs.chunk_rows, size))
+            bounds[:, chunk] = beliefs.credal_sets(chunk, settings).intervals()
+        return bounds.reshape(2, len(rows), math.prod(self.shape(self.parents[target])), known)
+
+    def _factor(self, target: int, values: Floats) -> Factor:
+        scope, known = (*self.parents[target], target), self.local[target].known
+        logs = np.full((values.size // len(known), len(self.targets[target].levels)), -np.inf)
+        with np.errstate(divide="ignore"):
+            logs[:, known] = np.log(values.reshape(-1, len(known)).clip(0))
+        return Factor(scope, logs.reshape(-1, *self.shape(scope)))
+
+    def _in_order(self, group: Group) -> list[int]:
+        """Parents first, which keeps the running product small."""
+        return sorted(group, key=lambda target: len(self._ancestry(target)))
+
+    def factors(self, group: Group, rows: Rows, settings: Settings) -> Iterable[Factor]:
+        for target in self._in_order(group):
+            yield self._factor(target, self._beliefs(target, rows, settings).probabilities)
+
+    def bounds(
+        self, group: Group, rows: Rows, settings: Settings
+    ) -> Iterable[tuple[Factor, Factor]]:
+        for target in self._in_order(group):
+            lower, upper = self._intervals(target, rows, settings)
+            yield self._factor(target, lower), self._factor(target, upper)
+
+    def marginal_sets(self, target: int, rows: Rows, settings: Settings) -> CredalSets:
+        lower, upper = self._intervals(target, rows, settings)
+        return OuterIntervalSets(lower.min(axis=1), upper.max(axis=1))
+
+
+def parent_positions(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
+    position = {target.name: k for k, target in enumerate(targets)}
+    return tuple(tuple(position[name] for name in graph.parents(t.name)) for t in targets)
+
+
+def _with_columns(rows: Rows, variables: Sequence[Variable], values: Sequence[Ints]) -> Rows:
+    return Rows((*rows.variables, *variables), (*rows.values, *values), len(rows))
+
+
+def _local_settings(
+    settings: Settings, targets: Sequence[Variable], target: int, parents: Group
+) -> Settings:
+    """Arcs that touch another target are left out. A drawn graph gains the parent targets."""
+    own = targets[target].name
+    others = {each.name for each in targets} - {own}
+    changes: dict[str, object] = {
+        name: [arc for arc in settings[name] if others.isdisjoint(arc)]
+        for name in ("require", "forbid")
+    }
+    if isinstance(drawn := settings["structure"], Dag):
+        arcs = [arc for arc in drawn.arcs if others.isdisjoint(arc)]
+        changes["structure"] = Dag([*arcs, *((own, targets[parent].name) for parent in parents)])
+    return settings.replace(**changes)

@@ -1,0 +1,47 @@
+"""The graph among the targets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from credal_engine.core.arrays import Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.graphs.coded import CodedData
+from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.search import search_graph
+from credal_engine.models.joint.base import Group, check_states
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Variable
+
+_MAX_LEARNED_PARENTS = 2
+
+
+def target_graph_for(
+    labels: Sequence[Ints], targets: Sequence[Variable], settings: Settings, job: Job = UNWATCHED
+) -> Dag:
+    """A learned graph is the best by BIC on the labels alone."""
+    names = tuple(target.name for target in targets)
+    wanted = settings["target_graph"] if len(targets) > 1 else "independent"
+    if wanted == "independent":
+        return Dag(nodes=names)
+    if wanted == "learned":
+        levels = tuple(len(target.levels) for target in targets)
+        data = CodedData(names, levels, np.array(labels, dtype=np.int32))
+        graph = search_graph(data, max_parents=_MAX_LEARNED_PARENTS, job=job)
+    elif unknown := sorted({node for arc in wanted.arcs for node in arc} - set(names)):
+        raise InputError(f"the graph among the targets names {unknown[0]!r}, which is no target")
+    else:
+        graph = wanted.over(names)
+    for group in components(targets, graph):
+        check_states([targets[member] for member in group])
+    return graph
+
+
+def components(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
+    """The targets that arcs connect, in either direction."""
+    groups: dict[str, Group] = {target.name: (k,) for k, target in enumerate(targets)}
+    for parent, child in graph.arcs:
+        merged = tuple(sorted({*groups[parent], *groups[child]}))
+        groups.update((targets[member].name, merged) for member in merged)
+    return tuple(sorted(set(groups.values())))

@@ -1,0 +1,82 @@
+"""What a model, or the models of the folds, say of a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from credal_engine.core.arrays import Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.forecast import Assignment, Forecast, flag_notes
+from credal_engine.prediction.joint_decision import JointDecider, Share
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows
+from credal_engine.tables.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """A table with one forecast for each target. `description` says how they were made."""
+
+    table: Table
+    forecasts: tuple[Forecast, ...]
+    description: str
+    shares: tuple[Share, ...]
+
+    @classmethod
+    def make(
+        cls,
+        table: Table,
+        description: str,
+        rows: Rows,
+        truths: Sequence[Ints | None],
+        shares: Sequence[Share],
+        settings: Settings,
+        job: Job = UNWATCHED,
+    ) -> Predictions:
+        forecasts = []
+        for k, (target, truth) in enumerate(zip(shares[0].joint.targets, truths, strict=True)):
+            assignments = [
+                Assignment(
+                    share.joint.classifiers[k], share.source, share.origin, share.fair, share.note
+                )
+                for share in shares
+            ]
+            step = job.part(k / len(truths), (k + 1) / len(truths), "Predicting")
+            forecasts.append(Forecast(target, rows, truth, assignments, settings, step))
+        if len(forecasts) > 1:
+            decider = JointDecider(rows, shares, [f.probabilities for f in forecasts], settings)
+            for k, forecast in enumerate(forecasts):
+                forecast.coupling = (decider, k)
+        return cls(table, tuple(forecasts), description, tuple(shares))
+
+    def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
+        """The same models' predictions after a change of the "estimate" stage."""
+        rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
+        return self.make(self.table, self.description, rows, truths, self.shares, settings, job)
+
+    def decide(
+        self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
+    ) -> tuple[Decision, ...]:
+        """One decision for each target."""
+        count = len(self.forecasts)
+        return tuple(
+            forecast.decide(settings, rows, job.part(k / count, (k + 1) / count))
+            for k, forecast in enumerate(self.forecasts)
+        )
+
+    def approximations(self, settings: Settings) -> tuple[str, ...]:
+        return tuple(
+            dict.fromkeys(filter(None, (f.approximation(settings) for f in self.forecasts)))
+        )
+
+    def flag_counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for forecast in self.forecasts:
+            counts |= forecast.flag_counts()
+        return counts
+
+    def warnings(self, settings: Settings) -> tuple[str, ...]:
+        return (*self.approximations(settings), *flag_notes(self.flag_counts()))
