@@ -11,10 +11,13 @@ from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.storage.export import export_predictions
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.reading import read_table
 from credal_engine.tables.writing import check_suffix
 
 
-def plan_for(options: Namespace) -> Plan:
+def plan_for(options: Namespace, dataset: Dataset) -> Plan:
+    names = dataset.table.names
     return Plan(
         options.folds,
         options.repeats,
@@ -22,16 +25,17 @@ def plan_for(options: Namespace) -> Plan:
         options.holdout,
         options.label_noise,
         options.feature_noise,
+        read_table(options.test, expected=names) if options.test else None,
     )
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file)
+    refuse_overwriting(options.output, options.file, options.test or options.file)
     if options.output:
         check_suffix(options.output)
-    plan = plan_for(options)
     with progress() as job:
         dataset = open_dataset(options, job)
+        plan = plan_for(options, dataset)
         result = cross_validate(dataset, settings_for(options, dataset), plan, job)
         measures = result.measures(job)
         if options.output:

@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(arguments)
         # Each command imports only what it needs, so that --help and describe start fast.
-        import_module(f"credal_engine.cli.{options.command}").run(options)
+        import_module(f"credal_engine.cli.{options.command.replace('-', '_')}").run(options)
         sys.stdout.flush()
     except InputError as error:
         print("credal:", *str(error).splitlines(), file=sys.stderr)

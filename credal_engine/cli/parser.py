@@ -1,7 +1,8 @@
 """The commands and their flags. Model options come from the settings' declarations."""
 
 import argparse
-from collections.abc import Iterable
+import copy
+from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from credal_engine.core.errors import InputError
@@ -49,6 +50,32 @@ def build_parser() -> argparse.ArgumentParser:
     evaluate.add_argument("--json", action="store_true", help="print JSON")
     _add_export(evaluate, "the out-of-fold predictions")
 
+    compare = command("compare", "Compare settings on the same folds.")
+    _add_dataset(compare)
+    _add_settings(compare, CATALOG.values())
+    _add_plan(compare)
+    compare.add_argument(
+        "--run",
+        action="append",
+        required=True,
+        metavar="OPTIONS",
+        help="one contestant's own model options, such as --run '--model forest'; the first is "
+        "the baseline, and --run '' is the common options alone",
+    )
+    compare.add_argument("--json", action="store_true", help="print JSON")
+
+    label_next = command("label-next", "Rank unlabelled rows by how much a label would help.")
+    label_next.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
+    _add_file(label_next)
+    _add_settings(label_next, (setting for setting in CATALOG.values() if setting.stage != "fit"))
+    _add_export(label_next, "default: CSV on standard output")
+
+    report = command("report", "Write a self-contained HTML report of a table or a project.")
+    _add_dataset(report)
+    _add_settings(report, CATALOG.values())
+    _add_plan(report)
+    report.add_argument("-o", "--output", required=True, metavar="HTML", help="the file to write")
+
     structure = command("structure", "Learn a network's graph, or convert a graph file.")
     _add_dataset(structure)
     _add_settings(structure, CATALOG.values())
@@ -56,6 +83,13 @@ def build_parser() -> argparse.ArgumentParser:
         "-o", "--output", required=True, metavar="GRAPH", help="a .csv, .bif, .xml or .dot file"
     )
     return parser
+
+
+def parse_model_options(arguments: Sequence[str], common: argparse.Namespace) -> argparse.Namespace:
+    """The common options, with these model options on top."""
+    parser = _Parser(prog="credal compare", add_help=False)
+    _add_settings(parser, CATALOG.values())
+    return parser.parse_args(arguments, copy.deepcopy(common))
 
 
 def number(text: str) -> float:
@@ -110,6 +144,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--holdout", type=number, metavar="P", help="test on this share instead of on folds"
     )
+    group.add_argument("--test", metavar="FILE", help="test on this labelled table instead")
     for name in ("label", "feature"):
         group.add_argument(
             f"--{name}-noise",

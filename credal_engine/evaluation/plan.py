@@ -6,13 +6,14 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.tables.table import Table
 
 MAX_REPEATS = 100
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Stratified folds or, given a `holdout` share, one stratified split for each repeat."""
+    """Stratified folds; or, given a `holdout` share, a stratified split; or a `test` table."""
 
     folds: int = 10
     repeats: int = 1
@@ -20,6 +21,7 @@ class Plan:
     holdout: float | None = None
     label_noise: float = 0.0
     feature_noise: float = 0.0
+    test: Table | None = None
 
     def __post_init__(self) -> None:
         checks = {
@@ -29,6 +31,8 @@ class Plan:
             "the hold-out share must lie between 0 and 1": (
                 self.holdout is None or 0 < self.holdout < 1
             ),
+            "give a hold-out share or a test file, not both": self.holdout is None
+            or self.test is None,
             "label noise must be from 0 to 1": 0 <= self.label_noise <= 1,
             "feature noise must be from 0 to 1": 0 <= self.feature_noise <= 1,
         }
@@ -36,8 +40,15 @@ class Plan:
             if not holds:
                 raise InputError(message)
 
+    @property
+    def splits(self) -> int:
+        """At most how many models each repeat trains."""
+        return self.folds if self.holdout is None and self.test is None else 1
+
     def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
         """The rows held out by each split. They depend on the labels and the seed alone."""
+        if self.test is not None:
+            return [np.arange(0)]
         labelled = np.flatnonzero(labels != MISSING)
         shuffled = np.random.default_rng([self.seed, repeat]).permutation(labelled)
         by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]

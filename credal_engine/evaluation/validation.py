@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.noise import noisy_codes, noisy_rows
 from credal_engine.evaluation.plan import Plan
@@ -22,6 +23,7 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed
 
 
@@ -64,7 +66,7 @@ def cross_validate(
 ) -> Run:
     """Cuts, structure and any choice of caution are learned anew inside each fold."""
     plan = plan or Plan()
-    first = 1 / (1 + plan.repeats * (1 if plan.holdout else plan.folds))
+    first = 1 / (1 + plan.repeats * plan.splits)
     predictor = train(dataset, settings, job.part(0, first))
     edges = np.linspace(first, 1, plan.repeats + 1)
     repeats = []
@@ -91,6 +93,8 @@ def _fit_folds(
     tests = plan.test_rows(strata(labels), repeat)
 
     def fit(fold: int) -> Joint:
+        if plan.test is not None and not plan.label_noise and not plan.feature_noise:
+            return predictor.joint
         step = job.part(fold / len(tests), (fold + 1) / len(tests))
         step = step.part(0, 1, f"Training {_origin(plan, fold, len(tests))}")
         step.report(0)
@@ -114,6 +118,8 @@ def out_of_fold(
     job: Job = UNWATCHED,
 ) -> Predictions:
     """Each fold's model predicts its test rows, and the full model all the others."""
+    if plan.test is not None:
+        return _on_test_table(replace(predictor, joint=folds[0][0]), plan.test, job)
     labels = [dataset.labels(target.name) for target in predictor.targets]
     shares = [
         Share(joint, test, _origin(plan, fold, len(folds)))
@@ -130,8 +136,16 @@ def out_of_fold(
     )
 
 
+def _on_test_table(predictor: Predictor, table: Table, job: Job) -> Predictions:
+    predictions = predictor.predict(table, job)
+    if not any(forecast.scored.any() for forecast in predictions.forecasts):
+        names = listed([target.name for target in predictor.targets])
+        raise InputError(f"{table.name}: has no labels in a column {names} to test against")
+    return replace(predictions, description=f"Predictions for the test file {table.name}")
+
+
 def _origin(plan: Plan, fold: int, folds: int) -> str:
-    return "the hold-out model" if plan.holdout else f"fold {fold + 1} of {folds}"
+    return "the tested model" if plan.splits == 1 else f"fold {fold + 1} of {folds}"
 
 
 def _labelled_except(labels: Sequence[Ints], tests: list[Ints]) -> Ints:
@@ -143,7 +157,7 @@ def _labelled_except(labels: Sequence[Ints], tests: list[Ints]) -> Ints:
 def _notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     notes = []
     settings, labelled = predictor.settings, predictor.training_rows
-    if plan.holdout is None and labelled < plan.folds:
+    if labelled < plan.splits:
         notes.append(f"With only {labelled} labelled rows, each is a fold of its own.")
     if settings["tune"] != "none":
         notes.append("Each fold's rows use a caution value chosen from its own training rows.")
