@@ -102,7 +102,8 @@ def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionC
     plausibility = forecast.plausibility_under(manual, job)
     if rank < 1:
         needed = math.ceil(level / (1 - level) - 1e-9)
-        note = f"is the most cautious: {wanted} takes {needed:,} held-out rows, and there are {size:,}."
+        note = f"is the most cautious: {wanted} takes {needed:,} held-out rows, "
+        note += f"and there are {size:,}."
         return choice(grid[-1], note, reached=False)
     if plausibility is not None:
         value = np.sort(plausibility[np.arange(size), forecast.truth])[rank - 1]

@@ -17,7 +17,7 @@ from credal_engine.tables.rows import Rows, Variable
 
 @dataclass(frozen=True)
 class CautionChoice:
-    """A caution value chosen from data: whether it `reached` its goal, with an `exact` guarantee."""
+    """A caution value chosen from data. It may have `reached` its goal, with `exact` coverage."""
 
     setting: str
     value: float

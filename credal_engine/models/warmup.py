@@ -26,3 +26,5 @@ def warm_up(job: Job = UNWATCHED) -> None:
     if isinstance(sets, LikelihoodCuts):
         sets.critical_alphas(np.zeros(2))
         PairProfile(sets.counts, 0, 1).log_likelihood(np.zeros(1))
+    # The Network tab scores every graph that it shows.
+    Classifier.fit(rows, labels, target, Settings(structure="search"), job.part(0.9, 1))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 from credal_engine.core.errors import InputError
@@ -70,6 +71,10 @@ class Settings(Mapping[str, Any]):
 
     def in_force(self) -> tuple[Setting, ...]:
         """The settings that have an effect."""
+        return self._in_force
+
+    @cached_property
+    def _in_force(self) -> tuple[Setting, ...]:
         return tuple(setting for setting in CATALOG.values() if setting.applies(self))
 
     def refusal(self, name: str, value: Any) -> str | None:
@@ -121,9 +126,9 @@ class Settings(Mapping[str, Any]):
         return cls(**{name: _declared(name).from_json(value) for name, value in stored.items()})
 
     def _conflict(self) -> tuple[str, str] | None:
-        for setting in self.in_force():
-            choice = setting.choice(self[setting.name])
-            if choice and (reason := choice.refusal(self)):
+        for setting in CATALOG.values():
+            choice = setting.choice(self[setting.name]) if setting.choices else None
+            if choice and (reason := choice.refusal(self)) and setting.applies(self):
                 return setting.name, reason
         return None
 

@@ -165,7 +165,7 @@ def _graph(data: CodedData, among: Dag, settings: Settings, job: Job) -> Dag:
     if isinstance(structure, Dag):
         if wrong := [arc for arc in structure.arcs if arc[1] in among.nodes and arc[0] in features]:
             raise InputError(
-                f"in the generative form no feature may be a target's parent: {' → '.join(wrong[0])}"
+                f"{' → '.join(wrong[0])}: in the generative form no feature is a target's parent"
             )
         drawn = among.arcs if isinstance(settings["target_graph"], Dag) else ()
         return Dag((*structure.arcs, *drawn)).over(data.names)

@@ -1,0 +1,16 @@
+"""The default network at 90% coverage, beside split-conformal MAPIE on a random forest."""
+
+from benchmarks.baselines import mapie_measures
+from benchmarks.common import benchmark_sets, print_with_mean
+from credal_engine import Plan, Settings, cross_validate
+
+
+def main():
+    rows = {}
+    for name, dataset in benchmark_sets().items():
+        results = {
+            "ours": cross_validate(dataset, Settings(coverage=0.9)).measures(),
+            "MAPIE": mapie_measures(dataset, Plan(), 0.9),
+        }
+        rows[name] = {f"{k} {who}": results[who][k] for k in ("coverage", "u65") for who in results}
+    print_with_mean(rows)
