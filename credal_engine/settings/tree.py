@@ -44,7 +44,7 @@ SETTINGS = (
             Choice(
                 "dirichlet",
                 "Dirichlet gain",
-                "Information gain, averaged over the probabilities that a prior and the rows allow.",
+                "Information gain, averaged over all that a prior and the rows allow.",
             ),
         ),
     ),

@@ -12,11 +12,16 @@ from credal_engine.core.kernels import kernel
 from credal_engine.models.base import Examples
 from credal_engine.models.tree.criteria import Criterion, criterion_named, total
 from credal_engine.models.tree.nodes import LEAF, Nodes, branch_of, level_counts, value_matrix
-from credal_engine.models.tree.splits import TIE, Sample, best_question, level_split, number_split
+from credal_engine.models.tree.splits import (
+    PLACED,
+    STOP,
+    TIE,
+    Sample,
+    best_question,
+    level_split,
+    number_split,
+)
 from credal_engine.settings.values import Settings
-
-_STOP, _PLACED = range(2)
-"""The cells through which a running kernel is stopped, and tells the rows now in leaves."""
 
 
 class Task(NamedTuple):
@@ -51,9 +56,9 @@ def grow(examples: Examples, settings: Settings, job: Job) -> Nodes:
         growth = pool.submit(_grow, task, root, signals)
         try:
             while wait([growth], timeout=0.1).not_done:
-                job.report(min(signals[_PLACED] / size, 1))
+                job.report(min(signals[PLACED] / size, 1))
         finally:
-            signals[_STOP] = 1
+            signals[STOP] = 1
     return Nodes(*growth.result())
 
 
@@ -96,7 +101,7 @@ def _question(task: Task, sample: Sample, orders: Ints, signals: Floats) -> tupl
     count, line = len(task.by_name), 0
     gains, divisors, thresholds = np.empty(count), np.empty(count), np.empty(count)
     for place in range(count):
-        if signals[_STOP]:
+        if signals[STOP]:
             return LEAF, math.nan
         column, levels = task.values[task.by_name[place]], task.levels[task.by_name[place]]
         if levels >= 0:
@@ -106,7 +111,7 @@ def _question(task: Task, sample: Sample, orders: Ints, signals: Floats) -> tupl
             while known and math.isnan(column[sample.rows[orders[line, known - 1]]]):
                 known -= 1
             found = number_split(
-                column, orders[line, :known], sample, task.criterion, task.min_leaf
+                column, orders[line, :known], sample, task.criterion, task.min_leaf, signals
             )
             line += 1
         gains[place], divisors[place], thresholds[place] = found
@@ -159,7 +164,7 @@ def _grow(
     starts, count_classes, count_values = [0], [0][:0], [0.0][:0]
     places = np.full(task.criterion.classes, -1)
     waiting = [(-1, 0, 0, 1.0, root, np.full(len(root.rows), 0))]
-    while waiting and not signals[_STOP]:
+    while waiting and not signals[STOP]:
         parent, depth, branch, share, above, answers = waiting.pop()
         members = _follow(above, answers, branch, share)
         sample, classes = _sample(task, members, places)
@@ -167,7 +172,7 @@ def _grow(
         if len(classes) > 1 and depth < task.max_depth and size >= 2 * task.min_leaf - TIE:
             feature, threshold = _question(task, sample, members.orders, signals)
         if feature == LEAF:
-            signals[_PLACED] += size
+            signals[PLACED] += size
         else:
             answers, sizes = _answers(task, members, feature, threshold)
             known = total(sizes)

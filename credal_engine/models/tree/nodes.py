@@ -21,7 +21,7 @@ _FLOAT_ARRAYS = ("threshold", "count_value")
 
 
 class Routes(NamedTuple):
-    """What a kernel needs to follow rows. Node n has `children[first_child[n]:first_child[n+1]]`."""
+    """For following rows in a kernel. Node n has `children[first_child[n]:first_child[n+1]]`."""
 
     feature: Ints
     threshold: Floats

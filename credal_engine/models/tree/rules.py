@@ -1,37 +1,43 @@
 """A way through a tree, in words."""
 
-from collections.abc import Collection
-from itertools import pairwise
+from collections.abc import Collection, Mapping
+from itertools import islice, pairwise
 
 from credal_engine.models.tree.model import TreeModel
 
 
-def answer_text(model: TreeModel, node: int) -> str:
+def _answer_text(model: TreeModel, node: int) -> str:
     """The answer that leads to a node other than the root: a level, or such as "≤ 2.5"."""
     nodes = model.nodes
     parent, branch = nodes.parent[node], int(nodes.branch[node])
-    variable = model.features[nodes.feature[parent]]
+    variable = model.features[int(nodes.feature[parent])]
     if variable.kind == "categorical":
         return variable.levels[branch]
     return f"{'≤>'[branch]} {nodes.threshold[parent]:.12g}"
 
 
+def branch_text(model: TreeModel, node: int) -> str:
+    """The question and answer that lead to a node."""
+    if node == 0:
+        return "All rows"
+    variable = model.features[model.nodes.feature[model.nodes.parent[node]]]
+    return f"{variable.name} {'is ' * (variable.kind == 'categorical')}{_answer_text(model, node)}"
+
+
 def conditions(model: TreeModel, node: int) -> list[str]:
     """What holds of the rows in a node. All that is asked about one number becomes one range."""
-    answers: dict[int, dict[int, str]] = {}
+    answers: dict[int, dict[int, int]] = {}
     for parent, child in pairwise(model.nodes.path(node)):
         # A later threshold on the same side is always the tighter one.
         sides = answers.setdefault(int(model.nodes.feature[parent]), {})
-        sides[int(model.nodes.branch[child])] = answer_text(model, child)
+        sides[int(model.nodes.branch[child])] = child
     texts = []
-    for feature, sides in answers.items():
-        variable, first = model.features[feature], next(iter(sides.values()))
-        if variable.kind == "categorical":
-            texts.append(f"{variable.name} is {first}")
-        elif len(sides) == 1:
-            texts.append(f"{variable.name} {first}")
+    for sides in answers.values():
+        if len(sides) == 1:
+            texts.append(branch_text(model, next(iter(sides.values()))))
         else:
-            texts.append(f"{sides[1].removeprefix('> ')} < {variable.name} {sides[0]}")
+            low = _answer_text(model, sides[1]).removeprefix("> ")
+            texts.append(f"{low} < {branch_text(model, sides[0])}")
     return texts
 
 
@@ -57,10 +63,8 @@ def rule_text(model: TreeModel, node: int, s: float) -> str:
     )
 
 
-def fork_text(model: TreeModel, leaves: Collection[int]) -> str:
-    """Why a row reaches several leaves; empty if it reaches one."""
-    if len(leaves) == 1:
-        return ""
+def _fork_text(model: TreeModel, leaves: Collection[int]) -> str:
+    """Why a row reaches several leaves."""
     ways = zip(model.nodes.path(min(leaves)), model.nodes.path(max(leaves)), strict=False)
     fork = [one for one, other in ways if one == other][-1]
     name = model.features[model.nodes.feature[fork]].name
@@ -68,3 +72,14 @@ def fork_text(model: TreeModel, leaves: Collection[int]) -> str:
         f"This row's {name} is missing or has no branch here, "
         f"so its answer blends {len(leaves):,} leaves."
     )
+
+
+def row_text(model: TreeModel, leaves: Mapping[int, float], s: float, most: int) -> str:
+    """The rule of a row with these leaves, or the `most` weightiest rules that it blends."""
+    if len(leaves) == 1:
+        return rule_text(model, next(iter(leaves)), s)
+    rules = (
+        f"{share:.0%} of it: {rule_text(model, leaf, s)}"
+        for leaf, share in islice(leaves.items(), most)
+    )
+    return "\n".join([_fork_text(model, leaves), *rules])

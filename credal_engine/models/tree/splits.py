@@ -20,6 +20,8 @@ from credal_engine.models.tree.criteria import (
 
 TIE = 1e-10
 """Smaller differences of gain or of weight are rounding."""
+STOP, PLACED = range(2)
+"""The cells through which a running kernel is stopped, and tells the rows now in leaves."""
 
 
 class Sample(NamedTuple):
@@ -75,14 +77,16 @@ def level_split(
 
 @kernel
 def _running_impurities(
-    order: Ints, sample: Sample, wanted: Floats, criterion: Criterion
+    order: Ints, sample: Sample, wanted: Floats, criterion: Criterion, signals: Floats
 ) -> tuple[Floats, Floats]:
     """The size of each leading stretch of `order`, and its impurity where `wanted` is not 0."""
     weights, labels = sample.weights, sample.labels
     counts, rises = np.zeros(len(sample.counts)), np.zeros(len(sample.counts))
-    sizes, impurities = np.empty(len(order)), np.empty(len(order))
+    sizes, impurities = np.zeros(len(order)), np.empty(len(order))
     size, terms, empty = 0.0, term_sum(counts, criterion), term(0.0, criterion)
     for i in range(len(order)):
+        if signals[STOP]:
+            break
         c, weight = labels[order[i]], weights[order[i]]
         counts[c] += weight
         rise = term(counts[c], criterion) - empty
@@ -95,9 +99,14 @@ def _running_impurities(
 
 @kernel
 def number_split(
-    column: Floats, order: Ints, sample: Sample, criterion: Criterion, min_leaf: float
+    column: Floats,
+    order: Ints,
+    sample: Sample,
+    criterion: Criterion,
+    min_leaf: float,
+    signals: Floats,
 ) -> tuple[float, float, float]:
-    """As `level_split`, at the best threshold. `order` sorts the sample's rows that have a value."""
+    """As `level_split`, at the best threshold. `order` sorts the rows that have a value."""
     rows, last = sample.rows, len(order) - 1
     if last < 1:
         return -math.inf, 1.0, math.nan
@@ -106,8 +115,8 @@ def number_split(
     for i in range(last):
         steps[i] = steps_back[last - 1 - i] = column[rows[order[i]]] < column[rows[order[i + 1]]]
         backwards[last - i] = order[i]
-    low_sizes, lows = _running_impurities(order, sample, steps, criterion)
-    high_sizes, highs = _running_impurities(backwards, sample, steps_back, criterion)
+    low_sizes, lows = _running_impurities(order, sample, steps, criterion, signals)
+    high_sizes, highs = _running_impurities(backwards, sample, steps_back, criterion, signals)
     known, least, cut = low_sizes[last], math.inf, -1
     for i in range(last):
         j = last - 1 - i
