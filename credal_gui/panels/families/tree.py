@@ -1,0 +1,95 @@
+"""The view of a credal tree, with the selected row's path and rule."""
+
+from itertools import islice
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolBar, QVBoxLayout, QWidget
+
+from credal_engine.models.tree.model import TreeBeliefs, TreeModel
+from credal_engine.models.tree.nodes import LEAF
+from credal_engine.models.tree.rules import row_text
+from credal_engine.prediction.part import Part
+from credal_engine.settings.values import Settings
+from credal_gui.panels.families.tree_canvas import TreeCanvas
+from credal_gui.panels.families.tree_cards import Cards
+from credal_gui.panels.inspector.tree_rule import RULE_MEANING
+from credal_gui.panels.network.viewport import ZOOM_STEP
+from credal_gui.plots.saving import offer_saving
+from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.icons import icon
+from credal_gui.widgets.text import plain_label, tooltip
+
+_PATHS = 8
+"""How many paths are highlighted for a row with gaps."""
+_NO_ROW = "Select a row in Predictions to see its path and its rule."
+
+
+class TreeView(QWidget):
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.canvas = TreeCanvas()
+        offer_saving(self.canvas, "tree")
+        self.summary = ElidedLabel("muted")
+        self.rule = plain_label(_NO_ROW, wrap=True)
+        self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.rule.setToolTip(tooltip(RULE_MEANING))
+        self.rule.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.rule.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
+        self.commands: dict[str, QAction] = {}
+        self.toolbar = self._toolbar()
+        top = QHBoxLayout()
+        top.addWidget(self.toolbar)
+        top.addWidget(self.summary, 1)
+        card = QFrame()
+        card.setProperty("role", "card")
+        inside = QVBoxLayout(card)
+        inside.setContentsMargins(2, 2, 2, 2)
+        inside.addWidget(self.canvas)
+        layout = QVBoxLayout(self)
+        layout.addLayout(top)
+        layout.addWidget(card, 1)
+        layout.addWidget(self.rule)
+
+    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
+        beliefs = part.beliefs
+        assert isinstance(beliefs, TreeBeliefs)
+        model, s = beliefs.model, settings["s"]
+        leaves = {} if place is None else model.leaves(beliefs.rows, place)
+        self.summary.setText(_summary(model, part.origin))
+        self.rule.setText(row_text(model, leaves, s, most=1) if leaves else _NO_ROW)
+        self.canvas.show_tree(Cards(model, part.classifier.known, s), list(islice(leaves, _PATHS)))
+
+    def _toolbar(self) -> QToolBar:
+        bar, canvas = QToolBar(), self.canvas
+        bar.setIconSize(QSize(18, 18))
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for label, picture, meaning, slot in (
+            ("Open all", "expand-all-outline", "Show every node.", canvas.open_all),
+            ("Close all", "collapse-all-outline", "Keep the row's path open.", canvas.close_all),
+            ("Zoom in", "magnify-plus-outline", "Or turn the wheel.", self._zoom_in),
+            ("Zoom out", "magnify-minus-outline", "Or turn the wheel.", self._zoom_out),
+            ("Fit", "fit-to-screen-outline", "Show all that stays readable.", canvas.fit),
+            ("Save…", "image-outline", "Save what is in view as a picture.", self._offer_formats),
+        ):
+            action = self.commands[label] = bar.addAction(icon(f"mdi6.{picture}"), label)
+            action.setToolTip(tooltip(f"{label.rstrip('…')}. {meaning}"))
+            action.triggered.connect(slot)
+        return bar
+
+    def _zoom_in(self) -> None:
+        self.canvas.zoom(ZOOM_STEP)
+
+    def _zoom_out(self) -> None:
+        self.canvas.zoom(1 / ZOOM_STEP)
+
+    def _offer_formats(self) -> None:
+        corner = self.toolbar.actionGeometry(self.commands["Save…"]).bottomLeft()
+        at = self.canvas.mapFromGlobal(self.toolbar.mapToGlobal(corner))
+        self.canvas.customContextMenuRequested.emit(at)
+
+
+def _summary(model: TreeModel, origin: str) -> str:
+    leaves = int((model.nodes.feature == LEAF).sum())
+    size = f"{leaves:,} leaves. Click a node to open or close it." if leaves > 1 else "one leaf."
+    return f"Tree of {origin or 'all training rows'}: {size}"
