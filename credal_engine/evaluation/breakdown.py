@@ -1,0 +1,132 @@
+"""Where one target's predictions go right and wrong: by set, by size of set and by class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.core.arrays import Bools, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.evaluation.measures import Measures, measure
+from credal_engine.evaluation.target_measures import Judged
+from credal_engine.prediction.decision import Decision
+
+UNSEEN_CLASS = "(not in training)"
+OTHER_SETS = "other sets"
+_MOST_SETS = 12
+
+
+@dataclass(frozen=True)
+class Tally:
+    rows: int
+    right: int
+
+    @property
+    def share(self) -> float | None:
+        return self.right / self.rows if self.rows else None
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    """`counts` is true classes × `sets`: each single class, then the commonest larger sets.
+
+    A last set of None gathers the rare ones.
+    """
+
+    sets: tuple[tuple[int, ...] | None, ...]
+    counts: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """Counts add up all repeats. `classes` ends with `UNSEEN_CLASS` if a tested row has one."""
+
+    classes: tuple[str, ...]
+    determinate: Tally
+    """The precise counterpart, which is the model's own best guess, on determinate rows."""
+    indeterminate: Tally
+    handed_over: Tally | None
+    """The second model on the indeterminate rows."""
+    sizes: dict[int, Tally]
+    """For each size of set that occurs: its rows, and those whose set holds the true class."""
+    confusion: Confusion
+    by_class: tuple[Measures, ...]
+    """The measures over the rows of each true class."""
+    answered_alone: tuple[Tally, ...]
+    """For each class, the rows whose set is that class alone."""
+
+    @property
+    def set_names(self) -> tuple[str, ...]:
+        return tuple(
+            OTHER_SETS if members is None else " | ".join(self.classes[c] for c in members)
+            for members in self.confusion.sets
+        )
+
+
+def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
+    scored = np.flatnonzero(judged.scored)
+    decision, truth = _take(judged.decision, scored), judged.truth[scored]
+    classes = judged.target.levels
+    if (truth == len(classes)).any():
+        classes = (*classes, UNSEEN_CLASS)
+    single = decision.sizes == 1
+    final = decision.best_guess == truth
+    own = final if decision.own_guess is None else decision.own_guess == truth
+    by_class = []
+    for position in range(len(classes)):
+        job.check()
+        rows = np.flatnonzero(truth == position)
+        by_class.append(measure(_take(decision, rows), truth[rows]))
+    sizes = _tallies(decision.sizes, decision.covers(truth), len(classes) + 1)
+    return Breakdown(
+        classes,
+        _tally(own[single]),
+        _tally(own[~single]),
+        None if decision.own_guess is None else _tally(final[~single]),
+        {size: tally for size, tally in enumerate(sizes) if tally.rows},
+        _confusion(decision, truth, len(classes)),
+        tuple(by_class),
+        _tallies(decision.best_guess[single], final[single], len(classes)),
+    )
+
+
+def _take(decision: Decision, rows: Ints) -> Decision:
+    own = None if decision.own_guess is None else decision.own_guess[rows]
+    return Decision(decision.sets[rows], decision.best_guess[rows], own)
+
+
+def _tally(right: Bools) -> Tally:
+    return Tally(len(right), int(right.sum()))
+
+
+def _tallies(groups: Ints, right: Bools, count: int) -> tuple[Tally, ...]:
+    rows, hits = (np.bincount(each, minlength=count).tolist() for each in (groups, groups[right]))
+    return tuple(map(Tally, rows, hits))
+
+
+def _confusion(decision: Decision, truth: Ints, true_classes: int) -> Confusion:
+    several = np.flatnonzero(decision.sizes > 1)
+    kinds = _number_sets(decision.sets[several])
+    frequencies = np.bincount(kinds)
+    common = np.argsort(-frequencies, kind="stable")[:_MOST_SETS]
+    sets: list[tuple[int, ...] | None] = [(c,) for c in range(decision.sets.shape[1])]
+    column_of = np.full(len(frequencies), len(sets) + len(common))
+    for kind in common:
+        column_of[kind] = len(sets)
+        example = several[np.argmax(kinds == kind)]
+        sets.append(tuple(np.flatnonzero(decision.sets[example]).tolist()))
+    if len(common) < len(frequencies):
+        sets.append(None)
+    columns = decision.best_guess.astype(np.intp)
+    columns[several] = column_of[kinds]
+    cells = truth.astype(np.intp) * len(sets) + columns
+    counts = np.bincount(cells, minlength=true_classes * len(sets))
+    return Confusion(tuple(sets), counts.reshape(true_classes, len(sets)))
+
+
+def _number_sets(sets: Bools) -> Ints:
+    """Equal sets get equal numbers. Hashing byte by byte is much faster than sorting rows."""
+    kinds = np.zeros(len(sets), dtype=np.intp)
+    for byte in np.packbits(sets, axis=1).T:
+        kinds = pd.factorize(kinds * 256 + byte)[0]
+    return kinds

@@ -1,0 +1,187 @@
+"""Runs on the same folds, side by side: paired differences and their uncertainty.
+
+Every measure is a ratio of two sums over rows. Each row's pull on that ratio (the delta method)
+is its own score for a plain mean, and extends the same intervals to measures such as single
+accuracy, where two runs count different rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import stdtrit
+
+from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.decisions.bayes_set import utility_worths
+from credal_engine.evaluation.curves import scored_rows
+from credal_engine.evaluation.measures import ALL_MEASURES
+from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.target_measures import Judged, judge
+from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import listed
+
+CONFIDENCE = 0.95
+
+_Terms = dict[str, tuple[Array, Array]]
+"""For each measure: what each row adds to its numerator and to its denominator."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A run's figure minus the baseline's, with its confidence interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    @property
+    def verdict(self) -> str:
+        if self.low > 0 or self.high < 0:
+            return "higher" if self.low > 0 else "lower"
+        return "the same" if self.low == self.high else "unclear"
+
+    def texts(self, name: str) -> tuple[str, str]:
+        """The estimate and the interval of this measure. Shares are in percentage points."""
+        scale, digits = (100, 1) if ALL_MEASURES[name].is_share else (1, 3)
+        estimate, low, high = (
+            f"{scale * value:+z.{digits}f}" for value in (self.estimate, self.low, self.high)
+        )
+        return estimate + (" points" if scale == 100 else ""), f"{low} to {high}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`values` has an entry for each run, and `differences` for each after the first."""
+
+    method: str
+    values: tuple[dict[str, float | None], ...]
+    differences: tuple[dict[str, Difference | None], ...]
+
+
+def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
+    """The first run is the baseline. Runs that were not tested alike are refused."""
+    baseline = runs[0]
+    for run in runs[1:]:
+        _require_same_task(run.dataset, baseline.dataset)
+        if not same_plan(run.plan, baseline.plan):
+            raise InputError("these runs were tested under different plans, so their folds differ")
+    units, correction, method = _units(baseline)
+    values, differences, base = [], [], {}
+    for place, run in enumerate(runs):
+        job.report(place / len(runs), "Comparing")
+        terms = _terms(judge(run.repeats, run.settings, job.silent()))
+        own = {name: _estimate(*pair, units) for name, pair in terms.items()}
+        values.append({name: each and each[0] for name, each in own.items()})
+        if place == 0:
+            base = own
+        else:
+            differences.append({n: _difference(own[n], base[n], correction) for n in own})
+    return Comparison(method, tuple(values), tuple(differences))
+
+
+def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
+    """The runs, with those made under another plan trained and tested again under this one."""
+    for run in runs[1:]:
+        _require_same_task(run.dataset, runs[0].dataset)
+    return [
+        run
+        if same_plan(run.plan, plan)
+        else cross_validate(
+            run.dataset, run.settings, plan, job.part(place / len(runs), (place + 1) / len(runs))
+        )
+        for place, run in enumerate(runs)
+    ]
+
+
+def same_plan(first: Plan, second: Plan) -> bool:
+    if first.test is None or second.test is None:
+        same_test = first.test is second.test
+    else:
+        same_test = _same_table(first.test, second.test)
+    one, other = (replace(p, test=None, folds=max(p.splits, 2)) for p in (first, second))
+    return same_test and one == other
+
+
+def _same_table(first: Table, second: Table) -> bool:
+    return first is second or first.cells.equals(second.cells)
+
+
+def _require_same_task(first: Dataset, second: Dataset) -> None:
+    if not _same_table(first.table, second.table):
+        raise InputError("these runs cannot be compared: they were made on different tables")
+    if first.targets != second.targets:
+        raise InputError(
+            "these runs cannot be compared: they have different targets "
+            f"({listed(second.targets)} against {listed(first.targets)})"
+        )
+    for target in first.targets:
+        if not np.array_equal(first.labels(target), second.labels(target)):
+            raise InputError(
+                f"these runs cannot be compared: the labels of {listed([target])} were edited"
+            )
+
+
+def _units(run: Run) -> tuple[Ints, float, str]:
+    """The unit that each row of each repeat falls in (-1 for none), and how to treat units."""
+    units = np.full((len(run.repeats), len(run.predictions.forecasts[0])), -1)
+    level = f"{CONFIDENCE:.0%}"
+    if run.plan.test is not None or run.plan.splits * run.plan.repeats == 1:
+        rows = scored_rows(run.predictions)
+        units[:, rows] = np.arange(len(rows))
+        return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested rows."
+    folds = [(r, s.source) for r, each in enumerate(run.repeats) for s in each.shares if s.fair]
+    for unit, (repeat, rows) in enumerate(folds):
+        units[repeat, rows] = unit
+    tested = float(np.mean([len(rows) for _, rows in folds]))
+    method = (
+        f"Approximate {level} corrected resampled t intervals (Nadeau and Bengio) "
+        f"over {len(folds):,} splits."
+    )
+    return units.ravel(), tested / (run.predictor.training_rows - tested), method
+
+
+def _terms(judged: Sequence[Judged]) -> _Terms:
+    scored = np.array([each.scored for each in judged])
+    wrong = scored & np.array([each.decision.best_guess != each.truth for each in judged])
+    single = scored & np.array([each.decision.sizes == 1 for each in judged])
+    if len(judged) > 1:
+        complete = scored.all(axis=0)
+        return {
+            "hamming_loss": (wrong.sum(axis=0), scored.sum(axis=0)),
+            "subset_accuracy": (complete & ~wrong.any(axis=0), complete),
+            "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
+            "error_on_decided": ((wrong & single).sum(axis=0), single.sum(axis=0)),
+        }
+    decision, rows = judged[0].decision, scored[0]
+    covered, classes = rows & decision.covers(judged[0].truth), decision.sets.shape[1]
+    return {
+        "accuracy": (rows & ~wrong[0], rows),
+        "determinacy": (single[0], rows),
+        "single_accuracy": (covered & single[0], single[0]),
+        "coverage": (covered, rows),
+        "u65": (covered * utility_worths(0.65, classes)[decision.sizes - 1], rows),
+        "u80": (covered * utility_worths(0.80, classes)[decision.sizes - 1], rows),
+    }
+
+
+def _estimate(parts: Array, wholes: Array, units: Ints) -> tuple[float, Floats] | None:
+    """The ratio, and how far each unit lies from it."""
+    if not (whole := wholes.sum()):
+        return None
+    ratio = float(parts.sum() / whole)
+    pulls = np.bincount(units + 1, parts - ratio * wholes)[1:]
+    return ratio, pulls * len(pulls) / whole
+
+
+def _difference(
+    own: tuple[float, Floats] | None, base: tuple[float, Floats] | None, correction: float
+) -> Difference | None:
+    if own is None or base is None or (count := len(own[1])) < 2:
+        return None
+    estimate, variance = own[0] - base[0], np.var(own[1] - base[1], ddof=1)
+    reach = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt((1 / count + correction) * variance)
+    return Difference(estimate, float(estimate - reach), float(estimate + reach))

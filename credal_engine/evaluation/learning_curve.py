@@ -1,0 +1,73 @@
+"""The same tests after training on fewer rows: would more data help?"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.evaluation.noise import noisy_codes, noisy_rows
+from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.evaluation.training import fit_joint
+from credal_engine.evaluation.validation import Run, out_of_fold, strata
+from credal_engine.models.joint.base import Joint
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.values import Settings
+
+_SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
+_FEWEST_ROWS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    """The tested rows as predicted after training on each of `sizes` rows, smallest first."""
+
+    sizes: tuple[int, ...]
+    predictions: tuple[Predictions, ...]
+
+    def measures(self, settings: Settings, job: Job = UNWATCHED) -> list[dict[str, Any]]:
+        """At each size. `settings` may differ from the run's in the "decide" stage."""
+        return [pooled_measures([each], settings, job.silent()) for each in self.predictions]
+
+
+def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
+    """On the splits of the first repeat. The last point is that repeat itself."""
+    groups = strata([run.dataset.labels(target) for target in run.dataset.targets])
+    tests = run.plan.test_rows(groups, 0)
+    labelled = np.flatnonzero(groups != MISSING)
+    random = np.random.default_rng(run.plan.seed)
+    orders = [balanced_order(np.setdiff1d(labelled, test), groups, random) for test in tests]
+    full = round(np.mean([len(order) for order in orders]))
+    sizes = [size for share in _SHARES if (size := round(share * full)) >= _FEWEST_ROWS]
+    if not sizes:
+        raise InputError(f"a learning curve needs {2 * _FEWEST_ROWS} training rows, not {full}")
+    predictions = []
+    for place, size in enumerate(sizes):
+        step = job.part(place / len(sizes), (place + 1) / len(sizes), f"Training on {size:,} rows")
+        folds = []
+        for fold, (order, test) in enumerate(zip(orders, tests, strict=True)):
+            step.report(fold / len(tests))
+            folds.append((_fit(run, np.sort(order[:size]), random, step.silent()), test))
+        predictions.append(out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent()))
+    return LearningCurve((*sizes, full), (*predictions, run.predictions))
+
+
+def balanced_order(rows: Ints, groups: Ints, random: np.random.Generator) -> Ints:
+    """The rows shuffled so that any first part holds the groups in their proportions."""
+    rows = random.permutation(rows)
+    rows = rows[np.argsort(groups[rows], kind="stable")]
+    _, starts, counts = np.unique(groups[rows], return_index=True, return_counts=True)
+    ranks = np.arange(len(rows)) - np.repeat(starts - random.random(len(starts)), counts)
+    return rows[np.argsort(ranks / np.repeat(counts, counts))]
+
+
+def _fit(run: Run, kept: Ints, random: np.random.Generator, job: Job) -> Joint:
+    dataset, plan, targets = run.dataset, run.plan, run.predictor.joint.targets
+    rows = noisy_rows(dataset.rows().take(kept), plan.feature_noise, random)
+    labels = [
+        noisy_codes(dataset.labels(target.name)[kept], len(target.levels), plan.label_noise, random)
+        for target in targets
+    ]
+    return fit_joint(rows, labels, targets, run.settings, job)
