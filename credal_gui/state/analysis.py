@@ -223,7 +223,7 @@ class Analysis(QObject):
             else:
                 self.results = results.with_settings(wanted) if stage else results
                 self._estimator.cancel()
-        self._decider.follow(self.forecast, self.shown_settings)
+        self._decider.follow(self.predictions, self.shown_settings)
         self.changed.emit()
 
     def _estimate(self, results: Results, settings: Settings) -> None:

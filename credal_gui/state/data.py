@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
-from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.columns import SET_ASIDE, ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import ReadOptions
 from credal_gui.state.activity import Activity
@@ -38,8 +38,16 @@ class DataEditor(QObject):
     def choose_target(self, name: str) -> None:
         self._edit(lambda dataset, _: dataset.with_targets([name]))
 
+    def tick_target(self, name: str, ticked: bool) -> None:
+        """Add a target to the others, or take it away."""
+        self._edit(lambda dataset, _: _with_tick(dataset, name, ticked))
+
     def edit_column(self, name: str, edit: ColumnEdit) -> None:
-        self._edit(lambda dataset, _: dataset.edited(name, edit))
+        def apply(dataset: Dataset, _: Job) -> Dataset:
+            leaves = edit.role in SET_ASIDE and name in dataset.targets
+            return (_with_tick(dataset, name, False) if leaves else dataset).edited(name, edit)
+
+        self._edit(apply)
 
     def read_again(self, options: ReadOptions) -> None:
         if self.dataset is not None and (path := self.dataset.table.source):
@@ -67,3 +75,9 @@ class DataEditor(QObject):
         if not busy and self._pending:
             self._pending = []
             self.settled.emit(False)
+
+
+def _with_tick(dataset: Dataset, name: str, ticked: bool) -> Dataset:
+    """The targets stay in the table's order, whatever the order of the ticks."""
+    chosen = {*dataset.targets, name} if ticked else set(dataset.targets) - {name}
+    return dataset.with_targets([each for each in dataset.table.names if each in chosen])

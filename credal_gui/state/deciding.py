@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -10,38 +12,71 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.arrays import MISSING, Bools
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.measures import Measures, measure
+from credal_engine.evaluation.target_measures import Judged, joint_measures
 from credal_engine.prediction.forecast import Decision, Forecast
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.state.activity import Activity
 from credal_gui.state.carrying import differ_only_in_caution
 
+_MOST_INSTANT_CELLS = 200_000
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A row is `wrong` when its class is known and its set does not hold it."""
+    """A row is `wrong` when a target's class is known and its set does not hold it.
 
-    forecast: Forecast
+    It is `indeterminate` when any target is left with several classes.
+    """
+
+    predictions: Predictions
     settings: Settings
-    decision: Decision
+    decisions: tuple[Decision, ...]
     measures: Measures
     indeterminate: Bools
     wrong: Bools
 
     @classmethod
-    def of(cls, forecast: Forecast, settings: Settings, job: Job = UNWATCHED) -> Outcome:
+    def of(cls, predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
         job = job.part(0, 1, "Deciding every row")
         job.report(0)
-        decision = forecast.decide(settings, job=job)
-        wrong = (forecast.truth != MISSING) & ~decision.covers(forecast.truth)
-        measures = measure(decision, forecast.truth, forecast.scored)
-        return cls(forecast, settings, decision, measures, decision.sizes > 1, wrong)
+        decisions = predictions.decide(settings, job=job)
+        judged = [
+            Judged(forecast.target, decision, forecast.truth, forecast.scored)
+            for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
+        ]
+        undecided = reduce(or_, (decision.sizes > 1 for decision in decisions))
+        wrong = reduce(or_, ((j.truth != MISSING) & ~j.decision.covers(j.truth) for j in judged))
+        first, *others = judged
+        measures = (
+            joint_measures(judged) if others else measure(first.decision, first.truth, first.scored)
+        )
+        return cls(predictions, settings, decisions, measures, undecided, wrong)
+
+    @property
+    def forecast(self) -> Forecast:
+        """The first target's, as is `decision`."""
+        return self.predictions.forecasts[0]
+
+    @property
+    def decision(self) -> Decision:
+        return self.decisions[0]
 
     @property
     def headline(self) -> Measures:
         """The measures or, where no row's class is known, the one that needs none."""
         if self.measures["rows"]:
             return self.measures
-        return {"determinacy": 1 - np.count_nonzero(self.indeterminate) / len(self.indeterminate)}
+        share = float(np.mean([decision.sizes > 1 for decision in self.decisions]))
+        return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
+
+
+def is_instant(predictions: Predictions, settings: Settings) -> bool:
+    """Whether deciding every row needs no worker."""
+    forecasts = predictions.forecasts
+    if len(forecasts) > 1 and len(forecasts) * len(predictions.table) > _MOST_INSTANT_CELLS:
+        return False
+    return all(forecast.is_instant(settings) for forecast in forecasts)
 
 
 class Decider(QObject):
@@ -52,39 +87,39 @@ class Decider(QObject):
     def __init__(self, activity: Activity, parent: QObject) -> None:
         super().__init__(parent)
         self.outcome: Outcome | None = None
-        self._forecast: Forecast | None = None
+        self._predictions: Predictions | None = None
         self._settings = Settings()
         self._runner = activity.new_runner()
         self._runner.busy_changed.connect(self._drop_if_abandoned)
 
-    def follow(self, forecast: Forecast | None, settings: Settings) -> None:
+    def follow(self, predictions: Predictions | None, settings: Settings) -> None:
         """Ask for this outcome. `changed` is emitted only for one that comes later."""
-        same_rows = forecast is self._forecast
+        same_rows = predictions is self._predictions
         if same_rows and settings is self._settings and (self.outcome or self._runner.busy):
             return
         slider_moved = same_rows and differ_only_in_caution(self._settings, settings)
-        self._forecast, self._settings = forecast, settings
+        self._predictions, self._settings = predictions, settings
         if not same_rows:
             self.outcome = None
-        if forecast is None:
+        if predictions is None:
             self._runner.cancel()
-        elif forecast.is_instant(settings):
-            self.outcome = Outcome.of(forecast, settings)
+        elif is_instant(predictions, settings):
+            self.outcome = Outcome.of(predictions, settings)
             self._runner.cancel()
         # Restarting at each step of a drag would never let a result through.
         elif not (slider_moved and self._runner.busy):
-            self._start(forecast)
+            self._start(predictions)
 
-    def _start(self, forecast: Forecast) -> None:
+    def _start(self, predictions: Predictions) -> None:
         settings = self._settings
 
         def arrive(outcome: Outcome) -> None:
             self.outcome = outcome
             if self._settings is not settings:
-                self._start(forecast)
+                self._start(predictions)
             self.changed.emit()
 
-        self._runner.start(lambda job: Outcome.of(forecast, settings, job), arrive)
+        self._runner.start(lambda job: Outcome.of(predictions, settings, job), arrive)
 
     def _drop_if_abandoned(self, busy: bool) -> None:
         if not busy and self.outcome and self.outcome.settings is not self._settings:

@@ -16,12 +16,16 @@ _BEFORE_TRAINING = "Train, and each row gets the set of classes that the data ca
 
 
 class PredictionsPanel(QStackedWidget):
+    """`row_changed` follows a change of `row`, or of the predictions that it belongs to."""
+
     predict_requested = Signal()
+    row_changed = Signal()
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis = analysis
         self._inspected: tuple[object, ...] = ()
+        self._announced: tuple[object, ...] = (None, None)
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._inspect)
         self.table, self.inspector = PredictionsTable(analysis), InspectorPanel()
@@ -39,7 +43,22 @@ class PredictionsPanel(QStackedWidget):
         self.addWidget(self._empty_page())
         self.addWidget(self.splitter)
         self.table.shown.connect(self._inspect)
+        self.table.shown.connect(self._announce)
         analysis.changed.connect(self._refresh)
+
+    @property
+    def row(self) -> int | None:
+        """The selected row, by its place in the table."""
+        return self.table.view.row
+
+    def select_row(self, row: int) -> None:
+        """Select a row and bring it into view, even if the filter or the search would hide it."""
+        self.table.select_row(row)
+
+    def _announce(self) -> None:
+        if (selected := (self.table.view.predictions, self.row)) != self._announced:
+            self._announced = selected
+            self.row_changed.emit()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

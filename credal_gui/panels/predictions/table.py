@@ -70,6 +70,9 @@ class PredictionsTable(QFrame):
             self._show_notes(self._sheet, analysis.shown_settings)
         self._show(chosen, pinned=chosen)
 
+    def select_row(self, row: int) -> None:
+        self._show(row, pinned=row)
+
     def _load(self, predictions: Predictions | None, chosen: int | None) -> int | None:
         """Show other predictions, and give the row to select."""
         analysis, earlier = self._analysis, self._sheet

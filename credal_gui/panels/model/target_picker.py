@@ -1,0 +1,170 @@
+"""Choosing the target from a list, or ticking several."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+    QWidgetAction,
+)
+
+from credal_engine.tables.text import counted, fold
+from credal_gui.panels.model.editors import FormCombo
+from credal_gui.state.analysis import Analysis
+from credal_gui.widgets.icons import icon
+from credal_gui.widgets.text import plain_label, tooltip
+
+_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+
+
+class TargetPicker(QWidget):
+    """It follows the analysis by itself. A column chosen in `combo` becomes the only target."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
+        self._analysis = analysis
+        self._shown: object = self
+        self.combo = FormCombo()
+        self.combo.setAccessibleName("Target")
+        self.combo.setPlaceholderText("Choose a column")
+        self.combo.activated.connect(self._choose)
+        self.ticks = TickList(analysis)
+        self.several = self._several_button()
+        self.facts = plain_label(role="muted", wrap=True)
+        self.problem = plain_label(role="error", wrap=True)
+        line = QHBoxLayout()
+        line.addWidget(self.combo, 1)
+        line.addWidget(self.several)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addLayout(line)
+        for label in (self.facts, self.problem):
+            label.setMinimumWidth(1)
+            column.addWidget(label)
+        self.setFocusProxy(self.combo)
+        analysis.changed.connect(self._refresh)
+        analysis.data.settled.connect(self._show)
+
+    def _several_button(self) -> QToolButton:
+        menu = QMenu(self)
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(self.ticks)
+        menu.addAction(holder)
+        menu.aboutToShow.connect(self.ticks.start)
+        button = QToolButton()
+        button.setIcon(icon("mdi6.format-list-checks"))
+        button.setAccessibleName("Several targets")
+        button.setToolTip(tooltip("Tick several columns, to predict them together."))
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setMenu(menu)
+        return button
+
+    def _choose(self) -> None:
+        if (name := self.combo.currentData()) is not None:
+            self._analysis.data.choose_target(name)
+
+    def _refresh(self) -> None:
+        analysis = self._analysis
+        data = analysis.dataset if analysis.dataset is not None else analysis.targets
+        if data != self._shown:
+            self._shown = data
+            self._show()
+
+    def _show(self) -> None:
+        dataset, targets = self._analysis.dataset, self._analysis.targets
+        names = [target.name for target in targets]
+        self.combo.clear()
+        if len(names) > 1:
+            self.combo.add(counted(len(names), "target"), None, "\n".join(names))
+        for column in targets if dataset is None else dataset.columns:
+            self.combo.add(column.name, column.name, column.name)
+        place = self.combo.findData(names[0]) if len(names) == 1 else 0 if names else -1
+        self.combo.setCurrentIndex(place)
+        self.setEnabled(dataset is not None)
+        problem = next(filter(None, map(dataset.target_problem, names)), "") if dataset else ""
+        self.facts.setText(self._facts())
+        self.facts.setToolTip(tooltip("\n".join(names)))
+        self.facts.setVisible(not problem)
+        self.problem.setText(problem)
+        self.problem.setVisible(bool(problem))
+        if self.ticks.isVisible():
+            self.ticks.show_ticks()
+
+    def _facts(self) -> str:
+        features = counted(len(self._analysis.features), "feature")
+        sizes = sorted({len(target.levels) for target in self._analysis.targets})
+        if not sizes:
+            return features
+        span = f"{sizes[0]:,}" + (f"–{sizes[-1]:,}" if len(sizes) > 1 else "")
+        each = " each" if len(self._analysis.targets) > 1 else ""
+        return f"{span} class{'' if sizes == [1] else 'es'}{each} · {features}"
+
+
+class TickList(QWidget):
+    """Every column with a tick box. A click anywhere on its line, or Space, turns the tick."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__()
+        self._analysis = analysis
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._narrow)
+        self.columns = QListWidget()
+        self.columns.setAccessibleName("Targets")
+        self.columns.setUniformItemSizes(True)
+        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.columns.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.columns.itemClicked.connect(self._turn)
+        space = QShortcut(QKeySequence(Qt.Key.Key_Space), self.columns)
+        space.setContext(Qt.ShortcutContext.WidgetShortcut)
+        space.activated.connect(lambda: self._turn(self.columns.currentItem()))
+        self.refusal = plain_label(role="error", wrap=True)
+        self.setFixedSize(320, 380)
+        column = QVBoxLayout(self)
+        title = plain_label("Tick the columns to predict", "heading")
+        for widget in (title, self.search, self.columns, self.refusal):
+            column.addWidget(widget)
+
+    def start(self) -> None:
+        dataset = self._analysis.dataset
+        self.columns.clear()
+        self.search.clear()
+        self.refusal.hide()
+        for column in dataset.columns if dataset is not None else ():
+            item = QListWidgetItem(column.name, self.columns)
+            item.setToolTip(tooltip(column.name))
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
+        self.show_ticks()
+        first = next((item for item in self._items() if item.checkState() == _TICKED), None)
+        if first:
+            self.columns.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)
+        self.search.setFocus()
+
+    def show_ticks(self) -> None:
+        names = {target.name for target in self._analysis.targets}
+        for item in self._items():
+            item.setCheckState(_TICKED if item.text() in names else _UNTICKED)
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.columns.item(row) for row in range(self.columns.count())]
+
+    def _narrow(self, typed: str) -> None:
+        for item in self._items():
+            item.setHidden(fold(typed) not in fold(item.text()))
+
+    def _turn(self, item: QListWidgetItem | None) -> None:
+        if item is None or (dataset := self._analysis.dataset) is None:
+            return
+        ticked = item.checkState() != _TICKED
+        problem = dataset.target_problem(item.text()) if ticked else None
+        self.refusal.setText(f"{problem}." if problem else "")
+        self.refusal.setVisible(bool(problem))
+        if not problem:
+            item.setCheckState(_TICKED if ticked else _UNTICKED)
+            self._analysis.data.tick_target(item.text(), ticked)
