@@ -1,8 +1,10 @@
 """The benchmark sets, and printing."""
 
 import os
+import timeit
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from credal_engine import prepare, read_table
@@ -33,3 +35,23 @@ def print_with_mean(rows):
         frame = pd.DataFrame(rows, dtype=float).T
         frame.loc["mean"] = frame.mean()
         print(frame.to_string(float_format="{:.3f}".format), flush=True)
+
+
+def synthetic_frame(rows=100_000, features=20, classes=5):
+    """Four-level features as integers. Each leans on the class, and every other on its neighbour."""
+    random = np.random.default_rng(0)
+    labels = random.integers(classes, size=rows)
+    columns = {}
+    for m in range(features):
+        leaning = random.dirichlet(np.full(4, 4.0), classes).cumsum(axis=1)
+        codes = (random.random((rows, 1)) > leaning[labels, :3]).sum(axis=1)
+        if m % 2:
+            codes = np.where(random.random(rows) < 0.3, columns[f"x{m - 1}"], codes)
+        columns[f"x{m}"] = codes
+    return pd.DataFrame(columns), pd.Series(labels, name="y")
+
+
+def best_seconds(work, repeats=5):
+    """The least wall time of several calls, after one that warms the kernels."""
+    work()
+    return min(timeit.repeat(work, number=1, repeat=repeats))

@@ -18,6 +18,7 @@ _HOMES = {
     "Plan": "evaluation.plan",
     "ReadOptions": "tables.table",
     "Settings": "settings.values",
+    "TreeClassifier": "estimators.trees",
     "cross_validate": "evaluation.validation",
     "export_predictions": "storage.export",
     "load_model": "storage.model_file",
@@ -25,6 +26,8 @@ _HOMES = {
     "read_table": "tables.reading",
     "save_model": "storage.model_file",
     "train": "evaluation.training",
+    "u65_scorer": "estimators.scorers",
+    "u80_scorer": "estimators.scorers",
 }
 
 __all__ = list(_HOMES)

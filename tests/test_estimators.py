@@ -4,10 +4,14 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import credal_engine
-from credal_engine import AodeClassifier, InputError, NetworkClassifier
+from credal_engine import AodeClassifier, InputError, NetworkClassifier, u65_scorer, u80_scorer
 from tests.support import SAMPLES
 
 
@@ -40,3 +44,22 @@ def test_describe_loads_no_qt_compiler_or_scikit_learn():
     )
     done = subprocess.run([sys.executable, "-c", script, SAMPLES / "wine.csv"], capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_pipelines_and_searches_score_sets():
+    X, y = load_iris(return_X_y=True)
+    pipeline = make_pipeline(StandardScaler(), NetworkClassifier())
+    grid = {"networkclassifier__alpha": [1e-9, 0.5]}
+    search = GridSearchCV(pipeline, grid, scoring=u65_scorer, cv=3).fit(X, y)
+    assert search.best_params_ == {"networkclassifier__alpha": 0.5}
+    sets = NetworkClassifier().fit(X, y).predict_set(X)
+    d = sets[np.arange(150), y] / sets.sum(axis=1)
+    assert u65_scorer(search, X, y) == pytest.approx(np.mean(1.6 * d - 0.6 * d**2))
+    assert u80_scorer(search, X, y) == pytest.approx(np.mean(2.2 * d - 1.2 * d**2))
+
+
+def test_a_classifier_chooses_its_own_caution():
+    X, y = load_iris(return_X_y=True)
+    model = NetworkClassifier(coverage=0.98).fit(X, y)
+    assert 0 < model.caution_ < 0.5
+    assert (model.predict_set(X) == (model.predict_plausibility(X) >= model.caution_)).all()

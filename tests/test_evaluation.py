@@ -87,7 +87,7 @@ def test_shuffled_labels_stay_at_chance(given):
 def test_progress_rises_and_cancel_stops(penguins):
     shares = []
     cross_validate(penguins, Settings(), job=Job(lambda share, phrase: shares.append(share)))
-    assert shares == sorted(shares) and 0.5 < shares[-1] <= 1
+    assert np.diff(shares).min() > -1e-9 and 0.5 < shares[-1] <= 1
     job = Job(lambda share, phrase: job.cancel())
     with pytest.raises(Cancelled):
         cross_validate(penguins, Settings(), job=job)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from credal_engine.cli.parser import build_parser
+from credal_engine.cli.workers import workers
 from credal_engine.core.errors import InputError
 
 
@@ -16,7 +17,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = build_parser().parse_args(arguments)
         # Each command imports only what it needs, so that --help and describe start fast.
-        import_module(f"credal_engine.cli.{options.command.replace('-', '_')}").run(options)
+        command = import_module(f"credal_engine.cli.{options.command.replace('-', '_')}")
+        with workers(getattr(options, "jobs", None), getattr(options, "scheduler", None)):
+            command.run(options)
         sys.stdout.flush()
     except InputError as error:
         print("credal:", *str(error).splitlines(), file=sys.stderr)

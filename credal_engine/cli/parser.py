@@ -144,6 +144,9 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--holdout", type=number, metavar="P", help="test on this share instead of on folds"
     )
+    where = group.add_mutually_exclusive_group()
+    where.add_argument("--jobs", type=int, metavar="N", help="folds at once; -1 for every core")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="train folds on this Dask cluster")
     group.add_argument("--test", metavar="FILE", help="test on this labelled table instead")
     for name in ("label", "feature"):
         group.add_argument(

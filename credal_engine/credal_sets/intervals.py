@@ -6,12 +6,16 @@ from credal_engine.core.arrays import Bools, Floats
 from credal_engine.credal_sets import programs
 from credal_engine.credal_sets.base import TOLERANCE, CredalSets, class_costs
 
+_ROUNDING = 1e-13
+
 
 class IntervalSets(CredalSets):
     def __init__(self, lower: Floats, upper: Floats) -> None:
         # Tighten each bound to one that some distribution reaches.
-        self.lower = np.maximum(lower, 1 - (upper.sum(axis=1, keepdims=True) - upper))
-        self.upper = np.minimum(upper, 1 - (lower.sum(axis=1, keepdims=True) - lower))
+        least = 1 - (upper.sum(axis=1, keepdims=True) - upper)
+        most = 1 - (lower.sum(axis=1, keepdims=True) - lower)
+        self.lower: Floats = np.where(least > lower + _ROUNDING, least, lower)
+        self.upper: Floats = np.where(most < upper - _ROUNDING, most, upper)
 
     def intervals(self, wanted: Bools | None = None) -> tuple[Floats, Floats]:
         return self.lower, self.upper

@@ -56,6 +56,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._features = dataset.features
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
         self._classifier = fit_classifier(dataset.rows(), labels, self._target, settings)
+        self.caution_ = self._classifier.choice.value if self._classifier.choice else None
         self._given_at_fit = self._settings()
         return self
 

@@ -40,6 +40,9 @@ class NetworkClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.structure = structure
         self.estimator = estimator
@@ -65,6 +68,9 @@ class NetworkClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on
 
     @property
     def graph_(self) -> Dag | None:
@@ -101,6 +107,9 @@ class AodeClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.estimator = estimator
         self.s = s
@@ -116,3 +125,6 @@ class AodeClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on

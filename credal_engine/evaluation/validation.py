@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
@@ -23,6 +24,7 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed
 
@@ -64,17 +66,20 @@ class Run:
 def cross_validate(
     dataset: Dataset, settings: Settings, plan: Plan | None = None, job: Job = UNWATCHED
 ) -> Run:
-    """Cuts, structure and any choice of caution are learned anew inside each fold."""
+    """Cuts, structure and any choice of caution are learned anew inside each fold.
+
+    Folds go through joblib, so `joblib.parallel_config` spreads them over cores or a cluster.
+    """
     plan = plan or Plan()
-    first = 1 / (1 + plan.repeats * plan.splits)
+    first = 0.8 / (1 + plan.repeats * plan.splits)
     predictor = train(dataset, settings, job.part(0, first))
-    edges = np.linspace(first, 1, plan.repeats + 1)
-    repeats = []
-    for repeat in range(plan.repeats):
-        step = job.part(edges[repeat], edges[repeat + 1])
-        joints = _fit_folds(dataset, predictor, plan, repeat, step.part(0, 0.8))
-        repeats.append(out_of_fold(dataset, predictor, plan, joints, step.part(0.8, 1)))
-    return Run(dataset, plan, predictor, tuple(repeats))
+    folds = _fit_folds(dataset, predictor, plan, job.part(first, 0.8))
+    edges = np.linspace(0.8, 1, plan.repeats + 1)
+    repeats = tuple(
+        out_of_fold(dataset, predictor, plan, own, job.part(edges[repeat], edges[repeat + 1]))
+        for repeat, own in enumerate(folds)
+    )
+    return Run(dataset, plan, predictor, repeats)
 
 
 def strata(labels: Sequence[Ints]) -> Ints:
@@ -86,28 +91,60 @@ def strata(labels: Sequence[Ints]) -> Ints:
 
 
 def _fit_folds(
-    dataset: Dataset, predictor: Predictor, plan: Plan, repeat: int, job: Job
-) -> list[tuple[Joint, Ints]]:
+    dataset: Dataset, predictor: Predictor, plan: Plan, job: Job
+) -> list[list[tuple[Joint, Ints]]]:
+    """For each repeat, each fold's model and test rows."""
     targets, rows = predictor.joint.targets, dataset.rows()
     labels = [dataset.labels(target.name) for target in targets]
-    tests = plan.test_rows(strata(labels), repeat)
+    balanced_on = strata(labels)
+    tests = [plan.test_rows(balanced_on, repeat) for repeat in range(plan.repeats)]
+    if plan.test is not None and not plan.label_noise and not plan.feature_noise:
+        return [[(predictor.joint, own[0])] for own in tests]
+    count = len(tests[0])
+    places = list(np.ndindex(plan.repeats, count))
+    steps = [
+        job.part(n / len(places), (n + 1) / len(places), f"Training {_origin(plan, fold, count)}")
+        for n, (_, fold) in enumerate(places)
+    ]
+    noise = (plan.feature_noise, plan.label_noise)
+    fitted = Parallel(return_as="generator", max_nbytes=None)(
+        delayed(_fit_fold)(
+            rows,
+            labels,
+            targets,
+            predictor.settings,
+            tests[r][f],
+            noise,
+            [plan.seed, r, f + 1],
+            step,
+        )
+        for (r, f), step in zip(places, steps, strict=True)
+    )
+    folds: list[list[tuple[Joint, Ints]]] = [[] for _ in tests]
+    for joint, (repeat, fold), step in zip(fitted, places, steps, strict=True):
+        step.report(1)
+        folds[repeat].append((joint, tests[repeat][fold]))
+    return folds
 
-    def fit(fold: int) -> Joint:
-        if plan.test is not None and not plan.label_noise and not plan.feature_noise:
-            return predictor.joint
-        step = job.part(fold / len(tests), (fold + 1) / len(tests))
-        step = step.part(0, 1, f"Training {_origin(plan, fold, len(tests))}")
-        step.report(0)
-        kept = _labelled_except(labels, [tests[fold]])
-        random = np.random.default_rng([plan.seed, repeat, fold + 1])
-        noisy = noisy_rows(rows.take(kept), plan.feature_noise, random)
-        noisy_labels = [
-            noisy_codes(each[kept], len(target.levels), plan.label_noise, random)
-            for each, target in zip(labels, targets, strict=True)
-        ]
-        return fit_joint(noisy, noisy_labels, targets, predictor.settings, step)
 
-    return [(fit(fold), test) for fold, test in enumerate(tests)]
+def _fit_fold(
+    rows: Rows,
+    labels: Sequence[Ints],
+    targets: Sequence[Variable],
+    settings: Settings,
+    test: Ints,
+    noise: tuple[float, float],
+    seed: list[int],
+    job: Job,
+) -> Joint:
+    job.report(0)
+    kept, random = _labelled_except(labels, [test]), np.random.default_rng(seed)
+    noisy = noisy_rows(rows.take(kept), noise[0], random)
+    noisy_labels = [
+        noisy_codes(each[kept], len(target.levels), noise[1], random)
+        for each, target in zip(labels, targets, strict=True)
+    ]
+    return fit_joint(noisy, noisy_labels, targets, settings, job)
 
 
 def out_of_fold(

@@ -17,7 +17,7 @@ MODEL = Setting(
             "Averaged networks",
             "AODE: the average of many simple networks, one led by each feature.",
         ),
-        Choice("tree", "Credal tree", "Yes-or-no questions, with a range of probability per leaf."),
+        Choice("tree", "Credal tree", "A few questions that lead to a range of probability."),
         Choice("forest", "Forest", "Many trees. Usually more accurate, and harder to explain."),
         Choice(
             "bnn",

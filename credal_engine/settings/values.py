@@ -40,6 +40,10 @@ class Settings(Mapping[str, Any]):
     def __repr__(self) -> str:
         return f"Settings({', '.join(f'{k}={v!r}' for k, v in self.given.items())})"
 
+    def __getstate__(self) -> dict[str, Any]:
+        # The cache holds declarations, whose functions do not pickle.
+        return {"given": self.given}
+
     def replace(self, **changes: Any) -> Settings:
         """With these changes. A combination that does not exist is refused."""
         return Settings(**{**self.given, **changes})
