@@ -1,0 +1,25 @@
+"""Log loss, and the sharpness of scores that minimises it."""
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
+
+
+def sharpened(scores: Floats, labels: Ints, limits: tuple[float, float]) -> tuple[float, float]:
+    """The factor at which softmax(factor · scores) has the least log loss, and that loss.
+
+    As in Platt's scaling, one row in n + 2 is taken to be wrong, so that a flawless record on
+    few rows does not give certainty.
+    """
+    from scipy.optimize import minimize_scalar
+
+    behind = scores - scores.max(axis=1, keepdims=True)
+    doubt = 1 / (len(labels) + 2)
+    truth = (1 - doubt) * behind[np.arange(len(labels)), labels].mean() + doubt * behind.mean()
+
+    def loss(log_factor: float) -> float:
+        factor = np.exp(log_factor)
+        return float(np.log(np.exp(factor * behind).sum(axis=1)).mean() - factor * truth)
+
+    best = minimize_scalar(loss, bounds=np.log(limits), method="bounded", options={"xatol": 0.01})
+    return float(np.exp(best.x)), float(best.fun)

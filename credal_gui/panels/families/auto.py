@@ -1,0 +1,72 @@
+"""What the automatic model is made of: its members, their weights, and their view of one row."""
+
+import numpy as np
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from credal_engine.core.arrays import Floats
+from credal_engine.models.auto.model import MEMBERS, AutoBeliefs, AutoModel
+from credal_engine.prediction.part import Part
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.plots.shares import Bar, ShareCard
+from credal_gui.widgets.text import plain_label
+
+_NAMED_CLASSES = 5
+
+
+class AutoView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Part, int | None] | None = None
+        self.heading = plain_label(role="heading", wrap=True)
+        self.weights = ShareCard(
+            "Weight", "Each member's say in the blend, set by how well they do together."
+        )
+        self.accuracy = ShareCard(
+            "Accuracy alone", "How often each is right on training rows that were hidden from it."
+        )
+        self.opinions = ShareCard(
+            "Opinions", "How each member shares the probability among the classes, and its leader."
+        )
+        grid = QGridLayout(self)
+        grid.setSpacing(10)
+        grid.addWidget(self.heading, 0, 0, 1, 2)
+        grid.addWidget(self.weights, 1, 0)
+        grid.addWidget(self.accuracy, 1, 1)
+        grid.addWidget(self.opinions, 2, 0, 1, 2)
+        for stretched in (0, 1):
+            grid.setRowStretch(stretched + 1, 1)
+            grid.setColumnStretch(stretched, 1)
+
+    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
+        if self._shown == (part, place):
+            return
+        self._shown = (part, place)
+        model = part.classifier.model
+        assert isinstance(model, AutoModel)
+        origin = f" ({part.origin})" if part.origin else ""
+        self.heading.setText(
+            f"A blend of {counted(len(model.members), 'model')}{origin}, "
+            f"weighted on {counted(model.checked_rows, 'row')}"
+        )
+        records = [(MEMBERS[name], record) for name, record in model.records.items()]
+        self.weights.plot.show_bars([Bar.of(m.label, r.weight, m.help) for m, r in records])
+        self.accuracy.plot.show_bars([Bar.of(m.label, r.accuracy, m.help) for m, r in records])
+        row = "" if place is None else f" of row {part.source[place] + 1:,}"
+        self.opinions.title.setText(f"Opinions{row}")
+        bars = [] if place is None else _opinion_bars(part, place)
+        self.opinions.plot.show_bars(bars, "Select a row to see what each member says of it.")
+
+
+def _opinion_bars(part: Part, place: int) -> list[Bar]:
+    assert isinstance(part.beliefs, AutoBeliefs)
+    opinions = {MEMBERS[name].label: each for name, each in part.beliefs.opinions(place).items()}
+    opinions["The blend"] = part.beliefs.probabilities[place]
+    return [_stacked(label, part.widen(each), part.classes) for label, each in opinions.items()]
+
+
+def _stacked(label: str, probabilities: Floats, classes: tuple[str, ...]) -> Bar:
+    leading = np.argsort(-probabilities, kind="stable")[:_NAMED_CLASSES].tolist()
+    first, *others = (f"{probabilities[c]:.0%} {classes[c]}" for c in leading)
+    pieces = [(share, c) for c, share in enumerate(probabilities.tolist())]
+    return Bar(label, pieces, first, "\n".join(others))
