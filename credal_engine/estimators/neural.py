@@ -33,6 +33,9 @@ class NeuralClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.weight_prior = weight_prior
         self.hidden_units = hidden_units
@@ -52,6 +55,9 @@ class NeuralClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on
 
     @property
     def diagnostics_(self) -> Diagnostics:

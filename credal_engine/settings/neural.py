@@ -36,7 +36,8 @@ SETTINGS = (
         "Draws per chain",
         "How many networks each chain keeps. More give steadier answers, and take longer.",
         "integer",
-        100,
+        # Heavy tails take longer to explore.
+        lambda values: 300 if values["weight_prior"] == "student-t" else 100,
         applies=_is_neural,
         limits=(10, 1000),
     ),

@@ -1,4 +1,4 @@
-"""R-hat and effective sample size, on normalised ranks of split chains (Vehtari et al. 2021).
+"""R-hat and effective sample size, on normalised ranks of split chains.
 
 They are taken of predictions, not of weights: chains that number their hidden units differently
 never agree on weights, and need not.

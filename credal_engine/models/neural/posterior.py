@@ -7,6 +7,7 @@ padded to a few sizes and masked, so that one compiled sampler serves every fold
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import jax
@@ -22,9 +23,9 @@ OUTPUT_GAIN = 4.0
 """A weight's prior standard deviation is its layer's gain over the root of the layer's inputs."""
 
 PRIORS = {
-    "gaussian": lambda: distributions.Normal(0.0, 1.0),
-    "laplace": lambda: distributions.Laplace(0.0, math.sqrt(0.5)),
-    "student-t": lambda: distributions.StudentT(4.0, 0.0, math.sqrt(0.5)),
+    "gaussian": partial(distributions.Normal, 0.0, 1.0),
+    "laplace": partial(distributions.Laplace, 0.0, math.sqrt(0.5)),
+    "student-t": partial(distributions.StudentT, 4.0, 0.0, math.sqrt(0.5)),
 }
 
 _ABSENT_SCORE = -1e4

@@ -45,8 +45,9 @@ def sample(
         positions, divergences = [], 0
         for number in range(length):
             job.report(sum(done) / (chains * length))
+            state = step(state, evidence)
             # JAX returns at once; waiting keeps progress true and leaves no work queued.
-            state = jax.block_until_ready(step(state, evidence))
+            state.z.block_until_ready()
             done[chain] += 1
             if number >= WARM_UP:
                 positions.append(np.array(state.z))
@@ -66,7 +67,7 @@ def _compiled(shape: Shape) -> tuple[Callable[..., Any], Callable[..., Any]]:
     def start(position: jax.Array, seed: jax.Array, evidence: Evidence) -> Any:
         # Hidden units trade places as a chain moves, so a scale learned for each one misleads.
         return initialise(
-            position,
+            position.astype(float),  # A script may have switched JAX to double precision.
             WARM_UP,
             step_size=0.1,
             adapt_mass_matrix=False,
