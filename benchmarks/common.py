@@ -38,7 +38,7 @@ def print_with_mean(rows):
 
 
 def synthetic_frame(rows=100_000, features=20, classes=5):
-    """Four-level features as integers. Each leans on the class, and every other on its neighbour."""
+    """Four-level codes. Each feature leans on the class, and every other on its neighbour too."""
     random = np.random.default_rng(0)
     labels = random.integers(classes, size=rows)
     columns = {}

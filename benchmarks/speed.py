@@ -14,13 +14,11 @@ from credal_engine.graphs.scores import Scorer
 
 
 def report(work, ours, theirs, baseline, target=None):
-    verdict = (
-        ""
-        if target is None
-        else f"  target {target}×: {'met' if ours <= target * theirs else 'MISSED'}"
-    )
+    line = f"{work:<28}{ours * 1e3:9.1f} ms {ours / theirs:7.2f}× {baseline}"
+    verdict = "met" if target and ours <= target * theirs else "MISSED"
     print(
-        f"{work:<28}{ours * 1e3:9.1f} ms {ours / theirs:7.2f}× {baseline} ({theirs * 1e3:.1f} ms){verdict}",
+        f"{line} ({theirs * 1e3:.1f} ms)",
+        f"target {target}×: {verdict}" if target else "",
         flush=True,
     )
 

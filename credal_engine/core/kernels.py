@@ -33,10 +33,6 @@ def for_chunks(
 ) -> None:
     """Call `work` on consecutive slices of `range(size)`, on every core."""
     chunks = [slice(start, min(start + chunk_size, size)) for start in range(0, size, chunk_size)]
-    job.check()
-    if len(chunks) == 1:
-        work(chunks[0])
-        return
     remaining = iter(chunks)
 
     def drain() -> None:
@@ -44,6 +40,10 @@ def for_chunks(
             job.report(chunk.start / size)
             work(chunk)
 
-    with ThreadPoolExecutor(core_count(), thread_name_prefix="credal") as pool:
-        for future in [pool.submit(drain) for _ in range(core_count())]:
+    threads = min(core_count(), len(chunks))
+    if threads <= 1:
+        drain()
+        return
+    with ThreadPoolExecutor(threads, thread_name_prefix="credal") as pool:
+        for future in [pool.submit(drain) for _ in range(threads)]:
             future.result()

@@ -1,6 +1,7 @@
 """Beliefs of networks, for the precise estimators, the IDM and the likelihood."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from credal_engine.credal_sets.weight_box import WeightBoxes, normalised
 from credal_engine.models.base import Beliefs
 from credal_engine.models.network.blanket import Blanket
 from credal_engine.models.network.weights import (
+    Additions,
     adjust_zero_counts,
     dirichlet_log_weights,
-    idm_log_bound,
     precise_prior,
 )
 from credal_engine.settings.values import Settings
@@ -33,14 +34,14 @@ class CountBeliefs(Beliefs):
         self.codes = codes
         self.chunk_rows = blankets[0].chunk_rows
 
+    def _log_weights(self, rows: Ints, additions: Additions) -> Floats:
+        terms = (blanket.log_weights(self.codes, rows, additions) for blanket in self.blankets)
+        return reduce(np.logaddexp, terms)
+
     def estimate(self, prior: str, job: Job) -> None:
         def work(chunk: slice) -> None:
             rows = np.arange(chunk.start, chunk.stop)
-            weights = [
-                dirichlet_log_weights(blanket.counts(self.codes, rows), prior)
-                for blanket in self.blankets
-            ]
-            self.probabilities[chunk] = normalised(_log_sum(weights))
+            self.probabilities[chunk] = normalised(self._log_weights(rows, Additions(prior)))
 
         for_chunks(len(self.probabilities), self.chunk_rows, work, job)
         if (undefined := self.mark_undefined()).any():
@@ -50,12 +51,8 @@ class CountBeliefs(Beliefs):
 class IdmBeliefs(CountBeliefs):
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         s, epsilon = settings["s"], settings["epsilon"]
-        lows, highs = [], []
-        for blanket in self.blankets:
-            counts = blanket.counts(self.codes, rows)
-            lows.append(idm_log_bound(counts, s, epsilon))
-            highs.append(idm_log_bound(counts, s, 1 - epsilon))
-        return WeightBoxes(_log_sum(lows), _log_sum(highs))
+        low, high = (Additions.idm(s, share) for share in (epsilon, 1 - epsilon))
+        return WeightBoxes(self._log_weights(rows, low), self._log_weights(rows, high))
 
 
 class LikelihoodBeliefs(CountBeliefs):
@@ -106,8 +103,3 @@ def count_beliefs(
     beliefs = (IdmBeliefs if estimator == "idm" else CountBeliefs)(blankets, codes)
     beliefs.estimate(precise_prior(settings), job)
     return beliefs
-
-
-def _log_sum(terms: list[Floats]) -> Floats:
-    total: Floats = terms[0] if len(terms) == 1 else np.logaddexp.reduce(terms)
-    return total

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from credal_engine.core.kernels import kernel
 from credal_engine.credal_sets.counts import DROPPED, Counts
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.network.count_table import CountTable
+from credal_engine.models.network.weights import Additions
 
 Family = tuple[int, ...]
 
@@ -45,6 +47,7 @@ class Blanket:
         self._pool = np.concatenate(dense)
         self._layout = np.array(layout, np.int64).reshape(-1, 4)
         self._terms = np.array(terms, np.int64).reshape(-1, 2)
+        self._factor_tables: dict[Additions, Floats] = {}
 
     @property
     def chunk_rows(self) -> int:
@@ -64,6 +67,28 @@ class Blanket:
                 total[:, :, child] = np.where(dropped, DROPPED, table.lookup(values))
         n = self.prior.lookup(_values(codes, rows, self.prior)).astype(float)
         return Counts(n, hit, total, self.levels)
+
+    def log_weights(self, codes: Ints, rows: Ints, additions: Additions) -> Floats:
+        """As `additions.log_weights(counts)`, but by adding up logs worked out once per cell."""
+        if len(self._layout) < len(self.children):
+            return additions.log_weights(self.counts(codes, rows))
+        n = self.prior.lookup(_values(codes, rows, self.prior))
+        with np.errstate(divide="ignore"):
+            out: Floats = np.log(n + additions.of(np.array([self.classes]))[0])
+        factors = self._log_factors(additions)
+        _add_up(codes, rows.astype(np.int64), factors, self._layout, self._terms, out)
+        return out
+
+    def _log_factors(self, additions: Additions) -> Floats:
+        if (factors := self._factor_tables.get(additions)) is None:
+            factors = np.zeros(self._pool.shape)
+            _fill_log_factors(
+                self._pool, self._layout, self.levels, *additions.of(self.levels), factors
+            )
+            # Enough for an estimate and its two bounds, while the slider makes ever new ones.
+            recent = list(self._factor_tables.items())[-2:]
+            self._factor_tables = dict([*recent, (additions, factors)])
+        return factors
 
 
 def _values(codes: Ints, rows: Ints, table: CountTable) -> Ints:
@@ -94,16 +119,48 @@ def unpack(
 
 
 @kernel
+def _cell(codes: Ints, row: int, layout: Ints, terms: Ints, table: int) -> tuple[int, int]:
+    """Where a row's total lies in the pool, and its level, whose hits lie level + 1 further."""
+    place, last = layout[table, 1], layout[table, 3]
+    for term in range(layout[table, 2], last):
+        place += (codes[terms[term, 0], row] + 1) * terms[term, 1]
+    return place, codes[terms[last, 0], row]
+
+
+@kernel
+def _fill_log_factors(
+    pool: Ints, layout: Ints, levels: Floats, to_hit: Floats, to_total: Floats, out: Floats
+) -> None:
+    """The places of the totals stay 0: that is where a missing value looks."""
+    for m in range(len(layout)):
+        end = layout[m + 1, 1] if m + 1 < len(layout) else len(pool)
+        for total in range(layout[m, 1], end, int(levels[m]) + 1):
+            for cell in range(total + 1, total + int(levels[m]) + 1):
+                for c in range(pool.shape[1]):
+                    top, bottom = pool[cell, c] + to_hit[m], pool[total, c] + to_total[m]
+                    out[cell, c] = math.log(top / bottom) if top > 0 else -np.inf
+
+
+@kernel
+def _add_up(
+    codes: Ints, rows: Ints, factors: Floats, layout: Ints, terms: Ints, out: Floats
+) -> None:
+    for table in range(len(layout)):
+        for position in range(len(rows)):
+            place, level = _cell(codes, rows[position], layout, terms, table)
+            for c in range(factors.shape[1]):
+                out[position, c] += factors[np.uint64(place + level + 1), c]
+
+
+@kernel
 def _gather(
     codes: Ints, rows: Ints, pool: Ints, layout: Ints, terms: Ints, hit: Floats, total: Floats
 ) -> None:
     for out in range(len(rows)):
         row = rows[out]
         for table in range(len(layout)):
-            child, place, last = layout[table, 0], layout[table, 1], layout[table, 3]
-            for term in range(layout[table, 2], last):
-                place += (codes[terms[term, 0], row] + 1) * terms[term, 1]
-            level = codes[terms[last, 0], row]
+            child = layout[table, 0]
+            place, level = _cell(codes, row, layout, terms, table)
             for c in range(pool.shape[1]):
                 hit[out, c, child] = pool[place + level + 1, c] if level >= 0 else DROPPED
                 total[out, c, child] = pool[place, c] if level >= 0 else DROPPED

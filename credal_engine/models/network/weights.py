@@ -1,6 +1,7 @@
 """Class weights from counts: the precise estimators, the IDM's bounds and the zero-count rules."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -23,16 +24,36 @@ def pseudo_count(prior: str, levels: float) -> float:
     return 1 / levels if prior == "perks" else _FIXED_PSEUDO_COUNTS[prior]
 
 
+@dataclass(frozen=True)
+class Additions:
+    """What an estimator adds to a count, and to its total, for a variable with so many levels."""
+
+    prior: str = "haldane"
+    to_hit: float = 0.0
+    to_total: float = 0.0
+
+    @classmethod
+    def idm(cls, s: float, share: float) -> "Additions":
+        """Each counted event gets this share of the s unseen rows."""
+        return cls("haldane", s * share, s)
+
+    def of(self, levels: Floats) -> tuple[Floats, Floats]:
+        added = np.array([pseudo_count(self.prior, count) for count in levels.tolist()])
+        return added + self.to_hit, added * levels + self.to_total
+
+    def log_weights(self, counts: Counts) -> Floats:
+        to_hit, to_total = self.of(np.r_[counts.n.shape[1], counts.levels])
+        out, n = np.empty_like(counts.n), counts.n + to_hit[0]
+        _fill_log_weights(n, counts.hit, counts.total, to_hit[1:], to_total[1:], out)
+        return out
+
+
 def dirichlet_log_weights(counts: Counts, prior: str) -> Floats:
-    levels = np.r_[counts.n.shape[1], counts.levels]
-    added = np.array([pseudo_count(prior, count) for count in levels.tolist()])
-    return _log_weights(counts, added, added * levels)
+    return Additions(prior).log_weights(counts)
 
 
 def idm_log_bound(counts: Counts, s: float, share: float) -> Floats:
-    """The weights when each counted event gets this share of the s unseen rows."""
-    each = np.ones(1 + len(counts.levels))
-    return _log_weights(counts, each * s * share, each * s)
+    return Additions.idm(s, share).log_weights(counts)
 
 
 def adjust_zero_counts(counts: Counts, method: str) -> Counts:
@@ -44,13 +65,6 @@ def adjust_zero_counts(counts: Counts, method: str) -> Counts:
     elif method == "em":
         _add_own_row(counts.n, counts.hit, counts.total)
     return counts
-
-
-def _log_weights(counts: Counts, to_hit: Floats, to_total: Floats) -> Floats:
-    """The first entry of each addition is the class's own."""
-    out = np.empty_like(counts.n)
-    _fill_log_weights(counts.n + to_hit[0], counts.hit, counts.total, to_hit[1:], to_total[1:], out)
-    return out
 
 
 @vector_kernel
