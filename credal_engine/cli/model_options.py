@@ -1,5 +1,6 @@
 """From flags to settings."""
 
+import json
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,12 +8,19 @@ from typing import Any
 
 from credal_engine.cli.console import say
 from credal_engine.core.errors import InputError
+from credal_engine.decisions.loss import Loss
 from credal_engine.decisions.loss_file import read_loss
+from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
+
+_INLINE_EXAMPLES = {
+    "loss": '{"labels": ["no", "yes"], "costs": [[0, 5], [1, 0]]}',
+    "structure": '{"arcs": [["class", "age"], ["age", "income"]]}',
+}
 
 
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
@@ -44,6 +52,8 @@ def with_flags(
 
 
 def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Dataset | None) -> Any:
+    if setting.kind in ("loss", "structure") and typed.startswith("{") and typed.endswith("}"):
+        return _inline(setting, typed, dataset)
     if setting.kind == "loss":
         return read_loss(typed, classes)
     if dataset is None:
@@ -61,3 +71,20 @@ def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Datase
             return "all" if typed == ["all"] else ()
         return [table.resolve(name) for name in typed]
     return typed
+
+
+def _inline(setting: Setting, typed: str, dataset: Dataset | None) -> Loss | Dag:
+    """A loss or a graph typed as JSON, in place of a file."""
+    resolve = dataset.table.resolve if dataset else str
+    try:
+        facts = json.loads(typed)
+        if setting.kind == "loss":
+            return Loss.of(facts["costs"], facts.get("labels"))
+        graph = Dag.from_json({"nodes": [], **facts})
+    except InputError as error:
+        raise InputError(f"{setting.flag}: {error}") from None
+    except (KeyError, RecursionError, TypeError, ValueError):
+        raise InputError(
+            f"{setting.flag} takes a file, or JSON such as {_INLINE_EXAMPLES[setting.kind]}"
+        ) from None
+    return Dag(((resolve(a), resolve(b)) for a, b in graph.arcs), map(resolve, graph.nodes))

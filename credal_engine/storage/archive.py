@@ -91,6 +91,9 @@ def _load(path: Path, form: Format) -> tuple[dict[str, Any], dict[str, Array]]:
                 raise ValueError("it expands to far more than its size")
             ours = _MANIFEST in archive.namelist()
             manifest = dict(json.loads(_read(archive, _MANIFEST))) if ours else {}
+        for noun in {"model", "project"} - {form.noun}:
+            if manifest.get("format") == Format(noun, 1).tag:
+                raise InputError(f"{path}: is a {noun} file, not a {form.noun} file")
         if manifest.get("format") != form.tag or not isinstance(manifest.get("version"), int):
             raise foreign
         if manifest["version"] > form.version:

@@ -28,11 +28,24 @@ _MOST_ROWS_UNWATCHED = 100_000
 class _Study:
     """The work on one column under one edit, done when first needed and shared by datasets."""
 
-    def __init__(self, table: Table, name: str, edit: ColumnEdit) -> None:
+    def __init__(
+        self, table: Table, name: str, edit: ColumnEdit, known: Column | None = None
+    ) -> None:
         self.edit = edit
-        self._contents = Contents(table, name, markers_of(table, name, edit))
+        markers = known.missing_markers if known else markers_of(table, name, edit)
+        unit = known.unit if known and known.kind == "numeric" else None
+        self._contents = Contents(table, name, markers, unit)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}
+        if known and known.role not in SET_ASIDE:
+            self._columns[known.role == "target"] = known
+        elif known and (self.column(False).kind, self.column(False).role) != (
+            known.kind,
+            known.role,
+        ):
+            # A column that is set aside was saved without its values.
+            held = replace(edit, kind=known.kind, role=known.role)
+            self._columns[False] = describe(self._contents, held, False)
 
     def column(self, as_target: bool) -> Column:
         if as_target not in self._columns:
@@ -68,7 +81,7 @@ class Dataset:
     targets: tuple[str, ...]
     edits: Mapping[str, ColumnEdit]
     _studies: Mapping[str, _Study] = field(repr=False)
-    _target_guessed: bool = False
+    target_guessed: bool = False
 
     def __len__(self) -> int:
         return len(self.table)
@@ -81,7 +94,7 @@ class Dataset:
     def notes(self) -> tuple[str, ...]:
         notes = [*self.table.notes, *(note for column in self.columns for note in column.notes)]
         for name in self.targets:
-            if self._target_guessed:
+            if self.target_guessed:
                 notes.append(f"{name}: taken as the target, the last column that can be a class.")
             if gaps := self.column(name).missing:
                 notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
@@ -137,8 +150,8 @@ class Dataset:
         if edit.role == "target":
             targets.append(name)
         dataset = _assemble(self.table, targets, {**self.edits, name: edit}, self._studies)
-        guessed = self._target_guessed and dataset.targets == self.targets
-        return replace(dataset, _target_guessed=guessed)
+        guessed = self.target_guessed and dataset.targets == self.targets
+        return replace(dataset, target_guessed=guessed)
 
     def with_targets(self, names: Sequence[str]) -> Dataset:
         return _assemble(self.table, names, self.edits, self._studies)
@@ -166,8 +179,23 @@ def prepare(
         else:
             study.column(name in named)
     if targets is None and not named and (guess := _last_possible_target(studies)):
-        return replace(_assemble(table, [guess], edits, studies), _target_guessed=True)
+        return replace(_assemble(table, [guess], edits, studies), target_guessed=True)
     return _assemble(table, named, edits, studies)
+
+
+def with_known_columns(
+    table: Table,
+    columns: Sequence[Column],
+    targets: Sequence[str],
+    edits: Mapping[str, ColumnEdit],
+    target_guessed: bool,
+) -> Dataset:
+    """A dataset as it was saved, whatever would be guessed of its columns today."""
+    studies = {
+        name: _Study(table, name, edits.get(name, _UNEDITED), column)
+        for name, column in zip(table.names, columns, strict=True)
+    }
+    return replace(_assemble(table, targets, edits, studies), target_guessed=target_guessed)
 
 
 def _last_possible_target(studies: Mapping[str, _Study]) -> str | None:

@@ -1,0 +1,129 @@
+"""Datasets, settings, plans and runs inside a project. Each names its table by number."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any
+
+from credal_engine.core.arrays import Array, Ints
+from credal_engine.core.job import Job
+from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.validation import Run, out_of_fold
+from credal_engine.models.joint.base import Joint
+from credal_engine.prediction.predictor import Predictor
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.values import Settings
+from credal_engine.storage.model_file import (
+    restore_joint,
+    restore_predictor,
+    store_joint,
+    store_predictor,
+)
+from credal_engine.tables.columns import Column, ColumnEdit
+from credal_engine.tables.dataset import Dataset, with_known_columns
+from credal_engine.tables.table import Table
+
+Facts = Mapping[str, Any]
+
+
+def store_dataset(dataset: Dataset, tables: Sequence[Table]) -> dict[str, Any]:
+    return {
+        "table": tables.index(dataset.table),
+        "columns": [column.to_json() for column in dataset.columns],
+        "targets": dataset.targets,
+        "target_guessed": dataset.target_guessed,
+        "edits": {name: edit.to_json() for name, edit in dataset.edits.items()},
+    }
+
+
+def restore_edits(facts: Facts) -> dict[str, ColumnEdit]:
+    return {name: ColumnEdit.from_json(edit) for name, edit in facts["edits"].items()}
+
+
+def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
+    return with_known_columns(
+        tables[facts["table"]],
+        [Column.from_json(column) for column in facts["columns"]],
+        facts["targets"],
+        restore_edits(facts),
+        bool(facts["target_guessed"]),
+    )
+
+
+def store_settings(settings: Settings) -> dict[str, Any]:
+    """What was given is kept too: a drawn graph outlasts a spell with another family."""
+    given = {name: CATALOG[name].to_json(value) for name, value in settings.given.items()}
+    return {"given": given, "in_force": settings.to_json()}
+
+
+def restore_settings(facts: Facts) -> Settings:
+    """Only a default that has changed since the saving becomes a given value."""
+    whole = Settings.from_json({**facts["given"], **facts["in_force"]})
+    sparse = Settings()
+    sparse.given = {name: whole[name] for name in facts["given"]}
+    while drifted := [name for name in facts["in_force"] if sparse[name] != whole[name]]:
+        sparse.given[drifted[0]] = whole[drifted[0]]
+    return Settings(**sparse.given)
+
+
+def store_plan(plan: Plan, tables: Sequence[Table]) -> dict[str, Any]:
+    facts = {field.name: getattr(plan, field.name) for field in fields(plan)}
+    return {**facts, "test": None if plan.test is None else tables.index(plan.test)}
+
+
+def restore_plan(facts: Facts, tables: Sequence[Table]) -> Plan:
+    return Plan(**{**facts, "test": None if facts["test"] is None else tables[facts["test"]]})
+
+
+def store_model(predictor: Predictor, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
+    choices = store_settings(predictor.settings)
+    return {**store_predictor(predictor, f"{folder}model/", arrays), "choices": choices}
+
+
+def restore_model(facts: Facts, folder: str, arrays: Mapping[str, Array]) -> Predictor:
+    predictor = restore_predictor(facts, f"{folder}model/", arrays)
+    return predictor.with_settings(restore_settings(facts["choices"]))
+
+
+def store_run(
+    run: Run, tables: Sequence[Table], folder: str, arrays: dict[str, Array]
+) -> dict[str, Any]:
+    def store_fold(joint: Joint, rows: Ints, place: str) -> dict[str, Any] | None:
+        arrays[f"{place}test_rows"] = rows
+        return None if joint is run.predictor.joint else store_joint(joint, place, arrays)
+
+    return {
+        "dataset": store_dataset(run.dataset, tables),
+        "plan": store_plan(run.plan, tables),
+        "model": store_model(run.predictor, folder, arrays),
+        "folds": [
+            [
+                store_fold(share.joint, share.source, f"{folder}folds/{repeat}/{fold}/")
+                for fold, share in enumerate(share for share in predictions.shares if share.fair)
+            ]
+            for repeat, predictions in enumerate(run.repeats)
+        ],
+    }
+
+
+def restore_run(
+    facts: Facts, dataset: Dataset, plan: Plan, folder: str, arrays: Mapping[str, Array], job: Job
+) -> Run:
+    """Nothing is trained: the stored models predict their stored test rows."""
+    predictor = restore_model(facts["model"], folder, arrays)
+    columns = (predictor.features, predictor.targets)
+
+    def restore_fold(own: Facts | None, place: str) -> tuple[Joint, Ints]:
+        job.check()
+        rows = arrays[f"{place}test_rows"]
+        if own is None:
+            return predictor.joint, rows
+        return restore_joint(own, place, arrays, predictor.settings, *columns), rows
+
+    repeats = []
+    for repeat, stored in enumerate(facts["folds"]):
+        folds = [restore_fold(own, f"{folder}folds/{repeat}/{k}/") for k, own in enumerate(stored)]
+        step = job.part(repeat / plan.repeats, (repeat + 1) / plan.repeats)
+        repeats.append(out_of_fold(dataset, predictor, plan, folds, step))
+    if len(repeats) != plan.repeats:
+        raise ValueError("a run lacks some of its folds")
+    return Run(dataset, plan, predictor, tuple(repeats))

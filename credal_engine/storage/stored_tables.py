@@ -1,0 +1,166 @@
+"""A table inside a project: its cells, or a link to its file."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.core.arrays import Array
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.tables.reading import read_table
+from credal_engine.tables.table import Declared, ReadOptions, Table, text_column
+
+
+class DataMoved(InputError):
+    """A project's data file was not found. `name` is what it was called."""
+
+    def __init__(self, project: Path, name: str) -> None:
+        self.name = name
+        super().__init__(
+            f"{project}: its data file {name} has moved or is gone; put it beside the project"
+        )
+
+
+def fingerprint(table: Table) -> str:
+    """A hash of the names and cells. Line endings and the encoding do not count."""
+    digest = hashlib.sha256(json.dumps([table.names, _declared(table)]).encode())
+    for _, cells in table.cells.items():
+        codes, texts = pd.factorize(cells)
+        digest.update(json.dumps(texts.tolist()).encode())
+        digest.update(codes.astype("<i8").tobytes())
+    return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Link:
+    """Where a table's file was, how it was read, and what it held."""
+
+    name: str
+    places: tuple[str, ...]
+    names: tuple[str, ...]
+    options: ReadOptions
+    reading: ReadOptions
+    sha256: str
+
+    @classmethod
+    def to(cls, table: Table, project: Path) -> Link:
+        places = (
+            *_relative(table, project),
+            *([str(table.source.resolve())] if table.source else []),
+        )
+        return cls(
+            table.name, places, table.names, table.options, table.reading, fingerprint(table)
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, facts: Mapping[str, Any]) -> Link:
+        return cls(
+            str(facts["name"]),
+            tuple(map(str, facts["places"])),
+            tuple(map(str, facts["names"])),
+            ReadOptions.from_json(facts["options"]),
+            ReadOptions.from_json(facts["reading"]),
+            str(facts["sha256"]),
+        )
+
+    def files(self, project: Path) -> list[Path]:
+        """The files that may be the data, the likeliest first."""
+        return _existing([*self.places, self.name], project)
+
+    def unchanged(self, path: Path, job: Job) -> Table | None:
+        """The table as it was, if this file still holds it."""
+        # The reading that was used comes second, for when this release guesses another.
+        for options, expected in ((self.options, ()), (self.reading, self.names)):
+            with suppress(InputError):
+                table = read_table(path, options, job, expected=expected)
+                if fingerprint(table) == self.sha256:
+                    reading = replace(table.reading, decimal=self.reading.decimal)
+                    return replace(table, options=self.options, reading=reading)
+        return None
+
+
+def store_table(
+    table: Table, project: Path, folder: str, arrays: dict[str, Array], job: Job
+) -> dict[str, Any]:
+    """The table's facts. Its cells are added to `arrays`, under `folder`."""
+    for place, (_, cells) in enumerate(table.cells.items()):
+        job.report(place / len(table.names))
+        if isinstance(cells.dtype, pd.CategoricalDtype):
+            texts = json.dumps(cells.cat.categories.tolist()).encode()
+            arrays[f"{folder}{place}/texts"] = np.frombuffer(texts, np.uint8)
+            arrays[f"{folder}{place}/codes"] = cells.cat.codes.to_numpy()
+        else:
+            arrays[f"{folder}{place}/numbers"] = cells.to_numpy()
+    if table.lines is not None:
+        arrays[f"{folder}lines"] = table.lines
+    return {
+        "name": table.name,
+        "places": _relative(table, project),
+        "names": table.names,
+        "format": table.format,
+        "options": table.options.to_json(),
+        "reading": table.reading.to_json(),
+        "sheets": table.sheets,
+        "notes": table.notes,
+        "declared": _declared(table),
+    }
+
+
+def restore_table(
+    facts: Mapping[str, Any], project: Path, folder: str, arrays: Mapping[str, Array]
+) -> Table:
+    cells = {str(name): _cells(f"{folder}{k}/", arrays) for k, name in enumerate(facts["names"])}
+    return Table(
+        str(facts["name"]),
+        next(iter(_existing([*facts["places"], facts["name"]], project)), None),
+        pd.DataFrame(cells, copy=False),
+        facts["format"],
+        ReadOptions.from_json(facts["options"]),
+        ReadOptions.from_json(facts["reading"]),
+        tuple(map(str, facts["sheets"])),
+        tuple(map(str, facts["notes"])),
+        {name: Declared(kind, tuple(levels)) for name, kind, levels in facts["declared"]},
+        arrays.get(f"{folder}lines"),
+    )
+
+
+def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
+    if f"{folder}numbers" in arrays:
+        return arrays[f"{folder}numbers"]
+    codes = arrays[f"{folder}codes"]
+    texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
+    if len(codes) and not 0 <= codes.min() <= codes.max() < len(texts):
+        raise ValueError("a cell has no text")
+    return text_column(codes, texts)
+
+
+def _declared(table: Table) -> list[Any]:
+    return [[name, each.kind, each.levels] for name, each in table.declared.items()]
+
+
+def _relative(table: Table, project: Path) -> list[str]:
+    if table.source is not None:
+        # On Windows no relative path leads to another drive.
+        with suppress(ValueError):
+            way = os.path.relpath(table.source.resolve(), project.resolve().parent)
+            return [PurePath(way).as_posix()]
+    return []
+
+
+def _existing(places: list[str], project: Path) -> list[Path]:
+    paths = (project.resolve().parent / place for place in places)
+    # Unlike Path.is_file, this takes a folder that may not be entered as a plain no.
+    return list(dict.fromkeys(path.resolve() for path in paths if os.path.isfile(path)))  # noqa: PTH113
