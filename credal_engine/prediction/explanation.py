@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
-from credal_engine.credal_sets.base import class_costs
+from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.credal_sets.base import CredalSets, class_costs
+from credal_engine.credal_sets.intervals import IntervalSets
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts
+from credal_engine.credal_sets.likelihood_kernels import log_tail
+from credal_engine.credal_sets.pairwise import PairwiseSets
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.sentence import PairFacts, joint_sentence, sentence
@@ -17,7 +22,10 @@ from credal_engine.settings.values import Settings
 
 
 class Explanation:
-    """One row, by the model that predicted it. Classes are positions in `classes`."""
+    """One row, by the model that predicted it. Classes are positions in `classes`.
+
+    There may be hundreds of classes, so bounds and pairs are worked out only when asked for.
+    """
 
     def __init__(self, forecast: Forecast, row: int, settings: Settings) -> None:
         self.part, self.place = forecast.locate(row)
@@ -30,6 +38,7 @@ class Explanation:
         self.best_guess = int(decision.best_guess[0])
         self._policy = self.part.policy(settings)
         self._sets = self.part.beliefs.credal_sets(np.array([self.place]), settings)
+        self._bounds = np.full((2, len(self.classes)), np.nan)
 
     @cached_property
     def ranking(self) -> Ints:
@@ -40,41 +49,65 @@ class Explanation:
         keys = (-self.probabilities[known], -tenable, ~self.in_set[known], known != self.best_guess)
         return known[np.lexsort(keys)]
 
-    @cached_property
-    def intervals(self) -> tuple[Floats, Floats]:
-        lower, upper = self.forecast.intervals(self.settings, np.array([self.row]))
-        return lower[0], upper[0]
+    @property
+    def top_pair(self) -> tuple[int, int] | None:
+        """None if the model knows only one class."""
+        return (int(self.ranking[0]), int(self.ranking[1])) if len(self.ranking) > 1 else None
 
-    @cached_property
-    def dominance(self) -> Bools:
-        """`[u, v]`: u rules v out under the rule and loss in force."""
+    def bounds(self, classes: Sequence[int]) -> Floats:
+        """The lower and the upper probabilities of these classes: 2 × classes."""
+        wanted = np.zeros(len(self.classes), dtype=bool)
+        wanted[list(classes)] = True
+        wanted &= np.isnan(self._bounds[0])
+        if wanted.any():
+            found = self.forecast.intervals(self.settings, np.array([self.row]), wanted[None])
+            self._bounds[:, wanted] = np.concatenate(found)[:, wanted]
+        return self._bounds[:, list(classes)]
+
+    def rules_out(self, u: int, v: int) -> bool:
+        """Whether u dominates v under the rule and loss in force. Both are of `ranking`."""
         if self.forecast.is_coupled(self.settings):
-            return self.in_set[:, None] & ~self.in_set[None, :]
-        if self._policy.rule in PRECISE_RULES:
-            beats = self._policy.precise_dominance(self.part.beliefs.probabilities[[self.place]])
-        else:
-            beats = self._policy.dominance(self._sets)
-        return self._widen(beats[0], False) & ~self._is_undefined
+            return bool(self.in_set[u] and not self.in_set[v])
+        if self._is_undefined:
+            return False
+        if (critical := self.critical_alpha(u, v)) is not None:
+            return bool(critical < self.settings["alpha"])
+        first, second = self.known_places(u, v)
+        exact_ratios = isinstance(self._view, PairwiseSets) and self._costs is not None
+        if self._is_pairwise and not exact_ratios:
+            loss = self._scaled_loss
+            return bool(self._view.beats(loss[second] - loss[first])[0])
+        return bool(self._dominance[first, second])
 
     @cached_property
-    def critical_alphas(self) -> Floats | None:
-        """`[u, v]`: the α above which u dominates v. None unless the rule works that way."""
-        costs = class_costs(self._policy.loss)
-        pairwise = self._policy.rule in ("maximality", "e-admissibility")
-        if not isinstance(self._sets, LikelihoodCuts) or self._policy.on_intervals:
+    def has_critical_alphas(self) -> bool:
+        """Whether a class dominates another exactly when α is above some value."""
+        if not isinstance(self._sets, LikelihoodCuts) or self.forecast.is_coupled(self.settings):
+            return False
+        return self._is_pairwise and not self._policy.on_intervals and self._costs is not None
+
+    def critical_alpha(self, u: int, v: int) -> float | None:
+        """The α above which u dominates v. None unless the rule works that way."""
+        if not self.has_critical_alphas:
             return None
-        if costs is None or not pairwise or self.forecast.is_coupled(self.settings):
-            return None
-        return self._widen(self._sets.critical_alphas(np.log(costs))[0], 1.0)
+        assert isinstance(self._sets, LikelihoodCuts) and self._costs is not None
+        counts, (first, second) = self._sets.counts, self.known_places(u, v)
+        threshold = math.log(self._costs[second] / self._costs[first])
+        tail = log_tail(counts.n[0], counts.hit[0], counts.total[0], first, second, threshold)
+        return math.exp(tail)
 
     def profile(self, u: int, v: int) -> PairProfile | None:
         """The profile likelihood of P(u)/P(v), for two classes of `ranking`, if there is one."""
         if not isinstance(self._sets, LikelihoodCuts):
             return None
-        first, second = np.searchsorted(self.part.classifier.known, [u, v])
-        costs = class_costs(self._policy.loss)
-        threshold = 1.0 if costs is None else float(costs[second] / costs[first])
-        return PairProfile(self._sets.counts, int(first), int(second), threshold)
+        first, second = self.known_places(u, v)
+        threshold = 1.0 if self._costs is None else float(self._costs[second] / self._costs[first])
+        return PairProfile(self._sets.counts, first, second, threshold)
+
+    def known_places(self, u: int, v: int) -> tuple[int, int]:
+        """Two classes' positions among those that the model knows."""
+        first, second = np.searchsorted(self.part.classifier.known, [u, v]).tolist()
+        return first, second
 
     def sentence(self, u: int | None = None, v: int | None = None) -> str:
         """Why one class does or does not rule out another: by default the top two."""
@@ -86,16 +119,17 @@ class Explanation:
             u, v = self.ranking[:2]
         if np.flatnonzero(self.ranking == v)[0] < np.flatnonzero(self.ranking == u)[0]:
             u, v = v, u
-        critical = self.critical_alphas
-        if self.dominance[v, u] or (critical is not None and critical[v, u] < critical[u, v]):
+        if self.rules_out(v, u) or (self.critical_alpha(v, u) or 0) < (
+            self.critical_alpha(u, v) or 0
+        ):
             u, v = v, u
         facts = PairFacts(
             self.classes[u],
             self.classes[v],
             (float(self.probabilities[u]), float(self.probabilities[v])),
-            bool(self.dominance[u, v]),
+            self.rules_out(u, v),
             bool(self.in_set[v]),
-            None if critical is None else float(critical[u, v]),
+            self.critical_alpha(u, v),
         )
         if self.forecast.is_coupled(self.settings):
             return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
@@ -106,8 +140,28 @@ class Explanation:
         undefined = self.part.beliefs.undefined
         return np.bool_(undefined is not None and undefined[self.place])
 
-    def _widen(self, pairs: Array, fill: float) -> Array:
-        known = self.part.classifier.known
-        wide = np.full((len(self.classes), len(self.classes)), fill, dtype=pairs.dtype)
-        wide[np.ix_(known, known)] = pairs
-        return wide
+    @property
+    def _is_pairwise(self) -> bool:
+        return self._policy.rule in ("maximality", "e-admissibility")
+
+    @cached_property
+    def _view(self) -> CredalSets:
+        return IntervalSets(*self._sets.intervals()) if self._policy.on_intervals else self._sets
+
+    @cached_property
+    def _costs(self) -> Floats | None:
+        loss = self._policy.loss
+        return np.ones(len(loss)) if self.settings["loss"] is None else class_costs(loss)
+
+    @cached_property
+    def _scaled_loss(self) -> Floats:
+        return self._policy.scaled_loss
+
+    @cached_property
+    def _dominance(self) -> Bools:
+        """Every pair of known classes, for the rules that cannot answer for one pair alone."""
+        if self._policy.rule in PRECISE_RULES:
+            beats = self._policy.precise_dominance(self.part.beliefs.probabilities[[self.place]])
+        else:
+            beats = self._policy.dominance(self._sets)
+        return np.asarray(beats[0])

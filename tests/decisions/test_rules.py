@@ -142,7 +142,9 @@ def test_every_rule_runs_on_every_model_and_the_explanation_agrees(given, loss_k
             assert explanation.best_guess == decision.best_guess[row]
             assert forecast.classes[explanation.best_guess] in explanation.sentence()
             if rule != "e-admissibility":
-                assert (explanation.dominance.any(axis=0) != explanation.in_set).all()
+                known = explanation.ranking
+                beaten = [any(explanation.rules_out(u, v) for u in known) for v in known]
+                assert (beaten != explanation.in_set[known]).all()
     coarse = forecast.decide(settings.replace(rule="maximality", credal_set="intervals")).sets
     assert (chosen["e-admissibility"] <= chosen["maximality"]).all()
     assert (chosen["maximality"] <= coarse).all()

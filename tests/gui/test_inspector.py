@@ -76,7 +76,7 @@ def test_three_classes_fit_without_scrolling(panel, shown):
     assert summary.sentence.text() == Explanation(forecast, row, DEFAULTS).sentence()
     assert panel.findChild(IntervalSection).outer.isVisible()
     assert panel.findChild(SimplexSection).isVisible()
-    assert panel.scroller.verticalScrollBar().maximum() == 0
+    assert panel.overview.verticalScrollBar().maximum() == 0
 
 
 def test_dragging_alpha_changes_dominance_and_nothing_rescales(panel, shown):
@@ -121,14 +121,14 @@ def test_a_picked_pair_lasts_as_long_as_the_row(panel, shown):
     first, second, third = (node.position for node in graph.nodes)
 
     def pair():
-        return profile.first.currentData(), profile.second.currentData()
+        return profile.choice.first.currentData(), profile.choice.second.currentData()
 
     arc = next(arc for arc in graph.arcs if (arc.winner, arc.loser) == (first, third))
     click(graph, graph.path(arc).pointAtPercent(0.5).toPoint())
     panel.show_row(forecast, row, Settings(alpha=0.1))
     assert pair() == (first, third)
     assert forecast.classes[third] in panel.findChild(SummarySection).sentence.text()
-    choose(profile.first, forecast.classes[third])
+    choose(profile.choice.first, forecast.classes[third])
     assert pair() == (third, first)
     panel.show_row(forecast, row + 1, DEFAULTS)
     panel.show_row(forecast, row, DEFAULTS)
@@ -150,7 +150,7 @@ def test_costs_move_the_threshold_and_other_rules_have_no_critical_alpha(panel, 
     costs = np.array([1.0, 2, 8])
     panel.show_row(forecast, row, Settings(loss=Loss.of((1 - np.eye(3)) * costs)))
     section = panel.findChild(ProfileSection)
-    ratio = costs[section.second.currentData()] / costs[section.first.currentData()]
+    ratio = costs[section.choice.second.currentData()] / costs[section.choice.first.currentData()]
     assert plot.threshold.value() == pytest.approx(math.log10(ratio))
     assert plot.critical_label.isVisible()
     panel.show_row(forecast, row, Settings(rule="bayes"))

@@ -27,11 +27,12 @@ class DominanceSection(Section):
 
     def present(self, subject: Subject) -> None:
         row, shown = subject.explanation, subject.leading()
-        critical = row.critical_alphas
-        arcs = [
-            Arc(u, v, bool(row.dominance[u, v]), None if critical is None else critical[u, v])
+        pairs = (
+            Arc(u, v, row.rules_out(u, v), row.critical_alpha(u, v))
             for u, v in permutations(shown, 2)
-            if row.dominance[u, v] or (critical is not None and critical[u, v] < 1)
+        )
+        arcs = [
+            a for a in pairs if a.holds or (a.critical_alpha is not None and a.critical_alpha < 1)
         ]
         self.plot.show_graph(subject.ranges(shown), arcs, set(subject.pair or ()))
         if len(shown) < len(row.ranking):

@@ -1,25 +1,30 @@
-"""The inspector's sections, and the pair of classes that they compare."""
+"""The inspector's pages, and the target and pair of classes that they share."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QToolButton, QVBoxLayout, QWidget
 
 from credal_engine.prediction.explanation import Explanation
 from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.dominance import DominanceSection
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
 from credal_gui.panels.inspector.profile import ProfileSection
-from credal_gui.panels.inspector.section import Section, Subject
+from credal_gui.panels.inspector.section import Subject
 from credal_gui.panels.inspector.summary import SummarySection
-from credal_gui.widgets.text import plain_label
+from credal_gui.panels.inspector.targets import TargetsPage
+from credal_gui.widgets.text import plain_label, tooltip
 
-# Each band's sections side by side, and its share of any spare height.
-_BANDS: tuple[tuple[tuple[type[Section], ...], int], ...] = (
+_BANDS: Bands = (
     ((SummarySection,), 0),
     ((IntervalSection,), 0),
     ((ProfileSection,), 3),
     ((DominanceSection, SimplexSection), 2),
 )
+_TABS = {
+    "Overview": "The row's set of classes, and how firmly the data support it.",
+}
 
 
 class InspectorPanel(QWidget):
@@ -29,60 +34,94 @@ class InspectorPanel(QWidget):
         super().__init__(parent)
         self._subject: Subject | None = None
         self._pair_was_picked = False
-        self._bands: list[tuple[QWidget, list[Section]]] = []
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(12, 8, 12, 4)
-        column.setSpacing(6)
-        for kinds, stretch in _BANDS:
-            column.addWidget(self._band([kind() for kind in kinds]), stretch)
-        column.addStretch()
-        self.scroller = QScrollArea()
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.scroller.setWidgetResizable(True)
-        self.scroller.setWidget(page)
+        self._several: tuple[Predictions, int, Settings] | None = None
+        self._opened: str | None = None
+        self.overview = SectionColumn(_BANDS)
+        self._pages = (self.overview,)
+        self.overview.pair_picked.connect(self._pick_pair)
+        self.overview.caution_dragged.connect(self.caution_dragged)
+        self.targets = TargetsPage()
+        self.targets.target_opened.connect(self._open_target)
         self._hint = plain_label("Select a row to see why it got its prediction.", "muted", True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.tabs, self.back = QTabBar(), QToolButton()
+        self._header = self._make_header()
+        self._views = (*self._pages, self.targets, self._hint)
         card = QFrame()
         card.setProperty("role", "card")
         inside = QVBoxLayout(card)
         inside.setContentsMargins(1, 1, 1, 1)
-        inside.addWidget(self.scroller)
-        inside.addWidget(self._hint)
+        inside.setSpacing(0)
+        inside.addWidget(self._header)
+        for view in self._views:
+            inside.addWidget(view, 1)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(card)
         self.setMinimumWidth(360)
         self.clear()
 
-    def _band(self, sections: list[Section]) -> QWidget:
-        band = QWidget()
-        line = QHBoxLayout(band)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.setSpacing(12)
-        for section in sections:
-            line.addWidget(section, 2 if section is not sections[0] else 3)
-            section.pair_picked.connect(self._pick_pair)
-            section.caution_dragged.connect(self.caution_dragged)
-        self._bands.append((band, sections))
-        return band
+    def _make_header(self) -> QWidget:
+        self.tabs.setAccessibleName("Inspector pages")
+        self.tabs.setExpanding(False)
+        self.tabs.setStyleSheet("QTabBar::tab { padding: 4px 10px 3px; }")
+        for title, meaning in _TABS.items():
+            self.tabs.setTabToolTip(self.tabs.addTab(title), tooltip(meaning))
+        self.tabs.currentChanged.connect(self._present)
+        self.back.setText("‹ All targets")
+        self.back.setToolTip("Back to all of this row's targets")
+        self.back.clicked.connect(self._close_target)
+        header = QWidget()
+        line = QHBoxLayout(header)
+        line.setContentsMargins(4, 0, 6, 0)
+        line.addWidget(self.tabs, 1)
+        line.addWidget(self.back)
+        return header
 
     def show_row(self, forecast: Forecast, row: int, settings: Settings) -> None:
-        explanation = Explanation(forecast, row, settings)
-        pair = self._lasting_pair(explanation)
-        if pair is None:
-            self._pair_was_picked = False
-            if len(explanation.ranking) > 1:
-                pair = int(explanation.ranking[0]), int(explanation.ranking[1])
-        self._present(Subject(explanation, pair))
+        self._several = None
+        self._explain(forecast, row, settings)
+
+    def show_targets(self, predictions: Predictions, row: int, settings: Settings) -> None:
+        """A target that was opened in full stays open from row to row."""
+        if len(predictions.forecasts) == 1:
+            self.show_row(predictions.forecasts[0], row, settings)
+            return
+        self._several = predictions, row, settings
+        for forecast in predictions.forecasts:
+            if forecast.target.name == self._opened:
+                self._explain(forecast, row, settings)
+                return
+        self._forget()
+        self.targets.present(predictions, row, settings)
+        self._reveal(self.targets)
 
     def clear(self) -> None:
+        self._several = None
+        self._forget()
+        self._reveal(self._hint)
+
+    def _forget(self) -> None:
         self._subject = None
-        for _, sections in self._bands:
-            for section in sections:
-                section.forget()
-        self.scroller.hide()
-        self._hint.show()
+        for page in self._pages:
+            page.forget()
+
+    def _open_target(self, position: int) -> None:
+        if self._several:
+            self._opened = self._several[0].forecasts[position].target.name
+            self.show_targets(*self._several)
+
+    def _close_target(self) -> None:
+        self._opened = None
+        if self._several:
+            self.show_targets(*self._several)
+
+    def _explain(self, forecast: Forecast, row: int, settings: Settings) -> None:
+        explanation = Explanation(forecast, row, settings)
+        pair = self._lasting_pair(explanation)
+        self._pair_was_picked &= pair is not None
+        self._subject = Subject(explanation, pair or explanation.top_pair)
+        self._present()
 
     def _lasting_pair(self, new: Explanation) -> tuple[int, int] | None:
         """The pair stays with the row. One that the user picked outlasts retraining too."""
@@ -97,16 +136,19 @@ class InspectorPanel(QWidget):
     def _pick_pair(self, first: int, second: int) -> None:
         if self._subject:
             self._pair_was_picked = True
-            self._present(Subject(self._subject.explanation, (first, second)))
+            self._subject = Subject(self._subject.explanation, (first, second))
+            self._present()
 
-    def _present(self, subject: Subject) -> None:
-        self._subject = subject
-        for band, sections in self._bands:
-            shown = [section for section in sections if section.applies(subject)]
-            for section in shown:
-                section.present(subject)
-            for section in sections:
-                section.setVisible(section in shown)
-            band.setVisible(bool(shown))
-        self._hint.hide()
-        self.scroller.show()
+    def _present(self) -> None:
+        if self._subject:
+            page = self._pages[self.tabs.currentIndex()]
+            page.present(self._subject)
+            self._reveal(page)
+
+    def _reveal(self, shown: QWidget) -> None:
+        for view in self._views:
+            if view is not shown:
+                view.hide()
+        shown.show()
+        self._header.setVisible(shown in self._pages)
+        self.back.setVisible(self._several is not None)

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.part import Part
+from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot
 from credal_gui.plots.ratio_axis import LN10, ratio_text
-from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _MEANING = (
@@ -23,15 +23,11 @@ class ProfileSection(Section):
         super().__init__()
         self._profile: PairProfile | None = None
         self._drawn: tuple[Part, int, tuple[int, int], float] | None = None
-        self._pair = (0, 1)
         self.cut = plain_label(role="muted")
         self.cut.setToolTip(tooltip("The α-cut: the ratios that the data allow at this caution."))
         self.add_title("Profile likelihood", _MEANING, self.cut)
-        self.first, self.second = ElidedComboBox(), ElidedComboBox()
-        for box, name in ((self.first, "First class"), (self.second, "Second class")):
-            box.setAccessibleName(name)
-            box.setToolTip(tooltip("The ratio is the first class's probability over the second's."))
-            box.activated.connect(self._picked)
+        self.choice = PairChoice()
+        self.choice.picked.connect(self.pair_picked)
         self.samples = QCheckBox("Samples")
         self.samples.setToolTip(
             tooltip("A Monte Carlo check: 2,000 random networks. None should lie above the curve.")
@@ -39,9 +35,7 @@ class ProfileSection(Section):
         self.samples.toggled.connect(self._draw_samples)
         choices = QHBoxLayout()
         choices.setSpacing(8)
-        choices.addWidget(self.first, 1)
-        choices.addWidget(plain_label("÷", "muted"))
-        choices.addWidget(self.second, 1)
+        choices.addWidget(self.choice, 1)
         choices.addWidget(self.samples)
         self.plot = ProfilePlot()
         self.plot.alpha_dragged.connect(self.caution_dragged)
@@ -57,27 +51,18 @@ class ProfileSection(Section):
         profile, alpha = row.profile(*pair), row.settings["alpha"]
         assert profile is not None
         if (wanted := (row.part, row.place, pair, profile.threshold)) != self._drawn:
-            self._drawn, self._profile, self._pair = wanted, profile, pair
+            self._drawn, self._profile = wanted, profile
             self.plot.show_profile(profile, (row.classes[pair[0]], row.classes[pair[1]]), alpha)
             self._draw_samples()
-            for box, chosen in zip((self.first, self.second), pair, strict=True):
-                box.clear()
-                for position in row.ranking.tolist():
-                    box.addItem(row.classes[position], position)
-                box.setCurrentIndex(box.findData(chosen))
+        self.choice.show_pair(subject)
         caution = row.settings.caution
         draggable = caution is not None and caution.name == "alpha"
-        self.plot.show_alpha(alpha, draggable, decisive=row.critical_alphas is not None)
+        self.plot.show_alpha(alpha, draggable, decisive=row.has_critical_alphas)
         low, high = (ratio_text(end / LN10) for end in profile.cut(alpha))
         self.cut.setText(f"ratio {low} to {high}")
 
     def forget(self) -> None:
         self._drawn = None
-
-    def _picked(self) -> None:
-        first, second = self.first.currentData(), self.second.currentData()
-        # Choosing the other box's class swaps the two.
-        self.pair_picked.emit(*(self._pair[::-1] if first == second else (first, second)))
 
     def _draw_samples(self) -> None:
         profile = self._profile if self.samples.isChecked() else None

@@ -16,17 +16,31 @@ LEADING = 5
 
 @dataclass(frozen=True)
 class Subject:
-    """The row on show, and the two classes to compare: None if the model knows only one."""
+    """The row on show, and the two classes to compare: None if the model knows only one.
+
+    `title` names a case that is not a row of the table.
+    """
 
     explanation: Explanation
     pair: tuple[int, int] | None
+    title: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.title or f"Row {self.explanation.row + 1:,}"
+
+    @property
+    def heading(self) -> str:
+        row = self.explanation
+        kept = [row.classes[c] for c in row.ranking[row.in_set[row.ranking]]]
+        named = " or ".join(kept) if len(kept) < 4 else f"one of {len(kept)} ({', '.join(kept)})"
+        return f"{self.name} · {row.forecast.target.name}: {named}"
 
     def ranges(self, classes: Iterable[int]) -> list[ClassRange]:
-        row = self.explanation
-        lower, upper = row.intervals
+        row, shown = self.explanation, [int(c) for c in classes]
         return [
-            ClassRange(row.classes[c], c, row.probabilities[c], lower[c], upper[c], row.in_set[c])
-            for c in map(int, classes)
+            ClassRange(row.classes[c], c, row.probabilities[c], lower, upper, row.in_set[c])
+            for c, lower, upper in zip(shown, *row.bounds(shown), strict=True)
         ]
 
     def leading(self) -> list[int]:

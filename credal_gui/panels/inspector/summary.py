@@ -31,9 +31,7 @@ class SummarySection(Section):
 
     def present(self, subject: Subject) -> None:
         row = subject.explanation
-        kept = [row.classes[c] for c in row.ranking if row.in_set[c]]
-        named = " or ".join(kept) if len(kept) < 4 else f"one of {len(kept)} ({', '.join(kept)})"
-        self.heading.setText(f"Row {row.row + 1:,} · {row.forecast.target.name}: {named}")
+        self.heading.setText(subject.heading)
         origin = f"Predicted by {row.part.origin or 'the model trained on all rows'}"
         self.facts.setText(" · ".join(filter(None, [_truth(row), origin])))
         (notes,) = row.forecast.notes(np.array([row.row]))

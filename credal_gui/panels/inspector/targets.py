@@ -1,0 +1,86 @@
+"""All of a row's targets together."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+
+from credal_engine.core.arrays import MISSING
+from credal_engine.prediction.explanation import Explanation
+from credal_engine.prediction.joint_decision import relevant_class
+from credal_engine.prediction.label_vectors import (
+    MAX_LISTED_STATES,
+    LabelVector,
+    undominated_vectors,
+)
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.conditions import is_credal
+from credal_engine.settings.values import Settings
+from credal_gui.panels.inspector.column import Scroller
+from credal_gui.panels.inspector.section import Subject
+from credal_gui.plots.intervals import probability_text
+from credal_gui.plots.targets import TargetLine, TargetPlot
+from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.text import plain_label, tooltip
+
+_LISTED = 8
+_VECTORS_MEANING = (
+    "The undominated label vectors: each gives one answer for every target, in the order above, "
+    "and no other combination is surely more probable. The number is its estimated probability."
+)
+
+
+class TargetsPage(Scroller):
+    target_opened = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = ElidedLabel("heading")
+        self.plot = TargetPlot()
+        self.plot.opened.connect(self.target_opened)
+        self.vectors_title = plain_label(role="heading")
+        self.vectors_title.setToolTip(tooltip(_VECTORS_MEANING))
+        self.vectors = plain_label(wrap=True)
+        self.vectors.setMinimumWidth(1)
+        self.vectors.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.column.addSpacing(4)
+        self.column.addWidget(self.heading)
+        self.column.addWidget(plain_label("Click a target to see it in full.", "muted"))
+        self.column.addWidget(self.plot)
+        self.column.addSpacing(4)
+        self.column.addWidget(self.vectors_title)
+        self.column.addWidget(self.vectors)
+        self.column.addStretch()
+
+    def present(self, predictions: Predictions, row: int, settings: Settings) -> None:
+        lines = [_line(Explanation(forecast, row, settings)) for forecast in predictions.forecasts]
+        abstentions = sum(line.answer is None for line in lines)
+        verdict = f"abstains on {abstentions:,} of" if abstentions else "answers all"
+        self.heading.setText(f"Row {row + 1:,} · {verdict} {len(lines):,} targets")
+        self.plot.show_lines(lines, precise=not is_credal(settings))
+        part, _ = predictions.forecasts[0].locate(row)
+        vectors = undominated_vectors(predictions, row, part.classifier.settled(settings))
+        count = "" if vectors is None else f": {len(vectors):,}"
+        self.vectors_title.setText(f"Combinations that remain{count}")
+        self.vectors.setText(_vectors_text(predictions, vectors))
+
+
+def _line(row: Explanation) -> TargetLine:
+    target, truth = row.forecast.target, int(row.forecast.truth[row.row])
+    shown = relevant_class(target) if len(row.classes) == 2 else row.best_guess
+    kept = [row.classes[c] for c in np.flatnonzero(row.in_set)]
+    covered = None if truth == MISSING else bool(truth < len(row.classes) and row.in_set[truth])
+    return TargetLine(target.name, tuple(kept), covered, Subject(row, None).ranges([shown])[0])
+
+
+def _vectors_text(predictions: Predictions, vectors: list[LabelVector] | None) -> str:
+    if vectors is None:
+        return f"Not listed, as these targets have over {MAX_LISTED_STATES:,} combinations."
+    lines = [
+        f"{probability_text(vector.probability)}\t"
+        + " · ".join(
+            f.classes[c] for f, c in zip(predictions.forecasts, vector.classes, strict=True)
+        )
+        for vector in vectors[:_LISTED]
+    ]
+    if len(vectors) > _LISTED:
+        lines.append(f"and {len(vectors) - _LISTED:,} less probable")
+    return "\n".join(lines)
