@@ -8,11 +8,11 @@ from PySide6.QtGui import QImage
 
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
+from credal_engine.graphs.layout import layered_layout
 from credal_engine.settings.values import Settings
 from credal_gui.panels.network import panel as panel_module
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.figure import Figure, node_widths
-from credal_gui.panels.network.layout import layered_layout
 from credal_gui.panels.network.search_dialog import SearchDialog
 from tests.gui.driving import choose, click
 from tests.gui.network_tab import NAIVE, Tab, synthetic

@@ -8,9 +8,9 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QApplication, QToolTip
 
 from credal_engine.graphs.dag import Arc
+from credal_engine.graphs.layout import Point
 from credal_gui.panels.network.drawing import Item, Marks
 from credal_gui.panels.network.figure import Figure
-from credal_gui.panels.network.layout import Point
 from credal_gui.panels.network.painting import paint_arrow, paint_figure, paint_outline
 from credal_gui.panels.network.viewport import Viewport
 from credal_gui.panels.network.wording import describe_item

@@ -7,8 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.layout import Point
 from credal_engine.settings.values import Settings
-from credal_gui.panels.network.layout import Point
 
 GRAPH_SETTINGS = ("structure", "score", "sample_size", "max_parents", "require", "forbid")
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Arc, CycleError, Dag
+from credal_engine.graphs.layout import Point, layered_layout
 from credal_engine.graphs.search import check_constraints
 from credal_engine.models.network.network_data import NetworkData
 from credal_engine.settings.catalog import CATALOG
@@ -16,7 +17,6 @@ from credal_gui.panels.network.canvas import Canvas
 from credal_gui.panels.network.document import Document, Step
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.figure import NODE_HEIGHT, Figure, node_widths
-from credal_gui.panels.network.layout import Point, layered_layout
 from credal_gui.panels.network.status import StatusLine
 
 PENS: dict[str, Callable[[Drawing, Arc], edits.Changes]] = {

@@ -10,8 +10,8 @@ from PySide6.QtGui import QFont, QFontMetricsF
 
 from credal_engine.core.arrays import Floats
 from credal_engine.graphs.dag import Arc
+from credal_engine.graphs.layout import Point, hubs_of
 from credal_gui.panels.network.drawing import Drawing, Item
-from credal_gui.panels.network.layout import Point, hubs_of
 
 NODE_HEIGHT = 26.0
 _PADDING = 9.0

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QSplitter, QStackedLayout, QVBoxLayout, QW
 
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
+from credal_engine.graphs.layout import Point
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_gui.panels.network import wording
@@ -21,7 +22,6 @@ from credal_gui.panels.network.document import Document, Step
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.editor import Editor
 from credal_gui.panels.network.exchange import Exchange
-from credal_gui.panels.network.layout import Point
 from credal_gui.panels.network.search_dialog import SearchDialog
 from credal_gui.panels.network.status import StatusLine
 from credal_gui.panels.network.study import Question, Study, make_study
