@@ -15,6 +15,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Loss": "decisions.loss",
     "NetworkClassifier": "estimators.networks",
+    "NeuralClassifier": "estimators.neural",
     "Plan": "evaluation.plan",
     "ReadOptions": "tables.table",
     "Settings": "settings.values",

@@ -24,6 +24,11 @@ def vector_kernel(function: _Function) -> _Function:
     return cast(_Function, numba.njit(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
 
 
+def inline_kernel(function: _Function) -> _Function:
+    """A small kernel that is copied into its callers: a call that passes arrays is slow."""
+    return cast(_Function, numba.njit(**_OPTIONS, inline="always")(function))
+
+
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints
-from credal_engine.core.kernels import kernel
+from credal_engine.core.kernels import inline_kernel, kernel
 from credal_engine.credal_sets.counts import DROPPED, Counts
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.network.count_table import CountTable
@@ -118,7 +118,7 @@ def unpack(
     return tables
 
 
-@kernel
+@inline_kernel
 def _cell(codes: Ints, row: int, layout: Ints, terms: Ints, table: int) -> tuple[int, int]:
     """Where a row's total lies in the pool, and its level, whose hits lie level + 1 further."""
     place, last = layout[table, 1], layout[table, 3]
