@@ -1,5 +1,6 @@
 """Where one target's predictions go right and wrong: by set, by size of set and by class."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,7 @@ class Breakdown:
     """Counts add up all repeats. `classes` ends with `UNSEEN_CLASS` if a tested row has one."""
 
     classes: tuple[str, ...]
+    measures: Measures
     determinate: Tally
     """The precise counterpart, which is the model's own best guess, on determinate rows."""
     indeterminate: Tally
@@ -80,6 +82,7 @@ def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
     sizes = _tallies(decision.sizes, decision.covers(truth), len(classes) + 1)
     return Breakdown(
         classes,
+        measure(decision, truth),
         _tally(own[single]),
         _tally(own[~single]),
         None if decision.own_guess is None else _tally(final[~single]),
@@ -88,6 +91,23 @@ def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
         tuple(by_class),
         _tallies(decision.best_guess[single], final[single], len(classes)),
     )
+
+
+def total(tallies: Iterable[Tally]) -> Tally:
+    parts = list(tallies)
+    return Tally(sum(part.rows for part in parts), sum(part.right for part in parts))
+
+
+def size_groups(breakdowns: Sequence[Breakdown], most: int) -> dict[str, Tally]:
+    """The sizes of sets over several targets, by name. The last group takes all larger sets."""
+    pairs = [pair for each in breakdowns for pair in each.sizes.items()]
+    sizes = sorted({size for size, _ in pairs})
+    groups = {}
+    for size in sizes[:most]:
+        gathers = len(sizes) > most and size == sizes[most - 1]
+        name = f"{size} or more" if gathers else "1 class" if size == 1 else f"{size} classes"
+        groups[name] = total(t for own, t in pairs if own == size or (gathers and own > size))
+    return groups
 
 
 def _take(decision: Decision, rows: Ints) -> Decision:

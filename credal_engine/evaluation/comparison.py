@@ -20,9 +20,8 @@ from credal_engine.evaluation.measures import ALL_MEASURES
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.target_measures import Judged, judge
 from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import listed
+from credal_engine.tables.text import listed, quoted
 
 CONFIDENCE = 0.95
 
@@ -65,12 +64,11 @@ class Comparison:
 def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
     """The first run is the baseline. Runs that were not tested alike are refused."""
     baseline = runs[0]
-    for run in runs[1:]:
-        _require_same_task(run.dataset, baseline.dataset)
-        if not same_plan(run.plan, baseline.plan):
-            raise InputError("these runs were tested under different plans, so their folds differ")
+    require_same_task(runs)
+    if not all(same_plan(run.plan, baseline.plan) for run in runs):
+        raise InputError("these runs were tested under different plans, so they cannot be paired")
     units, correction, method = _units(baseline)
-    values, differences, base = [], [], {}
+    values, differences = [], []
     for place, run in enumerate(runs):
         job.report(place / len(runs), "Comparing")
         terms = _terms(judge(run.repeats, run.settings, job.silent()))
@@ -85,8 +83,6 @@ def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
 
 def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
     """The runs, with those made under another plan trained and tested again under this one."""
-    for run in runs[1:]:
-        _require_same_task(run.dataset, runs[0].dataset)
     return [
         run
         if same_plan(run.plan, plan)
@@ -98,6 +94,7 @@ def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
 
 
 def same_plan(first: Plan, second: Plan) -> bool:
+    """The number of folds counts only in cross-validation."""
     if first.test is None or second.test is None:
         same_test = first.test is second.test
     else:
@@ -110,19 +107,20 @@ def _same_table(first: Table, second: Table) -> bool:
     return first is second or first.cells.equals(second.cells)
 
 
-def _require_same_task(first: Dataset, second: Dataset) -> None:
-    if not _same_table(first.table, second.table):
-        raise InputError("these runs cannot be compared: they were made on different tables")
-    if first.targets != second.targets:
-        raise InputError(
-            "these runs cannot be compared: they have different targets "
-            f"({listed(second.targets)} against {listed(first.targets)})"
-        )
-    for target in first.targets:
-        if not np.array_equal(first.labels(target), second.labels(target)):
-            raise InputError(
-                f"these runs cannot be compared: the labels of {listed([target])} were edited"
-            )
+def require_same_task(runs: Sequence[Run]) -> None:
+    """Runs can share folds only if they predict the same labels of the same table."""
+    first = runs[0].dataset
+    for other in (run.dataset for run in runs[1:]):
+        if not _same_table(first.table, other.table):
+            raise InputError("runs on different tables cannot be compared")
+        if first.targets != other.targets:
+            names = f"{listed(first.targets)} against {listed(other.targets)}"
+            raise InputError(f"runs with different targets cannot be compared ({names})")
+        for target in first.targets:
+            if not np.array_equal(first.labels(target), other.labels(target)):
+                raise InputError(
+                    f"runs with different labels in {quoted(target)} cannot be compared"
+                )
 
 
 def _units(run: Run) -> tuple[Ints, float, str]:

@@ -1,0 +1,167 @@
+"""Which rows are hard, and which classes are mistaken for which."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from credal_engine.core.job import Job
+from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down, size_groups, total
+from credal_engine.evaluation.measures import MEASURES, Measures, measure_text
+from credal_engine.evaluation.target_measures import judge
+from credal_engine.tables.text import counted, quoted
+from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
+from credal_gui.panels.evaluation.page import Page, card
+from credal_gui.plots.bar_chart import Bar, BarChart
+
+_COLUMNS = ("rows", "accuracy", "determinacy", "single_accuracy", "coverage", "u65", "u80")
+_PRECISION = Heading("precision", "When this class alone is the answer, how often it is right.")
+_MOST_SIZES = 5
+_MOST_LETTERS_ACROSS = 110
+
+
+class _BreakdownPage(Page):
+    def refresh(self) -> None:
+        shown = self.shown
+        if shown.absence:
+            self.say(shown.absence)
+            return
+        wanted = self.wanted_targets()
+
+        def work(job: Job) -> dict[str, Breakdown]:
+            judged = judge(shown.repeats, shown.settings, job)
+            return {j.target.name: break_down(j, job) for j in judged if j.target.name in wanted}
+
+        self.work.ask((shown.repeats, shown.settings, wanted), work, self.draw)
+
+    def wanted_targets(self) -> list[str]:
+        return [self.shown.target] if self.shown.target else self.shown.targets
+
+    def draw(self, breakdowns: dict[str, Breakdown]) -> None:
+        raise NotImplementedError
+
+
+class HardRowsPage(_BreakdownPage):
+    def __init__(self) -> None:
+        body = QWidget()
+        super().__init__(body)
+        self.accuracy = BarChart("Accuracy of the single best guess")
+        self.sizes = BarChart("Set sizes")
+        self.table = FigureTable("Figures for each class")
+        grid = QGridLayout(body)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(card(self.accuracy), 0, 0)
+        grid.addWidget(card(self.sizes), 0, 1)
+        grid.addWidget(card(self.table), 1, 0, 1, 2)
+        grid.setRowStretch(1, 1)
+
+    def draw(self, breakdowns: dict[str, Breakdown]) -> None:
+        parts = list(breakdowns.values())
+        noun = "row" if len(parts) == 1 and len(self.shown.repeats) == 1 else "answer"
+        self.accuracy.show_bars(_accuracy_bars(parts, noun))
+        self.sizes.show_bars(_size_bars(parts, noun))
+        if len(parts) == 1:
+            self._fill(parts[0].classes, parts[0].by_class, parts[0].answered_alone)
+            about = "The table has a line for the rows of each true class."
+        else:
+            self._fill(list(breakdowns), [part.measures for part in parts])
+            about = "The bars add up all targets, and the table has a line for each."
+        gain = parts[0].measures.get("hand_over_gain")
+        gained = "" if gain is None else f"Hand-over changes accuracy by {100 * gain:+.1f} points."
+        self.reveal(gained, self.shown.source, about)
+
+    def _fill(
+        self, names: Sequence[str], lines: Sequence[Measures], alone: Sequence[Tally] = ()
+    ) -> None:
+        def cell(row: int, column: int) -> Cell:
+            if column == len(_COLUMNS):
+                return Cell(_share_text(alone[row]), f"{alone[row].right:,} of {alone[row].rows:,}")
+            return Cell(measure_text(_COLUMNS[column], lines[row][_COLUMNS[column]]))
+
+        columns = [*map(measure_heading, _COLUMNS), *([_PRECISION] if alone else [])]
+        self.table.show_cells([Heading(name) for name in names], columns, cell)
+
+
+class ConfusionPage(_BreakdownPage):
+    def __init__(self) -> None:
+        table = FigureTable("Confusion matrix")
+        super().__init__(card(table))
+        self.table = table
+
+    def wanted_targets(self) -> list[str]:
+        return super().wanted_targets()[:1]
+
+    def draw(self, breakdowns: dict[str, Breakdown]) -> None:
+        ((target, part),) = breakdowns.items()
+        sets, counts, names = part.confusion.sets, part.confusion.counts, part.set_names
+        totals = counts.sum(axis=1)
+        numbered = sum(map(len, names)) > _MOST_LETTERS_ACROSS
+
+        def cell(row: int, column: int) -> Cell:
+            if not (count := int(counts[row, column])):
+                return Cell("")
+            members = sets[column]
+            tint = "muted" if members is None else "danger"
+            if members and row in members:
+                tint = "success" if len(members) == 1 else "accent"
+            story = f"True class: {part.classes[row]}\nAnswer: {names[column]}"
+            return Cell(f"{count:,}", story, tint, count / totals[row])
+
+        rows = [
+            Heading(name, short=f"{place + 1}  {name}" if numbered else "")
+            for place, name in enumerate(part.classes)
+        ]
+        columns = [
+            Heading(name, short=_numbers(members) if numbered and members else "")
+            for name, members in zip(names, sets, strict=True)
+        ]
+        self.table.show_cells(rows, columns, cell)
+        self.reveal(
+            f"Target {quoted(target)}." if len(self.shown.targets) > 1 else "",
+            "True classes down, answers across. Green is right, blue holds the true class, "
+            "red misses it.",
+            self.shown.source,
+        )
+
+
+def _numbers(members: Sequence[int]) -> str:
+    return "|".join(str(c + 1) for c in members) if len(members) <= 4 else f"{len(members)} classes"
+
+
+def _share_text(tally: Tally) -> str:
+    return measure_text("accuracy", tally.share)
+
+
+def _accuracy_bars(parts: Sequence[Breakdown], noun: str) -> list[Bar]:
+    def bar(label: str, tally: Tally, meaning: str) -> Bar:
+        text = f"{_share_text(tally)} of {counted(tally.rows, noun)}" if tally.rows else "none"
+        return Bar(label, tally.share, text, meaning)
+
+    bars = [
+        bar(
+            "Determinate",
+            total(part.determinate for part in parts),
+            "How often an ordinary classifier is right where this one gives a single class.",
+        ),
+        bar(
+            "Indeterminate",
+            total(part.indeterminate for part in parts),
+            MEASURES["accuracy_when_indeterminate"].help,
+        ),
+    ]
+    if handed := parts[0].handed_over:
+        bars.append(bar("Handed over", handed, "The second model on the indeterminate rows."))
+    return bars
+
+
+def _size_bars(parts: Sequence[Breakdown], noun: str) -> list[Bar]:
+    groups = size_groups(parts, _MOST_SIZES)
+    rows = total(groups.values()).rows
+    return [
+        Bar(
+            label,
+            tally.rows / rows,
+            counted(tally.rows, noun),
+            f"{tally.rows / rows:.1%} of all. {_share_text(tally)} of these hold the true class.",
+        )
+        for label, tally in groups.items()
+    ]

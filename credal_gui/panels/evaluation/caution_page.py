@@ -1,0 +1,180 @@
+"""The measures as curves over the caution value, and their values at the slider."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+
+from credal_engine.evaluation.curves import (
+    CURVE_MEASURES,
+    JOINT_CURVE_MEASURES,
+    Curves,
+    caution_curves,
+)
+from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
+from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.settings.declaration import Slider
+from credal_gui.panels.caution.scale import place_of, value_at
+from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
+from credal_gui.panels.evaluation.lines import measure_lines
+from credal_gui.panels.evaluation.page import Outcome, Page, Shown, card
+from credal_gui.panels.evaluation.work import Work
+from credal_gui.plots.line_chart import Axis, LineChart, share_ticks
+from credal_gui.plots.ratio_axis import ratio_text
+
+_SIDE_WIDTH = 310
+_NO_CAUTION = (
+    "These settings have no caution value, so there are no curves. "
+    "Try the decision rule Best set (Bayes), or a credal estimator."
+)
+_TUNED = "The curves give all folds one caution value; the table uses each fold's own choice."
+
+
+class CautionPage(Page):
+    caution_dragged = Signal(float)
+
+    def __init__(self) -> None:
+        body = QWidget()
+        super().__init__(body)
+        self._curves: Curves | None = None
+        self._measures: dict[str, Any] = {}
+        self._reach = 1.0
+        self.chart = LineChart("Caution curves", draggable=True)
+        self.trade_off = LineChart("Error against abstention")
+        self.table = FigureTable("Measures")
+        self.table.horizontalHeader().setStretchLastSection(True)
+        self.curves = Outcome(card(self.chart))
+        self.sweep = Work()
+        self.footer.addWidget(self.sweep)
+        self._trade_off_card = card(self.trade_off)
+        side = QWidget()
+        side.setFixedWidth(_SIDE_WIDTH)
+        column, line = QVBoxLayout(side), QHBoxLayout(body)
+        column.addWidget(card(self.table), 1)
+        column.addWidget(self._trade_off_card, 1)
+        line.addWidget(self.curves, 1)
+        line.addWidget(side)
+        for layout in (column, line):
+            layout.setContentsMargins(0, 0, 0, 0)
+        self.chart.dragged.connect(self._dragged)
+        self.sweep.stopped.connect(self._sweep_stopped)
+        self.curves.acted.connect(self._sweep_again)
+
+    def follow(self, shown: Shown) -> None:
+        super().follow(shown)
+        self._mark()
+
+    def forget(self) -> None:
+        super().forget()
+        self.sweep.drop()
+        self._curves, self._measures = None, {}
+
+    def refresh(self) -> None:
+        if self.shown.absence:
+            self.say(self.shown.absence)
+            return
+        repeats, settings = self.shown.repeats, self.shown.settings
+        self.work.ask(
+            (repeats, settings), lambda job: pooled_measures(repeats, settings, job), self._measured
+        )
+        if (caution := settings.caution) and caution.slider:
+            fixed = settings.replace(tune="none", **{caution.name: caution.slider.high})
+            if (repeats, fixed) != self.sweep.key:
+                self._curves = None
+                self.curves.say("Drawing the curves…")
+            self.sweep.ask(
+                (repeats, fixed), lambda job: caution_curves(repeats, settings, job), self._swept
+            )
+        else:
+            self._curves = None
+            self.sweep.drop()
+            self.curves.say(_NO_CAUTION)
+        self._draw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        if self.sweep.runner.busy:
+            self.sweep.drop()
+
+    def _measured(self, measures: dict[str, Any]) -> None:
+        self._measures = measures
+        self._draw()
+
+    def _swept(self, curves: Curves | None) -> None:
+        self._curves = curves
+        self._draw()
+
+    def _sweep_stopped(self, message: str) -> None:
+        self.curves.say(message, "Draw the curves")
+
+    def _sweep_again(self) -> None:
+        self.sweep.drop()
+        self.refresh()
+
+    def _draw(self) -> None:
+        if not self._measures:
+            return
+        shown, curves = self.shown, self._curves
+        own = self._measures["targets"][shown.target] if shown.target else self._measures
+        names = [name for name in own if name in ALL_MEASURES]
+        self.table.show_cells(
+            [measure_heading(name) for name in names],
+            [Heading("now", "With the slider and the settings as they are now.")],
+            lambda row, _: Cell(measure_text(names[row], own[names[row]])),
+        )
+        self._trade_off_card.setVisible(curves is not None and shown.is_joint)
+        if curves:
+            self._draw_curves(curves)
+        tuned = curves is not None and shown.settings["tune"] != "none"
+        self.reveal(curves.note if curves else "", shown.source, _TUNED if tuned else "")
+
+    def _draw_curves(self, curves: Curves) -> None:
+        slider, shown = curves.caution.slider, self.shown
+        assert slider is not None
+        values = [f"{slider.symbol} = {value:.3g}" for value in curves.values]
+        places = np.array([place_of(slider, value) for value in curves.values])
+        left = slider.cautious_end == "low"
+        title = "← more cautious · {}" if left else "{} · more cautious →"
+        axis = Axis(title.format(curves.caution.label), places, values, _ticks(slider))
+        names = JOINT_CURVE_MEASURES if shown.is_joint else CURVE_MEASURES
+        self.chart.show_lines(axis, measure_lines(curves.measures, names, shown.target))
+        if shown.is_joint:
+            rates = curves.series("abstention_rate")
+            shares = share_ticks(0, rates.max())
+            self._reach = shares[-1]
+            ticks = [(share / self._reach, f"{share:.0%}") for share in shares]
+            points = [f"{v}: {r:.1%} abstentions" for v, r in zip(values, rates, strict=True)]
+            self.trade_off.show_lines(
+                Axis("abstentions", rates / self._reach, points, ticks),
+                measure_lines(curves.measures, ["error_on_decided"], None),
+            )
+            self.trade_off.show_marker(
+                min(self._measures["abstention_rate"] / self._reach, 1), "now"
+            )
+        self._mark()
+        self.curves.reveal()
+
+    def _mark(self) -> None:
+        if self._curves and (slider := self._curves.caution.slider):
+            value = self.shown.settings[self._curves.caution.name]
+            self.chart.show_marker(place_of(slider, value), f"{slider.symbol} {value:.3g}")
+
+    def _dragged(self, place: float) -> None:
+        if self._curves and (slider := self._curves.caution.slider):
+            self.caution_dragged.emit(value_at(slider, place))
+
+
+def _ticks(slider: Slider) -> list[tuple[float, str]]:
+    if slider.scale == "linear":
+        return [(place_of(slider, v), f"{v:.3g}") for v in np.linspace(slider.low, slider.high, 6)]
+    low, high = math.floor(math.log10(slider.low)), math.ceil(math.log10(slider.high))
+    values = [
+        factor * 10.0**power
+        for power in range(low, high + 1)
+        for factor in ((1, 2, 5) if power >= high - 2 or high - low <= 4 else (1,))
+    ]
+    inside = (value for value in values if slider.low * 0.999 <= value <= slider.high * 1.001)
+    return [(place_of(slider, value), ratio_text(math.log10(value))) for value in inside]

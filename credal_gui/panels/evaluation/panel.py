@@ -1,0 +1,120 @@
+"""The Evaluation tab: a plan for testing, and a page for each question about the result."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+
+from credal_engine.evaluation.comparison import same_plan
+from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.run_names import plan_name
+from credal_engine.evaluation.validation import Run
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.values import Settings
+from credal_gui.panels.evaluation.breakdown_pages import ConfusionPage, HardRowsPage
+from credal_gui.panels.evaluation.caution_page import CautionPage
+from credal_gui.panels.evaluation.history_page import HistoryPage
+from credal_gui.panels.evaluation.learning_page import LearningPage
+from credal_gui.panels.evaluation.page import Shown
+from credal_gui.panels.evaluation.plan_bar import PlanBar
+from credal_gui.widgets.elided import ElidedComboBox, ElidedLabel
+from credal_gui.widgets.text import tooltip
+
+
+class EvaluationPanel(QWidget):
+    plan_edited = Signal(object)
+    run_requested = Signal()
+    run_chosen = Signal(int)
+    run_removed = Signal(int)
+    caution_dragged = Signal(float)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown = Shown()
+        self.plan_bar = PlanBar()
+        self.caution, self.hard_rows = CautionPage(), HardRowsPage()
+        self.confusion, self.learning = ConfusionPage(), LearningPage()
+        self.history = HistoryPage()
+        self.tabs, self.pages = QTabBar(), QStackedWidget()
+        self.stale = ElidedLabel(role="warning")
+        self.target = ElidedComboBox()
+        self.target.setAccessibleName("Target")
+        self.target.setToolTip(tooltip("Measure all targets together, or one of them."))
+        self._lay_out()
+        self.tabs.currentChanged.connect(self._turn_to)
+        self.target.activated.connect(self._pass_on)
+        self.plan_bar.edited.connect(self._edited)
+        self.plan_bar.run_requested.connect(self.run_requested)
+        self.caution.caution_dragged.connect(self.caution_dragged)
+        self.history.list.chosen.connect(self.run_chosen)
+        self.history.list.removed.connect(self.run_removed)
+        self._turn_to(0)
+
+    def show_results(
+        self, repeats: Sequence[Predictions], settings: Settings, run: Run | None
+    ) -> None:
+        """`repeats` is a run's, or one predicted file, or empty before training."""
+        earlier, self._shown = self._shown, Shown(tuple(repeats), settings, run)
+        if (targets := self._shown.targets) != earlier.targets:
+            self.target.clear()
+            self.target.addItem("All targets", None)
+            for name in targets if len(targets) > 1 else ():
+                self.target.addItem(name, name)
+            self._turn_to(self.tabs.currentIndex())
+        self.plan_bar.training_table = run.dataset.table if run else None
+        self._pass_on()
+        self._mark_stale()
+
+    def show_plan(self, plan: Plan) -> None:
+        self.plan_bar.show_plan(plan)
+        self.history.show_plan(plan)
+        self._mark_stale()
+
+    def show_history(self, runs: Sequence[Run], current: int | None) -> None:
+        self.history.show_history(runs, current)
+
+    def _lay_out(self) -> None:
+        for page, name, question in (
+            (self.caution, "Curves", "What does more caution cost, and what does it bring?"),
+            (self.hard_rows, "Hard rows", "Are the indeterminate rows the hard ones? Whose?"),
+            (self.confusion, "Confusion", "Which classes are mistaken for which?"),
+            (self.learning, "Learning curve", "Would more data help?"),
+            (self.history, "History", "Is one run really better than another?"),
+        ):
+            self.tabs.setTabToolTip(self.tabs.addTab(name), tooltip(question))
+            self.pages.addWidget(page)
+        self.target.setFixedWidth(180)
+        line = QHBoxLayout()
+        line.addWidget(self.tabs)
+        line.addWidget(self.stale, 1)
+        line.addWidget(self.target)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(4)
+        column.addWidget(self.plan_bar)
+        column.addLayout(line)
+        column.addWidget(self.pages, 1)
+
+    def _turn_to(self, place: int) -> None:
+        self.pages.setCurrentIndex(place)
+        self.target.setVisible(self.target.count() > 1 and self.pages.widget(place) != self.history)
+
+    def _pass_on(self) -> None:
+        shown = replace(self._shown, target=self.target.currentData())
+        for page in (self.caution, self.hard_rows, self.confusion, self.learning):
+            page.follow(shown)
+
+    def _edited(self, plan: Plan) -> None:
+        self.show_plan(plan)
+        self.plan_edited.emit(plan)
+
+    def _mark_stale(self) -> None:
+        run, text = self._shown.run, ""
+        if (
+            run
+            and self._shown.repeats == run.repeats
+            and not same_plan(run.plan, self.plan_bar.plan)
+        ):
+            text = f"Press Test: these figures are from {plan_name(run.plan)}."
+        self.stale.setText(text)

@@ -1,0 +1,85 @@
+"""The runs so far: ticked to be compared, returned to, or removed."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal, SignalInstance
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QHeaderView, QToolButton
+
+from credal_engine.evaluation.run_names import plan_name, run_names
+from credal_engine.evaluation.validation import Run
+from credal_gui.widgets.grid import Grid
+from credal_gui.widgets.text import tooltip
+
+_HEADINGS = ("Compare", "Settings that differ", "Tested on", "", "")
+RETURN_COLUMN, REMOVE_COLUMN = 3, 4
+
+
+class RunList(Grid):
+    chosen = Signal(int)
+    removed = Signal(int)
+    ticks_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Runs")
+        self._runs: Sequence[Run] = ()
+        self._items = QStandardItemModel(0, len(_HEADINGS), self)
+        self._items.setHorizontalHeaderLabels(_HEADINGS)
+        self.setModel(self._items)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setShowGrid(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self._items.itemChanged.connect(self._edited)
+
+    @property
+    def ticked(self) -> list[int]:
+        states = (self._items.item(row).checkState() for row in range(self._items.rowCount()))
+        return [row for row, state in enumerate(states) if state == Qt.CheckState.Checked]
+
+    def show_runs(self, runs: Sequence[Run], current: int | None) -> None:
+        # A run keeps its models while the slider moves, so they tell which run is which.
+        if _models(runs) != _models(self._runs):
+            ticked = self.ticked
+            unticked = {m for row, m in enumerate(_models(self._runs)) if row not in ticked}
+            self._items.setRowCount(0)
+            for model in _models(runs):
+                self._add_row(model not in unticked)
+        self._runs = runs
+        for row, (run, name) in enumerate(zip(runs, run_names(runs), strict=True)):
+            for column, text in ((1, name), (2, plan_name(run.plan))):
+                self._items.item(row, column).setText(text)
+                self._items.item(row, column).setToolTip(tooltip(text))
+            button = self.indexWidget(self._items.index(row, RETURN_COLUMN))
+            assert isinstance(button, QToolButton)
+            button.setText("Shown now" if row == current else "Return to it")
+            button.setEnabled(row != current)
+
+    def _add_row(self, ticked: bool) -> None:
+        row = self._items.rowCount()
+        items = [QStandardItem() for _ in _HEADINGS]
+        items[0].setText(f"Run {row + 1}")
+        items[0].setCheckable(True)
+        items[0].setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self._items.appendRow(items)
+        self._add_button(row, RETURN_COLUMN, "Return to it", self.chosen)
+        self._add_button(row, REMOVE_COLUMN, "Remove", self.removed)
+
+    def _add_button(self, row: int, column: int, text: str, signal: SignalInstance) -> None:
+        button = QToolButton()
+        button.setText(text)
+        button.clicked.connect(lambda: signal.emit(row))
+        self.setIndexWidget(self._items.index(row, column), button)
+
+    def _edited(self, item: QStandardItem) -> None:
+        if item.column() == 0:
+            self.ticks_changed.emit()
+
+
+def _models(runs: Sequence[Run]) -> list[int]:
+    return [id(run.predictor.joint) for run in runs]
