@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, qGray
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, write
 from credal_gui.widgets.text import plain_label
 from credal_gui.widgets.theme import class_color, theme
 
-_LINE_LIMITS = (22, 40)
+_LINE_LIMITS = (20, 40)
+_LEAST_NAMED = 50
 
 
 @dataclass(frozen=True)
@@ -22,10 +23,12 @@ class Bar:
     pieces: Sequence[tuple[float, int | None]]
     figure: str
     meaning: str = ""
+    classes: Sequence[str] = ()
+    """If given, a piece with room for it shows its class's name."""
 
     @classmethod
-    def of(cls, name: str, share: float, meaning: str = "", position: int | None = None) -> "Bar":
-        return cls(name, [(share, position)], f"{share:.1%}", meaning)
+    def of(cls, name: str, share: float, meaning: str = "") -> "Bar":
+        return cls(name, [(share, None)], f"{share:.1%}", meaning)
 
     @property
     def length(self) -> float:
@@ -37,7 +40,7 @@ class SharePlot(Canvas):
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.setMinimumSize(200, 6 * _LINE_LIMITS[0])
+        self.setMinimumSize(200, 10 * _LINE_LIMITS[0])
         self.bars: Sequence[Bar] = ()
         self._message = ""
 
@@ -72,8 +75,12 @@ class SharePlot(Canvas):
             write(painter, QRectF(0, top, left - 8, step), bar.name, colors.text, RIGHT)
             for share, position in bar.pieces:
                 color = QColor(colors.accent) if position is None else class_color(position)
-                painter.fillRect(QRectF(x, top + step * 0.2, share * scale, step * 0.6), color)
-                x += share * scale
+                box = QRectF(x, top + step * 0.14, share * scale, step * 0.72)
+                painter.fillRect(box, color)
+                if bar.classes and position is not None and box.width() > _LEAST_NAMED:
+                    ink = "black" if qGray(color.rgb()) > 120 else "white"
+                    write(painter, box.adjusted(4, -2, -4, 2), bar.classes[position], ink)
+                x = box.right()
             write(painter, QRectF(x + 6, top, self.width() - x - 6, step), bar.figure, colors.muted)
         if hidden := len(self.bars) - len(bars):
             box = QRectF(left, len(bars) * step, self.width() - left, step)

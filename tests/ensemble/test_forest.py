@@ -24,8 +24,7 @@ def test_the_kernel_matches_scikit_learn_with_gaps(members, kind, leaf_rows):
     assert np.isnan(matrix(new)).any()
     each = np.stack([tree.predict_proba(matrix(new)) for tree in theirs], axis=1)
     np.testing.assert_array_equal(model.distributions(new), each)
-    totals = model.trees.trees.totals(matrix(new, np.float32), 3)
-    np.testing.assert_allclose(totals / 20, theirs.predict_proba(matrix(new)), atol=1e-12)
+    np.testing.assert_allclose(model.mean(new), theirs.predict_proba(matrix(new)), atol=1e-12)
     assert model.leaf_counts.tolist() == [tree.get_n_leaves() for tree in theirs]
 
 
@@ -35,7 +34,7 @@ def test_a_large_table_is_sampled_and_keeps_its_classes_in_place(monkeypatch):
     labels = np.r_[0, np.repeat([1, 2], 100)]
     rows = numbers(labels)
     members = fitted(rows, labels, Settings(model="forest", trees=12)).distributions(rows)
-    assert members.shape == (201, 12, 3) and (members[1:].argmax(axis=2).T == labels[1:]).all()
+    assert members.shape == (201, 12, 3) and (labels[1:] == members[1:].argmax(axis=2).T).all()
     assert members[0, :, 0].mean() < 0.5
 
 

@@ -10,6 +10,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.models.auto.ingredient import Ingredient, Layout, Task, Views
 from credal_engine.models.base import Model, Stored
 from credal_engine.models.classifier import Classifier
+from credal_engine.models.ensemble.forest import CredalTrees, resample
 from credal_engine.models.ensemble.growing import Recipe, grow
 from credal_engine.models.ensemble.packed import PackedTrees
 from credal_engine.models.network.model import NetworkModel
@@ -17,7 +18,18 @@ from credal_engine.settings.values import Settings
 
 _TREE_ROWS = 3_000_000
 _TREE_LIMITS = (30, 150)
+_BAGGING = Settings(model="forest", members="credal-trees", pruning="none", min_leaf=1)
 _NETWORK = Settings(structure="augmented", estimator="dirichlet")
+
+
+def _tree_count(task: Task) -> int:
+    return int(np.clip(_TREE_ROWS // len(task.views.rows), *_TREE_LIMITS))
+
+
+def _shares(totals: Floats) -> Floats:
+    """A row that every tree saw gets even shares."""
+    totals[~totals.any(axis=1)] = 1
+    return np.asarray(totals / totals.sum(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +43,10 @@ class RandomForest(Ingredient):
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         matrix, labels, classes = task.views.for_trees, task.examples.labels, task.class_count
-        count = int(np.clip(_TREE_ROWS // len(labels), *_TREE_LIMITS))
-        recipe = Recipe(cls.members, count, 1, task.seed, bootstrap=True)
+        recipe = Recipe(cls.members, _tree_count(task), 1, task.seed, bootstrap=True)
         grown = grow(matrix, labels, recipe, job, task.checked)
         totals = grown.trees.totals(matrix[task.checked], classes, grown.unseen)
-        totals[~grown.unseen.any(axis=0)] = 1
-        return cls(grown.trees, classes), totals / totals.sum(axis=1, keepdims=True)
+        return cls(grown.trees, classes), _shares(totals)
 
     def probabilities(self, views: Views) -> Floats:
         return self.trees.totals(views.for_trees, self.class_count) / len(self.trees.roots)
@@ -52,6 +62,34 @@ class RandomForest(Ingredient):
 
 class ExtraTrees(RandomForest):
     members = "extra-trees"
+
+
+@dataclass(frozen=True, eq=False)
+class BaggedTrees(Ingredient):
+    """They weigh every feature at every node, which pays where few features matter."""
+
+    bag: CredalTrees
+
+    @classmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        settings = _BAGGING.replace(trees=_tree_count(task) // 2, model_seed=task.seed)
+        bag, _ = CredalTrees.fit(task.examples, settings, job)
+        rows, totals = task.examples.rows, np.zeros((len(task.checked), task.class_count))
+        for number, tree in enumerate(bag.trees):
+            job.check()
+            unseen = ~np.isin(task.checked, resample(len(rows), task.seed, number))
+            totals[unseen] += tree.distributions(rows.take(task.checked[unseen]))
+        return cls(bag), _shares(totals)
+
+    def probabilities(self, views: Views) -> Floats:
+        return self.bag.totals(views.rows) / len(self.bag.trees)
+
+    def store(self) -> Stored:
+        return self.bag.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, layout: Layout) -> Self:
+        return cls(CredalTrees.restore(stored, layout.features, layout.target))
 
 
 @dataclass(frozen=True, eq=False)

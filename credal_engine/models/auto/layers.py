@@ -20,7 +20,7 @@ _RATE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class Logistic(Ingredient):
-    """Each layer is folds × (inputs + 1) × outputs, with the biases last. The folds' mean predicts."""
+    """Each layer is folds × (inputs + 1) × outputs, with the biases last."""
 
     layers: list[Array]
     hidden: ClassVar[tuple[int, ...]] = ()

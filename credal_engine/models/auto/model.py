@@ -11,9 +11,15 @@ from credal_engine.core.arrays import Floats
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.models.auto.blending import Blend
-from credal_engine.models.auto.borrowed import AugmentedNetwork, ExtraTrees, RandomForest
+from credal_engine.models.auto.borrowed import (
+    AugmentedNetwork,
+    BaggedTrees,
+    ExtraTrees,
+    RandomForest,
+)
+from credal_engine.models.auto.discriminant import Discriminant
 from credal_engine.models.auto.ingredient import Ingredient, Layout, Task, Views, checked_array
-from credal_engine.models.auto.kernel_machine import KernelMachine
+from credal_engine.models.auto.kernel_machine import GaussianKernel, LaplacianKernel
 from credal_engine.models.auto.layers import Logistic, Perceptron
 from credal_engine.models.base import Beliefs, Examples, Model, Stored
 from credal_engine.models.design import Design
@@ -34,10 +40,17 @@ class Member:
 MEMBERS = {
     "forest": Member(RandomForest, "Random forest", "Many trees, each on a resample of the rows."),
     "extra": Member(ExtraTrees, "Extra trees", "Many trees that cut at random points."),
+    "bagged": Member(BaggedTrees, "Credal trees", "Cautious trees that try every feature."),
     "network": Member(AugmentedNetwork, "Network", "Counts, on a graph of linked features."),
     "logistic": Member(Logistic, "Logistic regression", "A weighted sum of the features."),
     "perceptron": Member(Perceptron, "Neural network", "One small layer of hidden units."),
-    "kernel": Member(KernelMachine, "Kernel machine", "Scores a row by its likeness to others."),
+    "discriminant": Member(Discriminant, "Discriminant", "A bell-shaped cloud for each class."),
+    "gaussian": Member(
+        GaussianKernel, "Gaussian kernel", "Asks similar rows, by straight distance."
+    ),
+    "laplacian": Member(
+        LaplacianKernel, "Laplacian kernel", "Asks similar rows, by summed differences."
+    ),
 }
 
 
@@ -87,7 +100,11 @@ class AutoModel(Model):
         return AutoBeliefs(self, rows, job)
 
     def store(self) -> Stored:
-        arrays = {"weights": self.blend.weights, "accuracies": self.accuracies}
+        arrays = {
+            "powers": self.blend.powers,
+            "weights": self.blend.weights,
+            "accuracies": self.accuracies,
+        }
         members = {}
         for name, member in self.members.items():
             stored = member.store()
@@ -111,11 +128,11 @@ class AutoModel(Model):
             name: MEMBERS[name].kind.restore(Stored(own, arrays.get(name, {})), layout)
             for name, own in facts["members"].items()
         }
-        weights, accuracies = (
+        powers, weights, accuracies = (
             checked_array(stored.arrays[name], (len(members),))
-            for name in ("weights", "accuracies")
+            for name in ("powers", "weights", "accuracies")
         )
-        blend = Blend(weights, float(facts["sharpness"]), float(facts["floor"]))
+        blend = Blend(powers, weights, float(facts["sharpness"]), float(facts["floor"]))
         if not (weights.min() >= 0 and 0 < blend.sharpness < np.inf and 0 < blend.floor < 1):
             raise ValueError("its blend is out of range")
         checked = int(facts["checked_rows"])
@@ -134,6 +151,8 @@ class AutoBeliefs(Beliefs):
         for_chunks(len(rows), _CHUNK_ROWS, work, job)
 
     def opinions(self, row: int) -> dict[str, Floats]:
-        """Each member's probabilities for one row."""
+        """Each member's calibrated probabilities for one row."""
         opinions = self._model.opinions(self._rows.take(np.array([row])))
-        return dict(zip(self._model.members, opinions[:, 0], strict=True))
+        return dict(
+            zip(self._model.members, self._model.blend.calibrated(opinions)[:, 0], strict=True)
+        )

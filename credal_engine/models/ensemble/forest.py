@@ -41,6 +41,9 @@ class PlainTrees:
     def distributions(self, rows: Rows) -> Floats:
         return self.trees.distributions(self.design.matrix(rows, np.float32), self.class_count)
 
+    def totals(self, rows: Rows) -> Floats:
+        return self.trees.totals(self.design.matrix(rows, np.float32), self.class_count)
+
     def leaf_counts(self) -> Ints:
         return np.add.reduceat(self.trees.nodes[:, 0] == LEAF, self.trees.roots, dtype=np.intp)
 
@@ -53,6 +56,12 @@ class PlainTrees:
         return cls(design, PackedTrees.restore(stored.arrays, design.width, classes), classes)
 
 
+def resample(size: int, seed: int, tree: int) -> Ints:
+    """The rows on which a bagged credal tree is grown."""
+    random = np.random.default_rng([seed, tree])
+    return np.sort(random.integers(size, size=min(size, MAX_TREE_ROWS)))
+
+
 @dataclass(frozen=True, eq=False)
 class CredalTrees:
     trees: list[TreeModel]
@@ -63,8 +72,7 @@ class CredalTrees:
         grown: dict[int, TreeModel] = {}
 
         def work(one: slice) -> None:
-            random = np.random.default_rng([settings["model_seed"], one.start])
-            drawn = np.sort(random.integers(size, size=min(size, MAX_TREE_ROWS)))
+            drawn = resample(size, settings["model_seed"], one.start)
             sample = Examples(examples.rows.take(drawn), examples.labels[drawn], examples.target)
             grown[one.start] = TreeModel.fit(sample, settings, job.silent())
 
@@ -78,6 +86,9 @@ class CredalTrees:
     def distributions(self, rows: Rows) -> Floats:
         return np.stack([tree.distributions(rows) for tree in self.trees], axis=1)
 
+    def totals(self, rows: Rows) -> Floats:
+        return np.asarray(sum(tree.distributions(rows) for tree in self.trees))
+
     def leaf_counts(self) -> Ints:
         return np.array([(tree.nodes.feature < 0).sum() for tree in self.trees])
 
@@ -87,6 +98,8 @@ class CredalTrees:
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        if stored.facts["trees"] < 1:
+            raise ValueError("its forest has no tree")
         arrays = folders(stored.arrays)
         parts = (Stored({}, arrays[str(number)]) for number in range(stored.facts["trees"]))
         return cls([TreeModel.restore(part, features, target) for part in parts])
@@ -133,6 +146,9 @@ class ForestModel(MemberModel):
     def distributions(self, rows: Rows) -> Floats:
         return self.trees.distributions(rows)
 
+    def mean(self, rows: Rows) -> Floats:
+        return self.trees.totals(rows) / self.member_count
+
     def store(self) -> Stored:
         stored = self.trees.store()
         facts = {"members": self.members, "usage": list(self.usage.values()), "notes": self.notes}
@@ -144,7 +160,4 @@ class ForestModel(MemberModel):
         trees = _KINDS[facts["members"]].restore(stored, features, target)
         usage = {v.name: float(share) for v, share in zip(features, facts["usage"], strict=True)}
         notes = tuple(map(str, facts["notes"]))
-        model = cls(facts["members"], trees, usage, len(target.levels), notes)
-        if model.member_count == 0:
-            raise ValueError("its forest has no tree")
-        return model
+        return cls(facts["members"], trees, usage, len(target.levels), notes)

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable
 
 import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.core.kernels import for_chunks
+from credal_engine.core.kernels import for_chunks, kernel
 from credal_engine.credal_sets.base import TOLERANCE, CredalSets
 from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
 from credal_engine.credal_sets.intervals import IntervalSets
@@ -28,25 +27,19 @@ class MemberModel(Model):
     def distributions(self, rows: Rows) -> Floats:
         """Rows × members × classes. It is asked for a few rows at a time, from several threads."""
 
+    def mean(self, rows: Rows) -> Floats:
+        """Rows × classes. A family may have a quicker way."""
+        return centres_of(self.distributions(rows), "euclidean")
+
     def beliefs(self, rows: Rows, settings: Settings, job: Job) -> MemberBeliefs:
-        shape = (len(rows), self.member_count, self.class_count)
-        return MemberBeliefs(lambda few: self.distributions(rows.take(few)), shape, settings, job)
+        return MemberBeliefs(self, rows, settings, job)
 
 
 class MemberBeliefs(Beliefs):
-    """`members` gives the distributions of some rows; `shape` is rows, members and classes."""
-
-    def __init__(
-        self,
-        members: Callable[[Ints], Floats],
-        shape: tuple[int, int, int],
-        settings: Settings,
-        job: Job,
-    ) -> None:
-        size, self.member_count, classes = shape
+    def __init__(self, model: MemberModel, rows: Rows, settings: Settings, job: Job) -> None:
+        size, self.member_count, classes = len(rows), model.member_count, model.class_count
         super().__init__(np.empty((size, classes)))
-        self._members = members
-        self._settings = settings
+        self._model, self._rows, self._settings = model, rows, settings
         self.aggregate: str = settings["aggregate"]
         self.chunk_rows = int(np.clip(_CHUNK_CELLS // (self.member_count * classes), 1, 4096))
         for_chunks(size, self.chunk_rows, self._fill, job)
@@ -55,7 +48,7 @@ class MemberBeliefs(Beliefs):
         """Rows × members × classes, computed anew."""
         if len(rows) == 0:
             return np.empty((0, self.member_count, self.probabilities.shape[1]))
-        return np.ascontiguousarray(self._members(rows), dtype=np.float64)
+        return np.ascontiguousarray(self._model.distributions(self._rows.take(rows)), np.float64)
 
     def kept(self, rows: Ints, settings: Settings) -> Bools:
         """Rows × members: those that count. Only a hull leaves any out."""
@@ -75,13 +68,14 @@ class MemberBeliefs(Beliefs):
         return super().credal_sets(rows, settings)
 
     def _fill(self, chunk: slice) -> None:
-        members = self.members(np.arange(chunk.start, chunk.stop))
+        rows = np.arange(chunk.start, chunk.stop)
         if self.aggregate == "votes":
-            counts = count_votes(members) + self._pseudo_count(members.shape[2])
+            counts = count_votes(self.members(rows)) + self._pseudo_count(self._model.class_count)
             self.probabilities[chunk] = counts / counts.sum(axis=1, keepdims=True)
+        elif self.aggregate == "mean" or self._settings["distance"] == "euclidean":
+            self.probabilities[chunk] = self._model.mean(self._rows.take(rows))
         else:
-            distance = self._settings["distance"] if self.aggregate == "hull" else "euclidean"
-            self.probabilities[chunk] = centres_of(members, distance)
+            self.probabilities[chunk] = centres_of(self.members(rows), self._settings["distance"])
 
     def _pseudo_count(self, classes: int) -> float:
         if self._settings["estimator"] != "dirichlet":
@@ -90,8 +84,18 @@ class MemberBeliefs(Beliefs):
         return added[self._settings["prior"]]
 
 
+@kernel
 def count_votes(members: Floats) -> Floats:
     """Rows × classes. A member whose best classes tie shares its vote among them."""
-    best = members >= members.max(axis=2, keepdims=True) - TOLERANCE
-    votes: Floats = np.einsum("rmc,rm->rc", best, 1 / best.sum(axis=2))
+    rows, count, classes = members.shape
+    votes = np.zeros((rows, classes))
+    for row in range(rows):
+        for member in range(count):
+            best, tied = 0.0, 0
+            for c in range(classes):
+                best = max(best, members[row, member, c] - TOLERANCE)
+            for c in range(classes):
+                tied += members[row, member, c] >= best
+            for c in range(classes):
+                votes[row, c] += (members[row, member, c] >= best) / tied
     return votes

@@ -12,6 +12,7 @@ from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.kernels import kernel
 
 LEAF = -1
+_TREES_AT_ONCE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,11 +140,13 @@ def _walk(matrix: Array, roots: Ints, nodes: Ints, thresholds: Floats) -> Ints:
 
 @kernel
 def _spread(leaves: Ints, nodes: Ints, classes: Ints, shares: Floats, out: Floats) -> None:
-    for tree in range(leaves.shape[0]):
+    # A few trees at a time: their leaves stay in the cache, and each row is written in one run.
+    for first in range(0, leaves.shape[0], _TREES_AT_ONCE):
         for row in range(leaves.shape[1]):
-            leaf = leaves[tree, row]
-            for entry in range(nodes[leaf, 1], nodes[leaf, 2]):
-                out[row, tree, classes[entry]] += shares[entry]
+            for tree in range(first, min(first + _TREES_AT_ONCE, leaves.shape[0])):
+                leaf = leaves[tree, row]
+                for entry in range(nodes[leaf, 1], nodes[leaf, 2]):
+                    out[row, tree, classes[entry]] += shares[entry]
 
 
 @kernel

@@ -69,4 +69,4 @@ def _stacked(label: str, probabilities: Floats, classes: tuple[str, ...]) -> Bar
     leading = np.argsort(-probabilities, kind="stable")[:_NAMED_CLASSES].tolist()
     first, *others = (f"{probabilities[c]:.0%} {classes[c]}" for c in leading)
     pieces = [(share, c) for c, share in enumerate(probabilities.tolist())]
-    return Bar(label, pieces, first, "\n".join(others))
+    return Bar(label, pieces, first, "\n".join(others), classes)
