@@ -7,7 +7,13 @@ from collections.abc import Sequence
 
 
 def command_line(words: Sequence[str]) -> str:
-    return " ".join(map(quoted_for_windows if os.name == "nt" else shlex.quote, words))
+    return " ".join(map(quoted_for_windows if os.name == "nt" else quoted_for_posix, words))
+
+
+def quoted_for_posix(word: str) -> str:
+    quoted = shlex.quote(word)
+    # zsh reads a bare =name as the path of a program.
+    return f"'{word}'" if quoted.startswith("=") else quoted
 
 
 def quoted_for_windows(word: str) -> str:

@@ -86,8 +86,8 @@ def test_every_kind_of_run_opens_the_same_without_training(embed, data_file, tmp
     (tmp_path / "test.txt").unlink()
     if embed:
         data_file.unlink()
-    # An ignored column's values are only in the copies of the test table and of the data.
-    assert (tmp_path / "p").read_bytes().count(b"private 0") == 1 + embed
+    # An ignored column's values are only in the copies: the test table, and two readings.
+    assert (tmp_path / "p").read_bytes().count(b"private 0") == 1 + 2 * embed
     monkeypatch.delattr(Classifier, "fit")
     opened = load_project(tmp_path / "p")
     assert exports(opened, tmp_path) == exports(saved, tmp_path)

@@ -24,7 +24,7 @@ from credal_engine import (
 from credal_engine.storage import reproducing
 from credal_engine.storage.project_file import Project, save_project
 from credal_engine.storage.reproducing import as_command, as_python
-from credal_engine.storage.shell import quoted_for_windows
+from credal_engine.storage.shell import quoted_for_posix, quoted_for_windows
 from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import (
     CLASSES,
@@ -141,7 +141,7 @@ def test_new_processes_write_the_same_bytes(data_file, tmp_path):
     run = cross_validate(dataset, Settings(structure=DRAWN, loss=LOSS), FEW)
     save_project(Project(dataset, run.settings, FEW, (run,)), tmp_path / "p", embed_data=False)
     save_model(run.predictor, tmp_path / "m")
-    reopening = f"""
+    reopening = """
 import pathlib
 from credal_engine.storage.project_file import load_project
 pathlib.Path("predictions.csv").rename("by_python.csv")
@@ -189,3 +189,7 @@ def test_words_survive_the_command_prompt():
     for _ in range(500):
         word = "".join(random.choice(list('a \\"%&<^'), random.integers(7)))
         assert through_windows(quoted_for_windows(word)) == word
+
+
+def test_a_formula_is_quoted_for_zsh():
+    assert [quoted_for_posix(word) for word in ("=1+1", "= 1", "a=1")] == ["'=1+1'", "'= 1'", "a=1"]

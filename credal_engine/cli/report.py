@@ -1,0 +1,47 @@
+"""credal report"""
+
+from argparse import Namespace
+from pathlib import Path
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.evaluate import plan_for
+from credal_engine.cli.model_options import settings_for
+from credal_engine.cli.parser import build_parser
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.storage.project_file import SUFFIX, Project, load_project
+from credal_engine.storage.report import write_report
+
+_ALWAYS_APPLY = ("file", "output", "jobs", "scheduler")
+
+
+def run(options: Namespace) -> None:
+    refuse_overwriting(options.output, options.file, options.test or options.file)
+    if Path(options.output).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{options.output}: a report's name must end in .html")
+    with progress() as job:
+        project = _project(options, job.part(0, 0.2))
+        result = _current_run(project, job.part(0.2, 0.7))
+        positions = project.view.get("positions")
+        write_report(result, options.output, job.part(0.7, 1), positions=positions)
+    say((*project.notes, f"Saved the report as {options.output}."))
+
+
+def _project(options: Namespace, job: Job) -> Project:
+    if Path(options.file).suffix.lower() != SUFFIX:
+        dataset = open_dataset(options, job)
+        return Project(dataset, settings_for(options, dataset), plan_for(options, dataset))
+    bare = vars(build_parser().parse_args(["report", "FILE", "-o", "HTML"]))
+    for name, default in bare.items():
+        if name not in _ALWAYS_APPLY and getattr(options, name) != default:
+            flag = "--" + name.replace("_", "-")
+            raise InputError(f"{options.file}: a project has its own choices; leave out {flag}")
+    return load_project(options.file, job=job)
+
+
+def _current_run(project: Project, job: Job) -> Run:
+    if project.current is None:
+        return cross_validate(project.dataset, project.settings, project.plan, job)
+    return project.runs[project.current]
