@@ -1,3 +1,4 @@
+import hashlib
 import json
 import zipfile
 from dataclasses import replace
@@ -22,6 +23,7 @@ from credal_engine.core.job import Job
 from credal_engine.models.classifier import Classifier
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
+from credal_engine.storage.stored_tables import fingerprint
 from credal_engine.tables import describing
 from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import (
@@ -227,3 +229,16 @@ def test_the_first_format_still_opens():
     assert run.measures()["rows"] == 59
     stored, trained = (each.predictions.forecasts[0] for each in (run, fresh))
     np.testing.assert_allclose(stored.plausibility, trained.plausibility, atol=1e-9)
+
+
+@pytest.mark.parametrize("rows", [4, 150_000])
+def test_the_hash_of_linked_data_never_changes(rows, tmp_path):
+    # Old projects would take their data for changed. Long columns are held in another way.
+    numbers = [f"{row * 7919 % 1_000_003 / 100:.2f}" for row in range(rows)]
+    lines = [f"{number},{'ba'[row % 2]}" for row, number in enumerate(numbers)]
+    (tmp_path / "t.csv").write_text("\n".join(["x,y", *lines]))
+    expected = hashlib.sha256(b'[["x", "y"], []]')
+    for texts in (numbers, ["b", "a"]):
+        expected.update(json.dumps(texts).encode())
+        expected.update((np.arange(rows) % len(texts)).astype("<i8").tobytes())
+    assert fingerprint(read_table(tmp_path / "t.csv")) == expected.hexdigest()
