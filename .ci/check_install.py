@@ -36,7 +36,9 @@ def main_job(window):
 
     assert not window.windowIcon().pixmap(32).isNull()
     assert not icon("mdi6.play").pixmap(32).isNull()
-    yield window.open(SAMPLES[0].path, SAMPLES[0].target)
+    window.open(SAMPLES[0].path, SAMPLES[0].target)
+    while not window.commands.train.isEnabled():
+        yield
     yield window.commands.train.trigger()
     yield window.workbench.files.export(Path("window.csv"))
     assert len(exported_rows("window.csv")) == 344

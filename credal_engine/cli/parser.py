@@ -166,8 +166,8 @@ def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) 
             "choice": {"choices": names},
             "number": {"type": number, "metavar": "X"},
             "integer": {"type": int, "metavar": "N"},
-            "structure": {"metavar": "{" + ",".join(names) + "}|FILE"},
-            "loss": {"metavar": "FILE"},
+            "structure": {"metavar": "{" + ",".join(names) + "}|FILE|JSON"},
+            "loss": {"metavar": "FILE|JSON"},
             "columns": {"action": "append", "metavar": "COL|all|none"},
             "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
         }
