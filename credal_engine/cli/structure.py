@@ -9,6 +9,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.evaluation.training import train
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.network.node_table import export_network
+from credal_engine.settings.conditions import is_generative
 
 
 def run(options: Namespace) -> None:
@@ -16,12 +17,14 @@ def run(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         settings = settings_for(options, dataset)
-        if settings["model"] != "network":
+        several = len(dataset.targets) > 1
+        if settings["model"] != "network" and not several:
             raise InputError(f"the model {settings['model']} has no single graph")
         predictor = train(dataset, settings, job)
-    given = settings["structure"]
-    graph = (given if isinstance(given, Dag) else predictor.graph or Dag()).over(
-        predictor.column_names
-    )
+    graph, given = predictor.graph or Dag(), settings["structure"]
+    if not several or is_generative(settings):
+        # A drawn graph keeps its arcs to features that the model dropped as constant.
+        drawn = given.arcs if isinstance(given, Dag) else ()
+        graph = Dag((*graph.arcs, *drawn)).over(predictor.column_names)
     export_network(dataset, settings, graph, options.output)
     say((*dataset.notes, *predictor.notes, f"Saved {len(graph.arcs)} arcs as {options.output}."))

@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.forecast import Decision, Forecast
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.state.carrying import differ_only_in_caution
 from credal_gui.tasks import TaskRunner
@@ -18,34 +19,68 @@ _SLICE_SECONDS = 0.02
 _FIRST_BATCH = 2
 _MAX_KEPT = 5_000
 
+Interval = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One target's set, best guess first. Under rank loss, a decided target has a rank from 1."""
+
+    members: tuple[int, ...]
+    rank: int = 0
+
 
 @dataclass(frozen=True)
 class RowDetail:
-    """`members` is the set, best guess first. The first few have (lower, estimate, upper)."""
+    """An answer for each target. A lone target's first members have (lower, estimate, upper)."""
 
-    members: tuple[int, ...]
-    intervals: tuple[tuple[float, float, float], ...]
+    answers: tuple[Answer, ...]
+    intervals: tuple[Interval, ...]
     note: str
     settings: Settings
 
 
 def row_details(
-    forecast: Forecast, settings: Settings, rows: Ints, job: Job = UNWATCHED
+    predictions: Predictions, settings: Settings, rows: Ints, job: Job = UNWATCHED
 ) -> list[RowDetail]:
-    decision = forecast.decide(settings, rows, job)
-    probabilities = forecast.probabilities[rows]
-    standing = np.where(decision.sets, probabilities, -1)
+    forecasts, decisions = predictions.forecasts, predictions.decide(settings, rows, job)
+    answers = [_answers(f, d, rows) for f, d in zip(forecasts, decisions, strict=True)]
+    intervals: list[tuple[Interval, ...]] = [()] * len(rows)
+    if len(forecasts) == 1:
+        intervals = _intervals(forecasts[0], settings, rows, answers[0], job)
+    notes = map(_joined, zip(*(forecast.notes(rows) for forecast in forecasts), strict=True))
+    by_row = zip(zip(*answers, strict=True), intervals, notes, strict=True)
+    return [RowDetail(*parts, settings) for parts in by_row]
+
+
+def _answers(forecast: Forecast, decision: Decision, rows: Ints) -> list[Answer]:
+    standing = np.where(decision.sets, forecast.probabilities[rows], -1)
     standing[np.arange(len(rows)), decision.best_guess] = 2
-    ranking = np.argsort(-standing, axis=1, kind="stable")
-    wanted = decision.sets & (np.argsort(ranking, axis=1) < MAX_INTERVALS)
+    rankings = np.argsort(-standing, axis=1, kind="stable").tolist()
+    ranks = [0] * len(rows) if decision.rank is None else (decision.rank + 1).tolist()
+    return [
+        Answer(tuple(ranking[:size]), rank)
+        for ranking, size, rank in zip(rankings, decision.sizes.tolist(), ranks, strict=True)
+    ]
+
+
+def _intervals(
+    forecast: Forecast, settings: Settings, rows: Ints, answers: list[Answer], job: Job
+) -> list[tuple[Interval, ...]]:
+    leading = [list(answer.members[:MAX_INTERVALS]) for answer in answers]
+    wanted = np.zeros((len(rows), len(forecast.classes)), dtype=bool)
+    wanted[np.repeat(np.arange(len(rows)), list(map(len, leading))), np.concatenate(leading)] = True
     lower, upper = forecast.intervals(settings, rows, wanted, job)
-    bounds = np.stack([lower, probabilities, upper], axis=2)
-    details = []
-    for place, note in enumerate(forecast.notes(rows)):
-        members = ranking[place, : decision.sizes[place]]
-        intervals = tuple(map(tuple, bounds[place, members[:MAX_INTERVALS]].tolist()))
-        details.append(RowDetail(tuple(members.tolist()), intervals, note, settings))
-    return details
+    bounds = np.stack([lower, forecast.probabilities[rows], upper], axis=2)
+    return [
+        tuple(map(tuple, own[members].tolist()))
+        for own, members in zip(bounds, leading, strict=True)
+    ]
+
+
+def _joined(notes: tuple[str, ...]) -> str:
+    """The targets' notes on one row, each said once."""
+    return "; ".join(dict.fromkeys(part for note in notes for part in note.split("; ") if part))
 
 
 class RowDetails(QObject):
@@ -56,12 +91,15 @@ class RowDetails(QObject):
 
     filled = Signal()
 
-    def __init__(self, forecast: Forecast, settings: Settings, runner: TaskRunner) -> None:
+    def __init__(self, predictions: Predictions, settings: Settings, runner: TaskRunner) -> None:
         super().__init__()
-        self.forecast, self.settings = forecast, settings
+        self.predictions, self.settings = predictions, settings
         self.known: dict[int, RowDetail] = {}
         self._runner = runner
         self._batch = _FIRST_BATCH
+        self._asked: Settings | None = None
+        self._refused: Settings | None = None
+        runner.failed.connect(self._give_up)
 
     def use(self, settings: Settings) -> None:
         if not differ_only_in_caution(self.settings, settings):
@@ -69,8 +107,8 @@ class RowDetails(QObject):
             self._runner.cancel()
         self.settings = settings
 
-    def sets(self, rows: list[int]) -> list[tuple[int, ...]]:
-        return [self.known[row].members if row in self.known else () for row in rows]
+    def sets(self, rows: list[int]) -> list[tuple[Answer, ...]]:
+        return [self.known[row].answers if row in self.known else () for row in rows]
 
     def fill(self, rows: list[int]) -> None:
         """Bring these rows up to date, at once or soon."""
@@ -81,17 +119,21 @@ class RowDetails(QObject):
             for row in rows
             if row not in self.known or self.known[row].settings is not self.settings
         ]
-        if waiting and self.forecast.is_instant(self.settings):
+        if waiting and all(f.is_instant(self.settings) for f in self.predictions.forecasts):
             self._fill_for_a_moment(waiting)
-        elif waiting and not self._runner.busy:
+        elif waiting and not self._runner.busy and self._refused is not self.settings:
             self._fill_on_a_worker(waiting)
+
+    def _give_up(self) -> None:
+        """Or each repaint would bring the same error back."""
+        self._refused = self._asked
 
     def _fill_for_a_moment(self, waiting: list[int]) -> None:
         # The sets are instant, but with many classes their intervals are not.
         deadline = time.perf_counter() + _SLICE_SECONDS / 2
         while waiting and (start := time.perf_counter()) < deadline:
             batch, waiting = waiting[: self._batch], waiting[self._batch :]
-            details = row_details(self.forecast, self.settings, np.array(batch))
+            details = row_details(self.predictions, self.settings, np.array(batch))
             self.known.update(zip(batch, details, strict=True))
             fitting = int(len(batch) * _SLICE_SECONDS / (time.perf_counter() - start + 1e-6))
             self._batch = max(1, min(fitting, 4 * self._batch, 256))
@@ -99,12 +141,13 @@ class RowDetails(QObject):
             QTimer.singleShot(0, self, self.filled.emit)
 
     def _fill_on_a_worker(self, rows: list[int]) -> None:
-        forecast, settings = self.forecast, self.settings
+        predictions, settings = self.predictions, self.settings
+        self._asked = settings
 
         def arrive(details: list[RowDetail]) -> None:
             self.known.update(zip(rows, details, strict=True))
             self.filled.emit()
 
         self._runner.start(
-            lambda job: row_details(forecast, settings, np.array(rows), job.silent()), arrive
+            lambda job: row_details(predictions, settings, np.array(rows), job.silent()), arrive
         )

@@ -7,6 +7,7 @@ import numpy as np
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.contents import Contents
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, fold
@@ -21,6 +22,12 @@ def doubts(forecast: Forecast) -> Floats:
     if forecast not in _doubts:
         _doubts[forecast] = forecast.doubt()
     return _doubts[forecast]
+
+
+def row_doubts(predictions: Predictions) -> Floats:
+    """The mean over the targets."""
+    first, *others = map(doubts, predictions.forecasts)
+    return sum(others, first) / (1 + len(others)) if others else first
 
 
 def column_keys(table: Table, name: str) -> Floats:
@@ -50,9 +57,9 @@ def matching_rows(table: Table, text: str, job: Job) -> Bools:
     return found
 
 
-def telling_row(forecast: Forecast, outcome: Outcome | None) -> int:
+def telling_row(predictions: Predictions, outcome: Outcome | None) -> int:
     """A row that shows what the program is for: typically undecided, or the most doubtful."""
-    doubt = doubts(forecast)
+    doubt = row_doubts(predictions)
     if outcome is None or not outcome.indeterminate.any():
         return int(np.argmax(doubt))
     pairs = outcome.decision.sizes == 2

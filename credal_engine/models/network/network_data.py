@@ -7,30 +7,42 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.graphs.scores import arc_strengths
 from credal_engine.models.classifier import narrowed
+from credal_engine.models.joint.base import check_states
+from credal_engine.models.joint.generative import GenerativeNetwork
+from credal_engine.models.joint.target_graph import components, target_graph_for
 from credal_engine.models.network.leveller import Leveller
 from credal_engine.models.network.structure import graph_for
+from credal_engine.settings.conditions import has_several_targets, is_generative
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.rows import Variable
 
 
 @dataclass(frozen=True, eq=False)
 class NetworkData:
-    """The labelled rows, coded as in training. `dropped` names the features left constant."""
+    """The labelled rows, coded as in training. `dropped` names the features left constant.
 
+    Several targets with a model each share no network but the one among themselves.
+    """
+
+    dataset: Dataset
     coded: CodedData
     levels: dict[str, tuple[str, ...]]
-    dropped: frozenset[str]
+    dropped: frozenset[str] = frozenset()
     _strengths: dict[tuple[str, ...], dict[Arc, float]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> NetworkData:
         dataset.require_trainable()
+        if len(dataset.targets) > 1:
+            return cls._of_several(dataset, settings, job)
         labels = dataset.labels(dataset.targets[0])
         labelled = np.flatnonzero(labels != MISSING)
         known, renumbered = np.unique(labels[labelled], return_inverse=True)
@@ -38,7 +50,20 @@ class NetworkData:
         rows, labels = dataset.rows().take(labelled), renumbered.astype(np.int32)
         leveller = Leveller.fit(rows, labels, settings, job)
         levels = {variable.name: variable.levels for variable in (*leveller.variables, target)}
-        return cls(leveller.coded(rows, labels, target), levels, frozenset(leveller.dropped))
+        coded = leveller.coded(rows, labels, target)
+        return cls(dataset, coded, levels, frozenset(leveller.dropped))
+
+    @classmethod
+    def _of_several(cls, dataset: Dataset, settings: Settings, job: Job) -> NetworkData:
+        labels, variables = _targets_of(dataset)
+        codes, dropped = np.array(labels, dtype=np.int32), frozenset[str]()
+        if is_generative(settings):
+            leveller = Leveller.fit(dataset.rows(), labels[0], settings, job)
+            codes = np.vstack([codes, leveller.codes(dataset.rows())], dtype=np.int32)
+            variables, dropped = [*variables, *leveller.variables], frozenset(leveller.dropped)
+        levels = {variable.name: variable.levels for variable in variables}
+        coded = CodedData(tuple(levels), tuple(map(len, levels.values())), codes)
+        return cls(dataset, coded, levels, dropped)
 
     @property
     def nodes(self) -> frozenset[str]:
@@ -50,9 +75,40 @@ class NetworkData:
 
     def graph(self, settings: Settings, job: Job = UNWATCHED) -> Dag:
         """The graph that the settings give, with the dropped features as nodes too."""
-        given = settings["structure"]
-        whole = given if isinstance(given, Dag) else graph_for(self.coded, settings, job)
-        return whole.over(self.nodes)
+        if (drawn := self.drawn_graph(settings)) is not None:
+            return drawn
+        labels, targets = _targets_of(self.dataset)
+        if len(targets) == 1:
+            learned = graph_for(self.coded, settings, job)
+        elif is_generative(settings):
+            rows = self.dataset.rows()
+            learned = GenerativeNetwork.fit(rows, labels, targets, settings, job).graph
+        else:
+            learned = target_graph_for(labels, targets, settings, job)
+        return learned.over(self.nodes)
+
+    def drawn_graph(self, settings: Settings) -> Dag | None:
+        """The graph, if the settings spell out all of it."""
+        given = [settings[name] for name in graph_settings(settings)]
+        if not isinstance(given[0], Dag):
+            return None
+        arcs = (arc for each in given if isinstance(each, Dag) for arc in each.arcs)
+        return Dag(arcs).over(self.nodes)
+
+    def check(self, dag: Dag) -> None:
+        """Refuse a graph that several targets cannot have."""
+        _, targets = _targets_of(self.dataset)
+        if len(targets) == 1:
+            return
+        names = set(self.dataset.targets)
+        for parent, child in dag.arcs:
+            if child in names and parent not in names:
+                raise InputError(
+                    f"{parent} is a feature, and with several targets in one network "
+                    "no feature is a target's parent"
+                )
+        for group in components(targets, dag.over(names)):
+            check_states([targets[member] for member in group])
 
     def parents(self, dag: Dag, node: str) -> tuple[str, ...]:
         """The parents that the model counts."""
@@ -78,3 +134,15 @@ class NetworkData:
                 self._strengths[node, *parents] = arc_strengths(self.coded, node, parents)
             found |= self._strengths[node, *parents]
         return found
+
+
+def graph_settings(settings: Settings) -> tuple[str, ...]:
+    """The settings that hold the graph: the main one first."""
+    if is_generative(settings):
+        return "structure", "target_graph"
+    return ("target_graph",) if has_several_targets(settings) else ("structure",)
+
+
+def _targets_of(dataset: Dataset) -> tuple[list[Ints], list[Variable]]:
+    names = dataset.targets
+    return [dataset.labels(n) for n in names], [dataset.column(n).variable for n in names]

@@ -10,18 +10,27 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from credal_engine.evaluation.measures import MEASURES, Measures, measure_text
+from credal_engine.evaluation.measures import ALL_MEASURES, Measures, measure_text
 from credal_gui.widgets.text import plain_label, tooltip
 
-_MAIN = ("determinacy", "single_accuracy", "u65")
+_MAIN_FOR_ONE = ("determinacy", "single_accuracy", "u65")
+_MAIN_FOR_SEVERAL = ("abstention_rate", "error_on_decided", "hamming_loss")
 
 
 class Summary(QWidget):
+    """It shows the measures of one target or the joint ones, whichever it was last given."""
+
     def __init__(self) -> None:
         super().__init__()
         self._measures: Measures = {}
-        self.main = {name: _explained(name, "", "figure") for name in _MAIN}
-        self.all = {name: _explained(name, "", "heading") for name in MEASURES}
+        self._featured: tuple[str, ...] = ()
+        names = (*_MAIN_FOR_ONE, *_MAIN_FOR_SEVERAL)
+        self.main = {name: _explained(name, "", "figure") for name in names}
+        self._captions = {
+            name: _explained(name, ALL_MEASURES[name].label, "muted") for name in names
+        }
+        self.all = {name: _explained(name, "", "heading") for name in ALL_MEASURES}
+        self._lines: dict[str, tuple[QLabel, ...]] = {}
         self.button = QToolButton()
         self.button.setText("All measures")
         self.button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
@@ -36,12 +45,15 @@ class Summary(QWidget):
             figure.ensurePolished()
             figure.setFixedSize(figure.sizeHint())
             grid.addWidget(figure, 0, place, Qt.AlignmentFlag.AlignLeft)
-            grid.addWidget(_explained(name, MEASURES[name].label, "muted"), 1, place)
-        grid.addWidget(self.button, 0, len(_MAIN), 2, 1)
+            grid.addWidget(self._captions[name], 1, place)
+        grid.addWidget(self.button, 0, len(names), 2, 1)
+        self._feature(_MAIN_FOR_ONE)
         self.show_measures({})
 
     def show_measures(self, measures: Measures) -> None:
         self._measures = measures
+        if measures:
+            self._feature(_MAIN_FOR_SEVERAL if "abstention_rate" in measures else _MAIN_FOR_ONE)
         self.button.setEnabled(bool(measures.get("rows")))
         self._fill(self.main)
 
@@ -54,23 +66,40 @@ class Summary(QWidget):
         for name, label in labels.items():
             label.setText(measure_text(name, self._measures.get(name)))
 
+    def _feature(self, names: tuple[str, ...]) -> None:
+        if names != self._featured:
+            self._featured = names
+            for name, label in (*self.main.items(), *self._captions.items()):
+                label.setVisible(name in names)
+
     def _menu(self) -> QMenu:
         sheet = QWidget()
         grid = QGridLayout(sheet)
         grid.setHorizontalSpacing(16)
         for row, (name, figure) in enumerate(self.all.items()):
-            grid.addWidget(plain_label(MEASURES[name].label), row, 0)
+            title = plain_label(ALL_MEASURES[name].label)
+            meaning = plain_label(ALL_MEASURES[name].help, "muted")
+            self._lines[name] = title, figure, meaning
+            grid.addWidget(title, row, 0)
             grid.addWidget(figure, row, 1, Qt.AlignmentFlag.AlignRight)
-            grid.addWidget(plain_label(MEASURES[name].help, "muted"), row, 2)
+            grid.addWidget(meaning, row, 2)
         menu = QMenu(self)
-        holder = QWidgetAction(menu)
-        holder.setDefaultWidget(sheet)
-        menu.addAction(holder)
-        menu.aboutToShow.connect(lambda: self._fill(self.all))
+        self._holder = QWidgetAction(menu)
+        self._holder.setDefaultWidget(sheet)
+        menu.addAction(self._holder)
+        menu.aboutToShow.connect(self._fill_menu)
         return menu
+
+    def _fill_menu(self) -> None:
+        self._fill(self.all)
+        for name, line in self._lines.items():
+            for label in line:
+                label.setVisible(name in self._measures)
+        # A menu measures its entries again only when one of them changes.
+        self._holder.setData(len(self._measures))
 
 
 def _explained(name: str, text: str, role: str) -> QLabel:
     label = plain_label(text, role)
-    label.setToolTip(tooltip(MEASURES[name].help))
+    label.setToolTip(tooltip(ALL_MEASURES[name].help))
     return label

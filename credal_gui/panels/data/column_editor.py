@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns import Column, ColumnEdit
+from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.numbers import number_text
 from credal_engine.tables.rows import CutRule
@@ -33,6 +33,7 @@ _CUTS = {
     "typed": "Typed points",
 }
 _MARKERS_COUNTED = 6
+_EXTRA_TARGET = "extra"
 
 
 class ColumnEditor(QWidget):
@@ -45,7 +46,8 @@ class ColumnEditor(QWidget):
         self._name = ""
         self.found_cuts: tuple[float, ...] = ()
         """The cuts on show, which typed points start from."""
-        self.role, self.kind, self.cuts = _combo(ROLES), _combo(KINDS), _combo(_CUTS)
+        self.role = _combo({**ROLES, _EXTRA_TARGET: "Extra target"})
+        self.kind, self.cuts = _combo(KINDS), _combo(_CUTS)
         self.bins = QSpinBox(minimum=2, maximum=100)
         self.bins.setKeyboardTracking(False)
         self.points = QLineEdit(placeholderText="18; 40.5; 65")
@@ -71,7 +73,7 @@ class ColumnEditor(QWidget):
                 "Role",
                 self.role,
                 "A feature helps to predict the target. Identifiers and ignored columns are not "
-                "used, but stay in the export.",
+                "used, but stay in the export. An extra target joins the present one.",
             ),
             ("Kind", self.kind, "Numbers have an order. Categories are names or codes."),
             (
@@ -137,17 +139,18 @@ class ColumnEditor(QWidget):
     def _role_chosen(self) -> None:
         assert self._dataset is not None
         role, before = self.role.currentData(), self._dataset.column(self._name).role
-        if role == before:
-            return
-        if role == "target":
+        several = len(self._dataset.targets) > 1
+        if role == _EXTRA_TARGET:
+            role, several = "target", True
+        problem = None
+        if role == "target" != before:
             problem = self._dataset.target_problem(self._name)
-        else:
-            blocked = before == "target" and role != "feature"
-            problem = "Choose another target before setting this one aside" if blocked else None
-        if problem:
+        elif before == "target" and role in SET_ASIDE and not several:
+            problem = "Choose another target before setting this one aside"
+        if problem or role == before:
             self.role.setCurrentIndex(list(ROLES).index(before))
-            self._complain(f"{problem}.")
-        elif role == "target":
+            self._complain(f"{problem}." if problem else "")
+        elif role == "target" and not several:
             self.target_chosen.emit(self._name)
         else:
             self._edit(role=role)

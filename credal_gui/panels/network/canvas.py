@@ -200,7 +200,7 @@ class Canvas(Viewport):
         elif self._home is not None and self.marks.selected:
             self.go_to(self.figure.neighbour(self._home, direction))
         elif self.figure.boxes:
-            self.go_to(self.figure.drawing.target or self.figure.drawing.dag.nodes[0])
+            self.go_to(min(self.figure.drawing.targets or self.figure.drawing.dag.nodes))
 
     def _item_at(self, point: QPointF) -> Item | None:
         return self.figure.item_at(self.to_figure(point), _REACH_PIXELS / self.scale)

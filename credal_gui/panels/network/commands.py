@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from credal_engine.graphs.files import SUFFIXES_WITH_TABLES
+from credal_engine.models.network.network_data import graph_settings
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.network.editor import PENS, Editor
 from credal_gui.panels.network.exchange import FORMATS, Exchange
@@ -36,7 +37,8 @@ _COMMANDS = {
 
 
 class Commands(QToolBar):
-    learn_asked = Signal(str)
+    learn_asked = Signal(str, str)
+    """A setting and its value."""
 
     def __init__(self, editor: Editor, exchange: Exchange) -> None:
         super().__init__()
@@ -60,6 +62,7 @@ class Commands(QToolBar):
             "import": exchange.ask_import,
         }
         self.named = {name: self._action(name, slot) for name, slot in slots.items()}
+        self._learning: dict[tuple[str, str], QAction] = {}
         self.learn_menu, self.export_menu = self._learn_menu(), QMenu(self)
         self.exports = {
             suffix: self.export_menu.addAction(f"{label}…", partial(exchange.ask_export, suffix))
@@ -70,7 +73,7 @@ class Commands(QToolBar):
         self.pen.setToolTip(
             tooltip("What a drag from node to node adds: an arc, or a rule for Search to obey.")
         )
-        self.pen.textActivated.connect(editor.choose_pen)
+        self.pen.currentTextChanged.connect(editor.choose_pen)
         self._fill_bar()
         self.context_menu = QMenu(self)
         for group in ("arc next all", "reverse delete", "require forbid free", "arrange fit"):
@@ -85,6 +88,7 @@ class Commands(QToolBar):
         editable, has_data = canvas.editable, self._exchange.dataset is not None
         arcs, nodes = canvas.selected_arcs(), canvas.selected_nodes()
         linked = any(drawing.dag.parents(node) or drawing.dag.children(node) for node in nodes)
+        searchable = not drawing.only_targets
         enabled = {
             "undo": document.done,
             "redo": document.undone,
@@ -92,15 +96,17 @@ class Commands(QToolBar):
             "next": drawing.arcs,
             "reverse": editable and len(arcs) == 1 and arcs[0] in drawing.real_arcs,
             "delete": editable and (arcs or linked),
-            "require": editable and arcs,
-            "forbid": editable and arcs,
+            "require": editable and arcs and searchable,
+            "forbid": editable and arcs and searchable,
             "free": has_data and (document.settings["require"] or document.settings["forbid"]),
             "import": has_data and drawing.dag.nodes,
         }
         for name, state in enabled.items():
             self.named[name].setEnabled(bool(state))
         self.learn.setEnabled(has_data)
-        self.pen.setEnabled(has_data)
+        self.pen.setEnabled(has_data and searchable)
+        if not searchable:
+            self.pen.setCurrentIndex(0)
         for suffix, action in self.exports.items():
             action.setEnabled(editable if has_data else suffix not in SUFFIXES_WITH_TABLES)
 
@@ -118,13 +124,23 @@ class Commands(QToolBar):
 
     def _learn_menu(self) -> QMenu:
         menu = QMenu(self, toolTipsVisible=True)
-        for choice in CATALOG["structure"].choices:
-            label = choice.label + "…" * (choice.value == "search")
-            action = menu.addAction(label, partial(self.learn_asked.emit, choice.value))
-            action.setToolTip(tooltip(choice.help))
-        menu.addSeparator()
+        for name, lead in (("structure", ""), ("target_graph", "Among targets: ")):
+            for choice in CATALOG[name].choices:
+                label = lead + choice.label + "…" * (choice.value == "search")
+                action = menu.addAction(label, partial(self.learn_asked.emit, name, choice.value))
+                action.setToolTip(tooltip(choice.help))
+                self._learning[name, choice.value] = action
+            menu.addSeparator()
+        menu.aboutToShow.connect(self._offer_learning)
         menu.addAction(self.named["free"])
         return menu
+
+    def _offer_learning(self) -> None:
+        settings = self._editor.document.settings
+        for (name, value), action in self._learning.items():
+            action.setVisible(
+                name in graph_settings(settings) and not settings.refusal(name, value)
+            )
 
     def _fill_bar(self) -> None:
         self.learn = self._menu_button("Learn", "auto-fix", self.learn_menu)

@@ -66,9 +66,9 @@ class Details(QFrame):
             for name in sorted(self._nodes, key=str.casefold):
                 self.chooser.addItem(name, name)
         self.chooser.setCurrentIndex(0 if node is None else self.chooser.findData(node))
-        self.badge.setVisible(drawing.target is not None)
-        if drawing.target is not None:
-            kind, meaning = wording.kind_of(drawing, drawing.target)
+        self.badge.setVisible(bool(drawing.targets))
+        if drawing.targets:
+            kind, meaning = wording.kind_of(drawing)
             self.badge.setText(kind)
             self.badge.setToolTip(tooltip(meaning))
         if node is None:
@@ -123,7 +123,7 @@ class NodePage(QWidget):
     ) -> None:
         self._settings = settings
         counted = node not in drawing.dropped
-        self.factor.setText(wording.factor(drawing.counted, node) if counted else node)
+        self.factor.setText(wording.factor(drawing, node) if counted else node)
         self.role.setText(wording.role_of(drawing, node))
         large = ""
         if data and node in drawing.outgrown:

@@ -8,9 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.layout import Point
+from credal_engine.models.network.network_data import graph_settings
 from credal_engine.settings.values import Settings
 
-GRAPH_SETTINGS = ("structure", "score", "sample_size", "max_parents", "require", "forbid")
+SEARCH_SETTINGS = ("score", "sample_size", "max_parents", "require", "forbid")
 
 
 @dataclass(frozen=True)
@@ -40,10 +41,16 @@ class Document(QObject):
     def follow(self, settings: Settings) -> None:
         """Take settings from outside. A graph that they replace can be had back with Undo."""
         before, self.settings = self.settings, settings
-        if earlier := {n: before[n] for n in GRAPH_SETTINGS if before[n] != settings[n]}:
+        if graph_settings(before) != graph_settings(settings):
+            # Steps taken on one kind of graph make no sense on another.
+            self.state = Step()
+            self.forget(places=False)
+            return
+        names = (*graph_settings(settings), *SEARCH_SETTINGS)
+        if earlier := {n: before[n] for n in names if before[n] != settings[n]}:
             self.done.append(replace(self.state, changes=earlier))
             self.undone.clear()
-        if "structure" in earlier and not isinstance(settings["structure"], Dag):
+        if any(n in earlier and not isinstance(settings[n], Dag) for n in graph_settings(settings)):
             self.state = Step()
 
     def forget(self, places: bool) -> None:

@@ -17,7 +17,7 @@ class Drawing:
     """`dropped` features are constant, and the tables of `outgrown` nodes exceed the data."""
 
     dag: Dag = field(default_factory=Dag)
-    target: str | None = None
+    targets: frozenset[str] = frozenset()
     dropped: frozenset[str] = frozenset()
     outgrown: frozenset[str] = frozenset()
     strengths: Mapping[Arc, float] = field(default_factory=dict)
@@ -28,6 +28,11 @@ class Drawing:
     def counted(self) -> Dag:
         """The graph that the model uses."""
         return self.dag.over(set(self.dag.nodes) - self.dropped)
+
+    @property
+    def only_targets(self) -> bool:
+        """Whether this is the graph among several targets that have a model each."""
+        return len(self.targets) > 1 and self.targets.issuperset(self.dag.nodes)
 
     @cached_property
     def real_arcs(self) -> frozenset[Arc]:
@@ -40,12 +45,12 @@ class Drawing:
 
     @cached_property
     def relevant(self) -> frozenset[Item]:
-        """The class, its Markov blanket and the arcs through which they bear on it."""
-        if self.target is None:
+        """The targets, their Markov blankets and the arcs through which those bear on them."""
+        if not self.targets:
             return frozenset((*self.dag.nodes, *self.dag.arcs))
-        tables = {self.target, *self.counted.children(self.target)}
-        arcs = (arc for arc in self.counted.arcs if arc[1] in tables)
-        return frozenset((self.target, *self.counted.markov_blanket(self.target), *arcs))
+        tables = self.targets.union(*map(self.counted.children, self.targets))
+        arcs = [arc for arc in self.counted.arcs if arc[1] in tables]
+        return frozenset((*tables, *(end for arc in arcs for end in arc), *arcs))
 
 
 @dataclass(frozen=True)

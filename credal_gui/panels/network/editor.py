@@ -9,7 +9,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Arc, CycleError, Dag
 from credal_engine.graphs.layout import Point, layered_layout
 from credal_engine.graphs.search import check_constraints
-from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.network_data import NetworkData, graph_settings
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_gui.panels.network import edits, wording
@@ -24,6 +24,7 @@ PENS: dict[str, Callable[[Drawing, Arc], edits.Changes]] = {
     "Draw required": lambda drawing, arc: edits.require_arcs(drawing, [arc]),
     "Draw forbidden": lambda drawing, arc: edits.forbid_arcs(drawing, [arc]),
 }
+_LEARNED = ("tan", "augmented", "search", "learned")
 
 
 class Editor(QObject):
@@ -96,6 +97,23 @@ class Editor(QObject):
     def redo(self) -> None:
         self._attempt(self.document.redo)
 
+    def as_settings(self, changes: edits.Changes) -> edits.Changes:
+        """Edits call the whole drawing "structure", but "target_graph" holds arcs among targets."""
+        dag, before, targets = changes.get("structure"), self.drawing.dag, self.drawing.targets
+        names = graph_settings(self.document.settings)
+        if not isinstance(dag, Dag) or self.data is None or "target_graph" not in names:
+            return changes
+        self.data.check(dag)
+        stored = {**changes, "target_graph": dag.over(targets)}
+        features_too = any(child not in targets for _, child in set(dag.arcs) ^ set(before.arcs))
+        drawn = isinstance(self.document.settings["structure"], Dag)
+        if "structure" not in names or not (features_too or drawn):
+            del stored["structure"]
+        return stored
+
+    def replace_graph(self, dag: Dag) -> bool:
+        return self._attempt(lambda: self.document.edit(Step(self.as_settings({"structure": dag}))))
+
     def commit(self, step: Step) -> bool:
         return self._attempt(lambda: self.document.edit(step))
 
@@ -116,6 +134,7 @@ class Editor(QObject):
         before = self.document.settings
         try:
             changes = make()
+            stored = self.as_settings(changes)
             if "require" in changes and "structure" not in changes and _searches(before):
                 check_constraints(changes["require"], (), before["max_parents"])
         except InputError as error:
@@ -124,9 +143,9 @@ class Editor(QObject):
         if not changes:
             return False
         redrawn, growth = "structure" in changes, self._growth(changes)
-        learned = before["structure"] in ("tan", "augmented", "search")
-        tuned = self.document.state.tuned or (redrawn and learned)
-        if not self.commit(Step(changes, self.canvas.figure.positions, tuned)):
+        fixed = (before[name] for name in graph_settings(before) if name in stored)
+        tuned = self.document.state.tuned or any(each in _LEARNED for each in fixed)
+        if not self.commit(Step(stored, self.canvas.figure.positions, tuned)):
             return False
         if growth:
             self.status.say(f"{growth} Undo takes the arc back.", "warning")
@@ -150,6 +169,7 @@ class Editor(QObject):
             return
         try:
             changes = PENS[self._pen](self.drawing, arc)
+            self.as_settings(changes)
         except InputError as error:
             self._refuse(error)
             return

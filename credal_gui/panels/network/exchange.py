@@ -13,7 +13,6 @@ from credal_engine.graphs.files import read_graph, write_graph
 from credal_engine.models.network.node_table import export_network
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.text import counted
-from credal_gui.panels.network.document import Step
 from credal_gui.panels.network.drawing import Marks
 from credal_gui.panels.network.editor import Editor
 from credal_gui.panels.network.figure import Figure
@@ -56,7 +55,7 @@ class Exchange(QObject):
         nodes = self._editor.drawing.dag.nodes
 
         def adopt(dag: Dag) -> None:
-            if self._editor.commit(Step({"structure": dag})):
+            if self._editor.replace_graph(dag):
                 self._editor.status.say(
                     f"Imported {counted(len(dag.arcs), 'arc')} from {path.name}."
                 )

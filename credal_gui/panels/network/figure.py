@@ -35,7 +35,7 @@ def node_font(bold: bool = False) -> QFont:
 
 
 def node_label(drawing: Drawing, node: str) -> str:
-    metrics = QFontMetricsF(node_font(node == drawing.target))
+    metrics = QFontMetricsF(node_font(node in drawing.targets))
     name = metrics.elidedText(" ".join(node.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
     return f"{name} (unused)" if node in drawing.dropped else name
 
@@ -43,7 +43,7 @@ def node_label(drawing: Drawing, node: str) -> str:
 def node_widths(drawing: Drawing) -> dict[str, float]:
     widths = {}
     for node in drawing.dag.nodes:
-        metrics = QFontMetricsF(node_font(node == drawing.target))
+        metrics = QFontMetricsF(node_font(node in drawing.targets))
         widths[node] = max(metrics.horizontalAdvance(node_label(drawing, node)) + 2 * _PADDING, 40)
     return widths
 

@@ -52,12 +52,16 @@ class Overview(QWidget):
             self._write_formula()
 
     def _write_formula(self) -> None:
-        dag, target = self._drawing.counted, self._drawing.target
-        matters = {n: target in (None, n, *dag.parents(n)) for n in dag.order()}
-        lines = ['<p style="margin: 0">P(row) =</p>']
+        drawing = self._drawing
+        dag, targets = drawing.counted, drawing.targets
+        matters = {
+            n: not targets or not targets.isdisjoint((n, *dag.parents(n))) for n in dag.order()
+        }
+        whole = "targets | features" if drawing.only_targets else "row"
+        lines = [f'<p style="margin: 0">P({whole}) =</p>']
         for node in sorted(matters, key=lambda node: not matters[node]):
             ink = theme.colors.text if matters[node] else theme.colors.muted
-            term = ("× " if len(lines) > 1 else "") + html.escape(wording.factor(dag, node))
+            term = ("× " if len(lines) > 1 else "") + html.escape(wording.factor(drawing, node))
             style = f"margin: 2px 0 0 24px; text-indent: -14px; color: {ink}"
             lines.append(f'<p style="{style}">{term}</p>')
         self.formula.setHtml("".join(lines))

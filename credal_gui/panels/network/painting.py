@@ -87,7 +87,7 @@ def _arc_color(figure: Figure, arc: Arc, raised: bool) -> QColor:
 def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> None:
     drawing, colors, box = figure.drawing, theme.colors, figure.boxes[node]
     fill, edge, ink = colors.surface, colors.faint, colors.muted
-    if node == drawing.target:
+    if node in drawing.targets:
         fill, edge, ink = colors.accent, colors.accent, colors.surface
     elif node in drawing.relevant:
         fill, edge, ink = colors.selection, colors.accent, colors.text
@@ -101,7 +101,7 @@ def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> N
     painter.setBrush(QColor(fill))
     painter.drawRoundedRect(box, _CORNER, _CORNER)
     painter.setPen(QColor(ink))
-    painter.setFont(node_font(node == drawing.target))
+    painter.setFont(node_font(node in drawing.targets))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, figure.labels[node])
     if node in drawing.outgrown:
         _paint_badge(painter, box.topRight() + QPointF(-3, 1), "!", colors.warning)

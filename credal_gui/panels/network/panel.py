@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QSplitter, QStackedLayout, QVBoxLayout, QW
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.layout import Point
+from credal_engine.models.network.network_data import graph_settings
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_gui.panels.network import wording
@@ -145,8 +146,10 @@ class NetworkPanel(QWidget):
             self._show_study(question, settings)
         elif self._trained and not obstacle:
             self._study = None
-            target = self._target if self._target in self._trained.nodes else None
-            self.editor.show(Drawing(self._trained, target), None, editable=False)
+            nodes = frozenset(self._trained.nodes)
+            among_targets = graph_settings(settings) == ("target_graph",)
+            targets = nodes if among_targets else nodes & {self._target}
+            self.editor.show(Drawing(self._trained, targets), None, editable=False)
             self.status.stand(wording.READ_ONLY)
         self._show_details()
 
@@ -158,8 +161,8 @@ class NetworkPanel(QWidget):
         if study and study.question == question:
             return
         if study and study.question.shares_data(question):
-            if isinstance(settings["structure"], Dag):
-                self._study = study.redrawn(question, settings["structure"])
+            if (drawn := study.data.drawn_graph(settings)) is not None:
+                self._study = study.redrawn(question, drawn)
         elif study and _subject(study.question.dataset) != _subject(question.dataset):
             self._study = None
         work = partial(make_study, question.dataset, settings, study, self._trained)
@@ -197,9 +200,9 @@ class NetworkPanel(QWidget):
         else:
             self.canvas.go_to(node)
 
-    def _choose_learning(self, structure: str) -> None:
-        if structure != "search":
-            self.learn({"structure": structure})
+    def _choose_learning(self, name: str, value: str) -> None:
+        if value != "search":
+            self.learn({name: value})
             return
         dialog = SearchDialog(self.document.settings, self)
         dialog.accepted.connect(lambda: self.learn(dialog.changes()))
@@ -215,7 +218,8 @@ def _subject(dataset: Dataset | None) -> object:
 
 def _obstacle(dataset: Dataset | None, settings: Settings, trained: Dag | None) -> str:
     """Why there is no graph to show, if so."""
-    if settings["model"] != "network":
+    among_targets = graph_settings(settings) == ("target_graph",)
+    if settings["model"] != "network" and not among_targets:
         model = wording.choice_label("model", settings["model"])
         return f"The model “{model}” has no single graph. Choose Network to see and edit one."
     if dataset is not None:
@@ -223,7 +227,7 @@ def _obstacle(dataset: Dataset | None, settings: Settings, trained: Dag | None) 
             dataset.require_trainable()
         except InputError as error:
             return f"There is no network yet. {error}."
-        nodes = len(dataset.features) + 1
+        nodes = len(dataset.targets) + (0 if among_targets else len(dataset.features))
     elif trained is None:
         return "Open a table to see its network."
     else:

@@ -8,10 +8,10 @@ from typing import Any
 
 from credal_engine.core.job import Job
 from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.network_data import NetworkData, graph_settings
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
-from credal_gui.panels.network.document import GRAPH_SETTINGS
+from credal_gui.panels.network.document import SEARCH_SETTINGS
 from credal_gui.panels.network.drawing import Drawing
 
 
@@ -25,8 +25,10 @@ class Question:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Question:
-        levelling = tuple(settings[name] for name in ("missing", "cuts", "bins"))
-        names = GRAPH_SETTINGS if settings["structure"] == "search" else ("structure",)
+        names = graph_settings(settings)
+        levelling = (names, *(settings[name] for name in ("missing", "cuts", "bins")))
+        if settings[names[0]] == "search":
+            names += SEARCH_SETTINGS
         return cls(dataset, levelling, tuple(settings[name] for name in names))
 
     def shares_data(self, other: Question) -> bool:
@@ -49,11 +51,19 @@ class Study:
         data, nodes = self.data, self.data.nodes
         required, forbidden = (
             frozenset(arc for arc in settings[name] if len(nodes.intersection(arc)) == 2)
+            if "structure" in graph_settings(settings)
+            else frozenset()
             for name in ("require", "forbid")
         )
         outgrown = frozenset(node for node in nodes if data.outgrown(self.dag, node))
         return Drawing(
-            self.dag, data.coded.target, data.dropped, outgrown, self.strengths, required, forbidden
+            self.dag,
+            frozenset(data.dataset.targets),
+            data.dropped,
+            outgrown,
+            self.strengths,
+            required,
+            forbidden,
         )
 
 
@@ -66,7 +76,7 @@ def make_study(
         data = earlier.data
     else:
         data = NetworkData.of(dataset, settings, job.part(0, 0.2, "Preparing the columns"))
-    learned = not isinstance(settings["structure"], Dag)
+    learned = data.drawn_graph(settings) is None
     if learned and trained and set(trained.nodes) == set(data.levels):
         dag = trained.over(data.nodes)
     else:

@@ -1,7 +1,7 @@
 """What the tab says about a graph, in plain words."""
 
 from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.network_data import NetworkData, graph_settings
 from credal_engine.models.network.node_table import prior_of
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
@@ -27,8 +27,13 @@ def arrow(arc: Arc) -> str:
     return " → ".join(arc)
 
 
-def kind_of(drawing: Drawing, target: str) -> tuple[str, str]:
+def kind_of(drawing: Drawing) -> tuple[str, str]:
     """The badge, and what it means."""
+    if drawing.only_targets:
+        return "Among targets", "Each target's own model sees the features and its parents here."
+    target, *others = drawing.targets
+    if others:
+        return "Generative", "One network, in which no feature is a target's parent."
     match bool(drawing.counted.parents(target)), bool(drawing.counted.children(target)):
         case False, True:
             return "Generative", "The class has no parents: the graph models features given it."
@@ -39,20 +44,25 @@ def kind_of(drawing: Drawing, target: str) -> tuple[str, str]:
     return "Class unlinked", "No feature bears on the class, so every row gets the same answer."
 
 
-def factor(dag: Dag, node: str) -> str:
-    parents = ", ".join(dag.parents(node))
+def factor(drawing: Drawing, node: str) -> str:
+    parents = ", ".join([*drawing.counted.parents(node), *["features"] * drawing.only_targets])
     return f"P({node} | {parents})" if parents else f"P({node})"
 
 
 def origin(settings: Settings) -> str:
-    structure = settings["structure"]
-    if isinstance(structure, Dag):
+    main, *others = graph_settings(settings)
+    lines = [_origin(main, settings[main])]
+    if not isinstance(settings[main], Dag):
+        lines += [f"{CATALOG[name].label}: {_origin(name, settings[name])}" for name in others]
+    return "\n".join(lines)
+
+
+def _origin(name: str, value: Dag | str) -> str:
+    if isinstance(value, Dag):
         return "Drawn or imported; the same in every fold."
-    if structure == "naive":
-        return "Naive; the same in every fold."
-    return (
-        f"{choice_label('structure', structure)}, as learned on all rows. Each fold learns its own."
-    )
+    if value in ("naive", "independent"):
+        return f"{choice_label(name, value)}; the same in every fold."
+    return f"{choice_label(name, value)}, as learned on all rows. Each fold learns its own."
 
 
 def choice_label(setting: str, value: str) -> str:
@@ -62,8 +72,10 @@ def choice_label(setting: str, value: str) -> str:
 def legend(drawing: Drawing) -> str:
     """How to read the marks that this drawing has."""
     dimmed = not drawing.relevant.union(drawing.dropped).issuperset(drawing.dag.nodes)
+    blue = "the targets and their" if len(drawing.targets) > 1 else "the class and its"
     marks = (
-        (drawing.target, "Blue nodes are the class and its Markov blanket."),
+        (drawing.only_targets, "An arc lets a target's model see another target."),
+        (drawing.targets and not drawing.only_targets, f"Blue nodes are {blue} Markov blanket."),
         (dimmed, "Grey nodes have no effect on predictions."),
         (drawing.strengths, "A wider arc is a stronger link."),
         (drawing.dropped, "Unused nodes are constant, or have no useful cut."),
@@ -75,11 +87,13 @@ def legend(drawing: Drawing) -> str:
 
 
 def role_of(drawing: Drawing, node: str) -> str:
-    if node == drawing.target:
-        return "The class to predict."
+    if drawing.only_targets:
+        return "A target. Its table counts the targets alone; its model also sees the features."
+    if node in drawing.targets:
+        return "A target to predict." if len(drawing.targets) > 1 else "The class to predict."
     if node in drawing.dropped:
         return "Constant, or no cut of it helps: the model leaves it and its arcs out."
-    if drawing.target is None:
+    if not drawing.targets:
         return ""
     if node in drawing.relevant:
         return "In the Markov blanket: it bears on the class."

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import MISSING, Array, Ints
+from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import match_names
 from credal_gui.plots.intervals import probability_text, range_text
-from credal_gui.state.row_details import MAX_INTERVALS, RowDetail
-from credal_gui.state.row_order import column_keys, doubts
+from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
+from credal_gui.state.row_order import column_keys, row_doubts
 
-Kind = Literal["row", "prediction", "intervals", "truth", "doubt", "notes", "input"]
-TICK, CROSS = "✓", "✗"
+Kind = Literal[
+    "row", "prediction", "intervals", "truth", "answer", "known", "doubt", "notes", "input"
+]
+TICK, CROSS, DOUBTFUL = "✓", "✗", "?"
+ABSTAINS = f"{DOUBTFUL} abstains"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,8 @@ class TableColumn:
     kind: Kind
     title: str
     help: str
+    target: int = 0
+    """The position of the target that it speaks of."""
 
 
 _ROW = TableColumn("row", "Row", "The row's place in the table, not counting the header.")
@@ -50,31 +55,51 @@ _DOUBT = TableColumn(
     "How well the runner-up holds against the leading class, from 0 to 1. "
     "Click to put the hardest rows first.",
 )
+_MEAN_DOUBT = replace(_DOUBT, help=f"{_DOUBT.help} It is the mean over the targets.")
 _NOTES = TableColumn("notes", "Notes", "Anything unusual about how the row was predicted.")
 
 
+def _answer_column(position: int, name: str) -> TableColumn:
+    meaning = (
+        f"{name}: the answer, with {TICK} or {CROSS} where the class is known. "
+        f"“{ABSTAINS}” means that no class is ruled out, and {DOUBTFUL} before some classes that "
+        "these are left. Under rank loss, #1 is the label most likely to be present."
+    )
+    return TableColumn("answer", name, meaning, position)
+
+
+def _known_column(position: int, name: str) -> TableColumn:
+    return TableColumn("known", f"{name} (known)", f"The known class of {name}.", position)
+
+
 class Sheet:
-    """One table with its forecast, as columns. `ids` names the columns that identify a row."""
+    """One table with its forecasts, as columns. `ids` names the columns that identify a row."""
 
     def __init__(self, predictions: Predictions, ids: tuple[str, ...]) -> None:
-        self.table = predictions.table
-        self.forecast: Forecast = predictions.forecasts[0]
-        (self._truth_name,) = match_names([self.forecast.target.name], self.table.names)
-        self.has_truth = bool((self.forecast.truth != MISSING).any())
-        self._doubts = doubts(self.forecast)
-        self._cells: dict[str, tuple[Ints, pd.Index[str]]] = {}
+        self.predictions, self.table = predictions, predictions.table
+        self.forecasts = predictions.forecasts
+        self.targets = tuple(forecast.target for forecast in self.forecasts)
+        self._truth_names = match_names([t.name for t in self.targets], self.table.names)
+        self._known = [k for k, f in enumerate(self.forecasts) if (f.truth != MISSING).any()]
+        self.has_truth = bool(self._known)
+        self._doubts = row_doubts(predictions)
+        self._cells: dict[str, pd.api.extensions.ExtensionArray] = {}
         first = [name for name in match_names(ids, self.table.names) if name][:1]
-        rest = [name for name in self.table.names if name not in (*first, self._truth_name)]
+        placed = {*first, *self._truth_names}
         self.columns = [
             _ROW,
             *(TableColumn("input", name, name) for name in first),
-            _PREDICTION,
-            _INTERVALS,
-            *([_TRUTH] if self.has_truth else []),
-            _DOUBT,
-            *([_NOTES] if self._has_notes() else []),
-            *(TableColumn("input", name, name) for name in rest),
+            *self._result_columns(),
+            *(TableColumn("input", name, name) for name in self.table.names if name not in placed),
         ]
+
+    def _result_columns(self) -> list[TableColumn]:
+        notes = [_NOTES] if any(map(_has_notes, self.forecasts)) else []
+        if len(self.targets) == 1:
+            return [_PREDICTION, _INTERVALS, *([_TRUTH] if self.has_truth else []), _DOUBT, *notes]
+        answers = [_answer_column(k, target.name) for k, target in enumerate(self.targets)]
+        known = [_known_column(k, self.targets[k].name) for k in self._known]
+        return [*answers, _MEAN_DOUBT, *notes, *known]
 
     def text(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         match column.kind:
@@ -84,65 +109,99 @@ class Sheet:
                 return self._cell(column.title, row)
             case "doubt":
                 return f"{self._doubts[row]:.2f}"
+            case "known":
+                return self.truth(column, row)
             case "truth":
-                return f"{self.verdict(row, detail)} {self.truth(row)}".strip()
+                return f"{self.verdict(column, row, detail)} {self.truth(column, row)}".strip()
         if detail is None:
             return ""
         if column.kind == "notes":
             return detail.note
-        labels = [self.forecast.classes[member] for member in detail.members]
+        if column.kind == "answer":
+            return f"{self.verdict(column, row, detail)} {self.answer(column, detail)}".strip()
+        labels = self._labels(column, detail)
         if column.kind == "prediction":
             return " | ".join(labels)
         ranges = zip(labels, detail.intervals, strict=False)
         return "; ".join(f"{label} {interval_text(interval)}" for label, interval in ranges)
 
-    def truth(self, row: int) -> str:
-        position, classes = self.forecast.truth[row], self.forecast.classes
-        if position == MISSING or self._truth_name is None:
-            return ""
-        return classes[position] if position < len(classes) else self._cell(self._truth_name, row)
+    def hint(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
+        """A cell's text, and for an answer what the cell has no room for."""
+        lines = [self.text(column, row, detail)]
+        if column.kind == "answer" and detail:
+            best, *others = self._labels(column, detail)
+            lines += [f"Best guess: {best}"] * bool(others)
+            lines.append(f"Known class: {self.truth(column, row) or 'none'}")
+        return "\n".join(lines)
 
-    def verdict(self, row: int, detail: RowDetail | None) -> str:
-        position = self.forecast.truth[row]
+    def classes(self, column: TableColumn) -> tuple[str, ...]:
+        return self.forecasts[column.target].classes
+
+    def answer(self, column: TableColumn, detail: RowDetail) -> str:
+        if self._abstains(column, detail):
+            return ABSTAINS
+        labels, rank = self._labels(column, detail), detail.answers[column.target].rank
+        if len(labels) > 1:
+            return f"{DOUBTFUL} {' | '.join(labels)}"
+        return f"#{rank} {labels[0]}" if rank else labels[0]
+
+    def truth(self, column: TableColumn, row: int) -> str:
+        position, classes = self.forecasts[column.target].truth[row], self.classes(column)
+        if position == MISSING or (name := self._truth_names[column.target]) is None:
+            return ""
+        return classes[position] if position < len(classes) else self._cell(name, row)
+
+    def verdict(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
+        """An abstention earns no tick."""
+        position = self.forecasts[column.target].truth[row]
         if detail is None or position == MISSING:
             return ""
-        return TICK if position in detail.members else CROSS
+        if position not in detail.answers[column.target].members:
+            return CROSS
+        return "" if column.kind == "answer" and self._abstains(column, detail) else TICK
 
     def sort_keys(self, column: TableColumn, settings: Settings, job: Job) -> Array:
-        forecast = self.forecast
+        forecast, every = self.forecasts[column.target], np.arange(len(self.table))
         match column.kind:
             case "input":
                 return column_keys(self.table, column.title)
             case "doubt":
                 return self._doubts
-            case "truth":
+            case "truth" | "known":
                 return np.where(forecast.truth == MISSING, np.nan, forecast.truth)
             case "intervals":
                 return np.asarray(forecast.probabilities.max(axis=1))
-            case "prediction":
+            case "prediction" | "answer":
                 decision = forecast.decide(settings, job=job)
+                if decision.rank is not None:
+                    return np.where(decision.rank < 0, len(self.targets), decision.rank)
                 return np.asarray(
                     decision.best_guess + decision.sizes.astype(int) * len(forecast.classes)
                 )
             case "notes":
-                ranks, _ = pd.factorize(np.array(forecast.notes(np.arange(len(forecast)))), True)
+                notes = map("".join, zip(*(f.notes(every) for f in self.forecasts), strict=True))
+                ranks, _ = pd.factorize(np.array(list(notes)), True)
                 return np.asarray(ranks)
-        return np.arange(len(forecast))
+        return every
+
+    def _labels(self, column: TableColumn, detail: RowDetail) -> list[str]:
+        return [self.classes(column)[member] for member in detail.answers[column.target].members]
+
+    def _abstains(self, column: TableColumn, detail: RowDetail) -> bool:
+        return len(detail.answers[column.target].members) == len(self.classes(column))
 
     def _cell(self, name: str, row: int) -> str:
         if name not in self._cells:
-            cells = pd.Categorical(self.table.cells[name])
-            self._cells[name] = cells.codes, cells.categories
-        codes, texts = self._cells[name]
-        return str(texts[codes[row]])
-
-    def _has_notes(self) -> bool:
-        forecast = self.forecast
-        flags = [forecast.rows.flags, *(part.beliefs.flags for part in forecast.parts)]
-        flagged = any(rows.any() for each in flags for rows in each.values())
-        return flagged or any(assignment.note for assignment in forecast.assignments)
+            self._cells[name] = self.table.cells[name].array
+        return str(self._cells[name][row])
 
 
-def interval_text(interval: tuple[float, float, float]) -> str:
+def _has_notes(forecast: Forecast) -> bool:
+    flags = [forecast.rows.flags, *(part.beliefs.flags for part in forecast.parts)]
+    flagged = any(rows.any() for each in flags for rows in each.values())
+    return flagged or any(assignment.note for assignment in forecast.assignments)
+
+
+def interval_text(interval: Interval) -> str:
     lower, estimate, upper = interval
     return probability_text(estimate) if upper - lower < 1e-9 else range_text(lower, upper)

@@ -7,6 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
+from credal_gui.panels.predictions.columns import Sheet
 from credal_gui.state.deciding import Outcome
 from credal_gui.state.results import Results
 from credal_gui.widgets.elided import ElidedComboBox
@@ -14,10 +15,24 @@ from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
 
 Filter = Literal["All", "Indeterminate", "Wrong"]
-_HELP: dict[Filter, str] = {
-    "All": "Every row.",
-    "Indeterminate": "Rows where the data cannot choose between several classes.",
-    "Wrong": "Rows whose known class is not among those predicted.",
+# Each filter's label, its meaning, and what a row that passes it does.
+_WORDS_FOR_ONE: dict[Filter, tuple[str, str, str]] = {
+    "All": ("All", "Every row.", "is left"),
+    "Indeterminate": (
+        "Indeterminate",
+        "Rows where the data cannot choose between several classes.",
+        "is indeterminate",
+    ),
+    "Wrong": ("Wrong", "Rows whose known class is not among those predicted.", "is wrong"),
+}
+_WORDS_FOR_SEVERAL: dict[Filter, tuple[str, str, str]] = {
+    **_WORDS_FOR_ONE,
+    "Indeterminate": (
+        "Any abstention",
+        "Rows where at least one target is left without a single answer.",
+        "has an abstention",
+    ),
+    "Wrong": ("Any wrong", "Rows where at least one answer is wrong.", "has a wrong answer"),
 }
 _SOURCE_HELP = (
     "Out-of-fold: each training row as predicted by a model that never saw it, so that the "
@@ -30,7 +45,8 @@ class FilterBar(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.buttons = {name: QToolButton() for name in _HELP}
+        self._words = _WORDS_FOR_ONE
+        self.buttons = {name: QToolButton() for name in self._words}
         self.source = ElidedComboBox()
         self.source.setToolTip(tooltip(_SOURCE_HELP))
         self.source.setFixedWidth(150)
@@ -43,9 +59,8 @@ class FilterBar(QWidget):
         group.buttonClicked.connect(self.filter_chosen)
         line.setContentsMargins(8, 8, 8, 4)
         line.setSpacing(4)
-        for name, button in self.buttons.items():
+        for button in self.buttons.values():
             button.setCheckable(True)
-            button.setToolTip(tooltip(_HELP[name]))
             group.addButton(button)
             line.addWidget(button)
         line.addStretch()
@@ -61,16 +76,22 @@ class FilterBar(QWidget):
         self.buttons["All"].setChecked(True)
         self.search.clear()
 
-    def show_source(self, results: Results, size: int, has_truth: bool) -> None:
+    def why_empty(self) -> str:
+        return f"No row {self._words[self.chosen][2]} at this level of caution."
+
+    def show_source(self, results: Results, sheet: Sheet) -> None:
+        self._words = _WORDS_FOR_SEVERAL if len(sheet.targets) > 1 else _WORDS_FOR_ONE
         self.source.clear()
         if results.predicted:
             self.source.addItems(["Out-of-fold", results.predicted.table.name])
             self.source.setCurrentIndex(int(results.shows_file))
         self.source.setVisible(bool(results.predicted and results.run))
-        self.buttons["Wrong"].setVisible(has_truth)
+        self.buttons["Wrong"].setVisible(sheet.has_truth)
         for name, button in self.buttons.items():
+            label, meaning, _ = self._words[name]
+            button.setToolTip(tooltip(meaning))
             # Room for the largest count, so that nothing moves during a drag.
-            button.setText(f"{name}  {size:,}")
+            button.setText(f"{label}  {len(sheet.table):,}")
             button.setFixedSize(button.sizeHint())
 
     def show_counts(self, size: int, outcome: Outcome | None, found: Bools | None) -> None:
@@ -78,7 +99,8 @@ class FilterBar(QWidget):
         for name, button in self.buttons.items():
             rows = self.rows_of(name, outcome, found)
             count = size if rows is None else np.count_nonzero(rows)
-            button.setText(f"{name}  {count:,}" if outcome or name == "All" else f"{name}  …")
+            figure = f"{count:,}" if outcome or name == "All" else "…"
+            button.setText(f"{self._words[name][0]}  {figure}")
 
     def rows_of(self, name: Filter, outcome: Outcome | None, found: Bools | None) -> Bools | None:
         """The rows that pass a filter and the search. None means all."""

@@ -3,15 +3,14 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 
 from credal_engine.core.arrays import Ints
 from credal_gui.panels.predictions.columns import Sheet, TableColumn
 from credal_gui.state.row_details import RowDetails
+from credal_gui.widgets.grid import ROOT, Index
 from credal_gui.widgets.text import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _TEXT_ROLES = (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
 
 
@@ -24,10 +23,10 @@ class PredictionsModel(QAbstractTableModel):
         details.setParent(self)
         self.rows: Ints = np.arange(0)
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self.rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.sheet.columns)
 
     def column(self, index: Index) -> TableColumn:
@@ -37,8 +36,8 @@ class PredictionsModel(QAbstractTableModel):
         if role not in _TEXT_ROLES and role != Qt.ItemDataRole.ToolTipRole:
             return None
         row = int(self.rows[index.row()])
-        text = self.sheet.text(self.column(index), row, self.details.known.get(row))
-        return text if role in _TEXT_ROLES else tooltip(text)
+        cell = self.column(index), row, self.details.known.get(row)
+        return self.sheet.text(*cell) if role in _TEXT_ROLES else tooltip(self.sheet.hint(*cell))
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
@@ -54,11 +53,11 @@ class PredictionsModel(QAbstractTableModel):
         """Grow or shrink at the end: a reset would rebuild a header of a million sections."""
         before, after = len(self.rows), len(rows)
         if after > before:
-            self.beginInsertRows(_ROOT, before, after - 1)
+            self.beginInsertRows(ROOT, before, after - 1)
             self.rows = rows
             self.endInsertRows()
         elif after < before:
-            self.beginRemoveRows(_ROOT, after, before - 1)
+            self.beginRemoveRows(ROOT, after, before - 1)
             self.rows = rows
             self.endRemoveRows()
         else:

@@ -4,18 +4,19 @@ from collections.abc import Sequence
 from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from credal_gui.panels.predictions.columns import TICK, interval_text
-from credal_gui.panels.predictions.model import Index, PredictionsModel
+from credal_gui.panels.predictions.model import PredictionsModel
 from credal_gui.state.row_details import RowDetail
+from credal_gui.widgets.grid import Index
 from credal_gui.widgets.theme import class_color, theme
 
 PADDING = 8
 CHIP_ROOM = 26
 """What a chip needs beside its text: its dot, its padding and the gap to the next."""
-_MARK_WIDTH = 16
+MARK_WIDTH = 16
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -30,18 +31,19 @@ class CellPainter(QStyledItemDelegate):
         painter.fillRect(cell, colors.selection if selected else colors.surface)
         painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, colors.window)
         area = cell.adjusted(PADDING, 0, -PADDING, -1)
-        if column.kind == "prediction" and detail is None:
+        if column.kind in ("prediction", "answer") and detail is None:
             _paint_text(painter, area, "…", colors.muted)
         elif column.kind == "prediction" and detail:
-            _paint_chips(painter, area, detail.members, sheet.forecast.classes)
+            _paint_chips(painter, area, detail.answers[0].members, sheet.classes(column))
+        elif column.kind == "answer" and detail:
+            area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
+            members = detail.answers[column.target].members
+            _paint_answer(painter, area, sheet.answer(column, detail), members)
         elif column.kind == "intervals" and detail:
             _paint_intervals(painter, area, detail)
         elif column.kind == "truth":
-            verdict = sheet.verdict(row, detail)
-            _paint_text(
-                painter, area, verdict, colors.success if verdict == TICK else colors.danger
-            )
-            _paint_text(painter, area.adjusted(_MARK_WIDTH, 0, 0, 0), sheet.truth(row), colors.text)
+            area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
+            _paint_text(painter, area, sheet.truth(column, row), colors.text)
         else:
             color = colors.muted if column.kind in ("row", "notes") else colors.text
             _paint_text(painter, area, sheet.text(column, row, detail), color)
@@ -54,6 +56,28 @@ def _paint_text(
     line = " ".join(text[:300].split())
     fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, area.width())
     painter.drawText(area, alignment, fitted)
+
+
+def _paint_verdict(painter: QPainter, area: QRect, verdict: str) -> QRect:
+    """Gives the room that is left."""
+    color = theme.colors.success if verdict == TICK else theme.colors.danger
+    _paint_text(painter, area, verdict, color)
+    return area.adjusted(MARK_WIDTH, 0, 0, 0)
+
+
+def _paint_answer(painter: QPainter, area: QRect, text: str, members: Sequence[int]) -> None:
+    """A chip for a decided target, and a dashed outline for one that is left open."""
+    width = min(chip_width(painter.fontMetrics(), text) - 4, area.width() + PADDING // 2)
+    chip = QRect(area.left(), area.center().y() - 9, width, 20)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    if len(members) == 1:
+        _paint_chip(painter, chip, text, class_color(members[0]))
+    else:
+        painter.setPen(QPen(QColor(theme.colors.warning), 1, Qt.PenStyle.DashLine))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(QRectF(chip).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5)
+        _paint_text(painter, chip.adjusted(7, 0, -4, 0), text, theme.colors.warning)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
 def _paint_chips(
@@ -107,7 +131,7 @@ def _paint_intervals(painter: QPainter, area: QRect, detail: RowDetail) -> None:
         return
     thickness = 6 if len(detail.intervals) < 3 else 3
     top = area.center().y() + 2 - len(detail.intervals) * (thickness + 2) // 2
-    for member, (lower, _, upper) in zip(detail.members, detail.intervals, strict=False):
+    for member, (lower, _, upper) in zip(detail.answers[0].members, detail.intervals, strict=False):
         painter.fillRect(area.left(), top, length, thickness, colors.window)
         start = min(round(lower * length), length - 3)
         width = max(round(upper * length) - start, 3)

@@ -106,7 +106,7 @@ class PredictionsPanel(QStackedWidget):
         if model is None or row is None:
             self.inspector.clear()
         else:
-            self.inspector.show_row(model.sheet.forecast, row, model.details.settings)
+            self.inspector.show_targets(model.sheet.predictions, row, model.details.settings)
         if (seconds := time.perf_counter() - start) > _SLOW_SECONDS:
             # An inspector that cannot keep up skips steps, so that the slider stays in hand.
             self._rest.start(round(2000 * seconds))

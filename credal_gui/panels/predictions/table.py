@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from credal_engine.core.arrays import Bools, Ints
@@ -56,10 +56,6 @@ class PredictionsTable(QFrame):
         self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.view.row_chosen.connect(self.shown)
         self.view.copy_requested.connect(self._copy)
-        copy = QAction("Copy rows", self.view)
-        copy.triggered.connect(self._copy)
-        self.view.addAction(copy)
-        self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def refresh(self) -> None:
         analysis, chosen = self._analysis, self.view.row
@@ -92,12 +88,12 @@ class PredictionsTable(QFrame):
             self._sorting = (0, _ASCENDING)
         self._sheet = sheet
         self.view.show_sheet(sheet, analysis.shown_settings)
-        self.filters.show_source(analysis.results, len(sheet.table), sheet.has_truth)
+        self.filters.show_source(analysis.results, sheet)
         self._sort()
-        same_question = earlier and earlier.forecast.target == sheet.forecast.target
+        same_question = earlier and earlier.targets == sheet.targets
         if same_rows and same_question and chosen is not None:
             return chosen
-        return telling_row(sheet.forecast, analysis.outcome)
+        return telling_row(predictions, analysis.outcome)
 
     def _arrange(self) -> None:
         self._show(self.view.row, pinned=None)
@@ -121,15 +117,16 @@ class PredictionsTable(QFrame):
     def _why_empty(self) -> str:
         if self._found is not None:
             return "No row matches the search."
-        return f"No row is {self.filters.chosen.lower()} at this level of caution."
+        return self.filters.why_empty()
 
     def _show_notes(self, sheet: Sheet, settings: Settings) -> None:
         results = self._analysis.results
         if results and not (self._noted and differ_only_in_caution(self._noted, settings)):
             self._noted = settings
-            approximation = sheet.forecast.approximation(settings)
-            notes = [*sheet.forecast.warnings(settings), *results.notes]
-            self.notes.show_notes(approximation, [note for note in notes if note != approximation])
+            approximations = sheet.predictions.approximations(settings)
+            notes = [*sheet.predictions.warnings(settings), *results.notes]
+            others = [note for note in notes if note not in approximations]
+            self.notes.show_notes(" ".join(approximations), others)
 
     def _sort_by(self, position: int) -> None:
         if self._sheet:

@@ -1,17 +1,18 @@
 """The table of predictions. It speaks in table rows, whatever the order and the filter."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView
 
 from credal_engine.core.arrays import Ints
 from credal_engine.settings.values import Settings
-from credal_gui.panels.predictions.columns import Sheet, TableColumn
+from credal_gui.panels.predictions.columns import ABSTAINS, Sheet, TableColumn
 from credal_gui.panels.predictions.model import PredictionsModel
-from credal_gui.panels.predictions.painting import PADDING, CellPainter, chip_width
+from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, CellPainter, chip_width
 from credal_gui.state.row_details import RowDetails
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.grid import Grid, Index
 from credal_gui.widgets.theme import theme
 
 _SORT_ARROW_WIDTH = 12
@@ -20,7 +21,7 @@ _SAMPLED_ROWS = 12
 _MEASURED_COLUMNS = 60
 
 
-class PredictionsView(QTableView):
+class PredictionsView(Grid):
     row_chosen = Signal()
     copy_requested = Signal()
 
@@ -36,15 +37,11 @@ class PredictionsView(QTableView):
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.verticalHeader().setDefaultSectionSize(max(28, self.fontMetrics().height() + 12))
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSortIndicatorShown(True)
         # Clicking a header sorts; it must not select a million cells.
         header.sectionPressed.disconnect()
@@ -58,16 +55,13 @@ class PredictionsView(QTableView):
         self._runner.cancel()
         self.predictions = self.row = None
         if sheet:
-            details = RowDetails(sheet.forecast, settings, self._runner)
+            details = RowDetails(sheet.predictions, settings, self._runner)
             details.filled.connect(self.viewport().update)
             self.predictions = PredictionsModel(sheet, details, self)
         self.setModel(self.predictions)
         for discarded in filter(None, (earlier, selection)):
             discarded.deleteLater()
         if sheet and self.predictions:
-            # A header that shares the selection walks through every selected row when it paints.
-            unused = QItemSelectionModel(self.predictions, self.predictions)
-            self.horizontalHeader().setSelectionModel(unused)
             if not same:
                 widths = [self._width(sheet, c) for c in sheet.columns[:_MEASURED_COLUMNS]]
             for position, width in enumerate(widths):
@@ -81,9 +75,10 @@ class PredictionsView(QTableView):
         sets = model.details.sets(rows)
         if self.isVisible():
             model.details.fill(rows)
-        if all(sets) and sets == model.details.sets(rows):
+        kinds = [column.kind for column in model.sheet.columns]
+        if "intervals" in kinds and all(sets) and sets == model.details.sets(rows):
             # At most steps of a drag, only the intervals move.
-            position = [column.kind for column in model.sheet.columns].index("intervals")
+            position = kinds.index("intervals")
             dirty.setLeft(self.columnViewportPosition(position))
             dirty.setWidth(self.columnWidth(position))
         self.viewport().update(dirty)
@@ -123,21 +118,15 @@ class PredictionsView(QTableView):
             return np.arange(0)
         return self.predictions.rows.take(np.unique(np.concatenate(spans)))
 
-    def currentChanged(
-        self,
-        current: QModelIndex | QPersistentModelIndex,
-        previous: QModelIndex | QPersistentModelIndex,
-    ) -> None:
+    def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         if self.predictions and current.isValid() and not self._rearranging:
             self.row = int(self.predictions.rows[current.row()])
             self.row_chosen.emit()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy_requested.emit()
-        else:
-            super().keyPressEvent(event)
+    def copy(self) -> None:
+        """Rows out of view have no text yet, so a worker must make it."""
+        self.copy_requested.emit()
 
     def keyboardSearch(self, search: str) -> None:
         """Qt's own would ask for the text of every row."""
@@ -163,12 +152,15 @@ class PredictionsView(QTableView):
         return [int(row) for row in model.rows[first : first + count]]
 
     def _width(self, sheet: Sheet, column: TableColumn) -> int:
-        metrics, classes = self.fontMetrics(), sheet.forecast.classes
+        metrics, classes = self.fontMetrics(), sheet.classes(column)
         title = metrics.horizontalAdvance(column.title) + _SORT_ARROW_WIDTH
         match column.kind:
             case "prediction":
                 chips = sorted(chip_width(metrics, label) for label in classes)
                 content = min(sum(chips[-2:]) + (20 if len(chips) > 2 else 0), 260)
+            case "answer":
+                longest = max((*classes, ABSTAINS), key=metrics.horizontalAdvance)
+                content = MARK_WIDTH + min(chip_width(metrics, longest), 180) - PADDING
             case "intervals":
                 content = metrics.horizontalAdvance("0.00–0.00") + 88
             case "truth":
