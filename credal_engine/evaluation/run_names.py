@@ -28,12 +28,13 @@ def plan_name(plan: Plan) -> str:
 
 
 def run_names(runs: Sequence[Run]) -> list[str]:
-    """Each run's model, and whatever tells it from the others, apart from its plan."""
+    """Each run's model and caution, and whatever tells it from the others, apart from its plan."""
     facts = [_facts(run) for run in runs]
+    always = {"model", *(run.settings.caution.name for run in runs if run.settings.caution)}
 
     def telling(key: str, unusual: bool) -> bool:
         texts = [each[key][0] for each in facts if key in each]
-        return key == "model" or len(set(texts)) > 1 or (unusual and len(texts) < len(runs))
+        return key in always or len(set(texts)) > 1 or (unusual and len(texts) < len(runs))
 
     return [
         ", ".join(text for key, (text, unusual) in each.items() if telling(key, unusual))

@@ -12,10 +12,12 @@ from credal_engine.tables.text import counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import Page, card
 from credal_gui.plots.bar_chart import Bar, BarChart
+from credal_gui.widgets.elided import ElidedLabel
 
 _COLUMNS = ("rows", "accuracy", "determinacy", "single_accuracy", "coverage", "u65", "u80")
 _PRECISION = Heading("precision", "When this class alone is the answer, how often it is right.")
 _MOST_SIZES = 5
+_FEW_CLASSES = 6
 _MOST_LETTERS_ACROSS = 110
 
 
@@ -83,9 +85,10 @@ class HardRowsPage(_BreakdownPage):
 
 class ConfusionPage(_BreakdownPage):
     def __init__(self) -> None:
-        table = FigureTable("Confusion matrix")
-        super().__init__(card(table))
-        self.table = table
+        title, table = ElidedLabel(role="heading"), FigureTable("Confusion matrix")
+        title.setContentsMargins(8, 4, 8, 0)
+        super().__init__(card(title, table))
+        self.title, self.table = title, table
 
     def wanted_targets(self) -> list[str]:
         return super().wanted_targets()[:1]
@@ -114,13 +117,13 @@ class ConfusionPage(_BreakdownPage):
             Heading(name, short=_numbers(members) if numbered and members else "")
             for name, members in zip(names, sets, strict=True)
         ]
+        line = self.fontMetrics().height()
+        height = 3 * line if len(rows) <= _FEW_CLASSES else line + 10
+        self.table.verticalHeader().setDefaultSectionSize(height)
         self.table.show_cells(rows, columns, cell)
-        self.reveal(
-            f"Target {quoted(target)}." if len(self.shown.targets) > 1 else "",
-            "True classes down, answers across. Green is right, blue holds the true class, "
-            "red misses it.",
-            self.shown.source,
-        )
+        of_target = f"{quoted(target)}: " if len(self.shown.targets) > 1 else ""
+        self.title.setText(f"{of_target}True classes down, answers across")
+        self.reveal("Green is right, blue holds the true class, red misses it.", self.shown.source)
 
 
 def _numbers(members: Sequence[int]) -> str:

@@ -25,7 +25,7 @@ from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.line_chart import Axis, LineChart, share_ticks
 from credal_gui.plots.ratio_axis import ratio_text
 
-_SIDE_WIDTH = 310
+_SIDE_WIDTH = 320
 _NO_CAUTION = (
     "These settings have no caution value, so there are no curves. "
     "Try the decision rule Best set (Bayes), or a credal estimator."
@@ -45,7 +45,6 @@ class CautionPage(Page):
         self.chart = LineChart("Caution curves", draggable=True)
         self.trade_off = LineChart("Error against abstention")
         self.table = FigureTable("Measures")
-        self.table.horizontalHeader().setStretchLastSection(True)
         self.curves = Outcome(card(self.chart))
         self.sweep = Work()
         self.footer.addWidget(self.sweep)
@@ -106,6 +105,10 @@ class CautionPage(Page):
     def _swept(self, curves: Curves | None) -> None:
         self._curves = curves
         self._draw()
+
+    def _stopped(self, message: str) -> None:
+        self._measures = {}
+        super()._stopped(message)
 
     def _sweep_stopped(self, message: str) -> None:
         self.curves.say(message, "Draw the curves")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.evaluation.measures import ALL_MEASURES
@@ -19,6 +19,7 @@ from credal_gui.widgets.theme import theme
 
 _Role = Qt.ItemDataRole
 _WIDEST_HEADING = 240
+_MOST_PADDING = 90
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,7 @@ class FigureTable(Grid):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self._widths: list[int] = []
         self._model = _Model(self)
         self.setModel(self._model)
         self.verticalHeader().setMaximumWidth(_WIDEST_HEADING)
@@ -103,6 +105,12 @@ class FigureTable(Grid):
             model.rows, model.columns, model.cell = rows, columns, cell
             model.endResetModel()
         self.resizeColumnsToContents()
+        self._widths = [self.columnWidth(column) for column in range(len(columns))]
+        self._spread()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._spread()
 
     def texts(self) -> list[list[str]]:
         model = self._model
@@ -111,6 +119,11 @@ class FigureTable(Grid):
             cells = (model.cell(row, column).text for column in range(len(model.columns)))
             lines.append([heading.text, *cells])
         return lines
+
+    def _spread(self) -> None:
+        spare = max(self.viewport().width() - sum(self._widths), 0) // max(len(self._widths), 1)
+        for column, width in enumerate(self._widths):
+            self.setColumnWidth(column, width + min(spare, _MOST_PADDING))
 
     def _copy_all(self) -> None:
         text = io.StringIO()

@@ -51,8 +51,7 @@ class HistoryPage(Page):
         self.retesting = Work()
         for widget in (self.retesting, self._baseline_label, self.baseline):
             self.footer.addWidget(widget)
-        self.column.insertWidget(0, self._list_card, 2)
-        self.column.setStretch(1, 3)
+        self.column.insertWidget(0, self._list_card)
         self.list.ticks_changed.connect(self.refresh_soon)
         self.baseline.activated.connect(self.refresh_soon)
         self.retesting.stopped.connect(self._stopped)

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QSizePolicy,
+    QStackedWidget,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from credal_engine.evaluation.comparison import same_plan
 from credal_engine.evaluation.plan import Plan
@@ -38,6 +45,7 @@ class EvaluationPanel(QWidget):
         self.history = HistoryPage()
         self.tabs, self.pages = QTabBar(), QStackedWidget()
         self.stale = ElidedLabel(role="warning")
+        self.stale.setContentsMargins(0, 0, 0, 6)
         self.target = ElidedComboBox()
         self.target.setAccessibleName("Target")
         self.target.setToolTip(tooltip("Measure all targets together, or one of them."))
@@ -77,13 +85,14 @@ class EvaluationPanel(QWidget):
     def _lay_out(self) -> None:
         for page, name, question in (
             (self.caution, "Curves", "What does more caution cost, and what does it bring?"),
-            (self.hard_rows, "Hard rows", "Are the indeterminate rows the hard ones? Whose?"),
+            (self.hard_rows, "Hard rows", "Are the indeterminate rows really the hard ones?"),
             (self.confusion, "Confusion", "Which classes are mistaken for which?"),
             (self.learning, "Learning curve", "Would more data help?"),
             (self.history, "History", "Is one run really better than another?"),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(name), tooltip(question))
             self.pages.addWidget(page)
+        self.target.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.target.setFixedWidth(180)
         line = QHBoxLayout()
         line.addWidget(self.tabs)

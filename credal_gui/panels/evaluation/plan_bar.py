@@ -32,7 +32,7 @@ _FIELDS = {
 }
 _PERCENTAGES = ("holdout", "label_noise", "feature_noise")
 _FIRST_HOLDOUT = 0.25
-_TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.arff)"
+_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff)"
 
 
 class PlanBar(QWidget):
@@ -82,7 +82,8 @@ class PlanBar(QWidget):
 
     def _field(self, name: str) -> QSpinBox:
         label, low, high, meaning = _FIELDS[name]
-        field = QSpinBox(minimum=low, maximum=high, keyboardTracking=False)
+        field = QSpinBox(minimum=low, maximum=high)
+        field.setKeyboardTracking(False)
         field.setAccessibleName(label)
         field.setToolTip(tooltip(meaning))
         field.setSuffix("%" if name in _PERCENTAGES else "")

@@ -4,15 +4,16 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QHeaderView, QToolButton
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QToolButton
 
 from credal_engine.evaluation.run_names import plan_name, run_names
 from credal_engine.evaluation.validation import Run
 from credal_gui.widgets.grid import Grid
 from credal_gui.widgets.text import tooltip
 
-_HEADINGS = ("Compare", "Settings that differ", "Tested on", "", "")
-RETURN_COLUMN, REMOVE_COLUMN = 3, 4
+_HEADINGS = ("Compare", "Run", "Settings that differ", "Tested on", "", "")
+RETURN_COLUMN, REMOVE_COLUMN = 4, 5
+_MOST_LINES = 6
 
 
 class RunList(Grid):
@@ -24,6 +25,7 @@ class RunList(Grid):
         super().__init__()
         self.setAccessibleName("Runs")
         self._runs: Sequence[Run] = ()
+        self.boxes: list[QCheckBox] = []
         self._items = QStandardItemModel(0, len(_HEADINGS), self)
         self._items.setHorizontalHeaderLabels(_HEADINGS)
         self.setModel(self._items)
@@ -34,13 +36,11 @@ class RunList(Grid):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        header.setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
-        self._items.itemChanged.connect(self._edited)
+        header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
 
     @property
     def ticked(self) -> list[int]:
-        states = (self._items.item(row).checkState() for row in range(self._items.rowCount()))
-        return [row for row, state in enumerate(states) if state == Qt.CheckState.Checked]
+        return [row for row, box in enumerate(self.boxes) if box.isChecked()]
 
     def show_runs(self, runs: Sequence[Run], current: int | None) -> None:
         # A run keeps its models while the slider moves, so they tell which run is which.
@@ -48,11 +48,15 @@ class RunList(Grid):
             ticked = self.ticked
             unticked = {m for row, m in enumerate(_models(self._runs)) if row not in ticked}
             self._items.setRowCount(0)
+            self.boxes = []
             for model in _models(runs):
                 self._add_row(model not in unticked)
+            self.scrollToBottom()
         self._runs = runs
+        lines = min(len(runs), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 4)
         for row, (run, name) in enumerate(zip(runs, run_names(runs), strict=True)):
-            for column, text in ((1, name), (2, plan_name(run.plan))):
+            for column, text in ((2, name), (3, plan_name(run.plan))):
                 self._items.item(row, column).setText(text)
                 self._items.item(row, column).setToolTip(tooltip(text))
             button = self.indexWidget(self._items.index(row, RETURN_COLUMN))
@@ -63,10 +67,15 @@ class RunList(Grid):
     def _add_row(self, ticked: bool) -> None:
         row = self._items.rowCount()
         items = [QStandardItem() for _ in _HEADINGS]
-        items[0].setText(f"Run {row + 1}")
-        items[0].setCheckable(True)
-        items[0].setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        items[1].setText(str(row + 1))
         self._items.appendRow(items)
+        box = QCheckBox()
+        box.setAccessibleName(f"Compare run {row + 1}")
+        box.setStyleSheet("margin-left: 10px")
+        box.setChecked(ticked)
+        box.toggled.connect(self.ticks_changed)
+        self.boxes.append(box)
+        self.setIndexWidget(self._items.index(row, 0), box)
         self._add_button(row, RETURN_COLUMN, "Return to it", self.chosen)
         self._add_button(row, REMOVE_COLUMN, "Remove", self.removed)
 
@@ -75,10 +84,6 @@ class RunList(Grid):
         button.setText(text)
         button.clicked.connect(lambda: signal.emit(row))
         self.setIndexWidget(self._items.index(row, column), button)
-
-    def _edited(self, item: QStandardItem) -> None:
-        if item.column() == 0:
-            self.ticks_changed.emit()
 
 
 def _models(runs: Sequence[Run]) -> list[int]:

@@ -37,7 +37,7 @@ class Work(QWidget):
         self.cancel.clicked.connect(self._cancel)
         self.runner.progressed.connect(self._show_progress)
         self.runner.busy_changed.connect(self._follow)
-        self.runner.failed.connect(self._fail)
+        self.runner.failed.connect(self.stopped)
         self.hide()
 
     def ask(
@@ -56,9 +56,6 @@ class Work(QWidget):
     def _cancel(self) -> None:
         self.runner.cancel()
         self.stopped.emit("Cancelled.")
-
-    def _fail(self, message: str) -> None:
-        self.stopped.emit(message[:1].upper() + message[1:])
 
     def _follow(self, busy: bool) -> None:
         if not busy:
