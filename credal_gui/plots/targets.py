@@ -123,7 +123,7 @@ class TargetPlot(Canvas):
         dot(painter, at(shown.estimate), colors.text, 3.5)
         painter.setFont(small_font(self.font()))
         below = track.translated(0, track.height())
-        bounds = "" if self._precise else f"   {range_text(shown.lower, shown.upper)}"
+        bounds = "" if self._precise else f" ({range_text(shown.lower, shown.upper)})"
         numbers = probability_text(shown.estimate) + bounds
         room = painter.fontMetrics().horizontalAdvance(numbers) + 6
         write(painter, below.adjusted(0, 0, -room, 0), f"P({shown.name})", colors.muted)

@@ -9,21 +9,28 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.dominance import DominanceSection
+from credal_gui.panels.inspector.members import MemberSection
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
 from credal_gui.panels.inspector.profile import ProfileSection
 from credal_gui.panels.inspector.section import Subject
-from credal_gui.panels.inspector.summary import SummarySection
+from credal_gui.panels.inspector.summary import HeadingSection, SummarySection
 from credal_gui.panels.inspector.targets import TargetsPage
+from credal_gui.panels.inspector.tree_rule import TreeRuleSection
+from credal_gui.panels.inspector.what_if import WhatIfPage
+from credal_gui.panels.inspector.why import WhyPage
 from credal_gui.widgets.text import plain_label, tooltip
 
 _BANDS: Bands = (
-    ((SummarySection,), 0),
     ((IntervalSection,), 0),
+    ((TreeRuleSection,), 0),
+    ((MemberSection,), 0),
     ((ProfileSection,), 3),
     ((DominanceSection, SimplexSection), 2),
 )
 _TABS = {
     "Overview": "The row's set of classes, and how firmly the data support it.",
+    "Why": "How each of the row's values pushes for one class over another.",
+    "What if": "Change the row's values or type a new case, and see what would settle it.",
 }
 
 
@@ -36,8 +43,12 @@ class InspectorPanel(QWidget):
         self._pair_was_picked = False
         self._several: tuple[Predictions, int, Settings] | None = None
         self._opened: str | None = None
-        self.overview = SectionColumn(_BANDS)
-        self._pages = (self.overview,)
+        self.overview = SectionColumn((((SummarySection,), 0), *_BANDS))
+        self.why = WhyPage()
+        self.what_if = WhatIfPage((((HeadingSection,), 0), *_BANDS))
+        self._pages = (self.overview, self.why, self.what_if)
+        self.why.pair_picked.connect(self._pick_pair)
+        self.what_if.caution_dragged.connect(self.caution_dragged)
         self.overview.pair_picked.connect(self._pick_pair)
         self.overview.caution_dragged.connect(self.caution_dragged)
         self.targets = TargetsPage()

@@ -55,6 +55,18 @@ class SummarySection(Section):
             self._say(self.sentence.text(), self._topic[0])
 
 
+class HeadingSection(Section):
+    """The set alone, where there is no room for the rest."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.heading = ElidedLabel("heading")
+        self.body.addWidget(self.heading)
+
+    def present(self, subject: Subject) -> None:
+        self.heading.setText(subject.heading)
+
+
 def _truth(row: Explanation) -> str:
     truth = int(row.forecast.truth[row.row])
     if truth == MISSING:

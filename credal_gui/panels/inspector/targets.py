@@ -22,6 +22,7 @@ from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, tooltip
 
 _LISTED = 8
+_OUTER = "Outer approximation: it may keep some that the answers above rule out."
 _VECTORS_MEANING = (
     "The undominated label vectors: each gives one answer for every target, in the order above, "
     "and no other combination is surely more probable. The number is its estimated probability."
@@ -38,6 +39,7 @@ class TargetsPage(Scroller):
         self.plot.opened.connect(self.target_opened)
         self.vectors_title = plain_label(role="heading")
         self.vectors_title.setToolTip(tooltip(_VECTORS_MEANING))
+        self._outer = plain_label(_OUTER, "muted", wrap=True)
         self.vectors = plain_label(wrap=True)
         self.vectors.setMinimumWidth(1)
         self.vectors.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -47,6 +49,7 @@ class TargetsPage(Scroller):
         self.column.addWidget(self.plot)
         self.column.addSpacing(4)
         self.column.addWidget(self.vectors_title)
+        self.column.addWidget(self._outer)
         self.column.addWidget(self.vectors)
         self.column.addStretch()
 
@@ -58,6 +61,7 @@ class TargetsPage(Scroller):
         self.plot.show_lines(lines, precise=not is_credal(settings))
         part, _ = predictions.forecasts[0].locate(row)
         vectors = undominated_vectors(predictions, row, part.classifier.settled(settings))
+        self._outer.setVisible(vectors is not None and is_credal(settings))
         count = "" if vectors is None else f": {len(vectors):,}"
         self.vectors_title.setText(f"Combinations that remain{count}")
         self.vectors.setText(_vectors_text(predictions, vectors))

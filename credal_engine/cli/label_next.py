@@ -1,0 +1,33 @@
+"""credal label-next"""
+
+import sys
+from argparse import Namespace
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.dataset_options import read_options, refuse_overwriting
+from credal_engine.cli.model_options import with_flags
+from credal_engine.explaining.label_next import label_queue
+from credal_engine.storage.model_file import load_model
+from credal_engine.tables.reading import read_table
+from credal_engine.tables.text import counted
+from credal_engine.tables.writing import check_suffix, write_csv
+
+
+def run(options: Namespace) -> None:
+    refuse_overwriting(options.output, options.file, options.model_file)
+    if options.output:
+        check_suffix(options.output)
+    predictor = load_model(options.model_file)
+    settings = with_flags(predictor.settings, options, predictor.targets[0].levels)
+    predictor = predictor.with_settings(settings)
+    with progress() as job:
+        reading = read_options(options)
+        table = read_table(options.file, reading, job.part(0, 0.3), expected=predictor.column_names)
+        predictions = predictor.predict(table, job.part(0.3, 0.5))
+        queue = label_queue(predictions, predictor.settings, job.part(0.5, 1))
+        if options.output:
+            queue.export(options.output, job)
+        else:
+            write_csv(sys.stdout.buffer, queue.frames())
+    ranked = f"{counted(len(queue), 'unlabelled row')}, ranked by {queue.method}."
+    say((*table.notes, *predictions.warnings(predictor.settings), ranked))

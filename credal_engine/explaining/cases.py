@@ -1,0 +1,65 @@
+"""Single cases: their values as text, and copies with a value changed."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array
+from credal_engine.core.errors import InputError
+from credal_engine.tables.numbers import parse_number
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.text import MISSING_MARKERS, clean, match_names, quoted
+
+
+def gap(variable: Variable) -> float:
+    return math.nan if variable.kind == "numeric" else MISSING
+
+
+def value_text(variable: Variable, value: float) -> str:
+    """Empty for a missing value."""
+    if variable.kind == "numeric":
+        return "" if math.isnan(value) else f"{value:.10g}"
+    return "" if value == MISSING else variable.levels[int(value)]
+
+
+def typed_value(variable: Variable, text: str) -> float:
+    """A number or a level's code. A text that is empty or a marker, such as "?", is a gap."""
+    text = clean(text)
+    if variable.kind == "categorical":
+        (level,) = match_names([text], variable.levels)
+        if level is not None:
+            return variable.levels.index(level)
+    if text in MISSING_MARKERS:
+        return gap(variable)
+    if variable.kind == "categorical":
+        raise InputError(f"{variable.name}: the model knows no level {quoted(text)}")
+    pointed, comma = (parse_number(text, mark) for mark in ".,")
+    if math.isnan(pointed) and math.isnan(comma):
+        raise InputError(f"{variable.name}: {quoted(text)} is not a number")
+    if "," in text and not (math.isnan(pointed) or math.isnan(comma)):
+        raise InputError(
+            f"{variable.name}: {quoted(text)} could be {pointed:.10g} or {comma:.10g}; "
+            "type one of these"
+        )
+    return comma if math.isnan(pointed) else pointed
+
+
+def varied(case: Rows, changes: Mapping[int, Array | float], copies: int = 1) -> Rows:
+    """Copies of a one-row case. `changes` maps a feature's position to its new values."""
+    values = tuple(
+        np.full(copies, changes.get(position, column[0]), column.dtype)
+        for position, column in enumerate(case.values)
+    )
+    return Rows(case.variables, values, copies)
+
+
+def gaps_of(case: Rows) -> list[int]:
+    return [position for position in range(len(case.variables)) if case.missing(position)[0]]
+
+
+def alike(first: Rows, second: Rows) -> bool:
+    return first.variables == second.variables and all(
+        np.array_equal(*columns, equal_nan=True)
+        for columns in zip(first.values, second.values, strict=True)
+    )

@@ -1,0 +1,124 @@
+"""Which missing value to find out: the chance that observing each leaves a single class."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Floats
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.explaining.cases import gaps_of, varied
+from credal_engine.models.network.model import NetworkModel
+from credal_engine.models.network.weights import precise_prior, pseudo_count
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows
+
+COMPARABLE_ROWS = 50
+_MOST_SEARCHED = 20_000
+
+Outcomes = tuple[Array, Floats]
+"""A feature's possible values, and their probabilities."""
+
+
+@dataclass(frozen=True)
+class Observation:
+    """`source` is what weighs the feature's values. With "none" there is no `chance`."""
+
+    feature: int
+    chance: float | None
+    source: Literal["network", "comparable rows", "none"]
+
+
+def rank_observations(
+    forecast: Forecast, row: int, case: Rows, settings: Settings, job: Job = UNWATCHED
+) -> list[Observation]:
+    """The case's missing features, likeliest to settle it first, by the model of `row`."""
+    missing = gaps_of(case)
+    model = forecast.locate(row)[0].classifier.model
+    peers = _Peers(forecast.rows, case)
+    network = None
+    if isinstance(model, NetworkModel) and settings["missing"] != "category":
+        beliefs = model.beliefs(case, settings, job.silent())
+        network = _NetworkWeights(model, case, beliefs.probabilities[0], settings)
+    found = []
+    for done, feature in enumerate(missing):
+        job.report(done / len(missing))
+        modelled = network.outcomes(feature) if network else None
+        if (outcomes := modelled or peers.outcomes(feature)) is None:
+            found.append(Observation(feature, None, "none"))
+            continue
+        values, weights = outcomes
+        cases = varied(case, {feature: values}, len(values))
+        sizes = forecast.about(row, cases, settings, job.silent()).decide(settings).sizes
+        chance = min(float(weights[sizes == 1].sum()), 1.0)
+        found.append(Observation(feature, chance, "network" if modelled else "comparable rows"))
+    return sorted(found, key=lambda each: 1 if each.chance is None else -round(each.chance, 12))
+
+
+class _NetworkWeights:
+    """Σ P(class | case) · P(value | class, parents), for the features where that is exact.
+
+    They are the class's children that have no child themselves, and whose parents are known.
+    """
+
+    def __init__(self, model: NetworkModel, case: Rows, posterior: Floats, settings: Settings):
+        self._model, self._posterior, self._prior = model, posterior, precise_prior(settings)
+        self._codes = model.leveller.codes(case)[:, 0]
+        self._levelled = model.leveller.to_json()
+        self._tables = {
+            self._levelled[table.columns[-1]]["feature"]: table for table in model.blanket.children
+        }
+
+    def outcomes(self, feature: int) -> Outcomes | None:
+        if (table := self._tables.get(feature)) is None:
+            return None
+        *parents, own = table.columns
+        leveller = self._model.leveller
+        if self._model.graph.children(leveller.names[own]) or MISSING in self._codes[parents]:
+            return None
+        levels = leveller.levels[own]
+        cells = np.tile(self._codes[list(table.columns)], (levels, 1))
+        cells[:, -1] = np.arange(levels)
+        counts = table.lookup(cells) + pseudo_count(self._prior, levels)
+        possible = self._posterior > 0
+        totals = counts.sum(axis=0)[possible]
+        if not totals.all():
+            return None
+        cuts = self._levelled[own]["cuts"]
+        # Each range includes its upper cut.
+        values = np.arange(levels) if cuts is None else np.r_[cuts, np.nextafter(cuts[-1], np.inf)]
+        return values, counts[:, possible] / totals @ self._posterior[possible]
+
+
+class _Peers:
+    """The table's rows, by Gower's distance from the case over the case's known values."""
+
+    def __init__(self, rows: Rows, case: Rows) -> None:
+        if len(rows) > _MOST_SEARCHED:
+            rows = rows.take(np.linspace(0, len(rows) - 1, _MOST_SEARCHED).astype(int))
+        self._rows = rows
+        self._distances = np.zeros(len(rows))
+        for position, (column, own) in enumerate(zip(rows.values, case.values, strict=True)):
+            gaps = rows.missing(position)
+            if case.missing(position)[0] or gaps.all():
+                continue
+            if rows.variables[position].kind == "numeric":
+                apart = np.minimum(np.abs(column - own[0]) / (np.ptp(column[~gaps]) or 1.0), 1)
+            else:
+                apart = column != own[0]
+            self._distances += np.where(gaps, 1.0, apart)
+
+    def outcomes(self, feature: int) -> Outcomes | None:
+        """The values of the nearest rows that have one, and of any row that is as near."""
+        having = ~self._rows.missing(feature)
+        if not having.any():
+            return None
+        distances = self._distances[having]
+        reach = np.sort(distances)[:COMPARABLE_ROWS][-1]
+        found = self._rows.values[feature][having][distances <= reach]
+        if self._rows.variables[feature].kind == "numeric" and len(set(found)) > COMPARABLE_ROWS:
+            shares = (np.arange(COMPARABLE_ROWS) + 0.5) / COMPARABLE_ROWS
+            found = np.quantile(found, shares, method="inverted_cdf")
+        values, counts = np.unique(found, return_counts=True)
+        return values, counts / counts.sum()

@@ -1,0 +1,210 @@
+"""A case's values, to edit, with the chance that each missing one would settle it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from credal_engine.core.errors import InputError
+from credal_engine.explaining.cases import gap, typed_value, value_text, varied
+from credal_engine.explaining.observing import COMPARABLE_ROWS, Observation
+from credal_engine.tables.rows import Rows
+from credal_gui.plots.canvas import faded
+from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.theme import theme
+
+Role = Qt.ItemDataRole
+FEATURE, VALUE, SETTLES = range(3)
+BLANK = "(missing)"
+_HEADERS = (
+    ("Feature", "A column that the model was given."),
+    ("Value", "Click a value to change it. Delete blanks it."),
+    ("Settles", "For a missing value: the chance that finding it out leaves a single class."),
+)
+_SOURCES = {
+    "network": "Each possible value is weighed by its probability under the network.",
+    "comparable rows": f"Approximate: the values of the {COMPARABLE_ROWS} most similar rows of "
+    "this table stand for the possible ones.",
+    "none": "No row of this table has a value here, so there is nothing to weigh.",
+}
+
+
+def chance_text(chance: float | None) -> str:
+    if chance is None:
+        return "unknown"
+    if 1e-9 < chance < 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
+
+
+class CaseModel(QAbstractTableModel):
+    """`edits` maps a feature's position to a value that differs from the row's own."""
+
+    edited = Signal()
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.original = Rows((), (), 1)
+        self.edits: dict[int, float] = {}
+        self._observations: dict[int, Observation] = {}
+
+    @property
+    def case(self) -> Rows:
+        return varied(self.original, self.edits)
+
+    def start(self, original: Rows, edits: dict[int, float]) -> None:
+        self.beginResetModel()
+        self.original, self.edits, self._observations = original, edits, {}
+        self.endResetModel()
+
+    def show_observations(self, observations: Sequence[Observation]) -> None:
+        self._observations = {each.feature: each for each in observations}
+        self._changed(SETTLES, SETTLES)
+
+    def change(self, values: dict[int, float]) -> None:
+        for position, value in values.items():
+            self.edits[position] = value
+            if self.text(position) == self._own_text(position):
+                del self.edits[position]
+        self._changed(FEATURE, VALUE)
+        self.edited.emit()
+
+    def blank(self, positions: Sequence[int]) -> None:
+        self.change({position: gap(self.original.variables[position]) for position in positions})
+
+    def _changed(self, first: int, last: int) -> None:
+        if self.rowCount():
+            self.dataChanged.emit(self.index(0, first), self.index(self.rowCount() - 1, last))
+
+    def value(self, position: int) -> float:
+        return self.edits.get(position, float(self.original.values[position][0]))
+
+    def text(self, position: int) -> str:
+        return value_text(self.original.variables[position], self.value(position))
+
+    def _own_text(self, position: int) -> str:
+        return value_text(self.original.variables[position], self.original.values[position][0])
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.original.variables)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(_HEADERS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        title, meaning = _HEADERS[section]
+        answers: dict[int, str] = {Role.DisplayRole: title, Role.ToolTipRole: tooltip(meaning)}
+        return answers.get(role)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = super().flags(index)
+        return flags | Qt.ItemFlag.ItemIsEditable if index.column() == VALUE else flags
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        position, column = index.row(), index.column()
+        text, hint = self._cell(position, column)
+        is_blank = column == VALUE and not text
+        if role in (Role.DisplayRole, Role.EditRole):
+            return BLANK if is_blank and role == Role.DisplayRole else text
+        if role == Role.ToolTipRole:
+            return tooltip(hint)
+        if role == Role.ForegroundRole and is_blank:
+            return QColor(theme.colors.muted)
+        if role == Role.BackgroundRole and position in self.edits:
+            return faded(theme.colors.warning, 0.18)
+        return None
+
+    def _cell(self, position: int, column: int) -> tuple[str, str]:
+        """Its text and its tooltip."""
+        if column == FEATURE:
+            name = self.original.variables[position].name
+            return name, name
+        if column == VALUE:
+            was = f"Edited. The row has: {self._own_text(position) or BLANK}"
+            return self.text(position), was if position in self.edits else self.text(position)
+        if (observation := self._observations.get(position)) is None:
+            return "", ""
+        return chance_text(observation.chance), _SOURCES[observation.source]
+
+    def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+        try:
+            typed = typed_value(self.original.variables[index.row()], value)
+        except InputError as error:
+            self.refused.emit(str(error))
+            return False
+        self.change({index.row(): typed})
+        return True
+
+
+class _ValueEditors(QStyledItemDelegate):
+    def __init__(self, cases: CaseModel) -> None:
+        super().__init__(cases)
+        self._cases = cases
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        variable = self._cases.original.variables[index.row()]
+        if variable.kind == "numeric":
+            field = QLineEdit(self._cases.text(index.row()), parent)
+            field.setStyleSheet("padding: 0 2px;")
+            return field
+        box = QComboBox(parent)
+        box.setStyleSheet("QComboBox { padding: 0 2px; }")
+        box.addItems([BLANK, *variable.levels])
+        box.setCurrentIndex(int(self._cases.value(index.row())) + 1)
+        box.activated.connect(lambda: self._finish(box))
+        QTimer.singleShot(0, box, box.showPopup)
+        return box
+
+    def _finish(self, box: QComboBox) -> None:
+        self.commitData.emit(box)
+        self.closeEditor.emit(box)
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """An editor is filled once, so that a late ranking cannot undo what is being typed."""
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QComboBox):
+            self._cases.change({index.row(): editor.currentIndex() - 1})
+        elif isinstance(editor, QLineEdit):
+            model.setData(index, editor.text())
+
+
+class CaseTable(Grid):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Values of the case")
+        self.cases = CaseModel()
+        self.setModel(self.cases)
+        self.setItemDelegate(_ValueEditors(self.cases))
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(SETTLES, QHeaderView.ResizeMode.Fixed)
+        header.resizeSection(SETTLES, self.fontMetrics().horizontalAdvance("unknown") + 20)
+        self.clicked.connect(self._edit_value)
+
+    def _edit_value(self, index: Index) -> None:
+        if index.column() == VALUE and self.state() != Grid.State.EditingState:
+            self.edit(index)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.cases.blank([index.row() for index in self.selectedIndexes()])
+        else:
+            super().keyPressEvent(event)

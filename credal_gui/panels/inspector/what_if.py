@@ -1,0 +1,191 @@
+"""Changing a row's values, or typing a new case, and seeing the answer follow."""
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+
+from credal_engine.explaining.cases import alike, gaps_of
+from credal_engine.explaining.observing import Observation, rank_observations
+from credal_engine.prediction.explanation import Explanation
+from credal_engine.prediction.forecast import Forecast
+from credal_gui.panels.inspector.case_table import CaseTable, chance_text
+from credal_gui.panels.inspector.column import Bands, SectionColumn
+from credal_gui.panels.inspector.section import Subject
+from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.text import plain_label, tooltip
+
+_REST_MILLISECONDS = 120
+_NAMED = 3
+
+
+class WhatIfPage(QWidget):
+    """Edits stay with the row, through retraining too, and never reach the table."""
+
+    caution_dragged = Signal(float)
+
+    def __init__(self, bands: Bands) -> None:
+        super().__init__()
+        self._subject: Subject | None = None
+        self._edited: Forecast | None = None
+        self._pair: tuple[int, int] | None = None
+        self._is_new = False
+        self.table, self.outcome = CaseTable(), SectionColumn(bands)
+        self._cases = self.table.cases
+        self._cases.edited.connect(self._follow_edit)
+        self._cases.refused.connect(self._refuse)
+        self.outcome.pair_picked.connect(self._pick_pair)
+        self.outcome.caution_dragged.connect(self.caution_dragged)
+        self.mark, self.hint = ElidedLabel("warning"), ElidedLabel("muted")
+        self.hint.setText("Click a value to change it.")
+        self.new = _button("New case", "Blank every value, to type a case of your own.")
+        self.reset = _button("Reset", "Go back to the row's own values.")
+        self.new.clicked.connect(self._start_new)
+        self.reset.clicked.connect(self._reset)
+        self.problem, self.advice = plain_label(role="error", wrap=True), plain_label(wrap=True)
+        self.problem.hide()
+        self._runner = TaskRunner(self)
+        self._runner.failed.connect(self._refuse)
+        self._rest = QTimer(self, singleShot=True, interval=_REST_MILLISECONDS)
+        self._rest.timeout.connect(self._rank)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        line = QHBoxLayout()
+        for widget, stretch in ((self.mark, 1), (self.hint, 1), (self.new, 0), (self.reset, 0)):
+            line.addWidget(widget, stretch)
+        top = QWidget()
+        column = QVBoxLayout(top)
+        column.setContentsMargins(12, 2, 6, 0)
+        column.setSpacing(2)
+        column.addLayout(line)
+        column.addWidget(self.table, 1)
+        for label in (self.problem, self.advice):
+            label.setMinimumWidth(1)
+            column.addWidget(label)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        splitter.addWidget(top)
+        splitter.addWidget(self.outcome)
+        splitter.setSizes([205, 325])
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(splitter)
+
+    def present(self, subject: Subject) -> None:
+        old, new = self._subject.explanation if self._subject else None, subject.explanation
+        self._subject = subject
+        if old is None or (old.forecast, old.row) != (new.forecast, new.row):
+            original = new.forecast.rows.take(np.array([new.row]))
+            same = old is not None and old.row == new.row and alike(self._cases.original, original)
+            self._is_new &= same
+            self._pair = None
+            self._cases.start(original, self._cases.edits if same else {})
+            self._follow_edit()
+        else:
+            self._show_case()
+
+    def forget(self) -> None:
+        self._subject = self._edited = None
+        self._stop_ranking()
+        self.outcome.forget()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._stop_ranking()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_case()
+
+    def _start_new(self) -> None:
+        self._is_new = True
+        self._cases.blank(range(self._cases.rowCount()))
+
+    def _reset(self) -> None:
+        self._is_new = False
+        self._cases.start(self._cases.original, {})
+        self._follow_edit()
+
+    def _refuse(self, message: str) -> None:
+        self.problem.setText(message)
+        self.problem.show()
+
+    def _pick_pair(self, first: int, second: int) -> None:
+        self._pair = first, second
+        self._show_case()
+
+    def _follow_edit(self) -> None:
+        if self._subject is None:
+            return
+        row, self._edited = self._subject.explanation, None
+        if self._cases.edits or self._is_new:
+            self._edited = row.forecast.about(row.row, self._cases.case, row.settings)
+        self.problem.hide()
+        self._cases.show_observations(())
+        self._show_case()
+
+    def _show_case(self) -> None:
+        if self._subject is None:
+            return
+        row, pair, title = self._subject.explanation, self._subject.pair, ""
+        coupled = row.forecast.is_coupled(row.settings)
+        if self._edited is not None:
+            title = "New case" if self._is_new else f"Edited row {row.row + 1:,}"
+            row = Explanation(self._edited, 0, row.settings)
+            if set(pair or ()) != set(row.top_pair or ()):
+                pair = row.top_pair
+        caveat = "this target decided alone" if coupled else "not in the table"
+        self.mark.setText(f"{'New' if self._is_new else 'Edited'} case, {caveat}")
+        self.mark.setVisible(bool(title))
+        self.hint.setVisible(not title)
+        self.reset.setEnabled(bool(title))
+        self.outcome.present(Subject(row, self._pair or pair, title))
+        self._advise(row, coupled)
+
+    def _advise(self, row: Explanation, coupled: bool) -> None:
+        self._stop_ranking()
+        has_gaps = bool(gaps_of(self._cases.case))
+        self.advice.setVisible(has_gaps)
+        # A fixed height keeps the curve still while its α line is dragged.
+        self.advice.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        if coupled:
+            self._advised([], "Missing values are not ranked while targets are decided together.")
+        elif row.in_set.sum() == 1:
+            self._advised([], "One class is left, even without the missing values.")
+        elif has_gaps:
+            self.advice.setText("Ranking the missing values…")
+            self._rest.start()
+
+    def _stop_ranking(self) -> None:
+        self._rest.stop()
+        self._runner.cancel()
+
+    def _rank(self) -> None:
+        if self._subject and self.isVisible():
+            row, case = self._subject.explanation, self._cases.case
+            self._runner.start(
+                lambda job: rank_observations(row.forecast, row.row, case, row.settings, job),
+                lambda found: self._advised(found, self._advice_text(found)),
+            )
+
+    def _advised(self, observations: list[Observation], text: str) -> None:
+        self._cases.show_observations(observations)
+        self.advice.setText(text)
+        self.advice.setToolTip(tooltip(text))
+
+    def _advice_text(self, observations: list[Observation]) -> str:
+        best = [each for each in observations if each.chance][:_NAMED]
+        if not best:
+            if all(each.chance is None for each in observations):
+                return "No row of this table has these values, so they cannot be ranked."
+            return "No one missing value is likely to settle it."
+        variables = self._cases.original.variables
+        named = ", ".join(f"{variables[e.feature].name} {chance_text(e.chance)}" for e in best)
+        sources = {"the network" if e.source == "network" else e.source for e in best}
+        return f"Likeliest to settle it, going by {' and '.join(sorted(sources))}: {named}."
+
+
+def _button(text: str, meaning: str) -> QToolButton:
+    button = QToolButton()
+    button.setText(text)
+    button.setToolTip(tooltip(meaning))
+    return button

@@ -1,0 +1,165 @@
+"""The unlabelled rows whose labels would teach the model most."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from credal_engine.explaining.label_next import LabelQueue, label_queue
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted
+from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.file_dialog import ask_to_save
+from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.text import plain_label, tooltip
+
+Role = Qt.ItemDataRole
+_FILTERS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "TSV (*.tsv)", "JSON Lines (*.jsonl)")
+_PURPOSE = (
+    "Labels help most where the doubt comes from lack of data. Where the classes really overlap, "
+    "more labels will not settle a row."
+)
+_HEADERS = (
+    ("Row", "The row's number in the table."),
+    ("Lack of data", "From 0 to 1: doubt that more labelled rows like this one would remove."),
+    ("Overlap", "From 0 to 1: doubt that stays, because such rows really occur in both classes."),
+)
+
+
+class _QueueModel(QAbstractTableModel):
+    """The ranking, each target's prediction, then the table's own columns."""
+
+    def __init__(self, queue: LabelQueue, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._queue, predictions = queue, queue.predictions
+        targets = [forecast.target.name for forecast in predictions.forecasts]
+        self._headers = [
+            *_HEADERS,
+            *((f"Predicted {name}", f"The classes of {name} that remain.") for name in targets),
+            *((name, name) for name in predictions.table.names),
+        ]
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._queue)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self._headers)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return f"{section + 1:,}." if role == Role.DisplayRole else None
+        title, meaning = self._headers[section]
+        answers: dict[int, str] = {Role.DisplayRole: title, Role.ToolTipRole: tooltip(meaning)}
+        return answers.get(role)
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):
+            return None
+        text = self._text(index.row(), index.column())
+        return tooltip(text) if role == Role.ToolTipRole else text
+
+    def _text(self, place: int, column: int) -> str:
+        queue, row = self._queue, int(self._queue.rows[place])
+        if column == 0:
+            return str(row + 1)
+        if column < len(_HEADERS):
+            return f"{(queue.lack_of_data, queue.overlap)[column - 1][place]:.3f}"
+        if (target := column - len(_HEADERS)) < len(queue.decisions):
+            return " or ".join(queue.answer(target, place))
+        return str(queue.predictions.table.cells.iat[row, target - len(queue.decisions)])
+
+
+class LabelNextDialog(QDialog):
+    row_chosen = Signal(int)
+
+    def __init__(
+        self, predictions: Predictions, settings: Settings, parent: QWidget | None = None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("What to label next")
+        self._predictions, self._settings = predictions, settings
+        self.queue: LabelQueue | None = None
+        self.table, self.banner = Grid(), Banner("warning")
+        self.table.setAccessibleName("Rows to label")
+        self.table.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.status = plain_label(role="muted", wrap=True)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setMaximumWidth(160)
+        self.export = QPushButton("Export…", autoDefault=False)
+        self.export.setEnabled(False)
+        self.export.clicked.connect(self._ask_where)
+        self.dismiss = QPushButton("Close", autoDefault=False)
+        self.dismiss.clicked.connect(self.reject)
+        self._runner = TaskRunner(self)
+        self._runner.failed.connect(self._fail)
+        self._runner.progressed.connect(lambda share, _: self.progress.setValue(int(100 * share)))
+        self._runner.busy_changed.connect(self._show_busy)
+        self.finished.connect(self._runner.cancel)
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        line = QHBoxLayout()
+        line.addWidget(self.status, 1)
+        for widget in (self.progress, self.export, self.dismiss):
+            line.addWidget(widget)
+        column = QVBoxLayout(self)
+        column.addWidget(plain_label(_PURPOSE, wrap=True))
+        column.addWidget(self.banner)
+        column.addWidget(self.table, 1)
+        column.addLayout(line)
+        self.resize(760, 480)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self.queue is None and not self._runner.busy:
+            predictions, settings = self._predictions, self._settings
+            self.status.setText("Ranking…")
+            self._runner.start(lambda job: label_queue(predictions, settings, job), self._list)
+
+    def _show_busy(self, busy: bool) -> None:
+        self.progress.setValue(0)
+        self.progress.setVisible(busy)
+        self.export.setEnabled(self.queue is not None and not busy)
+        self.dismiss.setText("Cancel" if busy else "Close")
+
+    def _fail(self, message: str) -> None:
+        self.status.clear()
+        if self.queue is not None:
+            self.banner.say(message)
+            return
+        self.status.setText(f"Nothing to list: {message}")
+        self.table.hide()
+        self.resize(self.width(), self.minimumSizeHint().height())
+
+    def _list(self, queue: LabelQueue) -> None:
+        self.queue = queue
+        self.table.setModel(_QueueModel(queue, self))
+        self.table.selectionModel().selectionChanged.connect(self._choose)
+        for column in range(len(_HEADERS) + min(len(queue.decisions), 8)):
+            self.table.resizeColumnToContents(column)
+            self.table.setColumnWidth(column, min(self.table.columnWidth(column), 260))
+        self.status.setText(
+            f"{counted(len(queue), 'unlabelled row')}, ranked by {queue.method}. "
+            "Select one to inspect it."
+        )
+
+    def _choose(self, selected: QItemSelection) -> None:
+        if self.queue is not None and not selected.isEmpty():
+            self.row_chosen.emit(int(self.queue.rows[selected.at(0).top()]))
+
+    def _ask_where(self) -> None:
+        stem = Path(f"{Path(self._predictions.table.name).stem}-to-label")
+        ask_to_save(self, "Export the rows to label", _FILTERS, stem, self._write)
+
+    def _write(self, path: Path) -> None:
+        if (queue := self.queue) is not None:
+            self.banner.say("")
+            self._runner.start(
+                lambda job: queue.export(path, job),
+                lambda _: self.status.setText(f"Exported to {path.name}."),
+            )
