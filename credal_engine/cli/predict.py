@@ -4,7 +4,6 @@ import sys
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
 
 import pandas as pd
 
@@ -12,10 +11,13 @@ from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import read_options, refuse_overwriting
 from credal_engine.cli.model_options import with_flags
 from credal_engine.prediction.forecast import flag_notes
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.storage.export import export_frames, settings_sheet
 from credal_engine.storage.model_file import load_model
 from credal_engine.tables.reading import read_chunks
 from credal_engine.tables.writing import write_csv, write_table
+
+_CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 
 
 def run(options: Namespace) -> None:
@@ -25,21 +27,32 @@ def run(options: Namespace) -> None:
     predictor = predictor.with_settings(settings)
     notes: list[str] = []
     flagged: Counter[str] = Counter()
+    width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
     with progress() as job:
-        reading = read_options(options)
-        tables = read_chunks(options.file, reading, job, expected=predictor.column_names)
-        batches = (predictor.predict(table, job.silent()) for table in tables)
-        first = next(batches)
+        tables = read_chunks(
+            options.file,
+            read_options(options),
+            job.part(0.0, 1.0, "Predicting"),
+            expected=predictor.column_names,
+            chunk_rows=min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width),
+        )
+        batch: Predictions | None = predictor.predict(next(tables), job.silent())
+        assert batch is not None
+        sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
 
         def frames() -> Iterator[pd.DataFrame]:
-            for batch in chain([first], batches):
+            nonlocal batch
+            while batch is not None:
                 # Each chunk carries the notes of all before it.
                 notes[:] = batch.table.notes
                 flagged.update(batch.flag_counts())
                 yield from export_frames(batch, settings, job.silent())
+                # Let go of one chunk before the next is read.
+                batch = None
+                batch = next((predictor.predict(table, job.silent()) for table in tables), None)
 
         if options.output:
-            write_table(options.output, frames(), settings=settings_sheet(first, settings))
+            write_table(options.output, frames(), settings=sheet)
         else:
             write_csv(sys.stdout.buffer, frames())
-    say((*notes, *first.approximations(settings), *flag_notes(flagged)))
+    say((*notes, *approximations, *flag_notes(flagged)))

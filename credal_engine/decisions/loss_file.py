@@ -12,13 +12,14 @@ from credal_engine.tables.numbers import is_number, level_text, number_text, par
 from credal_engine.tables.reading import read_table
 from credal_engine.tables.table import MAX_CLASSES, ReadOptions
 from credal_engine.tables.text import clean, counted, listed, match_names, quoted
+from credal_engine.tables.tidying import names_totals
 from credal_engine.tables.writing import write_table
 
 CORNER = "predicted \\ true"
 
 
 def read_loss(path: str | Path, classes: Sequence[str]) -> Loss:
-    table = read_table(path, ReadOptions(header=False))
+    table = read_table(path, ReadOptions(header=False), keep_totals=any(map(names_totals, classes)))
     if len(table) > MAX_CLASSES + 1:
         raise InputError(f"{table.name}: has {len(table):,} rows, too many for a loss matrix")
     places = [table.place(row) for row in range(len(table))]

@@ -17,8 +17,10 @@ import pandas as pd
 from credal_engine.core.arrays import Array
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.tables.coded import Coded
+from credal_engine.tables.packed import cells_of, typed_column
 from credal_engine.tables.reading import read_table
-from credal_engine.tables.table import Declared, ReadOptions, Table, text_column
+from credal_engine.tables.table import Declared, ReadOptions, Table
 
 
 class DataMoved(InputError):
@@ -98,10 +100,12 @@ def store_table(
     """The table's facts. Its cells are added to `arrays`, under `folder`."""
     for place, (_, cells) in enumerate(table.cells.items()):
         job.report(place / len(table.names))
-        if isinstance(cells.dtype, pd.CategoricalDtype):
-            texts = json.dumps(cells.cat.categories.tolist()).encode()
+        if column := typed_column(cells):
+            texts = json.dumps(column.texts.tolist()).encode()
             arrays[f"{folder}{place}/texts"] = np.frombuffer(texts, np.uint8)
-            arrays[f"{folder}{place}/codes"] = cells.cat.codes.to_numpy()
+            arrays[f"{folder}{place}/codes"] = column.codes
+            if column.integers is not None:
+                arrays[f"{folder}{place}/integers"] = column.integers
         else:
             arrays[f"{folder}{place}/numbers"] = cells.to_numpy()
     if table.lines is not None:
@@ -142,9 +146,12 @@ def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
         return arrays[f"{folder}numbers"]
     codes = arrays[f"{folder}codes"]
     texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
-    if len(codes) and not 0 <= codes.min() <= codes.max() < len(texts):
+    if ((codes < 0) | (codes >= texts.size)).any():
         raise ValueError("a cell has no text")
-    return text_column(codes, texts)
+    integers = arrays.get(f"{folder}integers")
+    if integers is not None and (integers.shape, integers.dtype) != (codes.shape, np.dtype("u8")):
+        raise ValueError("a cell has no digits")
+    return cells_of(Coded(codes, texts, integers))
 
 
 def _declared(table: Table) -> list[Any]:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pandas as pd
 
-from credal_engine.core.arrays import Array, Bools, Ints
+from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.coded import Coded
 from credal_engine.tables.table import Declared, Format, ReadOptions
 
 _Result = TypeVar("_Result")
@@ -21,23 +22,6 @@ _BLOCK_CELLS = 500_000
 class Record(NamedTuple):
     line: int
     cells: list[str]
-
-
-class Coded(NamedTuple):
-    """A column whose cells are `texts[codes]`."""
-
-    codes: Ints
-    texts: Array
-
-    @classmethod
-    def of(cls, cells: Array) -> Coded:
-        codes, texts = pd.factorize(cells)
-        return cls(compact(codes, len(texts)), texts)
-
-
-def compact(codes: Ints, count: int) -> Ints:
-    """Codes from -1 to `count` in the smallest type that holds them."""
-    return codes.astype(np.min_scalar_type(-count - 1), copy=False)
 
 
 @dataclass(frozen=True)
@@ -56,22 +40,17 @@ class Block:
         return cls([Coded.of(cells) for cells in grid.reshape(len(records), width).T], lines)
 
     def row(self, row: int) -> list[str]:
-        return [texts[codes[row]] for codes, texts in self.columns]
+        return [column.cell(row) for column in self.columns]
 
-    def take(self, rows: Bools | slice) -> Block:
-        """Some rows, without the texts that only the others use."""
-        columns = []
-        for codes, texts in self.columns:
-            kept, used = pd.factorize(codes[rows])
-            columns.append(Coded(compact(kept, len(used)), texts[used]))
-        return Block(columns, self.lines[rows])
+    def take(self, rows: Bools | Ints | slice) -> Block:
+        return Block([column.take(rows) for column in self.columns], self.lines[rows])
 
     def where_all(self, holds: Callable[[int, str], bool]) -> Bools:
-        """The rows in which `holds(column, text)` is true of every cell."""
+        """The rows in which `holds(column, text)` is true of every cell, or of its layout."""
         rows = np.ones(len(self), dtype=np.bool_)
         for place in sorted(range(len(self.columns)), key=lambda at: len(self.columns[at].texts)):
-            codes, texts = self.columns[place]
-            rows &= np.array([holds(place, text) for text in texts], dtype=np.bool_)[codes]
+            column = self.columns[place]
+            rows &= np.array([holds(place, text) for text in column.texts])[column.codes]
             if not rows.any():
                 break
         return rows
@@ -88,18 +67,19 @@ def in_blocks(records: Iterable[Record], width: int) -> Iterator[Block]:
         yield Block.of(batch, width)
 
 
-def join(blocks: Sequence[Block], job: Job = UNWATCHED) -> Block:
-    if len(blocks) == 1:
-        return blocks[0]
+def join(blocks: Iterable[Block], job: Job = UNWATCHED) -> Block:
+    """Each column's parts are let go once joined, so that no table is held twice."""
+    lines: list[Ints] = []
+    parts: defaultdict[int, list[Coded]] = defaultdict(list)
+    for block in blocks:
+        lines.append(block.lines)
+        for place, column in enumerate(block.columns):
+            parts[place].append(column)
     columns = []
-    for place in range(width := len(blocks[0].columns)):
+    for place in range(width := len(parts)):
         job.report(place / width)
-        parts = [block.columns[place] for block in blocks]
-        merged = Coded.of(np.concatenate([part.texts for part in parts]))
-        renumberings = np.split(merged.codes, np.cumsum([len(part.texts) for part in parts[:-1]]))
-        codes = [new[part.codes] for new, part in zip(renumberings, parts, strict=True)]
-        columns.append(Coded(np.concatenate(codes), merged.texts))
-    return Block(columns, np.concatenate([block.lines for block in blocks]))
+        columns.append(Coded.joined(parts.pop(place)))
+    return Block(columns, np.concatenate(lines))
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,45 @@ import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.tables.numbers import decimal_evidence, level_text, number_text, parse_numbers
+from credal_engine.tables.packed import typed_column
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
 
-_TEXTS_EXAMINED = 200
+_TEXTS_EXAMINED, _ROWS_SAMPLED, _FEWEST_SAMPLED = 200, 4_000, 20
 _SLICE = 50_000
 _WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
+
+
+class Span:
+    """What matters of a column's numbers. The first ones often spare a look at all of them."""
+
+    def __init__(self, numbers: Floats) -> None:
+        self._numbers = numbers
+        self._first = _distinct(numbers[:1000])
+
+    @cached_property
+    def size(self) -> int:
+        """How many different numbers there are."""
+        return len(_distinct(self._numbers))
+
+    def size_up_to(self, most: int) -> int:
+        return most if len(self._first) >= most else min(self.size, most)
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        return float(np.nanmin(self._numbers)), float(np.nanmax(self._numbers))
+
+    @property
+    def middle(self) -> float:
+        return float(np.median(_distinct(self._numbers)))
+
+    @cached_property
+    def whole(self) -> bool:
+        return not any(np.any(np.floor(some) < some) for some in (self._first, self._numbers))
+
+
+def _distinct(numbers: Floats) -> Floats:
+    return np.unique(numbers[~np.isnan(numbers)])
 
 
 class Contents:
@@ -30,14 +63,13 @@ class Contents:
         self.table, self.name = table, name
         self.markers = {"", *map(clean, markers)}
         self._cells = table.cells[name]
-        self.typed = isinstance(self._cells.dtype, pd.CategoricalDtype)
+        self.typed = self._cells.dtype.kind == "O"
 
     @cached_property
     def _distinct(self) -> tuple[Ints, Array]:
-        if self.typed:
-            cells = self._cells.array
-            assert isinstance(cells, pd.Categorical)
-            return cells.codes, np.asarray(cells.categories, dtype=object)
+        if typed := typed_column(self._cells):
+            column = typed.unpacked()
+            return column.codes, column.texts
         return pd.factorize(self._cells.to_numpy(), use_na_sentinel=False)
 
     @property
@@ -70,8 +102,17 @@ class Contents:
     @cached_property
     def spread(self) -> list[str]:
         """Some of the values that are not missing, from all over the column."""
-        filled = np.flatnonzero(~self.marked & (self.counts > 0))
-        return list(self.texts[filled[:: len(filled) // _TEXTS_EXAMINED + 1]])
+        texts = self._sampled_texts()
+        if len(texts) < _FEWEST_SAMPLED:
+            texts = self.texts[~self.marked & (self.counts > 0)].tolist()
+        return texts[:: len(texts) // _TEXTS_EXAMINED + 1]
+
+    def _sampled_texts(self) -> list[str]:
+        """From evenly spaced rows, so that a packed column need not be spelled out."""
+        if (column := typed_column(self._cells)) is None:
+            return []
+        sample = column.take(slice(None, None, len(column.codes) // _ROWS_SAMPLED + 1))
+        return [text for text in map(clean, sample.unpacked().texts) if text not in self.markers]
 
     @cached_property
     def unit(self) -> str:
@@ -134,8 +175,16 @@ class Contents:
         return strays
 
     @cached_property
-    def distinct_numbers(self) -> Floats:
-        return np.unique(self.numbers[~np.isnan(self.numbers) & (self.counts > 0)])
+    def stray_counts(self) -> Counter[str]:
+        return self.tally(self.strays)
+
+    def gap_counts(self) -> Counter[str]:
+        """The rows of each marker, in a column that is read as numbers."""
+        return self.tally(np.isnan(self.numbers) & ~self.strays)
+
+    @cached_property
+    def span(self) -> Span:
+        return Span(self.numbers[self.counts > 0])
 
     @cached_property
     def labels(self) -> list[str]:
@@ -167,7 +216,7 @@ class Contents:
             totals["" if not self.typed and text == "nan" else text] += int(self.counts[value])
         return totals
 
-    def first_place(self, which: Bools) -> tuple[str, str]:
-        """The first of some values in the file, and where it is."""
-        row = int(np.argmax(which[self.codes]))
+    def first_stray(self) -> tuple[str, str]:
+        """Its text, and where it is in the file."""
+        row = int(np.argmax(self.stray_rows()))
         return self.texts[self.codes[row]], self.table.place(row)

@@ -13,10 +13,10 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.blocks import watched
 from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
-from credal_engine.tables.contents import Contents
 from credal_engine.tables.describing import describe, markers_of
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.guessing import class_problem, continuous_values
+from credal_engine.tables.packed_contents import contents_of
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, quoted
@@ -34,7 +34,7 @@ class _Study:
         self.edit = edit
         markers = known.missing_markers if known else markers_of(table, name, edit)
         unit = known.unit if known and known.kind == "numeric" else None
-        self._contents = Contents(table, name, markers, unit)
+        self._contents = contents_of(table, name, markers, unit)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}
         if known and known.role not in SET_ASIDE:

@@ -1,10 +1,11 @@
 """CSV, TSV and space-aligned text."""
 
 import io
+import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 import numpy as np
@@ -12,8 +13,10 @@ import pandas as pd
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.blocks import Block, Coded, Record, Source, in_blocks
+from credal_engine.tables.blocks import Block, Record, Source, in_blocks
+from credal_engine.tables.coded import Coded
 from credal_engine.tables.decoding import from_start, share_read
+from credal_engine.tables.digits import CELL_BYTES
 from credal_engine.tables.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.separators import Splitter, choose_splitter
 from credal_engine.tables.table import ReadOptions
@@ -23,6 +26,7 @@ _BLOCK_CHARACTERS = 8_000_000
 _HEAD_CHARACTERS = 1_000_000
 _LONGEST_HEAD_LINE = 10_000_000
 _FEWEST_LINES_FOR_PANDAS = 500
+_FEWEST_BYTES_PACKED = 1_000_000
 _JSON = re.compile(r'\s*(\[?\s*\{\s*"[^"]*"\s*:|[\[{]\s*$)')
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 
@@ -46,10 +50,11 @@ def open_delimited(
     head = list(islice(records, len(lines)))
     layout = find_layout(name, head, options, expected)
     reader = _Reader(name, splitter, len(layout.header), log)
+    top = [row for row in head if row.line >= layout.first_line and len(row.cells) == reader.width]
     at_end = layout.first_line > head[-1].line and next(records, None) is None
 
     def blocks() -> Iterator[Block]:
-        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line):
+        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line, top):
             job.report(share_read(stream))
             yield block
 
@@ -86,8 +91,26 @@ class _Reader:
     splitter: Splitter
     width: int
     log: LineNotes
+    packing: set[int] = field(default_factory=set)
 
-    def blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
+    def blocks(self, stream: io.TextIOWrapper, line: int, top: list[Record]) -> Iterator[Block]:
+        """In a large file, the `top` rows and then each block show which columns to pack."""
+        large = os.fstat(stream.fileno()).st_size >= _FEWEST_BYTES_PACKED
+        if large and top:
+            self._packed(Block.of(top, self.width))
+        for block in self._blocks(stream, line):
+            yield self._packed(block) if large else block
+
+    def _packed(self, block: Block) -> Block:
+        self.packing.clear()
+        self.packing.update(at for at, each in enumerate(block.columns) if each.worth_packing())
+        columns = [
+            column.packed() if place in self.packing else column
+            for place, column in enumerate(block.columns)
+        ]
+        return Block(columns, block.lines)
+
+    def _blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
         while text := stream.read(_BLOCK_CHARACTERS) + stream.readline():
             text += "" if text.endswith("\n") else "\n"
             if (block := self._regular_block(text, line)) is not None:
@@ -101,16 +124,28 @@ class _Reader:
 
     def _regular_block(self, text: str, line: int) -> Block | None:
         """None unless each line is one row of the right width."""
-        rows, separator = text.count("\n"), self.splitter.separator
+        content, separator = text.encode(), self.splitter.separator
+        rows = _count("\n", content)
         unfit = self.splitter.aligned or not separator.isascii() or "\0" in text
         if unfit or rows < _FEWEST_LINES_FOR_PANDAS or text.startswith("\ufeff"):
             return None
+        if (columns := self._columns(content, rows)) is None:
+            return None
+        # pandas pads a short line without a word, so count the separators.
+        inside = sum(_occurrences(separator, column) for column in columns) if '"' in text else 0
+        if _count(separator, content) - inside != rows * (self.width - 1):
+            return None
+        return Block(columns, np.arange(line, line + rows))
+
+    def _columns(self, content: bytes, rows: int) -> list[Coded] | None:
+        # "category" would turn 007 into 7.
+        types = [f"S{CELL_BYTES}" if at in self.packing else "O" for at in range(self.width)]
         try:
             frame = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep=separator,
+                io.BytesIO(content),
+                sep=self.splitter.separator,
                 header=None,
-                dtype=object,  # "category" would turn 007 into 7.
+                dtype=dict(enumerate(types)),
                 na_filter=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -120,12 +155,14 @@ class _Reader:
             return None
         if frame.shape != (rows, self.width):
             return None
-        columns = [Coded.of(cells.to_numpy()) for _, cells in frame.items()]
-        # pandas pads a short line without a word, so count the separators.
-        inside = sum(_occurrences(separator, column) for column in columns) if '"' in text else 0
-        if text.count(separator) - inside != rows * (self.width - 1):
-            return None
-        return Block(columns, np.arange(line, line + rows))
+        columns = [
+            Coded.of_bytes(np.asarray(cells, kind)) if kind != "O" else Coded.of(cells.to_numpy())
+            for kind, (_, cells) in zip(types, frame.items(), strict=True)
+        ]
+        if too_long := {place for place, column in enumerate(columns) if column is None}:
+            self.packing.difference_update(too_long)
+            return self._columns(content, rows)
+        return [column for column in columns if column]
 
     def _fitted(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -146,6 +183,10 @@ class _Reader:
                     f"{self.name}, line {line}: has {len(cells):,} cells where the table has "
                     f"{self.width:,}; check the separator, and quote any value that holds one"
                 )
+
+
+def _count(character: str, content: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
 
 
 def _occurrences(character: str, column: Coded) -> int:

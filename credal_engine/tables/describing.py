@@ -2,8 +2,6 @@
 
 from collections import Counter
 
-import numpy as np
-
 from credal_engine.tables.columns import Column, ColumnEdit, Role
 from credal_engine.tables.contents import Contents
 from credal_engine.tables.guessing import guess_kind, guess_role
@@ -43,8 +41,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     spellings: dict[str, str] = {}
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
-        missing = contents.tally(np.isnan(contents.numbers) & ~contents.strays)
-        missing += _count_strays(contents, notes)
+        missing = contents.gap_counts() + _count_strays(contents, notes)
         if contents.unit:
             notes.append(f"read as numbers, without the unit {quoted(contents.unit)}.")
         elif contents.typed and any(text.endswith("%") for text in contents.spread):
@@ -82,10 +79,10 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
 
 
 def _count_strays(contents: Contents, notes: list[str]) -> Counter[str]:
-    strays = contents.tally(contents.strays)
+    strays = contents.stray_counts
     if not strays:
         return strays
-    text, place = contents.first_place(contents.strays)
+    text, place = contents.first_stray()
     if strays.total() == 1:
         notes.append(f"{quoted(text)} on {place} is not a number, and counts as missing.")
     else:

@@ -7,9 +7,10 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.tables.blocks import compact
+from credal_engine.tables.coded import compact
 from credal_engine.tables.columns import Column
 from credal_engine.tables.contents import Contents
+from credal_engine.tables.packed_contents import contents_of
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import fold, listed, match_names
@@ -25,7 +26,7 @@ def encode_rows(table: Table, features: Sequence[Column]) -> Rows:
     values = []
     flags: dict[str, Bools] = {}
     for column, name in zip(features, filter(None, names), strict=True):
-        contents = Contents(table, name, column.missing_markers, column.unit)
+        contents = contents_of(table, name, column.missing_markers, column.unit)
         encoded = encode(contents, column)
         if column.kind == "numeric":
             odd, cause = contents.stray_rows(), "not a number"

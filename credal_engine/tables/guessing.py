@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from credal_engine.tables.columns import Role
 from credal_engine.tables.contents import Contents
 from credal_engine.tables.numbers import is_number
@@ -33,7 +31,8 @@ def guess_kind(contents: Contents) -> Kind:
         return declared.kind
     if not _holds_numbers(contents) or _holds_padded_codes(contents):
         return "categorical"
-    yes_or_no = contents.distinct_numbers.tolist() == [0, 1] and not contents.strays.any()
+    span = contents.span
+    yes_or_no = span.size_up_to(3) == 2 and span.ends == (0, 1) and not contents.stray_counts
     return "categorical" if yes_or_no else "numeric"
 
 
@@ -44,12 +43,12 @@ def _holds_numbers(contents: Contents) -> bool:
     some = [text.removesuffix(contents.unit) for text in contents.spread]
     if len(some) > 50 and sum(map(is_number, some)) < len(some) / 4:
         return False
-    distinct, filled = len(contents.distinct_numbers), contents.filled
-    strays = int(contents.counts[contents.strays].sum())
+    distinct, filled = contents.span.size_up_to(11), contents.filled
+    strays = contents.stray_counts.total()
     if not distinct or not strays:
         return distinct > 0
     varied = distinct > 10 or 2 * distinct > filled
-    few_words = int(contents.strays.sum()) <= 5 and strays <= filled / 3
+    few_words = len(contents.stray_counts) <= 5 and strays <= filled / 3
     if varied:
         return few_words or strays <= 0.1 * filled
     return strays <= max(0.01 * filled, min(2, 0.1 * filled))
@@ -65,25 +64,26 @@ def _holds_padded_codes(contents: Contents) -> bool:
 def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[Role, str]:
     """A role and, for a column that is set aside, the reason."""
     numeric = kind == "numeric"
-    distinct = len(contents.distinct_numbers) if numeric else len(levels)
+    distinct = contents.span.size_up_to(2) if numeric else len(levels)
     if distinct == 0:
         return "ignored", "it has no numbers" if contents.filled else "it is empty"
     declared = contents.table.declared.get(contents.name)
     if distinct == 1 and not (declared and len(declared.levels) > 1):
         return "ignored", "it has only one value"
     words = _name_words(contents.name)
-    named_id = _ID_NAME.fullmatch(words) is not None and distinct > max(0.3 * contents.filled, 2)
+    named_id = _ID_NAME.fullmatch(words) is not None and (
+        (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
+    )
     if numeric:
         if "date" in words.split() and _in_range(contents, *_SPREADSHEET_DAYS):
             return "ignored", "it holds dates"
-        whole = bool(np.all(contents.distinct_numbers % 1 == 0))
-        identifies = whole and (named_id or _counts_rows(contents))
+        identifies = contents.span.whole and (named_id or _counts_rows(contents))
         return ("id", "it looks like an identifier") if identifies else ("feature", "")
     return _text_role(contents, distinct, words, named_id)
 
 
 def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
-    return bool(lowest <= contents.distinct_numbers[0] and contents.distinct_numbers[-1] <= highest)
+    return lowest <= contents.span.ends[0] and contents.span.ends[1] <= highest
 
 
 def _name_words(name: str) -> str:
@@ -93,16 +93,16 @@ def _name_words(name: str) -> str:
 
 def _counts_rows(contents: Contents) -> bool:
     """Whole numbers that run 1, 2, 3, or long and nearly unique ones in an unnamed first column."""
-    numbers, rows = contents.distinct_numbers, contents.filled
+    span, rows = contents.span, contents.filled
     if contents.table.format == "frame":
         return False
-    consecutive = len(numbers) == rows and numbers[-1] - numbers[0] == rows - 1
+    consecutive = span.size == rows and span.ends[1] - span.ends[0] == rows - 1
     if contents.name == "#1":
-        index = bool(contents.table.reading.header) and len(numbers) == rows
-        long_codes = rows >= 20 and len(numbers) >= 0.9 * rows and np.median(numbers) >= 1e5
+        index = bool(contents.table.reading.header) and span.size == rows
+        long_codes = rows >= 20 and span.size >= 0.9 * rows and span.middle >= 1e5
         return bool(index or long_codes or (consecutive and rows >= 5))
     leads = contents.name == contents.table.cells.columns[0]
-    return bool(consecutive and rows >= 20 and (leads or numbers[0] in (0, 1)))
+    return bool(consecutive and rows >= 20 and (leads or span.ends[0] in (0, 1)))
 
 
 def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
@@ -125,12 +125,12 @@ def continuous_values(contents: Contents) -> int:
     declared = contents.table.declared.get(contents.name)
     if (declared and declared.kind == "categorical") or not _holds_numbers(contents):
         return 0
-    numbers = contents.distinct_numbers
-    count = len(numbers)
+    span = contents.span
+    count = span.size
     mostly_unique = 2 * count > contents.filled
-    if np.any(numbers % 1 != 0):
+    if not span.whole:
         return count if count > 12 or (mostly_unique and count > 3) else 0
-    class_codes = count > 0 and numbers[0] in (0, 1) and numbers[-1] - numbers[0] == count - 1
+    class_codes = count > 0 and span.ends[0] in (0, 1) and span.ends[1] - span.ends[0] == count - 1
     return count if (count > 30 and not class_codes) or (mostly_unique and count > 10) else 0
 
 

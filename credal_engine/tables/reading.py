@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
@@ -16,13 +17,13 @@ from credal_engine.tables.blocks import Block, Source, join
 from credal_engine.tables.decoding import open_text
 from credal_engine.tables.delimited import open_delimited
 from credal_engine.tables.numbers import decimal_evidence
+from credal_engine.tables.packed import cells_of
 from credal_engine.tables.table import (
     GUESS,
     MAX_FILE_BYTES,
     ReadOptions,
     Table,
     line_word,
-    text_column,
     unique_names,
 )
 from credal_engine.tables.text import quoted
@@ -30,7 +31,7 @@ from credal_engine.tables.tidying import LineNotes, tidy
 from credal_engine.tables.workbooks import open_workbook
 
 STREAM_DETECTION_BYTES = 128 * 1024**2
-_TEXTS_EXAMINED = 20_000
+_TEXTS_EXAMINED = 4_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -40,11 +41,12 @@ def read_table(
     job: Job = UNWATCHED,
     *,
     expected: Sequence[str] = (),
+    keep_totals: bool = False,
 ) -> Table:
     """`expected` holds a model's column names, as a hint for finding the header."""
     job = job.part(0.0, 1.0, f"Reading {Path(path).name}")
-    with _open(Path(path), options, expected, job.part(0.0, 0.85), whole=True) as file:
-        return file.table(join(list(file.blocks()), job.part(0.85, 0.95)), job.part(0.95, 1.0))
+    with _open(Path(path), options, expected, job.part(0.0, 0.85), True, keep_totals) as file:
+        return file.table(join(file.blocks(), job.part(0.85, 0.95)), job.part(0.95, 1.0))
 
 
 def read_chunks(
@@ -72,14 +74,21 @@ def read_chunks(
 
 @contextmanager
 def _open(
-    path: Path, options: ReadOptions, expected: Sequence[str], job: Job, whole: bool
+    path: Path,
+    options: ReadOptions,
+    expected: Sequence[str],
+    job: Job,
+    whole: bool,
+    keep_totals: bool = False,
 ) -> Iterator[_OpenFile]:
     job.report(0.0)
     try:
         size, signature = _inspect(path, whole)
         if signature == _ZIP:
             source = open_workbook(path, options, expected, job)
-            yield _OpenFile(path, options, expected, source, LineNotes(line_word("xlsx")))
+            yield _OpenFile(
+                path, options, expected, source, LineNotes(line_word("xlsx")), keep_totals
+            )
             return
         log = LineNotes(line_word("text"))
         window = size if whole else STREAM_DETECTION_BYTES
@@ -88,7 +97,7 @@ def _open(
                 source = open_arff(path.name, stream, log, job)
             else:
                 source = open_delimited(path.name, stream, options, expected, log, job)
-            yield _OpenFile(path, options, expected, source, log)
+            yield _OpenFile(path, options, expected, source, log, keep_totals)
     except FileNotFoundError as error:
         raise InputError(f"{path}: there is no such file") from error
     except OSError as error:
@@ -142,10 +151,13 @@ class _OpenFile:
         expected: Sequence[str],
         source: Source,
         log: LineNotes,
+        keep_totals: bool,
     ) -> None:
         self._path, self._options, self._source, self._log = path, options, source, log
         tidied = source.format != "arff"
-        self._rest = tidy(source.blocks, source.header, log) if tidied else source.blocks
+        self._rest = (
+            tidy(source.blocks, source.header, log, keep_totals) if tidied else source.blocks
+        )
         first = next(self._rest, None)
         if first is None:
             raise InputError(f"{path.name}: has a header but no rows")
@@ -159,7 +171,7 @@ class _OpenFile:
 
     def _guess_decimal(self) -> str:
         each = max(_TEXTS_EXAMINED // len(self._first.columns), 5)
-        texts = (text for column in self._first.columns for text in column.texts[:each])
+        texts = (text for column in self._first.columns for text in column.first_texts(each))
         mark, ambiguous = decimal_evidence(texts)
         if mark is None and ambiguous:
             semicolons = self._source.reading.separator == ";"
@@ -181,19 +193,19 @@ class _OpenFile:
 
     def _check_void(self, block: Block) -> None:
         for place in self._void:
-            codes, texts = block.columns[place]
-            if "".join(texts).strip():
-                line = next(n for n, c in zip(block.lines, codes, strict=True) if texts[c].strip())
+            column = block.columns[place]
+            if "".join(column.texts).strip():
+                line = block.lines[[bool(cell.strip()) for cell in column.cells()].index(True)]
                 raise InputError(
                     f"{self._path.name}, {line_word(self._source.format)} {line}: "
                     f"column {place + 1} has a value but no name; give it one in the header"
                 )
 
     def table(self, block: Block, job: Job = UNWATCHED) -> Table:
-        columns: list[pd.Categorical[str]] = []
+        columns: list[ExtensionArray] = []
         for column in block.columns:
             job.report(len(columns) / len(block.columns))
-            columns.append(text_column(*column))
+            columns.append(cells_of(column))
         return Table(
             name=self._path.name,
             source=self._path,

@@ -63,7 +63,7 @@ class Declared:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`cells` holds categories of str as typed; only a DataFrame's numbers stay numbers.
+    """`cells` holds str as typed, as categories or packed; a DataFrame's numbers stay numbers.
 
     `options` is what was asked and `reading` what was used. `lines` is each row's line in its file.
     """

@@ -9,11 +9,14 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools
 from credal_engine.tables.blocks import Block
-from credal_engine.tables.numbers import is_number
+from credal_engine.tables.numbers import decimal_evidence, is_number, parse_numbers
 from credal_engine.tables.text import fold
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
+_DIGIT = re.compile("[0-9]")
+_KEPT_TOTAL = "Kept a row that is named like totals, since its numbers are like the others"
 _LINES_NAMED = 3
+_ROWS_COMPARED = 1_000
 
 
 class LineNotes:
@@ -39,7 +42,9 @@ class LineNotes:
         return notes
 
 
-def tidy(blocks: Iterable[Block], header: list[str], log: LineNotes) -> Iterator[Block]:
+def tidy(
+    blocks: Iterable[Block], header: list[str], log: LineNotes, keep_totals: bool
+) -> Iterator[Block]:
     """Without empty rows, repeats of the header, their titles, and a last row of totals."""
     names = [fold(name) for name in header]
     marked = ((block, _repeats(block, names)) for block in _filled(blocks, log))
@@ -52,9 +57,10 @@ def tidy(blocks: Iterable[Block], header: list[str], log: LineNotes) -> Iterator
             titles[row] = len(names) > 1 and sum(map(bool, map(str.strip, block.row(row)))) == 1
         unwanted = repeats | titles
         log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
-        if following is None and _ends_in_totals(block):
-            unwanted[-1] = True
-            log.add("Left out a row of totals", block.lines[-1:])
+        if following is None and not keep_totals and _ends_in_totals(block):
+            unwanted[-1] = not _ends_like_the_rest(block)
+            fate = "Left out a row of totals" if unwanted[-1] else _KEPT_TOTAL
+            log.add(fate, block.lines[-1:])
         if not unwanted.all():
             yield block.take(~unwanted) if unwanted.any() else block
 
@@ -71,19 +77,43 @@ def _repeats(block: Block, names: list[str]) -> Bools:
     # Among one column's values, or under names that are numbers, a match may be a real row.
     if len(names) < 2 or all(not name or is_number(name) for name in names):
         return np.zeros(len(block), dtype=np.bool_)
+    shapes = [_DIGIT.sub("0", name) for name in names]
+    repeats = block.where_all(lambda place, text: _DIGIT.sub("0", fold(text)) == shapes[place])
+    if not repeats.any():
+        return repeats
+    # Only now are the digits of packed columns worth spelling out.
+    block = Block([column.unpacked() for column in block.columns], block.lines)
     repeats = block.where_all(lambda place, text: fold(text) == names[place])
     # So may a match in which every name is also one of its column's levels.
-    elsewhere = (np.isin(codes[~repeats], codes[repeats]).any() for codes, _ in block.columns)
+    elsewhere = (np.isin(each.codes[~repeats], each.codes[repeats]).any() for each in block.columns)
     return np.zeros_like(repeats) if repeats.any() and all(elsewhere) else repeats
+
+
+def names_totals(text: str) -> bool:
+    return _TOTAL.fullmatch(fold(text)) is not None
 
 
 def _ends_in_totals(block: Block) -> bool:
     """A word such as "Total", found nowhere above, and otherwise only numbers."""
     cells = block.row(-1)
     words = [place for place, cell in enumerate(cells) if cell.strip() and not is_number(cell)]
-    if len(words) != 1 or not _TOTAL.fullmatch(fold(cells[words[0]])):
+    if len(words) != 1 or not names_totals(cells[words[0]]):
         return False
     codes = block.columns[words[0]].codes
     leads = not any(cell.strip() for cell in cells[: words[0]])
     sparse = not all(cell.strip() for cell in cells)
     return len(cells) > 1 and (leads or sparse) and int(np.sum(codes == codes[-1])) == 1
+
+
+def _ends_like_the_rest(block: Block) -> bool:
+    """Whether the last row is full, and each of its numbers is within the range of those above."""
+    for cell, column in zip(block.row(-1), block.columns, strict=True):
+        if not cell.strip():
+            return False
+        if is_number(cell):
+            cells = column.take(slice(-_ROWS_COMPARED, None)).cells()
+            numbers = parse_numbers(cells, decimal_evidence(cells)[0] or ".")
+            above, last = numbers[:-1], numbers[-1]
+            if not (np.any(above <= last) and np.any(above >= last)):
+                return False
+    return True

@@ -16,12 +16,13 @@ import pandas as pd
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.csv_lines import lines
 from credal_engine.tables.text import FORMULA_STARTS
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 
-_SLICE_CELLS = 200_000
+_SLICE_CELLS, _CSV_CELLS = 200_000, 500_000
 _HARMLESS = re.compile(r"[+-]|[+-][.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)?%?")
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
@@ -57,7 +58,7 @@ def write_table(
         elif suffix == ".jsonl":
             _write_json_lines(stream, _slices(chunks, job))
         else:
-            pieces = _delimited(_slices(chunks, job), "\t" if suffix == ".tsv" else ",")
+            pieces = _delimited(_slices(chunks, job, _CSV_CELLS), "\t" if suffix == ".tsv" else ",")
             first = next(pieces, b"")
             # Without the mark, Excel shows accents wrongly.
             stream.write(first if first.isascii() else codecs.BOM_UTF8 + first)
@@ -66,7 +67,7 @@ def write_table(
 
 
 def write_csv(stream: BinaryIO, chunks: Iterable[pd.DataFrame]) -> None:
-    stream.writelines(_delimited(_slices(chunks, UNWATCHED), ","))
+    stream.writelines(_delimited(_slices(chunks, UNWATCHED, _CSV_CELLS), ","))
 
 
 def _slices(
@@ -97,9 +98,9 @@ def _rendered(
 
 def _delimited(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[bytes]:
     for count, frame in enumerate(frames):
-        header = [] if count else [separator.join(_field(str(name)) for name in frame.columns)]
-        rows = map(separator.join, _rendered(frame, _field, str, ""))
-        yield "\n".join([*header, *rows, ""]).encode(errors="replace")
+        names = [] if count else [separator.join(_field(str(name)) for name in frame.columns), ""]
+        header = "\n".join(names).encode(errors="replace")
+        yield b"".join([header, *lines(frame, separator, _field)])
 
 
 def _field(text: str) -> str:
@@ -112,8 +113,8 @@ def _write_json_lines(stream: BinaryIO, frames: Iterable[pd.DataFrame]) -> None:
     for frame in frames:
         keys = [as_json(str(name)).replace("%", "%%") for name in frame.columns]
         template = "{" + ", ".join(f"{key}: %s" for key in keys) + "}\n"
-        lines = [template % row for row in _rendered(frame, as_json, str, "null")]
-        stream.write("".join(lines).encode(errors="replace"))
+        rows = [template % row for row in _rendered(frame, as_json, str, "null")]
+        stream.write("".join(rows).encode(errors="replace"))
 
 
 def _write_workbook(

@@ -3,6 +3,7 @@ import io
 import json
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from python_calamine import CalamineWorkbook
@@ -79,3 +80,30 @@ def test_refusals(tmp_path, monkeypatch, name, message):
     with pytest.raises(InputError, match=message):
         write_table(tmp_path / name, CHUNKS)
     assert not list(tmp_path.iterdir())
+
+
+def test_floats_are_written_as_python_formats_them(tmp_path):
+    rng = np.random.default_rng(0)
+    powers = 10.0 ** np.arange(-110, 12)
+    values = np.concatenate(
+        [
+            rng.random(20_000) * rng.choice(powers[95:], 20_000),
+            (rng.integers(10**8, 10**9, 3000) + 0.5) / 1e9,
+            *(rng.random(300).round(places) for places in range(1, 10)),
+            *(
+                powers * near
+                for near in (1, 1 - 1e-16, 1 - 4e-10, 1 - 6e-10, 1 + 6e-9, 2, 2.5, -1.5)
+            ),
+            [0.0, -0.0, 5e-324, -1.23456789e-300, np.nan, np.inf],
+        ]
+    )
+    write_table(tmp_path / "out.csv", [pd.DataFrame({"x": values})])
+    expected = [f"{x:.9g}" if np.isfinite(x) else "" for x in values]
+    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == expected
+
+
+def test_very_long_texts_and_zero_bytes_are_written_whole(tmp_path):
+    texts = ["a\0b\0", "x" * 100_000, *"ÿ" * 500]
+    write_table(tmp_path / "out.csv", [pd.DataFrame({"t": texts, "n": range(502)})])
+    lines = (tmp_path / "out.csv").read_text("utf-8-sig").splitlines()
+    assert lines[1:] == [f"{text},{n}" for n, text in enumerate(texts)]

@@ -1,0 +1,98 @@
+"""Opening a CSV against pandas.read_csv, and streaming predictions, on synthetic files.
+
+Each figure comes from a process of its own. CREDAL_FILE_ROWS replaces the million rows.
+"""
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import synthetic_frame
+
+ROWS = int(os.environ.get("CREDAL_FILE_ROWS", "1000000"))
+PANDAS = ("import pandas", "pandas.read_csv(sys.argv[1])")
+OPEN = ("from credal_engine import prepare, read_table", "prepare(read_table(sys.argv[1])).rows()")
+COMMAND = ("from credal_engine.cli.main import main", "assert main(sys.argv[1:]) == 0")
+MEASURE = """
+import json, resource, sys, time
+{0}
+wall, cpu = time.perf_counter(), time.process_time()
+{1}
+wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+if sys.platform == "linux":
+    # There, ru_maxrss starts from the parent's size.
+    peak = 1024 * int(open("/proc/self/status").read().partition("VmHWM:")[2].split()[0])
+else:
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(json.dumps([wall, cpu, peak / 1e6]), file=sys.stderr)
+"""
+
+
+def measure(script, *arguments):
+    """Wall seconds, CPU seconds and the peak megabytes of the process."""
+    command = [sys.executable, "-c", MEASURE.format(*script), *map(str, arguments)]
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
+    return json.loads(done.stderr.splitlines()[-1])
+
+
+def write_levels(path, rows):
+    """At most 100,000 different rows, repeated."""
+    features, labels = synthetic_frame(min(rows, 100_000))
+    frame = features.replace(dict(enumerate(["low", "mid", "high", "top"]))).assign(y=labels)
+    header, body = frame.to_csv(index=False, lineterminator="\n").encode().split(b"\n", 1)
+    with path.open("wb") as stream:
+        stream.writelines([header + b"\n", *[body] * (rows // len(frame))])
+
+
+def write_floats(path, rows, style):
+    random = np.random.default_rng(0)
+    line = ",".join([style] * 20) + ",c%d\n"
+    with path.open("w") as stream:
+        stream.write(",".join(f"x{m}" for m in range(20)) + ",y\n")
+        for _ in range(rows // 10_000):
+            labels = random.integers(5, size=(10_000, 1))
+            values = np.hstack([random.normal(labels / 4, size=(10_000, 20)), labels])
+            stream.writelines(line % tuple(row) for row in values.tolist())
+
+
+def print_opening(kind, path):
+    (base_wall, base_cpu, _), (wall, cpu, peak) = measure(PANDAS, path), measure(OPEN, path)
+    print(
+        f"Open {ROWS:,} x 20, {kind}: {wall:.1f} s against {base_wall:.1f} s, "
+        f"{wall / base_wall:.1f}x ({cpu / base_cpu:.1f}x in CPU time); peak {peak:,.0f} MB",
+        flush=True,
+    )
+
+
+def print_predicting(path, model):
+    write_levels(path, 10_000)
+    measure(COMMAND, "train", path, "--target", "y", "-o", model)
+    measure(COMMAND, "predict", model, path)  # Warms the kernels.
+    for rows in (ROWS, 10 * ROWS):
+        write_levels(path, rows)
+        wall, cpu, peak = measure(COMMAND, "predict", model, path)
+        print(
+            f"Predict {rows:,} rows: {rows / wall:,.0f} rows/s "
+            f"({rows / cpu:,.0f} in CPU time); peak {peak:,.0f} MB",
+            flush=True,
+        )
+
+
+def main():
+    if importlib.util.find_spec("resource") is None:
+        print("Skipped: peak memory is measured on Linux and macOS only.")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "synthetic.csv")
+        write_levels(path, ROWS)
+        print_opening("levels", path)
+        for kind, style in (("floats of 6 decimals", "%.6f"), ("floats of 17 digits", "%r")):
+            write_floats(path, ROWS, style)
+            print_opening(kind, path)
+        print_predicting(path, Path(folder, "synthetic.model"))
