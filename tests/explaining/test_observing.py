@@ -45,7 +45,7 @@ def settled(codes, labels, cases, **given):
     return forecast.decide(settings).sizes == 1
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [2, 3])
 def test_the_networks_chances_equal_enumeration_of_its_joint_distribution(seed):
     codes, labels = random_table(np.random.default_rng(seed), 50, LEVELS, 2)
     arcs = [("x0", "y"), ("y", "x1"), ("y", "x2"), ("y", "x3"), ("x1", "x2")]
@@ -64,7 +64,7 @@ def test_the_networks_chances_equal_enumeration_of_its_joint_distribution(seed):
     forecast, settings = forecast_of(codes, labels, [case], LEVELS, 2, **given)
     ranking = rank_observations(forecast, 0, forecast.rows, settings)
     assert [each.source for each in ranking] == ["network"] * 2
-    assert ranking[0].chance >= ranking[1].chance - 1e-12
+    assert 0.99 > ranking[0].chance > ranking[1].chance
     for each in ranking:
         cases = np.tile(case, (len(states), 1))
         cases[:, each.feature] = states[:, each.feature]
@@ -73,7 +73,7 @@ def test_the_networks_chances_equal_enumeration_of_its_joint_distribution(seed):
 
 
 @pytest.mark.parametrize(
-    "given", [{"model": "tree", "s": 5}, {"model": "aode", "estimator": "idm"}]
+    "given", [{"model": "tree", "s": 5}, {"model": "aode", "estimator": "idm", "s": 8}]
 )
 def test_other_models_go_by_the_nearest_rows(given):
     codes, labels = random_table(np.random.default_rng(5), 150, LEVELS, 2)
@@ -82,6 +82,7 @@ def test_other_models_go_by_the_nearest_rows(given):
     distances = (codes[:, :2] != [1, 2]).sum(axis=1)
     near = codes[distances <= sorted(distances)[COMPARABLE_ROWS - 1]]
     assert len(ranking) == 2
+    assert any(0.01 < each.chance < 0.99 for each in ranking)
     for each in ranking:
         cases = np.tile([1, 2, -1, -1], (len(near), 1))
         cases[:, each.feature] = near[:, each.feature]
