@@ -16,7 +16,8 @@ def class_costs(loss: Floats) -> Floats | None:
         return np.ones(1)
     regret = loss - np.diag(loss)
     costs: Floats = regret.max(axis=0)
-    uniform = np.allclose(regret + np.diag(costs), costs, rtol=1e-12, atol=0)
+    np.fill_diagonal(regret, costs)
+    uniform = (regret.min(axis=0) >= costs * (1 - 1e-12)).all()
     return costs if uniform and (costs > 0).all() else None
 
 

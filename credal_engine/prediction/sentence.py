@@ -56,12 +56,14 @@ def _odds(facts: PairFacts) -> str:
     if first > 1e6 * second:
         return f"{facts.leader} is over a million times as probable as {facts.rival}"
     ratio = first / second
+    if abs(ratio - 1) < 0.005:
+        return f"{facts.leader} and {facts.rival} are almost equally probable"
     if ratio >= 10:
         times = f"{ratio:,.0f}"
     elif ratio >= 1.1:
         times = f"{ratio:.1f}"
     else:
-        times = f"{ratio:.3g}" if abs(ratio - 1) >= 0.005 else "about 1"
+        times = f"{ratio:.3g}"
     return f"{facts.leader} is {times} times as probable as {facts.rival}"
 
 
