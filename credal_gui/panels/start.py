@@ -81,7 +81,9 @@ class StartPage(QScrollArea):
         column = QVBoxLayout(area)
         column.setContentsMargins(24, 24, 24, 24)
         column.setSpacing(8)
-        kinds = "CSV, TSV, text, Excel or ARFF, with one row for each case. Or a saved model."
+        kinds = (
+            "CSV, TSV, text, Excel or ARFF, with one row for each case. Or a project or a model."
+        )
         column.addWidget(plain_label("Drop a table here", "heading"), alignment=_CENTRE)
         column.addWidget(plain_label(kinds, "muted"), alignment=_CENTRE)
         column.addWidget(self.browse, alignment=_CENTRE)

@@ -1,6 +1,6 @@
 """The open analysis: data, settings and results, and what each change makes necessary."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -9,11 +9,13 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions, Predictor
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.declaration import Stage
+from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import Column
 from credal_engine.tables.dataset import Dataset
@@ -21,6 +23,8 @@ from credal_gui.state.activity import Activity
 from credal_gui.state.carrying import carried_to_dataset, carried_to_stale
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider, Outcome
+from credal_gui.state.history import History
+from credal_gui.state.planning import usual_plan
 from credal_gui.state.results import Results
 
 QUICK_TRAINING_SECONDS = 1.0
@@ -46,6 +50,8 @@ class Analysis(QObject):
         self.activity, self.wait_for_kernels = activity, wait_for_kernels
         self.settings = Settings()
         self.results: Results | None = None
+        self.history = History()
+        self._own_plan: Plan | None = None
         self.data = DataEditor(activity, self)
         self._decider = Decider(activity, self)
         self._trainer, self._estimator = activity.new_runner(), activity.new_runner()
@@ -60,6 +66,15 @@ class Analysis(QObject):
     @property
     def dataset(self) -> Dataset | None:
         return self.data.dataset
+
+    @property
+    def plan(self) -> Plan:
+        return self._own_plan or usual_plan(self.settings)
+
+    @property
+    def current_run(self) -> int | None:
+        """The place in the history of the run shown."""
+        return self.history.place(self.results) if self.results else None
 
     @property
     def predictions(self) -> Predictions | None:
@@ -100,7 +115,7 @@ class Analysis(QObject):
         """Whether the results shown are not, and will not by themselves be, those of the form."""
         if self.results is None or self._estimator.busy:
             return False
-        return self._to_redo is not None
+        return self._to_redo is not None or not self.results.followed(self.plan)
 
     @property
     def trained_graph(self) -> Dag | None:
@@ -117,36 +132,70 @@ class Analysis(QObject):
         # A saved model spells out every setting, which would pin the defaults.
         if self.dataset is None:
             self.settings = Settings()
+        self.history, self._own_plan = History(), None
         self._begin(dataset, None)
         self._carry_settings(dataset)
         self._catch_up()
 
     def begin_with_model(self, predictor: Predictor) -> None:
-        self._begin(None, Results(predictor))
-        self.settings = predictor.settings
-        self._catch_up()
+        self.history, self._own_plan = History(), None
+        self._resume(None, Results(predictor), predictor.settings, usual_plan(predictor.settings))
+
+    def begin_with_work(
+        self,
+        dataset: Dataset,
+        settings: Settings,
+        plan: Plan,
+        runs: Sequence[Results],
+        shown: Results | None,
+    ) -> None:
+        self.history = History(runs)
+        self._resume(dataset, shown, settings, plan)
+
+    def return_to(self, place: int) -> None:
+        """Bring back the columns, settings, plan and results of a run in the history."""
+        results, run = self.history.entries[place], self.history.runs[place]
+        self._resume(run.dataset, results, run.settings, run.plan)
+
+    def forget(self, place: int) -> None:
+        """If the run is the one shown, the latest of the others takes its place."""
+        was_shown = place == self.current_run
+        del self.history.entries[place]
+        if was_shown and self.history.entries:
+            self.return_to(-1)
+        elif was_shown:
+            self._resume(self.dataset, None, self.settings, self.plan)
+        else:
+            self.changed.emit()
+
+    def change_plan(self, plan: Plan) -> None:
+        self._take_plan(plan)
+        self.changed.emit()
 
     def change(self, **changes: Any) -> None:
+        """A goal for the caution value trains by itself where that is quick."""
+        earlier = self.settings
         try:
             self.settings = self._adjusted(changes)
         except InputError as error:
             self.activity.failed.emit(str(error))
         self._catch_up()
+        if self.settings is not earlier and changes.keys() & CHOOSING and (last := self.results):
+            self._train_if_quick(last.untuned_seconds)
 
     def refusal(self, name: str, value: Any) -> str | None:
-        """Why `change` would refuse this value, or None."""
+        """Why this value cannot be chosen, or None."""
         try:
             self._adjusted({name: value})
         except InputError as error:
             return str(error)
-        return None
+        return None if self.dataset is None else self.settings.refusal(name, value)
 
     def edit_network(self, changes: dict[str, Any]) -> None:
         """As `change`, but where training is quick the results follow by themselves."""
         self.change(**changes)
-        quick = self.results and self.results.training_seconds < QUICK_TRAINING_SECONDS
-        if quick and (self.stale or self.training):
-            self._train(asked=False)
+        if self.results:
+            self._train_if_quick(self.results.training_seconds)
 
     def train(self) -> None:
         self._train_after_edits = self.data.busy
@@ -161,6 +210,9 @@ class Analysis(QObject):
     def adopt(self, results: Results, asked: bool = True) -> None:
         """Take results from a worker, and bring them up to what has changed meanwhile."""
         self.results = results
+        self.history.add(results)
+        if (choice := results.choice) and self.settings["tune"] != "none":
+            self.settings = self.settings.replace(**{choice.setting: choice.value})
         self._estimator.cancel()
         self._catch_up()
         if asked:
@@ -178,16 +230,35 @@ class Analysis(QObject):
         self.data.replace(dataset)
         self.results, self._train_after_edits = results, False
 
+    def _resume(
+        self, dataset: Dataset | None, results: Results | None, settings: Settings, plan: Plan
+    ) -> None:
+        self._begin(dataset, results)
+        self.settings, self._targets = settings, () if dataset is None else dataset.targets
+        self._take_plan(plan)
+        self._catch_up()
+
+    def _take_plan(self, plan: Plan) -> None:
+        self._own_plan = None if plan == usual_plan(self.settings) else plan
+
+    def _train_if_quick(self, seconds: float) -> None:
+        # The last training's time says nothing of another family or plan.
+        last = self.results
+        alike = last and last.settings["model"] == self.settings["model"]
+        quick = last and alike and last.followed(self.plan) and seconds < QUICK_TRAINING_SECONDS
+        if quick and (self.stale or self.training):
+            self._train(asked=False)
+
     def _train(self, asked: bool) -> None:
         if (dataset := self.dataset) is None:
             return
-        settings, earlier = self.settings, self.results
+        settings, plan, earlier = self.settings, self.plan, self.results
 
         def work(job: Job) -> Results:
             job.report(0, "Training")
             dataset.require_trainable()
             self.wait_for_kernels(job)
-            results = Results.trained(dataset, settings, job)
+            results = Results.trained(dataset, settings, plan, job)
             if earlier and earlier.predicted:
                 # The file may lack a column that the new model uses.
                 with suppress(InputError):
@@ -222,6 +293,7 @@ class Analysis(QObject):
                 self._estimate(results, wanted)
             else:
                 self.results = results.with_settings(wanted) if stage else results
+                self.history.update(self.results)
                 self._estimator.cancel()
         self._decider.follow(self.predictions, self.shown_settings)
         self.changed.emit()

@@ -1,18 +1,21 @@
 """Files in and out of the analysis."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
+from credal_engine.evaluation.plan import Plan
 from credal_engine.prediction.predictor import Predictor
+from credal_engine.settings.values import Settings
 from credal_engine.storage.export import export_predictions
 from credal_engine.storage.model_file import SUFFIX, load_model, save_model
+from credal_engine.storage.report import write_report
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.reading import read_table
-from credal_engine.tables.table import GUESS, ReadOptions
+from credal_engine.tables.table import GUESS, ReadOptions, Table
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.opening import ReadFailure, or_failure, read_dataset
 from credal_gui.state.results import Results
@@ -27,12 +30,12 @@ class Files(QObject):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self._analysis = analysis
-        self._reader = analysis.activity.new_runner()
+        self.reader = analysis.activity.new_runner()
         self._writer = analysis.activity.new_runner()
 
     @property
     def busy(self) -> bool:
-        return self._reader.busy or self._writer.busy
+        return self.reader.busy or self._writer.busy
 
     def open(self, path: Path, target: str | None = None, options: ReadOptions = GUESS) -> None:
         """A table or, by its suffix, a saved model."""
@@ -48,11 +51,11 @@ class Files(QObject):
             self.opened.emit(path)
 
         if path.suffix.lower() == SUFFIX:
-            self._reader.start(lambda _: load_model(path), arrive)
+            self.reader.start(lambda _: load_model(path), arrive)
         else:
             read = partial(read_dataset, path, options, target)
             retry = partial(self.open, path, target)
-            self._reader.start(or_failure(read, path, options, retry), arrive)
+            self.reader.start(or_failure(read, path, options, retry), arrive)
 
     def predict(self, path: Path, options: ReadOptions = GUESS) -> None:
         if (results := self._analysis.results) is None:
@@ -73,13 +76,27 @@ class Files(QObject):
             else:
                 self.predict(path, options)  # The model has been trained again meanwhile.
 
-        self._reader.start(or_failure(work, path, options, partial(self.predict, path)), arrive)
+        self.reader.start(or_failure(work, path, options, partial(self.predict, path)), arrive)
 
     def export(self, path: Path) -> None:
         """The predictions shown, under the settings that made them."""
         if predictions := self._analysis.predictions:
             write = partial(export_predictions, predictions, self._analysis.shown_settings, path)
             self._write(write, f"Exported {path.name}")
+
+    def report(self, path: Path, positions: Mapping[str, tuple[float, float]]) -> None:
+        if (results := self._analysis.results) and results.run:
+            write = partial(write_report, results.run, path, positions=positions)
+            self._write(write, f"Wrote {path.name}")
+
+    def recipe(self, write: Callable[[Dataset, Settings, Plan, Table | None], str]) -> str:
+        """What `write` makes of the predictions shown or, before there are any, of the form."""
+        analysis, results = self._analysis, self._analysis.results
+        if results and (run := results.run):
+            new = results.predicted.table if results.predicted and results.shows_file else None
+            return write(run.dataset, run.settings, run.plan, new)
+        assert analysis.dataset is not None
+        return write(analysis.dataset, analysis.settings, analysis.plan, None)
 
     def save_model(self, path: Path) -> None:
         if path.suffix.lower() != SUFFIX:

@@ -7,12 +7,18 @@ import time
 from dataclasses import dataclass, replace
 
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.evaluation.comparison import same_plan
+from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.models.classifier import CautionChoice
 from credal_engine.prediction.predictor import Predictions, Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
 from credal_gui.state.row_order import doubts
+
+_COST_OF_CHOOSING = 10
+"""About how many times longer training takes when it chooses the caution value."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +40,9 @@ class Results:
                 doubts(forecast)
 
     @classmethod
-    def trained(cls, dataset: Dataset, settings: Settings, job: Job) -> Results:
+    def trained(cls, dataset: Dataset, settings: Settings, plan: Plan, job: Job) -> Results:
         start = time.monotonic()
-        run = cross_validate(dataset, settings, job=job)
+        run = cross_validate(dataset, settings, plan, job=job)
         return cls(run.predictor, run, time.monotonic() - start)
 
     @property
@@ -44,8 +50,26 @@ class Results:
         return self.predictor.settings
 
     @property
+    def choice(self) -> CautionChoice | None:
+        """How training chose the caution value, until the user takes over."""
+        return self.predictor.classifiers[0].choice if self.settings["tune"] != "none" else None
+
+    @property
+    def untuned_seconds(self) -> float:
+        """About how long training takes with the caution set by hand."""
+        chose = self.predictor.classifiers[0].choice is not None
+        return self.training_seconds / (_COST_OF_CHOOSING if chose else 1)
+
+    @property
     def shown(self) -> Predictions | None:
         return self.predicted if self.shows_file or self.run is None else self.run.predictions
+
+    @property
+    def repeats(self) -> tuple[Predictions, ...]:
+        """What measures are pooled over: the run's repeats, or else the file shown."""
+        if self.run and not self.shows_file:
+            return self.run.repeats
+        return (self.predicted,) if self.predicted else ()
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -65,6 +89,9 @@ class Results:
         run = self.run and self.run.with_settings(settings, job)
         predictor = run.predictor if run else self.predictor.with_settings(settings)
         return replace(self, predictor=predictor, run=run, predicted=predicted)
+
+    def followed(self, plan: Plan) -> bool:
+        return self.run is None or same_plan(self.run.plan, plan)
 
     def learned_from(self, dataset: Dataset | None) -> bool:
         if self.run is None or dataset is None:

@@ -15,6 +15,8 @@ _LIBRARIES = (
     "credal_engine.models.warmup",
     "credal_engine.storage.export",
     "credal_engine.storage.model_file",
+    "credal_engine.storage.project_file",
+    "credal_engine.storage.report",
     "credal_engine.tables.reading",
     "pyqtgraph",
 )

@@ -23,7 +23,7 @@ class Commands(QObject):
     def __init__(self, window: QMainWindow, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._preferences = window, preferences
-        self.open = self._action("&Open…", "Ctrl+O", "Open a table or a saved model")
+        self.open = self._action("&Open…", "Ctrl+O", "Open a table, a project or a model")
         self.open_model = self._action("Open &model…", "Ctrl+Shift+O")
         self.train = self._action(
             "&Train", "Ctrl+R", "Fit the model, and predict each row without having seen it"
@@ -32,7 +32,23 @@ class Commands(QObject):
             "&Predict file…", "Ctrl+P", "Classify the rows of another table"
         )
         self.export = self._action("&Export…", "Ctrl+E", "Write the predictions shown to a file")
-        self.save_model = self._action("&Save model…", "Ctrl+S", "Keep the model for later use")
+        self.save = self._action(
+            "&Save project", "Ctrl+S", "Keep the columns, graph, settings and runs in a project"
+        )
+        self.save_as = self._action("Save project &as…", "Ctrl+Shift+S")
+        self.embed = self._action("Keep the &data inside the project", "")
+        self.embed.setCheckable(True)
+        self.save_model = self._action("Sa&ve model…", "")
+        self.report = self._action(
+            "Repor&t…", "Ctrl+Shift+E", "Write the analysis as one web page, to read or pass on"
+        )
+        self.copy_command = self._action("Copy as &command", "")
+        self.copy_python = self._action("Copy as P&ython", "")
+        self.label_next = self._action(
+            "What to &label next…", "Ctrl+Shift+L", "Rank the rows whose labels would help most"
+        )
+        self._saving = [self.save, self.save_as, self.embed, self.save_model]
+        self._sharing = [self.report, self.copy_command, self.copy_python]
         self.cancel = self._action("&Cancel the work", "Ctrl+.")
         self.find = self._action("&Search the rows", "Ctrl+F")
         self.type_caution = self._action("Type the &caution", "Ctrl+L")
@@ -42,7 +58,7 @@ class Commands(QObject):
             action.setEnabled(True)
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
-        self.samples = QMenu("Open s&ample", window)
+        self.samples = QMenu("Open sam&ple", window)
         for sample in SAMPLES:
             self._add_file(self.samples, sample.title, sample.path, sample.target)
         self.themes = self._theme_actions()
@@ -50,8 +66,8 @@ class Commands(QObject):
         self._fill_menus()
         self.toolbar = self._make_toolbar()
 
-    def add_tab(self, title: str, number: int) -> QAction:
-        action = self._action(title, f"Ctrl+{number}")
+    def add_tab(self) -> QAction:
+        action = self._action("", "")
         self.view_menu.insertAction(self.find, action)
         action.setEnabled(True)
         return action
@@ -94,10 +110,12 @@ class Commands(QObject):
     def _fill_menus(self) -> None:
         bar = self._window.menuBar()
         file = self._add_openers(bar.addMenu("&File"))
-        for group in ([self.export, self.save_model], [self.quit]):
+        for group in (self._saving, [self.export, *self._sharing], [self.quit]):
             file.addSeparator()
             file.addActions(group)
-        bar.addMenu("&Model").addActions([self.train, self.predict, self.type_caution, self.cancel])
+        bar.addMenu("&Model").addActions(
+            [self.train, self.predict, self.label_next, self.type_caution, self.cancel]
+        )
         bar.addMenu(self.view_menu)
         self.view_menu.addAction(self.find)
         self.view_menu.addSeparator()
@@ -113,10 +131,12 @@ class Commands(QObject):
         self.buttons: dict[QAction, QToolButton] = {}
         for action, text, picture in (
             (self.open, "Open", icon("mdi6.folder-open-outline")),
+            (self.save, "Save", icon("mdi6.content-save-outline")),
             (self.train, "Train", icon("mdi6.play", "surface")),
             (self.predict, "Predict file…", icon("mdi6.table-arrow-right")),
+            (self.label_next, "What to label next…", icon("mdi6.tag-search-outline")),
             (self.export, "Export…", icon("mdi6.tray-arrow-up")),
-            (self.save_model, "Save model…", icon("mdi6.content-save-outline")),
+            (self.report, "Report…", icon("mdi6.file-chart-outline")),
         ):
             action.setIcon(picture)
             action.setIconText(text)
@@ -126,6 +146,14 @@ class Commands(QObject):
             assert isinstance(button, QToolButton)
             self.buttons[action] = button
         self.buttons[self.train].setProperty("role", "primary")
-        self.buttons[self.open].setMenu(self._add_openers(QMenu(toolbar)))
-        self.buttons[self.open].setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        self._add_openers(self._drop_down(self.open))
+        self._drop_down(self.save).addActions(self._saving)
+        self._drop_down(self.report).addActions(self._sharing)
         return toolbar
+
+    def _drop_down(self, action: QAction) -> QMenu:
+        button = self.buttons[action]
+        menu = QMenu(button)
+        button.setMenu(menu)
+        button.setPopupMode(QToolButton.ToolButtonPopupMode.MenuButtonPopup)
+        return menu

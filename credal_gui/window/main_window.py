@@ -59,12 +59,15 @@ class MainWindow(QMainWindow):
         workbench = Workbench(self, self.commands, self.preferences, self.activity, self.warmer)
         workbench.page.hide()
         self._column.insertWidget(1, workbench.read_failure)
+        self._column.insertWidget(2, workbench.remarks)
         self._column.addWidget(workbench.page, 1)
         workbench.described.connect(self.status.describe)
         workbench.moved_on.connect(self.error.hide)
         workbench.analysis.arrived.connect(self.error.hide)
         workbench.analysis.noted.connect(self.status.show_note)
         workbench.files.opened.connect(self._show_workspace)
+        workbench.projects.saved.connect(self._name_after)
+        workbench.projects.saved.connect(self.error.hide)
         return workbench
 
     def open(self, path: Path, target: str | None = None) -> None:
@@ -74,6 +77,10 @@ class MainWindow(QMainWindow):
 
     def show_error(self, message: str) -> None:
         self.error.say(message)
+
+    def close_without_asking(self) -> None:
+        self.setWindowModified(False)
+        self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -85,6 +92,10 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.isWindowModified():
+            event.ignore()
+            self.workbench.keeper.before_leaving(self.close_without_asking)
+            return
         self.activity.cancel()
         self.preferences.keep("window", self.saveGeometry())
         if self.start.isHidden():
@@ -118,7 +129,11 @@ class MainWindow(QMainWindow):
     def _show_workspace(self, path: Path) -> None:
         self.start.hide()
         self.workbench.page.show()
-        self.setWindowTitle(f"{path.name} – {NAME}")
+        self._name_after(path)
+
+    def _name_after(self, path: Path) -> None:
+        # Qt shows the mark of unsaved work at "[*]", and reads two in a row as that text.
+        self.setWindowTitle(f"{path.name.replace('[*]', '[*][*]')}[*] – {NAME}")
 
     def _choose_theme(self, name: str) -> None:
         self.preferences.keep("theme", name)

@@ -4,26 +4,30 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from credal_engine.core.errors import InputError
 from credal_engine.samples import SAMPLES
-from credal_engine.storage.model_file import SUFFIX
+from credal_engine.storage.project_file import SUFFIX
+from credal_engine.storage.reproducing import as_command, as_python
 from credal_engine.tables.text import counted
+from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.panels.read_failure import ReadFailureBanner
 from credal_gui.state.activity import Activity
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
+from credal_gui.state.projects import Projects
 from credal_gui.state.warming import Warmer
+from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.window.commands import Commands
+from credal_gui.window.file_kinds import ANY, EXPORTS, MODELS, PROJECTS, REPORTS, TABLES
+from credal_gui.window.keeping import Keeper
 from credal_gui.window.preferences import Preferences
 from credal_gui.window.workspace import Workspace
 
-_TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff"
-_TABLES, _MODELS = f"Tables ({_TABLE_PATTERNS})", f"Models (*{SUFFIX})"
-_ANY = f"Tables and models ({_TABLE_PATTERNS} *{SUFFIX})"
 _COMPANIONS = {sample.path: sample.to_predict for sample in SAMPLES}
-_EXPORTS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "JSON Lines (*.jsonl)")
 
 
 class Workbench(QObject):
@@ -46,7 +50,12 @@ class Workbench(QObject):
         self.files = Files(self.analysis)
         self.page = Workspace(self.analysis)
         self.page.restore_layout(preferences)
-        self.read_failure = ReadFailureBanner()
+        self.projects = Projects(self.analysis, self.files, self.page)
+        self.keeper = Keeper(window, self.analysis, self.projects, preferences)
+        self.read_failure, self.remarks = ReadFailureBanner(), Banner("warning")
+        self.projects.remarked.connect(self.remarks.say)
+        self.projects.changed.connect(self._enable_commands)
+        self.page.network.document.changed.connect(self._show_modified)
         self._inputs: tuple[object, ...] = ()
         self.files.read_failed.connect(self.read_failure.show_failure)
         self.files.opened.connect(self._after_opening)
@@ -56,11 +65,17 @@ class Workbench(QObject):
         self._connect_commands()
 
     def open(self, path: Path, target: str | None = None) -> None:
-        self.moved_on.emit()
-        self.files.open(path, target)
+        def read() -> None:
+            self.moved_on.emit()
+            if path.suffix.lower() == SUFFIX:
+                self.projects.open(path)
+            else:
+                self.files.open(path, target)
+
+        self.keeper.before_leaving(read)
 
     def ask_to_open(self, models_only: bool = False) -> None:
-        filters = [_MODELS] if models_only else [_ANY, _TABLES, _MODELS]
+        filters = [MODELS] if models_only else [ANY, TABLES, PROJECTS, MODELS]
         ask_to_open(self._window, "Open", filters, self._preferences.folder, self.open)
 
     def _connect_commands(self) -> None:
@@ -70,12 +85,16 @@ class Workbench(QObject):
         page.predictions.predict_requested.connect(self._ask_to_predict)
         commands.export.triggered.connect(self._ask_to_export)
         commands.save_model.triggered.connect(self._ask_to_save_model)
+        commands.save.triggered.connect(lambda: self.keeper.save())
+        commands.save_as.triggered.connect(lambda: self.keeper.save_as())
+        commands.embed.triggered.connect(self.projects.embed)
+        commands.copy_command.triggered.connect(lambda: self._copy(as_command, "a command"))
+        commands.copy_python.triggered.connect(lambda: self._copy(as_python, "Python"))
+        commands.label_next.triggered.connect(self._suggest_labels)
+        commands.report.triggered.connect(self._ask_to_report)
         commands.find.triggered.connect(page.search)
         commands.type_caution.triggered.connect(page.type_caution)
-        self._tab_actions = [
-            commands.add_tab(page.tabs.tabText(place), place + 1)
-            for place in range(page.tabs.count())
-        ]
+        self._tab_actions = [commands.add_tab() for _ in range(page.tabs.count())]
         for place, action in enumerate(self._tab_actions):
             action.triggered.connect(lambda _=False, place=place: page.tabs.setCurrentIndex(place))
         self._enable_commands()
@@ -94,19 +113,37 @@ class Workbench(QObject):
         source = dataset.table.source if dataset is not None else None
         start = (source and _COMPANIONS.get(source)) or self._preferences.folder
         then = self._then(self.files.predict)
-        ask_to_open(self._window, "Predict a file", [_TABLES], start, then)
+        ask_to_open(self._window, "Predict a file", [TABLES], start, then)
 
     def _ask_to_export(self) -> None:
         if predictions := self.analysis.predictions:
             stem = self._preferences.folder / f"{Path(predictions.table.name).stem}-predictions"
             then = self._then(self.files.export)
-            ask_to_save(self._window, "Export the predictions", _EXPORTS, stem, then)
+            ask_to_save(self._window, "Export the predictions", EXPORTS, stem, then)
 
     def _ask_to_save_model(self) -> None:
         if results := self.analysis.results:
             stem = self._preferences.folder / Path(results.predictor.trained_on).stem
             then = self._then(self.files.save_model)
-            ask_to_save(self._window, "Save the model", [_MODELS], stem, then)
+            ask_to_save(self._window, "Save the model", [MODELS], stem, then)
+
+    def _ask_to_report(self) -> None:
+        if results := self.analysis.results:
+            stem = self._preferences.folder / f"{Path(results.predictor.trained_on).stem}-report"
+            positions = self.page.arrangement().positions
+            then = self._then(lambda path: self.files.report(path, positions))
+            ask_to_save(self._window, "Write a report", [REPORTS], stem, then)
+
+    def _suggest_labels(self) -> None:
+        if predictions := self.analysis.predictions:
+            for earlier in self._window.findChildren(LabelNextDialog):
+                earlier.reject()
+            dialog = LabelNextDialog(predictions, self.analysis.shown_settings, self._window)
+            dialog.row_chosen.connect(self.page.show_row)
+            # Its row numbers mean nothing in other predictions.
+            self.page.predictions_replaced.connect(dialog.reject)
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.show()
 
     def _after_opening(self, path: Path) -> None:
         if path not in _COMPANIONS:
@@ -129,10 +166,40 @@ class Workbench(QObject):
         commands.predict.setEnabled(free and analysis.results is not None and not analysis.training)
         commands.save_model.setEnabled(free and analysis.results is not None)
         commands.export.setEnabled(free and analysis.predictions is not None)
+        commands.label_next.setEnabled(analysis.predictions is not None)
+        commands.report.setEnabled(free and analysis.current_run is not None)
         commands.find.setEnabled(analysis.predictions is not None)
         commands.type_caution.setEnabled(is_open and analysis.shown_settings.caution is not None)
-        for place, action in enumerate(self._tab_actions):
-            action.setEnabled(is_open and self.page.tabs.isTabVisible(place))
+        for action in (commands.save, commands.save_as, commands.embed):
+            action.setEnabled(has_table and not self.projects.saving)
+        commands.embed.setChecked(self.projects.embeds)
+        for action in (commands.copy_command, commands.copy_python):
+            action.setEnabled(has_table)
+        self._number_tabs(is_open)
+        self._show_modified()
+
+    def _number_tabs(self, is_open: bool) -> None:
+        tabs = self.page.tabs
+        titles = [tabs.tabText(n) * (is_open and tabs.isTabVisible(n)) for n in range(tabs.count())]
+        if titles == [action.text() for action in self._tab_actions]:
+            return
+        for place, (action, title) in enumerate(zip(self._tab_actions, titles, strict=True)):
+            action.setText(title)
+            action.setVisible(bool(title))
+            action.setShortcut(f"Ctrl+{sum(map(bool, titles[: place + 1]))}" if title else "")
+
+    def _show_modified(self) -> None:
+        if "[*]" in self._window.windowTitle():
+            self._window.setWindowModified(self.projects.modified)
+
+    def _copy(self, write: Callable[..., str], what: str) -> None:
+        try:
+            text = self.files.recipe(write)
+        except InputError as error:
+            self.analysis.activity.failed.emit(str(error))
+            return
+        QGuiApplication.clipboard().setText(text)
+        self.analysis.noted.emit(f"Copied the analysis as {what}")
 
 
 def _description(analysis: Analysis) -> str:

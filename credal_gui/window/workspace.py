@@ -1,33 +1,44 @@
 """The page for an open analysis: the form, the tabs and the caution bar."""
 
-from PySide6.QtCore import Qt
+from dataclasses import replace
+
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
 
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
+from credal_gui.panels.evaluation.panel import EvaluationPanel
+from credal_gui.panels.model.family_tab import FamilyTab
 from credal_gui.panels.model.form import ModelForm
 from credal_gui.panels.network.panel import NetworkPanel
 from credal_gui.panels.predictions.panel import PredictionsPanel
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.projects import Arrangement
 from credal_gui.widgets.banner import Banner
 from credal_gui.window.preferences import Preferences
 
-_STALE = "The data or the settings have changed since these predictions were made."
+_STALE = "The data, the settings or the test plan have changed since these predictions were made."
 
 
 class Workspace(QWidget):
+    predictions_replaced = Signal()
+
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis = analysis
         self._data_shown: tuple[object, ...] = ()
+        self._evaluated: object = None
         self.form, self.caution = ModelForm(analysis), CautionBar(analysis)
         self.data, self.network = DataPanel(), NetworkPanel()
         self.predictions = PredictionsPanel(analysis)
+        self.family, self.evaluation = FamilyTab(analysis), EvaluationPanel()
         self.stale = Banner("warning", "Train again")
         self.tabs = QTabWidget()
         self.tabs.addTab(self.data, "Data")
         self.tabs.addTab(self.network, "Network")
+        self.tabs.addTab(self.family, "")
         self.tabs.addTab(self.predictions, "Predictions")
+        self.tabs.addTab(self.evaluation, "Evaluation")
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName("form")
         self._lay_out()
@@ -35,8 +46,21 @@ class Workspace(QWidget):
 
     def show_first_tab(self) -> None:
         self.form.scroller.verticalScrollBar().setValue(0)
-        has_table = self._analysis.dataset is not None
-        self.tabs.setCurrentWidget(self.data if has_table else self.predictions)
+        self.tabs.setCurrentWidget(self.predictions if self._analysis.results else self.data)
+
+    def show_row(self, row: int) -> None:
+        self.tabs.setCurrentWidget(self.predictions)
+        self.predictions.select_row(row)
+
+    def arrangement(self) -> Arrangement:
+        state = self.network.document.state
+        return Arrangement(state.positions, state.tuned)
+
+    def arrange(self, arrangement: Arrangement) -> None:
+        document = self.network.document
+        document.forget(places=True)
+        document.state = replace(document.state, tuned=arrangement.tuned)
+        self.network.set_positions(arrangement.positions)
 
     def search(self) -> None:
         self.tabs.setCurrentWidget(self.predictions)
@@ -75,6 +99,12 @@ class Workspace(QWidget):
         self.data.reading_changed.connect(analysis.data.read_again)
         self.network.settings_edited.connect(analysis.edit_network)
         self.predictions.inspector.caution_dragged.connect(self.caution.set_caution)
+        self.predictions.row_changed.connect(self._follow_row)
+        self.evaluation.caution_dragged.connect(self.caution.set_caution)
+        self.evaluation.plan_edited.connect(analysis.change_plan)
+        self.evaluation.run_requested.connect(analysis.train)
+        self.evaluation.run_chosen.connect(analysis.return_to)
+        self.evaluation.run_removed.connect(analysis.forget)
         self.stale.acted.connect(analysis.train)
         self.tabs.currentChanged.connect(self._refresh)
         analysis.changed.connect(self._refresh)
@@ -82,8 +112,45 @@ class Workspace(QWidget):
         analysis.data.settled.connect(self._undo_refused_edit)
 
     def _show_predictions(self) -> None:
-        self.tabs.setCurrentWidget(self.predictions)
-        self.predictions.table.view.setFocus()
+        if self.tabs.currentWidget() not in (self.family, self.evaluation):
+            self.tabs.setCurrentWidget(self.predictions)
+            self.predictions.table.view.setFocus()
+
+    def _follow_row(self) -> None:
+        self.family.follow(self.predictions.row)
+
+    def _show_evaluation(self) -> None:
+        """While it is hidden, only new predictions are passed on, so that it drops the old."""
+        analysis, panel, results = self._analysis, self.evaluation, self._analysis.results
+        if self.tabs.currentWidget() is not panel and analysis.predictions is self._evaluated:
+            return
+        if analysis.predictions is not self._evaluated:
+            self._evaluated = analysis.predictions
+            self.predictions_replaced.emit()
+        panel.plan_bar.setVisible(analysis.dataset is not None)
+        panel.show_plan(analysis.plan)
+        run = results.run if results else None
+        panel.show_results(results.repeats if results else (), analysis.shown_settings, run)
+        panel.show_history(analysis.history.runs, analysis.current_run)
+
+    def _offer_tabs(self) -> None:
+        """The model's own tab takes the place of Network, unless that has targets to join."""
+        analysis, family, current = self._analysis, self.family.family, self.tabs.currentWidget()
+        place = self.tabs.indexOf(self.family)
+        if family and family.title != self.tabs.tabText(place):
+            self.tabs.setTabText(place, family.title)
+        offered = {
+            self.data: analysis.dataset is not None,
+            self.network: family is None or len(analysis.targets) > 1,
+            self.family: family is not None,
+        }
+        self.tabs.blockSignals(True)
+        for panel, wanted in offered.items():
+            if self.tabs.isTabVisible(self.tabs.indexOf(panel)) != wanted:
+                self.tabs.setTabVisible(self.tabs.indexOf(panel), wanted)
+        if current in (self.network, self.family) and not offered[current]:
+            self.tabs.setCurrentWidget(self.family if family else self.network)
+        self.tabs.blockSignals(False)
 
     def _undo_refused_edit(self, made: bool) -> None:
         if not made:
@@ -94,9 +161,11 @@ class Workspace(QWidget):
         analysis = self._analysis
         dataset, settings = analysis.dataset, analysis.settings
         self.stale.say(_STALE if analysis.stale and not analysis.training else "")
-        if self.tabs.isTabVisible(0) != (dataset is not None):
-            self.tabs.setTabVisible(0, dataset is not None)
-        self.network.show_network(dataset, settings, analysis.trained_graph)
+        self._offer_tabs()
+        target = analysis.targets[0].name if len(analysis.targets) == 1 else None
+        self.network.show_network(dataset, settings, analysis.trained_graph, target)
+        self._follow_row()
+        self._show_evaluation()
         if dataset is not None and self.tabs.currentWidget() is self.data:
             wanted = (dataset, [settings[s.name] for s in settings.in_force() if s.stage == "fit"])
             if wanted != self._data_shown:

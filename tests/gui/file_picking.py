@@ -8,5 +8,5 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 def pick_file(parent, path):
     (dialog,) = [each for each in parent.findChildren(QFileDialog) if each.isVisible()]
     field = dialog.findChild(QLineEdit, "fileNameEdit")
-    field.setText(str(path))
+    field.setText(str(path))  # Typing would open a list of completions that takes the keys.
     QTest.keyClick(field, Qt.Key.Key_Return)

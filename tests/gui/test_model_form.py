@@ -11,7 +11,7 @@ def shown(user):
 
 def test_only_settings_in_force_are_shown_and_the_slider_is_not_repeated(user):
     user.open_sample(PENGUINS)
-    assert shown(user) == {"model", "structure", "estimator"}
+    assert shown(user) == {"model", "structure", "estimator", "tune"}
     user.pick("cuts", "Equal width")
     assert shown(user) == {each.name for each in user.analysis.settings.in_force()} - {"alpha"}
     type_into(user.editor("bins"), "2,5")

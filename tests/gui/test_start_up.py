@@ -7,6 +7,9 @@ import sys
 
 import pytest
 
+from credal_engine import Settings, cross_validate, prepare, read_table
+from credal_engine.evaluation.plan import Plan
+from credal_engine.storage.project_file import Project, save_project
 from tests.support import ROOT, SAMPLES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests X11 and its absence")
@@ -26,7 +29,7 @@ def step(window):
     if commands.export.isEnabled():
         print(QApplication.platformName(), window.windowHandle().isExposed())
         print(window.status.description.text())
-        window.close()
+        window.close_without_asking()
         return
     if commands.train.isEnabled():
         QTest.mouseClick(commands.buttons[commands.train], Qt.MouseButton.LeftButton)
@@ -83,3 +86,12 @@ def test_a_library_that_does_not_load_is_named_with_its_package(tmp_path, librar
     assert done.returncode == 1
     (advice,) = [line for line in done.stderr.splitlines() if "apt install" in line]
     assert package in advice
+
+
+def test_a_project_named_on_the_command_line_opens_with_its_run(tmp_path):
+    dataset, plan = prepare(read_table(SAMPLES / "penguins.csv"), ["species"]), Plan(folds=3)
+    runs, path = (cross_validate(dataset, Settings(), plan),), tmp_path / "work.credalproj"
+    save_project(Project(dataset, Settings(), plan, runs, 0), path, embed_data=True)
+    done = run([sys.executable, "-c", DRIVER, path], tmp_path, QT_QPA_PLATFORM="offscreen")
+    assert done.returncode == 0, done.stderr
+    assert done.stdout.splitlines()[-1] == "3-fold out-of-fold predictions · 344 rows"

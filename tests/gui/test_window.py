@@ -54,6 +54,8 @@ def test_progress_and_cancel(user, training):
 def test_closing_while_training_ends_the_work(user, training):
     (worker,) = [thread for thread in threading.enumerate() if thread.name == "credal-task"]
     user.window.close()
+    assert "training in progress" in user.question.informativeText()
+    user.answer("Discard")
     worker.join(30)
     assert not worker.is_alive()
 

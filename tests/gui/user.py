@@ -2,11 +2,12 @@
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from credal_engine.samples import SAMPLES
 from credal_gui.window.main_window import MainWindow
 from tests.gui.driving import choose, click, drag, type_into
+from tests.gui.file_picking import pick_file
 
 PENGUINS, CLINIC = SAMPLES[:2]
 
@@ -15,7 +16,7 @@ class User:
     def __init__(self, qtbot):
         self.qtbot = qtbot
         self.window = MainWindow()
-        qtbot.addWidget(self.window)
+        qtbot.addWidget(self.window, before_close_func=MainWindow.close_without_asking)
         self.window.resize(1366, 768)
         self.window.show()
         qtbot.waitExposed(self.window)
@@ -48,20 +49,37 @@ class User:
         QApplication.processEvents()
 
     def press(self, action, path=None):
-        """Click a toolbar button and, if it asks for a file, type this one."""
-        click(self.commands.buttons[action])
+        """Click a toolbar button or a menu entry and, if it asks for a file, type this one."""
+        if action in self.commands.buttons:
+            click(self.commands.buttons[action])
+        else:
+            bar = self.window.menuBar()
+            (menu,) = [menu for menu in bar.findChildren(QMenu) if action in menu.actions()]
+            click(bar, bar.actionGeometry(menu.menuAction()).center())
+            click(menu, menu.actionGeometry(action).center())
         if path:
             self.pick_file(path)
         self.wait()
 
     def pick_file(self, path):
-        (dialog,) = [each for each in self.window.findChildren(QFileDialog) if each.isVisible()]
-        field = dialog.findChild(QLineEdit, "fileNameEdit")
-        field.setText(str(path))  # Typing would open a list of completions that takes the keys.
-        QTest.keyClick(field, Qt.Key.Key_Return)
+        pick_file(self.window, path)
+
+    @property
+    def question(self):
+        boxes = [box for box in self.window.findChildren(QMessageBox) if box.isVisible()]
+        return boxes[0] if boxes else None
+
+    def answer(self, text):
+        (button,) = [b for b in self.question.buttons() if b.text().replace("&", "") == text]
+        click(button)
 
     def open(self, path):
-        self.press(self.commands.open, path)
+        """Any unsaved work is given up."""
+        click(self.commands.buttons[self.commands.open])
+        self.pick_file(path)
+        if self.question:
+            self.answer("Discard")
+        self.wait()
 
     def open_sample(self, sample):
         click(self.window.start.entries[sample.path])
@@ -129,6 +147,12 @@ class User:
 
         drag(slider, point(slider.value() / slider.maximum()), point(place), **how)
         self.wait()
+
+    def plan(self, **fields):
+        """Type into the Evaluation tab's plan."""
+        self.go_to(self.page.evaluation)
+        for name, value in fields.items():
+            type_into(self.page.evaluation.plan_bar.fields[name], str(value))
 
     def type_caution(self, text):
         type_into(self.page.caution.field, text)

@@ -1,9 +1,10 @@
 """The slider for whichever setting makes the sets larger or smaller."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from credal_engine.settings.declaration import Setting
+from credal_gui.panels.caution.choice import ChoiceLine
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.caution.summary import Summary
 from credal_gui.state.analysis import Analysis
@@ -36,6 +37,7 @@ class CautionBar(QFrame):
         self._low, self._high = plain_label(role="muted"), plain_label(role="muted")
         self._controls = QWidget()
         self.absent = plain_label(_NO_CAUTION, "muted", wrap=True)
+        self.choice = ChoiceLine()
         self.summary = Summary()
         self._lay_out()
         analysis.changed.connect(self._refresh)
@@ -50,12 +52,17 @@ class CautionBar(QFrame):
         controls.setSpacing(12)
         for widget in (self.title, self.field, self._low, self.slider, self._high):
             controls.addWidget(widget)
-        line = QHBoxLayout(self)
-        line.setContentsMargins(12, 6, 8, 6)
+        line = QHBoxLayout()
         line.setSpacing(32)
         line.addWidget(self._controls, 1)
         line.addWidget(self.absent, 1)
         line.addWidget(self.summary)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 6, 8, 6)
+        column.setSpacing(0)
+        # Above the slider, which then stays under the pointer when a drag dismisses this line.
+        column.addWidget(self.choice)
+        column.addLayout(line)
         self._name(None)
 
     def _slide(self, step: int) -> None:
@@ -66,9 +73,11 @@ class CautionBar(QFrame):
         settings, outcome = self._analysis.shown_settings, self._analysis.outcome
         if (setting := settings.caution) is not self._setting:
             self._name(setting)
+        results = self._analysis.results
+        self.choice.show_choice(results.choice if results else None, settings["tune"])
         if setting and setting.slider:
             value = settings[setting.name]
-            self.field.show_value(value)
+            self.field.show_value(float(f"{value:.3g}") if settings["tune"] != "none" else value)
             resting = not self.slider.isSliderDown()
             if resting and value != value_at(setting.slider, self.slider.value() / _STEPS):
                 self.slider.blockSignals(True)

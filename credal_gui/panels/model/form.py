@@ -3,11 +3,12 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
 
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.catalog import CATALOG, MODEL
 from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
-from credal_gui.panels.model.editors import EDITORS, FormCombo
+from credal_gui.panels.model.editors import EDITORS
+from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.planning import cost_note
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import plain_label, tooltip
 
@@ -20,39 +21,41 @@ class ModelForm(QFrame):
         self.setProperty("role", "card")
         self.setMinimumWidth(208)
         self._analysis = analysis
-        self._shown_data: object = self
         self._shown_values: object = None
-        self.target = FormCombo()
-        self.target.setPlaceholderText("Choose a column")
-        self.target.activated.connect(
-            lambda _: analysis.data.choose_target(self.target.currentText())
-        )
-        self.target_facts = plain_label(role="muted", wrap=True)
-        self.target_problem = plain_label(role="error", wrap=True)
+        self.targets = TargetPicker(analysis)
+        self.target = self.targets.combo
         self.more = _more_button()
         self.more.toggled.connect(self._show_settings)
-        self.editors = {name: EDITORS[each.kind](each, analysis) for name, each in CATALOG.items()}
+        self.editors = {
+            name: EDITORS[each.kind](each, analysis)
+            for name, each in CATALOG.items()
+            if not each.hidden
+        }
+        self.cost = plain_label(role="muted", wrap=True)
+        self.absent = plain_label(_absent_families(), "muted", wrap=True)
+        self.absent.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        notes = {MODEL.name: (self.cost,)}
         self._fields = {
-            name: _field(CATALOG[name].label, CATALOG[name].help, editor.widget)
+            name: _field(
+                CATALOG[name].label, CATALOG[name].help, editor.widget, *notes.get(name, ())
+            )
             for name, editor in self.editors.items()
         }
         self._lay_out()
         analysis.changed.connect(self._refresh)
-        analysis.data.settled.connect(self._show_target)
 
     def _lay_out(self) -> None:
         content = QWidget()
         column = QVBoxLayout(content)
         column.setContentsMargins(12, 8, 12, 8)
         column.setSpacing(12)
-        column.addWidget(
-            _field("Target", _TARGET_HELP, self.target, self.target_facts, self.target_problem)
-        )
+        column.addWidget(_field("Target", _TARGET_HELP, self.targets))
         basic = [field for name, field in self._fields.items() if not CATALOG[name].advanced]
         advanced = [field for name, field in self._fields.items() if CATALOG[name].advanced]
         for widget in (*basic, self.more, *advanced):
             column.addWidget(widget)
         column.addStretch()
+        column.addWidget(self.absent)
         self.scroller = QScrollArea()
         self.scroller.setWidget(content)
         self.scroller.setWidgetResizable(True)
@@ -66,32 +69,18 @@ class ModelForm(QFrame):
         analysis = self._analysis
         data = analysis.dataset if analysis.dataset is not None else analysis.targets
         values = (data, self._on_slider, _values_except(analysis.settings, self._on_slider))
-        if data != self._shown_data:
-            self._shown_data = data
-            self._show_target()
         if values != self._shown_values:
             self._shown_values = values
             self._show_settings()
+        has_table = analysis.dataset is not None
+        self.cost.setText(cost_note(analysis.settings, analysis.plan) if has_table else "")
+        self.cost.setVisible(bool(self.cost.text()))
+        self.absent.setVisible(has_table and bool(self.absent.text()))
 
     @property
     def _on_slider(self) -> str | None:
         caution = self._analysis.shown_settings.caution
         return caution.name if caution else None
-
-    def _show_target(self) -> None:
-        analysis, dataset = self._analysis, self._analysis.dataset
-        targets = analysis.targets
-        self.target.clear()
-        for column in targets if dataset is None else dataset.columns:
-            self.target.add(column.name, None, column.name)
-        self.target.setCurrentIndex(self.target.findText(targets[0].name) if targets else -1)
-        self.target.setEnabled(dataset is not None)
-        problem = dataset.target_problem(targets[0].name) if dataset and targets else None
-        facts = [f"{len(t.levels):,} class{'' if len(t.levels) == 1 else 'es'}" for t in targets]
-        self.target_facts.setText(" · ".join([*facts, counted(len(analysis.features), "feature")]))
-        self.target_facts.setVisible(not problem)
-        self.target_problem.setText(problem or "")
-        self.target_problem.setVisible(bool(problem))
 
     def _show_settings(self) -> None:
         analysis, more = self._analysis, self.more.isChecked()
@@ -103,6 +92,15 @@ class ModelForm(QFrame):
                 self.editors[name].refresh()
                 field.setEnabled(analysis.dataset is not None or CATALOG[name].stage != "fit")
             field.setVisible(name in shown)
+
+
+def _absent_families() -> str:
+    """The families that are not installed, and how to add them."""
+    return "\n".join(
+        f"{choice.label} is not available: {absence}"
+        for choice in MODEL.choices
+        if choice.extra and (absence := choice.extra.absence())
+    )
 
 
 def _values_except(settings: Settings, name: str | None) -> dict[str, object]:

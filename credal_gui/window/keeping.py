@@ -1,0 +1,99 @@
+"""The questions around a project: where to save it, where its data is, and whether to lose work."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from credal_engine.storage.project_file import DataMoved
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.projects import Projects
+from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
+from credal_gui.window.file_kinds import PROJECTS, TABLES
+from credal_gui.window.preferences import Preferences
+
+_Button = QMessageBox.StandardButton
+
+
+class Keeper(QObject):
+    def __init__(
+        self, window: QWidget, analysis: Analysis, projects: Projects, preferences: Preferences
+    ) -> None:
+        super().__init__(window)
+        self._window, self._analysis = window, analysis
+        self._projects, self._preferences = projects, preferences
+        self._question: QMessageBox | None = None
+        projects.data_moved.connect(self._ask_for_data)
+        projects.saved.connect(preferences.add_recent)
+
+    def save(self, then: Callable[[], None] = lambda: None) -> None:
+        if self._projects.path:
+            self._projects.save(self._projects.path, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+        if (dataset := self._analysis.dataset) is None:
+            return
+        named = self._projects.path or self._preferences.folder / dataset.table.name
+        title = "Save the project, " + (
+            "with the data inside" if self._projects.embeds else "with a link to the data"
+        )
+        stem = named.with_name(named.stem)
+        ask_to_save(self._window, title, [PROJECTS], stem, lambda p: self._projects.save(p, then))
+
+    def before_leaving(self, then: Callable[[], None]) -> None:
+        """Call `then`, unless there is unsaved work and the user keeps it open."""
+        if not self._projects.modified:
+            then()
+            return
+        details = "Otherwise what you have not saved is lost."
+        if self._analysis.training:
+            details += " The training in progress stops either way."
+        box = self._ask(
+            "Save your work as a project?", details, _Button.Save | _Button.Discard | _Button.Cancel
+        )
+        box.button(_Button.Discard).setText("Discard")
+        box.setDefaultButton(_Button.Save)
+        answers = {_Button.Save.value: lambda: self.save(then), _Button.Discard.value: then}
+        box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
+        box.open()
+
+    def _ask_for_data(self, project: Path, moved: DataMoved) -> None:
+        def browse(answer: int) -> None:
+            if answer == _Button.Open.value:
+                ask_to_open(
+                    self._window,
+                    f"Find {moved.name}",
+                    [TABLES],
+                    project.parent,
+                    lambda data: self._projects.open(project, data),
+                )
+
+        box = self._ask(
+            f"{project.name} is linked to {moved.name}, which has moved or is gone.",
+            "Show where the file is now, and the project opens as you left it.",
+            _Button.Open | _Button.Cancel,
+        )
+        box.button(_Button.Open).setText("Find the file…")
+        box.finished.connect(browse)
+        box.open()
+
+    def _ask(self, text: str, details: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
+        """A new question takes the place of one that is still open."""
+        if self._question:
+            self._question.reject()
+        title = self._window.windowTitle().replace("[*]", "")
+        box = self._question = QMessageBox(
+            QMessageBox.Icon.NoIcon, title, text, buttons, self._window
+        )
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setInformativeText(details)
+        box.finished.connect(self._forget_question)
+        return box
+
+    def _forget_question(self) -> None:
+        if self._question:
+            self._question.deleteLater()
+            self._question = None

@@ -1,0 +1,85 @@
+"""Each family, trained from the form and shown in its own tab."""
+
+import pytest
+from PySide6.QtCore import Qt
+
+from credal_engine.evaluation.plan import Plan
+from credal_gui.panels.families.auto import AutoView
+from credal_gui.panels.families.forest import ForestView
+from credal_gui.panels.families.neural import NeuralView
+from credal_gui.panels.families.tree import TreeView
+from tests.gui.driving import click, type_into
+from tests.gui.user import CLINIC, PENGUINS, User
+
+
+def titles(user):
+    tabs = user.page.tabs
+    return [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)]
+
+
+@pytest.mark.parametrize(
+    ("label", "title", "view"),
+    [
+        ("Credal tree", "Tree", TreeView),
+        ("Forest", "Forest", ForestView),
+        ("Automatic", "Blend", AutoView),
+        ("Neural network", "Neural network", NeuralView),
+    ],
+)
+def test_a_family_trains_and_shows_its_view(user, label, title, view):
+    user.open_sample(PENGUINS)
+    user.go_to(user.page.network)
+    if view is NeuralView:
+        pytest.importorskip("numpyro")
+    user.pick("model", label)
+    tab = user.page.family
+    assert titles(user)[:3] == ["Data", title, "Predictions"]
+    assert tab.isVisible() and tab.notice.text().startswith("Train to see")
+    assert user.page.form.cost.isVisible() == (view is NeuralView)
+    if view is NeuralView:
+        assert user.analysis.plan == Plan(holdout=0.25)
+        assert "25% hold-out" in user.page.form.cost.text()
+        type_into(user.editor("draws"), "50")
+    else:
+        user.plan(folds=2)
+        user.go_to(tab)
+    click(tab.train)
+    user.wait()
+    assert not user.error and isinstance(tab.currentWidget(), view) and tab.isVisible()
+    assert user.analysis.outcome.measures["u65"] > 0.8
+    user.pick("model", "Network")
+    assert user.page.network.isVisible()
+
+
+def test_the_tree_follows_the_selected_row_and_the_slider(trained):
+    user = trained
+    user.pick("model", "Credal tree")
+    user.train()
+    rules = []
+    for row in (0, 1):
+        user.go_to(user.page.predictions)
+        user.select(row)
+        user.shortcut(Qt.Key.Key_2)
+        rules.append(user.page.family.currentWidget().rule.text())
+    user.drag_slider(0.95)
+    assert len({*rules, user.page.family.currentWidget().rule.text()}) == 3
+
+
+def test_several_targets_keep_the_network_tab_beside_the_family(user):
+    user.open_sample(CLINIC)
+    user.pick("model", "Credal tree")
+    user.analysis.data.tick_target("soil", True)
+    user.wait()
+    assert titles(user)[:4] == ["Data", "Network", "Tree", "Predictions"]
+    user.train()
+    user.shortcut(Qt.Key.Key_3)
+    assert isinstance(user.page.family.currentWidget(), TreeView)
+
+
+def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
+    monkeypatch.setattr("credal_engine.settings.declaration.find_spec", lambda name: None)
+    user = User(qtbot)
+    user.open_sample(PENGUINS)
+    combo, note = user.editor("model"), user.page.form.absent
+    assert not combo.model().item(combo.findText("Neural network")).isEnabled()
+    assert note.isVisible() and "run.py add bnn" in note.text()

@@ -1,0 +1,113 @@
+"""The Evaluation tab in the window, its history, and what is made from a run."""
+
+import numpy as np
+from PySide6.QtWidgets import QLabel
+
+from credal_engine import Settings, cross_validate
+from credal_engine.evaluation.plan import Plan
+from credal_gui.panels.evaluation.run_list import REMOVE_COLUMN, RETURN_COLUMN
+from credal_gui.panels.label_next import LabelNextDialog
+from tests.gui.driving import choose, click
+from tests.gui.user import CLINIC, PENGUINS
+
+
+def press_in_history(user, place, column):
+    panel = user.page.evaluation
+    user.go_to(panel)
+    click(panel.tabs, panel.tabs.tabRect(panel.pages.indexOf(panel.history)).center())
+    runs = panel.history.list
+    click(runs.indexWidget(runs.model().index(place, column)))
+    user.wait()
+
+
+def test_the_plan_marks_results_stale_and_training_follows_it(trained):
+    user, panel = trained, trained.page.evaluation
+    user.plan(seed=5)
+    assert user.page.stale.isVisible()
+    user.plan(seed=0)
+    assert not user.page.stale.isVisible()
+    choose(panel.plan_bar.method, "Hold-out")
+    user.plan(holdout=40, seed=2)
+    click(panel.plan_bar.button)
+    user.wait()
+    expected = cross_validate(user.analysis.dataset, Settings(), Plan(holdout=0.4, seed=2))
+    assert np.array_equal(
+        user.analysis.forecast.probabilities, expected.predictions.forecasts[0].probabilities
+    )
+    assert panel.isVisible() and not user.page.stale.isVisible()
+    user.open(PENGUINS.path)
+    assert user.analysis.plan == Plan() and not user.analysis.history.runs
+
+
+def test_returning_to_a_run_restores_its_columns_settings_and_results(trained):
+    user, analysis = trained, trained.analysis
+    user.pick("rule", "Interval dominance")
+    user.type_caution("0.2")
+    forecast, sets = analysis.forecast, analysis.outcome.decision.sets
+    user.pick_target("soil")
+    user.pick("model", "Credal tree")
+    user.plan(folds=3)
+    user.train()
+    user.pick("rule", "Maximin")
+
+    press_in_history(user, 0, RETURN_COLUMN)
+    assert analysis.forecast is forecast and (analysis.outcome.decision.sets == sets).all()
+    assert user.page.form.target.currentText() == CLINIC.target
+    assert user.editor("rule").currentText() == "Interval dominance"
+    assert user.page.caution.field.text() == "0.2"
+    assert user.page.evaluation.plan_bar.fields["folds"].value() == 10
+    assert not user.page.stale.isVisible()
+
+    press_in_history(user, 0, REMOVE_COLUMN)
+    assert (analysis.dataset.targets, analysis.settings["rule"]) == (("soil",), "maximin")
+    press_in_history(user, 0, REMOVE_COLUMN)
+    assert analysis.results is None and not user.commands.export.isEnabled()
+
+
+def test_the_history_is_bounded_and_keeps_no_repeats(trained, monkeypatch):
+    monkeypatch.setattr("credal_gui.state.history.MAX_RUNS", 2)
+    user = trained
+
+    def seeds_after(seed):
+        user.plan(seed=seed)
+        user.train()
+        return [run.plan.seed for run in user.analysis.history.runs]
+
+    assert [seeds_after(seed) for seed in (0, 1, 2)] == [[0], [0, 1], [1, 2]]
+    monkeypatch.setattr("credal_gui.state.history.MAX_PROBABILITIES", 1)
+    assert seeds_after(3) == [3]
+
+
+def test_a_row_to_label_is_shown_in_the_predictions(user, tmp_path):
+    path = tmp_path / "some.csv"
+    path.write_text("size,kind\n" + "big,a\nsmall,b\n" * 8 + "big,\nodd,\n")
+    user.open(path)
+    user.train()
+    user.go_to(user.page.data)
+    user.press(user.commands.label_next)
+    dialog = user.window.findChild(LabelNextDialog)
+    user.qtbot.waitUntil(lambda: dialog.queue is not None)
+    grid = dialog.table
+    click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
+    assert user.table.isVisible() and user.page.predictions.row == 17
+    user.train()
+    assert not user.window.findChildren(LabelNextDialog)
+
+
+def test_markup_and_formulas_stay_text_in_a_project_and_its_report(user, tmp_path):
+    path, project = tmp_path / "odd.csv", tmp_path / "odd.credalproj"
+    path.write_text("<i>f</i>,<b>y</b>\n" + "=1+1,<b>x</b>\n-2,=1+1\n" * 8)
+    user.open(path)
+    user.pick("model", "Credal tree")
+    user.train()
+    user.press(user.commands.save, project)
+    user.open(project)
+    assert set(user.analysis.forecast.classes) == {"<b>x</b>", "=1+1"}
+    user.go_to(user.page.family)
+    marked = [label for label in user.window.findChildren(QLabel) if "<b>x</b>" in label.text()]
+    assert marked and {label.textFormat().name for label in marked} == {"PlainText"}
+    user.press(user.commands.report, tmp_path / "report")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "&lt;b&gt;x&lt;/b&gt;" in page and "<b>x</b>" not in page and "=1+1" in page
+    user.press(user.commands.export, tmp_path / "out.csv")
+    assert ",=1+1" not in (tmp_path / "out.csv").read_text(encoding="utf-8")
