@@ -73,7 +73,7 @@ class CredalEnsemble:
 
     def __init__(self, ensemble: Any, **settings: Any) -> None:
         self._settings = _checked_settings(settings)
-        self._steps = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
+        self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
         self._ensemble = ensemble[-1] if isinstance(ensemble, Pipeline) else ensemble
         self._members = _members_of(self._ensemble)
         self.classes_, self._positions = _class_positions(self._ensemble, self._members)

@@ -6,5 +6,5 @@ from credal_engine.models.auto import borrowed, layers
 @pytest.fixture
 def quick_auto(monkeypatch):
     """Fewer trees and steps, for tests that fit the automatic model many times."""
-    monkeypatch.setattr(borrowed, "_TREE_LIMITS", (8, 8))
+    monkeypatch.setattr(borrowed, "_TREE_LIMITS", (4, 4))
     monkeypatch.setattr(layers, "_STEP_LIMITS", (20, 20))

@@ -22,8 +22,8 @@ _BAGGING = Settings(model="forest", members="credal-trees", pruning="none", min_
 _NETWORK = Settings(structure="augmented", estimator="dirichlet")
 
 
-def _tree_count(task: Task) -> int:
-    return int(np.clip(_TREE_ROWS // len(task.views.rows), *_TREE_LIMITS))
+def _tree_count(rows: int) -> int:
+    return int(np.clip(_TREE_ROWS // rows, *_TREE_LIMITS))
 
 
 def _shares(totals: Floats) -> Floats:
@@ -43,7 +43,7 @@ class RandomForest(Ingredient):
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         matrix, labels, classes = task.views.for_trees, task.examples.labels, task.class_count
-        recipe = Recipe(cls.members, _tree_count(task), 1, task.seed, bootstrap=True)
+        recipe = Recipe(cls.members, _tree_count(len(labels)), 1, task.seed, bootstrap=True)
         grown = grow(matrix, labels, recipe, job, task.checked)
         totals = grown.trees.totals(matrix[task.checked], classes, grown.unseen)
         return cls(grown.trees, classes), _shares(totals)
@@ -72,7 +72,9 @@ class BaggedTrees(Ingredient):
 
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
-        settings = _BAGGING.replace(trees=_tree_count(task) // 2, model_seed=task.seed)
+        # Trying every cut of every feature costs in proportion to the classes too.
+        count = _tree_count(len(task.views.rows) * max(task.class_count // 2, 1)) // 2
+        settings = _BAGGING.replace(trees=count, model_seed=task.seed)
         bag, _ = CredalTrees.fit(task.examples, settings, job)
         rows, totals = task.examples.rows, np.zeros((len(task.checked), task.class_count))
         for number, tree in enumerate(bag.trees):

@@ -1,5 +1,7 @@
 """Regularised discriminant analysis: one heavy-tailed bell for each class."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -30,13 +32,13 @@ class Discriminant(Ingredient):
     sharpness: float = 1.0
 
     @classmethod
-    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+    def fit(cls, task: Task, job: Job) -> tuple[Discriminant, Floats]:
         matrix, labels = task.views.smooth[task.checked], task.examples.labels[task.checked]
         classes = task.class_count
         count = min(_MAX_COLUMNS, int(np.sqrt(_MAX_CELLS / classes)))
         columns = np.argsort(-matrix.var(axis=0), kind="stable")[:count]
 
-        def fitted(rows: Ints) -> Self:
+        def fitted(rows: Ints) -> Discriminant:
             rows = np.random.default_rng(task.seed).permutation(rows)[:_MAX_ROWS]
             return cls.of(task.views.smooth[rows], task.examples.labels[rows], classes, columns)
 
