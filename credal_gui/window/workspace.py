@@ -143,6 +143,7 @@ class Workspace(QWidget):
             self.data: analysis.dataset is not None,
             self.network: family is None or len(analysis.targets) > 1,
             self.family: family is not None,
+            self.evaluation: analysis.dataset is not None or analysis.predictions is not None,
         }
         self.tabs.blockSignals(True)
         for panel, wanted in offered.items():

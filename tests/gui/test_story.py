@@ -103,10 +103,13 @@ def test_a_saved_model_works_without_its_table(trained, tmp_path):
     assert user.analysis.dataset is None and not user.commands.train.isEnabled()
     assert user.page.caution.field.text() == "0.2"
     assert not user.editor("structure").isEnabled()
+    tabs = user.page.tabs
+    assert not tabs.isTabVisible(tabs.indexOf(user.page.evaluation))
 
     click(user.page.predictions.begin)
     user.pick_file(CLINIC.to_predict)
     user.wait()
+    assert tabs.isTabVisible(tabs.indexOf(user.page.evaluation))
     user.pick("estimator", "Imprecise Dirichlet")
     user.pick("rule", "Interval dominance")
     user.type_caution("3")
