@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="credal-gui", description="Open the window.")
-    parser.add_argument("file", nargs="?", type=Path, help="a table or a saved model to open")
+    parser.add_argument("file", nargs="?", type=Path, help="a table, model or project to open")
     file = parser.parse_args(arguments).file
     if problem := missing_display():
         print(problem, file=sys.stderr)
@@ -62,7 +62,7 @@ def _run(application: QApplication, file: Path | None) -> int:
     window = MainWindow()
     sys.excepthook = lambda _kind, error, _trace: window.show_error(tasks.plain_words(error))
     for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: application.quit())
+        signal.signal(request, lambda *_: application.exit(1))
     # The libraries' objects never die, and looking through them would stall each collection.
     window.warmer.loaded.connect(gc.freeze)
     window.show()
