@@ -97,18 +97,12 @@ class RowDetails(QObject):
         self.known: dict[int, RowDetail] = {}
         self._runner = runner
         self._batch = _FIRST_BATCH
-        self._asked: Settings | None = None
-        self._refused: Settings | None = None
-        runner.failed.connect(self._give_up)
 
     def use(self, settings: Settings) -> None:
         if not differ_only_in_caution(self.settings, settings):
             self.known = {}
             self._runner.cancel()
         self.settings = settings
-
-    def sets(self, rows: list[int]) -> list[tuple[Answer, ...]]:
-        return [self.known[row].answers if row in self.known else () for row in rows]
 
     def fill(self, rows: list[int]) -> None:
         """Bring these rows up to date, at once or soon."""
@@ -121,12 +115,8 @@ class RowDetails(QObject):
         ]
         if waiting and all(f.is_instant(self.settings) for f in self.predictions.forecasts):
             self._fill_for_a_moment(waiting)
-        elif waiting and not self._runner.busy and self._refused is not self.settings:
+        elif waiting and not self._runner.busy:
             self._fill_on_a_worker(waiting)
-
-    def _give_up(self) -> None:
-        """Or each repaint would bring the same error back."""
-        self._refused = self._asked
 
     def _fill_for_a_moment(self, waiting: list[int]) -> None:
         # The sets are instant, but with many classes their intervals are not.
@@ -142,7 +132,6 @@ class RowDetails(QObject):
 
     def _fill_on_a_worker(self, rows: list[int]) -> None:
         predictions, settings = self.predictions, self.settings
-        self._asked = settings
 
         def arrive(details: list[RowDetail]) -> None:
             self.known.update(zip(rows, details, strict=True))

@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from credal_engine.evaluation.measures import MEASURES, measure_text
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.caution.scale import place_of, value_at
+from credal_gui.widgets.theme import theme
 from tests.gui.driving import type_into
 from tests.gui.user import CLINIC, PENGUINS
 
@@ -116,3 +117,18 @@ def test_a_scale_covers_its_stretch_in_order(slider):
 
 def test_most_of_the_travel_of_alpha_is_above_a_hundredth():
     assert place_of(CATALOG["alpha"].slider, 0.01) < 0.25
+
+
+def test_rows_kept_as_pictures_look_as_if_painted_afresh(trained):
+    view = trained.table.view
+    before = view.viewport().grab().toImage()
+    trained.drag_slider(0.3)
+    trained.select(view.row + 1)
+    trained.cell(0, "Row")
+    trained.wait()
+    kept = view.viewport().grab().toImage()
+    theme.apply("dark")
+    dark = view.viewport().grab().toImage()
+    theme.apply("light")
+    assert view.viewport().grab().toImage() == kept
+    assert before != kept != dark

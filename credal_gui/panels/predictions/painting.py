@@ -5,12 +5,9 @@ from functools import cache
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
-from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from credal_gui.panels.predictions.columns import TICK, interval_text
-from credal_gui.panels.predictions.model import PredictionsModel
-from credal_gui.state.row_details import RowDetail
-from credal_gui.widgets.grid import Index
+from credal_gui.panels.predictions.columns import TICK, Sheet, TableColumn, interval_text
+from credal_gui.state.row_details import Answer, RowDetail
 from credal_gui.widgets.theme import class_color, theme
 
 PADDING = 8
@@ -21,32 +18,30 @@ _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class CellPainter(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        model = index.model()
-        assert isinstance(model, PredictionsModel)
-        sheet, column, row = model.sheet, model.column(index), int(model.rows[index.row()])
-        detail, colors, cell = model.details.known.get(row), theme.colors, option.rect
-        selected = option.state & QStyle.StateFlag.State_Selected
-        painter.fillRect(cell, colors.selection if selected else colors.surface)
-        painter.fillRect(cell.left(), cell.bottom(), cell.width(), 1, colors.window)
-        area = cell.adjusted(PADDING, 0, -PADDING, -1)
-        if column.kind in ("prediction", "answer") and detail is None:
-            _paint_text(painter, area, "…", colors.muted)
-        elif column.kind == "prediction" and detail:
-            _paint_chips(painter, area, detail.answers[0].members, sheet.classes(column))
-        elif column.kind == "answer" and detail:
-            area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
-            members = detail.answers[column.target].members
-            _paint_answer(painter, area, sheet.answer(column, detail), members)
-        elif column.kind == "intervals" and detail:
-            _paint_intervals(painter, area, detail)
-        elif column.kind == "truth":
-            area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
-            _paint_text(painter, area, sheet.truth(column, row), colors.text)
-        else:
-            color = colors.muted if column.kind in ("row", "notes") else colors.text
-            _paint_text(painter, area, sheet.text(column, row, detail), color)
+def paint_cell(
+    painter: QPainter,
+    cell: QRect,
+    sheet: Sheet,
+    column: TableColumn,
+    row: int,
+    detail: RowDetail | None,
+) -> None:
+    colors, area = theme.colors, cell.adjusted(PADDING, 0, -PADDING, -1)
+    if column.kind in ("prediction", "answer") and detail is None:
+        _paint_text(painter, area, "…", colors.muted)
+    elif column.kind == "prediction" and detail:
+        _paint_chips(painter, area, detail.answers[0].members, sheet.classes(column))
+    elif column.kind == "answer" and detail:
+        area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
+        _paint_answer(painter, area, sheet.answer(column, detail), detail.answers[column.target])
+    elif column.kind == "intervals" and detail:
+        _paint_intervals(painter, area, detail)
+    elif column.kind == "truth":
+        area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
+        _paint_text(painter, area, sheet.truth(column, row), colors.text)
+    else:
+        color = colors.muted if column.kind in ("row", "notes") else colors.text
+        _paint_text(painter, area, sheet.text(column, row, detail), color)
 
 
 def _paint_text(
@@ -65,13 +60,13 @@ def _paint_verdict(painter: QPainter, area: QRect, verdict: str) -> QRect:
     return area.adjusted(MARK_WIDTH, 0, 0, 0)
 
 
-def _paint_answer(painter: QPainter, area: QRect, text: str, members: Sequence[int]) -> None:
+def _paint_answer(painter: QPainter, area: QRect, text: str, answer: Answer) -> None:
     """A chip for a decided target, and a dashed outline for one that is left open."""
     width = min(chip_width(painter.fontMetrics(), text) - 4, area.width() + PADDING // 2)
     chip = QRect(area.left(), area.center().y() - 9, width, 20)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    if len(members) == 1:
-        _paint_chip(painter, chip, text, class_color(members[0]))
+    if len(answer.members) == 1:
+        _paint_chip(painter, chip, text, class_color(answer.members[0]), dot=not answer.rank)
     else:
         painter.setPen(QPen(QColor(theme.colors.warning), 1, Qt.PenStyle.DashLine))
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -106,13 +101,16 @@ def chip_width(metrics: QFontMetrics, label: str) -> int:
     return metrics.horizontalAdvance(label) + CHIP_ROOM + 2
 
 
-def _paint_chip(painter: QPainter, chip: QRect, label: str, color: QColor) -> None:
+def _paint_chip(
+    painter: QPainter, chip: QRect, label: str, color: QColor, dot: bool = True
+) -> None:
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(_tint(color.name(), theme.colors.surface))
     painter.drawRoundedRect(chip, 5, 5)
-    painter.setBrush(color)
-    painter.drawEllipse(QRectF(chip.left() + 6, chip.top() + 6.5, 7, 7))
-    _paint_text(painter, chip.adjusted(17, 0, -4, 0), label, theme.colors.text)
+    if dot:
+        painter.setBrush(color)
+        painter.drawEllipse(QRectF(chip.left() + 6, chip.top() + 6.5, 7, 7))
+    _paint_text(painter, chip.adjusted(17 if dot else 5, 0, -4, 0), label, theme.colors.text)
 
 
 @cache

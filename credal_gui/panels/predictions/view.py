@@ -1,15 +1,16 @@
 """The table of predictions. It speaks in table rows, whatever the order and the filter."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView
 
 from credal_engine.core.arrays import Ints
 from credal_engine.settings.values import Settings
-from credal_gui.panels.predictions.columns import ABSTAINS, Sheet, TableColumn
+from credal_gui.panels.predictions.columns import ABSTAINS, DOUBTFUL, Sheet, TableColumn
 from credal_gui.panels.predictions.model import PredictionsModel
-from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, CellPainter, chip_width
+from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, chip_width
+from credal_gui.panels.predictions.strips import Look, Strips
 from credal_gui.state.row_details import RowDetails
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.grid import Grid, Index
@@ -32,8 +33,9 @@ class PredictionsView(Grid):
         self.row: int | None = None
         self.empty_text = ""
         self._rearranging = False
+        self._strips: Strips | None = None
+        self._no_rows = QStandardItemModel(self)
         self.setAccessibleName("Predictions")
-        self.setItemDelegate(CellPainter(self))
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -53,12 +55,12 @@ class PredictionsView(Grid):
         same = earlier and sheet and earlier.sheet.columns == sheet.columns
         widths = [self.columnWidth(c) for c in range(self.horizontalHeader().count())]
         self._runner.cancel()
-        self.predictions = self.row = None
+        self.predictions = self.row = self._strips = None
         if sheet:
             details = RowDetails(sheet.predictions, settings, self._runner)
             details.filled.connect(self.viewport().update)
             self.predictions = PredictionsModel(sheet, details, self)
-        self.setModel(self.predictions)
+        self.setModel(self.predictions or self._no_rows)
         for discarded in filter(None, (earlier, selection)):
             discarded.deleteLater()
         if sheet and self.predictions:
@@ -71,17 +73,7 @@ class PredictionsView(Grid):
         if (model := self.predictions) is None or model.details.settings is settings:
             return
         model.details.use(settings)
-        rows, dirty = self._rows_in_view(model), self.viewport().rect()
-        sets = model.details.sets(rows)
-        if self.isVisible():
-            model.details.fill(rows)
-        kinds = [column.kind for column in model.sheet.columns]
-        if "intervals" in kinds and all(sets) and sets == model.details.sets(rows):
-            # At most steps of a drag, only the intervals move.
-            position = kinds.index("intervals")
-            dirty.setLeft(self.columnViewportPosition(position))
-            dirty.setWidth(self.columnWidth(position))
-        self.viewport().update(dirty)
+        self.viewport().update()
 
     def show_rows(self, rows: Ints, chosen: int | None) -> None:
         """The `chosen` row, or else the first, is selected, and keeps its place on the screen."""
@@ -139,12 +131,29 @@ class PredictionsView(Grid):
                     self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
                 )
             return
-        model.details.fill(self._rows_in_view(model))
-        super().paintEvent(event)
+        rows, first = self._rows_in_view(model), self.verticalScrollBar().value()
+        model.details.fill(rows)
+        look, selection = self._look(model.sheet), self.selectionModel().selection()
+        if self._strips is None or self._strips.look != look:
+            self._strips = Strips(look)
+        with QPainter(self.viewport()) as painter:
+            for position, row in enumerate(rows, first):
+                selected = selection.contains(model.index(position, 0))
+                top = self.rowViewportPosition(position)
+                self._strips.paint(painter, top, row, model.details.known.get(row), selected)
 
     def sizeHintForColumn(self, column: int) -> int:
         model = self.predictions
         return self._width(model.sheet, model.sheet.columns[column]) if model else 0
+
+    def _look(self, sheet: Sheet) -> Look:
+        width, last = self.viewport().width(), self.columnAt(self.viewport().width())
+        spans = tuple(
+            (sheet.columns[place], self.columnViewportPosition(place), self.columnWidth(place))
+            for place in range(max(self.columnAt(0), 0), last + 1 or len(sheet.columns))
+        )
+        size = QSize(width, self.verticalHeader().defaultSectionSize())
+        return Look(sheet, spans, size, self.devicePixelRatioF(), self.font(), theme.colors)
 
     def _rows_in_view(self, model: PredictionsModel) -> list[int]:
         first = self.verticalScrollBar().value()
@@ -159,8 +168,10 @@ class PredictionsView(Grid):
                 chips = sorted(chip_width(metrics, label) for label in classes)
                 content = min(sum(chips[-2:]) + (20 if len(chips) > 2 else 0), 260)
             case "answer":
-                longest = max((*classes, ABSTAINS), key=metrics.horizontalAdvance)
-                content = MARK_WIDTH + min(chip_width(metrics, longest), 180) - PADDING
+                *others, second, longest = sorted(classes, key=metrics.horizontalAdvance)
+                widest = f"{DOUBTFUL} {longest} | {second}" if others else f"#00 {longest}"
+                text = max(map(metrics.horizontalAdvance, (widest, ABSTAINS)))
+                content = MARK_WIDTH + min(text, 180) + PADDING
             case "intervals":
                 content = metrics.horizontalAdvance("0.00–0.00") + 88
             case "truth":
