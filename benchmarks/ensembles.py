@@ -15,7 +15,7 @@ from credal_engine.models.classifier import Classifier
 from credal_engine.prediction.forecast import Assignment, Forecast
 from credal_engine.tables.rows import Rows, Variable
 
-MEAN, HULL = Settings(model="forest"), Settings(model="forest", aggregate="hull")
+MEAN, HULL = Settings(model="forest"), Settings(model="forest", aggregate="hull", keep=0.5)
 KEEPS = (0.1, 0.25, 0.5, 0.75)
 
 

@@ -44,7 +44,7 @@ SETTINGS = (
         "The share of the members, nearest to the centre first, whose opinions count. "
         "A larger share is more cautious and gives larger sets.",
         "number",
-        0.5,
+        0.25,
         stage="decide",
         applies=aggregates("hull"),
         limits=(0, 1),

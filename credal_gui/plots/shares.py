@@ -11,7 +11,7 @@ from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, write
 from credal_gui.widgets.text import plain_label
 from credal_gui.widgets.theme import class_color, theme
 
-_LINE_LIMITS = (20, 40)
+_LINE_LIMITS = (18, 40)
 _LEAST_NAMED = 50
 
 

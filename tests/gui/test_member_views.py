@@ -116,6 +116,6 @@ def test_the_auto_view(qtbot):
 
 
 def test_bars_that_do_not_fit_are_left_out(qtbot):
-    plot = on_screen(qtbot, SharePlot("Shares"), 300, 200)
+    plot = on_screen(qtbot, SharePlot("Shares"), 300, 180)
     plot.show_bars([Bar.of(f"f{n}", 0.01) for n in range(100)])
-    assert plot.describe(QPointF(9, 170)) == "f8: 1.0%" and plot.describe(QPointF(9, 190)) == ""
+    assert plot.describe(QPointF(9, 150)) == "f8: 1.0%" and plot.describe(QPointF(9, 170)) == ""
