@@ -34,14 +34,17 @@ def fold_measures(dataset, plan, predict):
             sets[-1][:, classes] = chosen
             guesses.append(best)
             truth.append(labels[test])
-    return measure(Decision(np.concatenate(sets), np.concatenate(guesses)), np.concatenate(truth))
+    # Measures take no empty set, so one becomes an extra class that is always wrong.
+    chosen = np.concatenate(sets)
+    decision = Decision(np.c_[chosen, ~chosen.any(axis=1)], np.concatenate(guesses))
+    return measure(decision, np.concatenate(truth))
 
 
-def mapie_measures(dataset, plan, level):
+def mapie_measures(dataset, plan, level, fill_empty=True):
     """Split-conformal sets (MAPIE, LAC score) around a random forest, at coverage `level`.
 
-    An empty set becomes the best guess, which can only help MAPIE. Where there are too few
-    calibration rows for the level, the set is every class, as the method prescribes.
+    With `fill_empty`, an empty set becomes the best guess, which can only help MAPIE. Where there
+    are too few calibration rows for the level, the set is every class, as the method prescribes.
     """
     from mapie.classification import SplitConformalClassifier
 
@@ -60,7 +63,8 @@ def mapie_measures(dataset, plan, level):
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", UserWarning)  # Of classes too rare to hold out.
                 sets = conformal.conformalize(train[held], codes[held]).predict_set(test)[1][..., 0]
-        sets[np.arange(len(test)), best] = True
+        if fill_empty:
+            sets[np.arange(len(test)), best] = True
         return classes, sets, classes[best]
 
     return fold_measures(dataset, plan, predict)

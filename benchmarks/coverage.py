@@ -10,7 +10,11 @@ def main():
     for name, dataset in benchmark_sets().items():
         results = {
             "ours": cross_validate(dataset, Settings(coverage=0.9)).measures(),
-            "MAPIE": mapie_measures(dataset, Plan(), 0.9),
+            "MAPIE": mapie_measures(dataset, Plan(), 0.9, fill_empty=False),
+            "MAPIE filled": mapie_measures(dataset, Plan(), 0.9),
+            "our forest": cross_validate(
+                dataset, Settings(model="forest", coverage=0.9)
+            ).measures(),
         }
         rows[name] = {f"{k} {who}": results[who][k] for k in ("coverage", "u65") for who in results}
     print_with_mean(rows)
