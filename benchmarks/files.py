@@ -17,7 +17,10 @@ from benchmarks.common import synthetic_frame
 
 ROWS = int(os.environ.get("CREDAL_FILE_ROWS", "1000000"))
 PANDAS = ("import pandas", "pandas.read_csv(sys.argv[1])")
-OPEN = ("from credal_engine import prepare, read_table", "prepare(read_table(sys.argv[1])).rows()")
+OPEN = (
+    "from credal_engine import ReadOptions, prepare, read_table",
+    "prepare(read_table(sys.argv[1], ReadOptions(*sys.argv[2:]))).rows()",
+)
 COMMAND = ("from credal_engine.cli.main import main", "assert main(sys.argv[1:]) == 0")
 MEASURE = """
 import json, resource, sys, time
@@ -61,8 +64,9 @@ def write_floats(path, rows, style):
             stream.writelines(line % tuple(row) for row in values.tolist())
 
 
-def print_opening(kind, path):
-    (base_wall, base_cpu, _), (wall, cpu, peak) = measure(PANDAS, path), measure(OPEN, path)
+def print_opening(kind, path, *encoding):
+    base_wall, base_cpu, _ = measure(PANDAS, path)
+    wall, cpu, peak = measure(OPEN, path, *encoding)
     print(
         f"Open {ROWS:,} x 20, {kind}: {wall:.1f} s against {base_wall:.1f} s, "
         f"{wall / base_wall:.1f}x ({cpu / base_cpu:.1f}x in CPU time); peak {peak:,.0f} MB",
@@ -95,4 +99,5 @@ def main():
         for kind, style in (("floats of 6 decimals", "%.6f"), ("floats of 17 digits", "%r")):
             write_floats(path, ROWS, style)
             print_opening(kind, path)
+        print_opening("the same, with the encoding given", path, "utf-8")
         print_predicting(path, Path(folder, "synthetic.model"))

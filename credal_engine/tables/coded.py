@@ -62,7 +62,8 @@ class Coded:
         return Coded(compact(kept, len(used)), self.texts[used], integers)
 
     def cell(self, row: int) -> str:
-        return str(self.take(np.array([row])).cells()[0])
+        text: str = self.texts[self.codes[row]]
+        return text if self.integers is None else digits.spell_one(text, int(self.integers[row]))
 
     def cells(self) -> Array:
         cells: Array = self.texts[self.codes]

@@ -53,6 +53,12 @@ def _distinct(numbers: Floats) -> Floats:
     return np.unique(numbers[~np.isnan(numbers)])
 
 
+def _cleaned(texts: Array) -> Array:
+    joined = "".join(texts.tolist())
+    spotless = joined.isascii() and joined.isprintable() and " " not in joined and "'" not in joined
+    return texts if spotless else np.array([*map(clean, texts)], dtype=object)
+
+
 class Contents:
     """The arrays here have one entry for each distinct value; `codes` gives each row's."""
 
@@ -84,9 +90,7 @@ class Contents:
     def texts(self) -> Array:
         values = self._distinct[1]
         if self.typed:
-            joined = "".join(values.tolist())
-            spotless = joined.isascii() and joined.isprintable() and not re.search("[ ']", joined)
-            return values if spotless else np.array([*map(clean, values)], dtype=object)
+            return _cleaned(values)
         if values.dtype.kind != "f":
             return np.array([str(value) for value in values.tolist()], dtype=object)
         texts = ["" if np.isnan(value) else number_text(float(str(value))) for value in values]
@@ -112,7 +116,8 @@ class Contents:
         if (column := typed_column(self._cells)) is None:
             return []
         sample = column.take(slice(None, None, len(column.codes) // _ROWS_SAMPLED + 1))
-        return [text for text in map(clean, sample.unpacked().texts) if text not in self.markers]
+        texts = _cleaned(sample.unpacked().texts).tolist()
+        return [text for text in texts if text not in self.markers]
 
     @cached_property
     def unit(self) -> str:

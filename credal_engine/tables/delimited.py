@@ -25,7 +25,7 @@ from credal_engine.tables.tidying import LineNotes
 _BLOCK_CHARACTERS = 8_000_000
 _HEAD_CHARACTERS = 1_000_000
 _LONGEST_HEAD_LINE = 10_000_000
-_FEWEST_LINES_FOR_PANDAS = 500
+_FEWEST_LINES_FOR_PANDAS = 200
 _FEWEST_BYTES_PACKED = 1_000_000
 _JSON = re.compile(r'\s*(\[?\s*\{\s*"[^"]*"\s*:|[\[{]\s*$)')
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)

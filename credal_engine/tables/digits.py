@@ -104,6 +104,14 @@ def spell(codes: Ints, layouts: Array, integers: Array) -> Array:
     return cells
 
 
+def spell_one(layout: str, integer: int) -> str:
+    """As `spell`, without the cost of arrays."""
+    if not integer:
+        return layout
+    gaps = layout.encode().lower().partition(b"e")[0].count(b"0")
+    return layout.replace("%", "%%").replace("0", "%s", gaps) % tuple(str(integer).zfill(gaps))
+
+
 def plain_numbers(codes: Ints, layouts: Array, integers: Array, decimal: str) -> Floats:
     """What `float` gives for each cell, or NaN where only its text can tell."""
     factors = np.array([_factor(layout, decimal) for layout in layouts]).T.copy()

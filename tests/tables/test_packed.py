@@ -36,10 +36,11 @@ def packed(texts):
 
 def test_any_short_text_comes_back_as_typed():
     rng = random.Random(0)
-    letters = "0123456789" * 4 + "000.,-+eE x\n"
+    letters = "0123456789" * 4 + "000.,-+eE %\n"
     texts = ["".join(rng.choices(letters, k=rng.randrange(32))) for _ in range(5000)]
     texts += [*ODD, "9" * 19, "9" * 18 + "0", "1" + "0" * 19, str(2**64), str(2**64 + 5)]
-    assert packed(texts).cells().tolist() == texts
+    column = packed(texts)
+    assert column.cells().tolist() == [column.cell(row) for row in range(len(texts))] == texts
 
 
 @pytest.mark.parametrize("style", [*STYLES[:6], "tie"])
