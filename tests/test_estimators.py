@@ -63,3 +63,11 @@ def test_a_classifier_chooses_its_own_caution():
     model = NetworkClassifier(coverage=0.98).fit(X, y)
     assert 0 < model.caution_ < 0.5
     assert (model.predict_set(X) == (model.predict_plausibility(X) >= model.caution_)).all()
+
+
+def test_a_tree_chooses_its_own_caution():
+    X, y = load_iris(return_X_y=True)
+    model = credal_engine.TreeClassifier(coverage=0.98).fit(X, y)
+    by_hand = credal_engine.TreeClassifier(split_s=1, s=model.caution_).fit(X, y)
+    assert model.caution_ > 1
+    assert (model.predict_set(X) == by_hand.predict_set(X)).all()

@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from credal_engine.cli.parser import number
@@ -32,11 +31,6 @@ def read_options(options: Namespace) -> ReadOptions:
 def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = read_table(options.file, read_options(options), job)
     return prepare(table, options.target or None, _edits(options, table), job)
-
-
-def refuse_overwriting(output: str | None, *inputs: str) -> None:
-    if output and any(Path(output).resolve() == Path(each).resolve() for each in inputs):
-        raise InputError(f"{output}: is also an input; choose another name for the output")
 
 
 def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:

@@ -5,7 +5,8 @@ from argparse import Namespace
 from typing import Any
 
 from credal_engine.cli.console import progress, say
-from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
 from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
 from credal_engine.evaluation.plan import Plan
@@ -18,7 +19,7 @@ from credal_engine.tables.writing import check_suffix
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:
     names = dataset.table.names
-    return Plan(
+    plan = Plan(
         options.folds,
         options.repeats,
         options.seed,
@@ -27,10 +28,11 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
         options.feature_noise,
         read_table(options.test, expected=names) if options.test else None,
     )
+    say(idle_plan_notes(plan))
+    return plan
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file, options.test or options.file)
     if options.output:
         check_suffix(options.output)
     with progress() as job:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 
 from credal_engine.cli.console import progress, say
-from credal_engine.cli.dataset_options import read_options, refuse_overwriting
+from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import with_flags
 from credal_engine.explaining.label_next import label_queue
 from credal_engine.storage.model_file import load_model
@@ -14,7 +14,6 @@ from credal_engine.tables.writing import check_suffix, write_csv
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file, options.model_file)
     if options.output:
         check_suffix(options.output)
     predictor = load_model(options.model_file)

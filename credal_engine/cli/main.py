@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from credal_engine.cli.outputs import check_output
 from credal_engine.cli.parser import build_parser
 from credal_engine.cli.workers import workers
 from credal_engine.core.errors import InputError
@@ -18,6 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         options = build_parser().parse_args(arguments)
         # Each command imports only what it needs, so that --help and describe start fast.
         command = import_module(f"credal_engine.cli.{options.command.replace('-', '_')}")
+        check_output(options)
         with workers(getattr(options, "jobs", None), getattr(options, "scheduler", None)):
             command.run(options)
         sys.stdout.flush()

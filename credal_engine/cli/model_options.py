@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from credal_engine.cli.console import say
+from credal_engine.cli.idle_flags import idle_flag_notes
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
 from credal_engine.decisions.loss_file import read_loss
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.conditions import uses_cuts
 from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
@@ -25,30 +27,40 @@ _INLINE_EXAMPLES = {
 
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     dataset.require_trainable()
-    classes = dataset.classes(dataset.targets[0])
-    return with_flags(
-        Settings(target_count=len(dataset.targets)), options, classes, dataset
-    ).for_training()
+    given = _given(options, dataset.classes(dataset.targets[0]), dataset)
+    settings = Settings(target_count=len(dataset.targets), **given).for_training()
+    # A caution value that shapes the model has an effect whatever decides the sets.
+    shaping = {setting.follows for setting in settings.in_force()}
+    say(idle_flag_notes(given.keys() - shaping, settings))
+    if options.cut and not uses_cuts(settings):
+        say(["--cut has no effect with this model."])
+    return settings
 
 
-def with_flags(
-    base: Settings, options: Namespace, classes: Sequence[str], dataset: Dataset | None = None
-) -> Settings:
-    given = {
+def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) -> Settings:
+    """A saved model's settings, under the flags that need no training."""
+    given = _given(options, classes, None)
+    implied = {
+        setting.implies.setting: setting.implies.value
+        for name, setting in CATALOG.items()
+        if name in given and setting.implies and not setting.applies(trained)
+    }
+    by_hand = trained.replace(tune="none")
+    settings = by_hand.replace(**(implied | given))
+    say(idle_flag_notes(given, settings))
+    if settings.redo_from(by_hand) is None:
+        return trained
+    if trained["tune"] != "none":
+        say(["The caution value chosen in training, and its guarantee, no longer apply."])
+    return settings
+
+
+def _given(options: Namespace, classes: Sequence[str], dataset: Dataset | None) -> dict[str, Any]:
+    return {
         name: _value(setting, typed, classes, dataset)
         for name, setting in CATALOG.items()
         if (typed := getattr(options, name, None)) is not None
     }
-    for name, setting in CATALOG.items():
-        if setting.implies and name in given and not setting.applies(base):
-            given.setdefault(*setting.implies)
-    if base["tune"] != "none" and given:
-        say(["The caution value chosen in training, and its guarantee, no longer apply."])
-        given["tune"] = "none"
-    settings = base.replace(**given)
-    idle = [CATALOG[name].flag for name in given if not CATALOG[name].applies(settings)]
-    say(f"{flag} has no effect with this model and rule." for flag in idle)
-    return settings
 
 
 def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Dataset | None) -> Any:

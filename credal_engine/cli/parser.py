@@ -59,8 +59,8 @@ def build_parser() -> argparse.ArgumentParser:
         action="append",
         required=True,
         metavar="OPTIONS",
-        help="one contestant's own model options, such as --run '--model forest'; the first is "
-        "the baseline, and --run '' is the common options alone",
+        help='the model options of one contestant, such as --run="--model forest"; the first '
+        'is the baseline, and --run="" is the common options alone',
     )
     compare.add_argument("--json", action="store_true", help="print JSON")
 
@@ -147,7 +147,11 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
     where = group.add_mutually_exclusive_group()
     where.add_argument("--jobs", type=int, metavar="N", help="folds at once; -1 for every core")
     where.add_argument("--scheduler", metavar="ADDRESS", help="train folds on this Dask cluster")
-    group.add_argument("--test", metavar="FILE", help="test on this labelled table instead")
+    group.add_argument(
+        "--test",
+        metavar="FILE",
+        help="test on this labelled table instead (how to read it is guessed)",
+    )
     for name in ("label", "feature"):
         group.add_argument(
             f"--{name}-noise",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from credal_engine.cli.console import progress, say
-from credal_engine.cli.dataset_options import read_options, refuse_overwriting
+from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import with_flags
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.prediction.predictions import Predictions
@@ -21,7 +21,6 @@ _CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file, options.model_file)
     predictor = load_model(options.model_file)
     settings = with_flags(predictor.settings, options, predictor.targets[0].levels)
     predictor = predictor.with_settings(settings)

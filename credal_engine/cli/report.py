@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from credal_engine.cli.console import progress, say
-from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.evaluate import plan_for
 from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import build_parser
@@ -18,7 +18,6 @@ _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler")
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file, options.test or options.file)
     if Path(options.output).suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{options.output}: a report's name must end in .html")
     with progress() as job:

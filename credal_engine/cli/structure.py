@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from credal_engine.cli.console import progress, say
-from credal_engine.cli.dataset_options import open_dataset, refuse_overwriting
+from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.evaluation.training import train
@@ -13,7 +13,6 @@ from credal_engine.settings.conditions import is_generative
 
 
 def run(options: Namespace) -> None:
-    refuse_overwriting(options.output, options.file)
     with progress() as job:
         dataset = open_dataset(options, job)
         settings = settings_for(options, dataset)

@@ -32,7 +32,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[None]:
     except (OSError, ValueError) as error:
         raise InputError(f"--scheduler {scheduler}: no Dask scheduler answers ({error})") from error
     with client:
-        if not client.nthreads():
+        if not client.nthreads():  # type: ignore[no-untyped-call]
             raise InputError(f"--scheduler {scheduler}: the cluster has no workers")
         with parallel_config(backend="dask"):
             yield

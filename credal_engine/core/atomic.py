@@ -14,13 +14,7 @@ from credal_engine.core.errors import InputError
 @contextmanager
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     """Open a draft beside `path`, and move it there if the block ends well."""
-    destination = Path(path).resolve()
-    draft = destination.parent / f".credal-{secrets.token_hex(6)}.part"
-    try:
-        if destination.exists() and not destination.is_file():
-            raise InputError(f"{path}: cannot be written: it is a folder or a device")
-        if destination.exists() and not os.access(destination, os.W_OK):
-            raise InputError(f"{path}: cannot be written: it is read-only")
+    with _draft_for(path) as (draft, destination):
         with draft.open("xb") as stream:
             yield stream
             stream.flush()
@@ -28,6 +22,24 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         if destination.exists():
             shutil.copymode(destination, draft)
         draft.replace(destination)
+
+
+def check_writable(path: str | Path) -> None:
+    """Fail now as `atomic_write` would later, and leave nothing behind."""
+    with _draft_for(path) as (draft, _):
+        draft.touch(exist_ok=False)
+
+
+@contextmanager
+def _draft_for(path: str | Path) -> Iterator[tuple[Path, Path]]:
+    destination = Path(path).resolve()
+    draft = destination.parent / f".credal-{secrets.token_hex(6)}.part"
+    try:
+        if destination.exists() and not destination.is_file():
+            raise InputError(f"{path}: cannot be written: it is a folder or a device")
+        if destination.exists() and not os.access(destination, os.W_OK):
+            raise InputError(f"{path}: cannot be written: it is read-only")
+        yield draft, destination
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
     finally:

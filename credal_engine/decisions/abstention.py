@@ -19,7 +19,7 @@ def penalties(cost: float, labels: int, concave: bool) -> Floats:
 
 
 def never_abstain(labels: int) -> Floats:
-    return np.r_[0.0, np.full(labels, np.inf)]
+    return np.append(0.0, np.full(labels, np.inf))
 
 
 def hamming_decided(certainty: Floats, penalties: Floats) -> Bools:
@@ -54,7 +54,10 @@ def ranking(relevance: Floats, penalties: Floats) -> Ints:
     ranks, ordered = _ranked(relevance)
     top, bottom = _best_for_rank_loss(ordered, penalties).T[:, :, None]
     skipped = ranks.shape[1] - top - bottom
-    return np.select([ranks < top, ranks >= top + skipped], [ranks, ranks - skipped], ABSTAIN)
+    places: Ints = np.select(
+        [ranks < top, ranks >= top + skipped], [ranks, ranks - skipped], ABSTAIN
+    )
+    return places
 
 
 def _ranked(relevance: Floats) -> tuple[Ints, Floats]:
@@ -122,7 +125,7 @@ def _best_for_rank_loss(ordered: Floats, penalties: Floats) -> Ints:
 def _keep_better(
     risk: float, top: int, bottom: int, penalties: Floats, least: float, best: Ints
 ) -> float:
-    risk += penalties[len(penalties) - 1 - top - bottom]
+    risk += float(penalties[len(penalties) - 1 - top - bottom])
     if risk < least - _TIE or (risk <= least + _TIE and top + bottom > best[0] + best[1]):
         best[0], best[1] = top, bottom
         return risk

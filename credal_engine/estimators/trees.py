@@ -27,6 +27,9 @@ class TreeClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.split = split
         self.split_s = split_s
@@ -42,3 +45,6 @@ class TreeClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on

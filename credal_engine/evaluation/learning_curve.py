@@ -8,11 +8,9 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.noise import noisy_codes, noisy_rows
+from credal_engine.evaluation.folds import FoldTrainer, strata
 from credal_engine.evaluation.target_measures import pooled_measures
-from credal_engine.evaluation.training import fit_joint
-from credal_engine.evaluation.validation import Run, out_of_fold, strata
-from credal_engine.models.joint.base import Joint
+from credal_engine.evaluation.validation import Run, out_of_fold
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 
@@ -34,7 +32,8 @@ class LearningCurve:
 
 def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     """On the splits of the first repeat. The last point is that repeat itself."""
-    groups = strata([run.dataset.labels(target) for target in run.dataset.targets])
+    trainer = FoldTrainer.of(run.dataset, run.predictor, run.plan)
+    groups = strata(trainer.labels)
     tests = run.plan.test_rows(groups, 0)
     labelled = np.flatnonzero(groups != MISSING)
     random = np.random.default_rng(run.plan.seed)
@@ -49,7 +48,7 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
         folds = []
         for fold, (order, test) in enumerate(zip(orders, tests, strict=True)):
             step.report(fold / len(tests))
-            folds.append((_fit(run, np.sort(order[:size]), random, step.silent()), test))
+            folds.append((trainer.fit(np.sort(order[:size]), random, step.silent()), test))
         predictions.append(out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent()))
     return LearningCurve((*sizes, full), (*predictions, run.predictions))
 
@@ -61,13 +60,3 @@ def balanced_order(rows: Ints, groups: Ints, random: np.random.Generator) -> Int
     _, starts, counts = np.unique(groups[rows], return_index=True, return_counts=True)
     ranks = np.arange(len(rows)) - np.repeat(starts - random.random(len(starts)), counts)
     return rows[np.argsort(ranks / np.repeat(counts, counts))]
-
-
-def _fit(run: Run, kept: Ints, random: np.random.Generator, job: Job) -> Joint:
-    dataset, plan, targets = run.dataset, run.plan, run.predictor.joint.targets
-    rows = noisy_rows(dataset.rows().take(kept), plan.feature_noise, random)
-    labels = [
-        noisy_codes(dataset.labels(target.name)[kept], len(target.levels), plan.label_noise, random)
-        for target in targets
-    ]
-    return fit_joint(rows, labels, targets, run.settings, job)

@@ -45,6 +45,10 @@ class Plan:
         """At most how many models each repeat trains."""
         return self.folds if self.holdout is None and self.test is None else 1
 
+    @property
+    def is_noisy(self) -> bool:
+        return bool(self.label_noise or self.feature_noise)
+
     def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
         """The rows held out by each split. They depend on the labels and the seed alone."""
         if self.test is not None:
@@ -60,5 +64,5 @@ class Plan:
 
     def describe(self, labelled: int) -> str:
         if self.holdout is not None:
-            return f"Predictions on a {self.holdout:.0%} hold-out"
+            return f"Predictions on a {100 * self.holdout:.3g}% hold-out"
         return f"{min(self.folds, labelled)}-fold out-of-fold predictions"

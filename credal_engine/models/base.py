@@ -61,6 +61,10 @@ class Beliefs:
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         return WeightBoxes.around(self.probabilities[rows])
 
+    def distinct(self, rows: Ints) -> tuple[Ints, Ints | slice]:
+        """Rows that stand for these, and the index that spreads their results back over these."""
+        return rows, slice(None)
+
     def plausibility(self, costs: Floats, job: Job) -> Floats | None:
         """Where the model has it: the largest α at which each class is still maximal."""
         return None
@@ -71,6 +75,8 @@ class Believer(ABC):
 
     graph: Dag | None = None
     notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that put the training itself in doubt."""
 
     @abstractmethod
     def beliefs(self, rows: Rows, settings: Settings, job: Job) -> Beliefs:

@@ -11,10 +11,9 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal_sets.base import class_costs
-from credal_engine.credal_sets.programs import optimal_at
-from credal_engine.decisions.rules import Policy
 from credal_engine.models.classifier import Classifier
 from credal_engine.prediction.decision import Decision as Decision
+from credal_engine.prediction.guesses import Guesser
 from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.prediction.part import Part, loss_matrix
 from credal_engine.settings.conditions import PRECISE_RULES, is_credal
@@ -71,7 +70,7 @@ class Forecast:
             done += share
         self.plausibility = self._pooled_plausibility(np.ones(len(self.classes)), job)
         self._costly: tuple[bytes, Floats | None] = (b"", None)
-        self._guesses = (loss.tobytes(), self._best_guesses(loss, self.probabilities, None))
+        self._guesser = Guesser(self.classes, self.probabilities, self._second, loss)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -155,17 +154,7 @@ class Forecast:
             decider, position = self.coupling
             return decider.decide(settings, rows, job)[position]
         loss = loss_matrix(settings, self.classes)
-        sets = self._choose(settings, rows, job)
-        decision = Decision(sets, self._guesses_within(sets, loss, rows))
-        if self._second is None:
-            return decision
-        handed = np.flatnonzero(decision.sizes > 1)
-        guesses = decision.best_guess.copy()
-        second = self._second[handed if rows is None else rows[handed]]
-        # Where the second model gives all that is left no chance, the first breaks the tie.
-        second += 1e-6 * self.probabilities[handed if rows is None else rows[handed]]
-        guesses[handed] = self._best_guesses(loss, second, sets[handed])
-        return Decision(sets, guesses, own_guess=decision.best_guess)
+        return self._guesser.decision(self._choose(settings, rows, job), loss, rows)
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
@@ -182,29 +171,6 @@ class Forecast:
         for part, among, places, share in self._split(rows, job):
             sets[among] = part.choose(places, part.classifier.settled(settings), share)
         return sets
-
-    def _guesses_within(self, sets: Bools, loss: Floats, rows: Ints | None) -> Ints:
-        """The overall best guesses are kept, since only the few outside their set need work."""
-        key, guesses = self._guesses
-        if key != loss.tobytes():
-            if rows is not None:
-                return self._best_guesses(loss, self.probabilities[rows], sets)
-            guesses = self._best_guesses(loss, self.probabilities, None)
-            self._guesses = (loss.tobytes(), guesses)
-        guesses = guesses if rows is None else guesses[rows]
-        outside = np.flatnonzero(~Decision(sets, guesses).covers(guesses))
-        if len(outside):
-            guesses = guesses.copy()
-            probabilities = self.probabilities[outside if rows is None else rows[outside]]
-            guesses[outside] = self._best_guesses(loss, probabilities, sets[outside])
-        return guesses
-
-    def _best_guesses(self, loss: Floats, probabilities: Floats, among: Bools | None) -> Ints:
-        optimal = optimal_at(probabilities, Policy("bayes", loss).scaled_loss, among)
-        # Ties go to the first label, so that the order of the classes does not matter.
-        by_label = np.argsort(np.array(self.classes, dtype=object)).astype(np.int16)
-        guesses: Ints = by_label[optimal[:, by_label].argmax(axis=1)]
-        return guesses
 
     def intervals(
         self,
@@ -254,10 +220,6 @@ class Forecast:
         for flags in (self.rows.flags, *(part.beliefs.flags for part in self.parts)):
             counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
         return counts
-
-    def warnings(self, settings: Settings) -> tuple[str, ...]:
-        """What to say beside these results: approximations, and counts of flagged rows."""
-        return (*filter(None, [self.approximation(settings)]), *flag_notes(self.flag_counts()))
 
     def approximation(self, settings: Settings) -> str | None:
         """A label for sets that do not come from the model's exact credal set."""

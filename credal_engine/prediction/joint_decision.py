@@ -14,6 +14,7 @@ from credal_engine.core.kernels import for_chunks
 from credal_engine.decisions import abstention
 from credal_engine.models.joint.base import Joint
 from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.guesses import most_probable
 from credal_engine.settings.conditions import decides_jointly
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
@@ -108,7 +109,8 @@ class JointDecider:
     def _answer(self, loss: str, rows: Ints, costs: Floats) -> tuple[Ints, Ints]:
         """Each target's guess, and its rank (0 but for rank loss) or `ABSTAIN`."""
         marginals = [marginal[rows] for marginal in self._marginals]
-        modes = np.stack([marginal.argmax(axis=1) for marginal in marginals], axis=1)
+        pairs = zip(marginals, self._targets, strict=True)
+        modes = np.stack([most_probable(each, target.levels) for each, target in pairs], axis=1)
         if loss in ("hamming", "subset"):
             rule = abstention.hamming_decided if loss == "hamming" else abstention.subset_decided
             certainty = np.stack([marginal.max(axis=1) for marginal in marginals], axis=1)
@@ -127,7 +129,7 @@ class JointDecider:
                 if len(group) > 1:
                     some = self._rows.take(rows[among])
                     modes = share.joint.modes(group, some, self._estimated_with, job.silent())
-                    guesses[np.ix_(among, group)] = modes
+                    guesses[np.ix_(among, np.array(group))] = modes
 
 
 def _sets(guesses: Ints, abstains: Bools, classes: int) -> Bools:

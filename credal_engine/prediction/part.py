@@ -66,6 +66,7 @@ class Part:
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         policy, beliefs = self.policy(settings), self.beliefs
+        rows, copies = beliefs.distinct(rows)
         sets = np.empty((len(rows), len(self.classifier.known)), dtype=bool)
 
         def work(chunk: slice) -> None:
@@ -80,11 +81,12 @@ class Part:
         for_chunks(len(rows), chunk_rows, work, job)
         if beliefs.undefined is not None:
             sets[beliefs.undefined[rows]] = True
-        return self.widen(sets)
+        return self.widen(sets[copies])
 
     def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
         """Lower and upper bounds, stacked: 2 × rows × classes."""
         known = self.classifier.known
+        rows, copies = self.beliefs.distinct(rows) if wanted is None else (rows, slice(None))
         bounds = np.empty((2, len(rows), len(known)))
 
         def work(chunk: slice) -> None:
@@ -96,4 +98,4 @@ class Part:
         for_chunks(len(rows), chunk_rows, work, job)
         if self.beliefs.undefined is not None:
             bounds[:, self.beliefs.undefined[rows]] = np.array([0.0, 1.0])[:, None, None]
-        return self.widen(bounds)
+        return self.widen(bounds[:, copies])

@@ -11,6 +11,11 @@ def counts_levels(values: Values) -> bool:
     return values["model"] in ("network", "aode")
 
 
+def uses_cuts(values: Values) -> bool:
+    """Whether the model, or the one that it hands rows to, holds a network."""
+    return not {values["model"], values["hand_over"]}.isdisjoint({"network", "aode", "auto"})
+
+
 def has_members(values: Values) -> bool:
     return values["model"] in ("forest", "bnn")
 

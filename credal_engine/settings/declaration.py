@@ -64,6 +64,14 @@ class Slider:
 
 
 @dataclass(frozen=True)
+class Implied:
+    """A choice of another setting."""
+
+    setting: str
+    value: str
+
+
+@dataclass(frozen=True)
 class Setting:
     name: str
     label: str
@@ -79,8 +87,8 @@ class Setting:
     advanced: bool = True
     hidden: bool = False
     """Filled in by the program: no field in the form, and no flag."""
-    implies: tuple[str, str] | None = None
-    """Giving this setting gives another this value, unless that one is given too."""
+    implies: Implied | None = None
+    """The choice that giving this setting switches on, unless another is given."""
     follows: str | None = None
     """A setting whose value this one takes when only that one is given for training."""
 

@@ -1,7 +1,7 @@
 """Settings for several targets at once."""
 
 from credal_engine.settings.conditions import decides_jointly, has_several_targets, is_generative
-from credal_engine.settings.declaration import Choice, Setting, Slider, Values
+from credal_engine.settings.declaration import Choice, Implied, Setting, Slider, Values
 
 MAX_TARGETS = 1000
 
@@ -79,7 +79,7 @@ SETTINGS = (
         applies=_abstains_at_a_cost,
         limits=(0, 1000),
         slider=Slider("c", 0.002, 2, "log", "low"),
-        implies=("abstain", "cost"),
+        implies=Implied("abstain", "cost"),
     ),
     Setting(
         "penalty",
@@ -102,7 +102,7 @@ SETTINGS = (
         "hamming",
         stage="decide",
         applies=decides_jointly,
-        implies=("abstain", "never"),
+        implies=Implied("abstain", "never"),
         choices=(
             Choice("hamming", "Hamming", "Each wrong answer costs 1."),
             Choice("subset", "Subset 0/1", "A row costs 1 unless all its answers are right."),

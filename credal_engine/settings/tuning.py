@@ -1,7 +1,7 @@
 """Settings that choose the caution value from the data, and hand hard rows to a second model."""
 
 from credal_engine.settings.conditions import PRECISE_RULES, has_several_targets, is_credal
-from credal_engine.settings.declaration import Choice, Setting, Values
+from credal_engine.settings.declaration import Choice, Implied, Setting, Values
 
 CHOOSING = ("tune", "coverage", "calibrate_on")
 
@@ -52,7 +52,7 @@ SETTINGS = (
         applies=lambda values: values["tune"] == "coverage",
         limits=(0.01, 0.9999),
         advanced=False,
-        implies=("tune", "coverage"),
+        implies=Implied("tune", "coverage"),
     ),
     Setting(
         "calibrate_on",

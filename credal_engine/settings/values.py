@@ -20,7 +20,7 @@ class Settings(Mapping[str, Any]):
         self.given = _checked(given)
         for name, setting in CATALOG.items():
             if setting.implies and name in given:
-                self.given.setdefault(*setting.implies)
+                self.given.setdefault(setting.implies.setting, setting.implies.value)
         if conflict := self._conflict():
             name, reason = conflict
             raise InputError(f"{name} {self[name]} is not available: {reason}")
@@ -53,16 +53,20 @@ class Settings(Mapping[str, Any]):
 
         A change of the caution value, the rule or the loss ends any tuning of the caution.
         """
-        trial, changes = Settings(), _checked(changes)
+        changes = _checked(changes)
+        if self["tune"] != "none" and self._changes_decision(changes):
+            changes.setdefault("tune", "none")
+        trial = Settings()
         trial.given = {**self.given, **changes}
-        deciding = (name for name in changes if CATALOG[name].stage == "decide")
-        if self["tune"] != "none" and any(self[name] != changes[name] for name in deciding):
-            trial.given["tune"] = changes.get("tune", "none")
         while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - changes:
-            del trial.given[conflict[0]]
-            for name in [n for n in trial.given if (CATALOG[n].implies or "_")[0] == conflict[0]]:
-                del trial.given[name]
+            trial.given = _without(trial.given, conflict[0])
         return Settings(**trial.given)
+
+    def _changes_decision(self, changes: Mapping[str, Any]) -> bool:
+        return any(
+            CATALOG[name].stage == "decide" and self[name] != value
+            for name, value in changes.items()
+        )
 
     def for_training(self) -> Settings:
         """Settings that follow a given one take its value, and keep it from now on."""
@@ -127,7 +131,12 @@ class Settings(Mapping[str, Any]):
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Settings:
-        return cls(**{name: _declared(name).from_json(value) for name, value in stored.items()})
+        """A rule that was the default stays one, and so follows a later change of estimator."""
+        given = {name: _declared(name).from_json(value) for name, value in stored.items()}
+        settings = cls(**given)
+        if given.get("rule") == CATALOG["rule"].default(settings):
+            del settings.given["rule"]
+        return settings
 
     def _conflict(self) -> tuple[str, str] | None:
         for setting in CATALOG.values():
@@ -141,6 +150,12 @@ def _declared(name: str) -> Setting:
     if name not in CATALOG:
         raise InputError(f"there is no setting named {name!r}")
     return CATALOG[name]
+
+
+def _without(given: Mapping[str, Any], name: str) -> dict[str, Any]:
+    """Less this setting, and those that would switch it on again."""
+    implying = [n for n, each in CATALOG.items() if each.implies and each.implies.setting == name]
+    return {other: value for other, value in given.items() if other not in (name, *implying)}
 
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:

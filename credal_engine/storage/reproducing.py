@@ -13,6 +13,7 @@ from credal_engine.decisions.loss import Loss
 from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.conditions import uses_cuts
 from credal_engine.settings.values import Settings
 from credal_engine.storage.shell import command_line
 from credal_engine.tables.columns import ColumnEdit
@@ -29,7 +30,7 @@ def as_command(
     dataset: Dataset, settings: Settings, plan: Plan, predict: Table | None = None
 ) -> str:
     """One line for this platform's shell: the out-of-fold predictions, or those for `predict`."""
-    study = [*_file_words(dataset.table), *_column_words(dataset)]
+    study = [*_file_words(dataset.table), *_column_words(dataset, uses_cuts(settings))]
     for name, value in _needed(dataset, settings).items():
         study += _setting_words(name, value, dataset)
     if predict is None and plan.test is not None and plan.test.options != GUESS:
@@ -142,7 +143,7 @@ def _file_words(table: Table) -> Iterator[str]:
             yield from _flag(name, _SEPARATOR_WORDS.get(value, value))
 
 
-def _column_words(dataset: Dataset) -> Iterator[str]:
+def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
     for name in dataset.targets:
         yield from _flag("target", name)
     for name, edit in dataset.edits.items():
@@ -152,7 +153,7 @@ def _column_words(dataset: Dataset) -> Iterator[str]:
             yield from _flag(edit.kind, name)
         if not edit.merge_case:
             yield from _flag("keep_case", name)
-        if edit.cuts:
+        if edit.cuts and with_cuts:
             yield from _pair("--cut", name, _cut_text(edit.cuts))
         if edit.missing_markers is not None:
             if any(";" in marker for marker in edit.missing_markers):

@@ -199,5 +199,5 @@ def test_monte_carlo_samples_lie_under_the_curve_and_come_close(zero_counts):
 
 
 def test_em_warns_of_empty_cells():
-    forecast, settings = random_forecast(0, zero_counts="em", structure="tan")
-    assert any("empty cell" in warning for warning in forecast.warnings(settings))
+    forecast, _ = random_forecast(0, zero_counts="em", structure="tan")
+    assert any("empty cell" in note for note, rows in forecast.flag_counts().items() if rows)

@@ -58,6 +58,7 @@ class Joint(ABC):
     graph: Dag | None
     """The graph to show."""
     notes: tuple[str, ...]
+    warnings: tuple[str, ...] = ()
 
     @abstractmethod
     def factors(self, group: Group, rows: Rows, settings: Settings) -> Iterable[Factor]:

@@ -39,12 +39,15 @@ class Chain(Joint):
             else each
             for k, each in enumerate(local)
         )
-        several = len(targets) > 1
-        self.graph = graph if several else local[0].model.graph
-        self.notes = tuple(
-            f"{target.name}: {note}" if several else note
-            for target, each in zip(targets, local, strict=True)
-            for note in each.notes
+        self.graph = graph if len(targets) > 1 else local[0].model.graph
+        self.notes = self._by_target(each.notes for each in local)
+        self.warnings = self._by_target(each.model.warnings for each in local)
+
+    def _by_target(self, texts: Iterable[Sequence[str]]) -> tuple[str, ...]:
+        return tuple(
+            f"{target.name}: {text}" if len(self.targets) > 1 else text
+            for target, own in zip(self.targets, texts, strict=True)
+            for text in own
         )
 
     @classmethod

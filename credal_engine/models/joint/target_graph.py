@@ -22,8 +22,8 @@ def target_graph_for(
 ) -> Dag:
     """A learned graph is the best by BIC on the labels alone."""
     names = tuple(target.name for target in targets)
-    wanted = settings["target_graph"] if len(targets) > 1 else "independent"
-    if wanted == "independent":
+    wanted = settings["target_graph"]
+    if len(targets) == 1 or wanted == "independent":
         return Dag(nodes=names)
     if wanted == "learned":
         levels = tuple(len(target.levels) for target in targets)

@@ -24,6 +24,9 @@ from credal_engine.settings.values import Settings
 
 EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
 
+_MANY_CLASSES = 6
+"""From here on, a search for each pair of classes costs far more than finding equal rows."""
+
 
 class CountBeliefs(Beliefs):
     """The precise beliefs of one network, or of several whose weights are added."""
@@ -80,6 +83,14 @@ class LikelihoodBeliefs(CountBeliefs):
 
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         return LikelihoodCuts(self.counts(rows), settings["alpha"])
+
+    def distinct(self, rows: Ints) -> tuple[Ints, Ints | slice]:
+        if self.probabilities.shape[1] < _MANY_CLASSES:
+            return super().distinct(rows)
+        _, first, copies = np.unique(
+            self.codes[:, rows], axis=1, return_index=True, return_inverse=True
+        )
+        return rows[first], copies.ravel()
 
     def plausibility(self, costs: Floats, job: Job) -> Floats:
         if np.ptp(costs) == 0:

@@ -114,7 +114,8 @@ def export_network(
 
 def _with_prior(counts: Ints, settings: Settings) -> Floats:
     added = {"perks": 1 / counts.shape[1], "jeffreys": 0.5, "laplace": 1.0, "haldane": 0.0}
-    return counts.astype(np.float64) + added[prior_of(settings)]
+    smoothed: Floats = counts + added[prior_of(settings)]
+    return smoothed
 
 
 def _lowest_in_cut(hits: Floats, misses: Floats, alpha: float) -> Floats:

@@ -26,7 +26,7 @@ class NeuralModel(MemberModel):
     def __init__(self, design: Design, networks: Networks, diagnostics: Diagnostics) -> None:
         self.design, self.networks, self.diagnostics = design, networks, diagnostics
         self.member_count, self.class_count = len(networks), networks.class_count
-        self.notes = diagnostics.warnings
+        self.notes = self.warnings = diagnostics.warnings
 
     @classmethod
     def fit(cls, examples: Examples, settings: Settings, job: Job) -> Self:
