@@ -22,7 +22,8 @@ class Polytope:
 
 
 def optimal_at(distributions: Floats, loss: Floats, among: Bools | None = None) -> Bools:
-    expected = distributions @ loss.T
+    # Column-major, which NumPy reduces over classes several times faster.
+    expected = (loss @ distributions.swapaxes(-1, -2)).swapaxes(-1, -2)
     if among is not None:
         expected[~among] = np.inf
     optimal: Bools = expected <= expected.min(axis=-1, keepdims=True) + TOLERANCE

@@ -35,7 +35,7 @@ class CountBeliefs(Beliefs):
         super().__init__(np.empty((codes.shape[1], blankets[0].classes)))
         self.blankets = blankets
         self.codes = codes
-        self.chunk_rows = blankets[0].chunk_rows
+        self.chunk_rows = min(blanket.weight_chunk_rows for blanket in blankets)
 
     def _log_weights(self, rows: Ints, additions: Additions) -> Floats:
         terms = (blanket.log_weights(self.codes, rows, additions) for blanket in self.blankets)
@@ -61,6 +61,7 @@ class IdmBeliefs(CountBeliefs):
 class LikelihoodBeliefs(CountBeliefs):
     def __init__(self, blanket: Blanket, codes: Ints, zero_counts: str, job: Job) -> None:
         super().__init__([blanket], codes)
+        self.chunk_rows = blanket.chunk_rows
         self._zero_counts = zero_counts
         self._plausibility = np.empty_like(self.probabilities)
         if zero_counts == "em":

@@ -16,6 +16,8 @@ from credal_engine.models.network.weights import Additions
 
 Family = tuple[int, ...]
 
+_BLOCK_ROWS = 128
+
 
 def families(graph: Dag, features: Sequence[str], target: str) -> list[Family]:
     """The features of each table: the class's parents, then each child after its other parents."""
@@ -47,12 +49,18 @@ class Blanket:
         self._pool = np.concatenate(dense)
         self._layout = np.array(layout, np.int64).reshape(-1, 4)
         self._terms = np.array(terms, np.int64).reshape(-1, 2)
+        self._has_sparse_table = len(layout) < len(self.children)
         self._factor_tables: dict[Additions, Floats] = {}
 
     @property
     def chunk_rows(self) -> int:
         """So many rows' counts take about two megabytes for each array."""
         return 1 + (1 << 18) // (self.classes * max(len(self.children), self.classes))
+
+    @property
+    def weight_chunk_rows(self) -> int:
+        """The same where only `log_weights` is asked for, which dense tables give uncounted."""
+        return self.chunk_rows if self._has_sparse_table else 1 + (1 << 19) // self.classes**2
 
     def counts(self, codes: Ints, rows: Ints) -> Counts:
         """`codes` is features × all rows."""
@@ -70,18 +78,21 @@ class Blanket:
 
     def log_weights(self, codes: Ints, rows: Ints, additions: Additions) -> Floats:
         """As `additions.log_weights(counts)`, but by adding up logs worked out once per cell."""
-        if len(self._layout) < len(self.children):
+        if self._has_sparse_table:
             return additions.log_weights(self.counts(codes, rows))
-        n = self.prior.lookup(_values(codes, rows, self.prior))
-        with np.errstate(divide="ignore"):
-            out: Floats = np.log(n + additions.of(np.array([self.classes]))[0])
         factors = self._log_factors(additions)
-        _add_up(codes, rows.astype(np.int64), factors, self._layout, self._terms, out)
+        # Column-major, which NumPy reduces over classes several times faster.
+        sums = np.empty((factors.shape[1], len(rows)))
+        _add_up(codes, rows.astype(np.int64), factors, self._layout, self._terms, sums)
+        out = sums[: self.classes].T
+        n = self.prior.lookup(_values(codes, rows if self.prior.columns else rows[:1], self.prior))
+        with np.errstate(divide="ignore"):
+            out += np.log(n + additions.of(np.array([self.classes]))[0])
         return out
 
     def _log_factors(self, additions: Additions) -> Floats:
         if (factors := self._factor_tables.get(additions)) is None:
-            factors = np.zeros(self._pool.shape)
+            factors = np.zeros((len(self._pool), self.classes + -self.classes % 4))
             _fill_log_factors(
                 self._pool, self._layout, self.levels, *additions.of(self.levels), factors
             )
@@ -145,11 +156,26 @@ def _fill_log_factors(
 def _add_up(
     codes: Ints, rows: Ints, factors: Floats, layout: Ints, terms: Ints, out: Floats
 ) -> None:
-    for table in range(len(layout)):
-        for position in range(len(rows)):
-            place, level = _cell(codes, rows[position], layout, terms, table)
-            for c in range(factors.shape[1]):
-                out[position, c] += factors[np.uint64(place + level + 1), c]
+    """Four classes at a time, so that their sums stay in registers."""
+    cells = np.empty((_BLOCK_ROWS, len(layout)), np.uint64)
+    for start in range(0, len(rows), _BLOCK_ROWS):
+        size = min(_BLOCK_ROWS, len(rows) - start)
+        for table in range(len(layout)):
+            cells[:size, table] = layout[table, 1]
+            for term in range(layout[table, 2], layout[table, 3] + 1):
+                column, stride = codes[terms[term, 0]], terms[term, 1]
+                for i in range(size):
+                    cells[i, table] += np.uint64((column[np.uint64(rows[start + i])] + 1) * stride)
+        for c in range(0, factors.shape[1], 4):
+            for i in range(size):
+                first = second = third = fourth = 0.0
+                for cell in cells[i]:
+                    first += factors[cell, np.uint64(c)]
+                    second += factors[cell, np.uint64(c + 1)]
+                    third += factors[cell, np.uint64(c + 2)]
+                    fourth += factors[cell, np.uint64(c + 3)]
+                out[c, start + i], out[c + 1, start + i] = first, second
+                out[c + 2, start + i], out[c + 3, start + i] = third, fourth
 
 
 @kernel

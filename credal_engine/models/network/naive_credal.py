@@ -25,6 +25,7 @@ class NaiveCredalBeliefs(CountBeliefs):
     ) -> None:
         super().__init__([blanket], codes)
         self.estimate("perks", job)
+        self.chunk_rows = blanket.chunk_rows
         self._levels = blanket.levels.astype(np.int64)
         self._hits = np.zeros((len(names), self._levels.max(initial=1), blanket.classes))
         for feature, (table, levels) in enumerate(zip(blanket.children, self._levels, strict=True)):
