@@ -36,7 +36,7 @@ def main_job(window):
 
     assert not window.windowIcon().pixmap(32).isNull()
     assert not icon("mdi6.play").pixmap(32).isNull()
-    window.open(SAMPLES[0].path, SAMPLES[0].target)
+    window.open(SAMPLES[0].path, SAMPLES[0].targets)
     while not window.commands.train.isEnabled():
         yield
     yield window.commands.train.trigger()

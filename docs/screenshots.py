@@ -28,7 +28,7 @@ def trained_on(sample: Sample) -> MainWindow:
     window = MainWindow()
     window.resize(1366, 768)
     window.show()
-    window.open(sample.path, sample.target)
+    window.open(sample.path, sample.targets)
     wait_for(window)
     window.commands.train.trigger()
     wait_for(window)

@@ -19,10 +19,19 @@ def f_beta_worths(beta: float, class_count: int) -> Floats:
     return (1 + beta**2) / (np.arange(1, class_count + 1) + beta**2)
 
 
+def check_enumerable(loss: Floats) -> None:
+    if len(loss) > MAX_ENUMERATED_CLASSES and class_costs(loss) is None:
+        raise InputError(
+            f"bayes-set with this loss tries every set, so it takes at most "
+            f"{MAX_ENUMERATED_CLASSES} classes, not {len(loss)}"
+        )
+
+
 def best_sets(probabilities: Floats, loss: Floats, worths: Floats) -> Bools:
     """A set earns its size's worth times what its best member saves on the worst prediction."""
     if (costs := class_costs(loss)) is not None:
         return _best_top(probabilities * costs, worths)
+    check_enumerable(loss)
     return _best_subset(probabilities, loss.max(axis=0) - loss, worths)
 
 
@@ -35,11 +44,6 @@ def _best_top(gains: Floats, worths: Floats) -> Bools:
 
 def _best_subset(probabilities: Floats, gains: Floats, worths: Floats) -> Bools:
     count = len(gains)
-    if count > MAX_ENUMERATED_CLASSES:
-        raise InputError(
-            f"bayes-set with this loss tries every set, so it takes at most "
-            f"{MAX_ENUMERATED_CLASSES} classes, not {count}"
-        )
     subsets = (np.arange(1, 2**count)[:, None] >> np.arange(count)) % 2 == 1
     subsets = subsets[np.argsort(subsets.sum(axis=1), kind="stable")]
     earned = (subsets[:, :, None] * gains).max(axis=1) * worths[subsets.sum(axis=1) - 1, None]

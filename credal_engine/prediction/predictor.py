@@ -9,12 +9,14 @@ import numpy as np
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.classifier import Classifier
 from credal_engine.models.joint.base import Joint
 from credal_engine.prediction.joint_decision import Share, check_binary
 from credal_engine.prediction.part import loss_matrix
 from credal_engine.prediction.predictions import Predictions as Predictions
+from credal_engine.settings.conditions import decides_jointly
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
@@ -70,7 +72,9 @@ def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
     """The settings for these targets. A loss that does not fit them is refused."""
     if settings["target_count"] != len(targets):
         settings = settings.replace(target_count=len(targets))
-    for target in targets:
-        loss_matrix(settings, target.levels)
+    for target in targets if settings["loss"] is not None else ():
+        loss = loss_matrix(settings, target.levels)
+        if settings["rule"] == "bayes-set" and not decides_jointly(settings):
+            check_enumerable(loss)
     check_binary(targets, settings)
     return settings

@@ -1,29 +1,55 @@
 """Which settings carry over to other data."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
 from credal_engine.graphs.dag import Dag
+from credal_engine.prediction.predictor import fitted_to
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.targets import SETTINGS as TARGET_SETTINGS
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
 _RESET = object()
+_FOR_SEVERAL = frozenset(setting.name for setting in TARGET_SETTINGS)
 
 
 def carried_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) -> Settings:
-    """Settings that name columns or classes are narrowed to those that exist, or reset."""
+    """Settings that name columns or classes are narrowed to those that exist, or reset.
+
+    The number of targets follows the dataset. With one, the settings for several fall away.
+    """
     kept = {
-        name: _narrowed(CATALOG[name].kind, value, dataset, same_target)
+        name: _for_targets(name, value, dataset)
+        if name in _FOR_SEVERAL
+        else _narrowed(CATALOG[name].kind, value, dataset, same_target)
         for name, value in settings.given.items()
     }
     kept = {name: value for name, value in kept.items() if value is not _RESET}
     for name in settings.given.keys() - kept.keys():
         # Going back to a default can rule other choices out.
         settings = settings.adjusted(**{name: Settings()[name]})
-    return Settings(**{name: value for name, value in kept.items() if name in settings.given})
+    carried = Settings(**{name: value for name, value in kept.items() if name in settings.given})
+    count = len(dataset.targets)
+    return carried.adjusted(target_count=count) if count > 1 else carried
+
+
+def altered_labels(earlier: Settings, carried: Settings) -> list[str]:
+    """The labels of the user's own choices that did not carry over."""
+    declared = (CATALOG[name] for name in earlier.given if earlier[name] != carried[name])
+    return [setting.label for setting in declared if not setting.hidden]
+
+
+def _for_targets(name: str, value: Any, dataset: Dataset) -> Any:
+    if len(dataset.targets) < 2:
+        return _RESET
+    if isinstance(value, Dag):
+        graph = value.over(dataset.targets)
+        return graph if graph.arcs or not value.arcs else _RESET
+    if name == "target_loss":
+        return value if _suits(dataset, target_loss=value) else _RESET
+    return value
 
 
 def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any:
@@ -33,8 +59,7 @@ def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any
         graph = value if nodes.issuperset(value.nodes) else value.over(nodes)
         return graph if same_target and (graph.arcs or not value.arcs) else _RESET
     if isinstance(value, Loss):
-        fits = same_target and all(loss_fits(value, dataset.classes(t)) for t in dataset.targets)
-        return value if fits else _RESET
+        return value if same_target and _suits(dataset, loss=value) else _RESET
     if kind == "arcs":
         return [arc for arc in value if nodes.issuperset(arc)] if same_target else _RESET
     if kind == "columns" and value and value != "all":
@@ -42,9 +67,10 @@ def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any
     return value
 
 
-def loss_fits(loss: Loss, classes: Sequence[str]) -> bool:
+def _suits(dataset: Dataset, **given: Any) -> bool:
+    targets = [dataset.column(name).variable for name in dataset.targets]
     try:
-        loss.matrix(classes)
+        fitted_to(Settings(**given), targets)
     except InputError:
         return False
     return True

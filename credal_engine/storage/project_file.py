@@ -11,11 +11,10 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictor import Predictor
-from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.storage import stored_runs as stored
 from credal_engine.storage.archive import Format, read_archive, write_archive
-from credal_engine.storage.carrying import carried_to_dataset
+from credal_engine.storage.carrying import altered_labels, carried_to_dataset
 from credal_engine.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.tables.dataset import Dataset, prepare
@@ -200,10 +199,8 @@ def _refitted(
     targets = [name for name in facts["targets"] if name not in gone]
     dataset = prepare(table, targets or None, edits, job)
     carried = carried_to_dataset(settings, dataset, same_target=bool(targets))
-    if altered := [CATALOG[n].label for n in settings.given if carried[n] != settings[n]]:
+    if altered := altered_labels(settings, carried):
         notes.append(f"These settings were changed to fit it: {listed(altered)}.")
-    if "target_count" in carried.given:
-        carried = carried.adjusted(target_count=max(len(dataset.targets), 1))
     return dataset, carried, notes
 
 

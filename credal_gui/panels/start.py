@@ -49,7 +49,7 @@ class Entry(QPushButton):
 class StartPage(QScrollArea):
     browse_requested = Signal()
     file_chosen = Signal(object, object)
-    """A path, and the name of its target or None."""
+    """A path, and the names of its targets if they are known."""
 
     def __init__(self, recent: Sequence[Path]) -> None:
         super().__init__()
@@ -91,7 +91,7 @@ class StartPage(QScrollArea):
 
     def _recent_entries(self, recent: Sequence[Path]) -> list[Entry]:
         return [
-            self._entry(path, None, path.name, _one_line(str(path.parent), "muted"))
+            self._entry(path, (), path.name, _one_line(str(path.parent), "muted"))
             for path in recent[:_RECENT_SHOWN]
         ]
 
@@ -99,7 +99,7 @@ class StartPage(QScrollArea):
         return [
             self._entry(
                 sample.path,
-                sample.target,
+                sample.targets,
                 sample.title,
                 plain_label(sample.summary, wrap=True),
                 plain_label(
@@ -109,9 +109,9 @@ class StartPage(QScrollArea):
             for sample in SAMPLES
         ]
 
-    def _entry(self, path: Path, target: str | None, title: str, *lines: QLabel) -> Entry:
+    def _entry(self, path: Path, targets: tuple[str, ...], title: str, *lines: QLabel) -> Entry:
         entry = self.entries[path] = Entry(title, *lines)
-        entry.clicked.connect(lambda: self.file_chosen.emit(path, target))
+        entry.clicked.connect(lambda: self.file_chosen.emit(path, targets))
         return entry
 
 

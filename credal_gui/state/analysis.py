@@ -1,7 +1,6 @@
 """The open analysis: data, settings and results, and what each change makes necessary."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,22 +11,22 @@ from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictor import Predictions, Predictor
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.prediction.predictor import Predictions, Predictor, fitted_to
 from credal_engine.settings.declaration import Stage
 from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
+from credal_engine.storage.carrying import altered_labels, carried_to_dataset
 from credal_engine.tables.columns import Column
 from credal_engine.tables.dataset import Dataset
 from credal_gui.state.activity import Activity
-from credal_gui.state.carrying import carried_to_dataset, carried_to_stale
+from credal_gui.state.carrying import carried_to_stale
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider, Outcome
+from credal_gui.state.estimating import Estimator
 from credal_gui.state.history import History
 from credal_gui.state.planning import usual_plan
 from credal_gui.state.results import Results
-
-QUICK_TRAINING_SECONDS = 1.0
+from credal_gui.state.training import with_earlier_file, would_be_quick
 
 
 class Analysis(QObject):
@@ -54,14 +53,14 @@ class Analysis(QObject):
         self._own_plan: Plan | None = None
         self.data = DataEditor(activity, self)
         self._decider = Decider(activity, self)
-        self._trainer, self._estimator = activity.new_runner(), activity.new_runner()
-        self._estimating = self.settings
+        self._trainer = activity.new_runner()
+        self._estimator = Estimator(activity.new_runner(), self._take_estimate)
         self._targets: tuple[str, ...] = ()
         self._train_after_edits = False
         self.data.settled.connect(self._after_edits)
         self._decider.changed.connect(self.changed)
         self._trainer.busy_changed.connect(self.changed)
-        self._estimator.busy_changed.connect(self.changed)
+        self._estimator.runner.busy_changed.connect(self.changed)
 
     @property
     def dataset(self) -> Dataset | None:
@@ -113,7 +112,7 @@ class Analysis(QObject):
     @property
     def stale(self) -> bool:
         """Whether the results shown are not, and will not by themselves be, those of the form."""
-        if self.results is None or self._estimator.busy:
+        if self.results is None or self._estimator.runner.busy:
             return False
         return self._to_redo is not None or not self.results.followed(self.plan)
 
@@ -181,7 +180,7 @@ class Analysis(QObject):
             self.activity.failed.emit(str(error))
         self._catch_up()
         if self.settings is not earlier and changes.keys() & CHOOSING and (last := self.results):
-            self._train_if_quick(last.untuned_seconds)
+            self._train_if_quick(last, last.untuned_seconds)
 
     def refusal(self, name: str, value: Any) -> str | None:
         """Why this value cannot be chosen, or None."""
@@ -195,7 +194,7 @@ class Analysis(QObject):
         """As `change`, but where training is quick the results follow by themselves."""
         self.change(**changes)
         if self.results:
-            self._train_if_quick(self.results.training_seconds)
+            self._train_if_quick(self.results, self.results.training_seconds)
 
     def train(self) -> None:
         self._train_after_edits = self.data.busy
@@ -213,7 +212,7 @@ class Analysis(QObject):
         self.history.add(results)
         if (choice := results.choice) and self.settings["tune"] != "none":
             self.settings = self.settings.replace(**{choice.setting: choice.value})
-        self._estimator.cancel()
+        self._estimator.runner.cancel()
         self._catch_up()
         if asked:
             self.arrived.emit()
@@ -222,11 +221,11 @@ class Analysis(QObject):
         settings = self.settings.adjusted(**changes)
         if self.dataset is None and settings.redo_from(self.shown_settings) == "fit":
             raise InputError("this needs training, and a saved model comes without its table")
-        return settings
+        return fitted_to(settings, [t.variable for t in self.targets]) if self.targets else settings
 
     def _begin(self, dataset: Dataset | None, results: Results | None) -> None:
         self._trainer.cancel()
-        self._estimator.cancel()
+        self._estimator.runner.cancel()
         self.data.replace(dataset)
         self.results, self._train_after_edits = results, False
 
@@ -241,12 +240,9 @@ class Analysis(QObject):
     def _take_plan(self, plan: Plan) -> None:
         self._own_plan = None if plan == usual_plan(self.settings) else plan
 
-    def _train_if_quick(self, seconds: float) -> None:
-        # The last training's time says nothing of another family or plan.
-        last = self.results
-        alike = last and last.settings["model"] == self.settings["model"]
-        quick = last and alike and last.followed(self.plan) and seconds < QUICK_TRAINING_SECONDS
-        if quick and (self.stale or self.training):
+    def _train_if_quick(self, last: Results, seconds: float) -> None:
+        outdated = self.stale or self.training
+        if outdated and would_be_quick(last, seconds, self.settings, self.plan):
             self._train(asked=False)
 
     def _train(self, asked: bool) -> None:
@@ -259,12 +255,7 @@ class Analysis(QObject):
             dataset.require_trainable()
             self.wait_for_kernels(job)
             results = Results.trained(dataset, settings, plan, job)
-            if earlier and earlier.predicted:
-                # The file may lack a column that the new model uses.
-                with suppress(InputError):
-                    results = results.with_file(earlier.predicted.table, job)
-                    return replace(results, shows_file=earlier.shows_file and not asked)
-            return results
+            return with_earlier_file(results, earlier, asked, job)
 
         self._trainer.start(work, lambda results: self.adopt(results, asked))
 
@@ -280,7 +271,7 @@ class Analysis(QObject):
         earlier = self.settings
         self.settings = carried_to_dataset(earlier, dataset, dataset.targets == self._targets)
         self._targets = dataset.targets
-        if lost := [CATALOG[n].label for n in earlier.given if earlier[n] != self.settings[n]]:
+        if lost := altered_labels(earlier, self.settings):
             self.noted.emit(f"Changed to fit the columns and classes: {', '.join(lost)}")
 
     def _catch_up(self) -> None:
@@ -290,23 +281,14 @@ class Analysis(QObject):
                 wanted = carried_to_stale(wanted, results.predictor)
                 stage = wanted.redo_from(results.settings)
             if stage == "estimate":
-                self._estimate(results, wanted)
+                self._estimator.follow(results, wanted)
             else:
                 self.results = results.with_settings(wanted) if stage else results
                 self.history.update(self.results)
-                self._estimator.cancel()
+                self._estimator.runner.cancel()
         self._decider.follow(self.predictions, self.shown_settings)
         self.changed.emit()
 
-    def _estimate(self, results: Results, settings: Settings) -> None:
-        if self._estimator.busy and settings.redo_from(self._estimating) in (None, "decide"):
-            return
-        self._estimating = settings
-
-        def arrive(estimated: Results) -> None:
-            shows_file = bool(self.results and self.results.shows_file)
-            self.adopt(replace(estimated, shows_file=shows_file), asked=False)
-
-        self._estimator.start(
-            lambda job: results.with_settings(settings, job.part(0, 1, "Estimating")), arrive
-        )
+    def _take_estimate(self, estimated: Results) -> None:
+        shows_file = bool(self.results and self.results.shows_file)
+        self.adopt(replace(estimated, shows_file=shows_file), asked=False)

@@ -1,6 +1,6 @@
 """Files in and out of the analysis."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +37,7 @@ class Files(QObject):
     def busy(self) -> bool:
         return self.reader.busy or self._writer.busy
 
-    def open(self, path: Path, target: str | None = None, options: ReadOptions = GUESS) -> None:
+    def open(self, path: Path, targets: Sequence[str] = (), options: ReadOptions = GUESS) -> None:
         """A table or, by its suffix, a saved model."""
 
         def arrive(result: Dataset | Predictor | ReadFailure) -> None:
@@ -53,8 +53,8 @@ class Files(QObject):
         if path.suffix.lower() == SUFFIX:
             self.reader.start(lambda _: load_model(path), arrive)
         else:
-            read = partial(read_dataset, path, options, target)
-            retry = partial(self.open, path, target)
+            read = partial(read_dataset, path, options, targets)
+            retry = partial(self.open, path, targets)
             self.reader.start(or_failure(read, path, options, retry), arrive)
 
     def predict(self, path: Path, options: ReadOptions = GUESS) -> None:

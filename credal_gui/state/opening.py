@@ -1,6 +1,6 @@
 """Reading the files that the user picks. A table that cannot be read can be tried again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -40,9 +40,9 @@ def or_failure(
     return attempt
 
 
-def read_dataset(path: Path, options: ReadOptions, target: str | None, job: Job) -> Dataset:
+def read_dataset(path: Path, options: ReadOptions, targets: Sequence[str], job: Job) -> Dataset:
     table = read_table(path, options, job.part(0, 0.7))
-    return prepare(table, [target] if target else None, job=job.part(0.7, 1))
+    return prepare(table, list(targets) or None, job=job.part(0.7, 1))
 
 
 def read_again(earlier: Dataset, path: Path, options: ReadOptions, job: Job) -> Dataset:

@@ -73,10 +73,12 @@ class Results:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What to say beside the predictions shown."""
+        """What to say beside the predictions shown. The `choice` has a line of its own."""
         if self.run and not self.shows_file:
-            return self.run.notes
-        return (*self.predictor.notes, *(self.predicted.table.notes if self.predicted else ()))
+            notes = self.run.notes
+        else:
+            notes = (*self.predictor.notes, *(self.predicted.table.notes if self.predicted else ()))
+        return tuple(note for note in notes if not (self.choice and note == self.choice.note))
 
     def with_file(self, table: Table, job: Job) -> Results:
         return replace(self, predicted=self.predictor.predict(table, job), shows_file=True)

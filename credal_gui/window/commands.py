@@ -60,7 +60,7 @@ class Commands(QObject):
         self.recent.aboutToShow.connect(self._list_recent)
         self.samples = QMenu("Open sam&ple", window)
         for sample in SAMPLES:
-            self._add_file(self.samples, sample.title, sample.path, sample.target)
+            self._add_file(self.samples, sample.title, sample.path, sample.targets)
         self.themes = self._theme_actions()
         self.view_menu = QMenu("&View", window)
         self._fill_menus()
@@ -81,14 +81,14 @@ class Commands(QObject):
             action.setToolTip(tooltip(f"{explanation} ({shown})"))
         return action
 
-    def _add_file(self, menu: QMenu, title: str, path: Path, target: str | None) -> None:
+    def _add_file(self, menu: QMenu, title: str, path: Path, targets: tuple[str, ...]) -> None:
         action = menu.addAction(title.replace("&", "&&"))
-        action.triggered.connect(lambda: self.file_chosen.emit(path, target))
+        action.triggered.connect(lambda: self.file_chosen.emit(path, targets))
 
     def _list_recent(self) -> None:
         self.recent.clear()
         for path in self._preferences.recent:
-            self._add_file(self.recent, f"{path.name}  ({path.parent})", path, None)
+            self._add_file(self.recent, f"{path.name}  ({path.parent})", path, ())
         if self.recent.isEmpty():
             self.recent.addAction("No recent files").setEnabled(False)
 

@@ -10,7 +10,7 @@ from credal_engine.storage.project_file import DataMoved
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.projects import Projects
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
-from credal_gui.window.file_kinds import PROJECTS, TABLES
+from credal_gui.widgets.file_kinds import PROJECTS, TABLES
 from credal_gui.window.preferences import Preferences
 
 _Button = QMessageBox.StandardButton

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -70,10 +71,10 @@ class MainWindow(QMainWindow):
         workbench.projects.saved.connect(self.error.hide)
         return workbench
 
-    def open(self, path: Path, target: str | None = None) -> None:
+    def open(self, path: Path, targets: Sequence[str] = ()) -> None:
         if self.start.isVisible():
             self.status.describe(f"Opening {path.name}…")
-        self.warmer.when_loaded(lambda: self.workbench.open(path, target))
+        self.warmer.when_loaded(lambda: self.workbench.open(path, targets))
 
     def show_error(self, message: str) -> None:
         self.error.say(message)

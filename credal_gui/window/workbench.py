@@ -1,6 +1,6 @@
 """An analysis with its page, joined to the window's commands. Importing this loads the engine."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -21,8 +21,8 @@ from credal_gui.state.projects import Projects
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
+from credal_gui.widgets.file_kinds import ANY, EXPORTS, MODELS, PROJECTS, REPORTS, TABLES
 from credal_gui.window.commands import Commands
-from credal_gui.window.file_kinds import ANY, EXPORTS, MODELS, PROJECTS, REPORTS, TABLES
 from credal_gui.window.keeping import Keeper
 from credal_gui.window.preferences import Preferences
 from credal_gui.window.workspace import Workspace
@@ -64,13 +64,13 @@ class Workbench(QObject):
         activity.changed.connect(self._enable_commands)
         self._connect_commands()
 
-    def open(self, path: Path, target: str | None = None) -> None:
+    def open(self, path: Path, targets: Sequence[str] = ()) -> None:
         def read() -> None:
             self.moved_on.emit()
             if path.suffix.lower() == SUFFIX:
                 self.projects.open(path)
             else:
-                self.files.open(path, target)
+                self.files.open(path, targets)
 
         self.keeper.before_leaving(read)
 

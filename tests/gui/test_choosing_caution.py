@@ -7,7 +7,7 @@ from credal_engine import Settings, train
 from credal_gui.panels.caution.scale import place_of
 from tests.gui.driving import click, type_into
 
-QUICK = "credal_gui.state.analysis.QUICK_TRAINING_SECONDS"
+QUICK = "credal_gui.state.training.QUICK_TRAINING_SECONDS"
 
 
 def verdict(user):
@@ -25,6 +25,7 @@ def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
     assert analysis.shown_settings["alpha"] == expected["alpha"] != 0.5
     assert bar.slider.value() == round(1000 * place_of(expected.caution.slider, expected["alpha"]))
     assert verdict(user) == "Approximate guarantee" and "80% coverage" in bar.choice.note.text()
+    assert bar.choice.note.text() not in user.table.notes.listing.text()
     assert not user.page.stale.isVisible()
 
     user.pick("calibrate_on", "A held-out quarter")

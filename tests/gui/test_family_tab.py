@@ -8,7 +8,7 @@ from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.panels.families.tree import TreeView
-from tests.gui.driving import click, type_into
+from tests.gui.driving import choose, click, type_into
 from tests.gui.user import CLINIC, PENGUINS, User
 
 
@@ -26,7 +26,7 @@ def titles(user):
         ("Neural network", "Neural network", NeuralView),
     ],
 )
-def test_a_family_trains_and_shows_its_view(user, label, title, view):
+def test_a_family_shows_its_view_when_trained_and_when_opened(user, tmp_path, label, title, view):
     user.open_sample(PENGUINS)
     user.go_to(user.page.network)
     if view is NeuralView:
@@ -45,10 +45,14 @@ def test_a_family_trains_and_shows_its_view(user, label, title, view):
         user.go_to(tab)
     click(tab.train)
     user.wait()
-    assert not user.error and isinstance(tab.currentWidget(), view) and tab.isVisible()
+    assert not user.error and isinstance(tab.pages.currentWidget(), view) and tab.isVisible()
     assert user.analysis.outcome.measures["u65"] > 0.8
     user.pick("model", "Network")
     assert user.page.network.isVisible()
+    user.press(user.commands.save_model, tmp_path / "kept.credal")
+    user.open(tmp_path / "kept.credal")
+    user.go_to(tab)
+    assert user.analysis.predictions is None and isinstance(tab.pages.currentWidget(), view)
 
 
 def test_the_tree_follows_the_selected_row_and_the_slider(trained):
@@ -60,9 +64,9 @@ def test_the_tree_follows_the_selected_row_and_the_slider(trained):
         user.go_to(user.page.predictions)
         user.select(row)
         user.shortcut(Qt.Key.Key_2)
-        rules.append(user.page.family.currentWidget().rule.text())
+        rules.append(user.page.family.pages.currentWidget().rule.text())
     user.drag_slider(0.95)
-    assert len({*rules, user.page.family.currentWidget().rule.text()}) == 3
+    assert len({*rules, user.page.family.pages.currentWidget().rule.text()}) == 3
 
 
 def test_several_targets_keep_the_network_tab_beside_the_family(user):
@@ -73,7 +77,11 @@ def test_several_targets_keep_the_network_tab_beside_the_family(user):
     assert titles(user)[:4] == ["Data", "Network", "Tree", "Predictions"]
     user.train()
     user.shortcut(Qt.Key.Key_3)
-    assert isinstance(user.page.family.currentWidget(), TreeView)
+    tab = user.page.family
+    for target in user.analysis.targets:
+        choose(tab.target, target.name)
+        rule = tab.pages.currentWidget().rule.text()
+        assert any(level in rule.split("then")[-1] for level in target.levels)
 
 
 def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):

@@ -1,5 +1,7 @@
+import numpy as np
 from PySide6.QtCore import QPoint, Qt
 
+from credal_engine.decisions.loss import Loss
 from credal_engine.graphs.dag import Dag
 from tests.gui.driving import choose, click, type_into
 from tests.gui.user import CLINIC, PENGUINS
@@ -35,6 +37,19 @@ def test_a_choice_that_does_not_exist_is_disabled_with_the_reason(user):
     assert user.analysis.settings["cautious_new"] == tuple(sorted(features[1:]))
     user.open(PENGUINS.path)
     assert user.analysis.settings["cautious_new"] == "all"
+
+
+def test_best_set_is_refused_under_a_full_loss_with_many_classes(user, tmp_path):
+    path = tmp_path / "many.csv"
+    path.write_text("x,y\n" + "".join(f"x{n % 5},c{n % 13}\n" for n in range(130)))
+    user.open(path)
+    user.train()
+    user.analysis.change(loss=Loss.of(abs(np.subtract.outer(range(13), range(13)))))
+    combo = user.editor("rule")
+    choose(combo, "Best set (Bayes)")
+    user.wait()
+    assert combo.currentText() == "Maximality" and not user.error
+    assert "at most 12 classes" in combo.model().item(combo.findText("Best set (Bayes)")).toolTip()
 
 
 def test_a_structure_comes_from_an_arcs_file(user, tmp_path):

@@ -49,7 +49,7 @@ def make_targets(user, names):
 @pytest.fixture
 def drugs(user):
     user.open_sample(DRUGS)
-    make_targets(user, DRUGS.targets)
+    assert user.analysis.dataset.targets == DRUGS.targets
     return user
 
 
@@ -103,6 +103,19 @@ def test_a_loss_for_binary_targets_falls_away_beside_a_wider_one(drugs):
     drugs.pick("target_loss", "F-measure")
     turn_ticks(drugs, "ward")
     assert drugs.analysis.settings.given == {"target_count": 5, "abstain": "never"}
+
+
+def test_a_loss_for_binary_targets_cannot_be_chosen_for_a_wider_one(drugs):
+    turn_ticks(drugs, "ward")
+    assert drugs.window.status.note.text() == ""
+    assert not drugs.editor("loss").isEnabled()
+    drugs.pick("abstain", "Never")
+    drugs.train()
+    combo = drugs.editor("target_loss")
+    choose(combo, "Rank")
+    assert combo.currentText() == "Hamming" and not drugs.error
+    assert "two classes" in combo.model().item(combo.findText("Rank")).toolTip()
+    assert "change “Abstain”" in drugs.page.caution.absent.text()
 
 
 def test_cells_filters_and_summary_follow_the_cost_of_abstaining(drugs):

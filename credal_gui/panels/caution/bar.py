@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
+from credal_engine.settings.conditions import decides_jointly
 from credal_engine.settings.declaration import Setting
 from credal_gui.panels.caution.choice import ChoiceLine
 from credal_gui.panels.caution.scale import place_of, value_at
@@ -16,6 +17,10 @@ _ENDS = ("more cautious", "more decisive")
 _NO_CAUTION = (
     "No caution to set: this estimator and rule give the single best guess. "
     "For sets, choose an estimator that gives ranges, or the rule “Best set”."
+)
+_NEVER_ABSTAINS = (
+    "No caution to set: every target gets one answer. "
+    "To leave the doubtful ones open, change “Abstain”."
 )
 
 
@@ -36,7 +41,7 @@ class CautionBar(QFrame):
         self.slider.valueChanged.connect(self._slide)
         self._low, self._high = plain_label(role="muted"), plain_label(role="muted")
         self._controls = QWidget()
-        self.absent = plain_label(_NO_CAUTION, "muted", wrap=True)
+        self.absent = plain_label(role="muted", wrap=True)
         self.choice = ChoiceLine()
         self.summary = Summary()
         self._lay_out()
@@ -73,6 +78,8 @@ class CautionBar(QFrame):
         settings, outcome = self._analysis.shown_settings, self._analysis.outcome
         if (setting := settings.caution) is not self._setting:
             self._name(setting)
+        if setting is None:
+            self.absent.setText(_NEVER_ABSTAINS if decides_jointly(settings) else _NO_CAUTION)
         results = self._analysis.results
         self.choice.show_choice(results.choice if results else None, settings["tune"])
         if setting and setting.slider:

@@ -14,6 +14,7 @@ from credal_engine.tables.table import Table
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open
+from credal_gui.widgets.file_kinds import TABLES
 from credal_gui.widgets.text import plain_label, tooltip
 
 _METHODS = {
@@ -32,7 +33,6 @@ _FIELDS = {
 }
 _PERCENTAGES = ("holdout", "label_noise", "feature_noise")
 _FIRST_HOLDOUT = 0.25
-_TABLES = "Tables (*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff)"
 
 
 class PlanBar(QWidget):
@@ -129,7 +129,7 @@ class PlanBar(QWidget):
 
     def _ask_for_file(self) -> None:
         source = self.training_table.source if self.training_table is not None else None
-        ask_to_open(self, "Test file", [_TABLES], source.parent if source else Path(), self._read)
+        ask_to_open(self, "Test file", [TABLES], source.parent if source else Path(), self._read)
 
     def _read(self, path: Path) -> None:
         names: Sequence[str] = () if self.training_table is None else self.training_table.names

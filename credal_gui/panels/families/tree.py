@@ -14,11 +14,11 @@ from credal_engine.settings.values import Settings
 from credal_gui.panels.families.tree_canvas import TreeCanvas
 from credal_gui.panels.families.tree_cards import Cards
 from credal_gui.panels.inspector.tree_rule import RULE_MEANING
-from credal_gui.panels.network.viewport import ZOOM_STEP
 from credal_gui.plots.saving import offer_saving
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.viewport import ZOOM_STEP
 
 _PATHS = 8
 """How many paths are highlighted for a row with gaps."""

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QToolTip
 from credal_engine.models.tree.nodes import LEAF
 from credal_gui.panels.families.tree_cards import Cards, paint_handle
 from credal_gui.panels.families.tree_layout import TreeLayout, first_opened
-from credal_gui.panels.network.viewport import Viewport
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
+from credal_gui.widgets.viewport import Viewport
 
 _READABLE, _LARGEST_FIT, _WITH_TEXT = 0.75, 1.2, 0.4
 

@@ -20,6 +20,7 @@ from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import plain_label, tooltip
 
 _DRAWN, _FROM_FILE = "Drawn graph", "From a file…"
+_UNLIKE_TARGETS = "One table of costs serves every target, so they must have the same classes."
 
 
 class FormCombo(ElidedComboBox):
@@ -131,7 +132,9 @@ class LossEditor(Editor):
     def refresh(self) -> None:
         equal = self.analysis.settings[self.setting.name] is None
         self.widget.setText("All equal…" if equal else "Your own costs…")
-        self.widget.setEnabled(bool(self.analysis.targets))
+        class_lists = {frozenset(target.levels) for target in self.analysis.targets}
+        self.widget.setEnabled(len(class_lists) == 1)
+        self.widget.setToolTip(tooltip(_UNLIKE_TARGETS if len(class_lists) > 1 else ""))
 
     def _ask(self) -> None:
         classes, loss = self.analysis.targets[0].levels, self.analysis.settings[self.setting.name]

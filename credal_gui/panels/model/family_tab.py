@@ -3,16 +3,23 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
+from credal_engine.core.job import UNWATCHED
 from credal_engine.models.base import Model
+from credal_engine.prediction.part import Part
+from credal_engine.prediction.predictor import Predictor
+from credal_engine.tables.rows import Rows
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.panels.families.tree import TreeView
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.results import Results
+from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.text import plain_label
 
 View = TreeView | ForestView | NeuralView | AutoView
@@ -32,12 +39,12 @@ FAMILIES = {
     "auto": Family("Blend", "the models in the blend, and the weight of each", AutoView),
 }
 _DEPENDENT = (
-    "This target depends on others, so no single model predicts it. "
-    "In Predictions, choose a target that has no parent."
+    "This target depends on other targets, so no single model predicts it. "
+    "Choose one that no arc points to in the Network tab."
 )
 
 
-class FamilyTab(QStackedWidget):
+class FamilyTab(QWidget):
     """Follows the family in the form, and shows the model that predicted the selected row."""
 
     def __init__(self, analysis: Analysis) -> None:
@@ -45,20 +52,19 @@ class FamilyTab(QStackedWidget):
         self._analysis = analysis
         self._row: int | None = None
         self._views: dict[Family, View] = {}
+        self._rowless: Part | None = None
+        self.target = ElidedComboBox()
+        self.target.setAccessibleName("Target")
+        self.target.setFixedWidth(220)
+        self.target.activated.connect(lambda: self.follow(self._row))
+        self._choice = QWidget()
         self.notice = plain_label(role="muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.train = QPushButton("Train")
         self.train.setProperty("role", "primary")
         self.train.clicked.connect(analysis.train)
-        page = QFrame()
-        page.setProperty("role", "card")
-        column = QVBoxLayout(page)
-        column.setSpacing(12)
-        column.addStretch()
-        column.addWidget(self.notice)
-        column.addWidget(self.train, alignment=Qt.AlignmentFlag.AlignHCenter)
-        column.addStretch()
-        self.addWidget(page)
+        self.pages = QStackedWidget()
+        self._lay_out()
 
     @property
     def family(self) -> Family | None:
@@ -73,27 +79,70 @@ class FamilyTab(QStackedWidget):
         super().showEvent(event)
         self.follow(self._row)
 
+    def _lay_out(self) -> None:
+        line = QHBoxLayout(self._choice)
+        line.setContentsMargins(9, 0, 0, 0)
+        line.addWidget(plain_label("The model for", "muted"))
+        line.addWidget(self.target)
+        line.addStretch()
+        card = QFrame()
+        card.setProperty("role", "card")
+        inside = QVBoxLayout(card)
+        inside.setSpacing(12)
+        inside.addStretch()
+        inside.addWidget(self.notice)
+        inside.addWidget(self.train, alignment=Qt.AlignmentFlag.AlignHCenter)
+        inside.addStretch()
+        self.pages.addWidget(card)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self._choice)
+        column.addWidget(self.pages, 1)
+
     def _show(self, family: Family) -> None:
-        analysis, row = self._analysis, self._row
-        forecast, settings = analysis.forecast, analysis.shown_settings
-        if forecast is None or settings["model"] != analysis.settings["model"]:
-            can_train = analysis.dataset is not None
-            step = "Train" if can_train else "Predict a file"
-            self._say(f"{step} to see {family.contents}.", can_train)
+        analysis, results = self._analysis, self._analysis.results
+        if results is None or results.settings["model"] != analysis.settings["model"]:
+            self._offer([])
+            self._say(f"Train to see {family.contents}.", can_train=True)
             return
-        part, place = forecast.locate(row or 0)
+        self._offer([target.name for target in results.predictor.targets])
+        part, place = self._locate(results, self.target.currentIndex())
         if not isinstance(part.classifier.model, Model):
             self._say(_DEPENDENT, can_train=False)
             return
         if family not in self._views:
             self._views[family] = family.view()
-            self.addWidget(self._views[family])
+            self.pages.addWidget(self._views[family])
         view = self._views[family]
-        self.setCurrentWidget(view)
-        view.show_model(part, None if row is None else place, part.classifier.settled(settings))
+        self.pages.setCurrentWidget(view)
+        view.show_model(part, place, part.classifier.settled(results.settings))
+
+    def _offer(self, names: list[str]) -> None:
+        if names != [self.target.itemText(place) for place in range(self.target.count())]:
+            self.target.clear()
+            self.target.addItems(names)
+        self._choice.setVisible(len(names) > 1)
+
+    def _locate(self, results: Results, target: int) -> tuple[Part, int | None]:
+        if predictions := results.shown:
+            part, place = predictions.forecasts[target].locate(self._row or 0)
+            return part, None if self._row is None else place
+        predictor = results.predictor
+        if self._rowless is None or self._rowless.classifier is not predictor.classifiers[target]:
+            self._rowless = _without_rows(predictor, target)
+        return self._rowless, None
 
     def _say(self, notice: str, can_train: bool) -> None:
         self.notice.setText(notice)
         self.train.setVisible(can_train)
         self.train.setEnabled(not self._analysis.training)
-        self.setCurrentIndex(0)
+        self.pages.setCurrentIndex(0)
+
+
+def _without_rows(predictor: Predictor, target: int) -> Part:
+    """An opened model, before it has been given a table."""
+    variables, none = tuple(f.variable for f in predictor.features), np.empty(0, np.int32)
+    values = tuple(np.empty(0) if each.kind == "numeric" else none for each in variables)
+    classifier = predictor.classifiers[target]
+    beliefs = classifier.model.beliefs(Rows(variables, values, 0), predictor.settings, UNWATCHED)
+    return Part(classifier, beliefs, none, predictor.targets[target].levels, "")

@@ -12,10 +12,10 @@ from credal_engine.graphs.layout import Point
 from credal_gui.panels.network.drawing import Item, Marks
 from credal_gui.panels.network.figure import Figure
 from credal_gui.panels.network.painting import paint_arrow, paint_figure, paint_outline
-from credal_gui.panels.network.viewport import Viewport
 from credal_gui.panels.network.wording import describe_item
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
+from credal_gui.widgets.viewport import Viewport
 
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _DIRECTIONS: dict[int, Point] = {

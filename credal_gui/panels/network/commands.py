@@ -12,9 +12,9 @@ from credal_engine.models.network.network_data import graph_settings
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.network.editor import PENS, Editor
 from credal_gui.panels.network.exchange import FORMATS, Exchange
-from credal_gui.panels.network.viewport import ZOOM_STEP
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.viewport import ZOOM_STEP
 
 # name: label, icon, keys, meaning
 _COMMANDS = {
