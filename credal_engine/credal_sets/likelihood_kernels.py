@@ -12,13 +12,15 @@ import math
 import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats
-from credal_engine.core.kernels import kernel, vector_kernel
+from credal_engine.core.kernels import inline_kernel, kernel, vector_kernel
 
 NEGLIGIBLE = 1e-9
 """Plausibilities below this are reported as 0."""
 
 _TIE = 1e-9
 _STEPS = 200
+_NEAR = 1 / 3
+"""Up to this share of a count, the series for its logarithm is exact to the last bit."""
 
 
 @vector_kernel
@@ -50,24 +52,40 @@ def _room(n: Floats, hit: Floats, c: int) -> float:
     return room
 
 
-@kernel
-def _log_growth(count: float, shift: float) -> float:
-    """count × log((count + shift) / count), which does not cancel at large counts."""
-    if abs(shift) < 0.5 * count:
-        return count * math.log1p(shift / count)
-    return count * (math.log(count + shift) - math.log(count)) if count > 0 else 0.0
+@inline_kernel
+def _near_growth(count: float, shift: float) -> float:
+    """count × log(1 + shift / count) for a near shift, else 0. As a series, it uses SIMD."""
+    z = shift / (2 * count + shift)
+    q = z * z
+    tail = 1 / 13 + q * (1 / 15 + q * (1 / 17 + q * (1 / 19 + q / 21)))
+    series = 1 + q * (1 / 3 + q * (1 / 5 + q * (1 / 7 + q * (1 / 9 + q * (1 / 11 + q * tail)))))
+    return 2 * count * z * series if abs(shift) < _NEAR * count else 0.0
+
+
+@inline_kernel
+def _far_growth(count: float, shift: float) -> float:
+    """The same for the other shifts."""
+    return count * math.log((count + shift) / count) if abs(shift) >= _NEAR * count > 0 else 0.0
+
+
+@vector_kernel
+def _log_growth(n: Floats, hit: Floats, total: Floats, c: int, shift: float) -> float:
+    """Class c's share of the log relative likelihood, with `shift` added to its counts."""
+    value, far = _near_growth(n[c], shift) + _far_growth(n[c], shift), 0
+    for m in range(hit.shape[1]):
+        change = _near_growth(hit[c, m], shift) - _near_growth(total[c, m], shift)
+        value += change if total[c, m] > hit[c, m] else 0.0
+        far += abs(shift) >= _NEAR * hit[c, m]
+    for m in range(hit.shape[1] if far else 0):
+        if total[c, m] > hit[c, m]:
+            value += _far_growth(hit[c, m], shift) - _far_growth(total[c, m], shift)
+    return value
 
 
 @kernel
 def _log_likelihood(n: Floats, hit: Floats, total: Floats, u: int, v: int, s: float) -> float:
     """The log relative likelihood of the moved counts' estimates: G(s) − s·G′(s)."""
-    value = _log_growth(n[u], -s) + _log_growth(n[v], s)
-    for m in range(hit.shape[1]):
-        if total[u, m] > hit[u, m]:
-            value += _log_growth(hit[u, m], -s) - _log_growth(total[u, m], -s)
-        if total[v, m] > hit[v, m]:
-            value += _log_growth(hit[v, m], s) - _log_growth(total[v, m], s)
-    return value
+    return _log_growth(n, hit, total, u, -s) + _log_growth(n, hit, total, v, s)
 
 
 @kernel
