@@ -51,7 +51,25 @@ def synthetic_frame(rows=100_000, features=20, classes=5):
     return pd.DataFrame(columns), pd.Series(labels, name="y")
 
 
+def write_levels(path, rows):
+    """The synthetic frame as a CSV of words. Past a million, the rows repeat."""
+    features, labels = synthetic_frame(min(rows, 1_000_000))
+    words = features.apply(pd.Categorical.from_codes, categories=["low", "mid", "high", "top"])
+    text = words.assign(y=labels).to_csv(index=False, lineterminator="\n")
+    header, body = text.encode().split(b"\n", 1)
+    with path.open("wb") as stream:
+        stream.writelines([header + b"\n", *[body] * (rows // len(labels))])
+
+
 def best_seconds(work, repeats=5):
     """The least wall time of several calls, after one that warms the kernels."""
     work()
     return min(timeit.repeat(work, number=1, repeat=repeats))
+
+
+def report(work, ours, theirs, baseline, target=None):
+    """`ours` and `theirs` are seconds, and `target` the largest ratio wanted."""
+    line = f"{work:30}{ours * 1e3:9.1f} ms {ours / theirs:7.2f}× {baseline} ({theirs * 1e3:.1f} ms)"
+    if target:
+        line += f"; target {target}×: {'met' if ours <= target * theirs else 'MISSED'}"
+    print(line, flush=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.common import synthetic_frame
+from benchmarks.common import write_levels
 
 ROWS = int(os.environ.get("CREDAL_FILE_ROWS", "1000000"))
 PANDAS = ("import pandas", "pandas.read_csv(sys.argv[1])")
@@ -42,15 +42,6 @@ def measure(script, *arguments):
     command = [sys.executable, "-c", MEASURE.format(*script), *map(str, arguments)]
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
     return json.loads(done.stderr.splitlines()[-1])
-
-
-def write_levels(path, rows):
-    """At most 100,000 different rows, repeated."""
-    features, labels = synthetic_frame(min(rows, 100_000))
-    frame = features.replace(dict(enumerate(["low", "mid", "high", "top"]))).assign(y=labels)
-    header, body = frame.to_csv(index=False, lineterminator="\n").encode().split(b"\n", 1)
-    with path.open("wb") as stream:
-        stream.writelines([header + b"\n", *[body] * (rows // len(frame))])
 
 
 def write_floats(path, rows, style):

@@ -1,112 +1,103 @@
 """The engine's speed, as ratios to other tools, with warm kernels."""
 
-import time
+import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pyagrum
+from pyagrum.skbn import createBNClassifier
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.naive_bayes import CategoricalNB
+from sklearn.tree import DecisionTreeClassifier
 
-from benchmarks.common import DATA, best_seconds, synthetic_frame
-from credal_engine import Dag, NetworkClassifier
+from benchmarks.common import DATA, best_seconds, report, synthetic_frame
+from credal_engine import AutoClassifier, Dag, ForestClassifier, NetworkClassifier, TreeClassifier
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.scores import Scorer
 
 
-def report(work, ours, theirs, baseline, target=None):
-    line = f"{work:<28}{ours * 1e3:9.1f} ms {ours / theirs:7.2f}× {baseline}"
-    verdict = "met" if target and ours <= target * theirs else "MISSED"
-    print(
-        f"{line} ({theirs * 1e3:.1f} ms)",
-        f"target {target}×: {verdict}" if target else "",
-        flush=True,
-    )
+def seconds(work, *arguments, repeats=5):
+    return best_seconds(partial(work, *arguments), repeats)
 
 
 def against_naive_bayes(X, y, new, targets=(None,) * 4):
     """Both sides get the same DataFrame of integer codes, ours as categories."""
     ours, new_ours = (frame.astype(X.astype("category").dtypes.to_dict()) for frame in (X, new))
     bayes = CategoricalNB(min_categories=pd.concat([X, new]).max().to_numpy() + 1)
-    fit = best_seconds(lambda: bayes.fit(X, y))
-    predict = best_seconds(lambda: bayes.predict_proba(new))
+    fit, predict = seconds(bayes.fit, X, y), seconds(bayes.predict_proba, new)
     model = NetworkClassifier(structure="naive")
-    report(
-        "fit a naive network",
-        best_seconds(lambda: model.fit(ours, y)),
-        fit,
-        "CategoricalNB.fit",
-        targets[0],
-    )
+    report("fit a naive network", seconds(model.fit, ours, y), fit, "CategoricalNB.fit", targets[0])
     for estimator, target in zip(("idm", "ncc", "likelihood"), targets[1:], strict=True):
         model.set_params(estimator=estimator)
         ask = model.predict_plausibility if estimator == "likelihood" else model.predict_set
         work = "likelihood plausibilities" if estimator == "likelihood" else f"{estimator} sets"
-        report(work, best_seconds(lambda ask=ask: ask(new_ours)), predict, "predict_proba", target)
+        report(work, seconds(ask, new_ours), predict, "predict_proba", target)
 
 
 def against_pyagrum(X, y):
+    """pyAgrum's TAN drops weak arcs, so it stands beside both our tree and our forest."""
     table = X.assign(y=y)
     data = CodedData(tuple(table), tuple(table.nunique()), table.to_numpy().T.astype("i4", "C"))
-    scorer = Scorer(data, "bic", 1.0)
-    categories = X.astype("category")
 
     def their_tan():
-        from pyagrum.skbn import BNClassifier
-
-        classifier = BNClassifier(learningMethod="TAN", prior="Smoothing")
+        classifier = createBNClassifier(learningMethod="TAN", prior="Smoothing")
         classifier.fit(X, y)
-        return classifier.bn
+        network = classifier.model()
+        return [[network.variable(node).name() for node in arc] for arc in network.arcs()]
 
     def their_search():
         learner = pyagrum.BNLearner(table)
         learner.useGreedyHillClimbing().useScoreBIC().useNoPrior().setMaxIndegree(3)
-        return learner.learnDAG(), learner.nameFromId
+        return [map(learner.nameFromId, arc) for arc in learner.learnDAG().arcs()]
 
-    for structure, theirs, target in (("tan", their_tan, 0.2), ("search", their_search, 1)):
-        start = time.perf_counter()
-        learned = theirs()
-        seconds = time.perf_counter() - start
-        graph, name = (
-            learned
-            if structure == "search"
-            else (learned, lambda n, b=learned: b.variable(n).name())
-        )
-        model = NetworkClassifier(structure=structure)
-        report(
-            structure,
-            best_seconds(lambda m=model: m.fit(categories, y)),
-            seconds,
-            "pyAgrum",
-            target,
-        )
-        other = Dag(((name(a), name(b)) for a, b in graph.arcs()), table)
-        print(
-            f"  BIC: ours {scorer.total(model.graph_):,.1f}, pyAgrum's {scorer.total(other):,.1f}"
-        )
+    for structure, theirs, score, target in (
+        ("tan", their_tan, "likelihood", 0.2),
+        ("augmented", their_tan, "bic", 0.2),
+        ("search", their_search, "bic", 1),
+    ):
+        model, scorer = NetworkClassifier(structure=structure), Scorer(data, score)
+        ours = seconds(model.fit, X.astype("category"), y)
+        report(structure, ours, seconds(theirs, repeats=2), "pyAgrum", target)
+        other = scorer.total(Dag(map(tuple, theirs()), table))
+        print(f"  {score}: ours {scorer.total(model.graph_):,.1f}, pyAgrum's {other:,.1f}")
+
+
+def against_trees(X, y):
+    categories = X.astype("category")
+    numbers = X + np.random.default_rng(0).normal(0, 0.5, X.shape)
+    for kind, ours, theirs in (("levels", categories, X), ("numbers", numbers, numbers)):
+        baseline = seconds(DecisionTreeClassifier(criterion="entropy").fit, theirs, y, repeats=2)
+        fit = seconds(TreeClassifier().fit, ours, y, repeats=2)
+        report(f"fit a credal tree, {kind}", fit, baseline, "an entropy tree", 2)
+
+    few = slice(10_000)
+    hull = ForestClassifier(aggregate="hull", leaf_rows=5).fit(categories[few], y[few])
+    forest = RandomForestClassifier(min_samples_leaf=5).fit(X[few], y[few])
+    baseline = seconds(forest.predict_proba, X, repeats=3)
+    ours = seconds(hull.predict_set, categories, repeats=3)
+    report("hull maximality", ours, baseline, "the forest's predict_proba", 3)
+
+    few = slice(1000)
+    baseline = seconds(RandomForestClassifier().fit, X[few], y[few], repeats=3)
+    ours = seconds(AutoClassifier().fit, categories[few], y[few], repeats=3)
+    report("fit auto on 1,000 rows", ours, baseline, "a forest's fit", 20)
 
 
 def growth():
     """Seconds and peak array memory of a default fit and prediction, against the base size."""
-    import tracemalloc
-
     base = None
-    for rows, features, classes in (
-        (20_000, 20, 5),
-        (200_000, 20, 5),
-        (20_000, 200, 5),
-        (20_000, 20, 50),
-    ):
-        X, y = synthetic_frame(rows, features, classes)
+    for shape in ((20_000, 20, 5), (200_000, 20, 5), (20_000, 200, 5), (20_000, 20, 50)):
+        X, y = synthetic_frame(*shape)
         X, model = X.astype("category"), NetworkClassifier()
-        fit = best_seconds(lambda X=X, y=y, model=model: model.fit(X, y), 2)
-        predict = best_seconds(lambda X=X, model=model: model.predict_set(X), 2)
+        times = seconds(model.fit, X, y, repeats=2), seconds(model.predict_set, X, repeats=2)
         tracemalloc.start()
         model.fit(X, y).predict_set(X)
-        figures = np.array([fit, predict, tracemalloc.get_traced_memory()[1]])
+        figures = np.array([*times, tracemalloc.get_traced_memory()[1]])
         tracemalloc.stop()
         base = figures if base is None else base
         print(
-            f"{rows:>7,} × {features:>3} × {classes:>2}:",
+            "{:>7,} × {:>3} × {:>2}:".format(*shape),
             "fit {:.1f}×, predict {:.1f}×, memory {:.1f}×".format(*figures / base),
         )
 
@@ -116,6 +107,7 @@ def main():
     print("100,000 rows, 20 four-level features, 5 classes")
     against_naive_bayes(X, y, X, (1, 1.5, 4, 5))
     against_pyagrum(X, y)
+    against_trees(X, y)
     print("\n200 training rows, 100,000 to classify")
     against_naive_bayes(X[:200], y[:200], X)
     for name in ("letter", "soybean") if DATA.is_dir() else ():

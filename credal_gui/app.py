@@ -16,6 +16,8 @@ from credal_gui.display import missing_display, why_qt_failed
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from credal_gui.window.main_window import MainWindow
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="credal-gui", description="Open the window.")
@@ -51,23 +53,31 @@ def _start_qt() -> QApplication:
     return application
 
 
-def _run(application: QApplication, file: Path | None) -> int:
-    from PySide6.QtCore import QTimer
-
+def open_window(application: QApplication) -> MainWindow:
+    """Show the start page, and begin to load the engine behind it."""
     from credal_gui import tasks
     from credal_gui.window.main_window import MainWindow
 
     tasks.keep_this_thread_responsive()
     tasks.collect_garbage_on_this_thread(application)
     window = MainWindow()
-    sys.excepthook = lambda _kind, error, _trace: window.show_error(tasks.plain_words(error))
-    for request in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(request, lambda *_: application.exit(1))
     # The libraries' objects never die, and looking through them would stall each collection.
     window.warmer.loaded.connect(gc.freeze)
     window.show()
     application.processEvents()
     window.warmer.start()
+    return window
+
+
+def _run(application: QApplication, file: Path | None) -> int:
+    from PySide6.QtCore import QTimer
+
+    from credal_gui import tasks
+
+    for request in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(request, lambda *_: application.exit(1))
+    window = open_window(application)
+    sys.excepthook = lambda _kind, error, _trace: window.show_error(tasks.plain_words(error))
     if file:
         QTimer.singleShot(0, window, lambda: window.open(file))
     status = application.exec()
