@@ -18,7 +18,6 @@ _LIBRARIES = (
     "credal_engine.storage.project_file",
     "credal_engine.storage.report",
     "credal_engine.tables.reading",
-    "pyqtgraph",
 )
 
 
@@ -28,20 +27,22 @@ class Warmer(QObject):
     loaded = Signal()
     failed = Signal(str)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, panels_module: str, parent: QObject) -> None:
         super().__init__(parent)
+        self._modules, self._loading = (*_LIBRARIES, panels_module), False
         self._loader, self._compiler = TaskRunner(self), TaskRunner(self)
-        self._loader.failed.connect(self.failed)
+        self._loader.failed.connect(self._fail)
         self._waiting: Callable[[], None] | None = None
         self._kernels_ready = threading.Event()
         self._kernels_ready.set()
 
     def start(self) -> None:
-        self._loader.start(_load, lambda _: self._after_loading())
+        self._loading = True
+        self._loader.start(self._load, lambda _: self._after_loading())
 
     def when_loaded(self, call: Callable[[], None]) -> None:
         """Two threads that import one library at once can each get half of it."""
-        if self._loader.busy:
+        if self._loading:
             self._waiting = call
         else:
             call()
@@ -53,6 +54,7 @@ class Warmer(QObject):
 
     def _after_loading(self) -> None:
         self.loaded.emit()
+        self._loading = False
         self._kernels_ready.clear()
         if self._waiting:
             self._waiting()
@@ -66,8 +68,11 @@ class Warmer(QObject):
         finally:
             self._kernels_ready.set()
 
+    def _load(self, job: Job) -> None:
+        for name in self._modules:
+            job.check()
+            import_module(name)
 
-def _load(job: Job) -> None:
-    for name in _LIBRARIES:
-        job.check()
-        import_module(name)
+    def _fail(self, message: str) -> None:
+        self._loading = False
+        self.failed.emit(message)

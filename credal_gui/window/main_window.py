@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QVBoxLayout, QWidget
 
 from credal_gui.panels.start import StartPage
 from credal_gui.state.activity import Activity
@@ -34,7 +34,7 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.preferences = Preferences()
         self._apply_theme()
-        self.activity, self.warmer = Activity(self), Warmer(self)
+        self.activity, self.warmer = Activity(self), Warmer("credal_gui.window.workbench", self)
         self.commands = Commands(self, self.preferences)
         self.error, self.start = Banner("error"), StartPage(self.preferences.recent)
         self.status = StatusBar(self.activity)
@@ -55,10 +55,18 @@ class MainWindow(QMainWindow):
 
     @cached_property
     def workbench(self) -> Workbench:
+        return self._build_workbench(lambda: None)
+
+    def _build_behind_start_page(self) -> None:
+        """Events are handled meanwhile: `when_loaded` holds back those that need the result."""
+        self.workbench = self._build_workbench(QApplication.processEvents)
+
+    def _build_workbench(self, pause: Callable[[], None]) -> Workbench:
         from credal_gui.window.workbench import Workbench
 
-        workbench = Workbench(self, self.commands, self.preferences, self.activity, self.warmer)
-        workbench.page.hide()
+        workbench = Workbench(
+            self, self.commands, self.preferences, self.activity, self.warmer, pause
+        )
         self._column.insertWidget(1, workbench.read_failure)
         self._column.insertWidget(2, workbench.remarks)
         self._column.addWidget(workbench.page, 1)
@@ -116,6 +124,7 @@ class MainWindow(QMainWindow):
         commands.about.triggered.connect(self._show_about)
         self.activity.changed.connect(self._follow_activity)
         self.activity.failed.connect(self.show_error)
+        self.warmer.loaded.connect(self._build_behind_start_page)
         self.warmer.failed.connect(self.show_error)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.core.errors import InputError
 from credal_engine.samples import SAMPLES
@@ -38,17 +38,18 @@ class Workbench(QObject):
 
     def __init__(
         self,
-        window: QWidget,
+        window: QMainWindow,
         commands: Commands,
         preferences: Preferences,
         activity: Activity,
         warmer: Warmer,
+        pause: Callable[[], None],
     ) -> None:
         super().__init__(window)
         self._window, self._commands, self._preferences = window, commands, preferences
         self.analysis = Analysis(activity, warmer.wait_for_kernels, self)
         self.files = Files(self.analysis)
-        self.page = Workspace(self.analysis)
+        self.page = Workspace(self.analysis, window.centralWidget(), pause)
         self.page.restore_layout(preferences)
         self.projects = Projects(self.analysis, self.files, self.page)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)

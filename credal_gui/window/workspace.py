@@ -1,6 +1,8 @@
 """The page for an open analysis: the form, the tabs and the caution bar."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
@@ -17,31 +19,33 @@ from credal_gui.state.projects import Arrangement
 from credal_gui.widgets.banner import Banner
 from credal_gui.window.preferences import Preferences
 
+_Panel = TypeVar("_Panel", bound=QWidget)
 _STALE = "The data, the settings or the test plan have changed since these predictions were made."
 
 
 class Workspace(QWidget):
+    """Building it takes long enough to be felt, so `pause` is called between its panels."""
+
     predictions_replaced = Signal()
 
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__()
+    def __init__(self, analysis: Analysis, parent: QWidget, pause: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self.hide()
+        self._pause = pause
         self._analysis = analysis
         self._data_shown: tuple[object, ...] = ()
         self._evaluated: object = None
-        self.form, self.caution = ModelForm(analysis), CautionBar(analysis)
-        self.data, self.network = DataPanel(), NetworkPanel()
-        self.predictions = PredictionsPanel(analysis)
-        self.family, self.evaluation = FamilyTab(analysis), EvaluationPanel()
-        self.stale = Banner("warning", "Train again")
-        self.tabs = QTabWidget()
-        self.tabs.addTab(self.data, "Data")
-        self.tabs.addTab(self.network, "Network")
-        self.tabs.addTab(self.family, "")
-        self.tabs.addTab(self.predictions, "Predictions")
-        self.tabs.addTab(self.evaluation, "Evaluation")
+        self.stale, self.caution = Banner("warning", "Train again"), CautionBar(analysis)
+        self.form, self.tabs = ModelForm(analysis), QTabWidget()
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName("form")
+        pause()
         self._lay_out()
+        self.data = self._add_tab(DataPanel(), "Data")
+        self.network = self._add_tab(NetworkPanel(), "Network")
+        self.family = self._add_tab(FamilyTab(analysis), "")
+        self.predictions = self._add_tab(PredictionsPanel(analysis), "Predictions")
+        self.evaluation = self._add_tab(EvaluationPanel(), "Evaluation")
         self._connect()
 
     def show_first_tab(self) -> None:
@@ -80,10 +84,7 @@ class Workspace(QWidget):
         preferences.keep("more", "open" if self.form.more.isChecked() else "closed")
 
     def _lay_out(self) -> None:
-        self._splitter.addWidget(self.form)
-        self._splitter.addWidget(self.tabs)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes([216, 1126])
+        """From the outside in, since each new parent restyles all that it takes in."""
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(8)
@@ -91,6 +92,17 @@ class Workspace(QWidget):
         # Below the tabs, so that it does not push what the user is editing from under the pointer.
         column.addWidget(self.stale)
         column.addWidget(self.caution)
+        self._splitter.addWidget(self.form)
+        self._splitter.addWidget(self.tabs)
+        self._splitter.setStretchFactor(1, 1)
+        self._splitter.setSizes([216, 1126])
+        self._pause()
+
+    def _add_tab(self, panel: _Panel, title: str) -> _Panel:
+        self._pause()
+        self.tabs.addTab(panel, title)
+        self._pause()
+        return panel
 
     def _connect(self) -> None:
         analysis = self._analysis
