@@ -24,6 +24,7 @@ def read(tmp_path, text, classes):
         (",0,1\n0,0,2.5\n1,1,0\n", ("0", "1")),
         ("cost,1.0,0.0\n0.0,2.5,0\n1.0,0,1\n", ("0", "1")),
         (";0;1\n0;0;2,5\n1,0;1;0\n", ("0", "1")),
+        (";no;yes\nno;0.0;2,5\nyes;1.0;0.0\n", ("no", "yes")),
         (",NA,None\nNA,0,2.5\nNone,1,0\n", ("NA", "None")),
     ],
 )
@@ -46,6 +47,7 @@ def test_a_file_as_people_save_it(tmp_path, text, classes):
         (",a,b\na,x,y\nb,1,0\n", 'line 2, column "a": "x" is not a number'),
         (",a,b\na,0,1\nb,,0\n", 'line 3, column "a": the cost is empty'),
         (",a,b\na,0,1\nTotal,1,0\n", "Left out a row of totals: line 3"),
+        (";a;b\na;0;1.000\nb;1;0\n", '"1.000" may have a decimal or a thousands mark'),
         (",a,b\na,0,inf\nb,1,0\n", '"inf" is not a number'),
     ],
 )

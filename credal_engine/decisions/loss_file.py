@@ -8,7 +8,15 @@ import pandas as pd
 
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
-from credal_engine.tables.numbers import is_number, level_text, number_text, parse_number
+from credal_engine.tables.decimal_mark import guess_decimal
+from credal_engine.tables.numbers import (
+    decimal_evidence,
+    is_number,
+    level_text,
+    number_text,
+    other_mark,
+    parse_number,
+)
 from credal_engine.tables.reading import read_table
 from credal_engine.tables.table import MAX_CLASSES, ReadOptions
 from credal_engine.tables.text import clean, counted, listed, match_names, quoted
@@ -24,6 +32,7 @@ def read_loss(path: str | Path, classes: Sequence[str]) -> Loss:
         raise InputError(f"{table.name}: has {len(table):,} rows, too many for a loss matrix")
     places = [table.place(row) for row in range(len(table))]
     grid = table.cells.to_numpy().tolist()
+    _check_marks(grid, table.reading.separator, table.name)
     try:
         return loss_from_grid(grid, classes, table.reading.decimal or ".", table.name, places)
     except InputError as error:
@@ -59,6 +68,16 @@ def loss_from_grid(
         for true, cell in zip(columns, row[1:], strict=True)
     }
     return Loss.of([[costs[predicted, true] for true in classes] for predicted in classes], classes)
+
+
+def _check_marks(grid: list[list[str]], separator: str | None, name: str) -> None:
+    """A table's reading can be overridden, but not a loss file's, so a doubt must stop it."""
+    costs = [cell for row in grid[1:] for cell in row[1:]]
+    if separator != "," and guess_decimal(costs, separator == ";")[1]:
+        raise InputError(
+            f"{name}: {quoted(decimal_evidence(costs)[1] or '')} may have a decimal or a thousands "
+            "mark; write the costs without thousands marks, and with more or fewer decimals"
+        )
 
 
 def _check_shape(head: list[str], body: list[list[str]], classes: Sequence[str], name: str) -> None:
@@ -99,6 +118,8 @@ def _classes_of(
 
 def _cost(text: str, decimal: str, place: str) -> float:
     cost = parse_number(text, decimal)
+    if math.isnan(cost):
+        cost = parse_number(text, other_mark(decimal))
     if math.isnan(cost):
         cause = f"{quoted(text)} is not a number" if text else "the cost is empty"
         raise InputError(f"{place}: {cause}")

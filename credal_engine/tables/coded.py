@@ -78,11 +78,6 @@ class Coded:
                 cells[rows] = np.array([*map(bytes.decode, spelled)], dtype=object)
         return cells
 
-    def first_texts(self, count: int) -> Array:
-        """Up to `count` different cells, from the top."""
-        column = self if self.integers is None else self.take(slice(20 * count)).unpacked()
-        return column.texts[:count]
-
     def packed(self) -> Coded:
         """The same cells, packed if they can be."""
         if self.integers is not None or "\0" in "".join(self.texts):

@@ -11,6 +11,7 @@ from credal_engine.tables.rows import CutMethod, CutRule, Kind, Variable
 from credal_engine.tables.text import MISSING_MARKERS
 
 Role = Literal["feature", "target", "id", "ignored"]
+Scale = Literal["fraction", "percent", "plain"]
 SET_ASIDE: tuple[Role, ...] = ("id", "ignored")
 
 
@@ -44,7 +45,8 @@ class Column:
     """`spellings` maps each stray spelling to the level that it joined.
 
     `missing_counts` counts the cells under each marker ("" for empty) or stray word. `unit` is
-    the text, such as "mm", that may follow a number.
+    the text, such as "mm", that may follow a number. `scale` tells what a percent sign in new data
+    means: the numbers were all within ±1, had such signs, or were larger and had none.
     """
 
     name: str
@@ -58,6 +60,7 @@ class Column:
     missing_counts: dict[str, int] = field(default_factory=dict, hash=False)
     notes: tuple[str, ...] = ()
     unit: str = ""
+    scale: Scale = "fraction"
 
     @property
     def missing(self) -> int:
@@ -78,6 +81,7 @@ class Column:
             "missing_counts": dict(self.missing_counts) if used else {"": self.missing},
             "notes": list(self.notes) if used else [],
             "unit": self.unit,
+            "scale": self.scale,
         }
 
     @classmethod
@@ -95,6 +99,7 @@ class Column:
             {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
             _texts(saved["notes"]),
             str(saved.get("unit", "")),
+            _one_of(saved.get("scale", "fraction"), get_args(Scale)),
         )
 
 

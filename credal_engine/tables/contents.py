@@ -11,7 +11,13 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
-from credal_engine.tables.numbers import decimal_evidence, level_text, number_text, parse_numbers
+from credal_engine.tables.numbers import (
+    decimal_evidence,
+    level_text,
+    number_text,
+    other_mark,
+    parse_numbers,
+)
 from credal_engine.tables.packed import typed_column
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
@@ -39,6 +45,11 @@ class Span:
     @cached_property
     def ends(self) -> tuple[float, float]:
         return float(np.nanmin(self._numbers)), float(np.nanmax(self._numbers))
+
+    @property
+    def beyond_one(self) -> bool:
+        """Whether some number is too large for a fraction."""
+        return any(np.any(np.abs(some) > 1) for some in (self._first, self._numbers))
 
     @property
     def middle(self) -> float:
@@ -122,37 +133,85 @@ class Contents:
     @cached_property
     def unit(self) -> str:
         """The text that follows nearly all of many different numbers, such as "mm"."""
-        if self._given_unit is not None or not self.typed or len(self.spread) <= 10:
+        if self._given_unit is not None or not self.typed:
             return self._given_unit or ""
+        if self.percent_rows.any() and self._mostly_beyond_one():
+            return "%"
+        if len(self.spread) <= 10:
+            return ""
         units = Counter(found[1] for found in map(_WITH_UNIT.fullmatch, self.spread) if found)
         return next((unit for unit, count in units.items() if count >= 0.9 * len(self.spread)), "")
+
+    def _mostly_beyond_one(self) -> bool:
+        """Among numbers such as 55 and 70, the odd "61%" means 61."""
+        bare = np.array([text for text in self.spread if not text.endswith("%")], dtype=object)
+        numbers = parse_numbers(bare, decimal_evidence(bare)[0] or ".")
+        return 2 * int(np.sum(np.abs(numbers) > 1)) > len(self.spread)
+
+    @cached_property
+    def percent_rows(self) -> Bools:
+        """The rows that end in a percent sign."""
+        column = typed_column(self._cells)
+        if column is None or "%" not in "".join(column.texts.tolist()):
+            return np.zeros(len(self._cells), dtype=np.bool_)
+        signed: Bools = np.array([clean(text).endswith("%") for text in column.texts])
+        return signed.take(column.codes)
 
     @cached_property
     def decimal(self) -> str:
         """The file's decimal mark, unless this column's numbers plainly have the other."""
-        bare = (text.removesuffix(self.unit) for text in self.spread)
-        own = self.table.options.decimal or decimal_evidence(bare)[0]
-        return own or self.table.reading.decimal or "."
+        own = None if self.doubtful_number else self._evidence[0]
+        return self.table.options.decimal or own or self.table.reading.decimal or "."
+
+    @cached_property
+    def doubtful_number(self) -> str:
+        """One such as 1.234 beside 12,5, where nothing shows that the column marks thousands."""
+        mark, ambiguous = self._evidence
+        if not mark or not ambiguous or mark in ambiguous:
+            return ""
+        grouped = (text.count(".") + text.count(",") > 1 for text in self.spread)
+        return "" if any(grouped) else ambiguous
+
+    @cached_property
+    def _evidence(self) -> tuple[str | None, str | None]:
+        if self.table.options.decimal or not self.typed:
+            return None, None
+        return decimal_evidence(text.removesuffix(self.unit) for text in self.spread)
 
     @cached_property
     def numbers(self) -> Floats:
         """NaN for markers and for anything that is not a finite number."""
         return self._finite_numbers(self._parsed)
 
-    @cached_property
+    @property
     def _parsed(self) -> Array:
+        return self._parsing[0]
+
+    @property
+    def odd_mark(self) -> str:
+        """The first number that was read with the other decimal mark, if there is one."""
+        return self._parsing[1]
+
+    @cached_property
+    def _parsing(self) -> tuple[Array, str]:
         if not self.typed:
-            return self._distinct[1]
-        numbers = np.full(len(self.marked), np.nan)
-        filled = np.flatnonzero(~self.marked)
+            return self._distinct[1], ""
+        numbers, odd = np.full(len(self.marked), np.nan), ""
+        filled, other = np.flatnonzero(~self.marked), other_mark(self.decimal)
         # In slices, so that one stray word slows only its own.
         for start in range(0, len(filled), _SLICE):
             some = filled[start : start + _SLICE]
             texts = self.texts[some]
             if self.unit:
                 texts = np.array([text.removesuffix(self.unit) for text in texts], dtype=object)
-            numbers[some] = parse_numbers(texts, self.decimal)
-        return numbers
+            values = parse_numbers(texts, self.decimal)
+            if not self.table.options.decimal:
+                # So that 12,5 is read alike whatever its neighbours, in a chunk or the whole file.
+                again = [at for at in np.flatnonzero(np.isnan(values)) if other in texts[at]]
+                values[again] = parse_numbers(texts[again], other)
+                odd = odd or next((texts[at] for at in again if not np.isnan(values[at])), "")
+            numbers[some] = values
+        return numbers, odd
 
     def _finite_numbers(self, values: Array) -> Floats:
         # By value, so that -999.0 is missing wherever -999 is.

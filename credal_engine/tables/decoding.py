@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import chardet
 
@@ -28,8 +29,21 @@ def open_text(
             yield stream
         except UnicodeError as error:
             raise InputError(
-                f"{path.name}: is not {encoding} text throughout; choose another encoding"
+                f"{path.name}{_place(stream, error)}: is not {encoding} text; "
+                "choose another encoding"
             ) from error
+
+
+def _place(stream: io.TextIOWrapper, error: UnicodeError) -> str:
+    """The line of the byte that could not be decoded, among those that were last read."""
+    if not isinstance(error, UnicodeDecodeError):
+        return ""
+    raw = cast(BinaryIO, stream.buffer)
+    left, line = raw.tell() - len(error.object) + error.start, 1
+    raw.seek(0)
+    while left > 0 and (piece := raw.read(min(left, 1 << 20))):
+        left, line = left - len(piece), line + piece.count(b"\n")
+    return f", line {line}"
 
 
 def _detect(path: Path, max_bytes: int) -> str:

@@ -1,9 +1,13 @@
 """From a column's contents and the user's edits to a `Column`, with notes on what was done."""
 
 from collections import Counter
+from collections.abc import Iterator
 
-from credal_engine.tables.columns import Column, ColumnEdit, Role
+import numpy as np
+
+from credal_engine.tables.columns import Column, ColumnEdit, Role, Scale
 from credal_engine.tables.contents import Contents
+from credal_engine.tables.decimal_mark import assumption
 from credal_engine.tables.guessing import guess_kind, guess_role
 from credal_engine.tables.numbers import level_text
 from credal_engine.tables.table import Table
@@ -39,13 +43,11 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     notes: list[str] = []
     levels: list[str] = []
     spellings: dict[str, str] = {}
+    scale = _scale(contents) if kind == "numeric" else "fraction"
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
         missing = contents.gap_counts() + _count_strays(contents, notes)
-        if contents.unit:
-            notes.append(f"read as numbers, without the unit {quoted(contents.unit)}.")
-        elif contents.typed and any(text.endswith("%") for text in contents.spread):
-            notes.append("percentages are read as fractions: 12% is 0.12.")
+        notes += _number_notes(contents, scale)
     else:
         missing = contents.tally(contents.marked)
         if edit.merge_case and len(contents.label_counts) <= 20_000:
@@ -72,10 +74,29 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         merge_case=edit.merge_case,
         cuts=edit.cuts if kind == "numeric" else None,
         unit=contents.unit if kind == "numeric" else "",
+        scale=scale,
         spellings=spellings,
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
     )
+
+
+def _scale(contents: Contents) -> Scale:
+    signed = contents.percent_rows
+    if not contents.unit and signed.any() and not np.isnan(contents.row_numbers()[signed]).all():
+        return "percent"
+    return "plain" if contents.span.beyond_one else "fraction"
+
+
+def _number_notes(contents: Contents, scale: Scale) -> Iterator[str]:
+    if contents.unit:
+        yield f"read as numbers, without the unit {quoted(contents.unit)}."
+    elif scale == "percent":
+        yield "percentages are read as fractions: 12% is 0.12."
+    if contents.odd_mark:
+        yield f"has both decimal marks, as in {quoted(contents.odd_mark)}; both are read."
+    if contents.doubtful_number:
+        yield assumption(contents.doubtful_number, contents.decimal)
 
 
 def _count_strays(contents: Contents, notes: list[str]) -> Counter[str]:

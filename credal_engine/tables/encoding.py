@@ -27,7 +27,10 @@ def encode_rows(table: Table, features: Sequence[Column]) -> Rows:
     flags: dict[str, Bools] = {}
     for column, name in zip(features, filter(None, names), strict=True):
         contents = contents_of(table, name, column.missing_markers, column.unit)
+        if column.scale == "plain" and not column.unit and contents.percent_rows.any():
+            contents = contents_of(table, name, column.missing_markers, "%")
         encoded = encode(contents, column)
+        flags |= _percent_flags(contents, column, encoded)
         if column.kind == "numeric":
             odd, cause = contents.stray_rows(), "not a number"
         else:
@@ -37,6 +40,17 @@ def encode_rows(table: Table, features: Sequence[Column]) -> Rows:
             flags[f"{column.name}: {cause}"] = odd
         values.append(encoded)
     return Rows(tuple(column.variable for column in features), tuple(values), len(table), flags)
+
+
+def _percent_flags(contents: Contents, column: Column, numbers: Array) -> dict[str, Bools]:
+    """Where a number and the training data differ by a percent sign, its scale is a guess."""
+    if contents.unit != column.unit:
+        rows, cause = contents.percent_rows & ~np.isnan(numbers), "read without its % sign"
+    elif column.scale == "percent":
+        rows, cause = ~contents.percent_rows & (np.abs(numbers) > 1), "no % sign, so over 100%"
+    else:
+        return {}
+    return {f"{column.name}: {cause}": rows} if rows.any() else {}
 
 
 def encode_labels(table: Table, target: Column) -> Ints | None:

@@ -63,6 +63,10 @@ def parse_numbers(texts: Array, decimal: str) -> Floats:
     return np.array([parse_number(text, decimal) for text in texts], dtype=np.float64)
 
 
+def other_mark(decimal: str) -> str:
+    return _OTHER_MARK[decimal]
+
+
 def is_number(text: str) -> bool:
     """Whether `text` is a number with either decimal mark."""
     return any(not math.isnan(parse_number(text, mark)) for mark in _OTHER_MARK)

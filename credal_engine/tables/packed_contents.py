@@ -44,10 +44,10 @@ class _PackedContents(Contents):
         table = replace(
             self.table,
             cells=pd.DataFrame({self.name: text_column(others.codes, others.texts)}),
-            options=replace(self.table.options, decimal=self.decimal),
             lines=rows + 1 if self.table.lines is None else self.table.lines[rows],
         )
         rest = Contents(table, self.name, tuple(self.markers), self.unit)
+        rest.decimal = self.decimal
         numbers[rows] = rest.row_numbers()
         return numbers, rows, rest
 
@@ -72,6 +72,10 @@ class _PackedContents(Contents):
     @cached_property
     def stray_counts(self) -> Counter[str]:
         return self._parts[2].stray_counts
+
+    @property
+    def odd_mark(self) -> str:
+        return self._parts[2].odd_mark
 
     def gap_counts(self) -> Counter[str]:
         return self._parts[2].gap_counts()

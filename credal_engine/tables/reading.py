@@ -14,9 +14,9 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.arff import is_arff, open_arff
 from credal_engine.tables.blocks import Block, Source, join
+from credal_engine.tables.decimal_mark import guess_decimal, telling_texts
 from credal_engine.tables.decoding import open_text
 from credal_engine.tables.delimited import open_delimited
-from credal_engine.tables.numbers import decimal_evidence
 from credal_engine.tables.packed import cells_of
 from credal_engine.tables.table import (
     GUESS,
@@ -26,12 +26,10 @@ from credal_engine.tables.table import (
     line_word,
     unique_names,
 )
-from credal_engine.tables.text import quoted
 from credal_engine.tables.tidying import LineNotes, tidy
 from credal_engine.tables.workbooks import open_workbook
 
 STREAM_DETECTION_BYTES = 128 * 1024**2
-_TEXTS_EXAMINED = 4_000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
 
@@ -142,7 +140,7 @@ def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list
 
 
 class _OpenFile:
-    """What holds for every chunk is settled from the first block."""
+    """What holds for every chunk is settled from the first block that can tell."""
 
     def __init__(
         self,
@@ -166,28 +164,19 @@ class _OpenFile:
         self._kept = sorted(set(range(len(source.header))) - set(self._void))
         self._names, renamings = unique_names([source.header[place] for place in self._kept])
         self._notes = [*source.notes, *renamings]
-        decimal = options.decimal or source.reading.decimal or self._guess_decimal()
-        self._reading = replace(source.reading, decimal=decimal)
-
-    def _guess_decimal(self) -> str:
-        each = max(_TEXTS_EXAMINED // len(self._first.columns), 5)
-        texts = (text for column in self._first.columns for text in column.first_texts(each))
-        mark, ambiguous = decimal_evidence(texts)
-        if mark is None and ambiguous:
-            semicolons = self._source.reading.separator == ";"
-            mark = "," if semicolons and "," in ambiguous else "."
-            if semicolons or "," in ambiguous:
-                meaning = "a decimal mark" if mark in ambiguous else "a thousands mark"
-                self._notes.append(
-                    f"Numbers such as {quoted(ambiguous)} are taken to have {meaning}; "
-                    "if that is wrong, set the decimal mark."
-                )
-        return mark or "."
+        self._decimal = options.decimal or source.reading.decimal
+        encoding = source.reading.encoding
+        if encoding and not options.encoding and not encoding.lower().startswith("utf"):
+            self._notes.append(f"Read as {encoding} text; if accents look wrong, set the encoding.")
 
     def blocks(self) -> Iterator[Block]:
         block: Block | None = self._first
         while block is not None:
             self._check_void(block)
+            if self._decimal is None:
+                semicolons = self._source.reading.separator == ";"
+                self._decimal, notes = guess_decimal(telling_texts(block), semicolons)
+                self._notes += notes
             yield Block([block.columns[place] for place in self._kept], block.lines)
             block = next(self._rest, None)
 
@@ -212,7 +201,7 @@ class _OpenFile:
             cells=pd.DataFrame(dict(zip(self._names, columns, strict=True)), copy=False),
             format=self._source.format,
             options=self._options,
-            reading=self._reading,
+            reading=replace(self._source.reading, decimal=self._decimal or "."),
             sheets=self._source.sheets,
             notes=(*self._notes, *self._log.notes()),
             declared=self._source.declared,

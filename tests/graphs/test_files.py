@@ -1,12 +1,13 @@
 from itertools import pairwise
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph, write_graph
+from tests.damage import seeded
 from tests.support import shared
 
 NAMES = ("Class", "Âge moyen", "size")
@@ -53,6 +54,7 @@ def test_a_formula_is_guarded_in_csv_and_quotes_are_escaped_in_dot(tmp_path):
         '"","from","to"\n"1","Class","Âge moyen"\n"2","Âge moyen","size"\n',
         'source, target, weight\nClass, "Âge moyen", 1\nÂge moyen, size, 2\nÂge moyen, size, 2\n',
         'from   to\nClass  "Âge moyen"\n"Âge moyen" size\n',
+        "```csv\nfrom,to\nClass,Âge moyen\nÂge moyen,size\n```\n",
         "from,to,\rClass,Âge moyen,\rÂge moyen,size,\r".encode("utf-16"),
     ],
 )
@@ -124,7 +126,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, name, conte
     assert str(refusal.value).startswith(name + cause)
 
 
-@settings(max_examples=150, deadline=None, derandomize=True, database=None)
+@seeded(150)
 @given(st.sampled_from(READABLE[:3]), st.floats(0, 1), st.integers(0, 900), st.binary(max_size=30))
 def test_any_bytes_give_a_graph_or_one_line(tmp_path_factory, suffix, where, removed, noise):
     path = tmp_path_factory.getbasetemp() / f"damaged{suffix}"

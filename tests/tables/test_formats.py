@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 import xlsxwriter
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from credal_engine.core.errors import InputError
@@ -14,6 +14,7 @@ from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.reading import read_table
 from credal_engine.tables.table import ReadOptions
+from tests.damage import seeded
 
 ARFF = """% A comment
 @RELATION 'a test'
@@ -110,13 +111,7 @@ PIECES = [*",,;\t \n\n\n\r\"'{}%?.-01ab\0é²\ufeff", "1e999", "sep=", "Total", 
 TEXT = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 
-@settings(
-    max_examples=300,
-    deadline=None,
-    derandomize=True,
-    database=None,
-    suppress_health_check=list(HealthCheck),
-)
+@seeded(300)
 @given(st.binary() | TEXT | TEXT.map(ARFF.__add__) | TEXT.map("@relation r\n@attribute ".__add__))
 def test_any_bytes_give_a_table_or_a_message(saved, content):
     check_result_or_message(saved(content))

@@ -7,6 +7,7 @@ import zipfile
 from contextlib import suppress
 
 import pytest
+import xlsxwriter
 
 from credal_engine.cli.main import main
 from tests.support import SAMPLES
@@ -14,6 +15,8 @@ from tests.support import SAMPLES
 pytest.importorskip("resource")
 
 DATA = SAMPLES / "plant_clinic.csv"
+ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
+NESTED_ENTITIES = f'<!DOCTYPE BIF [<!ENTITY e0 "x">{ENTITIES}]>'
 # The caps come after the imports, and are far below what any of these files would expand to.
 CAPPED = """
 import resource, sys, time
@@ -47,11 +50,33 @@ def test_a_zip_that_expands_hugely_is_neither_workbook_nor_model(tmp_path):
             entry.writelines([b" " * 10**6] * 500)
     assert "expands to 500 MB" in refusal("describe", path)
     assert "expands to far more" in refusal("predict", path.rename(tmp_path / "bomb.model"), DATA)
+    project = (tmp_path / "bomb.model").rename(tmp_path / "bomb.credalproj")
+    assert "expands to far more" in refusal("report", project, "-o", tmp_path / "report.html")
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ('<row><c r="AW1000000"><v>1</v></c></row>', "1,000,000 rows and 49 columns"),
+        (f'<row r="1000000">{"<c><v>1</v></c>" * 90}</row>', "1,000,000 rows and 90 columns"),
+        ('<row><c t="s"><v>0</v></c></row>' * 100_000, "expands to 3,20"),
+        ('<row><c t="inlineStr"><is><t>&e10;</t></is></c></row>', "not a readable"),
+    ],
+    ids=["a far cell", "cells with no place", "one long text in every row", "nested entities"],
+)
+def test_a_small_workbook_that_would_fill_the_memory_is_refused(tmp_path, rows, cause):
+    sound, path = tmp_path / "sound.xlsx", tmp_path / "small.xlsx"
+    with xlsxwriter.Workbook(sound) as book:
+        book.add_worksheet().write("A1", "x" * 32_000)
+    with zipfile.ZipFile(sound) as source, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as copy:
+        for name in source.namelist():
+            part = source.read(name).decode().replace("</sheetData>", f"{rows}</sheetData>")
+            copy.writestr(name, part.replace("<worksheet", f"{NESTED_ENTITIES}<worksheet"))
+    assert cause in refusal("describe", path)
 
 
 def test_a_graph_file_of_nested_entities_is_refused(saved):
-    entities = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(10))
-    graph = saved(f'<!DOCTYPE BIF [<!ENTITY e0 "x">{entities}]><BIF>&e10;</BIF>', "graph.xml")
+    graph = saved(f"{NESTED_ENTITIES}<BIF>&e10;</BIF>", "graph.xml")
     assert "entit" in refusal("evaluate", DATA, "--structure", graph).partition("graph.xml")[2]
 
 
@@ -71,7 +96,7 @@ def test_too_many_classes_are_refused(saved):
     assert "1,001 classes, and the limit is 1,000" in refusal("evaluate", path, "--target", "y")
 
 
-def test_predict_draws_a_bar_on_a_terminal_and_erases_it(tmp_path, saved):
+def test_predict_draws_a_bar_only_on_a_terminal_and_erases_it(tmp_path, saved):
     model, output = tmp_path / "plants.model", tmp_path / "out.csv"
     assert main(["train", str(DATA), "-o", str(model)]) == 0
     header, *rows = DATA.read_text().splitlines(keepends=True)
@@ -102,3 +127,6 @@ sys.exit(main.main(sys.argv[1:]))
     assert len(set(bars)) > 5
     assert lines[-1] == "" or lines[-1].startswith("note:")
     assert len(output.read_text().splitlines()) == 1 + 20 * len(rows)
+    piped = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert all(line.startswith("note: ") for line in piped.stderr.splitlines())
+    assert "\x1b" not in piped.stderr

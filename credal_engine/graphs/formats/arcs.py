@@ -30,7 +30,8 @@ def parse_arcs(text: str) -> Structure:
     arcs = []
     try:
         for cells in reader:
-            if not any(map(clean, cells)):
+            filled = [cell for cell in map(clean, cells) if cell]
+            if not filled or filled == ["```"]:
                 continue
             parent, child = (cells[place] if place < len(cells) else "" for place in places)
             if any(map(clean, cells[len(header) :])):
