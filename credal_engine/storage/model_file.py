@@ -139,4 +139,7 @@ def _restore_classifier(
         place = f"{folder}second/"
         second = _restore_classifier(facts["second"], place, arrays, second_model, features, target)
     choice = CautionChoice(**facts["choice"]) if facts["choice"] else None
-    return Classifier(model, known, choice, second)
+    classifier = Classifier(model, known, choice, second)
+    # A tuned value that the settings refuse should fail now, not at the first prediction.
+    classifier.settled(settings)
+    return classifier

@@ -40,13 +40,17 @@ def restore_edits(facts: Facts) -> dict[str, ColumnEdit]:
 
 
 def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
-    return with_known_columns(
+    dataset = with_known_columns(
         tables[facts["table"]],
         [Column.from_json(column) for column in facts["columns"]],
         facts["targets"],
         restore_edits(facts),
         bool(facts["target_guessed"]),
     )
+    for column in (*dataset.features, *map(dataset.column, dataset.targets)):
+        if column.kind == "categorical" and len(column.levels) in dataset.values(column.name):
+            raise ValueError("a column's levels do not fit its cells")
+    return dataset
 
 
 def store_settings(settings: Settings) -> dict[str, Any]:

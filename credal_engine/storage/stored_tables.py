@@ -146,7 +146,7 @@ def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
         return arrays[f"{folder}numbers"]
     codes = arrays[f"{folder}codes"]
     texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
-    if ((codes < 0) | (codes >= texts.size)).any():
+    if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= texts.size)).any():
         raise ValueError("a cell has no text")
     integers = arrays.get(f"{folder}integers")
     if integers is not None and (integers.shape, integers.dtype) != (codes.shape, np.dtype("u8")):
