@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
+from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
 
@@ -51,7 +52,8 @@ class TaskRunner(QObject):
 
         def run() -> None:
             try:
-                result = work(job)
+                with compiling_reported_to(job):
+                    result = work(job)
                 self._post(job, lambda: self._finish(lambda: done(result)))
             except Cancelled:
                 pass

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.job import Job
 
 _ERASE_LINE = "\r\x1b[K"
@@ -30,7 +31,8 @@ def progress() -> Iterator[Job]:
 
     job = Job(draw if sys.stderr.isatty() else None)
     try:
-        yield job
+        with compiling_reported_to(job):
+            yield job
     finally:
         # After Ctrl+C, this stops the other threads too.
         job.cancel()

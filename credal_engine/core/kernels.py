@@ -3,30 +3,47 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
+from credal_engine.core.compiling import announce_compiling
 from credal_engine.core.job import UNWATCHED, Job
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-# Serial kernels on our own threads: `parallel=True` aborts when two threads call it at once.
-_OPTIONS: dict[str, Any] = {"nogil": True, "cache": True, "error_model": "numpy"}
+
+class _Announcer(event.Listener):
+    def on_start(self, _: event.Event) -> None:
+        announce_compiling()
+
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
-def kernel(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(**_OPTIONS)(function))
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
+
+
+def kernel(function: _Function, **options: Any) -> _Function:
+    # Serial kernels on our own threads: `parallel=True` aborts when two threads call it at once.
+    compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # With no folder to write to, each run compiles again.
+    with suppress(RuntimeError):
+        compiled.enable_caching()
+    return cast(_Function, compiled)
 
 
 def vector_kernel(function: _Function) -> _Function:
     """A kernel whose sums and products may be reordered, so that its loops use SIMD."""
-    return cast(_Function, numba.njit(**_OPTIONS, fastmath={"reassoc", "contract"})(function))
+    return kernel(function, fastmath={"reassoc", "contract"})
 
 
 def inline_kernel(function: _Function) -> _Function:
     """A small kernel that is copied into its callers: a call that passes arrays is slow."""
-    return cast(_Function, numba.njit(**_OPTIONS, inline="always")(function))
+    return kernel(function, inline="always")
 
 
 def core_count() -> int:
@@ -50,5 +67,5 @@ def for_chunks(
         drain()
         return
     with ThreadPoolExecutor(threads, thread_name_prefix="credal") as pool:
-        for future in [pool.submit(drain) for _ in range(threads)]:
+        for future in [pool.submit(copy_context().run, drain) for _ in range(threads)]:
             future.result()

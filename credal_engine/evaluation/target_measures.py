@@ -31,7 +31,7 @@ def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
     scored = np.array([each.scored for each in judged])
     wrong = np.array([each.decision.best_guess != each.truth for each in judged])
     decided = np.array([each.decision.sizes == 1 for each in judged])
-    any_scored, f_measure = scored.sum(axis=0) > 0, None
+    any_scored, f_measure = scored.any(axis=0), None
     if all(len(each.target.levels) == 2 for each in judged):
         said = (
             np.array([j.decision.best_guess == relevant_class(j.target) for j in judged]) & scored
@@ -42,7 +42,7 @@ def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
     return {
         "rows": int(any_scored.sum()),
         "hamming_loss": _mean(wrong[scored]),
-        "subset_accuracy": _mean(~wrong.any(axis=0)[scored.all(axis=0)]),
+        "subset_accuracy": _mean(wrong.sum(axis=0)[scored.all(axis=0)] == 0),
         "f_measure": f_measure,
         "abstention_rate": _mean(~decided[scored]),
         "error_on_decided": _mean(wrong[scored & decided]),

@@ -6,10 +6,10 @@ from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.compiling import COMPILING
 from credal_engine.core.job import Job
 from credal_gui.tasks import TaskRunner
 
-COMPILING = "Compiling the calculations, which takes a while only the first time"
 _LIBRARIES = (
     "credal_engine.evaluation.validation",
     "credal_engine.models.warmup",

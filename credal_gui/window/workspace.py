@@ -28,7 +28,9 @@ class Workspace(QWidget):
 
     predictions_replaced = Signal()
 
-    def __init__(self, analysis: Analysis, parent: QWidget, pause: Callable[[], None]) -> None:
+    def __init__(
+        self, analysis: Analysis, parent: QWidget | None, pause: Callable[[], None]
+    ) -> None:
         super().__init__(parent)
         self.hide()
         self._pause = pause
