@@ -71,3 +71,11 @@ def test_a_tree_chooses_its_own_caution():
     by_hand = credal_engine.TreeClassifier(split_s=1, s=model.caution_).fit(X, y)
     assert model.caution_ > 1
     assert (model.predict_set(X) == by_hand.predict_set(X)).all()
+
+
+def test_a_forest_chooses_its_own_caution():
+    X, y = load_iris(return_X_y=True)
+    model = credal_engine.ForestClassifier(trees=20, coverage=0.98).fit(X, y)
+    by_hand = credal_engine.ForestClassifier(trees=20, utility=model.caution_).fit(X, y)
+    assert model.caution_ != 0.65
+    assert (model.predict_set(X) == by_hand.predict_set(X)).all()

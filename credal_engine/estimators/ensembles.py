@@ -37,6 +37,9 @@ class ForestClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.members = members
         self.trees = trees
@@ -61,6 +64,9 @@ class ForestClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on
 
 
 class AutoClassifier(CredalEstimator):
@@ -77,6 +83,9 @@ class AutoClassifier(CredalEstimator):
         set_score: str | None = None,
         utility: float | None = None,
         beta: float | None = None,
+        tune: str | None = None,
+        coverage: float | None = None,
+        calibrate_on: str | None = None,
     ) -> None:
         self.model_seed = model_seed
         self.rule = rule
@@ -84,6 +93,9 @@ class AutoClassifier(CredalEstimator):
         self.set_score = set_score
         self.utility = utility
         self.beta = beta
+        self.tune = tune
+        self.coverage = coverage
+        self.calibrate_on = calibrate_on
 
     @property
     def weights_(self) -> dict[str, float]:
