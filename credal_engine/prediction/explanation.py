@@ -16,7 +16,7 @@ from credal_engine.credal_sets.likelihood_kernels import log_tail
 from credal_engine.credal_sets.pairwise import PairwiseSets
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.sentence import PairFacts, joint_sentence, sentence
+from credal_engine.prediction.sentence import PairFacts, joint_sentence, sentence, spoken
 from credal_engine.settings.conditions import PRECISE_RULES
 from credal_engine.settings.values import Settings
 
@@ -124,8 +124,8 @@ class Explanation:
         ):
             u, v = v, u
         facts = PairFacts(
-            self.classes[u],
-            self.classes[v],
+            spoken(self.classes[u]),
+            spoken(self.classes[v]),
             (float(self.probabilities[u]), float(self.probabilities[v])),
             self.rules_out(u, v),
             bool(self.in_set[v]),

@@ -6,6 +6,7 @@ import numpy as np
 
 from credal_engine.settings.conditions import is_credal
 from credal_engine.settings.values import Settings
+from credal_engine.tables.numbers import is_number
 
 _CRITERIA = {
     "maximin": "worst case",
@@ -22,6 +23,11 @@ class PairFacts:
     dominates: bool
     rival_stays: bool
     critical_alpha: float | None
+
+
+def spoken(label: str) -> str:
+    """A class named by a number would read as one of the sentence's figures."""
+    return f"“{label}”" if is_number(label) else label
 
 
 def alpha_text(alpha: float) -> str:

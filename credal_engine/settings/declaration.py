@@ -127,7 +127,8 @@ class Setting:
         number = float(value) if isinstance(value, Real) else math.nan
         if not low <= number <= high or (whole and not number.is_integer()):
             noun = "a whole number" if whole else "a number"
-            raise InputError(f"{self.name} must be {noun} from {low:g} to {high:g}, not {value!r}")
+            typed = repr(value) if math.isnan(number) else f"{number:.10g}"
+            raise InputError(f"{self.name} must be {noun} from {low:g} to {high:.10g}, not {typed}")
         return int(number) if whole else number
 
     def to_json(self, value: Any) -> Any:

@@ -56,11 +56,16 @@ class Settings(Mapping[str, Any]):
         changes = _checked(changes)
         if self["tune"] != "none" and self._changes_decision(changes):
             changes.setdefault("tune", "none")
-        trial = Settings()
-        trial.given = {**self.given, **changes}
-        while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - changes:
+        return Settings.reconciled(self.given, changes)
+
+    @classmethod
+    def reconciled(cls, wishes: Mapping[str, Any], fixed: Mapping[str, Any]) -> Settings:
+        """With all that is `fixed`, and those of the `wishes` that can go with it."""
+        trial = cls()
+        trial.given = {**wishes, **fixed}
+        while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - fixed:
             trial.given = _without(trial.given, conflict[0])
-        return Settings(**trial.given)
+        return cls(**trial.given)
 
     def _changes_decision(self, changes: Mapping[str, Any]) -> bool:
         return any(

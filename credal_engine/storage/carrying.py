@@ -27,12 +27,8 @@ def carried_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) 
         for name, value in settings.given.items()
     }
     kept = {name: value for name, value in kept.items() if value is not _RESET}
-    for name in settings.given.keys() - kept.keys():
-        # Going back to a default can rule other choices out.
-        settings = settings.adjusted(**{name: Settings()[name]})
-    carried = Settings(**{name: value for name, value in kept.items() if name in settings.given})
     count = len(dataset.targets)
-    return carried.adjusted(target_count=count) if count > 1 else carried
+    return Settings.reconciled(kept, {"target_count": count} if count > 1 else {})
 
 
 def altered_labels(earlier: Settings, carried: Settings) -> list[str]:

@@ -45,7 +45,7 @@ class DominancePlot(Canvas):
     def show_graph(self, nodes: Sequence[ClassRange], arcs: Sequence[Arc], pair: set[int]) -> None:
         self.nodes, self.arcs, self._pair = nodes, arcs, pair
         self._lines = {node.position: line for line, node in enumerate(nodes)}
-        self.setMinimumHeight(len(nodes) * (self.fontMetrics().height() + 10))
+        self.setMinimumHeight(len(nodes) * (self.fontMetrics().height() + 8))
         self.update()
 
     def _node_box(self, position: int) -> QRectF:

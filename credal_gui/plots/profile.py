@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.prediction.sentence import alpha_text
+from credal_engine.prediction.sentence import alpha_text, spoken
 from credal_gui.plots.canvas import CENTER, LEFT, RIGHT, faded, small_font, write
 from credal_gui.plots.ratio_axis import LN10, curve, ratio_text, ratio_ticks, span
 from credal_gui.plots.saving import offer_saving
@@ -45,9 +45,15 @@ class _RatioAxis(pg.AxisItem):  # type: ignore[misc]
         line, width = painter.fontMetrics().height(), self.size().width()
         top, side = self.size().height() - line, width / 2 - 20
         write(painter, QRectF(0, top, width, line), "ratio", theme.colors.muted, CENTER)
-        write(painter, QRectF(0, top, side, line), f"← {self.names[1]}", theme.colors.text, LEFT)
+        write(
+            painter,
+            QRectF(0, top, side, line),
+            f"← {spoken(self.names[1])}",
+            theme.colors.text,
+            LEFT,
+        )
         name = painter.fontMetrics().elidedText(
-            self.names[0], Qt.TextElideMode.ElideRight, int(side) - 20
+            spoken(self.names[0]), Qt.TextElideMode.ElideRight, int(side) - 20
         )
         write(painter, QRectF(width - side, top, side, line), f"{name} →", theme.colors.text, RIGHT)
 
@@ -87,7 +93,7 @@ class ProfilePlot(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)
-        self.setMinimumHeight(144)
+        self.setMinimumHeight(120)
         self.alpha_line.sigDragged.connect(self._dragged)
         offer_saving(self.view, "profile-likelihood")
         theme.changed.connect(self._restyle)

@@ -10,6 +10,9 @@ from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, dot, faded, pen, smal
 from credal_gui.plots.intervals import ClassRange, probability_text, range_text
 from credal_gui.widgets.theme import theme
 
+_MARKS = {None: "→", True: "✓", False: "✗"}
+_GAP = 12
+
 
 @dataclass(frozen=True)
 class TargetLine:
@@ -79,7 +82,7 @@ class TargetPlot(Canvas):
         return f"{line.name}\n{verdict}: {', '.join(line.kept)}\n{bar}{truth[line.covered]}"
 
     def draw(self, painter: QPainter) -> None:
-        left, width = self.width() * 0.48, self.width() * 0.52 - 10
+        left, width = self.width() * 0.29, self.width() * 0.38
         for place, line in enumerate(self.lines):
             box = self.box(place)
             focused = self.hasFocus() and place == self._current
@@ -87,25 +90,32 @@ class TargetPlot(Canvas):
             tint = faded(theme.colors.warning, 0.13) if line.answer is None else None
             painter.setBrush(tint or faded(theme.colors.muted, 0.06))
             painter.drawRoundedRect(box, 4, 4)
-            half = QRectF(6, box.top() + 2, left - 14, box.height() / 2 - 2)
-            self._draw_words(painter, line, half)
-            self._draw_bar(painter, line, QRectF(left, half.top(), width, half.height()))
+            upper = QRectF(6, box.top() + 2, box.width() - 12, box.height() / 2 - 2)
+            self._draw_words(painter, line, upper)
+            self._draw_bar(painter, line, QRectF(left, upper.bottom(), width, upper.height()))
         for tick in (0, 0.5, 1):
             top = len(self.lines) * self._step
             box = QRectF(left + tick * width - 20, top, 40, self.height() - top)
             write(painter, box, f"{tick:g}", theme.colors.muted, CENTER)
 
+    def _answer_text(self, line: TargetLine, room: float) -> str:
+        """An abstention among more classes than fit gives their number."""
+        if line.answer is not None:
+            return f"{_MARKS[line.covered]} {line.answer}"
+        named = f"? Abstains: {' or '.join(line.kept)}"
+        fits = self.fontMetrics().horizontalAdvance(named) <= room
+        return named if fits else f"? Abstains among {len(line.kept):,}"
+
     def _draw_words(self, painter: QPainter, line: TargetLine, box: QRectF) -> None:
-        colors = theme.colors
+        colors, metrics = theme.colors, self.fontMetrics()
         painter.setFont(self.font())
-        write(painter, box, line.name, colors.text)
-        if line.answer is None:
-            text, ink = f"? Abstains: {' or '.join(line.kept)}", colors.warning
-        else:
-            marks = {None: ("→", colors.text), True: ("✓", colors.success)}
-            mark, ink = marks.get(line.covered, ("✗", colors.danger))
-            text = f"{mark} {line.answer}"
-        write(painter, box.translated(0, box.height()), text, ink)
+        room = box.width() - min(metrics.horizontalAdvance(line.name), 0.4 * box.width()) - _GAP
+        text = self._answer_text(line, room)
+        width = min(metrics.horizontalAdvance(text) + 2, room + 2)
+        inks = {None: colors.text, True: colors.success, False: colors.danger}
+        ink = colors.warning if line.answer is None else inks[line.covered]
+        write(painter, box.adjusted(0, 0, 4 - width - _GAP, 0), line.name, colors.text)
+        write(painter, box.adjusted(box.width() - width, 0, 0, 0), text, ink, RIGHT)
 
     def _draw_bar(self, painter: QPainter, line: TargetLine, track: QRectF) -> None:
         colors, shown, middle = theme.colors, line.shown, track.center().y()
@@ -122,9 +132,8 @@ class TargetPlot(Canvas):
         painter.drawRoundedRect(QRectF(at(shown.lower, -5), at(shown.upper, 5)), 2, 2)
         dot(painter, at(shown.estimate), colors.text, 3.5)
         painter.setFont(small_font(self.font()))
-        below = track.translated(0, track.height())
+        before = QRectF(6, track.top(), track.left() - _GAP, track.height())
+        after = QRectF(track.topRight(), QPointF(self.width() - 6, track.bottom()))
         bounds = "" if self._precise else f" ({range_text(shown.lower, shown.upper)})"
-        numbers = probability_text(shown.estimate) + bounds
-        room = painter.fontMetrics().horizontalAdvance(numbers) + 6
-        write(painter, below.adjusted(0, 0, -room, 0), f"P({shown.name})", colors.muted)
-        write(painter, below, numbers, colors.muted, RIGHT)
+        write(painter, before, f"P({shown.name})", colors.muted)
+        write(painter, after, probability_text(shown.estimate) + bounds, colors.muted, RIGHT)

@@ -25,6 +25,7 @@ from credal_gui.state.deciding import Decider, Outcome
 from credal_gui.state.estimating import Estimator
 from credal_gui.state.history import History
 from credal_gui.state.planning import usual_plan
+from credal_gui.state.refusals import in_form_words
 from credal_gui.state.results import Results
 from credal_gui.state.training import with_earlier_file, would_be_quick
 
@@ -177,7 +178,7 @@ class Analysis(QObject):
         try:
             self.settings = self._adjusted(changes)
         except InputError as error:
-            self.activity.failed.emit(str(error))
+            self.activity.failed.emit(in_form_words(str(error)))
         self._catch_up()
         if self.settings is not earlier and changes.keys() & CHOOSING and (last := self.results):
             self._train_if_quick(last, last.untuned_seconds)

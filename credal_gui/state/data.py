@@ -1,6 +1,7 @@
 """The open table, and the user's edits of its columns."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
@@ -36,7 +37,7 @@ class DataEditor(QObject):
         self.dataset = dataset
 
     def choose_target(self, name: str) -> None:
-        self._edit(lambda dataset, _: dataset.with_targets([name]))
+        self._edit(lambda dataset, _: _taken_back(dataset, name).with_targets([name]))
 
     def tick_target(self, name: str, ticked: bool) -> None:
         """Add a target to the others, or take it away."""
@@ -80,4 +81,11 @@ class DataEditor(QObject):
 def _with_tick(dataset: Dataset, name: str, ticked: bool) -> Dataset:
     """The targets stay in the table's order, whatever the order of the ticks."""
     chosen = {*dataset.targets, name} if ticked else set(dataset.targets) - {name}
-    return dataset.with_targets([each for each in dataset.table.names if each in chosen])
+    targets = [each for each in dataset.table.names if each in chosen]
+    return _taken_back(dataset, name).with_targets(targets)
+
+
+def _taken_back(dataset: Dataset, name: str) -> Dataset:
+    """To choose a column as a target is to take back having set it aside."""
+    edit = dataset.edits.get(name, ColumnEdit())
+    return dataset.edited(name, replace(edit, role=None)) if edit.role in SET_ASIDE else dataset

@@ -10,7 +10,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     Qt,
 )
-from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QRegion
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 
 from credal_engine.tables.writing import as_text
@@ -63,3 +63,13 @@ class Grid(QTableView):
                 for r in rows
             )
             QApplication.clipboard().setText(text.getvalue())
+
+
+class WholeRowGrid(Grid):
+    """For a short list, where a sliver of a row would look like a fault."""
+
+    def updateGeometries(self) -> None:
+        super().updateGeometries()
+        viewport, step = self.viewport(), self.verticalHeader().defaultSectionSize()
+        whole = max(viewport.height() // step, 1) * step
+        viewport.setMask(QRegion(0, 0, viewport.width(), whole))

@@ -45,14 +45,15 @@ def test_a_family_shows_its_view_when_trained_and_when_opened(user, tmp_path, la
         user.go_to(tab)
     click(tab.train)
     user.wait()
-    assert not user.error and isinstance(tab.pages.currentWidget(), view) and tab.isVisible()
+    assert not user.error and isinstance(tab.view, view) and tab.isVisible()
     assert user.analysis.outcome.measures["u65"] > 0.8
+    assert user.window.minimumSizeHint().height() < 640
     user.pick("model", "Network")
     assert user.page.network.isVisible()
     user.press(user.commands.save_model, tmp_path / "kept.credal")
     user.open(tmp_path / "kept.credal")
     user.go_to(tab)
-    assert user.analysis.predictions is None and isinstance(tab.pages.currentWidget(), view)
+    assert user.analysis.predictions is None and isinstance(tab.view, view)
 
 
 def test_the_tree_follows_the_selected_row_and_the_slider(trained):
@@ -64,9 +65,9 @@ def test_the_tree_follows_the_selected_row_and_the_slider(trained):
         user.go_to(user.page.predictions)
         user.select(row)
         user.shortcut(Qt.Key.Key_2)
-        rules.append(user.page.family.pages.currentWidget().rule.text())
+        rules.append(user.page.family.view.rule.text())
     user.drag_slider(0.95)
-    assert len({*rules, user.page.family.pages.currentWidget().rule.text()}) == 3
+    assert len({*rules, user.page.family.view.rule.text()}) == 3
 
 
 def test_several_targets_keep_the_network_tab_beside_the_family(user):
@@ -80,7 +81,7 @@ def test_several_targets_keep_the_network_tab_beside_the_family(user):
     tab = user.page.family
     for target in user.analysis.targets:
         choose(tab.target, target.name)
-        rule = tab.pages.currentWidget().rule.text()
+        rule = tab.view.rule.text()
         assert any(level in rule.split("then")[-1] for level in target.levels)
 
 

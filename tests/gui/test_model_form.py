@@ -17,9 +17,17 @@ def test_only_settings_in_force_are_shown_and_the_slider_is_not_repeated(user):
     user.pick("cuts", "Equal width")
     assert shown(user) == {each.name for each in user.analysis.settings.in_force()} - {"alpha"}
     type_into(user.editor("bins"), "2,5")
-    assert "whole number" in user.error and user.editor("bins").text() == "5"
+    assert user.error == "“Ranges” must be a whole number from 2 to 100, not 2.5"
+    assert user.editor("bins").text() == "5"
     user.pick("rule", "Best guess (Bayes)")
     assert "alpha" in shown(user)
+
+
+def test_unfolding_the_form_squeezes_no_icon(user, qtlog):
+    user.open_sample(PENGUINS)
+    user.pick("model", "Forest")
+    user.pick("members", "Bagged credal trees")
+    assert [record.message for record in qtlog.records if "QPainter" in record.message] == []
 
 
 def test_a_choice_that_does_not_exist_is_disabled_with_the_reason(user):

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QApplication
 
 from credal_engine.evaluation.measures import measure_text
 from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.graphs.dag import Dag
 from credal_engine.samples import SAMPLES
 from tests.gui.driving import choose, click
+from tests.gui.user import PENGUINS
 from tests.support import shared
 
 (DRUGS,) = (sample for sample in SAMPLES if len(sample.targets) > 1)
@@ -96,6 +98,15 @@ def test_roles_add_a_target_and_set_one_aside(user):
     give_role("cefotaxime", "Ignored")
     assert user.analysis.dataset.targets == ("ampicillin", "gentamicin")
     assert user.analysis.dataset.column("cefotaxime").role == "ignored"
+    user.pick_target("cefotaxime")
+    assert user.analysis.dataset.targets == ("cefotaxime",) and not user.error
+
+
+def test_another_table_opens_after_drawing_one_network_over_the_targets(drugs):
+    drugs.pick("form", "One network")
+    drugs.analysis.change(structure=Dag([("ampicillin", "ward")]))
+    drugs.open(PENGUINS.path)
+    assert drugs.analysis.settings.given == {} and not drugs.error
 
 
 def test_a_loss_for_binary_targets_falls_away_beside_a_wider_one(drugs):

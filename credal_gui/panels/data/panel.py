@@ -24,7 +24,7 @@ from credal_gui.panels.data.reading import ReadingOptions
 from credal_gui.plots.histogram import Distribution, HistogramPlot
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.grid import Grid
+from credal_gui.widgets.grid import Grid, WholeRowGrid
 from credal_gui.widgets.text import plain_label
 
 _COLUMNS_SIZED = 60
@@ -69,7 +69,7 @@ class DataPanel(QWidget):
         return card
 
     def _list_card(self) -> QFrame:
-        view = self.column_list = Grid()
+        view = self.column_list = WholeRowGrid()
         view.setAccessibleName("Columns")
         view.setModel(self._columns)
         view.setShowGrid(False)
@@ -150,7 +150,7 @@ class DataPanel(QWidget):
         self._notes_title.setText(f"Notes ({len(dataset.notes):,})")
         self.notes.setPlainText("\n\n".join(dataset.notes))
         self._notes_frame.setVisible(bool(dataset.notes))
-        if wanted not in table.names:
+        if wanted not in table.names or last is None or last.table.name != table.name:
             wanted = (dataset.features or dataset.columns)[0].name
         self._select(table.names.index(wanted))
 

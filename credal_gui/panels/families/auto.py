@@ -52,7 +52,7 @@ class AutoView(QWidget):
         records = [(MEMBERS[name], record) for name, record in model.records.items()]
         self.weights.plot.show_bars([Bar.of(m.label, r.weight, m.help) for m, r in records])
         self.accuracy.plot.show_bars([Bar.of(m.label, r.accuracy, m.help) for m, r in records])
-        row = "" if place is None else f" of row {part.source[place] + 1:,}"
+        row = "" if place is None else f" on row {part.source[place] + 1:,}"
         self.opinions.title.setText(f"Opinions{row}")
         bars = [] if place is None else _opinion_bars(part, place)
         self.opinions.plot.show_bars(bars, "Select a row to see what each member says of it.")
@@ -67,6 +67,6 @@ def _opinion_bars(part: Part, place: int) -> list[Bar]:
 
 def _stacked(label: str, probabilities: Floats, classes: tuple[str, ...]) -> Bar:
     leading = np.argsort(-probabilities, kind="stable")[:_NAMED_CLASSES].tolist()
-    first, *others = (f"{probabilities[c]:.0%} {classes[c]}" for c in leading)
+    first, *others = (f"{classes[c]}: {probabilities[c]:.0%}" for c in leading)
     pieces = [(share, c) for c, share in enumerate(probabilities.tolist())]
     return Bar(label, pieces, first, "\n".join(others), classes)

@@ -19,7 +19,7 @@ from credal_engine.explaining.cases import gap, typed_value, value_text, varied
 from credal_engine.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.tables.rows import Rows
 from credal_gui.plots.canvas import faded
-from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.grid import ROOT, Index, WholeRowGrid
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
 
@@ -182,7 +182,7 @@ class _ValueEditors(QStyledItemDelegate):
             model.setData(index, editor.text())
 
 
-class CaseTable(Grid):
+class CaseTable(WholeRowGrid):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Values of the case")
@@ -200,7 +200,7 @@ class CaseTable(Grid):
         self.clicked.connect(self._edit_value)
 
     def _edit_value(self, index: Index) -> None:
-        if index.column() == VALUE and self.state() != Grid.State.EditingState:
+        if index.column() == VALUE and self.state() != self.State.EditingState:
             self.edit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -177,7 +177,7 @@ class WhatIfPage(QWidget):
         if not best:
             if all(each.chance is None for each in observations):
                 return "No row of this table has these values, so they cannot be ranked."
-            return "No one missing value is likely to settle it."
+            return "No single missing value is likely to settle it."
         variables = self._cases.original.variables
         named = ", ".join(f"{variables[e.feature].name} {chance_text(e.chance)}" for e in best)
         sources = {"the network" if e.source == "network" else e.source for e in best}

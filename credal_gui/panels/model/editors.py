@@ -14,6 +14,7 @@ from credal_engine.settings.declaration import Kind, Setting
 from credal_engine.tables.text import counted
 from credal_gui.panels.loss_dialog import LossDialog
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.refusals import in_form_words
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.file_dialog import ask_to_open
 from credal_gui.widgets.number_field import NumberField
@@ -70,7 +71,7 @@ class ChoiceEditor(Editor):
         self.widget.clear()
         for choice in self.setting.choices:
             refusal = self.analysis.refusal(self.setting.name, choice.value)
-            explanation = f"{refusal[0].upper()}{refusal[1:]}." if refusal else choice.help
+            explanation = f"{in_form_words(refusal)}." if refusal else choice.help
             self.widget.add(choice.label, choice.value, explanation, enabled=not refusal)
         if choice_made := self.setting.choice(self.analysis.settings[self.setting.name]):
             self.widget.setCurrentText(choice_made.label)

@@ -1,12 +1,19 @@
 """The tab that shows a tree, a forest, a neural network or a blend, as the model may be."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.base import Model
@@ -29,7 +36,7 @@ View = TreeView | ForestView | NeuralView | AutoView
 class Family:
     title: str
     contents: str
-    view: Callable[[], View]
+    view: type[View]
 
 
 FAMILIES = {
@@ -51,7 +58,6 @@ class FamilyTab(QWidget):
         super().__init__()
         self._analysis = analysis
         self._row: int | None = None
-        self._views: dict[Family, View] = {}
         self._rowless: Part | None = None
         self.target = ElidedComboBox()
         self.target.setAccessibleName("Target")
@@ -63,12 +69,19 @@ class FamilyTab(QWidget):
         self.train = QPushButton("Train")
         self.train.setProperty("role", "primary")
         self.train.clicked.connect(analysis.train)
-        self.pages = QStackedWidget()
+        self._pages = QStackedWidget()
+        self._scroller = QScrollArea(widgetResizable=True)
+        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._lay_out()
 
     @property
     def family(self) -> Family | None:
         return FAMILIES.get(self._analysis.settings["model"])
+
+    @property
+    def view(self) -> QWidget | None:
+        """None while a notice stands in for the model."""
+        return self._scroller.widget() if self._pages.currentWidget() is self._scroller else None
 
     def follow(self, row: int | None) -> None:
         self._row = row
@@ -93,11 +106,12 @@ class FamilyTab(QWidget):
         inside.addWidget(self.notice)
         inside.addWidget(self.train, alignment=Qt.AlignmentFlag.AlignHCenter)
         inside.addStretch()
-        self.pages.addWidget(card)
+        self._pages.addWidget(card)
+        self._pages.addWidget(self._scroller)
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self._choice)
-        column.addWidget(self.pages, 1)
+        column.addWidget(self._pages, 1)
 
     def _show(self, family: Family) -> None:
         analysis, results = self._analysis, self._analysis.results
@@ -110,11 +124,11 @@ class FamilyTab(QWidget):
         if not isinstance(part.classifier.model, Model):
             self._say(_DEPENDENT, can_train=False)
             return
-        if family not in self._views:
-            self._views[family] = family.view()
-            self.pages.addWidget(self._views[family])
-        view = self._views[family]
-        self.pages.setCurrentWidget(view)
+        if not isinstance(view := self._scroller.widget(), family.view):
+            view = family.view()
+            self._scroller.setWidget(view)
+            view.setAutoFillBackground(False)
+        self._pages.setCurrentWidget(self._scroller)
         view.show_model(part, place, part.classifier.settled(results.settings))
 
     def _offer(self, names: list[str]) -> None:
@@ -136,7 +150,7 @@ class FamilyTab(QWidget):
         self.notice.setText(notice)
         self.train.setVisible(can_train)
         self.train.setEnabled(not self._analysis.training)
-        self.pages.setCurrentIndex(0)
+        self._pages.setCurrentIndex(0)
 
 
 def _without_rows(predictor: Predictor, target: int) -> Part:

@@ -49,6 +49,8 @@ class ModelForm(QFrame):
         column = QVBoxLayout(content)
         column.setContentsMargins(12, 8, 12, 8)
         column.setSpacing(12)
+        # Or new fields would squeeze the others flat until the scroll area catches up.
+        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)
         column.addWidget(_field("Target", _TARGET_HELP, self.targets))
         basic = [field for name, field in self._fields.items() if not CATALOG[name].advanced]
         advanced = [field for name, field in self._fields.items() if CATALOG[name].advanced]
