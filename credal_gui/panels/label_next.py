@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
+from credal_engine.core.arrays import MISSING
 from credal_engine.explaining.label_next import LabelQueue, label_queue
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -19,6 +20,7 @@ from credal_gui.widgets.text import plain_label, tooltip
 
 Role = Qt.ItemDataRole
 _FILTERS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "TSV (*.tsv)", "JSON Lines (*.jsonl)")
+_ALL_LABELLED = "Every row here has a label. Use Predict file… on the rows that have none."
 _PURPOSE = (
     "Labels help most where the doubt comes from lack of data. Where the classes really overlap, "
     "more labels will not settle a row."
@@ -132,7 +134,8 @@ class LabelNextDialog(QDialog):
         if self.queue is not None:
             self.banner.say(message)
             return
-        self.status.setText(f"Nothing to list: {message}")
+        all_labelled = all((f.truth != MISSING).all() for f in self._predictions.forecasts)
+        self.status.setText(_ALL_LABELLED if all_labelled else f"Nothing to list: {message}")
         self.table.hide()
         self.resize(self.width(), self.minimumSizeHint().height())
 

@@ -122,6 +122,8 @@ class LossDialog(QDialog):
         self.grid.setAccessibleName("Costs")
         self.grid.setCurrentIndex(self._model.index(0, 0))
         self.grid.horizontalHeader().setMinimumSectionSize(80)
+        # Qt would shorten a two-line title as if it were one line.
+        self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.grid.horizontalHeader().setResizeContentsPrecision(0)
         self.grid.resizeColumnsToContents()
         self.message = plain_label(role="error", wrap=True)

@@ -162,6 +162,7 @@ class ProfilePlot(QWidget):
         self._axis.setHeight(2 * metrics.height() + 6)
         self.view.getAxis("left").setWidth(metrics.horizontalAdvance("0.001") + 4)
         self.curve.setPen(colors.text, width=2)
+        self._alpha_label.fill = pg.mkBrush(faded(colors.surface, 0.85))
         self.cut.setPen(None)
         self.cut.setBrush(faded(colors.accent, 0.22))
         self.samples.setBrush(faded(colors.muted, 0.45))

@@ -5,12 +5,10 @@ from PySide6.QtGui import QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from credal_engine.graphs.layout import Point
-from credal_gui.panels.network.drawing import Drawing
-from credal_gui.panels.network.figure import Figure
 
 ZOOM_STEP = 1.25
 _MARGIN = 14
-_SMALLEST, _LARGEST, _LARGEST_FIT = 0.02, 5.0, 1.25
+_SMALLEST, _LARGEST = 0.02, 5.0
 
 
 class Viewport(QWidget):
@@ -20,7 +18,6 @@ class Viewport(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.figure = Figure(Drawing(), {})
         self.scale = 1.0
         self.fitted = True
         self._centre = QPointF()
@@ -38,10 +35,8 @@ class Viewport(QWidget):
         return self._centre + (point - QRectF(self.rect()).center()) / self.scale
 
     def fit(self) -> None:
-        bounds, (width, height) = self.figure.bounds(), self.room()
-        scale = min(width / max(bounds.width(), 1), height / max(bounds.height(), 1))
-        self._look(bounds.center(), min(scale, _LARGEST_FIT))
-        self.fitted = True
+        """Show the whole figure, and set `fitted`."""
+        raise NotImplementedError
 
     def zoom(self, factor: float, around: QPointF | None = None) -> None:
         still = self._centre if around is None else self.to_figure(around)

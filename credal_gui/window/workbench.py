@@ -206,6 +206,9 @@ class Workbench(QObject):
 def _description(analysis: Analysis) -> str:
     if predictions := analysis.predictions:
         facts = [predictions.description, counted(len(predictions.table), "row")]
+        scored = analysis.outcome.measures["rows"] if analysis.outcome else 0
+        if scored and scored < len(predictions.table):
+            facts.append(f"figures from {scored:,} of them")
         return " · ".join([*facts, *(["out of date"] if analysis.stale else [])])
     if (dataset := analysis.dataset) is not None:
         size = f"{counted(len(dataset), 'row')} · {counted(len(dataset.columns), 'column')}"

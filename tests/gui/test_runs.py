@@ -94,6 +94,22 @@ def test_a_row_to_label_is_shown_in_the_predictions(user, tmp_path):
     assert not user.window.findChildren(LabelNextDialog)
 
 
+def test_a_labelled_table_says_where_rows_to_label_come_from(trained):
+    trained.press(trained.commands.label_next)
+    dialog = trained.window.findChild(LabelNextDialog)
+    trained.qtbot.waitUntil(lambda: "Use Predict file…" in dialog.status.text())
+    click(dialog.dismiss)
+
+
+def test_the_status_bar_counts_the_rows_behind_the_figures(trained):
+    assert "figures from" not in trained.window.status.description.text()
+    trained.go_to(trained.page.evaluation)
+    choose(trained.page.evaluation.plan_bar.method, "Hold-out")
+    trained.train()
+    scored = trained.analysis.forecast.scored.sum()
+    assert trained.window.status.description.text().endswith(f"figures from {scored} of them")
+
+
 def test_markup_and_formulas_stay_text_in_a_project_and_its_report(user, tmp_path):
     path, project = tmp_path / "odd.csv", tmp_path / "odd.credalproj"
     path.write_text("<i>f</i>,<b>y</b>\n" + "=1+1,<b>x</b>\n-2,=1+1\n" * 8)

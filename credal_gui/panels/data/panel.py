@@ -110,6 +110,7 @@ class DataPanel(QWidget):
         self.preview.setAccessibleName("Preview")
         self.preview.setModel(self._cells)
         self.preview.setTabKeyNavigation(False)
+        self.preview.setStyleSheet("QTableView::item { padding: 0 5px; }")
         self.preview.horizontalHeader().setResizeContentsPrecision(20)
         card, line = _card(4, 4)
         line.addWidget(self.preview)

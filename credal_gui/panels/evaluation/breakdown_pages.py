@@ -122,7 +122,8 @@ class ConfusionPage(_BreakdownPage):
         self.table.verticalHeader().setDefaultSectionSize(height)
         self.table.show_cells(rows, columns, cell)
         of_target = f"{quoted(target)}: " if len(self.shown.targets) > 1 else ""
-        self.title.setText(f"{of_target}True classes down, answers across")
+        others = ". For another target, use the list above." if self.shown.is_joint else ""
+        self.title.setText(f"{of_target}True classes down, answers across{others}")
         self.reveal("Green is right, blue holds the true class, red misses it.", self.shown.source)
 
 

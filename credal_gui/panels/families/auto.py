@@ -55,7 +55,7 @@ class AutoView(QWidget):
         row = "" if place is None else f" on row {part.source[place] + 1:,}"
         self.opinions.title.setText(f"Opinions{row}")
         bars = [] if place is None else _opinion_bars(part, place)
-        self.opinions.plot.show_bars(bars, "Select a row to see what each member says of it.")
+        self.opinions.plot.show_bars(bars, "Select a row in Predictions to see their opinions.")
 
 
 def _opinion_bars(part: Part, place: int) -> list[Bar]:

@@ -49,7 +49,7 @@ class ForestView(QWidget):
         row = "" if place is None else f" on row {part.source[place] + 1:,}"
         self.votes.title.setText(f"Votes{row}")
         bars = [] if place is None else _vote_bars(part, place)
-        self.votes.plot.show_bars(bars, "Select a row to see its votes.")
+        self.votes.plot.show_bars(bars, "Select a row in Predictions to see its votes.")
 
 
 def _description(model: ForestModel, origin: str) -> str:

@@ -32,7 +32,7 @@ class SummarySection(Section):
     def present(self, subject: Subject) -> None:
         row = subject.explanation
         self.heading.setText(subject.heading)
-        origin = f"Predicted by {row.part.origin or 'the model trained on all rows'}"
+        origin = f"Predicted by {row.part.origin or 'the full model'}"
         self.facts.setText(" · ".join(filter(None, [_truth(row), origin])))
         (notes,) = row.forecast.notes(np.array([row.row]))
         self.notes.setText(notes)

@@ -22,7 +22,7 @@ from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, tooltip
 
 _LISTED = 8
-_OUTER = "Outer approximation: it may keep some that the answers above rule out."
+_OUTER = "An outer approximation of its own, so it can differ from the answers above."
 _VECTORS_MEANING = (
     "The undominated label vectors: each gives one answer for every target, in the order above, "
     "and no other combination is surely more probable. The number is its estimated probability."

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QToolTip
 
 from credal_engine.graphs.dag import Arc
 from credal_engine.graphs.layout import Point
-from credal_gui.panels.network.drawing import Item, Marks
+from credal_gui.panels.network.drawing import Drawing, Item, Marks
 from credal_gui.panels.network.figure import Figure
 from credal_gui.panels.network.painting import paint_arrow, paint_figure, paint_outline
 from credal_gui.panels.network.wording import describe_item
@@ -25,6 +25,7 @@ _DIRECTIONS: dict[int, Point] = {
     _KEY.Key_Down: (0, 1),
 }
 _NUDGE, _PAN_PIXELS, _REACH_PIXELS = 12, 60, 6
+_LARGEST_FIT = 1.25
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Canvas(Viewport):
 
     def __init__(self) -> None:
         super().__init__()
+        self.figure = Figure(Drawing(), {})
         self.marks = Marks()
         self.editable = False
         self.arc_source: str | None = None
@@ -69,6 +71,12 @@ class Canvas(Viewport):
             self.marks = replace(self.marks, cycle=(), hovered=None)
         self.figure = figure
         self.select(self.marks.selected & {*figure.boxes, *figure.routes})
+
+    def fit(self) -> None:
+        bounds, (width, height) = self.figure.bounds(), self.room()
+        scale = min(width / max(bounds.width(), 1), height / max(bounds.height(), 1))
+        self._look(bounds.center(), min(scale, _LARGEST_FIT))
+        self.fitted = True
 
     def selected_nodes(self) -> list[str]:
         return sorted(item for item in self.marks.selected if isinstance(item, str))
