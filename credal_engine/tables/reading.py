@@ -156,16 +156,18 @@ class _OpenFile:
         self._rest = (
             tidy(source.blocks, source.header, log, keep_totals) if tidied else source.blocks
         )
-        first = next(self._rest, None)
+        first, encoding = next(self._rest, None), source.reading.encoding
         if first is None:
-            raise InputError(f"{path.name}: has a header but no rows")
+            # In the wrong one of these, line ends vanish.
+            wide = encoding and encoding.lower().startswith(("utf-16", "utf-32"))
+            doubt = f" when read as {encoding}; try another encoding" if wide else ""
+            raise InputError(f"{path.name}: has a header but no rows{doubt}")
         self._first = first
         self._void = _void_columns(source, first, expected)
         self._kept = sorted(set(range(len(source.header))) - set(self._void))
         self._names, renamings = unique_names([source.header[place] for place in self._kept])
         self._notes = [*source.notes, *renamings]
         self._decimal = options.decimal or source.reading.decimal
-        encoding = source.reading.encoding
         if encoding and not options.encoding and not encoding.lower().startswith("utf"):
             self._notes.append(f"Read as {encoding} text; if accents look wrong, set the encoding.")
 

@@ -134,6 +134,7 @@ def test_an_ambiguous_number_is_noted_and_can_be_overridden(table_of):
         ("\n \n", {}, "is empty"),
         ('{"a": 1, "b": 2}\n', {}, "looks like JSON"),
         (HEADER, {}, "header but no rows"),
+        (CLEAN.encode("utf-16-be"), {"encoding": "utf-16-le"}, "no rows when read as utf-16-le"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text table"),
         (CLEAN + "1,Oslo,2,a,b\n", {}, "line 6: has 5 cells"),
         (CLEAN + '1,"Oslo,2,a\n', {}, "line 6: a quote"),
