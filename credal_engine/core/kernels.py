@@ -62,8 +62,7 @@ def for_chunks(
             job.report(chunk.start / size)
             work(chunk)
 
-    threads = min(core_count(), len(chunks))
-    if threads <= 1:
+    if len(chunks) <= 1 or (threads := min(core_count(), len(chunks))) == 1:
         drain()
         return
     with ThreadPoolExecutor(threads, thread_name_prefix="credal") as pool:

@@ -68,7 +68,8 @@ class Forecast:
             share = len(assignment.source) / max(len(rows), 1)
             self._add(assignment, settings, job.part(done, done + share))
             done += share
-        self.plausibility = self._pooled_plausibility(np.ones(len(self.classes)), job)
+        self._even_costs = np.ones(len(self.classes))
+        self.plausibility = self._pooled_plausibility(self._even_costs, job)
         self._costly: tuple[bytes, Floats | None] = (b"", None)
         self._guesser = Guesser(self.classes, self.probabilities, self._second, loss)
 
@@ -127,13 +128,18 @@ class Forecast:
         exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
         if self.plausibility is None or not exact or self.is_coupled(settings):
             return None
+        if settings["loss"] is None:
+            return self._even_costs
         return class_costs(loss_matrix(settings, self.classes))
+
+    def _are_even(self, costs: Floats) -> bool:
+        return costs is self._even_costs or bool(np.ptp(costs) == 0)
 
     def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
         """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
         if (costs := self._threshold_costs(settings)) is None:
             return None
-        if np.ptp(costs) == 0:
+        if self._are_even(costs):
             return self.plausibility
         key, values = self._costly
         if key != costs.tobytes():
@@ -144,7 +150,7 @@ class Forecast:
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
         costs = self._threshold_costs(settings)
-        return costs is not None and (np.ptp(costs) == 0 or self._costly[0] == costs.tobytes())
+        return costs is not None and (self._are_even(costs) or self._costly[0] == costs.tobytes())
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED

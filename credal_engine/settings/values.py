@@ -61,7 +61,7 @@ class Settings(Mapping[str, Any]):
     @classmethod
     def reconciled(cls, wishes: Mapping[str, Any], fixed: Mapping[str, Any]) -> Settings:
         """With all that is `fixed`, and those of the `wishes` that can go with it."""
-        trial = cls()
+        trial = cls.__new__(cls)
         trial.given = {**wishes, **fixed}
         while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - fixed:
             trial.given = _without(trial.given, conflict[0])
@@ -101,7 +101,7 @@ class Settings(Mapping[str, Any]):
             return str(error)
         return None
 
-    @property
+    @cached_property
     def caution(self) -> Setting | None:
         """The setting that the slider moves: None where nothing changes the sets."""
         sliders = [setting for setting in self.in_force() if setting.slider]
@@ -119,11 +119,10 @@ class Settings(Mapping[str, Any]):
 
     def redo_from(self, earlier: Settings) -> Stage | None:
         """The first step to repeat so that results made under `earlier` hold for these."""
-        changed = {
-            setting.name
-            for setting in (*self.in_force(), *earlier.in_force())
-            if self[setting.name] != earlier[setting.name]
-        }
+        if earlier is self:
+            return None
+        names = {setting.name for setting in (*self.in_force(), *earlier.in_force())}
+        changed = {name for name in names if self[name] != earlier[name]}
         if self["tune"] != "none" and (caution := self.caution):
             # Training chose the caution value for exactly the settings it had.
             return "fit" if changed - {caution.name} else "decide" if changed else None

@@ -41,9 +41,15 @@ class DominancePlot(Canvas):
         self.arcs: Sequence[Arc] = ()
         self._lines: dict[int, int] = {}
         self._pair: set[int] = set()
+        self._picture: object = None
 
     def show_graph(self, nodes: Sequence[ClassRange], arcs: Sequence[Arc], pair: set[int]) -> None:
-        self.nodes, self.arcs, self._pair = nodes, arcs, pair
+        # Most steps of the slider change no arrow.
+        if (
+            picture := ([(n.name, n.position, n.kept) for n in nodes], arcs, pair)
+        ) == self._picture:
+            return
+        self.nodes, self.arcs, self._pair, self._picture = nodes, arcs, pair, picture
         self._lines = {node.position: line for line, node in enumerate(nodes)}
         self.setMinimumHeight(len(nodes) * (self.fontMetrics().height() + 8))
         self.update()

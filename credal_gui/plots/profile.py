@@ -131,10 +131,11 @@ class ProfilePlot(QWidget):
         self.cut.setData(positions, np.interp(positions, self._positions, self._heights))
         if not self.alpha_line.moving:
             self.alpha_line.setValue(height_of(alpha))
-        self.alpha_line.setMovable(draggable)
-        self.alpha_line.setCursor(
-            Qt.CursorShape.SizeVerCursor if draggable else Qt.CursorShape.ArrowCursor
-        )
+        if draggable != self.alpha_line.movable:
+            self.alpha_line.setMovable(draggable)
+            self.alpha_line.setCursor(
+                Qt.CursorShape.SizeVerCursor if draggable else Qt.CursorShape.ArrowCursor
+            )
         self._alpha_label.setText(f"α {alpha_text(alpha)}")
         # The label keeps clear of the peak and of the critical α.
         peak = (self._positions[self._heights.argmax()] - left) / (right - left)
@@ -147,6 +148,7 @@ class ProfilePlot(QWidget):
     def show_samples(self, samples: tuple[Floats, Floats] | None) -> None:
         log_ratios, log_likelihoods = samples or (np.zeros(0), np.zeros(0))
         self.samples.setData(log_ratios / LN10, np.exp(log_likelihoods / _ROOT))
+        self.samples.setVisible(samples is not None)
 
     def _dragged(self) -> None:
         self.alpha_dragged.emit(float(f"{self.alpha_line.value() ** _ROOT:.2g}"))

@@ -132,3 +132,16 @@ def test_rows_kept_as_pictures_look_as_if_painted_afresh(trained):
     theme.apply("light")
     assert view.viewport().grab().toImage() == kept
     assert before != kept != dark
+
+
+@pytest.mark.parametrize("shown", ["All", "Indeterminate", "Wrong"])
+def test_what_a_drag_leaves_on_the_screen_is_up_to_date(trained, shown):
+    window = trained.window
+    trained.filter(shown)
+    for place in (0.2, 0.21, 0.99):
+        trained.drag_slider(place)
+        QTest.qWait(100)
+        for part in (trained.table.view.viewport(), trained.page.predictions.inspector):
+            area = part.rect().translated(part.mapTo(window, part.rect().topLeft()))
+            on_screen = window.screen().grabWindow(window.winId(), *area.getRect()).toImage()
+            assert on_screen == window.grab(area).toImage().convertToFormat(on_screen.format())

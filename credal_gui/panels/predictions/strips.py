@@ -32,6 +32,13 @@ class Strips:
         self._moving = [span for span in look.spans if span[0].kind == "intervals"]
         self._still = [span for span in look.spans if span[0].kind != "intervals"]
 
+    def moving_area(self, view: QRect) -> QRect:
+        """The part of the view that the pictures leave open."""
+        area = QRect()
+        for _, left, width in self._moving:
+            area |= QRect(left, 0, width, view.height())
+        return area & view
+
     def paint(
         self, painter: QPainter, top: int, row: int, detail: RowDetail | None, selected: bool
     ) -> None:

@@ -1,8 +1,8 @@
 """The table of predictions. It speaks in table rows, whatever the order and the filter."""
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QStandardItemModel
+from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView
 
 from credal_engine.core.arrays import Ints
@@ -34,9 +34,12 @@ class PredictionsView(Grid):
         self.empty_text = ""
         self._rearranging = False
         self._strips: Strips | None = None
+        self._painted_answers: object = None
         self._no_rows = QStandardItemModel(self)
         self.setAccessibleName("Predictions")
         self.setShowGrid(False)
+        # Or each step of the slider would first paint all the frames beneath the table.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
@@ -73,7 +76,10 @@ class PredictionsView(Grid):
         if (model := self.predictions) is None or model.details.settings is settings:
             return
         model.details.use(settings)
-        self.viewport().update()
+        # Mostly only intervals move. Painting them finds out whether any set has changed too.
+        whole = self.viewport().rect()
+        moving = self._strips.moving_area(whole) if self._strips else QRect()
+        self.viewport().update(whole if moving.isEmpty() else moving)
 
     def show_rows(self, rows: Ints, chosen: int | None) -> None:
         """The `chosen` row, or else the first, is selected, and keeps its place on the screen."""
@@ -126,17 +132,24 @@ class PredictionsView(Grid):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (model := self.predictions) is None or not len(model.rows):
             with QPainter(self.viewport()) as painter:
+                painter.fillRect(self.viewport().rect(), theme.colors.surface)
                 painter.setPen(theme.colors.muted)
                 painter.drawText(
                     self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text
                 )
             return
-        rows, first = self._rows_in_view(model), self.verticalScrollBar().value()
+        first, step = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
+        rows = model.rows[first : first + self.viewport().height() // step + 2].tolist()
         model.details.fill(rows)
+        answers = [detail and detail.answers for detail in map(model.details.known.get, rows)]
+        if answers != self._painted_answers and event.region() != QRegion(self.viewport().rect()):
+            self.viewport().update()
+        self._painted_answers = answers
         look, selection = self._look(model.sheet), self.selectionModel().selection()
         if self._strips is None or self._strips.look != look:
             self._strips = Strips(look)
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.colors.surface)
             for position, row in enumerate(rows, first):
                 selected = selection.contains(model.index(position, 0))
                 top = self.rowViewportPosition(position)
@@ -154,11 +167,6 @@ class PredictionsView(Grid):
         )
         size = QSize(width, self.verticalHeader().defaultSectionSize())
         return Look(sheet, spans, size, self.devicePixelRatioF(), self.font(), theme.colors)
-
-    def _rows_in_view(self, model: PredictionsModel) -> list[int]:
-        first = self.verticalScrollBar().value()
-        count = self.viewport().height() // self.verticalHeader().defaultSectionSize() + 2
-        return [int(row) for row in model.rows[first : first + count]]
 
     def _width(self, sheet: Sheet, column: TableColumn) -> int:
         metrics, classes = self.fontMetrics(), sheet.classes(column)
