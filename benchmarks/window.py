@@ -49,7 +49,7 @@ def print_start():
 
     bare = seconds(BARE)
     report("to the start page", seconds(OURS.format("")), bare, "a bare window", 2)
-    report("until the engine is loaded", seconds(OURS.format(UNTIL_LOADED)), bare, "the same")
+    report("until the engine is loaded too", seconds(OURS.format(UNTIL_LOADED)), bare, "the same")
 
 
 def run_until(finished):

@@ -16,6 +16,8 @@ from credal_gui.panels.start import StartPage
 from credal_gui.state.activity import Activity
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.file_dialog import ask_to_open
+from credal_gui.widgets.file_kinds import ANY, MODELS, PROJECTS, TABLES
 from credal_gui.widgets.resources import APP_ICON
 from credal_gui.widgets.theme import theme
 from credal_gui.window.commands import Commands
@@ -134,7 +136,8 @@ class MainWindow(QMainWindow):
             self.status.describe("")
 
     def _ask_to_open(self, models_only: bool) -> None:
-        self.warmer.when_loaded(lambda: self.workbench.ask_to_open(models_only))
+        filters = [MODELS] if models_only else [ANY, TABLES, PROJECTS, MODELS]
+        ask_to_open(self, "Open", filters, self.preferences.folder, self.open)
 
     def _show_workspace(self, path: Path) -> None:
         self.start.hide()

@@ -21,7 +21,7 @@ from credal_gui.state.projects import Projects
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
-from credal_gui.widgets.file_kinds import ANY, EXPORTS, MODELS, PROJECTS, REPORTS, TABLES
+from credal_gui.widgets.file_kinds import EXPORTS, MODELS, REPORTS, TABLES
 from credal_gui.window.commands import Commands
 from credal_gui.window.keeping import Keeper
 from credal_gui.window.preferences import Preferences
@@ -74,10 +74,6 @@ class Workbench(QObject):
                 self.files.open(path, targets)
 
         self.keeper.before_leaving(read)
-
-    def ask_to_open(self, models_only: bool = False) -> None:
-        filters = [MODELS] if models_only else [ANY, TABLES, PROJECTS, MODELS]
-        ask_to_open(self._window, "Open", filters, self._preferences.folder, self.open)
 
     def _connect_commands(self) -> None:
         commands, page = self._commands, self.page
