@@ -11,8 +11,9 @@ from credal_engine.cli.parser import build_parser
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.storage.project_file import SUFFIX, Project, load_project
+from credal_engine.storage.project_file import Project, load_project
 from credal_engine.storage.report import write_report
+from credal_engine.storage.suffixes import PROJECT_SUFFIX
 
 _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler")
 
@@ -29,7 +30,7 @@ def run(options: Namespace) -> None:
 
 
 def _project(options: Namespace, job: Job) -> Project:
-    if Path(options.file).suffix.lower() != SUFFIX:
+    if Path(options.file).suffix.lower() != PROJECT_SUFFIX:
         dataset = open_dataset(options, job)
         return Project(dataset, settings_for(options, dataset), plan_for(options, dataset))
     bare = vars(build_parser().parse_args(["report", "FILE", "-o", "HTML"]))

@@ -22,7 +22,6 @@ from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.tables.columns import Column
 from credal_engine.tables.rows import Variable
 
-SUFFIX = ".credal"
 MODEL_FORMAT = Format("model", 1)
 
 

@@ -22,7 +22,6 @@ from credal_engine.tables.reading import read_table
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 
-SUFFIX = ".credalproj"
 PROJECT_FORMAT = Format("project", 1)
 
 

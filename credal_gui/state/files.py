@@ -11,8 +11,9 @@ from credal_engine.evaluation.plan import Plan
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.storage.export import export_predictions
-from credal_engine.storage.model_file import SUFFIX, load_model, save_model
+from credal_engine.storage.model_file import load_model, save_model
 from credal_engine.storage.report import write_report
+from credal_engine.storage.suffixes import MODEL_SUFFIX
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.reading import read_table
 from credal_engine.tables.table import GUESS, ReadOptions, Table
@@ -50,7 +51,7 @@ class Files(QObject):
                 self._analysis.begin_with_model(result)
             self.opened.emit(path)
 
-        if path.suffix.lower() == SUFFIX:
+        if path.suffix.lower() == MODEL_SUFFIX:
             self.reader.start(lambda _: load_model(path), arrive)
         else:
             read = partial(read_dataset, path, options, targets)
@@ -99,8 +100,8 @@ class Files(QObject):
         return write(analysis.dataset, analysis.settings, analysis.plan, None)
 
     def save_model(self, path: Path) -> None:
-        if path.suffix.lower() != SUFFIX:
-            self._writer.failed.emit(f"{path.name}: the name of a model must end in {SUFFIX}")
+        if path.suffix.lower() != MODEL_SUFFIX:
+            self._writer.failed.emit(f"{path.name}: the name of a model must end in {MODEL_SUFFIX}")
         elif results := self._analysis.results:
             self._write(lambda _: save_model(results.predictor, path), f"Saved {path.name}")
 

@@ -11,12 +11,12 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.storage.project_file import (
-    SUFFIX,
     DataMoved,
     Project,
     load_project,
     save_project,
 )
+from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.results import Results
@@ -90,8 +90,10 @@ class Projects(QObject):
 
     def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
         """`then` is called only once the file is safely written."""
-        if path.suffix.lower() != SUFFIX:
-            self._saver.failed.emit(f"{path.name}: the name of a project must end in {SUFFIX}")
+        if path.suffix.lower() != PROJECT_SUFFIX:
+            self._saver.failed.emit(
+                f"{path.name}: the name of a project must end in {PROJECT_SUFFIX}"
+            )
             return
         project, contents, embeds = self._project(), self._contents(), self.embeds
 

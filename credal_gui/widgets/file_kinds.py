@@ -1,11 +1,11 @@
 """The filters of the window's file dialogs."""
 
-from credal_engine.storage import model_file, project_file
+from credal_engine.storage.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 
 _TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff"
 TABLES = f"Tables ({_TABLE_PATTERNS})"
-MODELS = f"Models (*{model_file.SUFFIX})"
-PROJECTS = f"Projects (*{project_file.SUFFIX})"
-ANY = f"Tables, projects and models ({_TABLE_PATTERNS} *{project_file.SUFFIX} *{model_file.SUFFIX})"
+MODELS = f"Models (*{MODEL_SUFFIX})"
+PROJECTS = f"Projects (*{PROJECT_SUFFIX})"
+ANY = f"Tables, projects and models ({_TABLE_PATTERNS} *{PROJECT_SUFFIX} *{MODEL_SUFFIX})"
 EXPORTS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "JSON Lines (*.jsonl)")
 REPORTS = "Web page (*.html)"

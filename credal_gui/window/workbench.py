@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.core.errors import InputError
 from credal_engine.samples import SAMPLES
-from credal_engine.storage.project_file import SUFFIX
 from credal_engine.storage.reproducing import as_command, as_python
+from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.tables.text import counted
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.panels.read_failure import ReadFailureBanner
@@ -68,7 +68,7 @@ class Workbench(QObject):
     def open(self, path: Path, targets: Sequence[str] = ()) -> None:
         def read() -> None:
             self.moved_on.emit()
-            if path.suffix.lower() == SUFFIX:
+            if path.suffix.lower() == PROJECT_SUFFIX:
                 self.projects.open(path)
             else:
                 self.files.open(path, targets)
