@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QPainter
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.credal_sets.profile import PairProfile
@@ -90,6 +90,9 @@ class ProfilePlot(QWidget):
             *(self.critical_label, self._alpha_label, self.alpha_line),
         ):
             self.view.addItem(item)
+        # A step of the slider moves only the cut and the α line.
+        for item in (self.curve, self.samples, self._crossing, self._axis):
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.view)

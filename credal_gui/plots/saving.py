@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsView, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QMenu, QMessageBox, QWidget
 
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
@@ -49,7 +49,13 @@ def _draw(plot: QWidget, painter: QPainter) -> None:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(plot.rect(), theme.colors.surface)
         if isinstance(plot, QGraphicsView):
+            # A cached item would be drawn as pixels.
+            modes = [(item, item.cacheMode()) for item in plot.items()]
+            for item, _ in modes:
+                item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
             plot.render(painter, QRectF(plot.rect()), plot.viewport().rect())
+            for item, mode in modes:
+                item.setCacheMode(mode)
         else:
             plot.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 

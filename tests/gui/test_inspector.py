@@ -238,6 +238,7 @@ def test_a_saved_plot_looks_like_the_screen(panel, shown, tmp_path, kind, suffix
     saved = QImage(plot.size(), QImage.Format.Format_RGB32)
     with QPainter(saved) as painter:
         if suffix == ".svg":
+            assert "<image" not in (tmp_path / "plot.svg").read_text(encoding="utf-8")
             QSvgRenderer(path).render(painter)
         else:
             painter.drawImage(saved.rect(), QImage(path))
