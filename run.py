@@ -6,7 +6,7 @@ python run.py test [ARGS]     run the tests (ARGS go to pytest)
 python run.py lint            run ruff, mypy and import-linter
 python run.py bench [ARGS]    run the benchmarks
 python run.py credal [ARGS]   run the command line
-    python run.py add EXTRA       install the extra bnn or cluster
+python run.py add EXTRA       install the extra bnn or cluster
 """
 
 import hashlib
