@@ -77,13 +77,13 @@ class ProfilePlot(QWidget):
         ticks = [(height_of(at), text) for at, text in _HEIGHT_TICKS.items()]
         self.view.getAxis("left").setTicks([ticks])
         self.cut = pg.PlotCurveItem(fillLevel=0)
-        self.samples = pg.ScatterPlotItem(size=2.5, pen=None)
+        self.samples = pg.ScatterPlotItem(size=2.5, pen=None, useCache=False)
         self.curve = pg.PlotCurveItem(antialias=True)
         self.threshold = pg.InfiniteLine(angle=90)
         self.alpha_line = pg.InfiniteLine(angle=0, bounds=(height_of(1e-6), 1))
         self.alpha_line.addMarker("o", 0.985, 8)
         self._alpha_label = pg.TextItem()
-        self._crossing = pg.ScatterPlotItem(size=7)
+        self._crossing = pg.ScatterPlotItem(size=7, useCache=False, antialias=True)
         self.critical_label = pg.TextItem()
         for item in (
             *(self.cut, self.samples, self.curve, self.threshold, self._crossing),
