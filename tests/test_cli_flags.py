@@ -100,3 +100,10 @@ def test_notes_on_reading_the_test_file_are_passed_on(credal):
     outcome = credal("evaluate", CLINIC, "--test", "test.csv", "--json")
     assert outcome.json["rows"] == 200
     assert "note: test.csv: " in outcome.err
+
+
+@pytest.mark.parametrize(("first", "warned"), [("mean", True), ("hull", False)])
+def test_a_hull_over_pure_leaves_gets_a_note(credal, first, warned):
+    credal("train", CLINIC, *FOREST[:4], "--aggregate", first, "-o", "m.credal")
+    outcome = credal("predict", "m.credal", CLINIC, "--aggregate", "hull")
+    assert ("Train the forest as a hull" in outcome.err) == warned

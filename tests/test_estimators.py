@@ -79,3 +79,10 @@ def test_a_forest_chooses_its_own_caution():
     by_hand = credal_engine.ForestClassifier(trees=20, utility=model.caution_).fit(X, y)
     assert model.caution_ != 0.65
     assert (model.predict_set(X) == by_hand.predict_set(X)).all()
+
+
+def test_unseen_levels_give_a_warning():
+    X = pd.DataFrame({"wet": [True, False] * 5})
+    model = NetworkClassifier().fit(X, ["a", "b"] * 5)
+    with pytest.warns(UserWarning, match="10 rows: wet: unseen level"):
+        model.predict(X.astype(int))

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from credal_engine.core.errors import InputError
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.declaration import Setting
+from credal_engine.settings.values import Settings
 
 
 class _Parser(argparse.ArgumentParser):
@@ -175,6 +176,8 @@ def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) 
             "columns": {"action": "append", "metavar": "COL|all|none"},
             "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
         }
-        fixed = isinstance(setting.default, str | int | float)
-        text = setting.help + (f" Default: {setting.default}." if fixed else "")
+        text = setting.help
+        if isinstance(default := Settings()[setting.name], str | int | float):
+            unless = ", or what the other options call for" if callable(setting.default) else ""
+            text += f" Default: {default}{unless}."
         group.add_argument(setting.flag, help=text.replace("%", "%%"), **forms[setting.kind])

@@ -33,6 +33,11 @@ class Hulls(CredalSets):
         lowest: Floats = (self.points @ gamble).min(axis=1)
         return lowest
 
+    def beats(self, advantage: Floats) -> Bools:
+        margins = self.points @ advantage
+        beats: Bools = (margins.min(axis=1) >= -TOLERANCE) & (margins.max(axis=1) > TOLERANCE)
+        return beats
+
     def dominance(self, loss: Floats) -> Bools:
         return _dominance(self._gains(loss))
 

@@ -1,5 +1,7 @@
 """What every scikit-learn classifier here shares. A subclass only names its parameters."""
 
+import warnings
+from collections import Counter
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -11,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.evaluation.training import fit_classifier
-from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.prediction.forecast import Assignment, Forecast, flag_notes
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import ColumnEdit
 from credal_engine.tables.dataset import prepare
@@ -84,6 +86,9 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if settings.redo_from(self._given_at_fit) == "fit":
             raise InputError("these parameters need the model to be fitted again")
         rows = encode_rows(self._table(X, reset=False), self._features)
+        if rows.flags:
+            counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
+            warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)
         everything = Assignment(self._classifier, np.arange(len(rows)))
         return Forecast(self._target, rows, None, [everything], settings)
 

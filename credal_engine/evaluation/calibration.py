@@ -109,12 +109,13 @@ def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionC
         value = np.sort(plausibility[np.arange(size), forecast.truth])[rank - 1]
         if value < caution.limits[0]:
             value = caution.limits[0]
-            return choice(value, _shortfall(wanted, score("coverage", value), rows), reached=False)
+            note = _shortfall(wanted, score("coverage", value), rows, settings)
+            return choice(value, note, reached=False)
     else:
         share = (size + 1 - rank) / size - 1e-12
         first = next((i for i, value in enumerate(grid) if score("coverage", value) >= share), None)
         if first is None:
-            note = _shortfall(wanted, score("coverage", grid[-1]), rows)
+            note = _shortfall(wanted, score("coverage", grid[-1]), rows, settings)
             return choice(grid[-1], note, reached=False)
         short, value = grid[max(first - 1, 0)], grid[first]
         for _ in range(_REFINEMENTS):
@@ -132,5 +133,7 @@ def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionC
     return choice(value, f"gives {wanted}, by {rows}. The guarantee is {guarantee}.", exact=exact)
 
 
-def _shortfall(wanted: str, reached: float, rows: str) -> str:
-    return f"is the most cautious, yet {wanted} is out of reach: it covers {reached:.1%} of {rows}."
+def _shortfall(wanted: str, reached: float, rows: str, settings: Settings) -> str:
+    note = f"is the most cautious, yet {wanted} is out of reach: it covers {reached:.1%} of {rows}."
+    remedy = " Where classes overlap, the rule bayes-set (Best set) can reach further."
+    return note + ("" if settings["rule"] == "bayes-set" else remedy)

@@ -87,7 +87,10 @@ def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
         run
         if same_plan(run.plan, plan)
         else cross_validate(
-            run.dataset, run.settings, plan, job.part(place / len(runs), (place + 1) / len(runs))
+            run.dataset,
+            run.settings.pinned(),
+            plan,
+            job.part(place / len(runs), (place + 1) / len(runs)),
         )
         for place, run in enumerate(runs)
     ]

@@ -24,7 +24,7 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
     dataset.require_trainable()
     targets = tuple(map(dataset.column, dataset.targets))
     variables = [target.variable for target in targets]
-    settings = fitted_to(settings, variables)
+    settings = fitted_to(settings.for_training(), variables)
     labels = [dataset.labels(target.name) for target in targets]
     joint = fit_joint(dataset.rows(), labels, variables, settings, job.part(0, 1, "Training"))
     if choice := joint.classifiers[0].choice:

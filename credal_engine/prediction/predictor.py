@@ -17,6 +17,7 @@ from credal_engine.prediction.joint_decision import Share, check_binary
 from credal_engine.prediction.part import loss_matrix
 from credal_engine.prediction.predictions import Predictions as Predictions
 from credal_engine.settings.conditions import decides_jointly
+from credal_engine.settings.ensemble import hull_notes
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
@@ -46,7 +47,7 @@ class Predictor:
     @property
     def notes(self) -> tuple[str, ...]:
         choice = self.classifiers[0].choice if self.settings["tune"] != "none" else None
-        return (*([choice.note] if choice else []), *self.joint.notes)
+        return (*([choice.note] if choice else []), *self.joint.notes, *hull_notes(self.settings))
 
     @property
     def column_names(self) -> tuple[str, ...]:

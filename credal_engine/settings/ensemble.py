@@ -8,6 +8,15 @@ def _grows_plain_trees(values: Values) -> bool:
     return bool(values["model"] == "forest" and values["members"] != "credal-trees")
 
 
+def hull_notes(values: Values) -> tuple[str, ...]:
+    if not (_grows_plain_trees(values) and aggregates("hull")(values) and values["leaf_rows"] == 1):
+        return ()
+    return (
+        "With one row in a leaf each tree is sure of itself, so a hull's sets mislead. "
+        "Train the forest as a hull, which takes larger leaves.",
+    )
+
+
 SETTINGS = (
     Setting(
         "members",

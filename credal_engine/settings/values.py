@@ -82,6 +82,12 @@ class Settings(Mapping[str, Any]):
         }
         return self.replace(**followers)
 
+    def pinned(self) -> Settings:
+        """Safe from `for_training`: for settings in which the slider has moved a leader."""
+        return self.replace(
+            **{each.name: self[each.name] for each in self.in_force() if each.follows}
+        )
+
     def in_force(self) -> tuple[Setting, ...]:
         """The settings that have an effect."""
         return self._in_force

@@ -93,7 +93,7 @@ def _needed(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         fewer = {other: value for other, value in needed.items() if other != name}
         if _gives({**fewer, "target_count": count}, wanted):
             needed = fewer
-    # The command line lets a follower take its leader's value, and Python does not.
+    # Training lets a follower take its leader's value, unless it is given too.
     return {
         name: value
         for name, value in wanted.items()

@@ -42,7 +42,7 @@ class Results:
     @classmethod
     def trained(cls, dataset: Dataset, settings: Settings, plan: Plan, job: Job) -> Results:
         start = time.monotonic()
-        run = cross_validate(dataset, settings, plan, job=job)
+        run = cross_validate(dataset, settings.pinned(), plan, job=job)
         return cls(run.predictor, run, time.monotonic() - start)
 
     @property

@@ -120,6 +120,9 @@ MODELS = [
     {"estimator": "idm", "structure": "naive", "missing": "cautious"},
     {"estimator": "mle"},
     {"model": "aode", "estimator": "idm"},
+    {"model": "tree"},
+    {"model": "forest", "trees": 8, "aggregate": "votes"},
+    {"model": "forest", "trees": 8, "aggregate": "hull", "keep": 0.75, "leaf_rows": 1},
 ]
 
 

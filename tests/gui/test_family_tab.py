@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from credal_engine.evaluation.plan import Plan
+from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView
@@ -92,3 +93,15 @@ def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
     combo, note = user.editor("model"), user.page.form.absent
     assert not combo.model().item(combo.findText("Neural network")).isEnabled()
     assert note.isVisible() and "run.py add bnn" in note.text()
+
+
+def test_training_again_after_a_drag_keeps_the_tree(trained):
+    def nodes():
+        trained.train()
+        return len(trained.analysis.results.predictor.classifiers[0].model.nodes)
+
+    trained.pick("model", CATALOG["model"].choice("tree").label)
+    before = nodes()
+    trained.type_caution("15")
+    assert nodes() == before
+    assert not trained.analysis.stale

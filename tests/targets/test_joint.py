@@ -215,10 +215,11 @@ def test_joint_measures_by_hand():
         (["--target-loss", "rank"], "two classes"),
         (["--coverage", "0.9"], "one target"),
         (["--form", "generative", "--estimator", "likelihood"], "one class"),
+        (["--form", "generative", "--cut", "size", "mdl"], "size: MDL cuts need one class"),
     ],
 )
 def test_plain_messages(credal, frame, flags, cause):
-    frame.assign(same="x").to_csv("table.csv", index=False)
+    frame.assign(same="x", size=np.arange(150) % 40 / 8).to_csv("table.csv", index=False)
     assert (
         cause in credal("evaluate", "table.csv", "--target", "a", "--target", "b", *flags).refusal
     )

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from credal_engine import prepare, read_table, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.estimators.trees import TreeClassifier
@@ -200,6 +201,9 @@ def test_s_at_training_shapes_the_tree(credal):
         credal("train", *PENGUINS, "--model", "tree", *flags, "-o", "m.credal")
         sizes.append(len(load_model("m.credal").classifiers[0].model.nodes))
     assert sizes[1] < sizes[0] == sizes[2]
+    dataset, large = prepare(read_table(PENGUINS[0]), ["species"]), Settings(model="tree", s=60)
+    assert len(train(dataset, large).classifiers[0].model.nodes) == sizes[1]
+    assert len(train(dataset, large.pinned()).classifiers[0].model.nodes) > sizes[1]
 
 
 @parametrize_with_checks([TreeClassifier()])

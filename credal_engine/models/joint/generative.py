@@ -62,6 +62,11 @@ class GenerativeNetwork(Joint):
     ) -> GenerativeNetwork:
         check_states(targets)
         check_names(settings, (variable.name for variable in (*rows.variables, *targets)))
+        for variable in rows.variables:
+            if variable.kind == "numeric" and variable.cuts and variable.cuts.method == "mdl":
+                raise InputError(
+                    f"{variable.name}: MDL cuts need one class, not several targets in one network"
+                )
         leveller = Leveller.fit(rows, labels[0], settings, job.part(0, 0.2))
         names = (*(target.name for target in targets), *leveller.names)
         levels = _levels(targets, leveller)
