@@ -155,7 +155,7 @@ class Workspace(QWidget):
             self.tabs.setTabText(place, family.title)
         offered = {
             self.data: analysis.dataset is not None,
-            self.network: family is None or len(analysis.targets) > 1,
+            self.network: analysis.settings["model"] == "network" or len(analysis.targets) > 1,
             self.family: family is not None,
             self.evaluation: analysis.dataset is not None or analysis.predictions is not None,
         }
@@ -164,7 +164,8 @@ class Workspace(QWidget):
             if self.tabs.isTabVisible(self.tabs.indexOf(panel)) != wanted:
                 self.tabs.setTabVisible(self.tabs.indexOf(panel), wanted)
         if current in (self.network, self.family) and not offered[current]:
-            self.tabs.setCurrentWidget(self.family if family else self.network)
+            instead = (panel for panel in (self.family, self.network) if offered[panel])
+            self.tabs.setCurrentWidget(next(instead, self.predictions))
         self.tabs.blockSignals(False)
 
     def _undo_refused_edit(self, made: bool) -> None:

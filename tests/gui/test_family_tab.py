@@ -105,3 +105,21 @@ def test_training_again_after_a_drag_keeps_the_tree(trained):
     trained.type_caution("15")
     assert nodes() == before
     assert not trained.analysis.stale
+
+
+def test_only_what_a_model_uses_is_offered(trained):
+    page = trained.page
+    trained.go_to(page.network)
+    trained.pick("model", CATALOG["model"].choice("aode").label)
+    assert not page.tabs.isTabVisible(page.tabs.indexOf(page.network))
+    assert page.tabs.currentWidget() is page.predictions
+    trained.open(PENGUINS.path)
+    trained.pick_target("species")
+    columns = page.data.column_list
+    place = trained.analysis.dataset.table.names.index("bill_length_mm")
+    click(columns.viewport(), columns.visualRect(columns.model().index(place, 0)).center())
+    for model, is_cut in (("tree", False), ("network", True)):
+        trained.pick("model", CATALOG["model"].choice(model).label)
+        trained.qtbot.waitUntil(lambda: not page.data.runner.busy)
+        assert page.data.editor.cuts.isVisible() == is_cut
+        assert bool(page.data.histogram.distribution.cuts) == is_cut

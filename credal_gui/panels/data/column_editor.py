@@ -97,7 +97,7 @@ class ColumnEditor(QWidget):
         for whole_row in (self.problem, self.missing, self.merge_case):
             self._form.addRow(whole_row)
 
-    def show_column(self, dataset: Dataset, name: str) -> None:
+    def show_column(self, dataset: Dataset, name: str, with_cuts: bool) -> None:
         self._dataset, self._name = dataset, name
         column = dataset.column(name)
         rule = column.cuts or CutRule()
@@ -116,7 +116,7 @@ class ColumnEditor(QWidget):
         strays = listed(list(column.spellings)) or "a rare spelling in another letter case"
         self.merge_case.setToolTip(tooltip(f"Read {strays} as the usual spelling."))
         self._form.setRowVisible(self.merge_case, bool(column.spellings) or not column.merge_case)
-        self._show_cut_fields(column.kind == "numeric" and column.role == "feature")
+        self._show_cut_fields(with_cuts and column.kind == "numeric" and column.role == "feature")
         self._complain("")
 
     def _show_cut_fields(self, is_cut: bool) -> None:

@@ -17,8 +17,10 @@ MOST_CLASSES = 8
 _MOST_BINS = 40
 
 
-def distribution_of(dataset: Dataset, name: str, default_rule: CutRule) -> Distribution | None:
-    """None for a column with no values."""
+def distribution_of(
+    dataset: Dataset, name: str, default_rule: CutRule | None
+) -> Distribution | None:
+    """None for a column with no values. Without a default rule, nothing is cut."""
     column, values = dataset.column(name), dataset.values(name)
     filled = ~np.isnan(values) if column.kind == "numeric" else values != MISSING
     if not filled.any():
@@ -32,7 +34,7 @@ def distribution_of(dataset: Dataset, name: str, default_rule: CutRule) -> Distr
         edges = _edges(values)
         places = np.searchsorted(edges[1:-1], values)
         bars = tuple(f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges))
-        if column.role == "feature":
+        if default_rule and column.role == "feature":
             cuts = cut_points(values, labels, column.cuts or default_rule)
     else:
         size = len(column.levels)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.models.network.leveller import default_cut_rule
+from credal_engine.settings.conditions import uses_cuts
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
@@ -38,7 +39,7 @@ class DataPanel(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._dataset: Dataset | None = None
-        self._rule = CutRule()
+        self._rule: CutRule | None = CutRule()
         self.selected = ""
         self.runner = TaskRunner(self)
         self._cells, self._columns = PreviewModel(self), ColumnsModel(self)
@@ -133,7 +134,7 @@ class DataPanel(QWidget):
 
     def show_dataset(self, dataset: Dataset, settings: Settings) -> None:
         """Cheap when neither the dataset nor the default cut rule has changed."""
-        last, rule = self._dataset, default_cut_rule(settings)
+        last, rule = self._dataset, default_cut_rule(settings) if uses_cuts(settings) else None
         if dataset is last and rule == self._rule:
             return
         self._dataset, self._rule = dataset, rule
@@ -183,7 +184,7 @@ class DataPanel(QWidget):
         target = next((each for each in dataset.targets if each != name), None)
         self.column_name.setText(f"{name}, coloured by {target}" if target else name)
         self.editor.found_cuts = ()
-        self.editor.show_column(dataset, name)
+        self.editor.show_column(dataset, name, with_cuts=rule is not None)
         self.runner.start(lambda job: distribution_of(dataset, name, rule), self._counted)
 
     def _counted(self, found: Distribution | None) -> None:
@@ -199,6 +200,8 @@ class DataPanel(QWidget):
             self.remark.setText(counted(len(column.levels), "level"))
         elif column.role != "feature":
             self.remark.setText("Set aside, so not cut.")
+        elif self._rule is None:
+            self.remark.setText("This model takes numbers uncut.")
         elif found.cuts:
             points = "; ".join(f"{cut:.6g}" for cut in found.cuts)
             self.remark.setText(f"{counted(len(found.cuts), 'cut')}, at {points}")
