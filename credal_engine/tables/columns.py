@@ -99,7 +99,7 @@ class Column:
             {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
             _texts(saved["notes"]),
             str(saved.get("unit", "")),
-            _one_of(saved.get("scale", "fraction"), get_args(Scale)),
+            _one_of(saved["scale"], get_args(Scale)),
         )
 
 
