@@ -30,7 +30,7 @@ def run(options: Namespace) -> None:
         dataset.require_trainable()
         contestants = [_settings(text, options, dataset) for text in options.run]
         runs = [
-            cross_validate(dataset, settings, plan, job.part(place / count, (place + 1) / count))
+            cross_validate(dataset, settings, plan, job.step(place, count))
             for place, settings in enumerate(contestants)
         ]
         comparison = compare(runs, job.silent())

@@ -39,10 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
 
     predict = command("predict", "Classify the rows of a table of any size.")
-    predict.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
-    _add_file(predict)
-    _add_settings(predict, (setting for setting in CATALOG.values() if setting.stage != "fit"))
-    _add_export(predict, "default: CSV on standard output")
+    _add_model_use(predict)
 
     evaluate = command("evaluate", "Measure a model by cross-validation.")
     _add_dataset(evaluate)
@@ -66,10 +63,7 @@ def build_parser() -> argparse.ArgumentParser:
     compare.add_argument("--json", action="store_true", help="print JSON")
 
     label_next = command("label-next", "Rank unlabelled rows by how much a label would help.")
-    label_next.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
-    _add_file(label_next)
-    _add_settings(label_next, (setting for setting in CATALOG.values() if setting.stage != "fit"))
-    _add_export(label_next, "default: CSV on standard output")
+    _add_model_use(label_next)
 
     report = command("report", "Write a self-contained HTML report of a table or a project.")
     _add_dataset(report)
@@ -95,6 +89,13 @@ def parse_model_options(arguments: Sequence[str], common: argparse.Namespace) ->
 
 def number(text: str) -> float:
     return float(text.replace(",", "."))
+
+
+def _add_model_use(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
+    _add_file(parser)
+    _add_settings(parser, (setting for setting in CATALOG.values() if setting.stage != "fit"))
+    _add_export(parser, "default: CSV on standard output")
 
 
 def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
@@ -164,7 +165,7 @@ def _add_plan(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) -> None:
-    group = parser.add_argument_group("model options")
+    group, defaults = parser.add_argument_group("model options"), Settings()
     for setting in (setting for setting in settings if not setting.hidden):
         names = [choice.value for choice in setting.choices]
         forms: dict[str, dict[str, Any]] = {
@@ -177,7 +178,7 @@ def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) 
             "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
         }
         text = setting.help
-        if isinstance(default := Settings()[setting.name], str | int | float):
+        if isinstance(default := defaults[setting.name], str | int | float):
             unless = ", or what the other options call for" if callable(setting.default) else ""
             text += f" Default: {default}{unless}."
         group.add_argument(setting.flag, help=text.replace("%", "%%"), **forms[setting.kind])

@@ -46,6 +46,10 @@ class Job:
             _phrase=phrase or self._phrase,
         )
 
+    def step(self, done: int, count: int, phrase: str = "") -> Job:
+        """A job for the next of `count` equal stretches, after those that are `done`."""
+        return self.part(done / count, (done + 1) / count, phrase)
+
     def silent(self) -> Job:
         """A job that stops with this one but reports nothing."""
         return replace(self, on_progress=None)

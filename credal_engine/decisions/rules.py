@@ -26,6 +26,11 @@ class Policy:
         """The loss in units of its span, so that the tolerance for ties is relative."""
         return self.loss / (float(np.ptp(self.loss)) or 1.0)
 
+    @property
+    def is_pairwise(self) -> bool:
+        """Whether its dominance compares two classes under each distribution."""
+        return self.rule in ("maximality", "e-admissibility")
+
     def choose_precise(self, probabilities: Floats) -> Bools:
         """Apply bayes or bayes-set."""
         if self.worths is None:
@@ -35,17 +40,17 @@ class Policy:
     def choose(self, sets: CredalSets) -> Bools:
         """Apply a credal rule: rows × classes, never an empty row."""
         if self.rule == "maximality":
-            return self._view(sets).maximal(self.scaled_loss)
+            return self.view(sets).maximal(self.scaled_loss)
         if self.rule == "e-admissibility":
-            return self._view(sets).e_admissible(self.scaled_loss)
+            return self.view(sets).e_admissible(self.scaled_loss)
         defence, attack = self._standings(sets)
         kept: Bools = defence <= attack.min(axis=1, keepdims=True) + TOLERANCE
         return kept
 
     def dominance(self, sets: CredalSets) -> Bools:
         """`[row, u, v]`: under this credal rule, u alone is enough to rule v out."""
-        if self.rule in ("maximality", "e-admissibility"):
-            return self._view(sets).dominance(self.scaled_loss)
+        if self.is_pairwise:
+            return self.view(sets).dominance(self.scaled_loss)
         defence, attack = self._standings(sets)
         return attack[:, :, None] + TOLERANCE < defence[:, None, :]
 
@@ -54,12 +59,12 @@ class Policy:
         kept = self.choose_precise(probabilities)
         return kept[:, :, None] & ~kept[:, None, :]
 
-    def _view(self, sets: CredalSets) -> CredalSets:
+    def view(self, sets: CredalSets) -> CredalSets:
         return IntervalSets(*sets.intervals()) if self.on_intervals else sets
 
     def _standings(self, sets: CredalSets) -> tuple[Floats, Floats]:
         """The expected loss that a class defends itself with, and the one it attacks with."""
-        lower, upper = self._view(sets).expected_losses(self.scaled_loss)
+        lower, upper = self.view(sets).expected_losses(self.scaled_loss)
         if self.rule == "interval-dominance":
             return lower, upper
         weight = {"maximin": 1.0, "maximax": 0.0, "hurwicz": self.pessimism}[self.rule]

@@ -90,7 +90,7 @@ def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
             run.dataset,
             run.settings.pinned(),
             plan,
-            job.part(place / len(runs), (place + 1) / len(runs)),
+            job.step(place, len(runs)),
         )
         for place, run in enumerate(runs)
     ]

@@ -67,7 +67,7 @@ def fit_folds(dataset: Dataset, predictor: Predictor, plan: Plan, job: Job) -> l
     count = len(tests[0])
     places = list(np.ndindex(plan.repeats, count))
     steps = [
-        job.part(n / len(places), (n + 1) / len(places), f"Training {fold_name(fold, count)}")
+        job.step(n, len(places), f"Training {fold_name(fold, count)}")
         for n, (_, fold) in enumerate(places)
     ]
     fitted = Parallel(return_as="generator", max_nbytes=None)(

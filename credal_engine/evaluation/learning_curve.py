@@ -44,7 +44,7 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
         raise InputError(f"a learning curve needs {2 * _FEWEST_ROWS} training rows, not {full}")
     predictions = []
     for place, size in enumerate(sizes):
-        step = job.part(place / len(sizes), (place + 1) / len(sizes), f"Training on {size:,} rows")
+        step = job.step(place, len(sizes), f"Training on {size:,} rows")
         folds = []
         for fold, (order, test) in enumerate(zip(orders, tests, strict=True)):
             step.report(fold / len(tests))

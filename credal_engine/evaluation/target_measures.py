@@ -68,15 +68,18 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
 def pooled_measures(
     repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCHED
 ) -> dict[str, Any]:
+    return measures_of(judge(repeats, settings, job), len(repeats))
+
+
+def measures_of(judged: Sequence[Judged], repeats: int) -> dict[str, Any]:
     """The measures of one target, or the joint ones of several. `rows` counts one repeat."""
-    judged = judge(repeats, settings, job)
     first = judged[0]
     if len(judged) == 1:
         pooled: dict[str, Any] = dict(measure(first.decision, first.truth, first.scored))
     else:
         pooled = joint_measures(judged)
     for each in (pooled, *pooled.get("targets", {}).values()):
-        each["rows"] //= len(repeats)
+        each["rows"] //= repeats
     return pooled
 
 

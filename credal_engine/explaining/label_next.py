@@ -83,7 +83,7 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
     measuring = job.part(0, 0.8, "Ranking")
     for done, (k, part) in enumerate(parts):
         if len(places := np.flatnonzero(lacking[k, part.source])):
-            step = measuring.part(done / len(parts), (done + 1) / len(parts))
+            step = measuring.step(done, len(parts))
             doubt = split_doubt(part, places, settings, step)
             sums[part.source[places]] += doubt.degrees
             methods.append(doubt.method)

@@ -52,16 +52,21 @@ class Classifier:
     ) -> Classifier:
         if refusal := settings.refusal("model", settings["model"]):
             raise InputError(refusal)
-        labelled = np.flatnonzero(labels != MISSING)
-        if len(labelled) == 0:
-            raise InputError(f"column {target.name!r} has no labelled row to train on")
-        if len(labelled) < len(labels):
-            rows, labels = rows.take(labelled), labels[labelled]
-        present = np.bincount(labels, minlength=len(target.levels)) > 0
-        known = np.flatnonzero(present)
-        renumbered = (np.cumsum(present, dtype=np.int32) - 1)[labels]
-        examples = Examples(rows, renumbered, narrowed(target, known))
+        examples, known = examples_of(rows, labels, target)
         return cls(family(settings["model"]).fit(examples, settings, job), known)
+
+
+def examples_of(rows: Rows, labels: Ints, target: Variable) -> tuple[Examples, Ints]:
+    """The labelled rows over the classes that have any, and those classes' positions."""
+    labelled = np.flatnonzero(labels != MISSING)
+    if len(labelled) == 0:
+        raise InputError(f"column {target.name!r} has no labelled row to train on")
+    if len(labelled) < len(labels):
+        rows, labels = rows.take(labelled), labels[labelled]
+    present = np.bincount(labels, minlength=len(target.levels)) > 0
+    known = np.flatnonzero(present)
+    renumbered = (np.cumsum(present, dtype=np.int32) - 1)[labels]
+    return Examples(rows, renumbered, narrowed(target, known)), known
 
 
 def narrowed(target: Variable, known: Ints) -> Variable:

@@ -24,7 +24,6 @@ def warm_up(job: Job = UNWATCHED) -> None:
     sets.intervals()
     job.report(0.9)
     if isinstance(sets, LikelihoodCuts):
-        sets.critical_alphas(np.zeros(2))
         PairProfile(sets.counts, 0, 1).log_likelihood(np.zeros(1))
     # The Network tab scores every graph that it shows.
     Classifier.fit(rows, labels, target, Settings(structure="search"), job.part(0.9, 1))

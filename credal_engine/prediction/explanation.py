@@ -10,7 +10,6 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.credal_sets.base import CredalSets, class_costs
-from credal_engine.credal_sets.intervals import IntervalSets
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts
 from credal_engine.credal_sets.likelihood_kernels import log_tail
 from credal_engine.credal_sets.pairwise import PairwiseSets
@@ -74,7 +73,7 @@ class Explanation:
             return bool(critical < self.settings["alpha"])
         first, second = self.known_places(u, v)
         exact_ratios = isinstance(self._view, PairwiseSets) and self._costs is not None
-        if self._is_pairwise and not exact_ratios:
+        if self._policy.is_pairwise and not exact_ratios:
             loss = self._scaled_loss
             return bool(self._view.beats(loss[second] - loss[first])[0])
         return bool(self._dominance[first, second])
@@ -84,7 +83,9 @@ class Explanation:
         """Whether a class dominates another exactly when α is above some value."""
         if not isinstance(self._sets, LikelihoodCuts) or self.forecast.is_coupled(self.settings):
             return False
-        return self._is_pairwise and not self._policy.on_intervals and self._costs is not None
+        return (
+            self._policy.is_pairwise and not self._policy.on_intervals and self._costs is not None
+        )
 
     def critical_alpha(self, u: int, v: int) -> float | None:
         """The α above which u dominates v. None unless the rule works that way."""
@@ -140,13 +141,9 @@ class Explanation:
         undefined = self.part.beliefs.undefined
         return np.bool_(undefined is not None and undefined[self.place])
 
-    @property
-    def _is_pairwise(self) -> bool:
-        return self._policy.rule in ("maximality", "e-admissibility")
-
     @cached_property
     def _view(self) -> CredalSets:
-        return IntervalSets(*self._sets.intervals()) if self._policy.on_intervals else self._sets
+        return self._policy.view(self._sets)
 
     @cached_property
     def _costs(self) -> Floats | None:

@@ -107,7 +107,7 @@ class Forecast:
             among = part.source if owners is None else np.flatnonzero(owners == number)
             if len(among):
                 places = np.arange(len(among)) if rows is None else self._place[rows[among]]
-                share = job.part(number / len(self.parts), (number + 1) / len(self.parts))
+                share = job.step(number, len(self.parts))
                 yield part, among, places, share
 
     def _pooled_plausibility(self, costs: Floats, job: Job) -> Floats | None:

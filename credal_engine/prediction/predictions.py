@@ -44,7 +44,7 @@ class Predictions:
                 )
                 for share in shares
             ]
-            step = job.part(k / len(truths), (k + 1) / len(truths), "Predicting")
+            step = job.step(k, len(truths), "Predicting")
             forecasts.append(Forecast(target, rows, truth, assignments, settings, step))
         if len(forecasts) > 1:
             decider = JointDecider(rows, shares, [f.probabilities for f in forecasts], settings)
@@ -63,7 +63,7 @@ class Predictions:
         """One decision for each target."""
         count = len(self.forecasts)
         return tuple(
-            forecast.decide(settings, rows, job.part(k / count, (k + 1) / count))
+            forecast.decide(settings, rows, job.step(k, count))
             for k, forecast in enumerate(self.forecasts)
         )
 

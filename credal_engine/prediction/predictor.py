@@ -11,7 +11,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.classifier import CautionChoice, Classifier
 from credal_engine.models.joint.base import Joint
 from credal_engine.prediction.joint_decision import Share, check_binary
 from credal_engine.prediction.part import loss_matrix
@@ -45,8 +45,13 @@ class Predictor:
         return self.joint.graph
 
     @property
+    def choice(self) -> CautionChoice | None:
+        """How training chose the caution value, until the user takes over."""
+        return self.classifiers[0].choice if self.settings["tune"] != "none" else None
+
+    @property
     def notes(self) -> tuple[str, ...]:
-        choice = self.classifiers[0].choice if self.settings["tune"] != "none" else None
+        choice = self.choice
         return (*([choice.note] if choice else []), *self.joint.notes, *hull_notes(self.settings))
 
     @property

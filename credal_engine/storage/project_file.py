@@ -162,7 +162,7 @@ def _restore(
     for place, k in enumerate(kept):
         same = saved[k]["dataset"] == manifest["dataset"]
         own = dataset if same else stored.restore_dataset(saved[k]["dataset"], tables)
-        step = job.part(place / len(kept), (place + 1) / len(kept))
+        step = job.step(place, len(kept))
         plan = stored.restore_plan(saved[k]["plan"], tables)
         runs.append(stored.restore_run(saved[k], own, plan, f"runs/{k}/", arrays, step))
     model = manifest["model"] and stored.restore_model(manifest["model"], "", arrays)

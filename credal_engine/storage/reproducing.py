@@ -193,7 +193,7 @@ def _plan_words(plan: Plan) -> Iterator[str]:
 
 def _parts(value: Dag | Loss) -> dict[str, Any]:
     if isinstance(value, Loss):
-        return {"costs": value.costs, "labels": value.labels}
+        return value.to_json()
     joined = {node for arc in value.arcs for node in arc}
     return {"arcs": value.arcs, "nodes": tuple(n for n in value.nodes if n not in joined)}
 

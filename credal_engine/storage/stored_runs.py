@@ -126,7 +126,7 @@ def restore_run(
     repeats = []
     for repeat, stored in enumerate(facts["folds"]):
         folds = [restore_fold(own, f"{folder}folds/{repeat}/{k}/") for k, own in enumerate(stored)]
-        step = job.part(repeat / plan.repeats, (repeat + 1) / plan.repeats)
+        step = job.step(repeat, plan.repeats)
         repeats.append(out_of_fold(dataset, predictor, plan, folds, step))
     if len(repeats) != plan.repeats:
         raise ValueError("a run lacks some of its folds")

@@ -172,7 +172,7 @@ def prepare(
     named = [table.resolve(name) for name in named]
     studies = {name: _Study(table, name, edits.get(name, _UNEDITED)) for name in table.names}
     for place, (name, study) in enumerate(studies.items()):
-        step = job.part(place / len(studies), (place + 1) / len(studies), "Examining the columns")
+        step = job.step(place, len(studies), "Examining the columns")
         step.report(0.0)
         if len(table) > _MOST_ROWS_UNWATCHED:
             watched(partial(study.column, name in named), step)

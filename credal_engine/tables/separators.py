@@ -37,11 +37,11 @@ class Splitter:
             for number, line in enumerate(lines, first_line)
         )
 
-    def sample(self, lines: Sequence[str], first_line: int = 1) -> list[Record]:
+    def sample(self, lines: Sequence[str]) -> list[Record]:
         """The records up to the first fault, if there is one."""
         records: list[Record] = []
         with suppress(InputError):
-            records.extend(self.records("", lines, first_line))
+            records.extend(self.records("", lines, 1))
         return records
 
 

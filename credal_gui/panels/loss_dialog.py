@@ -29,7 +29,7 @@ from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.grid import ROOT, Grid, Index
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
 _Role = Qt.ItemDataRole
@@ -187,8 +187,7 @@ class LossDialog(QDialog):
         self.save_button.setEnabled(not problem)
 
     def _complain(self, problem: str) -> None:
-        self.message.setText(problem)
-        self.message.setVisible(bool(problem))
+        set_or_hide(self.message, problem)
 
     def _reset(self) -> None:
         self._model.fill(zero_one(len(self._classes)))

@@ -12,6 +12,7 @@ from scipy.spatial import ConvexHull
 from credal_engine.core.arrays import Bools, Floats
 from credal_gui.plots.canvas import CENTER, LEFT, RIGHT, Canvas, dot, faded, pen, small_font, write
 from credal_gui.plots.intervals import ClassRange
+from credal_gui.plots.simplex import draw_triangle
 from credal_gui.widgets.theme import class_color, theme
 
 _STRIP = 26
@@ -107,12 +108,7 @@ class MemberPlot(Canvas):
 
     def _draw_triangle(self, painter: QPainter, cloud: Cloud) -> None:
         colors, tips, line = theme.colors, self._tips(), painter.fontMetrics().height()
-        painter.setPen(pen(faded(colors.muted, 0.6)))
-        painter.setBrush(QColor(colors.raised))
-        painter.drawPolygon(_polygon(tips))
-        painter.setPen(pen(faded(colors.muted, 0.5), dashed=True))
-        for tie in (1 - np.eye(3)) / 2:
-            painter.drawLine(QPointF(*tips.mean(axis=0)), QPointF(*(tie @ tips)))
+        draw_triangle(painter, tips)
         room, base = tips[1, 0] - 14, tips[1, 1] - line / 2
         boxes = (
             (QRectF(0, 0, self.width(), line), CENTER),

@@ -49,12 +49,7 @@ class SimplexPlot(Canvas):
         def place(distribution: Floats) -> QPointF:
             return QPointF(*(distribution @ tips))
 
-        painter.setPen(pen(faded(colors.muted, 0.6)))
-        painter.setBrush(QColor(colors.raised))
-        painter.drawPolygon(QPolygonF([place(tip) for tip in np.eye(3)]))
-        painter.setPen(pen(faded(colors.muted, 0.5), dashed=True))
-        for tie in (1 - np.eye(3)) / 2:
-            painter.drawLine(place(np.full(3, 1 / 3)), place(tie))
+        draw_triangle(painter, tips)
         reach = min(middle, side / 2 + 40)
         boxes = (
             (QRectF(0, top - line - 1, self.width(), line), CENTER),
@@ -69,3 +64,14 @@ class SimplexPlot(Canvas):
         painter.setBrush(faded(colors.accent, 0.3))
         painter.drawPolygon(QPolygonF([place(corner) for corner in corners(lower, upper)]))
         dot(painter, place(estimate), colors.text, 3)
+
+
+def draw_triangle(painter: QPainter, tips: Floats) -> None:
+    """With dashed lines where the two leading classes tie."""
+    colors = theme.colors
+    painter.setPen(pen(faded(colors.muted, 0.6)))
+    painter.setBrush(QColor(colors.raised))
+    painter.drawPolygon(QPolygonF([QPointF(*tip) for tip in tips]))
+    painter.setPen(pen(faded(colors.muted, 0.5), dashed=True))
+    for tie in (1 - np.eye(3)) / 2:
+        painter.drawLine(QPointF(*tips.mean(axis=0)), QPointF(*(tie @ tips)))

@@ -51,8 +51,7 @@ class Results:
 
     @property
     def choice(self) -> CautionChoice | None:
-        """How training chose the caution value, until the user takes over."""
-        return self.predictor.classifiers[0].choice if self.settings["tune"] != "none" else None
+        return self.predictor.choice
 
     @property
     def untuned_seconds(self) -> float:

@@ -2,6 +2,8 @@
 
 import csv
 import io
+from collections.abc import Iterable
+from typing import Any
 
 from PySide6.QtCore import (
     QAbstractItemModel,
@@ -57,12 +59,9 @@ class Grid(QTableView):
             refusal = f"Nothing was copied: select at most {MOST_CELLS_COPIED:,} cells."
             QToolTip.showText(self.mapToGlobal(self.rect().center()), refusal, self)
         elif rows:
-            model, text = self.model(), io.StringIO()
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(
-                [as_text(model.data(model.index(r, c), Qt.ItemDataRole.EditRole)) for c in columns]
-                for r in rows
-            )
-            QApplication.clipboard().setText(text.getvalue())
+            model, role = self.model(), Qt.ItemDataRole.EditRole
+            cells = ([model.data(model.index(r, c), role) for c in columns] for r in rows)
+            QApplication.clipboard().setText(tab_separated(cells))
 
 
 class WholeRowGrid(Grid):
@@ -73,3 +72,11 @@ class WholeRowGrid(Grid):
         viewport, step = self.viewport(), self.verticalHeader().defaultSectionSize()
         whole = max(viewport.height() // step, 1) * step
         viewport.setMask(QRegion(0, 0, viewport.width(), whole))
+
+
+def tab_separated(lines: Iterable[Iterable[Any]]) -> str:
+    """For pasting into a spreadsheet, where text stays text."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerows(map(as_text, line) for line in lines)
+    return text.getvalue()

@@ -16,6 +16,19 @@ def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     return label
 
 
+def set_or_hide(label: QLabel, text: str) -> None:
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def set_role(label: QLabel, role: str) -> None:
+    if role != label.property("role"):
+        label.setProperty("role", role)
+        # A style sheet does not notice a changed property by itself.
+        label.style().unpolish(label)
+        label.style().polish(label)
+
+
 def tooltip(text: str) -> str:
     """Text for `setToolTip`: escaped, and wrapped at a readable width."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""

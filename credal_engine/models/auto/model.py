@@ -78,7 +78,7 @@ class AutoModel(Model):
         labels = examples.labels[task.checked]
         members, unseen = {}, np.empty((len(MEMBERS), len(labels), task.class_count))
         for number, (name, member) in enumerate(MEMBERS.items()):
-            step = job.part(number / len(MEMBERS), (number + 1) / len(MEMBERS))
+            step = job.step(number, len(MEMBERS))
             step.report(0)
             members[name], unseen[number] = member.kind.fit(task, step)
         accuracies = (unseen.argmax(axis=2) == labels).mean(axis=1)

@@ -13,6 +13,7 @@ from credal_engine.credal_sets.base import TOLERANCE, CredalSets
 from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
 from credal_engine.credal_sets.intervals import IntervalSets
 from credal_engine.models.base import Beliefs, Model
+from credal_engine.models.network.weights import pseudo_count
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
 
@@ -80,8 +81,7 @@ class MemberBeliefs(Beliefs):
     def _pseudo_count(self, classes: int) -> float:
         if self._settings["estimator"] != "dirichlet":
             return 0.0
-        added = {"perks": 1 / classes, "jeffreys": 0.5, "laplace": 1.0, "haldane": 0.0}
-        return added[self._settings["prior"]]
+        return pseudo_count(self._settings["prior"], classes)
 
 
 @kernel

@@ -14,8 +14,8 @@ from credal_engine.credal_sets.intervals import OuterIntervalSets
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Beliefs
 from credal_engine.models.classifier import Classifier
-from credal_engine.models.joint.base import Factor, Group, Joint, Marginal, check_states
-from credal_engine.models.joint.target_graph import components, target_graph_for
+from credal_engine.models.joint.base import Factor, Group, Joint, Marginal
+from credal_engine.models.joint.target_graph import checked_groups, target_graph_for
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 
@@ -30,9 +30,7 @@ class Chain(Joint):
     ) -> None:
         self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
         self.parents = parent_positions(targets, graph)
-        self.groups = components(targets, graph)
-        for group in self.groups:
-            check_states([targets[member] for member in group])
+        self.groups = checked_groups(targets, graph)
         self.classifiers = tuple(
             Classifier(Marginal(self, k, self._ancestry(k), each.known), each.known)
             if self.parents[k]
@@ -65,7 +63,7 @@ class Chain(Joint):
         for k, parents in enumerate(parent_positions(targets, graph)):
             seen = _with_columns(rows, [targets[p] for p in parents], [labels[p] for p in parents])
             own = _local_settings(settings, targets, k, parents)
-            share = job.part(k / len(targets), (k + 1) / len(targets))
+            share = job.step(k, len(targets))
             local.append(fit(seen, labels[k], targets[k], own, share))
         return cls(targets, graph, local)
 

@@ -33,15 +33,17 @@ def target_graph_for(
         raise InputError(f"the graph among the targets names {unknown[0]!r}, which is no target")
     else:
         graph = wanted.over(names)
-    for group in components(targets, graph):
-        check_states([targets[member] for member in group])
+    checked_groups(targets, graph)
     return graph
 
 
-def components(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
-    """The targets that arcs connect, in either direction."""
+def checked_groups(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
+    """The targets that arcs connect, in either direction. A group too large is refused."""
     groups: dict[str, Group] = {target.name: (k,) for k, target in enumerate(targets)}
     for parent, child in graph.arcs:
         merged = tuple(sorted({*groups[parent], *groups[child]}))
         groups.update((targets[member].name, merged) for member in merged)
-    return tuple(sorted(set(groups.values())))
+    distinct = tuple(sorted(set(groups.values())))
+    for group in distinct:
+        check_states([targets[member] for member in group])
+    return distinct

@@ -7,16 +7,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.graphs.scores import arc_strengths
-from credal_engine.models.classifier import narrowed
-from credal_engine.models.joint.base import check_states
+from credal_engine.models.classifier import examples_of
 from credal_engine.models.joint.generative import GenerativeNetwork
-from credal_engine.models.joint.target_graph import components, target_graph_for
+from credal_engine.models.joint.target_graph import checked_groups, target_graph_for
 from credal_engine.models.network.leveller import Leveller
 from credal_engine.models.network.structure import graph_for
 from credal_engine.settings.conditions import has_several_targets, is_generative
@@ -43,11 +42,11 @@ class NetworkData:
         dataset.require_trainable()
         if len(dataset.targets) > 1:
             return cls._of_several(dataset, settings, job)
-        labels = dataset.labels(dataset.targets[0])
-        labelled = np.flatnonzero(labels != MISSING)
-        known, renumbered = np.unique(labels[labelled], return_inverse=True)
-        target = narrowed(dataset.column(dataset.targets[0]).variable, known)
-        rows, labels = dataset.rows().take(labelled), renumbered.astype(np.int32)
+        (name,) = dataset.targets
+        examples, _ = examples_of(
+            dataset.rows(), dataset.labels(name), dataset.column(name).variable
+        )
+        rows, labels, target = examples.rows, examples.labels, examples.target
         leveller = Leveller.fit(rows, labels, settings, job)
         levels = {variable.name: variable.levels for variable in (*leveller.variables, target)}
         coded = leveller.coded(rows, labels, target)
@@ -107,8 +106,7 @@ class NetworkData:
                     f"{parent} is a feature, and with several targets in one network "
                     "no feature is a target's parent"
                 )
-        for group in components(targets, dag.over(names)):
-            check_states([targets[member] for member in group])
+        checked_groups(targets, dag.over(names))
 
     def parents(self, dag: Dag, node: str) -> tuple[str, ...]:
         """The parents that the model counts."""

@@ -16,6 +16,7 @@ from credal_engine.graphs.files import SUFFIXES_WITH_TABLES, check_suffix, namin
 from credal_engine.graphs.formats.network import table_shapes
 from credal_engine.graphs.scores import data_on
 from credal_engine.models.network.network_data import NetworkData
+from credal_engine.models.network.weights import precise_prior, pseudo_count
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
@@ -67,7 +68,7 @@ def prior_of(settings: Settings) -> str:
     """The prior behind the precise estimate that goes with the estimator."""
     if settings["estimator"] == "likelihood":
         return "perks" if settings["zero_counts"] == "smooth" else "haldane"
-    return {"dirichlet": settings["prior"], "mle": "haldane"}.get(settings["estimator"]) or "perks"
+    return precise_prior(settings)
 
 
 def estimates(counts: Ints, settings: Settings) -> Floats:
@@ -113,9 +114,7 @@ def export_network(
 
 
 def _with_prior(counts: Ints, settings: Settings) -> Floats:
-    added = {"perks": 1 / counts.shape[1], "jeffreys": 0.5, "laplace": 1.0, "haldane": 0.0}
-    smoothed: Floats = counts + added[prior_of(settings)]
-    return smoothed
+    return counts.astype(np.float64) + pseudo_count(prior_of(settings), counts.shape[1])
 
 
 def _lowest_in_cut(hits: Floats, misses: Floats, alpha: float) -> Floats:

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.evaluation.target_measures import judge, measures_of
 from credal_engine.evaluation.validation import Run
 from credal_engine.graphs.layout import Point
 from credal_engine.prediction.forecast import flag_notes
@@ -32,7 +33,8 @@ def write_report(
 ) -> None:
     """`positions` are the centres of the graph's nodes. A failure leaves the old file."""
     job = job.part(0, 1, "Writing the report")
-    measures = run.measures(job.part(0, 0.1))
+    judged = judge(run.repeats, run.settings, job.part(0, 0.1))
+    measures = measures_of(judged, len(run.repeats))
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
     body = tag(
         "main",
@@ -46,11 +48,11 @@ def write_report(
         bullets((*run.notes, *flag_notes(run.predictions.flag_counts()))),
         results.measures_section(measures),
         results.curves_section(run, job.part(0.1, 0.7)),
-        results.confusion_section(run, job.part(0.7, 0.8)),
+        results.confusion_section(run, judged, job.part(0.7, 0.8)),
         _graph_section(run, positions or {}),
         _settings_section(run),
         _data_section(run),
-        undecided_section(run, job.part(0.8, 1)),
+        undecided_section(run, judged, job.part(0.8, 1)),
     )
     head = tag(
         "head",

@@ -8,7 +8,7 @@ from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down
 from credal_engine.evaluation.curves import CURVE_MEASURES, JOINT_CURVE_MEASURES, caution_curves
 from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
-from credal_engine.evaluation.target_measures import judge
+from credal_engine.evaluation.target_measures import Judged
 from credal_engine.evaluation.validation import Run
 from credal_engine.storage.report.chart import curves_chart
 from credal_engine.storage.report.markup import Content, hint, section, table, tag
@@ -56,12 +56,11 @@ def curves_section(run: Run, job: Job) -> Element | None:
     return section("The price of caution", about, chart)
 
 
-def confusion_section(run: Run, job: Job) -> Element:
+def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
     about = "A row for each true class, and a column for each predicted set."
     about += " Green sets hold the true class, and red ones miss it."
     if len(run.repeats) > 1:
         about += f" Counts add up all {len(run.repeats)} repeats."
-    judged = judge(run.repeats, run.settings, job)
     blocks = []
     for each in judged:
         breakdown = break_down(each, job)

@@ -1,5 +1,6 @@
 """The section that lists rows with more than one class."""
 
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import UNSEEN_CLASS
+from credal_engine.evaluation.target_measures import Judged
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.forecast import Forecast
@@ -18,10 +20,11 @@ MOST_ROWS = 50
 _MOST_CLASSES = 8
 
 
-def undecided_section(run: Run, job: Job) -> Element:
+def undecided_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
+    """Of the first repeat, with whose rows `judged` begins."""
     predictions, title = run.predictions, "Indeterminate rows"
-    decisions = predictions.decide(run.settings, job=job.part(0, 0.5))
-    undecided = np.flatnonzero(np.any([each.sizes > 1 for each in decisions], axis=0))
+    decisions, size = [each.decision for each in judged], len(predictions.table)
+    undecided = np.flatnonzero(np.any([each.sizes[:size] > 1 for each in decisions], axis=0))
     if not len(undecided):
         return section(title, tag("p", "Every row gets exactly one class."))
     shown, source = undecided[:MOST_ROWS], predictions.table

@@ -10,8 +10,9 @@ from credal_engine.evaluation.measures import MEASURES, Measures, measure_text
 from credal_engine.evaluation.target_measures import judge
 from credal_engine.tables.text import counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
-from credal_gui.panels.evaluation.page import Page, card
+from credal_gui.panels.evaluation.page import Page
 from credal_gui.plots.bar_chart import Bar, BarChart
+from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
 
 _COLUMNS = ("rows", "accuracy", "determinacy", "single_accuracy", "coverage", "u65", "u80")

@@ -20,10 +20,11 @@ from credal_engine.settings.declaration import Slider
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import Outcome, Page, Shown, card
+from credal_gui.panels.evaluation.page import Outcome, Page, Shown
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.line_chart import Axis, LineChart, share_ticks
 from credal_gui.plots.ratio_axis import ratio_text
+from credal_gui.widgets.card import card
 
 _SIDE_WIDTH = 320
 _NO_CAUTION = (

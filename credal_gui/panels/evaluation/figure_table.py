@@ -1,7 +1,5 @@
 """A read-only table of figures that copies with its headings."""
 
-import csv
-import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,9 +9,8 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.evaluation.measures import ALL_MEASURES
-from credal_engine.tables.writing import as_text
 from credal_gui.plots.canvas import faded
-from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.grid import ROOT, Grid, Index, tab_separated
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
 
@@ -126,7 +123,4 @@ class FigureTable(Grid):
             self.setColumnWidth(column, width + min(spare, _MOST_PADDING))
 
     def _copy_all(self) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-        writer.writerows(map(as_text, line) for line in self.texts())
-        QApplication.clipboard().setText(text.getvalue())
+        QApplication.clipboard().setText(tab_separated(self.texts()))

@@ -20,9 +20,10 @@ from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_names import plan_name
 from credal_engine.evaluation.validation import Run
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
-from credal_gui.panels.evaluation.page import Page, card
+from credal_gui.panels.evaluation.page import Page
 from credal_gui.panels.evaluation.run_list import RunList
 from credal_gui.panels.evaluation.work import Work
+from credal_gui.widgets.card import card
 from credal_gui.widgets.text import plain_label, tooltip
 
 _INTERVAL = Heading(

@@ -6,9 +6,10 @@ import numpy as np
 
 from credal_engine.evaluation.learning_curve import LearningCurve, learning_curve
 from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import Page, card
+from credal_gui.panels.evaluation.page import Page
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.line_chart import Axis, LineChart
+from credal_gui.widgets.card import card
 
 _OFFER = (
     "Would more data help? Train again on smaller parts of the data, and test on the same rows."

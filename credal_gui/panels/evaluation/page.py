@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.panels.evaluation.work import Work
+from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label
 
@@ -46,16 +47,6 @@ class Shown:
     def source(self) -> str:
         pooled = f", {len(self.repeats)} repeats added up" if len(self.repeats) > 1 else ""
         return f"{self.repeats[0].description}{pooled}."
-
-
-def card(*widgets: QWidget) -> QFrame:
-    frame = QFrame()
-    frame.setProperty("role", "card")
-    column = QVBoxLayout(frame)
-    column.setContentsMargins(5, 5, 5, 5)
-    for widget in widgets:
-        column.addWidget(widget)
-    return frame
 
 
 class Outcome(QStackedWidget):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.models.ensemble.members import MemberBeliefs
@@ -15,7 +15,7 @@ from credal_engine.prediction.part import Part
 from credal_engine.settings.values import Settings
 from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, pen, small_font, write
 from credal_gui.plots.histogram import round_ticks
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_role, tooltip
 from credal_gui.widgets.theme import class_color, theme
 
 _LEAST_SPAN = 0.002
@@ -111,7 +111,7 @@ class FindingCard(QFrame):
         self.name.setText(finding.name)
         self.figure.setText(finding.figure)
         self.verdict.setText(f"{'Poor' if finding.warning else 'Good'} (aim: {finding.aim})")
-        _set_role(self.verdict, "warning" if finding.warning else "muted")
+        set_role(self.verdict, "warning" if finding.warning else "muted")
         self.meaning.setText(finding.meaning)
         self.setToolTip(tooltip(finding.warning or finding.meaning))
 
@@ -159,7 +159,7 @@ class NeuralView(QWidget):
             card.show_finding(finding)
         scope = f"The first two figures are the worst over up to {CHECKED_ROWS} training rows."
         self.verdict.setText("\n".join(checks.warnings) or f"No sign of trouble. {scope}")
-        _set_role(self.verdict, "warning" if checks.warnings else "muted")
+        set_role(self.verdict, "warning" if checks.warnings else "muted")
         self.plot.show_trace(_trace(part, place or 0, checks.chains) if len(part.source) else None)
 
 
@@ -180,10 +180,3 @@ def _trace(part: Part, place: int, chains: int) -> Trace:
         f"Row {part.source[place] + 1:,}: each network's probability of {part.classes[position]}"
     )
     return Trace(title, position, members[:, likeliest].reshape(chains, -1))
-
-
-def _set_role(label: QLabel, role: str) -> None:
-    label.setProperty("role", role)
-    # A style sheet does not notice a changed property by itself.
-    label.style().unpolish(label)
-    label.style().polish(label)

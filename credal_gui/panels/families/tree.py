@@ -4,7 +4,7 @@ from itertools import islice
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QToolBar, QVBoxLayout, QWidget
 
 from credal_engine.models.tree.model import TreeBeliefs, TreeModel
 from credal_engine.models.tree.nodes import LEAF
@@ -15,6 +15,7 @@ from credal_gui.panels.families.tree_canvas import TreeCanvas
 from credal_gui.panels.families.tree_cards import Cards
 from credal_gui.panels.inspector.tree_rule import RULE_MEANING
 from credal_gui.plots.saving import offer_saving
+from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import plain_label, tooltip
@@ -41,14 +42,9 @@ class TreeView(QWidget):
         top = QHBoxLayout()
         top.addWidget(self.toolbar)
         top.addWidget(self.summary, 1)
-        card = QFrame()
-        card.setProperty("role", "card")
-        inside = QVBoxLayout(card)
-        inside.setContentsMargins(2, 2, 2, 2)
-        inside.addWidget(self.canvas)
         layout = QVBoxLayout(self)
         layout.addLayout(top)
-        layout.addWidget(card, 1)
+        layout.addWidget(card(self.canvas, margin=2), 1)
         layout.addWidget(self.rule)
 
     def show_model(self, part: Part, place: int | None, settings: Settings) -> None:

@@ -8,7 +8,7 @@ from credal_engine.core.arrays import MISSING
 from credal_engine.prediction.explanation import Explanation
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label
+from credal_gui.widgets.text import plain_label, set_or_hide
 
 _REWORDING = 8
 """Pixels of each line kept free for a slightly longer wording."""
@@ -35,8 +35,7 @@ class SummarySection(Section):
         origin = f"Predicted by {row.part.origin or 'the full model'}"
         self.facts.setText(" · ".join(filter(None, [_truth(row), origin])))
         (notes,) = row.forecast.notes(np.array([row.row]))
-        self.notes.setText(notes)
-        self.notes.setVisible(bool(notes))
+        set_or_hide(self.notes, notes)
         self._say(row.sentence(*subject.pair or ()), (row.row, subject.pair))
 
     def _say(self, text: str, topic: object) -> None:

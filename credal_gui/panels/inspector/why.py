@@ -12,7 +12,7 @@ from credal_gui.panels.inspector.section import Subject
 from credal_gui.plots.pushes import PushPlot
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _EXACT = "Exact: each line multiplies the ratio of the two classes."
 _EXACT_MEANING = (
@@ -102,7 +102,6 @@ class WhyPage(Scroller):
         self.plot.hide()
 
     def _draw(self, why: Why, classes: tuple[str, ...], pair: tuple[int, int]) -> None:
-        self.remark.setText(why.remark)
-        self.remark.setVisible(bool(why.remark))
+        set_or_hide(self.remark, why.remark)
         self.plot.show_why(why, (classes[pair[0]], classes[pair[1]]), pair)
         self.plot.show()

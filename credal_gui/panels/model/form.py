@@ -10,7 +10,7 @@ from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.planning import cost_note
 from credal_gui.widgets.icons import icon
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _TARGET_HELP = "The column that holds the class to predict."
 
@@ -75,8 +75,7 @@ class ModelForm(QFrame):
             self._shown_values = values
             self._show_settings()
         has_table = analysis.dataset is not None
-        self.cost.setText(cost_note(analysis.settings, analysis.plan) if has_table else "")
-        self.cost.setVisible(bool(self.cost.text()))
+        set_or_hide(self.cost, cost_note(analysis.settings, analysis.plan) if has_table else "")
         self.absent.setVisible(has_table and bool(self.absent.text()))
 
     @property

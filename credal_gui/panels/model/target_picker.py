@@ -18,7 +18,7 @@ from credal_engine.tables.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.icons import icon
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
 
@@ -92,8 +92,7 @@ class TargetPicker(QWidget):
         self.facts.setText(self._facts())
         self.facts.setToolTip(tooltip("\n".join(names)))
         self.facts.setVisible(not problem)
-        self.problem.setText(problem)
-        self.problem.setVisible(bool(problem))
+        set_or_hide(self.problem, problem)
         if self.ticks.isVisible():
             self.ticks.show_ticks()
 
@@ -163,8 +162,7 @@ class TickList(QWidget):
             return
         ticked = item.checkState() != _TICKED
         problem = dataset.target_problem(item.text()) if ticked else None
-        self.refusal.setText(f"{problem}." if problem else "")
-        self.refusal.setVisible(bool(problem))
+        set_or_hide(self.refusal, f"{problem}." if problem else "")
         if not problem:
             item.setCheckState(_TICKED if ticked else _UNTICKED)
             self._analysis.data.tick_target(item.text(), ticked)

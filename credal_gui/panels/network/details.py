@@ -7,7 +7,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QHeaderView,
-    QLabel,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
@@ -22,7 +21,7 @@ from credal_gui.panels.network.overview import Overview
 from credal_gui.panels.network.table_model import NodeTableModel
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.grid import Grid
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
 
@@ -128,7 +127,7 @@ class NodePage(QWidget):
         large = ""
         if data and node in drawing.outgrown:
             large = f"Outgrows the data: {wording.table_size(data, drawing.dag, node)}."
-        _set_or_hide(self.warning, large)
+        set_or_hide(self.warning, large)
         family = (data, node, data.parents(drawing.dag, node)) if data and counted else None
         self.grid.setVisible(family is not None)
         if family != self._family:
@@ -160,7 +159,7 @@ class NodePage(QWidget):
             kind, listed = wording.table_kind(self._settings), len(self.model.table.counts)
             if listed < self.model.table.possible:
                 kind += f" Only the {listed:,} commonest combinations of the parents are listed."
-        _set_or_hide(self.kind, kind)
+        set_or_hide(self.kind, kind)
 
     def _set_model(self, model: NodeTableModel | None) -> None:
         if model is self.model:
@@ -173,9 +172,4 @@ class NodePage(QWidget):
             each.deleteLater()
 
     def _fail(self, message: str) -> None:
-        _set_or_hide(self.warning, message)
-
-
-def _set_or_hide(label: QLabel, text: str) -> None:
-    label.setText(text)
-    label.setVisible(bool(text))
+        set_or_hide(self.warning, message)

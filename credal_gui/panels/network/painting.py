@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from credal_engine.graphs.dag import Arc
 from credal_gui.panels.network.drawing import Marks
 from credal_gui.panels.network.figure import Figure, Route, node_font
+from credal_gui.plots.canvas import faded
 from credal_gui.widgets.theme import theme
 
 _SOLID, _DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
@@ -28,7 +29,7 @@ def paint_figure(painter: QPainter, figure: Figure, marks: Marks) -> None:
     for arc in sorted(figure.routes, key=lambda arc: (arc in raised, arc[0] not in figure.hubs)):
         width = 1 + 3 * math.sqrt(drawing.strengths.get(arc, 0.0) / strongest)
         if arc in marks.selected:
-            paint_arrow(painter, figure.routes[arc], _faded(theme.colors.accent, 0.25), width + 7)
+            paint_arrow(painter, figure.routes[arc], faded(theme.colors.accent, 0.25), width + 7)
         color = (
             QColor(theme.colors.danger) if arc in cycle else _arc_color(figure, arc, arc in raised)
         )
@@ -68,7 +69,7 @@ def paint_arrow(
 def paint_outline(painter: QPainter, box: QRectF) -> None:
     """Where something being dragged would land."""
     painter.setPen(QPen(QColor(theme.colors.accent), 1.2, _DASHED))
-    painter.setBrush(_faded(theme.colors.accent, 0.1))
+    painter.setBrush(faded(theme.colors.accent, 0.1))
     painter.drawRoundedRect(box, _CORNER, _CORNER)
 
 
@@ -80,8 +81,8 @@ def _arc_color(figure: Figure, arc: Arc, raised: bool) -> QColor:
         return QColor(colors.accent)
     if arc[0] in figure.hubs:
         alone = len(drawing.dag.parents(arc[1])) == 1
-        return _faded(colors.accent, 0.25 if alone else 0.1)
-    return _faded(colors.muted, 0.9 if arc in drawing.relevant else 0.35)
+        return faded(colors.accent, 0.25 if alone else 0.1)
+    return faded(colors.muted, 0.9 if arc in drawing.relevant else 0.35)
 
 
 def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> None:
@@ -94,7 +95,7 @@ def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> N
     if node in marks.selected or node in marks.cycle or node == marks.hovered:
         ring = colors.danger if node in marks.cycle else colors.text
         only_hovered = node not in marks.selected and node not in marks.cycle
-        painter.setPen(QPen(_faded(ring, 0.3 if only_hovered else 1), 2))
+        painter.setPen(QPen(faded(ring, 0.3 if only_hovered else 1), 2))
         painter.setBrush(QColor(colors.surface))
         painter.drawRoundedRect(box.adjusted(-3, -3, 3, 3), _CORNER + 3, _CORNER + 3)
     painter.setPen(QPen(QColor(edge), 1, _DASHED if node in drawing.dropped else _SOLID))
@@ -116,9 +117,3 @@ def _paint_badge(painter: QPainter, centre: QPointF, sign: str, color: str) -> N
     font.setPixelSize(10)
     painter.setFont(font)
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter, sign)
-
-
-def _faded(color: str, opacity: float) -> QColor:
-    faded = QColor(color)
-    faded.setAlphaF(opacity)
-    return faded

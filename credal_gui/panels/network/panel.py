@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QVBoxLayout, QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
@@ -27,6 +27,7 @@ from credal_gui.panels.network.search_dialog import SearchDialog
 from credal_gui.panels.network.status import StatusLine
 from credal_gui.panels.network.study import Question, Study, make_study
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.card import card
 from credal_gui.widgets.text import plain_label
 
 MOST_NODES = 600
@@ -53,7 +54,7 @@ class NetworkPanel(QWidget):
         self.notice = plain_label(role="muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(_card(self.notice, 48))
+        self._pages.addWidget(card(self.notice, margin=48))
         self._pages.addWidget(self._editor_page())
         self.addActions([self.commands.named["undo"], self.commands.named["redo"]])
         self.setFocusProxy(self.canvas)
@@ -116,7 +117,7 @@ class NetworkPanel(QWidget):
 
     def _editor_page(self) -> QWidget:
         splitter = QSplitter()
-        splitter.addWidget(_card(self.canvas, 1))
+        splitter.addWidget(card(self.canvas, margin=1))
         splitter.addWidget(self.details)
         splitter.setCollapsible(0, False)
         splitter.setStretchFactor(0, 1)
@@ -238,12 +239,3 @@ def _obstacle(dataset: Dataset | None, settings: Settings, trained: Dag | None) 
             "Training is not affected."
         )
     return ""
-
-
-def _card(content: QWidget, margin: int) -> QFrame:
-    card = QFrame()
-    card.setProperty("role", "card")
-    layout = QVBoxLayout(card)
-    layout.setContentsMargins(margin, margin, margin, margin)
-    layout.addWidget(content)
-    return card

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
 
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_role, tooltip
 
 _QUIET_MILLISECONDS = 200
 
@@ -51,10 +51,7 @@ class StatusLine(QWidget):
         text, role = self._passing if self._passing[0] else self._standing
         self.label.setText(text)
         self.label.setToolTip(tooltip(text))
-        if role != self.label.property("role"):
-            self.label.setProperty("role", role)
-            self.label.style().unpolish(self.label)
-            self.label.style().polish(self.label)
+        set_role(self.label, role)
 
     def _on_busy(self, busy: bool) -> None:
         if busy:

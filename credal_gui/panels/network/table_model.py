@@ -34,9 +34,13 @@ class NodeTableModel(QAbstractTableModel):
         super().__init__(parent)
         self.table, self._levels = table, levels
         self._block = table.counts.shape[1] + 1
+        self._settings: Settings | None = None
         self.estimate(settings)
 
     def estimate(self, settings: Settings) -> None:
+        if settings is self._settings:
+            return
+        self._settings = settings
         self._estimates = estimates(self.table.counts, settings)
         self.intervals = intervals(self.table.counts, settings)
         self.dataChanged.emit(self.index(0, 2), self.index(self.rowCount() - 1, 3))

@@ -4,6 +4,7 @@ from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.models.network.network_data import NetworkData, graph_settings
 from credal_engine.models.network.node_table import prior_of
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.network.drawing import Drawing, Item
@@ -66,7 +67,7 @@ def _origin(name: str, value: Dag | str) -> str:
 
 
 def choice_label(setting: str, value: str) -> str:
-    return next(choice.label for choice in CATALOG[setting].choices if choice.value == value)
+    return value_text(CATALOG[setting], value)
 
 
 def legend(drawing: Drawing) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label
+from credal_gui.widgets.text import plain_label, set_or_hide
 
 _MAX_LISTED = 12
 
@@ -35,8 +35,7 @@ class NotesStrip(QWidget):
         listed = list(notes[:_MAX_LISTED])
         if len(notes) > _MAX_LISTED:
             listed.append(f"… and {len(notes) - _MAX_LISTED:,} more.")
-        self.approximation.setText(approximation or "")
-        self.approximation.setVisible(bool(approximation))
+        set_or_hide(self.approximation, approximation or "")
         self.first.setText(notes[0] if notes else "")
         self.listing.setText("\n".join(listed))
         self.toggle.setText("1 note" if len(notes) == 1 else f"{len(notes):,} notes")
