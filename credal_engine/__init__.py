@@ -10,7 +10,7 @@ from typing import Any
 _HOMES = {
     "AodeClassifier": "estimators.networks",
     "AutoClassifier": "estimators.ensembles",
-    "ColumnEdit": "tables.columns",
+    "ColumnEdit": "tables.columns.column",
     "CredalEnsemble": "estimators.wrappers",
     "CredalMembers": "estimators.wrappers",
     "CutRule": "tables.rows",
@@ -30,7 +30,7 @@ _HOMES = {
     "load_model": "storage.model_file",
     "load_project": "storage.project_file",
     "prepare": "tables.dataset",
-    "read_table": "tables.reading",
+    "read_table": "tables.io.reading",
     "save_model": "storage.model_file",
     "save_project": "storage.project_file",
     "train": "evaluation.training",

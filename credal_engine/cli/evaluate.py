@@ -13,8 +13,8 @@ from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.storage.export import export_predictions
 from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.reading import read_table
-from credal_engine.tables.writing import check_suffix
+from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.io.writing import check_suffix
 
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:

@@ -8,9 +8,9 @@ from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import with_flags
 from credal_engine.explaining.label_next import label_queue
 from credal_engine.storage.model_file import load_model
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.io.writing import check_suffix, write_csv
 from credal_engine.tables.text import counted
-from credal_engine.tables.writing import check_suffix, write_csv
 
 
 def run(options: Namespace) -> None:

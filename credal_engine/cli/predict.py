@@ -15,8 +15,8 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.ensemble import hull_notes
 from credal_engine.storage.export import export_frames, settings_sheet
 from credal_engine.storage.model_file import load_model
-from credal_engine.tables.reading import read_chunks
-from credal_engine.tables.writing import write_csv, write_table
+from credal_engine.tables.io.reading import read_chunks
+from credal_engine.tables.io.writing import write_csv, write_table
 
 _CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 

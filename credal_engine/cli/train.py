@@ -9,7 +9,7 @@ from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.evaluation.training import train
 from credal_engine.storage.model_file import save_model
-from credal_engine.tables.writing import SUFFIXES
+from credal_engine.tables.io.writing import SUFFIXES
 
 
 def run(options: Namespace) -> None:

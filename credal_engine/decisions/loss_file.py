@@ -8,8 +8,7 @@ import pandas as pd
 
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
-from credal_engine.tables.decimal_mark import guess_decimal
-from credal_engine.tables.numbers import (
+from credal_engine.tables.columns.numbers import (
     decimal_evidence,
     is_number,
     level_text,
@@ -17,11 +16,12 @@ from credal_engine.tables.numbers import (
     other_mark,
     parse_number,
 )
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.decimal_mark import guess_decimal
+from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.io.tidying import names_totals
+from credal_engine.tables.io.writing import write_table
 from credal_engine.tables.table import MAX_CLASSES, ReadOptions
 from credal_engine.tables.text import clean, counted, listed, match_names, quoted
-from credal_engine.tables.tidying import names_totals
-from credal_engine.tables.writing import write_table
 
 CORNER = "predicted \\ true"
 

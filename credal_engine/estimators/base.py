@@ -15,7 +15,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.evaluation.training import fit_classifier
 from credal_engine.prediction.forecast import Assignment, Forecast, flag_notes
 from credal_engine.settings.values import Settings
-from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.rows import Variable

@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.errors import InputError
-from credal_engine.tables.numbers import parse_number
+from credal_engine.tables.columns.numbers import parse_number
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import MISSING_MARKERS, clean, match_names, quoted
 

@@ -17,8 +17,8 @@ from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.summary import summary
 from credal_engine.settings.values import Settings
+from credal_engine.tables.io.writing import write_table
 from credal_engine.tables.table import unique_names
-from credal_engine.tables.writing import write_table
 
 _CHUNK_ROWS = 10_000
 

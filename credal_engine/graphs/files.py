@@ -13,7 +13,7 @@ from credal_engine.graphs.formats.bif import as_word, format_bif, parse_bif
 from credal_engine.graphs.formats.dot import format_dot
 from credal_engine.graphs.formats.network import Levels, Structure, Tables, complete_network
 from credal_engine.graphs.formats.xmlbif import format_xmlbif, parse_xmlbif
-from credal_engine.tables.decoding import from_start, open_text
+from credal_engine.tables.io.decoding import from_start, open_text
 from credal_engine.tables.text import listed, match_names
 
 XML_SUFFIXES = (".xml", ".bifxml", ".xmlbif")

@@ -19,7 +19,7 @@ from credal_engine.prediction.predictions import Predictions as Predictions
 from credal_engine.settings.conditions import decides_jointly
 from credal_engine.settings.ensemble import hull_notes
 from credal_engine.settings.values import Settings
-from credal_engine.tables.columns import Column
+from credal_engine.tables.columns.column import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table

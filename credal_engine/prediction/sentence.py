@@ -6,7 +6,7 @@ import numpy as np
 
 from credal_engine.settings.conditions import is_credal
 from credal_engine.settings.values import Settings
-from credal_engine.tables.numbers import is_number
+from credal_engine.tables.columns.numbers import is_number
 
 _CRITERIA = {
     "maximin": "worst case",

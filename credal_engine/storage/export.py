@@ -14,7 +14,7 @@ from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictor import Predictions
 from credal_engine.settings.summary import summary
 from credal_engine.settings.values import Settings
-from credal_engine.tables.writing import write_table
+from credal_engine.tables.io.writing import write_table
 
 _CHUNK_CELLS = 400_000
 

@@ -19,7 +19,7 @@ from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.conditions import is_generative
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
-from credal_engine.tables.columns import Column
+from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
 
 MODEL_FORMAT = Format("model", 1)

@@ -18,7 +18,7 @@ from credal_engine.storage.carrying import altered_labels, carried_to_dataset
 from credal_engine.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 

@@ -16,7 +16,7 @@ from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.conditions import uses_cuts
 from credal_engine.settings.values import Settings
 from credal_engine.storage.shell import command_line
-from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
 from credal_engine.tables.table import GUESS, ReadOptions, Table

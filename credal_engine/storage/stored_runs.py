@@ -18,7 +18,7 @@ from credal_engine.storage.model_file import (
     store_joint,
     store_predictor,
 )
-from credal_engine.tables.columns import Column, ColumnEdit
+from credal_engine.tables.columns.column import Column, ColumnEdit
 from credal_engine.tables.dataset import Dataset, with_known_columns
 from credal_engine.tables.table import Table
 

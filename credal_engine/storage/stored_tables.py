@@ -17,9 +17,9 @@ import pandas as pd
 from credal_engine.core.arrays import Array
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.coded import Coded
-from credal_engine.tables.packed import cells_of, typed_column
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.coded import Coded
+from credal_engine.tables.io.packed import cells_of, typed_column
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import Declared, ReadOptions, Table
 
 

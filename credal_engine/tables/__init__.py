@@ -1,1 +1,1 @@
-"""Reading files, column kinds and roles, encoding, cuts, and writing tables."""
+"""A table as typed, the dataset made from it, and the rows that models see."""

@@ -11,12 +11,12 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.blocks import watched
-from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
-from credal_engine.tables.describing import describe, markers_of
+from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.describing import describe, markers_of
+from credal_engine.tables.columns.guessing import class_problem, continuous_values
+from credal_engine.tables.columns.packed_contents import contents_of
 from credal_engine.tables.encoding import encode
-from credal_engine.tables.guessing import class_problem, continuous_values
-from credal_engine.tables.packed_contents import contents_of
+from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, quoted

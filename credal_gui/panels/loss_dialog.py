@@ -24,7 +24,12 @@ from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss, zero_one
 from credal_engine.decisions.loss_file import loss_from_grid, read_loss, write_loss
-from credal_engine.tables.numbers import decimal_evidence, is_number, number_text, parse_number
+from credal_engine.tables.columns.numbers import (
+    decimal_evidence,
+    is_number,
+    number_text,
+    parse_number,
+)
 from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save

@@ -16,7 +16,7 @@ from credal_engine.settings.declaration import Stage
 from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
 from credal_engine.storage.carrying import altered_labels, carried_to_dataset
-from credal_engine.tables.columns import Column
+from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import Dataset
 from credal_gui.state.activity import Activity
 from credal_gui.state.carrying import carried_to_stale

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
-from credal_engine.tables.columns import SET_ASIDE, ColumnEdit
+from credal_engine.tables.columns.column import SET_ASIDE, ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import ReadOptions
 from credal_gui.state.activity import Activity

@@ -15,7 +15,7 @@ from credal_engine.storage.model_file import load_model, save_model
 from credal_engine.storage.report import write_report
 from credal_engine.storage.suffixes import MODEL_SUFFIX
 from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import GUESS, ReadOptions, Table
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.opening import ReadFailure, or_failure, read_dataset

@@ -8,7 +8,7 @@ from typing import TypeVar
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import ReadOptions
 
 _Result = TypeVar("_Result")

@@ -8,7 +8,7 @@ from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.tables.contents import Contents
+from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, fold
 from credal_gui.state.deciding import Outcome

@@ -17,7 +17,7 @@ _LIBRARIES = (
     "credal_engine.storage.model_file",
     "credal_engine.storage.project_file",
     "credal_engine.storage.report",
-    "credal_engine.tables.reading",
+    "credal_engine.tables.io.reading",
 )
 
 

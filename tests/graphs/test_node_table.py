@@ -10,7 +10,7 @@ from credal_engine.models.network.network_data import NetworkData
 from credal_engine.models.network.node_table import count_node, estimates, export_network, intervals
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from tests.graphs.sampling import linked
 
 ROWS = ("d,f,A", "d,g,A", "e,g,A", "d,f,B", "e,g,B", "d,f,C", "e,f,C", "e,g,C", "?,g,C", "e,g,")

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_gui.panels.network.panel import NetworkPanel
 from tests.gui.driving import click, drag
 from tests.gui.file_picking import pick_file

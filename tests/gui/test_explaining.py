@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 from credal_engine.evaluation.training import train
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import table_from_frame
 from credal_gui.panels.inspector.case_table import SETTLES, VALUE
 from credal_gui.panels.inspector.panel import InspectorPanel

@@ -7,7 +7,7 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from tests.gui.network_tab import Tab
 from tests.gui.test_several_targets import DRUGS
 

@@ -24,7 +24,7 @@ from credal_engine.models.classifier import Classifier
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
 from credal_engine.storage.stored_tables import fingerprint
-from credal_engine.tables import describing
+from credal_engine.tables.columns import describing
 from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import (
     DASHED,

@@ -1,6 +1,6 @@
 import pytest
 
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import ReadOptions
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
-from credal_engine.tables.cuts import apply_cuts, cut_points, range_names
+from credal_engine.tables.columns.cuts import apply_cuts, cut_points, range_names
 from credal_engine.tables.rows import CutRule
 from tests.support import reference, shared
 

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns import Column, ColumnEdit
+from credal_engine.tables.columns.column import Column, ColumnEdit
+from credal_engine.tables.columns.numbers import parse_number
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_labels, encode_rows
-from credal_engine.tables.numbers import parse_number
 from credal_engine.tables.rows import CutRule
 from credal_engine.tables.table import ReadOptions, table_from_frame
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from credal_engine.core.errors import InputError
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import ReadOptions
 from tests.damage import seeded
 

@@ -5,11 +5,11 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables import delimited, reading
-from credal_engine.tables.columns import Column
+from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.reading import read_chunks, read_table
+from credal_engine.tables.io import delimited, reading
+from credal_engine.tables.io.reading import read_chunks, read_table
 from credal_engine.tables.table import ReadOptions
 
 FEATURES = [Column("x", "numeric", "feature"), Column("town", "categorical", "feature", ("Ås",))]

@@ -11,15 +11,15 @@ import pytest
 
 from credal_engine.core.job import UNWATCHED
 from credal_engine.storage.stored_tables import fingerprint, restore_table, store_table
-from credal_engine.tables import delimited
-from credal_engine.tables.coded import Coded
-from credal_engine.tables.columns import ColumnEdit
+from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.digits import plain_numbers
 from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.packed import PackedCells
-from credal_engine.tables.reading import read_chunks, read_table
-from credal_engine.tables.writing import write_table
+from credal_engine.tables.io import delimited
+from credal_engine.tables.io.coded import Coded
+from credal_engine.tables.io.digits import plain_numbers
+from credal_engine.tables.io.packed import PackedCells
+from credal_engine.tables.io.reading import read_chunks, read_table
+from credal_engine.tables.io.writing import write_table
 
 STYLES = ("{!r}", "{:.6f}", "{:.18e}", "{:+.3E}", "{:09.2f}", "{:.0f}", "{:.21f}", "{:.4f} ")
 ODD = (

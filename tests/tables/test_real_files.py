@@ -6,7 +6,7 @@ import pytest
 
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_labels, encode_rows
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from tests.support import shared
 
 

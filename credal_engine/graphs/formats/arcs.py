@@ -11,8 +11,8 @@ import pandas as pd
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.formats.network import Structure
+from credal_engine.tables.io.writing import write_table
 from credal_engine.tables.text import clean, fold
-from credal_engine.tables.writing import write_table
 
 if TYPE_CHECKING:
     from _csv import Reader

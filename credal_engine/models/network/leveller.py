@@ -12,7 +12,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.graphs.coded import CodedData
 from credal_engine.settings.values import Settings
-from credal_engine.tables.cuts import apply_cuts, cut_points, range_names
+from credal_engine.tables.columns.cuts import apply_cuts, cut_points, range_names
 from credal_engine.tables.rows import CutRule, Rows, Variable
 from credal_engine.tables.text import listed
 

@@ -16,7 +16,7 @@ from credal_engine.storage.report import results
 from credal_engine.storage.report.graph import graph_picture
 from credal_engine.storage.report.markup import bullets, hint, section, table, tag
 from credal_engine.storage.report.undecided import undecided_section
-from credal_engine.tables.columns import SET_ASIDE, Column
+from credal_engine.tables.columns.column import SET_ASIDE, Column
 from credal_engine.tables.text import counted, listed
 
 _MOST_COLUMNS = 200

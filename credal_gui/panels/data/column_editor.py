@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.numbers import number_text
 from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.numbers import number_text
 from credal_engine.tables.rows import CutRule
 from credal_engine.tables.text import listed
 from credal_gui.panels.data.preview import KINDS, ROLES

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
-from credal_engine.tables.cuts import cut_points
+from credal_engine.tables.columns.cuts import cut_points
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
 from credal_gui.plots.histogram import Distribution

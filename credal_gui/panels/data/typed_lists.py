@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.numbers import decimal_evidence, parse_number
+from credal_engine.tables.columns.numbers import decimal_evidence, parse_number
 from credal_engine.tables.text import quoted
 
 MOST_CUTS = 99

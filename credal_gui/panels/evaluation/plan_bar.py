@@ -9,7 +9,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
 
 from credal_engine.evaluation.plan import MAX_REPEATS, Plan
-from credal_engine.tables.reading import read_table
+from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import Table
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.widgets.banner import Banner

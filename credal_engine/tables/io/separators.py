@@ -10,8 +10,8 @@ from functools import cache
 from itertools import zip_longest
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.blocks import Record
-from credal_engine.tables.numbers import is_number
+from credal_engine.tables.columns.numbers import is_number
+from credal_engine.tables.io.blocks import Record
 from credal_engine.tables.text import fold
 
 # In a tie the earlier wins: commas are the likeliest to be part of a value.

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.blocks import Record
-from credal_engine.tables.numbers import is_number
+from credal_engine.tables.columns.numbers import is_number
+from credal_engine.tables.io.blocks import Record
 from credal_engine.tables.table import ReadOptions, check_width, header_names
 from credal_engine.tables.text import MISSING_MARKERS, clean, counted, fold, quoted
 

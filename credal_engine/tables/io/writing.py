@@ -16,7 +16,7 @@ import pandas as pd
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.csv_lines import lines
+from credal_engine.tables.io.csv_lines import lines
 from credal_engine.tables.text import FORMULA_STARTS
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl")

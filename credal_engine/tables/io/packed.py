@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.extensions import ExtensionArray, ExtensionDtype
 
 from credal_engine.core.arrays import Array
-from credal_engine.tables.coded import Coded
+from credal_engine.tables.io.coded import Coded
 from credal_engine.tables.table import text_column
 
 

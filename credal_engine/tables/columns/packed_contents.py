@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Bools, Floats, Ints
-from credal_engine.tables.contents import Contents, Span
-from credal_engine.tables.digits import plain_numbers
-from credal_engine.tables.packed import typed_column
+from credal_engine.tables.columns.contents import Contents, Span
+from credal_engine.tables.io.digits import plain_numbers
+from credal_engine.tables.io.packed import typed_column
 from credal_engine.tables.table import Table, text_column
 
 

@@ -13,14 +13,14 @@ import pandas as pd
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.blocks import Block, Record, Source, in_blocks
-from credal_engine.tables.coded import Coded
-from credal_engine.tables.decoding import from_start, share_read
-from credal_engine.tables.digits import CELL_BYTES
-from credal_engine.tables.layout import HEAD_RECORDS, find_layout
-from credal_engine.tables.separators import Splitter, choose_splitter
+from credal_engine.tables.io.blocks import Block, Record, Source, in_blocks
+from credal_engine.tables.io.coded import Coded
+from credal_engine.tables.io.decoding import from_start, share_read
+from credal_engine.tables.io.digits import CELL_BYTES
+from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
+from credal_engine.tables.io.separators import Splitter, choose_splitter
+from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import ReadOptions
-from credal_engine.tables.tidying import LineNotes
 
 _BLOCK_CHARACTERS = 8_000_000
 _HEAD_CHARACTERS = 1_000_000

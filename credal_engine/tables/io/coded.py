@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Ints
-from credal_engine.tables import digits
+from credal_engine.tables.io import digits
 
 _SLICE = 50_000
 

@@ -11,7 +11,7 @@ import chardet
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.blocks import watched
+from credal_engine.tables.io.blocks import watched
 
 
 @contextmanager

@@ -9,13 +9,13 @@ from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, Shee
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.blocks import Record, Source, in_blocks, watched
-from credal_engine.tables.decimal_mark import assumption, guess_decimal
-from credal_engine.tables.layout import HEAD_RECORDS, find_layout
-from credal_engine.tables.numbers import decimal_evidence
+from credal_engine.tables.columns.numbers import decimal_evidence
+from credal_engine.tables.io.blocks import Record, Source, in_blocks, watched
+from credal_engine.tables.io.decimal_mark import assumption, guess_decimal
+from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
+from credal_engine.tables.io.workbook_limits import check_workbook
 from credal_engine.tables.table import ReadOptions
 from credal_engine.tables.text import listed, match_names, quoted
-from credal_engine.tables.workbook_limits import check_workbook
 
 
 def open_workbook(path: Path, options: ReadOptions, expected: Sequence[str], job: Job) -> Source:

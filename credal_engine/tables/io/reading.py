@@ -12,12 +12,14 @@ from pandas.api.extensions import ExtensionArray
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.arff import is_arff, open_arff
-from credal_engine.tables.blocks import Block, Source, join
-from credal_engine.tables.decimal_mark import guess_decimal, telling_texts
-from credal_engine.tables.decoding import open_text
-from credal_engine.tables.delimited import open_delimited
-from credal_engine.tables.packed import cells_of
+from credal_engine.tables.io.arff import is_arff, open_arff
+from credal_engine.tables.io.blocks import Block, Source, join
+from credal_engine.tables.io.decimal_mark import guess_decimal, telling_texts
+from credal_engine.tables.io.decoding import open_text
+from credal_engine.tables.io.delimited import open_delimited
+from credal_engine.tables.io.packed import cells_of
+from credal_engine.tables.io.tidying import LineNotes, tidy
+from credal_engine.tables.io.workbooks import open_workbook
 from credal_engine.tables.table import (
     GUESS,
     MAX_FILE_BYTES,
@@ -26,8 +28,6 @@ from credal_engine.tables.table import (
     line_word,
     unique_names,
 )
-from credal_engine.tables.tidying import LineNotes, tidy
-from credal_engine.tables.workbooks import open_workbook
 
 STREAM_DETECTION_BYTES = 128 * 1024**2
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

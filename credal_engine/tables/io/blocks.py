@@ -12,7 +12,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.coded import Coded
+from credal_engine.tables.io.coded import Coded
 from credal_engine.tables.table import Declared, Format, ReadOptions
 
 _Result = TypeVar("_Result")

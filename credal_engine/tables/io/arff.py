@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.blocks import Record, Source, in_blocks
-from credal_engine.tables.decoding import from_start, share_read
+from credal_engine.tables.io.blocks import Record, Source, in_blocks
+from credal_engine.tables.io.decoding import from_start, share_read
+from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import (
     Declared,
     ReadOptions,
@@ -16,7 +17,6 @@ from credal_engine.tables.table import (
     unique_names,
 )
 from credal_engine.tables.text import quoted
-from credal_engine.tables.tidying import LineNotes
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)

@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
-from credal_engine.tables.numbers import (
+from credal_engine.tables.columns.numbers import (
     decimal_evidence,
     level_text,
     number_text,
     other_mark,
     parse_numbers,
 )
-from credal_engine.tables.packed import typed_column
+from credal_engine.tables.io.packed import typed_column
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
 

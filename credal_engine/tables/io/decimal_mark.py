@@ -6,9 +6,9 @@ from itertools import islice
 
 import numpy as np
 
-from credal_engine.tables.blocks import Block
-from credal_engine.tables.coded import Coded
-from credal_engine.tables.numbers import decimal_evidence
+from credal_engine.tables.columns.numbers import decimal_evidence
+from credal_engine.tables.io.blocks import Block
+from credal_engine.tables.io.coded import Coded
 from credal_engine.tables.text import quoted
 
 _TEXTS_EXAMINED = 4_000

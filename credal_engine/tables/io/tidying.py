@@ -8,8 +8,8 @@ from itertools import chain, pairwise
 import numpy as np
 
 from credal_engine.core.arrays import Bools
-from credal_engine.tables.blocks import Block
-from credal_engine.tables.numbers import decimal_evidence, is_number, parse_numbers
+from credal_engine.tables.columns.numbers import decimal_evidence, is_number, parse_numbers
+from credal_engine.tables.io.blocks import Block
 from credal_engine.tables.text import fold
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")

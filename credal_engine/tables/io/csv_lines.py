@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Floats, Ints
-from credal_engine.tables.digits import byte_grid, digit_grid, spell
-from credal_engine.tables.packed import PackedCells
+from credal_engine.tables.io.digits import byte_grid, digit_grid, spell
+from credal_engine.tables.io.packed import PackedCells
 
 _MOST_GRID_BYTES = 8_000_000
 # UTF-8 never uses this byte, so it can stand in for a zero within a text.

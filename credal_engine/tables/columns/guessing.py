@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from credal_engine.tables.columns import Role
-from credal_engine.tables.contents import Contents
-from credal_engine.tables.numbers import is_number
+from credal_engine.tables.columns.column import Role
+from credal_engine.tables.columns.contents import Contents
+from credal_engine.tables.columns.numbers import is_number
 from credal_engine.tables.rows import Kind
 from credal_engine.tables.table import MAX_CLASSES
 

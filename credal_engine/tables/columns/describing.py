@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from credal_engine.tables.columns import Column, ColumnEdit, Role, Scale
-from credal_engine.tables.contents import Contents
-from credal_engine.tables.decimal_mark import assumption
-from credal_engine.tables.guessing import guess_kind, guess_role
-from credal_engine.tables.numbers import level_text
+from credal_engine.tables.columns.column import Column, ColumnEdit, Role, Scale
+from credal_engine.tables.columns.contents import Contents
+from credal_engine.tables.columns.guessing import guess_kind, guess_role
+from credal_engine.tables.columns.numbers import level_text
+from credal_engine.tables.io.decimal_mark import assumption
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import (
     MISSING_MARKERS,

@@ -1,0 +1,1 @@
+"""What a column holds: its values, numbers, kind, role and cuts."""
