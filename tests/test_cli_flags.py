@@ -79,6 +79,7 @@ def test_an_idle_flag_leaves_the_chosen_caution_alone(credal):
         ("structure", "-o absent/arcs.csv", "cannot be written"),
         ("train", "-o arcs.csv", "not a table"),
         ("evaluate", "--structure arcs.csv -o arcs.csv", "also an input"),
+        ("evaluate", "--structure arcs.csv -o absent/../arcs.csv", "also an input"),
         ("evaluate", "--test unlabelled.csv", "has no labels"),
         ("evaluate", "--test arcs.csv", "lacks the columns"),
     ],

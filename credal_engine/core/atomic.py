@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -28,6 +28,16 @@ def check_writable(path: str | Path) -> None:
     """Fail now as `atomic_write` would later, and leave nothing behind."""
     with _draft_for(path) as (draft, _):
         draft.touch(exist_ok=False)
+
+
+def check_not_an_input(path: str | Path, inputs: Iterable[str | Path]) -> None:
+    """Refuse to write over one of `inputs`, under any of its names."""
+    # Like `atomic_write`, this takes "absent/../data.csv" for "data.csv".
+    destination = os.path.realpath(path)
+    for each in inputs:
+        with suppress(OSError):
+            if Path(each).samefile(destination):
+                raise InputError(f"{path}: is also an input; choose another name for the output")
 
 
 @contextmanager

@@ -1,11 +1,12 @@
 """Saving any plot as PNG or SVG."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QPoint, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView, QMenu, QWidget
 
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
@@ -18,7 +19,17 @@ _PNG_SCALE = 2
 def offer_saving(plot: QWidget, name: str) -> None:
     """Give a plot a context menu that saves it. `name` is the file name to suggest."""
     plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-    _SaveMenu(plot, name)
+    plot.customContextMenuRequested.connect(partial(_open_menu, plot, name))
+
+
+def _open_menu(plot: QWidget, name: str, at: QPoint) -> None:
+    menu = QMenu(plot)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    for kind in ("PNG", "SVG"):
+        filters, save = [f"{kind} picture (*.{kind.lower()})"], partial(save_picture, plot)
+        ask = partial(ask_to_save, plot, "Save plot", filters, Path(name), save)
+        menu.addAction(f"Save as {kind}…", ask)
+    menu.popup(plot.mapToGlobal(at))
 
 
 def save_picture(plot: QWidget, path: str | Path) -> None:
@@ -58,36 +69,3 @@ def _draw(plot: QWidget, painter: QPainter) -> None:
                 item.setCacheMode(mode)
         else:
             plot.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
-
-
-class _SaveMenu(QMenu):
-    def __init__(self, plot: QWidget, name: str) -> None:
-        super().__init__(plot)
-        self._name = name
-        self.addAction("Save as PNG…", self._save_png)
-        self.addAction("Save as SVG…", self._save_svg)
-        plot.customContextMenuRequested.connect(self._open)
-
-    def _open(self, at: QPoint) -> None:
-        self.popup(self._plot.mapToGlobal(at))
-
-    @property
-    def _plot(self) -> QWidget:
-        plot = self.parentWidget()
-        assert plot is not None
-        return plot
-
-    def _save_png(self) -> None:
-        ask_to_save(self._plot, "Save plot", ["PNG picture (*.png)"], Path(self._name), self._save)
-
-    def _save_svg(self) -> None:
-        ask_to_save(self._plot, "Save plot", ["SVG picture (*.svg)"], Path(self._name), self._save)
-
-    def _save(self, path: Path) -> None:
-        try:
-            save_picture(self._plot, path)
-        except InputError as error:
-            box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", str(error), parent=self._plot)
-            box.setTextFormat(Qt.TextFormat.PlainText)
-            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            box.open()

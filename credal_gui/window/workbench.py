@@ -20,7 +20,7 @@ from credal_gui.state.files import Files
 from credal_gui.state.projects import Projects
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
-from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
+from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save, inputs_of
 from credal_gui.widgets.file_kinds import EXPORTS, MODELS, REPORTS, TABLES
 from credal_gui.window.commands import Commands
 from credal_gui.window.keeping import Keeper
@@ -55,6 +55,7 @@ class Workbench(QObject):
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
         self.read_failure, self.remarks = ReadFailureBanner(), Banner("warning")
         self.projects.remarked.connect(self.remarks.say)
+        self.projects.saved.connect(lambda path: inputs_of(window).add(path))
         self.projects.changed.connect(self._enable_commands)
         self.page.network.document.changed.connect(self._show_modified)
         self._inputs: tuple[object, ...] = ()
@@ -146,6 +147,17 @@ class Workbench(QObject):
         if path not in _COMPANIONS:
             self._preferences.add_recent(path)
         self.page.show_first_tab()
+        self._protect_inputs(path)
+
+    def _protect_inputs(self, opened: Path) -> None:
+        """A project brings tables of its own. Files chosen later add themselves."""
+        inputs = inputs_of(self._window)
+        inputs.clear()
+        inputs.add(opened)
+        for work in (self.analysis, *self.analysis.history.runs):
+            for table in (None if work.dataset is None else work.dataset.table, work.plan.test):
+                if table is not None and table.source:
+                    inputs.add(table.source)
 
     def _refresh(self) -> None:
         analysis = self.analysis

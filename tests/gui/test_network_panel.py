@@ -108,9 +108,6 @@ def test_bad_files_get_a_message_and_lose_nothing(tab, tmp_path):
     tab.press("import")
     tab.answer(tmp_path / "bad.csv")
     assert tab.message.startswith('bad.csv: no column is called "z"')
-    tab.panel.exchange.export(tab.dataset.table.source)
-    tab.settle()
-    assert "is the open table" in tab.message
     assert (tab.edits, tab.arcs) == ([], NAIVE)
 
 

@@ -65,11 +65,8 @@ class Exchange(QObject):
     def export(self, path: Path) -> None:
         editor, dataset = self._editor, self.dataset
         dag, settings = editor.drawing.dag, editor.document.settings
-        source = dataset.table.source if dataset else None
 
         def write(job: Job) -> None:
-            if source and source.exists() and path.exists() and path.samefile(source):
-                raise InputError(f"{path.name}: is the open table; choose another name")
             if dataset is None:
                 write_graph(dag, path)
             else:
