@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from credal_engine.evaluation.measures import measure
-from credal_engine.prediction.forecast import Decision
+from credal_engine.measures.sets import measure
+from credal_engine.prediction.decision import Decision
 
 CALIBRATION_SHARE = 0.25
 

@@ -10,7 +10,7 @@ from sklearn.model_selection import StratifiedKFold, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from credal_engine.estimators.neural import NeuralClassifier
+from credal_engine.estimators.classifiers import NeuralClassifier
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 

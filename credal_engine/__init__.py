@@ -1,44 +1,20 @@
 """Credal classification: sets of classes and probability intervals.
 
-The names below are the public API. Each is imported when first used, so that the command line
+`__init__.pyi` lists the public API. Each name is imported when first used, so that the command line
 and the window start without waiting for scikit-learn or the compiler.
 """
 
+import ast
 from importlib import import_module
+from importlib.resources import files
 from typing import Any
 
 _HOMES = {
-    "AodeClassifier": "estimators.networks",
-    "AutoClassifier": "estimators.ensembles",
-    "ColumnEdit": "tables.columns.column",
-    "CredalEnsemble": "estimators.wrappers",
-    "CredalMembers": "estimators.wrappers",
-    "CutRule": "tables.rows",
-    "Dag": "graphs.dag",
-    "ForestClassifier": "estimators.ensembles",
-    "InputError": "core.errors",
-    "Loss": "decisions.loss",
-    "NetworkClassifier": "estimators.networks",
-    "NeuralClassifier": "estimators.neural",
-    "Plan": "evaluation.plan",
-    "Project": "storage.project_file",
-    "ReadOptions": "tables.table",
-    "Settings": "settings.values",
-    "TreeClassifier": "estimators.trees",
-    "cross_validate": "evaluation.validation",
-    "export_predictions": "storage.export",
-    "load_model": "storage.model_file",
-    "load_project": "storage.project_file",
-    "prepare": "tables.dataset",
-    "read_table": "tables.io.reading",
-    "save_model": "storage.model_file",
-    "save_project": "storage.project_file",
-    "train": "evaluation.training",
-    "u65_scorer": "estimators.scorers",
-    "u80_scorer": "estimators.scorers",
-    "write_report": "storage.report",
+    name.name: line.module
+    for line in ast.parse(files(__name__).joinpath("__init__.pyi").read_bytes()).body
+    if isinstance(line, ast.ImportFrom)
+    for name in line.names
 }
-
 __all__ = list(_HOMES)
 
 

@@ -2,11 +2,13 @@
 
 import numpy as np
 
+from credal_engine.core.job import UNWATCHED
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training.fitting import fit_classifier
+from credal_engine.training_data.data import TrainingData
 
 
 def categorical(name, levels):
@@ -20,11 +22,14 @@ def rows_of(codes, levels):
     return Rows(variables, tuple(codes.T), len(codes))
 
 
+def fitted(rows, labels, target, settings, job=UNWATCHED):
+    return fit_classifier(TrainingData(rows, (target,), (np.asarray(labels),)), settings, job)
+
+
 def forecast_of(train, labels, test, levels, classes, **given):
     settings, target = Settings(**given), categorical("y", classes)
-    classifier = Classifier.fit(rows_of(train, levels), np.asarray(labels), target, settings)
-    everything = Assignment(classifier, np.arange(len(test)))
-    return Forecast(target, rows_of(test, levels), None, [everything], settings), settings
+    classifier = fitted(rows_of(train, levels), labels, target, settings)
+    return Forecast.by(classifier, target, rows_of(test, levels), settings), settings
 
 
 def random_table(random, size, levels, classes, gaps=0.0):

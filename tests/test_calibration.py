@@ -14,12 +14,12 @@ from credal_engine import (
     train,
 )
 from credal_engine.core.job import UNWATCHED
-from credal_engine.evaluation.calibration import caution_grid, choose_caution
-from credal_engine.evaluation.measures import measure
-from credal_engine.evaluation.training import fit_classifier
-from credal_engine.prediction.forecast import Assignment, Forecast
-from credal_engine.storage.export import export_frames
+from credal_engine.measures.sets import measure
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.reporting.export import export_frames
 from credal_engine.tables.table import table_from_frame
+from credal_engine.training.choosing_caution import caution_grid, choose_caution
+from tests import builders
 from tests.builders import categorical, forecast_of, random_table, rows_of
 from tests.support import SAMPLES
 
@@ -82,9 +82,8 @@ def test_a_held_out_split_covers_new_rows_at_the_stated_rate():
     target, levels, covered = categorical("y", 3), LEVELS[:4], []
     for seed in range(60):
         codes, labels = random_table(np.random.default_rng(seed), 456, levels, 3)
-        classifier = fit_classifier(rows_of(codes[:156], levels), labels[:156], target, settings)
-        fresh = [Assignment(classifier, np.arange(300))]
-        forecast = Forecast(target, rows_of(codes[156:], levels), None, fresh, settings)
+        classifier = builders.fitted(rows_of(codes[:156], levels), labels[:156], target, settings)
+        forecast = Forecast.by(classifier, target, rows_of(codes[156:], levels), settings)
         covered.append(forecast.decide(settings).covers(labels[156:]).mean())
     assert classifier.choice.exact
     assert 0.885 < np.mean(covered) < 0.93
@@ -94,10 +93,10 @@ def test_each_fold_chooses_without_its_test_rows(clinic):
     run = cross_validate(clinic, Settings(coverage=0.9), Plan(folds=3))
     forecast = run.predictions.forecasts[0]
     sets = forecast.decide(run.settings).sets
-    for part in forecast.parts[:3]:
+    for part in forecast.by_fold[:3]:
         labels = forecast.truth.copy()
         labels[part.source] = -1
-        alone = fit_classifier(clinic.rows(), labels, forecast.target, run.settings)
+        alone = builders.fitted(clinic.rows(), labels, forecast.target, run.settings)
         assert alone.choice == part.classifier.choice
         assert (
             sets[part.source] == (forecast.plausibility[part.source] >= alone.choice.value)

@@ -16,7 +16,7 @@ def no_training(monkeypatch):
     def fit(*arguments):
         pytest.fail("training started")
 
-    monkeypatch.setattr("credal_engine.models.classifier.family", fit)
+    monkeypatch.setattr("credal_engine.models.classifier.Classifier.fit", fit)
 
 
 @pytest.mark.parametrize(
@@ -108,3 +108,17 @@ def test_a_hull_over_pure_leaves_gets_a_note(credal, first, warned):
     credal("train", CLINIC, *FOREST[:4], "--aggregate", first, "-o", "m.credal")
     outcome = credal("predict", "m.credal", CLINIC, "--aggregate", "hull")
     assert ("Train the forest as a hull" in outcome.err) == warned
+
+
+def test_the_seed_of_a_calibration_hold_out_counts_and_is_saved(credal):
+    from credal_engine import load_model
+
+    flags = (SAMPLES / "plant_clinic.csv", "--coverage", 0.9, "-o", "m.credal")
+    alphas = set()
+    for seed in (1, 2):
+        outcome = credal("train", *flags, "--calibrate-on", "holdout", "--model-seed", seed)
+        assert "no effect" not in outcome.err
+        assert load_model("m.credal").settings["model_seed"] == seed
+        alphas.add(load_model("m.credal").settings["alpha"])
+    assert len(alphas) == 2
+    assert "--model-seed has no effect" in credal("train", *flags, "--model-seed", 1).err

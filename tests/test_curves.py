@@ -9,7 +9,7 @@ from credal_engine.evaluation import curves as curves_module
 from credal_engine.evaluation.breakdown import UNSEEN_CLASS, Tally, break_down, size_groups
 from credal_engine.evaluation.curves import caution_curves, series
 from credal_engine.evaluation.learning_curve import balanced_order, learning_curve
-from credal_engine.evaluation.target_measures import Judged, judge
+from credal_engine.measures.targets import Judged, judge
 from credal_engine.prediction.decision import Decision
 from credal_engine.tables.table import table_from_frame
 from tests.builders import categorical

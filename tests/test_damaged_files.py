@@ -19,8 +19,8 @@ from credal_engine import (
     train,
 )
 from credal_engine.decisions.loss_file import read_loss
+from credal_engine.reporting.export import export_frames
 from credal_engine.storage.archive import read_archive, write_archive
-from credal_engine.storage.export import export_frames
 from credal_engine.storage.model_file import MODEL_FORMAT
 from credal_engine.storage.project_file import PROJECT_FORMAT, Project, load_project, save_project
 from credal_engine.tables.io.writing import write_csv

@@ -5,11 +5,11 @@ import pytest
 from credal_engine import InputError, Plan, Settings, cross_validate, prepare, read_table
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.evaluation.measures import measure
-from credal_engine.evaluation.noise import noisy_codes
-from credal_engine.models.network.count_table import CountTable
-from credal_engine.prediction.forecast import Decision
+from credal_engine.families.network.count_table import CountTable
+from credal_engine.measures.sets import measure
+from credal_engine.prediction.decision import Decision
 from credal_engine.tables.table import table_from_frame
+from credal_engine.training_data.noise import noisy_codes
 from tests.support import SAMPLES, shared
 
 

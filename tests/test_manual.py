@@ -9,7 +9,13 @@ import pytest
 from tests.support import ROOT, SAMPLES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_EXAMPLES = ["README.md", "docs/tutorial.md", "docs/command-line.md", "docs/python.md"]
+WITH_EXAMPLES = [
+    "README.md",
+    "docs/tutorial.md",
+    "docs/command-line.md",
+    "docs/python.md",
+    "docs/reference.md",
+]
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES)

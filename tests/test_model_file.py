@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from credal_engine import InputError, Settings, load_model, prepare, read_table, save_model, train
-from credal_engine.storage.export import export_frames
+from credal_engine.reporting.export import export_frames
 from tests.support import FIXTURES, SAMPLES
 
 PENGUINS = read_table(SAMPLES / "penguins.csv")

@@ -13,9 +13,9 @@ from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import parse_model_options
 from credal_engine.core.errors import InputError
 from credal_engine.evaluation.comparison import Comparison, compare
-from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
 from credal_engine.evaluation.run_names import plan_name, run_names
 from credal_engine.evaluation.validation import cross_validate
+from credal_engine.measures.sets import ALL_MEASURES, measure_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.text import quoted

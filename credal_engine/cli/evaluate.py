@@ -8,10 +8,10 @@ from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
-from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import cross_validate
-from credal_engine.storage.export import export_predictions
+from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.reporting.export import export_predictions
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import check_suffix

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 
 from credal_engine.evaluation.plan import Plan
+from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
 
 _SINGLE_CLASS_RULES = ("bayes", "maximin", "maximax", "hurwicz")
@@ -23,9 +23,9 @@ def _shortfall(setting: Setting, settings: Settings) -> str | None:
         return "has no effect with this model and rule"
     if setting.slider and setting is not settings.caution:
         return "changes only the intervals, since this rule does not use them"
-    if setting.slider and settings["tune"] != "none":
+    if setting.slider and settings.is_tuned:
         return "has no effect, since training chooses the caution value"
-    if setting.name == "hand_over" and settings["rule"] in _SINGLE_CLASS_RULES:
+    if setting.name == "hand_over" and settings.decision.rule in _SINGLE_CLASS_RULES:
         return "only breaks ties, since this rule picks a single class"
     return None
 

@@ -13,9 +13,8 @@ from credal_engine.decisions.loss import Loss
 from credal_engine.decisions.loss_file import read_loss
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
+from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.conditions import uses_cuts
-from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
@@ -32,7 +31,7 @@ def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     # A caution value that shapes the model has an effect whatever decides the sets.
     shaping = {setting.follows for setting in settings.in_force()}
     say(idle_flag_notes(given.keys() - shaping, settings))
-    if options.cut and not uses_cuts(settings):
+    if options.cut and not settings.cuts_numbers:
         say(["--cut has no effect with this model."])
     return settings
 
@@ -50,7 +49,7 @@ def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) ->
     say(idle_flag_notes(given, settings))
     if settings.redo_from(by_hand) is None:
         return trained
-    if trained["tune"] != "none":
+    if trained.is_tuned:
         say(["The caution value chosen in training, and its guarantee, no longer apply."])
     return settings
 

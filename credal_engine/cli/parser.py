@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from credal_engine.core.errors import InputError
+from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
 
 

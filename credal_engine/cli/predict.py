@@ -12,8 +12,7 @@ from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import with_flags
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.ensemble import hull_notes
-from credal_engine.storage.export import export_frames, settings_sheet
+from credal_engine.reporting.export import export_frames, settings_sheet
 from credal_engine.storage.model_file import load_model
 from credal_engine.tables.io.reading import read_chunks
 from credal_engine.tables.io.writing import write_csv, write_table
@@ -55,4 +54,4 @@ def run(options: Namespace) -> None:
             write_table(options.output, frames(), settings=sheet)
         else:
             write_csv(sys.stdout.buffer, frames())
-    say((*notes, *hull_notes(settings), *approximations, *flag_notes(flagged)))
+    say((*notes, *settings.notes, *approximations, *flag_notes(flagged)))

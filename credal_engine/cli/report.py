@@ -11,8 +11,8 @@ from credal_engine.cli.parser import build_parser
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.reporting.report import write_report
 from credal_engine.storage.project_file import Project, load_project
-from credal_engine.storage.report import write_report
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 
 _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler")

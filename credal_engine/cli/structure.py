@@ -6,10 +6,9 @@ from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
-from credal_engine.evaluation.training import train
+from credal_engine.families.network.node_table import export_network
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.network.node_table import export_network
-from credal_engine.settings.conditions import is_generative
+from credal_engine.training.fitting import train
 
 
 def run(options: Namespace) -> None:
@@ -17,11 +16,11 @@ def run(options: Namespace) -> None:
         dataset = open_dataset(options, job)
         settings = settings_for(options, dataset)
         several = len(dataset.targets) > 1
-        if settings["model"] != "network" and not several:
-            raise InputError(f"the model {settings['model']} has no single graph")
+        if not settings.family.has_graph and not several:
+            raise InputError(f"the model {settings.family.name} has no single graph")
         predictor = train(dataset, settings, job)
     graph, given = predictor.graph or Dag(), settings["structure"]
-    if not several or is_generative(settings):
+    if not several or settings.has_one_joint_model:
         # A drawn graph keeps its arcs to features that the model dropped as constant.
         drawn = given.arcs if isinstance(given, Dag) else ()
         graph = Dag((*graph.arcs, *drawn)).over(predictor.column_names)

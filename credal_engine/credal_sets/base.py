@@ -1,10 +1,14 @@
 """What a decision rule may ask of a batch of credal sets."""
 
 from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats
+
+if TYPE_CHECKING:
+    from credal_engine.credal_sets.profile import PairProfile
 
 TOLERANCE = 1e-9
 """Differences of probability, log ratio or scaled loss below this are ties."""
@@ -23,6 +27,9 @@ def class_costs(loss: Floats) -> Floats | None:
 
 class CredalSets(ABC):
     """A loss is `[predicted, true]`, scaled so that its entries span at most about 1."""
+
+    has_outer_intervals = False
+    """Whether the intervals only contain the exact ones."""
 
     @abstractmethod
     def intervals(self, wanted: Bools | None = None) -> tuple[Floats, Floats]:
@@ -62,6 +69,14 @@ class CredalSets(ABC):
             np.stack([self.lower_expectation(row) for row in loss], axis=1),
             np.stack([-self.lower_expectation(-row) for row in loss], axis=1),
         )
+
+    def critical_alpha(self, u: int, v: int, loss: Floats) -> float | None:
+        """Of the first row: the α above which u dominates v, where a cut gives that exactly."""
+        return None
+
+    def profile(self, u: int, v: int, loss: Floats) -> "PairProfile | None":
+        """Of the first row: the profile likelihood of P(u)/P(v), where the set is a cut."""
+        return None
 
     def is_exact(self, rule: str, loss: Floats) -> bool:
         """False where the rule is answered from intervals that contain the set."""

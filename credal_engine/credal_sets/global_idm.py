@@ -32,6 +32,8 @@ class OpenFeatures(NamedTuple):
 class GlobalIdmSets(PairwiseSets):
     """`gaps[c, m]` counts training rows that may hide any level; `counts.total` includes them."""
 
+    has_outer_intervals = True
+
     def __init__(
         self,
         counts: Counts,

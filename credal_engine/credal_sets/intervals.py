@@ -62,5 +62,7 @@ class IntervalSets(CredalSets):
 class OuterIntervalSets(IntervalSets):
     """Intervals that only contain the credal set."""
 
+    has_outer_intervals = True
+
     def is_exact(self, rule: str, loss: Floats) -> bool:
         return False

@@ -6,8 +6,10 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.credal_sets import likelihood_kernels as kernels
+from credal_engine.credal_sets.base import class_costs
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.pairwise import PairwiseSets
+from credal_engine.credal_sets.profile import PairProfile
 
 
 def plausibility(counts: Counts, log_costs: Floats) -> Floats:
@@ -21,6 +23,18 @@ class LikelihoodCuts(PairwiseSets):
     def __init__(self, counts: Counts, alpha: float) -> None:
         self.counts = counts
         self.alpha = alpha
+        self.has_outer_intervals = counts.n.shape[1] > 2
+
+    def critical_alpha(self, u: int, v: int, loss: Floats) -> float | None:
+        if (costs := class_costs(loss)) is None:
+            return None
+        counts, threshold = self.counts, math.log(costs[v] / costs[u])
+        tail = kernels.log_tail(counts.n[0], counts.hit[0], counts.total[0], u, v, threshold)
+        return math.exp(tail)
+
+    def profile(self, u: int, v: int, loss: Floats) -> PairProfile:
+        costs = class_costs(loss)
+        return PairProfile(self.counts, u, v, 1.0 if costs is None else float(costs[v] / costs[u]))
 
     def critical_alphas(self, log_costs: Floats) -> Floats:
         """`[row, u, v]`: u dominates v exactly when α is above this."""

@@ -2,7 +2,8 @@
 
 import warnings
 from collections import Counter
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -12,16 +13,27 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
-from credal_engine.evaluation.training import fit_classifier
-from credal_engine.prediction.forecast import Assignment, Forecast, flag_notes
+from credal_engine.prediction.forecast import Forecast, flag_notes
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table, table_from_frame
+from credal_engine.training.fitting import fit_classifier
+from credal_engine.training_data.data import TrainingData
+
+_Class = TypeVar("_Class", bound=type)
 
 
+@dataclass_transform(kw_only_default=True, eq_default=False)
+def parameters(cls: _Class) -> _Class:
+    """Make the class's fields the keywords of its constructor, which scikit-learn reads."""
+    dataclass(cls, kw_only=True, eq=False, repr=False)
+    return cls
+
+
+@parameters
 class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Parameters are settings of the same name; None leaves one at its default.
 
@@ -30,6 +42,19 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """
 
     _model: ClassVar[str]
+
+    rule: str | None = None
+    loss: Any = None
+    credal_set: str | None = None
+    pessimism: float | None = None
+    set_score: str | None = None
+    utility: float | None = None
+    beta: float | None = None
+    tune: str | None = None
+    coverage: float | None = None
+    calibrate_on: str | None = None
+    hand_over: str | None = None
+    model_seed: int | None = None
 
     def _settings(self) -> Settings:
         given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
@@ -57,7 +82,9 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
         self._features = dataset.features
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
-        self._classifier = fit_classifier(dataset.rows(), labels, self._target, settings)
+        self._classifier = fit_classifier(
+            TrainingData(dataset.rows(), (self._target,), (labels,)), settings
+        )
         self.caution_ = self._classifier.choice.value if self._classifier.choice else None
         self._given_at_fit = self._settings()
         return self
@@ -89,8 +116,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if rows.flags:
             counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
             warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)
-        everything = Assignment(self._classifier, np.arange(len(rows)))
-        return Forecast(self._target, rows, None, [everything], settings)
+        return Forecast.by(self._classifier, self._target, rows, settings)
 
     def _table(self, X: Any, reset: bool) -> Table:
         if isinstance(X, pd.DataFrame) and (reset or hasattr(self, "feature_names_in_")):

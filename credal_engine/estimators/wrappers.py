@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 from sklearn import ensemble as ensembles
@@ -14,8 +14,8 @@ from sklearn.utils.validation import validate_data
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.models.classifier import Classifier
-from credal_engine.models.ensemble.members import MemberModel
-from credal_engine.prediction.forecast import Assignment, Forecast
+from credal_engine.models.members import MemberModel
+from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
@@ -124,14 +124,9 @@ class _Outside(MemberModel):
     def forecast(self, size: int, settings: Settings) -> Forecast:
         numbers = np.arange(size)
         rows = Rows((Variable("row", "numeric"),), (numbers,), size)
-        everything = Assignment(Classifier(self, np.arange(self.class_count)), numbers)
-        return Forecast(self._target, rows, None, [everything], settings)
-
-    @classmethod
-    def fit(cls, *given: Any, **named: Any) -> NoReturn:
-        raise InputError("members from elsewhere are neither trained nor saved here")
-
-    store = restore = fit
+        return Forecast.by(
+            Classifier(self, np.arange(self.class_count)), self._target, rows, settings
+        )
 
 
 def _members_of(ensemble: Any) -> list[Any]:

@@ -1,1 +1,1 @@
-"""Measures and cross-validation."""
+"""Testing a model on rows that it did not see, and comparing the results."""

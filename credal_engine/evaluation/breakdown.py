@@ -8,8 +8,8 @@ import pandas as pd
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.measures import Measures, measure
-from credal_engine.evaluation.target_measures import Judged
+from credal_engine.measures.sets import Measures, measure
+from credal_engine.measures.targets import Judged
 from credal_engine.prediction.decision import Decision
 
 UNSEEN_CLASS = "(not in training)"

@@ -16,10 +16,10 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import utility_worths
 from credal_engine.evaluation.curves import scored_rows
-from credal_engine.evaluation.measures import ALL_MEASURES
 from credal_engine.evaluation.plan import Plan
-from credal_engine.evaluation.target_measures import Judged, judge
 from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.measures.sets import ALL_MEASURES
+from credal_engine.measures.targets import Judged, judge
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed, quoted
 
@@ -134,7 +134,7 @@ def _units(run: Run) -> tuple[Ints, float, str]:
         rows = scored_rows(run.predictions)
         units[:, rows] = np.arange(len(rows))
         return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested rows."
-    folds = [(r, s.source) for r, each in enumerate(run.repeats) for s in each.shares if s.fair]
+    folds = [(r, s.source) for r, each in enumerate(run.repeats) for s in each.folds if s.fair]
     for unit, (repeat, rows) in enumerate(folds):
         units[repeat, rows] = unit
     tested = float(np.mean([len(rows) for _, rows in folds]))

@@ -8,11 +8,11 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.calibration import caution_grid
-from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.measures.targets import pooled_measures
+from credal_engine.options.setting import Setting
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.declaration import Setting
 from credal_engine.settings.values import Settings
+from credal_engine.training.choosing_caution import caution_grid
 
 CURVE_MEASURES = ("determinacy", "single_accuracy", "coverage", "u65", "u80")
 JOINT_CURVE_MEASURES = ("abstention_rate", "error_on_decided", "hamming_loss", "subset_accuracy")
@@ -77,7 +77,7 @@ def _most_rows(repeats: Sequence[Predictions], settings: Settings, job: Job) -> 
     if all(each.plausibility_under(settings, job.silent()) is not None for each in forecasts):
         return None
     classes = max(len(each.classes) for each in forecasts)
-    slow = classes > _FEW_CLASSES or settings["rule"] == "e-admissibility"
+    slow = classes > _FEW_CLASSES or settings.decision.rule == "e-admissibility"
     return max(_MOST_SLOW_ROWS, (_MOST_SLOW_ROWS if slow else _MOST_ROWS) // len(repeats))
 
 
@@ -90,7 +90,7 @@ def _sample(
         predictions.description,
         predictions.forecasts[0].rows.take(rows),
         [forecast.truth[rows] for forecast in predictions.forecasts],
-        [replace(s, source=np.flatnonzero(np.isin(rows, s.source))) for s in predictions.shares],
+        [replace(s, source=np.flatnonzero(np.isin(rows, s.source))) for s in predictions.folds],
         settings,
         job.silent(),
     )

@@ -1,70 +1,44 @@
 """Training a model for each split of a plan."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from joblib import Parallel, delayed
 
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import Ints
 from credal_engine.core.job import Job
-from credal_engine.evaluation.noise import noisy_codes, noisy_rows
 from credal_engine.evaluation.plan import Plan
-from credal_engine.evaluation.training import fit_joint, has_label
-from credal_engine.models.joint.base import Joint
+from credal_engine.models.joint import Joint
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.rows import Rows, Variable
-
-Fold = tuple[Joint, Ints]
-"""A model, and the rows that test it."""
+from credal_engine.training.fitting import fit_joint
+from credal_engine.training_data.data import TrainingData
+from credal_engine.training_data.noise import noisy
 
 
 @dataclass(frozen=True, eq=False)
 class FoldTrainer:
     """All that training on some of the rows takes, light enough to send to another process."""
 
-    rows: Rows
-    labels: Sequence[Ints]
-    targets: Sequence[Variable]
+    data: TrainingData
     settings: Settings
     feature_noise: float
     label_noise: float
 
-    @classmethod
-    def of(cls, dataset: Dataset, predictor: Predictor, plan: Plan) -> "FoldTrainer":
-        targets = predictor.joint.targets
-        labels = [dataset.labels(target.name) for target in targets]
-        noise = (plan.feature_noise, plan.label_noise)
-        return cls(dataset.rows(), labels, targets, predictor.settings, *noise)
-
     def fit(self, kept: Ints, random: np.random.Generator, job: Job) -> Joint:
         job.report(0)
-        rows = noisy_rows(self.rows.take(kept), self.feature_noise, random)
-        labels = [
-            noisy_codes(each[kept], len(target.levels), self.label_noise, random)
-            for each, target in zip(self.labels, self.targets, strict=True)
-        ]
-        return fit_joint(rows, labels, self.targets, self.settings, job)
+        data = noisy(self.data.take(kept), self.feature_noise, self.label_noise, random)
+        return fit_joint(data, self.settings, job)
 
 
-def strata(labels: Sequence[Ints]) -> Ints:
-    """What folds are balanced on: the class, or the combination of several targets' classes."""
-    if len(labels) == 1:
-        return labels[0]
-    combinations = np.unique(np.array(labels).T, axis=0, return_inverse=True)[1].ravel()
-    return np.where(has_label(labels), combinations, MISSING)
-
-
-def fit_folds(dataset: Dataset, predictor: Predictor, plan: Plan, job: Job) -> list[list[Fold]]:
+def fit_folds(data: TrainingData, predictor: Predictor, plan: Plan, job: Job) -> list[list[Fold]]:
     """The folds of each repeat."""
-    trainer = FoldTrainer.of(dataset, predictor, plan)
-    balanced_on = strata(trainer.labels)
-    tests = [plan.test_rows(balanced_on, repeat) for repeat in range(plan.repeats)]
+    trainer = FoldTrainer(data, predictor.settings, plan.feature_noise, plan.label_noise)
+    splits = [plan.divide(data, repeat) for repeat in range(plan.repeats)]
     if plan.test is not None and not plan.is_noisy:
-        return [[(predictor.joint, own[0])] for own in tests]
-    count = len(tests[0])
+        return [[Fold(predictor.joint, own[0].test)] for own in splits]
+    count = len(splits[0])
     places = list(np.ndindex(plan.repeats, count))
     steps = [
         job.step(n, len(places), f"Training {fold_name(fold, count)}")
@@ -72,24 +46,16 @@ def fit_folds(dataset: Dataset, predictor: Predictor, plan: Plan, job: Job) -> l
     ]
     fitted = Parallel(return_as="generator", max_nbytes=None)(
         delayed(trainer.fit)(
-            labelled_except(trainer.labels, [tests[repeat][fold]]),
-            np.random.default_rng([plan.seed, repeat, fold + 1]),
-            step,
+            splits[repeat][fold].train, np.random.default_rng([plan.seed, repeat, fold + 1]), step
         )
         for (repeat, fold), step in zip(places, steps, strict=True)
     )
-    folds: list[list[Fold]] = [[] for _ in tests]
+    folds: list[list[Fold]] = [[] for _ in splits]
     for joint, (repeat, fold), step in zip(fitted, places, steps, strict=True):
         step.report(1)
-        folds[repeat].append((joint, tests[repeat][fold]))
+        folds[repeat].append(Fold(joint, splits[repeat][fold].test))
     return folds
 
 
 def fold_name(fold: int, folds: int) -> str:
     return "the tested model" if folds == 1 else f"fold {fold + 1} of {folds}"
-
-
-def labelled_except(labels: Sequence[Ints], tests: list[Ints]) -> Ints:
-    kept = has_label(labels)
-    kept[np.concatenate(tests)] = False
-    return np.flatnonzero(kept)

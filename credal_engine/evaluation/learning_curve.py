@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.folds import FoldTrainer, strata
-from credal_engine.evaluation.target_measures import pooled_measures
+from credal_engine.evaluation.folds import FoldTrainer
 from credal_engine.evaluation.validation import Run, out_of_fold
+from credal_engine.measures.targets import pooled_measures
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.training_data.data import TrainingData
 
 _SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 _FEWEST_ROWS = 6
@@ -32,12 +34,10 @@ class LearningCurve:
 
 def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     """On the splits of the first repeat. The last point is that repeat itself."""
-    trainer = FoldTrainer.of(run.dataset, run.predictor, run.plan)
-    groups = strata(trainer.labels)
-    tests = run.plan.test_rows(groups, 0)
-    labelled = np.flatnonzero(groups != MISSING)
-    random = np.random.default_rng(run.plan.seed)
-    orders = [balanced_order(np.setdiff1d(labelled, test), groups, random) for test in tests]
+    data, plan = TrainingData.of(run.dataset), run.plan
+    trainer = FoldTrainer(data, run.settings, plan.feature_noise, plan.label_noise)
+    splits, random = plan.divide(data, 0), np.random.default_rng(plan.seed)
+    orders = [balanced_order(split.train, data.strata, random) for split in splits]
     full = round(np.mean([len(order) for order in orders]))
     sizes = [size for share in _SHARES if (size := round(share * full)) >= _FEWEST_ROWS]
     if not sizes:
@@ -46,9 +46,10 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     for place, size in enumerate(sizes):
         step = job.step(place, len(sizes), f"Training on {size:,} rows")
         folds = []
-        for fold, (order, test) in enumerate(zip(orders, tests, strict=True)):
-            step.report(fold / len(tests))
-            folds.append((trainer.fit(np.sort(order[:size]), random, step.silent()), test))
+        for fold, (order, split) in enumerate(zip(orders, splits, strict=True)):
+            step.report(fold / len(splits))
+            joint = trainer.fit(np.sort(order[:size]), random, step.silent())
+            folds.append(Fold(joint, split.test))
         predictions.append(out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent()))
     return LearningCurve((*sizes, full), (*predictions, run.predictions))
 

@@ -4,9 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
+from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.table import Table
+from credal_engine.training_data.data import TrainingData
+from credal_engine.training_data.splitters import (
+    NoHoldout,
+    Split,
+    Splitter,
+    StratifiedFolds,
+    StratifiedHoldout,
+)
 
 MAX_REPEATS = 100
 
@@ -49,18 +58,20 @@ class Plan:
     def is_noisy(self) -> bool:
         return bool(self.label_noise or self.feature_noise)
 
-    def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
-        """The rows held out by each split. They depend on the labels and the seed alone."""
+    @property
+    def splitter(self) -> Splitter:
         if self.test is not None:
-            return [np.arange(0)]
-        labelled = np.flatnonzero(labels != MISSING)
-        shuffled = np.random.default_rng([self.seed, repeat]).permutation(labelled)
-        by_class = shuffled[np.argsort(labels[shuffled], kind="stable")]
-        if self.holdout is None:
-            folds = min(self.folds, len(labelled))
-            return [np.sort(by_class[fold::folds]) for fold in range(folds)]
-        size = int(np.clip(round(self.holdout * len(labelled)), 1, len(labelled) - 1))
-        return [np.sort(by_class[((np.arange(size) + 0.5) * len(labelled) / size).astype(int)])]
+            return NoHoldout()
+        return StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.folds)
+
+    def divide(self, data: TrainingData, repeat: int) -> list[Split]:
+        """The splits do not depend on the features, so that runs can be compared on them."""
+        return self.splitter.splits(data, np.random.default_rng([self.seed, repeat]))
+
+    def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
+        """The rows that each split holds out, of a table with these class positions."""
+        data = TrainingData(Rows((), (), len(labels)), (Variable("", "categorical"),), (labels,))
+        return [split.test for split in self.divide(data, repeat)]
 
     def describe(self, labelled: int) -> str:
         if self.holdout is not None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run
+from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.declaration import Setting
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import listed
@@ -46,7 +46,10 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
     """Each fact in words, and whether it departs from the default."""
     settings, dataset = run.settings, run.dataset
     facts = {
-        each.name: (_setting_text(each, settings), settings[each.name] != _default(each, settings))
+        each.name: (
+            _setting_text(each, settings),
+            settings[each.name] != each.default_for(settings),
+        )
         for each in settings.in_force()
         if not each.hidden
     }
@@ -56,10 +59,6 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
         change = "left out" if edit.role in ("ignored", "id") else "edited"
         facts[f"column {name}"] = (f"{name} {change}", True)
     return facts
-
-
-def _default(setting: Setting, settings: Settings) -> object:
-    return setting.default(settings) if callable(setting.default) else setting.default
 
 
 def _setting_text(setting: Setting, settings: Settings) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.joint.base import Joint
+from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.dataset import Dataset
@@ -18,7 +18,7 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     settings, labelled = predictor.settings, predictor.training_rows
     if labelled < plan.splits:
         notes.append(f"With only {labelled} labelled rows, each is a fold of its own.")
-    if settings["tune"] != "none":
+    if settings.is_tuned:
         notes.append("Each fold's rows use a caution value chosen from its own training rows.")
     single = [
         f"{target}: {label}" if len(dataset.targets) > 1 else label
@@ -41,12 +41,12 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
 def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str]:
     """The figures come from the folds' models, which may fail where the full model does not."""
     tested = [
-        share.joint
+        fold.joint
         for predictions in repeats
-        for share in predictions.shares
-        if share.joint is not predictor.joint
+        for fold in predictions.folds
+        if fold.joint is not predictor.joint
     ]
-    tuned = predictor.settings["tune"] != "none"
+    tuned = predictor.settings.is_tuned
     warned = [found for joint in tested if (found := _warnings(joint, tuned))]
     if not warned:
         return []

@@ -12,12 +12,11 @@ import numpy as np
 from credal_engine.core.arrays import MISSING
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.folds import Fold, fit_folds, fold_name, labelled_except
+from credal_engine.evaluation.folds import fit_folds, fold_name
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_notes import fold_notes, plan_notes
-from credal_engine.evaluation.target_measures import pooled_measures
-from credal_engine.evaluation.training import has_label, train
-from credal_engine.prediction.joint_decision import Share
+from credal_engine.measures.targets import pooled_measures
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
@@ -25,6 +24,8 @@ from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import encode_labels, encode_rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed
+from credal_engine.training.fitting import train
+from credal_engine.training_data.data import TrainingData
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +78,7 @@ def cross_validate(
         _check_test_table(dataset, plan.test)
     first = 0.8 / (1 + plan.repeats * plan.splits)
     predictor = train(dataset, settings, job.part(0, first))
-    folds = fit_folds(dataset, predictor, plan, job.part(first, 0.8))
+    folds = fit_folds(TrainingData.of(dataset), predictor, plan, job.part(first, 0.8))
     edges = np.linspace(0.8, 1, plan.repeats + 1)
     repeats = tuple(
         out_of_fold(dataset, predictor, plan, own, job.part(edges[repeat], edges[repeat + 1]))
@@ -95,20 +96,19 @@ def out_of_fold(
 ) -> Predictions:
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
-        tested = replace(predictor, joint=folds[0][0]).predict(plan.test, job)
+        tested = replace(predictor, joint=folds[0].joint).predict(plan.test, job)
         return replace(tested, description=f"Predictions for the test file {plan.test.name}")
-    labels = [dataset.labels(target.name) for target in predictor.targets]
-    shares = [
-        Share(joint, test, fold_name(fold, len(folds))) for fold, (joint, test) in enumerate(folds)
-    ]
+    data = TrainingData.of(dataset)
+    untested = data.labelled_except(np.concatenate([fold.source for fold in folds]))
+    everyone = [replace(fold, origin=fold_name(k, len(folds))) for k, fold in enumerate(folds)]
     for source, note in (
-        (labelled_except(labels, [test for _, test in folds]), "trained on, so not scored"),
-        (np.flatnonzero(~has_label(labels)), "no label: predicted by the full model"),
+        (untested, "trained on, so not scored"),
+        (np.flatnonzero(~data.has_label), "no label: predicted by the full model"),
     ):
-        shares.append(Share(predictor.joint, source, fair=False, note=note))
+        everyone.append(Fold(predictor.joint, source, fair=False, note=note))
     description = plan.describe(predictor.training_rows)
     return Predictions.make(
-        dataset.table, description, dataset.rows(), labels, shares, predictor.settings, job
+        dataset.table, description, data.rows, data.all_labels, everyone, predictor.settings, job
     )
 
 

@@ -79,13 +79,13 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
     if not len(rows):
         raise InputError(f"{predictions.table.name}: has no unlabelled row to rank")
     sums, methods = np.zeros((lacking.shape[1], 2)), []
-    parts = [(k, part) for k, forecast in enumerate(forecasts) for part in forecast.parts]
+    folds = [(k, fold) for k, forecast in enumerate(forecasts) for fold in forecast.by_fold]
     measuring = job.part(0, 0.8, "Ranking")
-    for done, (k, part) in enumerate(parts):
-        if len(places := np.flatnonzero(lacking[k, part.source])):
-            step = measuring.step(done, len(parts))
-            doubt = split_doubt(part, places, settings, step)
-            sums[part.source[places]] += doubt.degrees
+    for done, (k, fold) in enumerate(folds):
+        if len(places := np.flatnonzero(lacking[k, fold.source])):
+            step = measuring.step(done, len(folds))
+            doubt = split_doubt(fold, places, settings, step)
+            sums[fold.source[places]] += doubt.degrees
             methods.append(doubt.method)
     lack, overlap = (sums[rows] / lacking[:, rows].sum(axis=0)[:, None]).round(8).T
     order = np.argsort(-lack, kind="stable")

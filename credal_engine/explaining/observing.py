@@ -5,20 +5,15 @@ from typing import Literal
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Array, Floats
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.cases import gaps_of, varied
-from credal_engine.models.network.model import NetworkModel
-from credal_engine.models.network.weights import precise_prior, pseudo_count
+from credal_engine.models.base import Outcomes
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
 
 COMPARABLE_ROWS = 50
 _MOST_SEARCHED = 20_000
-
-Outcomes = tuple[Array, Floats]
-"""A feature's possible values, and their probabilities."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +32,11 @@ def rank_observations(
     missing = gaps_of(case)
     model = forecast.locate(row)[0].classifier.model
     peers = _Peers(forecast.rows, case)
-    network = None
-    if isinstance(model, NetworkModel) and settings["missing"] != "category":
-        beliefs = model.beliefs(case, settings, job.silent())
-        network = _NetworkWeights(model, case, beliefs.probabilities[0], settings)
+    expected = model.gap_outcomes(case, settings.options, job.silent())
     found = []
     for done, feature in enumerate(missing):
         job.report(done / len(missing))
-        modelled = network.outcomes(feature) if network else None
+        modelled = expected.get(feature)
         if (outcomes := modelled or peers.outcomes(feature)) is None:
             found.append(Observation(feature, None, "none"))
             continue
@@ -54,41 +46,6 @@ def rank_observations(
         chance = min(float(weights[sizes == 1].sum()), 1.0)
         found.append(Observation(feature, chance, "network" if modelled else "comparable rows"))
     return sorted(found, key=lambda each: 1 if each.chance is None else -round(each.chance, 12))
-
-
-class _NetworkWeights:
-    """Σ P(class | case) · P(value | class, parents), for the features where that is exact.
-
-    They are the class's children that have no child themselves, and whose parents are known.
-    """
-
-    def __init__(self, model: NetworkModel, case: Rows, posterior: Floats, settings: Settings):
-        self._model, self._posterior, self._prior = model, posterior, precise_prior(settings)
-        self._codes = model.leveller.codes(case)[:, 0]
-        self._levelled = model.leveller.to_json()
-        self._tables = {
-            self._levelled[table.columns[-1]]["feature"]: table for table in model.blanket.children
-        }
-
-    def outcomes(self, feature: int) -> Outcomes | None:
-        if (table := self._tables.get(feature)) is None:
-            return None
-        *parents, own = table.columns
-        leveller = self._model.leveller
-        if self._model.graph.children(leveller.names[own]) or MISSING in self._codes[parents]:
-            return None
-        levels = leveller.levels[own]
-        cells = np.tile(self._codes[list(table.columns)], (levels, 1))
-        cells[:, -1] = np.arange(levels)
-        counts = table.lookup(cells) + pseudo_count(self._prior, levels)
-        possible = self._posterior > 0
-        totals = counts.sum(axis=0)[possible]
-        if not totals.all():
-            return None
-        cuts = self._levelled[own]["cuts"]
-        # Each range includes its upper cut.
-        values = np.arange(levels) if cuts is None else np.r_[cuts, np.nextafter(cuts[-1], np.inf)]
-        return values, counts[:, possible] / totals @ self._posterior[possible]
 
 
 class _Peers:

@@ -1,1 +1,1 @@
-"""Model families. Each turns rows into `Beliefs`."""
+"""What every family builds on: the interfaces, and parts that several share."""

@@ -13,17 +13,9 @@ from credal_engine.core.job import Job
 from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.weight_box import WeightBoxes
 from credal_engine.graphs.dag import Dag
-from credal_engine.settings.values import Settings
+from credal_engine.models.contributions import Contributions
 from credal_engine.tables.rows import Rows, Variable
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    """Labelled rows. Every class of `target` has at least one."""
-
-    rows: Rows
-    labels: Ints
-    target: Variable
+from credal_engine.training_data.data import TrainingData
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +24,19 @@ class Stored:
 
     facts: dict[str, Any]
     arrays: dict[str, Array]
+
+
+@dataclass(frozen=True, eq=False)
+class Opinions:
+    """What a model's members say of one row: members × classes, and which of them count."""
+
+    points: Floats
+    kept: Bools
+    is_hull: bool
+
+
+Outcomes = tuple[Array, Floats]
+"""A feature's possible values, and their probabilities."""
 
 
 class Beliefs:
@@ -43,6 +48,8 @@ class Beliefs:
 
     chunk_rows = 8192
     """How many rows' credal sets fit comfortably in memory at once."""
+    doubt_method = ""
+    """Where the model has a `doubt` of its own: what that is measured by."""
 
     def __init__(self, probabilities: Floats) -> None:
         self.probabilities = probabilities
@@ -58,7 +65,8 @@ class Beliefs:
         self.flags["undefined: the training rows give every class probability 0 here"] = undefined
         return undefined
 
-    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+    def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
+        """`caution` is the value of the setting that the family declares with a slider."""
         return WeightBoxes.around(self.probabilities[rows])
 
     def distinct(self, rows: Ints) -> tuple[Ints, Ints | slice]:
@@ -69,9 +77,21 @@ class Beliefs:
         """Where the model has it: the largest α at which each class is still maximal."""
         return None
 
+    def doubt(self, rows: Ints) -> Floats:
+        """Rows × 2: lack of data, then overlap of the classes, each from 0 to 1."""
+        raise NotImplementedError
 
-class Believer(ABC):
-    """Anything that gives beliefs: a model, or one target's side of a joint model."""
+    def opinions(self, row: int, caution: float | None) -> Opinions | None:
+        """Where the model has members."""
+        return None
+
+    def rule_text(self, row: int, caution: float | None) -> str | None:
+        """Where the model answers by a rule: that rule in words."""
+        return None
+
+
+class Model(ABC):
+    """Gives beliefs about one target. `options` are those that its family declares."""
 
     graph: Dag | None = None
     notes: tuple[str, ...] = ()
@@ -79,19 +99,30 @@ class Believer(ABC):
     """Those of the notes that put the training itself in doubt."""
 
     @abstractmethod
-    def beliefs(self, rows: Rows, settings: Settings, job: Job) -> Beliefs:
-        """`settings` may differ from those of `fit` in any but the "fit" stage."""
+    def beliefs(self, rows: Rows, options: Any, job: Job) -> Beliefs:
+        """`options` may differ from those of `fit` in any but the "fit" stage."""
 
-
-class Model(Believer):
-    @classmethod
-    @abstractmethod
-    def fit(cls, examples: Examples, settings: Settings, job: Job) -> Self: ...
-
-    @abstractmethod
-    def store(self) -> Stored: ...
+    # A model that is only a view of others needs none of the next three.
 
     @classmethod
-    @abstractmethod
+    def fit(cls, data: TrainingData, options: Any, job: Job) -> Self:
+        """The data has one target, every row has a label, and every class has a row."""
+        raise NotImplementedError
+
+    def store(self) -> Stored:
+        raise NotImplementedError
+
+    @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
         """Raise `ValueError` on inconsistent data: kernels do not check their bounds."""
+        raise NotImplementedError
+
+    def contributions(
+        self, case: Rows, pair: tuple[int, int], options: Any, caution: float | None
+    ) -> Contributions | None:
+        """Where it can be exact: what each value of a one-row case adds to a pair's log ratio."""
+        return None
+
+    def gap_outcomes(self, case: Rows, options: Any, job: Job) -> dict[int, Outcomes]:
+        """What the model itself expects behind those of a one-row case's gaps that it knows of."""
+        return {}

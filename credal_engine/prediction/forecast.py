@@ -4,33 +4,23 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal_sets.base import class_costs
+from credal_engine.models.chain import Chain
 from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.decision import Decision as Decision
+from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.fold import Fold, FoldBeliefs, loss_matrix
 from credal_engine.prediction.guesses import Guesser
 from credal_engine.prediction.joint_decision import JointDecider
-from credal_engine.prediction.part import Part, loss_matrix
-from credal_engine.settings.conditions import PRECISE_RULES, is_credal
+from credal_engine.settings.decision import PRECISE_RULES
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import counted
-
-
-@dataclass(frozen=True, eq=False)
-class Assignment:
-    """Rows, and the classifier that is to predict them. `fair` rows were not trained on."""
-
-    classifier: Classifier
-    source: Ints
-    origin: str = ""
-    fair: bool = True
-    note: str = ""
 
 
 class Forecast:
@@ -42,93 +32,108 @@ class Forecast:
 
     def __init__(
         self,
-        target: Variable,
+        folds: Sequence[Fold],
+        position: int,
         rows: Rows,
         truth: Ints | None,
-        assignments: Sequence[Assignment],
         settings: Settings,
         job: Job = UNWATCHED,
     ) -> None:
-        self.target = target
-        self.classes = target.levels
+        self.target = folds[0].joint.targets[position]
+        self.classes = self.target.levels
         self.rows = rows
         self.truth = np.full(len(rows), MISSING, np.int16) if truth is None else truth
-        self.assignments = tuple(a for a in assignments if len(a.source) or len(assignments) == 1)
+        self.folds = tuple(fold for fold in folds if len(fold.source) or len(folds) == 1)
         self.scored: Bools = self.truth != MISSING
         self.probabilities = np.empty((len(rows), len(self.classes)))
-        self.parts: list[Part] = []
+        self.by_fold: list[FoldBeliefs] = []
         self.coupling: tuple[JointDecider, int] | None = None
         """With several targets: what decides them together, and this one's position."""
         self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
-        self._part_of = np.empty(len(rows), dtype=np.int32)
+        self._fold_of = np.empty(len(rows), dtype=np.int32)
         self._place = np.empty(len(rows), dtype=np.intp)
         loss = loss_matrix(settings, self.classes)
         done = 0.0
-        for assignment in self.assignments:
-            share = len(assignment.source) / max(len(rows), 1)
-            self._add(assignment, settings, job.part(done, done + share))
+        for fold in self.folds:
+            share = len(fold.source) / max(len(rows), 1)
+            self._add(
+                fold, fold.joint.classifiers[position], settings, job.part(done, done + share)
+            )
             done += share
         self._even_costs = np.ones(len(self.classes))
         self.plausibility = self._pooled_plausibility(self._even_costs, job)
         self._costly: tuple[bytes, Floats | None] = (b"", None)
         self._guesser = Guesser(self.classes, self.probabilities, self._second, loss)
 
+    @classmethod
+    def by(
+        cls,
+        classifier: Classifier,
+        target: Variable,
+        rows: Rows,
+        settings: Settings,
+        job: Job = UNWATCHED,
+        origin: str = "",
+    ) -> Forecast:
+        """What one classifier says of all these rows."""
+        fold = Fold(Chain.alone(target, classifier), np.arange(len(rows)), origin)
+        return cls([fold], 0, rows, None, settings, job)
+
     def __len__(self) -> int:
         return len(self.rows)
 
-    def _add(self, assignment: Assignment, settings: Settings, job: Job) -> None:
-        source, classifier = assignment.source, assignment.classifier
+    def _add(self, fold: Fold, classifier: Classifier, settings: Settings, job: Job) -> None:
+        source = fold.source
         rows = self.rows if len(source) == len(self) else self.rows.take(source)
-        beliefs = classifier.model.beliefs(rows, settings, job)
-        part = Part(classifier, beliefs, source, self.classes, assignment.origin)
-        self.probabilities[source] = part.widen(beliefs.probabilities)
-        if self._second is not None and classifier.second and settings.second_model:
-            second = classifier.second.model.beliefs(rows, settings.second_model, job.silent())
+        beliefs = classifier.model.beliefs(rows, settings.options, job)
+        own = FoldBeliefs(classifier, beliefs, source, self.classes, fold.origin)
+        self.probabilities[source] = own.widen(beliefs.probabilities)
+        if self._second is not None and classifier.second and (other := settings.second_model):
+            second = classifier.second.model.beliefs(rows, other.options, job.silent())
             self._second[np.ix_(source, classifier.second.known)] = second.probabilities
-        self.scored[source] &= assignment.fair
-        self._part_of[source] = len(self.parts)
+        self.scored[source] &= fold.fair
+        self._fold_of[source] = len(self.by_fold)
         self._place[source] = np.arange(len(source))
-        self.parts.append(part)
+        self.by_fold.append(own)
 
     def about(self, row: int, cases: Rows, settings: Settings, job: Job = UNWATCHED) -> Forecast:
         """What the model that predicted a row says of other cases, this target taken alone."""
-        part, _ = self.locate(row)
-        assignment = Assignment(part.classifier, np.arange(len(cases)), part.origin)
-        return Forecast(self.target, cases, None, [assignment], settings, job)
+        fold, _ = self.locate(row)
+        return Forecast.by(fold.classifier, self.target, cases, settings, job, fold.origin)
 
-    def locate(self, row: int) -> tuple[Part, int]:
-        """The part that predicted a row, and the row's place in it."""
-        return self.parts[self._part_of[row]], int(self._place[row])
+    def locate(self, row: int) -> tuple[FoldBeliefs, int]:
+        """The fold that predicted a row, and the row's place in it."""
+        return self.by_fold[self._fold_of[row]], int(self._place[row])
 
-    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[Part, Ints, Ints, Job]]:
-        """Each part, where its rows lie among `rows`, their places in it, and its job."""
-        owners = None if rows is None else self._part_of[rows]
-        for number, part in enumerate(self.parts):
-            among = part.source if owners is None else np.flatnonzero(owners == number)
+    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[FoldBeliefs, Ints, Ints, Job]]:
+        """Each fold, where its rows lie among `rows`, their places in it, and its job."""
+        owners = None if rows is None else self._fold_of[rows]
+        for number, fold in enumerate(self.by_fold):
+            among = fold.source if owners is None else np.flatnonzero(owners == number)
             if len(among):
                 places = np.arange(len(among)) if rows is None else self._place[rows[among]]
-                share = job.step(number, len(self.parts))
-                yield part, among, places, share
+                share = job.step(number, len(self.by_fold))
+                yield fold, among, places, share
 
     def _pooled_plausibility(self, costs: Floats, job: Job) -> Floats | None:
         # Column-major, so that a step of the slider reads and writes whole columns.
         pooled = np.empty(self.probabilities.shape, order="F")
-        for part in self.parts:
-            if (values := part.plausibility(costs, job.silent())) is None:
+        for fold in self.by_fold:
+            if (values := fold.plausibility(costs, job.silent())) is None:
                 return None
-            pooled[part.source] = values
+            pooled[fold.source] = values
         return pooled
 
     def is_coupled(self, settings: Settings) -> bool:
         """Whether this target is decided together with the others, and not by the rule."""
-        return self.coupling is not None and settings["abstain"] != "sets"
+        return self.coupling is not None and settings.targets.abstain != "sets"
 
     def _threshold_costs(self, settings: Settings) -> Floats | None:
         """The classes' costs, if the sets are just `plausibility ≥ α`."""
-        exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
+        exact = settings.decision.rule == "maximality" and settings.decision.credal_set == "model"
         if self.plausibility is None or not exact or self.is_coupled(settings):
             return None
-        if settings["loss"] is None:
+        if settings.decision.loss is None:
             return self._even_costs
         return class_costs(loss_matrix(settings, self.classes))
 
@@ -167,15 +172,15 @@ class Forecast:
         use_stored = rows is None or self.is_instant(settings)
         plausibility = self.plausibility_under(settings, job) if use_stored else None
         if plausibility is not None:
-            alpha = settings["alpha"]
-            if settings["tune"] != "none":
-                alphas = [part.classifier.settled(settings)["alpha"] for part in self.parts]
-                alpha = np.array(alphas)[self._part_of[chosen], None]
+            alpha: Any = settings.model_caution
+            if settings.is_tuned:
+                alphas = [fold.settled(settings).model_caution for fold in self.by_fold]
+                alpha = np.array(alphas)[self._fold_of[chosen], None]
             return np.asarray(plausibility[chosen] >= alpha)
         size = len(self) if rows is None else len(rows)
         sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
-        for part, among, places, share in self._split(rows, job):
-            sets[among] = part.choose(places, part.classifier.settled(settings), share)
+        for fold, among, places, share in self._split(rows, job):
+            sets[among] = fold.choose(places, fold.settled(settings), share)
         return sets
 
     def intervals(
@@ -187,11 +192,9 @@ class Forecast:
     ) -> tuple[Floats, Floats]:
         """Lower and upper probabilities. Those not `wanted` (rows × classes) may be left NaN."""
         bounds = np.empty((2, len(self) if rows is None else len(rows), len(self.classes)))
-        for part, among, places, share in self._split(rows, job):
+        for fold, among, places, share in self._split(rows, job):
             subset = None if wanted is None else wanted[among]
-            bounds[:, among] = part.intervals(
-                places, part.classifier.settled(settings), subset, share
-            )
+            bounds[:, among] = fold.intervals(places, fold.settled(settings), subset, share)
         return bounds[0], bounds[1]
 
     def doubt(self) -> Floats:
@@ -210,20 +213,20 @@ class Forecast:
             for position in positions.tolist():
                 found.setdefault(position, []).append(note)
 
-        for number, assignment in enumerate(self.assignments):
-            if assignment.note:
-                add(assignment.note, np.flatnonzero(self._part_of[rows] == number))
+        for number, fold in enumerate(self.folds):
+            if fold.note:
+                add(fold.note, np.flatnonzero(self._fold_of[rows] == number))
         for note, concerned in self.rows.flags.items():
             add(note, np.flatnonzero(concerned[rows]))
-        for part, among, places, _ in self._split(rows, UNWATCHED):
-            for note, concerned in part.beliefs.flags.items():
+        for own, among, places, _ in self._split(rows, UNWATCHED):
+            for note, concerned in own.beliefs.flags.items():
                 add(note, among[concerned[places]])
         return ["; ".join(found.get(position, ())) for position in range(len(rows))]
 
     def flag_counts(self) -> Counter[str]:
         """How many rows each note concerns."""
         counts: Counter[str] = Counter()
-        for flags in (self.rows.flags, *(part.beliefs.flags for part in self.parts)):
+        for flags in (self.rows.flags, *(fold.beliefs.flags for fold in self.by_fold)):
             counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
         return counts
 
@@ -231,13 +234,13 @@ class Forecast:
         """A label for sets that do not come from the model's exact credal set."""
         if self.coupling and self.is_coupled(settings):
             return self.coupling[0].approximation(settings)
-        if settings["rule"] in PRECISE_RULES:
+        if settings.decision.rule in PRECISE_RULES:
             return None
-        part = max(self.parts, key=lambda part: len(part.classifier.known))
-        policy = part.policy(settings)
-        sets = part.beliefs.credal_sets(np.arange(0), settings)
+        fold = max(self.by_fold, key=lambda fold: len(fold.classifier.known))
+        policy = fold.policy(settings)
+        sets = fold.credal_sets(np.arange(0), settings)
         if sets.is_exact(policy.rule, policy.loss) and not (
-            policy.on_intervals and len(policy.loss) > 2 and is_credal(settings)
+            policy.on_intervals and len(policy.loss) > 2 and settings.is_credal
         ):
             return None
         return "Outer approximation: decided on probability intervals that contain the credal set."

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,10 +11,9 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.decisions import abstention
-from credal_engine.models.joint.base import Joint
 from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.guesses import most_probable
-from credal_engine.settings.conditions import decides_jointly
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 
@@ -29,7 +27,7 @@ def relevant_class(target: Variable) -> int:
 
 
 def check_binary(targets: Sequence[Variable], settings: Settings) -> None:
-    if decides_jointly(settings) and settings["target_loss"] in ("f-measure", "rank"):
+    if settings.decides_jointly and settings.targets.target_loss in ("f-measure", "rank"):
         for target in targets:
             if len(target.levels) != 2:
                 raise InputError(
@@ -38,35 +36,24 @@ def check_binary(targets: Sequence[Variable], settings: Settings) -> None:
                 )
 
 
-@dataclass(frozen=True, eq=False)
-class Share:
-    """Rows, and the model that is to predict them. `fair` rows were not trained on."""
-
-    joint: Joint
-    source: Ints
-    origin: str = ""
-    fair: bool = True
-    note: str = ""
-
-
 class JointDecider:
     """An abstention is the set of all of a target's classes."""
 
     def __init__(
-        self, rows: Rows, shares: Sequence[Share], marginals: Sequence[Floats], settings: Settings
+        self, rows: Rows, folds: Sequence[Fold], marginals: Sequence[Floats], settings: Settings
     ) -> None:
-        self._rows, self._shares, self._marginals = rows, shares, marginals
-        self._targets = shares[0].joint.targets
-        self._estimated_with = settings
+        self._rows, self._folds, self._marginals = rows, folds, marginals
+        self._targets = folds[0].joint.targets
+        self._options = settings.options
         self._last: tuple[object, tuple[Decision, ...]] = (None, ())
 
     def approximation(self, settings: Settings) -> str | None:
-        loss = settings["target_loss"]
-        linked = any(len(group) > 1 for share in self._shares for group in share.joint.groups)
+        loss = settings.targets.target_loss
+        linked = any(len(group) > 1 for fold in self._folds for group in fold.joint.groups)
         if (
             not linked
             or loss == "hamming"
-            or (settings["abstain"] == "never" and loss != "f-measure")
+            or (settings.targets.abstain == "never" and loss != "f-measure")
         ):
             return None
         return "Approximation: this rule is optimal only for independent targets."
@@ -83,11 +70,11 @@ class JointDecider:
         return decisions
 
     def _decide(self, settings: Settings, rows: Ints, job: Job) -> tuple[Decision, ...]:
-        count, loss = len(self._targets), settings["target_loss"]
+        count, loss = len(self._targets), settings.targets.target_loss
         costs = abstention.never_abstain(count)
-        if settings["abstain"] == "cost":
-            concave = settings["penalty"] == "concave"
-            costs = abstention.penalties(settings["abstain_cost"], count, concave)
+        if settings.targets.abstain == "cost":
+            concave = settings.targets.penalty == "concave"
+            costs = abstention.penalties(settings.targets.abstain_cost, count, concave)
         guesses = np.empty((len(rows), count), np.int16, order="F")
         ranks = np.zeros((len(rows), count), np.int16, order="F")
 
@@ -95,7 +82,7 @@ class JointDecider:
             guesses[chunk], ranks[chunk] = self._answer(loss, rows[chunk], costs)
 
         for_chunks(len(rows), 1 + 200_000 // count**2, work, job)
-        if loss == "subset" and settings["abstain"] == "never":
+        if loss == "subset" and settings.targets.abstain == "never":
             self._take_joint_modes(guesses, rows, job)
         return tuple(
             Decision(
@@ -123,12 +110,12 @@ class JointDecider:
         return np.select([answers == 1, answers == 0], [yes, 1 - yes], modes), answers.clip(max=0)
 
     def _take_joint_modes(self, guesses: Ints, rows: Ints, job: Job) -> None:
-        for share in self._shares:
-            among = np.flatnonzero(np.isin(rows, share.source))
-            for group in share.joint.groups:
+        for fold in self._folds:
+            among = np.flatnonzero(np.isin(rows, fold.source))
+            for group in fold.joint.groups:
                 if len(group) > 1:
                     some = self._rows.take(rows[among])
-                    modes = share.joint.modes(group, some, self._estimated_with, job.silent())
+                    modes = fold.joint.modes(group, some, self._options, job.silent())
                     guesses[np.ix_(among, np.array(group))] = modes
 
 

@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from credal_engine.core.arrays import Ints
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.forecast import Assignment, Forecast, flag_notes
-from credal_engine.prediction.joint_decision import JointDecider, Share
+from credal_engine.prediction.fold import Fold
+from credal_engine.prediction.forecast import Forecast, flag_notes
+from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
@@ -23,7 +27,7 @@ class Predictions:
     table: Table
     forecasts: tuple[Forecast, ...]
     description: str
-    shares: tuple[Share, ...]
+    folds: tuple[Fold, ...]
 
     @classmethod
     def make(
@@ -32,30 +36,29 @@ class Predictions:
         description: str,
         rows: Rows,
         truths: Sequence[Ints | None],
-        shares: Sequence[Share],
+        folds: Sequence[Fold],
         settings: Settings,
         job: Job = UNWATCHED,
     ) -> Predictions:
         forecasts = []
-        for k, (target, truth) in enumerate(zip(shares[0].joint.targets, truths, strict=True)):
-            assignments = [
-                Assignment(
-                    share.joint.classifiers[k], share.source, share.origin, share.fair, share.note
-                )
-                for share in shares
-            ]
+        for k, truth in enumerate(truths):
             step = job.step(k, len(truths), "Predicting")
-            forecasts.append(Forecast(target, rows, truth, assignments, settings, step))
+            forecasts.append(Forecast(folds, k, rows, truth, settings, step))
         if len(forecasts) > 1:
-            decider = JointDecider(rows, shares, [f.probabilities for f in forecasts], settings)
+            decider = JointDecider(rows, folds, [f.probabilities for f in forecasts], settings)
             for k, forecast in enumerate(forecasts):
                 forecast.coupling = (decider, k)
-        return cls(table, tuple(forecasts), description, tuple(shares))
+        return cls(table, tuple(forecasts), description, tuple(folds))
+
+    @cached_property
+    def doubt(self) -> Floats:
+        """For sorting rows: the mean over the targets."""
+        return np.asarray(sum(each.doubt() for each in self.forecasts) / len(self.forecasts))
 
     def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
         rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
-        return self.make(self.table, self.description, rows, truths, self.shares, settings, job)
+        return self.make(self.table, self.description, rows, truths, self.folds, settings, job)
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED

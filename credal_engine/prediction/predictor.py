@@ -12,12 +12,10 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.classifier import CautionChoice, Classifier
-from credal_engine.models.joint.base import Joint
-from credal_engine.prediction.joint_decision import Share, check_binary
-from credal_engine.prediction.part import loss_matrix
-from credal_engine.prediction.predictions import Predictions as Predictions
-from credal_engine.settings.conditions import decides_jointly
-from credal_engine.settings.ensemble import hull_notes
+from credal_engine.models.joint import Joint
+from credal_engine.prediction.fold import Fold, loss_matrix
+from credal_engine.prediction.joint_decision import check_binary
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
@@ -47,12 +45,12 @@ class Predictor:
     @property
     def choice(self) -> CautionChoice | None:
         """How training chose the caution value, until the user takes over."""
-        return self.classifiers[0].choice if self.settings["tune"] != "none" else None
+        return self.classifiers[0].choice if self.settings.is_tuned else None
 
     @property
     def notes(self) -> tuple[str, ...]:
         choice = self.choice
-        return (*([choice.note] if choice else []), *self.joint.notes, *hull_notes(self.settings))
+        return (*([choice.note] if choice else []), *self.joint.notes, *self.settings.notes)
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -69,18 +67,18 @@ class Predictor:
     def predict(self, table: Table, job: Job = UNWATCHED) -> Predictions:
         rows = encode_rows(table, self.features)
         truths = [encode_labels(table, target) for target in self.targets]
-        shares = [Share(self.joint, np.arange(len(rows)))]
+        folds = [Fold(self.joint, np.arange(len(rows)))]
         description = f"Predictions for {table.name}"
-        return Predictions.make(table, description, rows, truths, shares, self.settings, job)
+        return Predictions.make(table, description, rows, truths, folds, self.settings, job)
 
 
 def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
     """The settings for these targets. A loss that does not fit them is refused."""
-    if settings["target_count"] != len(targets):
+    if settings.targets.target_count != len(targets):
         settings = settings.replace(target_count=len(targets))
-    for target in targets if settings["loss"] is not None else ():
+    for target in targets if settings.decision.loss is not None else ():
         loss = loss_matrix(settings, target.levels)
-        if settings["rule"] == "bayes-set" and not decides_jointly(settings):
+        if settings.decision.rule == "bayes-set" and not settings.decides_jointly:
             check_enumerable(loss)
     check_binary(targets, settings)
     return settings

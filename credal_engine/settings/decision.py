@@ -1,13 +1,31 @@
 """Settings that turn beliefs into sets of classes."""
 
-from credal_engine.settings.conditions import PRECISE_RULES, aggregates, decides_jointly, is_credal
-from credal_engine.settings.declaration import Choice, Setting, Slider, Values
+from dataclasses import dataclass
+from typing import Annotated
+
+from credal_engine.decisions.loss import Loss
+from credal_engine.families.registry import family_of
+from credal_engine.options.setting import (
+    Choice,
+    Setting,
+    Slider,
+    Values,
+)
+from credal_engine.options.typed import Options
+from credal_engine.settings.targets import decides_jointly
+
+PRECISE_RULES = ("bayes", "bayes-set")
+
+
+def decides_on_ranges(values: Values) -> bool:
+    """Whether the model gives ranges of probability, and the rule uses them."""
+    return values["rule"] not in PRECISE_RULES and family_of(values).caution(values) is not None
 
 
 def _default_rule(values: Values) -> str:
-    if is_credal(values):
+    if (family := family_of(values)).caution(values):
         return "maximality"
-    return "bayes-set" if values["model"] == "auto" or aggregates("mean")(values) else "bayes"
+    return "bayes-set" if family.hedges(values) else "bayes"
 
 
 def _decides_alone(values: Values) -> bool:
@@ -22,110 +40,110 @@ def _scores_sets_by(score: str, values: Values) -> bool:
     return _uses_rule("bayes-set", values) and values["set_score"] == score
 
 
-SETTINGS = (
-    Setting(
-        "rule",
-        "Decision rule",
-        "How probabilities and costs become a set of classes.",
-        "choice",
-        _default_rule,
-        stage="decide",
-        applies=_decides_alone,
-        choices=(
-            Choice(
-                "maximality",
-                "Maximality",
-                "Drop a class only if one rival beats it under every plausible model.",
-            ),
-            Choice(
-                "e-admissibility",
-                "E-admissibility",
-                "Keep a class only if it is the best under some plausible model. Smaller sets.",
-            ),
-            Choice(
-                "interval-dominance",
-                "Interval dominance",
-                "Drop a class only if its best case is worse than a rival's worst. Larger sets.",
-            ),
-            Choice("maximin", "Maximin", "The class whose worst case is best."),
-            Choice("maximax", "Maximax", "The class whose best case is best."),
-            Choice("hurwicz", "Hurwicz", "The class with the best blend of worst and best case."),
-            Choice("bayes", "Best guess (Bayes)", "The class of least expected cost."),
-            Choice(
-                "bayes-set",
-                "Best set (Bayes)",
-                "The set of highest expected score, where a larger set earns less when right.",
-            ),
+RULE = Setting(
+    "Decision rule",
+    "How probabilities and costs become a set of classes.",
+    "choice",
+    _default_rule,
+    stage="decide",
+    applies=_decides_alone,
+    choices=(
+        Choice(
+            "maximality",
+            "Maximality",
+            "Drop a class only if one rival beats it under every plausible model.",
         ),
-    ),
-    Setting(
-        "pessimism",
-        "Pessimism",
-        "The weight of the worst case: 1 is maximin and 0 is maximax.",
-        "number",
-        0.5,
-        stage="decide",
-        applies=lambda values: _uses_rule("hurwicz", values),
-        limits=(0, 1),
-    ),
-    Setting(
-        "set_score",
-        "Score of a set",
-        "What a set that holds the true class earns.",
-        "choice",
-        "utility",
-        stage="decide",
-        applies=lambda values: _uses_rule("bayes-set", values),
-        choices=(
-            Choice("utility", "Utility", "Set by the worth of a pair: u65, u80 or any other."),
-            Choice("f-beta", "F-β", "A set of k classes earns (1 + β²) / (k + β²)."),
+        Choice(
+            "e-admissibility",
+            "E-admissibility",
+            "Keep a class only if it is the best under some plausible model. Smaller sets.",
         ),
-    ),
-    Setting(
-        "utility",
-        "Worth of a pair",
-        "What two classes, one of them right, are worth beside a single right class. "
-        "0.5 never hedges; a larger value gives larger sets.",
-        "number",
-        0.65,
-        stage="decide",
-        applies=lambda values: _scores_sets_by("utility", values),
-        limits=(0.5, 1),
-        slider=Slider("u", 0.5, 1, "linear", "high"),
-    ),
-    Setting(
-        "beta",
-        "Caution β",
-        "How much more it matters to hold the true class than to keep the set small.",
-        "number",
-        1.0,
-        stage="decide",
-        applies=lambda values: _scores_sets_by("f-beta", values),
-        limits=(0.01, 100),
-        slider=Slider("β", 0.1, 10, "log", "high"),
-    ),
-    Setting(
-        "loss",
-        "Cost of errors",
-        "What each prediction costs for each true class. By default every error costs 1.",
-        "loss",
-        None,
-        stage="decide",
-        applies=_decides_alone,
-    ),
-    Setting(
-        "credal_set",
-        "Decide on",
-        "Which description of the doubt the rule works with.",
-        "choice",
-        "model",
-        stage="decide",
-        applies=lambda values: (
-            _decides_alone(values) and is_credal(values) and values["rule"] not in PRECISE_RULES
+        Choice(
+            "interval-dominance",
+            "Interval dominance",
+            "Drop a class only if its best case is worse than a rival's worst. Larger sets.",
         ),
-        choices=(
-            Choice("model", "The model's own set", "All that the model knows. The smallest sets."),
-            Choice("intervals", "Intervals only", "Only each class's range of probability."),
+        Choice("maximin", "Maximin", "The class whose worst case is best."),
+        Choice("maximax", "Maximax", "The class whose best case is best."),
+        Choice("hurwicz", "Hurwicz", "The class with the best blend of worst and best case."),
+        Choice("bayes", "Best guess (Bayes)", "The class of least expected cost."),
+        Choice(
+            "bayes-set",
+            "Best set (Bayes)",
+            "The set of highest expected score, where a larger set earns less when right.",
         ),
     ),
 )
+PESSIMISM = Setting(
+    "Pessimism",
+    "The weight of the worst case: 1 is maximin and 0 is maximax.",
+    "number",
+    0.5,
+    stage="decide",
+    applies=lambda values: _uses_rule("hurwicz", values),
+    limits=(0, 1),
+)
+SET_SCORE = Setting(
+    "Score of a set",
+    "What a set that holds the true class earns.",
+    "choice",
+    "utility",
+    stage="decide",
+    applies=lambda values: _uses_rule("bayes-set", values),
+    choices=(
+        Choice("utility", "Utility", "Set by the worth of a pair: u65, u80 or any other."),
+        Choice("f-beta", "F-β", "A set of k classes earns (1 + β²) / (k + β²)."),
+    ),
+)
+UTILITY = Setting(
+    "Worth of a pair",
+    "What two classes, one of them right, are worth beside a single right class. "
+    "0.5 never hedges; a larger value gives larger sets.",
+    "number",
+    0.65,
+    stage="decide",
+    applies=lambda values: _scores_sets_by("utility", values),
+    limits=(0.5, 1),
+    slider=Slider("u", 0.5, 1, "linear", "high"),
+)
+BETA = Setting(
+    "Caution β",
+    "How much more it matters to hold the true class than to keep the set small.",
+    "number",
+    1.0,
+    stage="decide",
+    applies=lambda values: _scores_sets_by("f-beta", values),
+    limits=(0.01, 100),
+    slider=Slider("β", 0.1, 10, "log", "high"),
+)
+LOSS = Setting(
+    "Cost of errors",
+    "What each prediction costs for each true class. By default every error costs 1.",
+    "loss",
+    None,
+    stage="decide",
+    applies=_decides_alone,
+)
+CREDAL_SET = Setting(
+    "Decide on",
+    "Which description of the doubt the rule works with.",
+    "choice",
+    "model",
+    stage="decide",
+    applies=lambda values: _decides_alone(values) and decides_on_ranges(values),
+    choices=(
+        Choice("model", "The model's own set", "All that the model knows. The smallest sets."),
+        Choice("intervals", "Intervals only", "Only each class's range of probability."),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class DecisionOptions(Options):
+    rule: Annotated[str, RULE]
+    pessimism: Annotated[float, PESSIMISM]
+    set_score: Annotated[str, SET_SCORE]
+    utility: Annotated[float, UTILITY]
+    beta: Annotated[float, BETA]
+    loss: Annotated[Loss | None, LOSS]
+    credal_set: Annotated[str, CREDAL_SET]

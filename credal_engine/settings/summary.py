@@ -3,7 +3,7 @@
 from typing import Any
 
 from credal_engine.graphs.dag import Dag
-from credal_engine.settings.declaration import Setting
+from credal_engine.options.setting import Setting
 from credal_engine.settings.values import Settings
 
 

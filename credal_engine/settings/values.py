@@ -4,13 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from credal_engine.core.errors import InputError
+from credal_engine.families.registry import family_of
+from credal_engine.models.family import Family
+from credal_engine.options.setting import STAGES, Setting, Stage
+from credal_engine.options.typed import Options
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.conditions import PRECISE_RULES, decides_jointly
-from credal_engine.settings.declaration import STAGES, Setting, Stage
-from credal_engine.settings.tuning import CHOOSING, SECOND_MODELS
+from credal_engine.settings.decision import PRECISE_RULES, DecisionOptions
+from credal_engine.settings.targets import TargetOptions, decides_jointly
+from credal_engine.settings.tuning import CHOOSING, TuningOptions
+
+if TYPE_CHECKING:
+    from credal_engine.models.classifier import CautionChoice
 
 
 class Settings(Mapping[str, Any]):
@@ -28,8 +35,7 @@ class Settings(Mapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         if name in self.given:
             return self.given[name]
-        default = CATALOG[name].default
-        return default(self) if callable(default) else default
+        return CATALOG[name].default_for(self)
 
     def __iter__(self) -> Iterator[str]:
         return iter(CATALOG)
@@ -54,7 +60,7 @@ class Settings(Mapping[str, Any]):
         A change of the caution value, the rule or the loss ends any tuning of the caution.
         """
         changes = _checked(changes)
-        if self["tune"] != "none" and self._changes_decision(changes):
+        if self.is_tuned and self._changes_decision(changes):
             changes.setdefault("tune", "none")
         return Settings.reconciled(self.given, changes)
 
@@ -120,8 +126,70 @@ class Settings(Mapping[str, Any]):
     @property
     def second_model(self) -> Settings | None:
         """The settings of the precise model that indeterminate rows are handed to."""
-        given = SECOND_MODELS.get(self["hand_over"])
-        return None if given is None else Settings(**given)
+        return None if self["hand_over"] == "none" else Settings(model=self["hand_over"])
+
+    @property
+    def family(self) -> Family:
+        return family_of(self)
+
+    @cached_property
+    def options(self) -> Options:
+        """What the family's models read."""
+        return self.family.options.of(self)
+
+    @cached_property
+    def decision(self) -> DecisionOptions:
+        return DecisionOptions.of(self)
+
+    @cached_property
+    def targets(self) -> TargetOptions:
+        return TargetOptions.of(self)
+
+    @cached_property
+    def tuning(self) -> TuningOptions:
+        return TuningOptions.of(self)
+
+    @cached_property
+    def model_caution(self) -> float | None:
+        """The α, s or other value that widens the model's credal sets. None for a precise model."""
+        setting = self.family.caution(self)
+        return None if setting is None else float(self[setting.name])
+
+    @property
+    def is_credal(self) -> bool:
+        return self.model_caution is not None
+
+    @property
+    def is_tuned(self) -> bool:
+        """Whether training chooses the caution value."""
+        return bool(self["tune"] != "none")
+
+    @property
+    def decides_jointly(self) -> bool:
+        return decides_jointly(self)
+
+    @property
+    def has_one_joint_model(self) -> bool:
+        """Whether one model holds several targets, and not one model each."""
+        return self.family.joint_model(self) is not None
+
+    @property
+    def cuts_numbers(self) -> bool:
+        """Whether the model, or the one that it hands rows to, cuts numbers into ranges."""
+        return any(each.family.cuts_numbers for each in (self, self.second_model) if each)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.family.notes(self)
+
+    def with_choice(self, choice: CautionChoice | None) -> Settings:
+        """While tuning is on, each model decides with the caution value chosen for it."""
+        return self.replace(**{choice.setting: choice.value}) if choice and self.is_tuned else self
+
+    def differs_only_in_caution(self, other: Settings) -> bool:
+        """Whether a move of the slider, or nothing, leads from these settings to the other."""
+        names = (self.given.keys() | other.given.keys()) - {self.caution and self.caution.name}
+        return all(self[name] == other[name] for name in names)
 
     def redo_from(self, earlier: Settings) -> Stage | None:
         """The first step to repeat so that results made under `earlier` hold for these."""
@@ -129,7 +197,7 @@ class Settings(Mapping[str, Any]):
             return None
         names = {setting.name for setting in (*self.in_force(), *earlier.in_force())}
         changed = {name for name in names if self[name] != earlier[name]}
-        if self["tune"] != "none" and (caution := self.caution):
+        if self.is_tuned and (caution := self.caution):
             # Training chose the caution value for exactly the settings it had.
             return "fit" if changed - {caution.name} else "decide" if changed else None
         stages = {"decide" if name in CHOOSING else CATALOG[name].stage for name in changed}

@@ -9,18 +9,16 @@ import numpy as np
 
 from credal_engine.core.arrays import Array
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Model, Stored
-from credal_engine.models.classifier import CautionChoice, Classifier, narrowed
-from credal_engine.models.joint.base import Joint
-from credal_engine.models.joint.chain import Chain, parent_positions
-from credal_engine.models.joint.generative import GenerativeNetwork
-from credal_engine.models.registry import family
+from credal_engine.models.base import Stored
+from credal_engine.models.chain import Chain, parent_positions
+from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictor import Predictor, fitted_to
-from credal_engine.settings.conditions import is_generative
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
+from credal_engine.training_data.data import narrowed
 
 MODEL_FORMAT = Format("model", 1)
 
@@ -55,7 +53,7 @@ def restore_predictor(
     settings = Settings.from_json(facts["settings"])
     features = tuple(map(Column.from_json, facts["features"]))
     targets = tuple(map(Column.from_json, facts["targets"]))
-    if not features or len(targets) != settings["target_count"]:
+    if not features or len(targets) != settings.targets.target_count:
         raise ValueError("its columns do not fit its settings")
     joint = restore_joint(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
@@ -63,9 +61,8 @@ def restore_predictor(
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
-    if isinstance(joint, GenerativeNetwork):
+    if not isinstance(joint, Chain):
         return {"network": _add(joint.store(), f"{folder}network/", arrays)}
-    assert isinstance(joint, Chain)
     return {
         "target_graph": joint.target_graph.to_json(),
         "classifiers": [
@@ -85,9 +82,9 @@ def restore_joint(
 ) -> Joint:
     features = tuple(column.variable for column in feature_columns)
     targets = tuple(column.variable for column in target_columns)
-    if is_generative(settings):
+    if joint_class := settings.family.joint_class(settings):
         stored = _stored(facts["network"], f"{folder}network/", arrays)
-        return GenerativeNetwork.restore(stored, features, targets)
+        return joint_class.restore(stored, features, targets)
     graph = Dag.from_json(facts["target_graph"])
     local = []
     for k, parents in enumerate(parent_positions(targets, graph)):
@@ -110,7 +107,6 @@ def _stored(facts: dict[str, Any], folder: str, arrays: Mapping[str, Array]) -> 
 def _store_classifier(
     classifier: Classifier, folder: str, arrays: dict[str, Array]
 ) -> dict[str, Any]:
-    assert isinstance(classifier.model, Model)
     second, choice = classifier.second, classifier.choice
     return {
         "known": classifier.known.tolist(),
@@ -132,13 +128,12 @@ def _restore_classifier(
     if known[0] < 0 or (np.diff(known) <= 0).any():
         raise ValueError("its classes are out of order")
     stored = _stored(facts["model"], f"{folder}model/", arrays)
-    model = family(settings["model"]).restore(stored, features, narrowed(target, known))
+    model = settings.family.model_class().restore(stored, features, narrowed(target, known))
     second = None
     if (second_model := settings.second_model) is not None:
         place = f"{folder}second/"
         second = _restore_classifier(facts["second"], place, arrays, second_model, features, target)
     choice = CautionChoice(**facts["choice"]) if facts["choice"] else None
-    classifier = Classifier(model, known, choice, second)
     # A tuned value that the settings refuse should fail now, not at the first prediction.
-    classifier.settled(settings)
-    return classifier
+    settings.with_choice(choice)
+    return Classifier(model, known, choice, second)

@@ -14,13 +14,13 @@ from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.storage import stored_runs as stored
 from credal_engine.storage.archive import Format, read_archive, write_archive
-from credal_engine.storage.carrying import altered_labels, carried_to_dataset
 from credal_engine.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.tables.dataset import Dataset, prepare
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
+from credal_engine.training.adapting import adapted_to_dataset, altered_labels
 
 PROJECT_FORMAT = Format("project", 1)
 
@@ -197,10 +197,10 @@ def _refitted(
     edits = {name: edit for name, edit in stored.restore_edits(facts).items() if name not in gone}
     targets = [name for name in facts["targets"] if name not in gone]
     dataset = prepare(table, targets or None, edits, job)
-    carried = carried_to_dataset(settings, dataset, same_target=bool(targets))
-    if altered := altered_labels(settings, carried):
+    adapted = adapted_to_dataset(settings, dataset, same_target=bool(targets))
+    if altered := altered_labels(settings, adapted):
         notes.append(f"These settings were changed to fit it: {listed(altered)}.")
-    return dataset, carried, notes
+    return dataset, adapted, notes
 
 
 def _last_model(

@@ -8,7 +8,8 @@ from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, out_of_fold
-from credal_engine.models.joint.base import Joint
+from credal_engine.models.joint import Joint
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
@@ -101,8 +102,8 @@ def store_run(
         "model": store_model(run.predictor, folder, arrays),
         "folds": [
             [
-                store_fold(share.joint, share.source, f"{folder}folds/{repeat}/{fold}/")
-                for fold, share in enumerate(share for share in predictions.shares if share.fair)
+                store_fold(fold.joint, fold.source, f"{folder}folds/{repeat}/{k}/")
+                for k, fold in enumerate(fold for fold in predictions.folds if fold.fair)
             ]
             for repeat, predictions in enumerate(run.repeats)
         ],
@@ -116,12 +117,12 @@ def restore_run(
     predictor = restore_model(facts["model"], folder, arrays)
     columns = (predictor.features, predictor.targets)
 
-    def restore_fold(own: Facts | None, place: str) -> tuple[Joint, Ints]:
+    def restore_fold(own: Facts | None, place: str) -> Fold:
         job.check()
         rows = arrays[f"{place}test_rows"]
         if own is None:
-            return predictor.joint, rows
-        return restore_joint(own, place, arrays, predictor.settings, *columns), rows
+            return Fold(predictor.joint, rows)
+        return Fold(restore_joint(own, place, arrays, predictor.settings, *columns), rows)
 
     repeats = []
     for repeat, stored in enumerate(facts["folds"]):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -59,6 +60,9 @@ class Rows:
             len(rows),
             {note: concerned[rows] for note, concerned in self.flags.items()},
         )
+
+    def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:
+        return Rows((*self.variables, *variables), (*self.values, *values), self.size)
 
     def missing(self, position: int) -> Bools:
         column = self.values[position]

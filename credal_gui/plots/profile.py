@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsItem, QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.prediction.sentence import alpha_text, spoken
+from credal_engine.explaining.sentence import alpha_text, spoken
 from credal_gui.plots.canvas import CENTER, LEFT, RIGHT, faded, small_font, write
 from credal_gui.plots.ratio_axis import LN10, curve, ratio_text, ratio_ticks, span
 from credal_gui.plots.saving import offer_saving

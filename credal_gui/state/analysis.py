@@ -10,24 +10,25 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
+from credal_engine.measures.outcome import Outcome
+from credal_engine.options.setting import Stage
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictor import Predictions, Predictor, fitted_to
-from credal_engine.settings.declaration import Stage
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
-from credal_engine.storage.carrying import altered_labels, carried_to_dataset
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import Dataset
+from credal_engine.training.adapting import adapted_to_dataset, adapted_to_model, altered_labels
 from credal_gui.state.activity import Activity
-from credal_gui.state.carrying import carried_to_stale
 from credal_gui.state.data import DataEditor
-from credal_gui.state.deciding import Decider, Outcome
-from credal_gui.state.estimating import Estimator
+from credal_gui.state.deciding import Decider
 from credal_gui.state.history import History
 from credal_gui.state.planning import usual_plan
 from credal_gui.state.refusals import in_form_words
 from credal_gui.state.results import Results
-from credal_gui.state.training import with_earlier_file, would_be_quick
+
+QUICK_TRAINING_SECONDS = 1.0
 
 
 class Analysis(QObject):
@@ -55,13 +56,14 @@ class Analysis(QObject):
         self.data = DataEditor(activity, self)
         self._decider = Decider(activity, self)
         self._trainer = activity.new_runner()
-        self._estimator = Estimator(activity.new_runner(), self._take_estimate)
+        self._reestimator = activity.new_runner()
+        self._reestimating_with = self.settings
         self._targets: tuple[str, ...] = ()
         self._train_after_edits = False
         self.data.settled.connect(self._after_edits)
         self._decider.changed.connect(self.changed)
         self._trainer.busy_changed.connect(self.changed)
-        self._estimator.runner.busy_changed.connect(self.changed)
+        self._reestimator.busy_changed.connect(self.changed)
 
     @property
     def dataset(self) -> Dataset | None:
@@ -113,7 +115,7 @@ class Analysis(QObject):
     @property
     def stale(self) -> bool:
         """Whether the results shown are not, and will not by themselves be, those of the form."""
-        if self.results is None or self._estimator.runner.busy:
+        if self.results is None or self._reestimator.busy:
             return False
         return self._to_redo is not None or not self.results.followed(self.plan)
 
@@ -134,7 +136,7 @@ class Analysis(QObject):
             self.settings = Settings()
         self.history, self._own_plan = History(), None
         self._begin(dataset, None)
-        self._carry_settings(dataset)
+        self._adapt_settings(dataset)
         self._catch_up()
 
     def begin_with_model(self, predictor: Predictor) -> None:
@@ -211,9 +213,9 @@ class Analysis(QObject):
         """Take results from a worker, and bring them up to what has changed meanwhile."""
         self.results = results
         self.history.add(results)
-        if (choice := results.choice) and self.settings["tune"] != "none":
+        if (choice := results.choice) and self.settings.is_tuned:
             self.settings = self.settings.replace(**{choice.setting: choice.value})
-        self._estimator.runner.cancel()
+        self._reestimator.cancel()
         self._catch_up()
         if asked:
             self.arrived.emit()
@@ -226,7 +228,7 @@ class Analysis(QObject):
 
     def _begin(self, dataset: Dataset | None, results: Results | None) -> None:
         self._trainer.cancel()
-        self._estimator.runner.cancel()
+        self._reestimator.cancel()
         self.data.replace(dataset)
         self.results, self._train_after_edits = results, False
 
@@ -242,8 +244,10 @@ class Analysis(QObject):
         self._own_plan = None if plan == usual_plan(self.settings) else plan
 
     def _train_if_quick(self, last: Results, seconds: float) -> None:
+        # The last training's time says nothing of another family or plan.
+        alike = last.settings.family is self.settings.family and last.followed(self.plan)
         outdated = self.stale or self.training
-        if outdated and would_be_quick(last, seconds, self.settings, self.plan):
+        if outdated and alike and seconds < QUICK_TRAINING_SECONDS:
             self._train(asked=False)
 
     def _train(self, asked: bool) -> None:
@@ -256,21 +260,21 @@ class Analysis(QObject):
             dataset.require_trainable()
             self.wait_for_kernels(job)
             results = Results.trained(dataset, settings, plan, job)
-            return with_earlier_file(results, earlier, asked, job)
+            return results.with_file_of(earlier, asked, job)
 
         self._trainer.start(work, lambda results: self.adopt(results, asked))
 
     def _after_edits(self, made: bool) -> None:
         train, self._train_after_edits = self._train_after_edits and made, False
         if self.dataset is not None:
-            self._carry_settings(self.dataset)
+            self._adapt_settings(self.dataset)
         self._catch_up()
         if train:
             self._train(asked=True)
 
-    def _carry_settings(self, dataset: Dataset) -> None:
+    def _adapt_settings(self, dataset: Dataset) -> None:
         earlier = self.settings
-        self.settings = carried_to_dataset(earlier, dataset, dataset.targets == self._targets)
+        self.settings = adapted_to_dataset(earlier, dataset, dataset.targets == self._targets)
         self._targets = dataset.targets
         if lost := altered_labels(earlier, self.settings):
             self.noted.emit(f"Changed to fit the columns and classes: {', '.join(lost)}")
@@ -279,16 +283,26 @@ class Analysis(QObject):
         if results := self.results:
             wanted, stage = self.settings, self._to_redo
             if stage == "fit":
-                wanted = carried_to_stale(wanted, results.predictor)
+                wanted = adapted_to_model(wanted, results.predictor)
                 stage = wanted.redo_from(results.settings)
             if stage == "estimate":
-                self._estimator.follow(results, wanted)
+                self._reestimate(results, wanted)
             else:
                 self.results = results.with_settings(wanted) if stage else results
                 self.history.update(self.results)
-                self._estimator.runner.cancel()
+                self._reestimator.cancel()
         self._decider.follow(self.predictions, self.shown_settings)
         self.changed.emit()
+
+    def _reestimate(self, results: Results, settings: Settings) -> None:
+        """Work in progress goes on if only the decision has changed since it began."""
+        changed = settings.redo_from(self._reestimating_with)
+        if not self._reestimator.busy or changed not in (None, "decide"):
+            self._reestimating_with = settings
+            self._reestimator.start(
+                lambda job: results.with_settings(settings, job.part(0, 1, "Estimating")),
+                self._take_estimate,
+            )
 
     def _take_estimate(self, estimated: Results) -> None:
         shows_file = bool(self.results and self.results.shows_file)

@@ -2,73 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import reduce
-from operator import or_
-
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.core.arrays import MISSING, Bools
-from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.measures import Measures, measure
-from credal_engine.evaluation.target_measures import Judged, joint_measures
-from credal_engine.prediction.forecast import Decision, Forecast
+from credal_engine.measures.outcome import Outcome
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.state.activity import Activity
-from credal_gui.state.carrying import differ_only_in_caution
 
 _MOST_INSTANT_CELLS = 200_000
-
-
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    """A row is `wrong` when a target's class is known and its set does not hold it.
-
-    It is `indeterminate` when any target is left with several classes.
-    """
-
-    predictions: Predictions
-    settings: Settings
-    decisions: tuple[Decision, ...]
-    measures: Measures
-    indeterminate: Bools
-    wrong: Bools
-
-    @classmethod
-    def of(cls, predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
-        job = job.part(0, 1, "Deciding every row")
-        job.report(0)
-        decisions = predictions.decide(settings, job=job)
-        judged = [
-            Judged(forecast.target, decision, forecast.truth, forecast.scored)
-            for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
-        ]
-        undecided = reduce(or_, (decision.sizes > 1 for decision in decisions))
-        wrong = reduce(or_, ((j.truth != MISSING) & ~j.decision.covers(j.truth) for j in judged))
-        first, *others = judged
-        measures = (
-            joint_measures(judged) if others else measure(first.decision, first.truth, first.scored)
-        )
-        return cls(predictions, settings, decisions, measures, undecided, wrong)
-
-    @property
-    def forecast(self) -> Forecast:
-        """The first target's, as is `decision`."""
-        return self.predictions.forecasts[0]
-
-    @property
-    def decision(self) -> Decision:
-        return self.decisions[0]
-
-    @property
-    def headline(self) -> Measures:
-        """The measures or, where no row's class is known, the one that needs none."""
-        if self.measures["rows"]:
-            return self.measures
-        share = float(np.mean([decision.sizes > 1 for decision in self.decisions]))
-        return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
 
 
 def is_instant(predictions: Predictions, settings: Settings) -> bool:
@@ -97,7 +38,7 @@ class Decider(QObject):
         same_rows = predictions is self._predictions
         if same_rows and settings is self._settings and (self.outcome or self._runner.busy):
             return
-        slider_moved = same_rows and differ_only_in_caution(self._settings, settings)
+        slider_moved = same_rows and self._settings.differs_only_in_caution(settings)
         self._predictions, self._settings = predictions, settings
         if not same_rows:
             self.outcome = None

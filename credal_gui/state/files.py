@@ -9,10 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.prediction.predictor import Predictor
+from credal_engine.reporting.export import export_predictions
+from credal_engine.reporting.report import write_report
 from credal_engine.settings.values import Settings
-from credal_engine.storage.export import export_predictions
 from credal_engine.storage.model_file import load_model, save_model
-from credal_engine.storage.report import write_report
 from credal_engine.storage.suffixes import MODEL_SUFFIX
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table

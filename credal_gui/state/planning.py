@@ -3,21 +3,16 @@
 from credal_engine.evaluation.plan import Plan
 from credal_engine.settings.values import Settings
 
-_SLOW_FAMILIES = ("bnn",)
 _HOLD_OUT = Plan(holdout=0.25)
 
 
-def is_slow(settings: Settings) -> bool:
-    return settings["model"] in _SLOW_FAMILIES
-
-
 def usual_plan(settings: Settings) -> Plan:
-    return _HOLD_OUT if is_slow(settings) else Plan()
+    return _HOLD_OUT if settings.family.is_slow else Plan()
 
 
 def cost_note(settings: Settings, plan: Plan) -> str:
     """What a slow family's plan means for the wait. Empty for the others."""
-    if not is_slow(settings):
+    if not settings.family.is_slow:
         return ""
     if plan.holdout is not None and plan.repeats == 1:
         how = f"so it is tested on a {plan.holdout:.0%} hold-out"

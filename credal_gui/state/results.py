@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import math
 import time
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.comparison import same_plan
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
 from credal_engine.models.classifier import CautionChoice
-from credal_engine.prediction.predictor import Predictions, Predictor
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
-from credal_gui.state.row_order import doubts
 
 _COST_OF_CHOOSING = 10
 """About how many times longer training takes when it chooses the caution value."""
@@ -33,11 +35,9 @@ class Results:
 
     def __post_init__(self) -> None:
         # New forecasts are made on workers, so this is where slow preparation belongs.
-        for predictions in filter(
-            None, (self.run.predictions if self.run else None, self.predicted)
-        ):
-            for forecast in predictions.forecasts:
-                doubts(forecast)
+        for predictions in (self.run and self.run.predictions, self.predicted):
+            if predictions:
+                _ = predictions.doubt
 
     @classmethod
     def trained(cls, dataset: Dataset, settings: Settings, plan: Plan, job: Job) -> Results:
@@ -81,6 +81,15 @@ class Results:
 
     def with_file(self, table: Table, job: Job) -> Results:
         return replace(self, predicted=self.predictor.predict(table, job), shows_file=True)
+
+    def with_file_of(self, earlier: Results | None, asked: bool, job: Job) -> Results:
+        """New results predict the last file too. It stays in view unless the user `asked`."""
+        if earlier and earlier.predicted:
+            # The file may lack a column that the new model uses.
+            with suppress(InputError):
+                results = self.with_file(earlier.predicted.table, job)
+                return replace(results, shows_file=earlier.shows_file and not asked)
+        return self
 
     def with_settings(self, settings: Settings, job: Job = UNWATCHED) -> Results:
         """The same models under settings that need no training."""

@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.prediction.forecast import Decision, Forecast
+from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
-from credal_gui.state.carrying import differ_only_in_caution
 from credal_gui.tasks import TaskRunner
 
 MAX_INTERVALS = 4
@@ -99,7 +99,7 @@ class RowDetails(QObject):
         self._batch = _FIRST_BATCH
 
     def use(self, settings: Settings) -> None:
-        if not differ_only_in_caution(self.settings, settings):
+        if not self.settings.differs_only_in_caution(settings):
             self.known = {}
             self._runner.cancel()
         self.settings = settings

@@ -1,33 +1,16 @@
 """Sorting and searching the rows of a table of predictions."""
 
-from weakref import WeakKeyDictionary
-
 import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.prediction.forecast import Forecast
+from credal_engine.measures.outcome import Outcome
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, fold
-from credal_gui.state.deciding import Outcome
 
 _CANDIDATES = 15
-_doubts: WeakKeyDictionary[Forecast, Floats] = WeakKeyDictionary()
-
-
-def doubts(forecast: Forecast) -> Floats:
-    """Kept for as long as the forecast, so that a worker can find them ahead of the window."""
-    if forecast not in _doubts:
-        _doubts[forecast] = forecast.doubt()
-    return _doubts[forecast]
-
-
-def row_doubts(predictions: Predictions) -> Floats:
-    """The mean over the targets."""
-    first, *others = map(doubts, predictions.forecasts)
-    return sum(others, first) / (1 + len(others)) if others else first
 
 
 def column_keys(table: Table, name: str) -> Floats:
@@ -59,7 +42,7 @@ def matching_rows(table: Table, text: str, job: Job) -> Bools:
 
 def telling_row(predictions: Predictions, outcome: Outcome | None) -> int:
     """A row that shows what the program is for: typically undecided, or the most doubtful."""
-    doubt = row_doubts(predictions)
+    doubt = predictions.doubt
     if outcome is None or not outcome.indeterminate.any():
         return int(np.argmax(doubt))
     pairs = outcome.decision.sizes == 2

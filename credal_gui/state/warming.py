@@ -12,11 +12,11 @@ from credal_gui.tasks import TaskRunner
 
 _LIBRARIES = (
     "credal_engine.evaluation.validation",
-    "credal_engine.models.warmup",
-    "credal_engine.storage.export",
+    "credal_engine.training.warmup",
+    "credal_engine.reporting.export",
     "credal_engine.storage.model_file",
     "credal_engine.storage.project_file",
-    "credal_engine.storage.report",
+    "credal_engine.reporting.report",
     "credal_engine.tables.io.reading",
 )
 
@@ -61,7 +61,7 @@ class Warmer(QObject):
         self._compiler.start(self._compile, lambda _: None)
 
     def _compile(self, job: Job) -> None:
-        from credal_engine.models.warmup import warm_up
+        from credal_engine.training.warmup import warm_up
 
         try:
             warm_up(job)

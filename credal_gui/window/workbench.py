@@ -8,8 +8,8 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.core.errors import InputError
+from credal_engine.reporting.reproducing import as_command, as_python
 from credal_engine.samples import SAMPLES
-from credal_engine.storage.reproducing import as_command, as_python
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.tables.text import counted
 from credal_gui.panels.label_next import LabelNextDialog

@@ -155,7 +155,7 @@ class Workspace(QWidget):
             self.tabs.setTabText(place, family.title)
         offered = {
             self.data: analysis.dataset is not None,
-            self.network: analysis.settings["model"] == "network" or len(analysis.targets) > 1,
+            self.network: analysis.settings.family.has_graph or len(analysis.targets) > 1,
             self.family: family is not None,
             self.evaluation: analysis.dataset is not None or analysis.predictions is not None,
         }

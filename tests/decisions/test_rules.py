@@ -11,7 +11,7 @@ from credal_engine.credal_sets.intervals import IntervalSets
 from credal_engine.credal_sets.weight_box import WeightBoxes
 from credal_engine.decisions.bayes_set import best_sets, f_beta_worths, utility_worths
 from credal_engine.decisions.rules import Policy
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from tests.builders import forecast_of, random_table
 
 K, ROWS = 4, 30

@@ -1,10 +1,10 @@
 import pytest
 
-from credal_engine.models.auto import borrowed, layers
+from credal_engine.families.auto import family_members, layers
 
 
 @pytest.fixture
 def quick_auto(monkeypatch):
     """Fewer trees and steps, for tests that fit the automatic model many times."""
-    monkeypatch.setattr(borrowed, "_TREE_LIMITS", (4, 4))
+    monkeypatch.setattr(family_members, "_TREE_LIMITS", (4, 4))
     monkeypatch.setattr(layers, "_STEP_LIMITS", (20, 20))

@@ -3,8 +3,8 @@
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED
-from credal_engine.models.classifier import Classifier
 from credal_engine.tables.rows import Rows, Variable
+from tests import builders
 from tests.builders import categorical
 
 
@@ -25,4 +25,4 @@ def mixed(seed, size):
 
 
 def fitted(rows, labels, settings, job=UNWATCHED):
-    return Classifier.fit(rows, labels, categorical("y", labels.max() + 1), settings, job).model
+    return builders.fitted(rows, labels, categorical("y", labels.max() + 1), settings, job).model

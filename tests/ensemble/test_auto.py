@@ -10,13 +10,13 @@ from sklearn.kernel_ridge import KernelRidge
 
 from credal_engine import Settings
 from credal_engine.core.job import UNWATCHED
-from credal_engine.estimators.ensembles import AutoClassifier
-from credal_engine.models.auto import ingredient
-from credal_engine.models.auto.blending import PRIOR_ROWS, Blend, mixture_weights
-from credal_engine.models.auto.discriminant import FREEDOM, Discriminant
-from credal_engine.models.auto.kernel_machine import GaussianKernel, LaplacianKernel, solve
-from credal_engine.models.auto.layers import Perceptron
-from credal_engine.models.auto.scoring import sharpened
+from credal_engine.estimators.classifiers import AutoClassifier
+from credal_engine.families.auto import member as member_module
+from credal_engine.families.auto.blending import PRIOR_ROWS, Blend, mixture_weights
+from credal_engine.families.auto.discriminant import FREEDOM, Discriminant
+from credal_engine.families.auto.kernel_machine import GaussianKernel, LaplacianKernel, solve
+from credal_engine.families.auto.layers import Perceptron
+from credal_engine.families.auto.scoring import sharpened
 from tests.ensemble.tables import fitted, numbers
 
 
@@ -109,7 +109,7 @@ def test_the_blend_follows_the_member_that_knows(random):
 @pytest.mark.usefixtures("quick_auto")
 def test_no_member_is_judged_on_rows_that_it_saw(random, monkeypatch, checked):
     """With random labels and many columns, any leak shows as accuracy above chance."""
-    monkeypatch.setattr(ingredient, "MAX_CHECKED", checked)
+    monkeypatch.setattr(member_module, "MAX_CHECKED", checked)
     rows, labels = numbers(*random.normal(size=(60, 300))), np.arange(300) % 2
     model = fitted(rows, labels, Settings(model="auto"))
     assert model.checked_rows == min(checked, 300) and model.accuracies.max() < 0.7

@@ -12,8 +12,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.estimators.ensembles import AutoClassifier, ForestClassifier
+from credal_engine.estimators.classifiers import AutoClassifier, ForestClassifier
 from credal_engine.models.base import Stored
+from credal_engine.prediction.fold import FoldBeliefs
 from tests.builders import categorical
 from tests.ensemble.tables import fitted, mixed, numbers
 from tests.support import SAMPLES
@@ -34,7 +35,7 @@ def settings(request):
 
 
 def probabilities(model, rows, settings):
-    return model.beliefs(rows, settings, UNWATCHED).probabilities
+    return model.beliefs(rows, settings.options, UNWATCHED).probabilities
 
 
 def reopened(model, rows, classes, change=lambda arrays: None):
@@ -73,10 +74,14 @@ def test_learns_and_is_the_same_again_pickled_or_reopened(settings):
 def test_degenerate_tables(settings, values, labels):
     rows, classes = numbers(values), max(labels) + 1
     model = reopened(fitted(rows, np.array(labels), settings), rows, classes)
-    beliefs = model.beliefs(numbers([0, np.nan, 1e308]), settings, UNWATCHED)
+    beliefs = model.beliefs(numbers([0, np.nan, 1e308]), settings.options, UNWATCHED)
     np.testing.assert_allclose(beliefs.probabilities.sum(axis=1), 1)
-    assert beliefs.credal_sets(np.arange(3), settings).maximal(1 - np.eye(classes)).any(1).all()
-    assert beliefs.credal_sets(np.arange(0), settings).intervals()[0].shape == (0, classes)
+    fold = FoldBeliefs(None, beliefs, np.arange(3), (), "")
+    assert fold.credal_sets(np.arange(3), settings).maximal(1 - np.eye(classes)).any(1).all()
+    assert fold.credal_sets(np.arange(0), settings).intervals()[0].shape == (
+        0,
+        classes,
+    )
     assert probabilities(model, numbers([]), settings).shape == (0, classes)
 
 

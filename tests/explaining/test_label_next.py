@@ -5,7 +5,6 @@ from scipy.stats import entropy
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
-from credal_engine.evaluation.training import train
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.explaining.doubt import split_doubt
 from credal_engine.explaining.label_next import label_queue
@@ -13,6 +12,7 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.table import table_from_frame
+from credal_engine.training.fitting import train
 from tests.builders import forecast_of, random_table
 
 # "mixed" is common and overlaps, "rare" has little data, and "clear" has neither trouble.
@@ -35,14 +35,14 @@ def test_the_likelihoods_degrees_equal_a_search_over_a_coin(counts):
     p = np.linspace(0, 1, 200_001)
     likelihood = p ** counts[0] * (1 - p) ** counts[1]
     support = [np.minimum(likelihood / likelihood.max(), s * (2 * p - 1)).max() for s in (1, -1)]
-    doubt = split_doubt(forecast.parts[0], np.array([0]), settings, UNWATCHED)
+    doubt = split_doubt(forecast.by_fold[0], np.array([0]), settings, UNWATCHED)
     assert doubt.degrees[0] == pytest.approx([min(support), 1 - max(support)], abs=1e-4)
 
 
 def test_members_disagree_by_their_mutual_information():
     codes, labels = random_table(np.random.default_rng(0), 60, [2, 3, 3], 3)
     forecast, settings = forecast_of(codes, labels, codes[:5], [2, 3, 3], 3, model="forest")
-    part, places = forecast.parts[0], np.arange(5)
+    part, places = forecast.by_fold[0], np.arange(5)
     members = part.beliefs.members(places)
     information = entropy(members, members.mean(axis=1, keepdims=True), base=3, axis=2)
     lack, overlap = split_doubt(part, places, settings, UNWATCHED).degrees.T

@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.evaluation.training import train
 from credal_engine.explaining.cases import typed_value, varied
 from credal_engine.explaining.observing import COMPARABLE_ROWS, rank_observations
 from credal_engine.graphs.dag import Dag
@@ -14,6 +13,7 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import table_from_frame
+from credal_engine.training.fitting import train
 from tests.builders import forecast_of, random_table, rows_of
 
 LEVELS = [2, 3, 3, 4]

@@ -4,17 +4,30 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from credal_engine.evaluation.training import train
+from credal_engine.families.network.network_data import NetworkData
+from credal_engine.families.network.node_table import (
+    count_node,
+    export_network,
+    table_estimator,
+)
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.network.network_data import NetworkData
-from credal_engine.models.network.node_table import count_node, estimates, export_network, intervals
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.io.reading import read_table
+from credal_engine.training.fitting import train
 from tests.graphs.sampling import linked
 
 ROWS = ("d,f,A", "d,g,A", "e,g,A", "d,f,B", "e,g,B", "d,f,C", "e,f,C", "e,g,C", "?,g,C", "e,g,")
 GRAPH = Dag([("class", "one"), ("class", "two"), ("one", "two")])
+
+
+def estimates(counts, settings):
+    return table_estimator(settings)[0].cell_estimates(counts)
+
+
+def intervals(counts, settings):
+    estimator, caution = table_estimator(settings)
+    return estimator.cell_intervals(counts, caution)
 
 
 @pytest.fixture

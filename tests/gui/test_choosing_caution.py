@@ -7,7 +7,7 @@ from credal_engine import Settings, train
 from credal_gui.panels.caution.scale import place_of
 from tests.gui.driving import click, type_into
 
-QUICK = "credal_gui.state.training.QUICK_TRAINING_SECONDS"
+QUICK = "credal_gui.state.analysis.QUICK_TRAINING_SECONDS"
 
 
 def verdict(user):

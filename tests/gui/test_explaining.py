@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from credal_engine.evaluation.training import train
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import table_from_frame
+from credal_engine.training.fitting import train
 from credal_gui.panels.inspector.case_table import SETTLES, VALUE
 from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection
@@ -74,7 +74,7 @@ def test_pushes_follow_the_slider_and_the_pair(panel):
     assert why.plot.lines[0].estimate == -lead < 0
 
 
-def test_a_tree_gets_labelled_pushes_by_blanking(panel, qtbot):
+def test_a_tree_gets_labelled_pushes_by_omissions(panel, qtbot):
     predictions, settings = open_tab(panel, 1, model="tree")
     panel.show_targets(predictions, 0, settings)
     qtbot.waitUntil(panel.why.plot.isVisible)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QMenu
 
 from credal_engine import Settings, prepare, train
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from credal_engine.tables.table import table_from_frame
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
@@ -89,7 +89,7 @@ def test_outlines_of_a_square_a_line_and_a_point():
 
 def test_the_forest_view(qtbot):
     view = on_screen(qtbot, ForestView(), 1080, 600)
-    (part,) = forecast_of(3, HULL).parts
+    (part,) = forecast_of(3, HULL).by_fold
     view.show_model(part, None, HULL)
     assert view.heading.text().startswith("Random forest: 20 trees with ")
     assert [bar.name for bar in view.features.plot.bars] == ["size", "noise"]
@@ -102,7 +102,7 @@ def test_the_forest_view(qtbot):
 
 def test_the_auto_view(qtbot):
     view, settings = on_screen(qtbot, AutoView(), 1080, 600), Settings(model="auto")
-    (part,) = forecast_of(3, settings).parts
+    (part,) = forecast_of(3, settings).by_fold
     view.show_model(part, 7, settings)
     weights, opinions = view.weights.plot.bars, view.opinions.plot.bars
     assert sum(bar.length for bar in weights) == pytest.approx(1)

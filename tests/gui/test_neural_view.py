@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from credal_engine import Settings
 from credal_engine.core.job import Job
 from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.part import Part
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.plots import saving
 from tests.builders import rows_of
@@ -21,10 +21,10 @@ ROWS = rows_of([[0], [1], [2]], [3])
 def part_of(diagnostics=GOOD, known=(1, 2), shown=3):
     """A fold's model, which never saw the first class."""
     model = handmade_model(ROWS, len(known), diagnostics)
-    beliefs = model.beliefs(ROWS.take(np.arange(shown)), SETTINGS, Job())
+    beliefs = model.beliefs(ROWS.take(np.arange(shown)), SETTINGS.options, Job())
     source = np.array([4, 9, 11])[:shown]
     classes = ("unseen", "<b>x</b>", "=1+1")
-    return Part(Classifier(model, np.array(known)), beliefs, source, classes, "fold 2 of 5")
+    return FoldBeliefs(Classifier(model, np.array(known)), beliefs, source, classes, "fold 2 of 5")
 
 
 @pytest.fixture

@@ -155,7 +155,7 @@ def test_rule_loss_and_estimator_never_retrain(trained):
 
 @pytest.mark.parametrize("quick", [True, False])
 def test_an_arc_drawn_in_the_network_tab_changes_the_predictions(trained, monkeypatch, quick):
-    monkeypatch.setattr("credal_gui.state.training.QUICK_TRAINING_SECONDS", 1e9 if quick else 0)
+    monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e9 if quick else 0)
     user, network = trained, trained.page.network
     before = user.analysis.forecast.probabilities
     user.go_to(network)

@@ -7,7 +7,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from credal_engine import train
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.table import table_from_frame

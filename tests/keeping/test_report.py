@@ -7,8 +7,8 @@ import pytest
 from credal_engine import Dag, Plan, Settings, cross_validate, prepare, read_table
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
+from credal_engine.reporting.report import undecided, write_report
 from credal_engine.storage.project_file import Project, save_project
-from credal_engine.storage.report import undecided, write_report
 from tests.keeping.awkward import CLASSES, DASHED, QUOTED, SECOND, TARGET, awkward_dataset
 from tests.support import SAMPLES
 

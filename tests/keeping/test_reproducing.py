@@ -21,10 +21,10 @@ from credal_engine import (
     read_table,
     save_model,
 )
-from credal_engine.storage import reproducing
+from credal_engine.reporting import reproducing
+from credal_engine.reporting.reproducing import as_command, as_python
+from credal_engine.reporting.shell import quoted_for_posix, quoted_for_windows
 from credal_engine.storage.project_file import Project, save_project
-from credal_engine.storage.reproducing import as_command, as_python
-from credal_engine.storage.shell import quoted_for_posix, quoted_for_windows
 from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import (
     CLASSES,

@@ -8,7 +8,7 @@ from scipy.special import logsumexp, xlogy
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
 from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from tests.builders import forecast_of, random_dag, random_table
 
 

@@ -7,10 +7,10 @@ from credal_engine.core.job import UNWATCHED
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
 from credal_engine.credal_sets.profile import PairProfile
+from credal_engine.families.network.blanket import Blanket
+from credal_engine.families.network.count_table import CountTable
+from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
 from credal_engine.graphs.coded import CodedData
-from credal_engine.models.network.blanket import Blanket
-from credal_engine.models.network.count_table import CountTable
-from credal_engine.models.network.naive_credal import NaiveCredalBeliefs
 from credal_engine.tables.table import table_from_frame
 from tests.support import SAMPLES, reference, shared
 
@@ -100,8 +100,10 @@ def jncc2_sets(case):
         cautious_training="all" if side in ("train", "both") else (),
         cautious_new="all" if side in ("test", "both") else (),
     )
-    beliefs = NaiveCredalBeliefs(blanket, codes[:-1], data.features, settings, UNWATCHED)
-    sets = beliefs.credal_sets(np.array(case["test_rows"]), settings).maximal(
+    beliefs = NaiveCredalBeliefs(
+        blanket, codes[:-1], data.features, settings.options.counting, UNWATCHED
+    )
+    sets = beliefs.credal_sets(np.array(case["test_rows"]), settings.model_caution).maximal(
         1 - np.eye(levels[-1])
     )
     return [np.flatnonzero(row).tolist() for row in sets]

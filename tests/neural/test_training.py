@@ -11,15 +11,16 @@ from sklearn.datasets import load_iris, load_wine
 from sklearn.model_selection import cross_val_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from tests import builders
+
 pytest.importorskip("numpyro")
 
 from benchmarks.neural import FOLDS, moon_widths
 from credal_engine import InputError, Settings, load_model, prepare, read_table, save_model, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.estimators.neural import NeuralClassifier
-from credal_engine.models.classifier import Classifier
-from credal_engine.models.neural import sampler
+from credal_engine.estimators.classifiers import NeuralClassifier
+from credal_engine.families.neural import sampler
 from tests.builders import categorical, forecast_of, rows_of
 from tests.support import SAMPLES
 
@@ -37,7 +38,7 @@ def table(tmp_path):
 def fit_tiny(job, **given):
     settings = Settings(model="bnn", **given)
     rows = rows_of([[0], [1]], [2])
-    return Classifier.fit(rows, np.array([0, 1]), categorical("y", 2), settings, job).model
+    return builders.fitted(rows, np.array([0, 1]), categorical("y", 2), settings, job).model
 
 
 def wait_for_workers():

@@ -16,11 +16,11 @@ from credal_engine import (
     save_model,
     train,
 )
-from credal_engine.evaluation.target_measures import Judged, joint_measures
+from credal_engine.explaining.explanation import Explanation
+from credal_engine.explaining.label_vectors import undominated_vectors
+from credal_engine.measures.targets import Judged, joint_measures
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.explanation import Explanation
-from credal_engine.prediction.label_vectors import undominated_vectors
-from credal_engine.storage.export import export_frames
+from credal_engine.reporting.export import export_frames
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import table_from_frame
 

@@ -9,15 +9,15 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from credal_engine import prepare, read_table, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.estimators.trees import TreeClassifier
+from credal_engine.estimators.classifiers import TreeClassifier
+from credal_engine.families.tree.model import TreeModel
+from credal_engine.families.tree.rules import conditions, row_text, rule_text
 from credal_engine.models.base import Stored
-from credal_engine.models.classifier import Classifier
-from credal_engine.models.tree.model import TreeModel
-from credal_engine.models.tree.rules import conditions, row_text, rule_text
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.storage.model_file import load_model
 from credal_engine.tables.rows import Rows, Variable
+from tests import builders
 from tests.builders import categorical, random_table, rows_of
 from tests.support import SAMPLES
 from tests.tree import slow_tree
@@ -29,7 +29,7 @@ PENGUINS = (SAMPLES / "penguins.csv", "--target", "species")
 def fit(rows, labels, job=UNWATCHED, **given):
     target = categorical("y", max(labels) + 1)
     settings = Settings(model="tree", **given)
-    return Classifier.fit(rows, np.asarray(labels), target, settings, job).model
+    return builders.fitted(rows, np.asarray(labels), target, settings, job).model
 
 
 def numbers(*values):
@@ -47,8 +47,8 @@ def mixed_table(seed, size=70, gaps=0.15):
 
 def bounds(model, rows, s=1.0):
     settings = Settings(model="tree", s=s)
-    beliefs = model.beliefs(rows, settings, UNWATCHED)
-    return np.stack(beliefs.credal_sets(np.arange(len(rows)), settings).intervals())
+    beliefs = model.beliefs(rows, settings.options, UNWATCHED)
+    return np.stack(beliefs.credal_sets(np.arange(len(rows)), settings.model_caution).intervals())
 
 
 @pytest.mark.parametrize("split", SPLITS)

@@ -3,8 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
-from credal_engine.settings.conditions import decides_jointly
-from credal_engine.settings.declaration import Setting
+from credal_engine.options.setting import Setting
 from credal_gui.panels.caution.choice import ChoiceLine
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.caution.summary import Summary
@@ -79,12 +78,12 @@ class CautionBar(QFrame):
         if (setting := settings.caution) is not self._setting:
             self._name(setting)
         if setting is None:
-            self.absent.setText(_NEVER_ABSTAINS if decides_jointly(settings) else _NO_CAUTION)
+            self.absent.setText(_NEVER_ABSTAINS if settings.decides_jointly else _NO_CAUTION)
         results = self._analysis.results
-        self.choice.show_choice(results.choice if results else None, settings["tune"])
+        self.choice.show_choice(results.choice if results else None, settings.tuning.tune)
         if setting and setting.slider:
             value = settings[setting.name]
-            self.field.show_value(float(f"{value:.3g}") if settings["tune"] != "none" else value)
+            self.field.show_value(float(f"{value:.3g}") if settings.is_tuned else value)
             resting = not self.slider.isSliderDown()
             if resting and value != value_at(setting.slider, self.slider.value() / _STEPS):
                 self.slider.blockSignals(True)

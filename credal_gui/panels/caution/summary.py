@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from credal_engine.evaluation.measures import ALL_MEASURES, Measures, measure_text
+from credal_engine.measures.sets import ALL_MEASURES, Measures, measure_text
 from credal_gui.widgets.text import plain_label, tooltip
 
 _MAIN_FOR_ONE = ("determinacy", "single_accuracy", "u65")

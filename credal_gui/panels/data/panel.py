@@ -12,8 +12,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.models.network.leveller import default_cut_rule
-from credal_engine.settings.conditions import uses_cuts
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
@@ -134,7 +132,10 @@ class DataPanel(QWidget):
 
     def show_dataset(self, dataset: Dataset, settings: Settings) -> None:
         """Cheap when neither the dataset nor the default cut rule has changed."""
-        last, rule = self._dataset, default_cut_rule(settings) if uses_cuts(settings) else None
+        last, rule = (
+            self._dataset,
+            CutRule(settings["cuts"], settings["bins"]) if settings.cuts_numbers else None,
+        )
         if dataset is last and rule == self._rule:
             return
         self._dataset, self._rule = dataset, rule

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down, size_groups, total
-from credal_engine.evaluation.measures import MEASURES, Measures, measure_text
-from credal_engine.evaluation.target_measures import judge
+from credal_engine.measures.sets import MEASURES, Measures, measure_text
+from credal_engine.measures.targets import judge
 from credal_engine.tables.text import counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import Page

@@ -14,9 +14,9 @@ from credal_engine.evaluation.curves import (
     Curves,
     caution_curves,
 )
-from credal_engine.evaluation.measures import ALL_MEASURES, measure_text
-from credal_engine.evaluation.target_measures import pooled_measures
-from credal_engine.settings.declaration import Slider
+from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.targets import pooled_measures
+from credal_engine.options.setting import Slider
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.lines import measure_lines
@@ -132,7 +132,7 @@ class CautionPage(Page):
         self._trade_off_card.setVisible(curves is not None and shown.is_joint)
         if curves:
             self._draw_curves(curves)
-        tuned = curves is not None and shown.settings["tune"] != "none"
+        tuned = curves is not None and shown.settings.is_tuned
         self.reveal(curves.note if curves else "", shown.source, _TUNED if tuned else "")
 
     def _draw_curves(self, curves: Curves) -> None:

@@ -15,10 +15,10 @@ from credal_engine.evaluation.comparison import (
     require_same_task,
     same_plan,
 )
-from credal_engine.evaluation.measures import measure_text
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_names import plan_name
 from credal_engine.evaluation.validation import Run
+from credal_engine.measures.sets import measure_text
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.panels.evaluation.run_list import RunList

@@ -4,8 +4,8 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from credal_engine.core.arrays import Floats
-from credal_engine.models.auto.model import MEMBERS, AutoBeliefs, AutoModel
-from credal_engine.prediction.part import Part
+from credal_engine.families.auto.model import MEMBERS, AutoBeliefs, AutoModel
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.plots.shares import Bar, ShareCard
@@ -17,7 +17,7 @@ _NAMED_CLASSES = 5
 class AutoView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Part, int | None] | None = None
+        self._shown: tuple[FoldBeliefs, int | None] | None = None
         self.heading = plain_label(role="heading", wrap=True)
         self.weights = ShareCard(
             "Weight", "Each member's say in the blend, set by how well they do together."
@@ -38,13 +38,13 @@ class AutoView(QWidget):
             grid.setRowStretch(stretched + 1, 1)
             grid.setColumnStretch(stretched, 1)
 
-    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
-        if self._shown == (part, place):
+    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+        if self._shown == (fold, place):
             return
-        self._shown = (part, place)
-        model = part.classifier.model
+        self._shown = (fold, place)
+        model = fold.classifier.model
         assert isinstance(model, AutoModel)
-        origin = f" ({part.origin})" if part.origin else ""
+        origin = f" ({fold.origin})" if fold.origin else ""
         self.heading.setText(
             f"A blend of {counted(len(model.members), 'model')}{origin}, "
             f"weighted on {counted(model.checked_rows, 'row')}"
@@ -52,17 +52,17 @@ class AutoView(QWidget):
         records = [(MEMBERS[name], record) for name, record in model.records.items()]
         self.weights.plot.show_bars([Bar.of(m.label, r.weight, m.help) for m, r in records])
         self.accuracy.plot.show_bars([Bar.of(m.label, r.accuracy, m.help) for m, r in records])
-        row = "" if place is None else f" on row {part.source[place] + 1:,}"
+        row = "" if place is None else f" on row {fold.source[place] + 1:,}"
         self.opinions.title.setText(f"Opinions{row}")
-        bars = [] if place is None else _opinion_bars(part, place)
+        bars = [] if place is None else _opinion_bars(fold, place)
         self.opinions.plot.show_bars(bars, "Select a row in Predictions to see their opinions.")
 
 
-def _opinion_bars(part: Part, place: int) -> list[Bar]:
-    assert isinstance(part.beliefs, AutoBeliefs)
-    opinions = {MEMBERS[name].label: each for name, each in part.beliefs.opinions(place).items()}
-    opinions["The blend"] = part.beliefs.probabilities[place]
-    return [_stacked(label, part.widen(each), part.classes) for label, each in opinions.items()]
+def _opinion_bars(fold: FoldBeliefs, place: int) -> list[Bar]:
+    assert isinstance(fold.beliefs, AutoBeliefs)
+    opinions = {MEMBERS[name].label: each for name, each in fold.beliefs.by_member(place).items()}
+    opinions["The blend"] = fold.beliefs.probabilities[place]
+    return [_stacked(label, fold.widen(each), fold.classes) for label, each in opinions.items()]
 
 
 def _stacked(label: str, probabilities: Floats, classes: tuple[str, ...]) -> Bar:

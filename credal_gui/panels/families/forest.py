@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from credal_engine.models.ensemble.forest import ForestModel
-from credal_engine.models.ensemble.members import MemberBeliefs, count_votes
-from credal_engine.prediction.part import Part
+from credal_engine.families.forest.model import ForestModel
+from credal_engine.models.members import MemberBeliefs, count_votes
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
@@ -17,7 +17,7 @@ from credal_gui.widgets.text import plain_label
 class ForestView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Part, int | None] | None = None
+        self._shown: tuple[FoldBeliefs, int | None] | None = None
         self.heading = plain_label(role="heading", wrap=True)
         self.features = ShareCard(
             "Features in use",
@@ -35,20 +35,20 @@ class ForestView(QWidget):
         column.addWidget(self.heading)
         column.addLayout(cards, 1)
 
-    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
-        if self._shown == (part, place):
+    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+        if self._shown == (fold, place):
             return
-        self._shown = (part, place)
-        model = part.classifier.model
+        self._shown = (fold, place)
+        model = fold.classifier.model
         assert isinstance(model, ForestModel)
-        self.heading.setText(_description(model, part.origin))
+        self.heading.setText(_description(model, fold.origin))
         ranked = sorted(model.usage.items(), key=lambda pair: -pair[1])
         used = [Bar.of(name, share) for name, share in ranked if share]
         self.features.title.setText(f"Features in use: {len(used):,} of {len(ranked):,}")
         self.features.plot.show_bars(used, "No tree asks any question.")
-        row = "" if place is None else f" on row {part.source[place] + 1:,}"
+        row = "" if place is None else f" on row {fold.source[place] + 1:,}"
         self.votes.title.setText(f"Votes{row}")
-        bars = [] if place is None else _vote_bars(part, place)
+        bars = [] if place is None else _vote_bars(fold, place)
         self.votes.plot.show_bars(bars, "Select a row in Predictions to see its votes.")
 
 
@@ -62,10 +62,10 @@ def _description(model: ForestModel, origin: str) -> str:
     )
 
 
-def _vote_bars(part: Part, place: int) -> list[Bar]:
-    assert isinstance(part.beliefs, MemberBeliefs)
-    votes = part.widen(count_votes(part.beliefs.members(np.array([place])))[0])
+def _vote_bars(fold: FoldBeliefs, place: int) -> list[Bar]:
+    assert isinstance(fold.beliefs, MemberBeliefs)
+    votes = fold.widen(count_votes(fold.beliefs.members(np.array([place])))[0])
     return [
-        Bar(part.classes[c], [(votes[c] / votes.sum(), c)], f"{round(votes[c], 1):g}")
+        Bar(fold.classes[c], [(votes[c] / votes.sum(), c)], f"{round(votes[c], 1):g}")
         for c in np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)].tolist()
     ]

@@ -8,10 +8,10 @@ from PySide6.QtGui import QPainter, QPolygonF
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
-from credal_engine.models.ensemble.members import MemberBeliefs
-from credal_engine.models.neural.diagnostics import CHECKED_ROWS, Finding
-from credal_engine.models.neural.model import NeuralModel
-from credal_engine.prediction.part import Part
+from credal_engine.families.neural.diagnostics import CHECKED_ROWS, Finding
+from credal_engine.families.neural.model import NeuralModel
+from credal_engine.models.members import MemberBeliefs
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
 from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, pen, small_font, write
 from credal_gui.plots.histogram import round_ticks
@@ -119,7 +119,7 @@ class FindingCard(QFrame):
 class NeuralView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Part, int | None] | None = None
+        self._shown: tuple[FoldBeliefs, int | None] | None = None
         self.heading = plain_label(role="heading", wrap=True)
         self.heading.setToolTip(
             tooltip(
@@ -146,21 +146,21 @@ class NeuralView(QWidget):
         column.addWidget(self.plot, 1)
         column.addWidget(plain_label(reading, "muted", wrap=True))
 
-    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
+    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
         """With no row selected, the plot shows the model's first."""
-        if self._shown == (part, place):
+        if self._shown == (fold, place):
             return
-        self._shown = (part, place)
-        model = part.classifier.model
+        self._shown = (fold, place)
+        model = fold.classifier.model
         assert isinstance(model, NeuralModel)
         checks = model.diagnostics
-        self.heading.setText(_description(model, part.origin))
+        self.heading.setText(_description(model, fold.origin))
         for card, finding in zip(self.cards, checks.findings, strict=True):
             card.show_finding(finding)
         scope = f"The first two figures are the worst over up to {CHECKED_ROWS} training rows."
         self.verdict.setText("\n".join(checks.warnings) or f"No sign of trouble. {scope}")
         set_role(self.verdict, "warning" if checks.warnings else "muted")
-        self.plot.show_trace(_trace(part, place or 0, checks.chains) if len(part.source) else None)
+        self.plot.show_trace(_trace(fold, place or 0, checks.chains) if len(fold.source) else None)
 
 
 def _description(model: NeuralModel, origin: str) -> str:
@@ -171,12 +171,12 @@ def _description(model: NeuralModel, origin: str) -> str:
     )
 
 
-def _trace(part: Part, place: int, chains: int) -> Trace:
-    assert isinstance(part.beliefs, MemberBeliefs)
-    (members,) = part.beliefs.members(np.array([place]))
+def _trace(fold: FoldBeliefs, place: int, chains: int) -> Trace:
+    assert isinstance(fold.beliefs, MemberBeliefs)
+    (members,) = fold.beliefs.members(np.array([place]))
     likeliest = members.mean(axis=0).argmax()
-    position = int(part.classifier.known[likeliest])
+    position = int(fold.classifier.known[likeliest])
     title = (
-        f"Row {part.source[place] + 1:,}: each network's probability of {part.classes[position]}"
+        f"Row {fold.source[place] + 1:,}: each network's probability of {fold.classes[position]}"
     )
     return Trace(title, position, members[:, likeliest].reshape(chains, -1))

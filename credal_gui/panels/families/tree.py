@@ -6,10 +6,10 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QHBoxLayout, QToolBar, QVBoxLayout, QWidget
 
-from credal_engine.models.tree.model import TreeBeliefs, TreeModel
-from credal_engine.models.tree.nodes import LEAF
-from credal_engine.models.tree.rules import row_text
-from credal_engine.prediction.part import Part
+from credal_engine.families.tree.model import TreeBeliefs, TreeModel
+from credal_engine.families.tree.nodes import LEAF
+from credal_engine.families.tree.rules import row_text
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
 from credal_gui.panels.families.tree_canvas import TreeCanvas
 from credal_gui.panels.families.tree_cards import Cards
@@ -47,14 +47,14 @@ class TreeView(QWidget):
         layout.addWidget(card(self.canvas, margin=2), 1)
         layout.addWidget(self.rule)
 
-    def show_model(self, part: Part, place: int | None, settings: Settings) -> None:
-        beliefs = part.beliefs
+    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+        beliefs = fold.beliefs
         assert isinstance(beliefs, TreeBeliefs)
         model, s = beliefs.model, settings["s"]
         leaves = {} if place is None else model.leaves(beliefs.rows, place)
-        self.summary.setText(_summary(model, part.origin))
+        self.summary.setText(_summary(model, fold.origin))
         self.rule.setText(row_text(model, leaves, s, most=1) if leaves else _NO_ROW)
-        self.canvas.show_tree(Cards(model, part.classifier.known, s), list(islice(leaves, _PATHS)))
+        self.canvas.show_tree(Cards(model, fold.classifier.known, s), list(islice(leaves, _PATHS)))
 
     def _toolbar(self) -> QToolBar:
         bar, canvas = QToolBar(), self.canvas

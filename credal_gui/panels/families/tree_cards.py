@@ -8,8 +8,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from credal_engine.core.arrays import Ints
-from credal_engine.models.tree.model import TreeModel
-from credal_engine.models.tree.rules import branch_text, count_text, rows_text, rule_text
+from credal_engine.families.tree.model import TreeModel
+from credal_engine.families.tree.rules import branch_text, count_text, rows_text, rule_text
 from credal_gui.widgets.theme import class_color, theme
 
 _LINE, _TITLE, _PAD = 15, 21, 7

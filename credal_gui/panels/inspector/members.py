@@ -1,8 +1,5 @@
 """What each member of a forest or a neural network says of the row."""
 
-import numpy as np
-
-from credal_engine.models.ensemble.members import MemberBeliefs
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.members import Cloud, MemberPlot
 from credal_gui.widgets.text import plain_label, tooltip
@@ -26,18 +23,13 @@ class MemberSection(Section):
         self.body.addWidget(self.plot)
 
     def applies(self, subject: Subject) -> bool:
-        has_members = isinstance(subject.explanation.part.beliefs, MemberBeliefs)
-        return has_members and subject.pair is not None
+        return subject.pair is not None and subject.explanation.opinions is not None
 
     def present(self, subject: Subject) -> None:
         row = subject.explanation
-        beliefs, place = row.part.beliefs, np.array([row.place])
-        assert isinstance(beliefs, MemberBeliefs)
-        points, kept = (
-            row.part.widen(beliefs.members(place)[0]),
-            beliefs.kept(place, row.settings)[0],
-        )
-        triangle, hull = len(row.classes) == 3, beliefs.aggregate == "hull"
+        assert row.opinions is not None
+        points, kept = row.fold.widen(row.opinions.points), row.opinions.kept
+        triangle, hull = len(row.classes) == 3, row.opinions.is_hull
         shown = [0, 1, 2] if triangle else subject.leading()
         self.plot.show_cloud(Cloud(subject.ranges(shown), points[:, shown], kept, hull, triangle))
         if hull:

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QToolButton, QVBoxLayout, QWidget
 
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings

@@ -2,16 +2,10 @@
 
 from PySide6.QtWidgets import QCheckBox
 
-from credal_engine.prediction.explanation import Explanation
-from credal_engine.settings.conditions import is_credal, uses
 from credal_gui.panels.inspector.section import LEADING, Section, Subject
 from credal_gui.plots.intervals import IntervalPlot
 from credal_gui.plots.simplex import SimplexPlot
 from credal_gui.widgets.text import plain_label, tooltip
-
-
-def _has_outer_bounds(row: Explanation) -> bool:
-    return uses("ncc")(row.settings) or (uses("likelihood")(row.settings) and len(row.ranking) > 2)
 
 
 class IntervalSection(Section):
@@ -37,11 +31,11 @@ class IntervalSection(Section):
     def present(self, subject: Subject) -> None:
         self._subject = subject
         row = subject.explanation
-        self.outer.setVisible(_has_outer_bounds(row))
+        self.outer.setVisible(row.has_outer_bounds)
         self.show_all.setText(f"All {len(row.ranking):,} classes")
         self.show_all.setVisible(len(row.ranking) > LEADING)
         shown = row.ranking.tolist() if self.show_all.isChecked() else subject.leading()
-        self.plot.show_ranges(subject.ranges(shown), precise=not is_credal(row.settings))
+        self.plot.show_ranges(subject.ranges(shown), precise=not row.settings.is_credal)
 
     def forget(self) -> None:
         self._subject = None

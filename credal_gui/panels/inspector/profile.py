@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout
 
 from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.prediction.part import Part
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot
@@ -22,7 +22,7 @@ class ProfileSection(Section):
     def __init__(self) -> None:
         super().__init__()
         self._profile: PairProfile | None = None
-        self._drawn: tuple[Part, int, tuple[int, int], float] | None = None
+        self._drawn: tuple[FoldBeliefs, int, tuple[int, int], float] | None = None
         self.cut = plain_label(role="muted")
         self.cut.setToolTip(tooltip("The α-cut: the ratios that the data allow at this caution."))
         self.add_title("Profile likelihood", _MEANING, self.cut)
@@ -50,7 +50,7 @@ class ProfileSection(Section):
         assert pair is not None
         profile, alpha = row.profile(*pair), row.settings["alpha"]
         assert profile is not None
-        if (wanted := (row.part, row.place, pair, profile.threshold)) != self._drawn:
+        if (wanted := (row.fold, row.place, pair, profile.threshold)) != self._drawn:
             self._drawn, self._profile = wanted, profile
             self.plot.show_profile(profile, (row.classes[pair[0]], row.classes[pair[1]]), alpha)
             self._draw_samples()

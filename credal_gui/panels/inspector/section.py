@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from credal_gui.plots.intervals import ClassRange
 from credal_gui.widgets.text import plain_label, tooltip
 

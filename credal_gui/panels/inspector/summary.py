@@ -5,7 +5,7 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
 
 from credal_engine.core.arrays import MISSING
-from credal_engine.prediction.explanation import Explanation
+from credal_engine.explaining.explanation import Explanation
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, set_or_hide
@@ -32,7 +32,7 @@ class SummarySection(Section):
     def present(self, subject: Subject) -> None:
         row = subject.explanation
         self.heading.setText(subject.heading)
-        origin = f"Predicted by {row.part.origin or 'the full model'}"
+        origin = f"Predicted by {row.fold.origin or 'the full model'}"
         self.facts.setText(" · ".join(filter(None, [_truth(row), origin])))
         (notes,) = row.forecast.notes(np.array([row.row]))
         set_or_hide(self.notes, notes)

@@ -4,15 +4,14 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 
 from credal_engine.core.arrays import MISSING
-from credal_engine.prediction.explanation import Explanation
-from credal_engine.prediction.joint_decision import relevant_class
-from credal_engine.prediction.label_vectors import (
+from credal_engine.explaining.explanation import Explanation
+from credal_engine.explaining.label_vectors import (
     MAX_LISTED_STATES,
     LabelVector,
     undominated_vectors,
 )
+from credal_engine.prediction.joint_decision import relevant_class
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.conditions import is_credal
 from credal_engine.settings.values import Settings
 from credal_gui.panels.inspector.column import Scroller
 from credal_gui.panels.inspector.section import Subject
@@ -58,10 +57,10 @@ class TargetsPage(Scroller):
         abstentions = sum(line.answer is None for line in lines)
         verdict = f"abstains on {abstentions:,} of" if abstentions else "answers all"
         self.heading.setText(f"Row {row + 1:,} · {verdict} {len(lines):,} targets")
-        self.plot.show_lines(lines, precise=not is_credal(settings))
-        part, _ = predictions.forecasts[0].locate(row)
-        vectors = undominated_vectors(predictions, row, part.classifier.settled(settings))
-        self._outer.setVisible(vectors is not None and is_credal(settings))
+        self.plot.show_lines(lines, precise=not settings.is_credal)
+        fold, _ = predictions.forecasts[0].locate(row)
+        vectors = undominated_vectors(predictions, row, fold.settled(settings))
+        self._outer.setVisible(vectors is not None and settings.is_credal)
         count = "" if vectors is None else f": {len(vectors):,}"
         self.vectors_title.setText(f"Combinations that remain{count}")
         self.vectors.setText(_vectors_text(predictions, vectors))

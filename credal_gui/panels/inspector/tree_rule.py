@@ -2,8 +2,6 @@
 
 from PySide6.QtCore import Qt
 
-from credal_engine.models.tree.model import TreeBeliefs
-from credal_engine.models.tree.rules import row_text
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.text import plain_label
 
@@ -23,11 +21,7 @@ class TreeRuleSection(Section):
         self.body.addWidget(self.rule)
 
     def applies(self, subject: Subject) -> bool:
-        return isinstance(subject.explanation.part.beliefs, TreeBeliefs)
+        return subject.explanation.rule_text is not None
 
     def present(self, subject: Subject) -> None:
-        row = subject.explanation
-        beliefs = row.part.beliefs
-        assert isinstance(beliefs, TreeBeliefs)
-        leaves = beliefs.model.leaves(beliefs.rows, row.place)
-        self.rule.setText(row_text(beliefs.model, leaves, row.settings["s"], most=2))
+        self.rule.setText(subject.explanation.rule_text or "")

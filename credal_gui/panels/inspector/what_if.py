@@ -6,8 +6,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
 
 from credal_engine.explaining.cases import alike, gaps_of
+from credal_engine.explaining.explanation import Explanation
 from credal_engine.explaining.observing import Observation, rank_observations
-from credal_engine.prediction.explanation import Explanation
 from credal_engine.prediction.forecast import Forecast
 from credal_gui.panels.inspector.case_table import CaseTable, chance_text
 from credal_gui.panels.inspector.column import Bands, SectionColumn

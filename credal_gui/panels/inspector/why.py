@@ -1,15 +1,15 @@
-"""Each feature's push for one class over another."""
+"""Each feature's contribution for one class over another."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from credal_engine.explaining.blanking import Blanking
-from credal_engine.explaining.pushes import Why, has_exact_pushes, network_pushes
+from credal_engine.explaining.omission import Omissions
+from credal_engine.models.contributions import Contributions
 from credal_engine.prediction.forecast import Forecast
 from credal_gui.panels.inspector.column import Scroller
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Subject
-from credal_gui.plots.pushes import PushPlot
+from credal_gui.plots.contributions import ContributionPlot
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
@@ -38,13 +38,13 @@ class WhyPage(Scroller):
         super().__init__()
         self._subject: Subject | None = None
         self._asked: tuple[Forecast, int] | None = None
-        self._blanking: Blanking | None = None
+        self._omissions: Omissions | None = None
         self.heading = ElidedLabel("heading")
         self.choice = PairChoice("over")
         self.choice.picked.connect(self.pair_picked)
         self.method, self.remark = plain_label(role="muted", wrap=True), plain_label(wrap=True)
         self.remark.setMinimumWidth(1)
-        self.plot = PushPlot()
+        self.plot = ContributionPlot()
         for widget in (self.heading, self.choice, self.method, self.remark, self.plot):
             self.column.addWidget(widget)
         self.column.addStretch()
@@ -58,41 +58,39 @@ class WhyPage(Scroller):
         self.choice.setVisible(subject.pair is not None)
         self.method.setVisible(subject.pair is not None)
         if self._asked != (row.forecast, row.row):
-            self._drop_blanking()
+            self._drop_omissions()
         if subject.pair is None:
             self._say(row.sentence())
             return
         self.choice.show_pair(subject)
-        exact = has_exact_pushes(row)
-        outer = _OUTER if row.settings["estimator"] == "ncc" else ""
-        self.method.setText(_EXACT + outer if exact else _BLANKED)
+        exact = row.contributions(*subject.pair)
+        self.method.setText(_EXACT + _OUTER * exact.outer if exact else _BLANKED)
         self.method.setToolTip(tooltip(_EXACT_MEANING if exact else _BLANKED_MEANING))
-        if exact or self._blanking:
-            why = self._blanking.why(*subject.pair) if self._blanking else None
-            self._draw(why or network_pushes(row, *subject.pair), row.classes, subject.pair)
+        if why := exact or (self._omissions and self._omissions.contributions(*subject.pair)):
+            self._draw(why, row.classes, subject.pair)
         elif self._asked is None:
             self._asked = row.forecast, row.row
             self._say("Working…")
-            self._runner.start(lambda job: Blanking(row, job), self._blanked)
+            self._runner.start(lambda job: Omissions(row, job), self._blanked)
 
     def forget(self) -> None:
         self._subject = None
-        self._drop_blanking()
+        self._drop_omissions()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._runner.busy:
-            self._drop_blanking()
+            self._drop_omissions()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._subject:
             self.present(self._subject)
 
-    def _drop_blanking(self) -> None:
+    def _drop_omissions(self) -> None:
         self._runner.cancel()
-        self._asked = self._blanking = None
+        self._asked = self._omissions = None
 
-    def _blanked(self, blanking: Blanking) -> None:
-        self._blanking = blanking
+    def _blanked(self, omissions: Omissions) -> None:
+        self._omissions = omissions
         if self._subject:
             self.present(self._subject)
 
@@ -101,7 +99,7 @@ class WhyPage(Scroller):
         self.remark.show()
         self.plot.hide()
 
-    def _draw(self, why: Why, classes: tuple[str, ...], pair: tuple[int, int]) -> None:
+    def _draw(self, why: Contributions, classes: tuple[str, ...], pair: tuple[int, int]) -> None:
         set_or_hide(self.remark, why.remark)
         self.plot.show_why(why, (classes[pair[0]], classes[pair[1]]), pair)
         self.plot.show()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 from credal_engine.core.errors import InputError
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
-from credal_engine.settings.declaration import Kind, Setting
+from credal_engine.options.setting import Kind, Setting
 from credal_engine.tables.text import counted
 from credal_gui.panels.loss_dialog import LossDialog
 from credal_gui.state.analysis import Analysis

@@ -1,7 +1,5 @@
 """The tab that shows a tree, a forest, a neural network or a blend, as the model may be."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
@@ -16,35 +14,16 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.job import UNWATCHED
-from credal_engine.models.base import Model
-from credal_engine.prediction.part import Part
+from credal_engine.models.joint import Marginal
+from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.rows import Rows
-from credal_gui.panels.families.auto import AutoView
-from credal_gui.panels.families.forest import ForestView
-from credal_gui.panels.families.neural import NeuralView
-from credal_gui.panels.families.tree import TreeView
+from credal_gui.panels.families.views import VIEWS, FamilyView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.results import Results
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.text import plain_label
 
-View = TreeView | ForestView | NeuralView | AutoView
-
-
-@dataclass(frozen=True)
-class Family:
-    title: str
-    contents: str
-    view: type[View]
-
-
-FAMILIES = {
-    "tree": Family("Tree", "the tree, with the selected row's path and rule", TreeView),
-    "forest": Family("Forest", "the features that the trees use, and how they vote", ForestView),
-    "bnn": Family("Neural network", "whether the sampled networks can be trusted", NeuralView),
-    "auto": Family("Blend", "the models in the blend, and the weight of each", AutoView),
-}
 _DEPENDENT = (
     "This target depends on other targets, so no single model predicts it. "
     "Choose one that no arc points to in the Network tab."
@@ -58,7 +37,7 @@ class FamilyTab(QWidget):
         super().__init__()
         self._analysis = analysis
         self._row: int | None = None
-        self._rowless: Part | None = None
+        self._rowless: FoldBeliefs | None = None
         self.target = ElidedComboBox()
         self.target.setAccessibleName("Target")
         self.target.setFixedWidth(220)
@@ -75,8 +54,8 @@ class FamilyTab(QWidget):
         self._lay_out()
 
     @property
-    def family(self) -> Family | None:
-        return FAMILIES.get(self._analysis.settings["model"])
+    def family(self) -> FamilyView | None:
+        return VIEWS.get(self._analysis.settings.family)
 
     @property
     def view(self) -> QWidget | None:
@@ -113,15 +92,15 @@ class FamilyTab(QWidget):
         column.addWidget(self._choice)
         column.addWidget(self._pages, 1)
 
-    def _show(self, family: Family) -> None:
+    def _show(self, family: FamilyView) -> None:
         analysis, results = self._analysis, self._analysis.results
-        if results is None or results.settings["model"] != analysis.settings["model"]:
+        if results is None or results.settings.family is not analysis.settings.family:
             self._offer([])
             self._say(f"Train to see {family.contents}.", can_train=True)
             return
         self._offer([target.name for target in results.predictor.targets])
-        part, place = self._locate(results, self.target.currentIndex())
-        if not isinstance(part.classifier.model, Model):
+        fold, place = self._locate(results, self.target.currentIndex())
+        if isinstance(fold.classifier.model, Marginal):
             self._say(_DEPENDENT, can_train=False)
             return
         if not isinstance(view := self._scroller.widget(), family.view):
@@ -129,7 +108,7 @@ class FamilyTab(QWidget):
             self._scroller.setWidget(view)
             view.setAutoFillBackground(False)
         self._pages.setCurrentWidget(self._scroller)
-        view.show_model(part, place, part.classifier.settled(results.settings))
+        view.show_model(fold, place, fold.settled(results.settings))
 
     def _offer(self, names: list[str]) -> None:
         if names != [self.target.itemText(place) for place in range(self.target.count())]:
@@ -137,10 +116,10 @@ class FamilyTab(QWidget):
             self.target.addItems(names)
         self._choice.setVisible(len(names) > 1)
 
-    def _locate(self, results: Results, target: int) -> tuple[Part, int | None]:
+    def _locate(self, results: Results, target: int) -> tuple[FoldBeliefs, int | None]:
         if predictions := results.shown:
-            part, place = predictions.forecasts[target].locate(self._row or 0)
-            return part, None if self._row is None else place
+            fold, place = predictions.forecasts[target].locate(self._row or 0)
+            return fold, None if self._row is None else place
         predictor = results.predictor
         if self._rowless is None or self._rowless.classifier is not predictor.classifiers[target]:
             self._rowless = _without_rows(predictor, target)
@@ -153,10 +132,12 @@ class FamilyTab(QWidget):
         self._pages.setCurrentIndex(0)
 
 
-def _without_rows(predictor: Predictor, target: int) -> Part:
+def _without_rows(predictor: Predictor, target: int) -> FoldBeliefs:
     """An opened model, before it has been given a table."""
     variables, none = tuple(f.variable for f in predictor.features), np.empty(0, np.int32)
     values = tuple(np.empty(0) if each.kind == "numeric" else none for each in variables)
     classifier = predictor.classifiers[target]
-    beliefs = classifier.model.beliefs(Rows(variables, values, 0), predictor.settings, UNWATCHED)
-    return Part(classifier, beliefs, none, predictor.targets[target].levels, "")
+    beliefs = classifier.model.beliefs(
+        Rows(variables, values, 0), predictor.settings.options, UNWATCHED
+    )
+    return FoldBeliefs(classifier, beliefs, none, predictor.targets[target].levels, "")

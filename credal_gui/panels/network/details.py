@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.models.network.network_data import NetworkData
-from credal_engine.models.network.node_table import NodeTable, count_node
+from credal_engine.families.network.network_data import NetworkData
+from credal_engine.families.network.node_table import NodeTable, count_node
 from credal_engine.settings.values import Settings
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.drawing import Drawing

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.families.network.node_table import export_network
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph, write_graph
-from credal_engine.models.network.node_table import export_network
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.text import counted
 from credal_gui.panels.network.drawing import Marks

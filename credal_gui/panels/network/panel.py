@@ -10,9 +10,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QVBoxLayout, QWidget
 
 from credal_engine.core.errors import InputError
+from credal_engine.families.network.network_data import graph_settings
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.layout import Point
-from credal_engine.models.network.network_data import graph_settings
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_gui.panels.network import wording
@@ -220,8 +220,8 @@ def _subject(dataset: Dataset | None) -> object:
 def _obstacle(dataset: Dataset | None, settings: Settings, trained: Dag | None) -> str:
     """Why there is no graph to show, if so."""
     among_targets = graph_settings(settings) == ("target_graph",)
-    if settings["model"] != "network" and not among_targets:
-        model = wording.choice_label("model", settings["model"])
+    if not settings.family.has_graph and not among_targets:
+        model = settings.family.label
         return f"The model “{model}” has no single graph. Choose Network to see and edit one."
     if dataset is not None:
         try:

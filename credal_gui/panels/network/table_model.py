@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QObject, Qt
 from PySide6.QtGui import QColor, QFont
 
-from credal_engine.models.network.node_table import THIN_COUNT, NodeTable, estimates, intervals
+from credal_engine.families.network.node_table import THIN_COUNT, NodeTable, table_estimator
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.widgets.grid import ROOT, Index
@@ -41,8 +41,9 @@ class NodeTableModel(QAbstractTableModel):
         if settings is self._settings:
             return
         self._settings = settings
-        self._estimates = estimates(self.table.counts, settings)
-        self.intervals = intervals(self.table.counts, settings)
+        estimator, caution = table_estimator(settings)
+        self._estimates = estimator.cell_estimates(self.table.counts)
+        self.intervals = estimator.cell_intervals(self.table.counts, caution)
         self.dataChanged.emit(self.index(0, 2), self.index(self.rowCount() - 1, 3))
 
     def heading_rows(self) -> range:

@@ -1,8 +1,8 @@
 """What the tab says about a graph, in plain words."""
 
+from credal_engine.families.network.network_data import NetworkData, graph_settings
+from credal_engine.families.network.node_table import table_estimator
 from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.models.network.network_data import NetworkData, graph_settings
-from credal_engine.models.network.node_table import prior_of
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
@@ -128,10 +128,7 @@ def table_size(data: NetworkData, dag: Dag, node: str) -> str:
 
 def table_kind(settings: Settings) -> str:
     """Which estimates and intervals a node's table shows."""
-    prior, estimator = prior_of(settings), settings["estimator"]
+    estimator, caution = table_estimator(settings)
+    prior = estimator.prior
     estimate = "plain frequencies" if prior == "haldane" else f"{prior.title()} prior"
-    if estimator == "likelihood":
-        return f"Estimates: {estimate}. Intervals: likelihood, α = {settings['alpha']:.3g}."
-    if estimator in ("idm", "ncc"):
-        return f"Estimates: {estimate}. Intervals: imprecise Dirichlet, s = {settings['s']:.3g}."
-    return f"Estimates: {estimate}. A precise estimator has no intervals."
+    return f"Estimates: {estimate}. {estimator.interval_text(caution)}"

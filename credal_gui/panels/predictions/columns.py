@@ -11,12 +11,12 @@ import pandas as pd
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictor import Predictions
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import match_names
 from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
-from credal_gui.state.row_order import column_keys, row_doubts
+from credal_gui.state.row_order import column_keys
 
 Kind = Literal[
     "row", "prediction", "intervals", "truth", "answer", "known", "doubt", "notes", "input"
@@ -82,7 +82,7 @@ class Sheet:
         self._truth_names = match_names([t.name for t in self.targets], self.table.names)
         self._known = [k for k, f in enumerate(self.forecasts) if (f.truth != MISSING).any()]
         self.has_truth = bool(self._known)
-        self._doubts = row_doubts(predictions)
+        self._doubts = predictions.doubt
         self._cells: dict[str, pd.api.extensions.ExtensionArray] = {}
         first = [name for name in match_names(ids, self.table.names) if name][:1]
         placed = {*first, *self._truth_names}
@@ -197,9 +197,9 @@ class Sheet:
 
 
 def _has_notes(forecast: Forecast) -> bool:
-    flags = [forecast.rows.flags, *(part.beliefs.flags for part in forecast.parts)]
+    flags = [forecast.rows.flags, *(fold.beliefs.flags for fold in forecast.by_fold)]
     flagged = any(rows.any() for each in flags for rows in each.values())
-    return flagged or any(assignment.note for assignment in forecast.assignments)
+    return flagged or any(fold.note for fold in forecast.folds)
 
 
 def interval_text(interval: Interval) -> str:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QVBoxLayout
 
 from credal_engine.core.arrays import Bools, Ints
-from credal_engine.prediction.predictor import Predictions
+from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.predictions.columns import Sheet
@@ -15,7 +15,6 @@ from credal_gui.panels.predictions.filters import FilterBar
 from credal_gui.panels.predictions.notes import NotesStrip
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.carrying import differ_only_in_caution
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
@@ -121,7 +120,7 @@ class PredictionsTable(QFrame):
 
     def _show_notes(self, sheet: Sheet, settings: Settings) -> None:
         results = self._analysis.results
-        if results and not (self._noted and differ_only_in_caution(self._noted, settings)):
+        if results and not (self._noted and self._noted.differs_only_in_caution(settings)):
             self._noted = settings
             approximations = sheet.predictions.approximations(settings)
             notes = [*sheet.predictions.warnings(settings), *results.notes]

@@ -1,0 +1,140 @@
+"""One classifier for each family, for scripts and notebooks."""
+
+from typing import Any
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.errors import InputError
+from credal_engine.estimators.base import CredalEstimator, parameters
+from credal_engine.families.auto.model import AutoModel
+from credal_engine.families.neural.diagnostics import Diagnostics
+from credal_engine.families.neural.model import NeuralModel
+from credal_engine.graphs.dag import Dag
+
+
+@parameters
+class NetworkClassifier(CredalEstimator):
+    """A classifier on any graph. `structure` is a name, a `Dag` or a list of arcs."""
+
+    _model = "network"
+
+    structure: Any = None
+    estimator: str | None = None
+    alpha: float | None = None
+    s: float | None = None
+    prior: str | None = None
+    epsilon: float | None = None
+    zero_counts: str | None = None
+    missing: str | None = None
+    cautious_training: Any = None
+    cautious_new: Any = None
+    cuts: str | None = None
+    bins: int | None = None
+    search_score: str | None = None
+    sample_size: float | None = None
+    max_parents: int | None = None
+    require: Any = None
+    forbid: Any = None
+
+    @property
+    def graph_(self) -> Dag | None:
+        """The graph in use."""
+        return self._classifier.model.graph
+
+    def predict_plausibility(self, X: Any) -> Floats:
+        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
+        plausibility = self._forecast(X).plausibility
+        if plausibility is None:
+            raise InputError("only the likelihood estimator gives plausibilities")
+        return plausibility
+
+
+@parameters
+class AodeClassifier(CredalEstimator):
+    """The average of the networks in which one feature is a parent of all the others."""
+
+    _model = "aode"
+
+    estimator: str | None = None
+    s: float | None = None
+    prior: str | None = None
+    epsilon: float | None = None
+    missing: str | None = None
+    cuts: str | None = None
+    bins: int | None = None
+
+
+@parameters
+class TreeClassifier(CredalEstimator):
+    """A credal tree. At `fit`, `s` shapes it unless `split_s` is given; later it only widens."""
+
+    _model = "tree"
+
+    split: str | None = None
+    split_s: float | None = None
+    split_prior: float | None = None
+    max_depth: int | None = None
+    min_leaf: int | None = None
+    pruning: str | None = None
+    s: float | None = None
+
+
+@parameters
+class ForestClassifier(CredalEstimator):
+    """A random forest, extra trees or bagged credal trees, combined by mean, votes or hull."""
+
+    _model = "forest"
+
+    members: str | None = None
+    trees: int | None = None
+    leaf_rows: int | None = None
+    aggregate: str | None = None
+    keep: float | None = None
+    distance: str | None = None
+    estimator: str | None = None
+    s: float | None = None
+    prior: str | None = None
+    split: str | None = None
+    split_s: float | None = None
+    split_prior: float | None = None
+    max_depth: int | None = None
+    min_leaf: int | None = None
+    pruning: str | None = None
+
+
+@parameters
+class AutoClassifier(CredalEstimator):
+    """A blend of several families, weighted and calibrated on rows that they did not see."""
+
+    _model = "auto"
+
+    @property
+    def weights_(self) -> dict[str, float]:
+        """Each member's weight in the blend."""
+        model = self._classifier.model
+        assert isinstance(model, AutoModel)
+        return {name: record.weight for name, record in model.records.items()}
+
+
+@parameters
+class NeuralClassifier(CredalEstimator):
+    """Small networks drawn from their posterior. Fitting needs the extra `bnn`."""
+
+    _model = "bnn"
+
+    weight_prior: str | None = None
+    hidden_units: int | None = None
+    draws: int | None = None
+    chains: int | None = None
+    aggregate: str | None = None
+    keep: float | None = None
+    distance: str | None = None
+    estimator: str | None = None
+    s: float | None = None
+    prior: str | None = None
+
+    @property
+    def diagnostics_(self) -> Diagnostics:
+        """R-hat, effective sample size and divergences, with `warnings` where they are poor."""
+        model = self._classifier.model
+        assert isinstance(model, NeuralModel)
+        return model.diagnostics

@@ -1,0 +1,1 @@
+"""The model families. Each declares itself in its `family` module."""

@@ -1,0 +1,66 @@
+"""AODE: the average of the networks in which one feature is a parent of all the others."""
+
+from collections.abc import Sequence
+from typing import Self
+
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.families.network.blanket import Blanket, Scope, pack, unpack
+from credal_engine.families.network.count_table import CountTable
+from credal_engine.families.network.counting_options import CountingOptions
+from credal_engine.families.network.discretiser import Discretiser
+from credal_engine.families.network.estimators import estimator_of
+from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training_data.data import TrainingData
+
+MAX_FEATURES = 200
+
+
+class AodeModel(Model):
+    def __init__(self, discretiser: Discretiser, tables: Sequence[CountTable]) -> None:
+        self.discretiser = discretiser
+        self.notes = discretiser.notes
+        self._tables = tables
+        count = len(discretiser.names)
+        self._blankets = [
+            Blanket([tables[0], *tables[1 + lead * count :][:count]], discretiser.levels)
+            for lead in range(max(count, 1))
+        ]
+
+    @classmethod
+    def fit(cls, data: TrainingData, options: CountingOptions, job: Job) -> Self:
+        discretiser = Discretiser.fit(data.rows, data.labels, options, job.part(0, 0.1))
+        if len(discretiser.names) > MAX_FEATURES:
+            raise InputError(
+                f"AODE counts every pair of features, so it takes at most {MAX_FEATURES}, "
+                f"not {len(discretiser.names)}; use a network"
+            )
+        coded = discretiser.coded(data.rows, data.labels, data.target)
+        wanted = _scopes(len(discretiser.names))
+        tables: list[CountTable] = []
+        for scope in wanted:
+            job.report(0.1 + 0.9 * len(tables) / len(wanted))
+            tables.append(CountTable.count(coded, scope))
+        return cls(discretiser, tables)
+
+    def beliefs(self, rows: Rows, options: CountingOptions, job: Job) -> Beliefs:
+        return estimator_of(options).beliefs(self._blankets, self.discretiser.codes(rows), job)
+
+    def store(self) -> Stored:
+        return Stored({"levels": self.discretiser.to_json()}, pack(self._tables))
+
+    @classmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        discretiser = Discretiser.from_json(stored.facts["levels"], features)
+        if len(stored.arrays["sizes"]) != 1 + len(discretiser.names) ** 2:
+            raise ValueError("the tables do not fit the features")
+        wanted = _scopes(len(discretiser.names))
+        return cls(
+            discretiser, unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
+        )
+
+
+def _scopes(count: int) -> list[Scope]:
+    pairs = ((lead, child) for lead in range(count) for child in range(count))
+    return [(), *((lead,) if lead == child else (lead, child) for lead, child in pairs)]

@@ -1,0 +1,124 @@
+"""The members that are families of their own: forests and the augmented network."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.families.auto.member import Layout, Member, Task, Views
+from credal_engine.families.forest.family import ForestOptions
+from credal_engine.families.forest.growing import Recipe, grow
+from credal_engine.families.forest.model import CredalTrees, resample
+from credal_engine.families.forest.packed import PackedTrees
+from credal_engine.families.network.family import FAMILY as NETWORK
+from credal_engine.families.network.family import NetworkOptions
+from credal_engine.families.network.model import NetworkModel
+from credal_engine.models.base import Model, Stored
+from credal_engine.models.classifier import Classifier
+
+_TREE_ROWS = 3_000_000
+_TREE_LIMITS = (30, 150)
+_BAGGING = ForestOptions.default(members="credal-trees", pruning="none", min_leaf=1)
+_NETWORK = NetworkOptions.default(estimator="dirichlet", target_count=1, target_graph="independent")
+
+
+def _tree_count(rows: int) -> int:
+    return int(np.clip(_TREE_ROWS // rows, *_TREE_LIMITS))
+
+
+def _shares(totals: Floats) -> Floats:
+    """A row that every tree saw gets even shares."""
+    totals[~totals.any(axis=1)] = 1
+    return np.asarray(totals / totals.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True, eq=False)
+class RandomForest(Member):
+    """Each checked row is judged by the trees whose resample left it out."""
+
+    trees: PackedTrees
+    class_count: int
+    members: ClassVar[str] = "random-forest"
+
+    @classmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        matrix, labels, classes = task.views.for_trees, task.data.labels, task.class_count
+        recipe = Recipe(cls.members, _tree_count(len(labels)), 1, task.seed, bootstrap=True)
+        grown = grow(matrix, labels, recipe, job, task.checked)
+        totals = grown.trees.totals(matrix[task.checked], classes, grown.unseen)
+        return cls(grown.trees, classes), _shares(totals)
+
+    def probabilities(self, views: Views) -> Floats:
+        return self.trees.totals(views.for_trees, self.class_count) / len(self.trees.roots)
+
+    def store(self) -> Stored:
+        return Stored({}, vars(self.trees))
+
+    @classmethod
+    def restore(cls, stored: Stored, layout: Layout) -> Self:
+        classes = len(layout.target.levels)
+        return cls(PackedTrees.restore(stored.arrays, layout.tree_width, classes), classes)
+
+
+class ExtraTrees(RandomForest):
+    members = "extra-trees"
+
+
+@dataclass(frozen=True, eq=False)
+class BaggedTrees(Member):
+    """They weigh every feature at every node, which pays where few features matter."""
+
+    bag: CredalTrees
+
+    @classmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        # Trying every cut of every feature costs in proportion to the classes too.
+        count = _tree_count(len(task.views.rows) * max(task.class_count // 2, 1)) // 2
+        options = replace(_BAGGING, trees=count, model_seed=task.seed)
+        bag, _ = CredalTrees.fit(task.data, options, job)
+        rows, totals = task.data.rows, np.zeros((len(task.checked), task.class_count))
+        for number, tree in enumerate(bag.trees):
+            job.check()
+            unseen = ~np.isin(task.checked, resample(len(rows), task.seed, number))
+            totals[unseen] += tree.distributions(rows.take(task.checked[unseen]))
+        return cls(bag), _shares(totals)
+
+    def probabilities(self, views: Views) -> Floats:
+        return self.bag.totals(views.rows) / len(self.bag.trees)
+
+    def store(self) -> Stored:
+        return self.bag.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, layout: Layout) -> Self:
+        return cls(CredalTrees.restore(stored, layout.features, layout.target))
+
+
+@dataclass(frozen=True, eq=False)
+class AugmentedNetwork(Member):
+    model: Model
+
+    @classmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        data = task.data
+        unseen = np.zeros((len(task.checked), task.class_count))
+        for number, fold in enumerate(task.folds if len(data.labels) > 1 else ()):
+            job.report(number / (len(task.folds) + 1))
+            held = task.checked[fold]
+            others = data.take(data.labelled_except(held))
+            fitted = Classifier.fit(others, NETWORK, _NETWORK, job.silent())
+            beliefs = fitted.model.beliefs(data.rows.take(held), _NETWORK, job.silent())
+            unseen[np.ix_(fold, fitted.known)] = beliefs.probabilities
+        return cls(NetworkModel.fit(data, _NETWORK, job.silent())), unseen
+
+    def probabilities(self, views: Views) -> Floats:
+        return self.model.beliefs(views.rows, _NETWORK, UNWATCHED).probabilities
+
+    def store(self) -> Stored:
+        return self.model.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, layout: Layout) -> Self:
+        return cls(NetworkModel.restore(stored, layout.features, layout.target))

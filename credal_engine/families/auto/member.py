@@ -1,0 +1,102 @@
+"""What the members of the automatic model share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.models.base import Stored
+from credal_engine.models.design import Design
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training_data.data import TrainingData
+
+FOLDS = 5
+MAX_CHECKED = 3000
+_SOFT_LIMIT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Views:
+    """Rows in the forms that members read, each made once."""
+
+    rows: Rows
+    smooth_design: Design
+    tree_design: Design
+
+    @cached_property
+    def smooth(self) -> Array:
+        """Standardised, with outliers drawn in so that one cell cannot decide a row."""
+        matrix = self.smooth_design.matrix(self.rows, np.float32)
+        matrix /= _SOFT_LIMIT
+        np.tanh(matrix, out=matrix)
+        matrix *= _SOFT_LIMIT
+        return matrix
+
+    @cached_property
+    def for_trees(self) -> Array:
+        return self.tree_design.matrix(self.rows, np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Members are judged on the `checked` rows; each of `folds` lists places among those."""
+
+    data: TrainingData
+    views: Views
+    checked: Ints
+    folds: tuple[Ints, ...]
+    seed: int
+
+    @classmethod
+    def of(cls, data: TrainingData, seed: int) -> Task:
+        rows, labels = data.rows, data.labels
+        checked = np.random.default_rng(seed).permutation(len(labels))[:MAX_CHECKED]
+        checked = checked[np.argsort(labels[checked], kind="stable")]
+        # On a large table the checked rows are few enough to be held out all at once.
+        count = 1 if len(labels) >= FOLDS * MAX_CHECKED else min(FOLDS, len(checked))
+        folds = tuple(np.arange(fold, len(checked), count) for fold in range(count))
+        views = Views(rows, Design.fit(rows), Design.fit(rows, for_trees=True))
+        return cls(data, views, checked, folds, seed)
+
+    @property
+    def class_count(self) -> int:
+        return len(self.data.target.levels)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a stored member has to fit."""
+
+    features: tuple[Variable, ...]
+    target: Variable
+    smooth_width: int
+    tree_width: int
+
+
+class Member(ABC):
+    @classmethod
+    @abstractmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        """The member, and its probabilities for the checked rows as if they were new."""
+
+    @abstractmethod
+    def probabilities(self, views: Views) -> Floats: ...
+
+    @abstractmethod
+    def store(self) -> Stored: ...
+
+    @classmethod
+    @abstractmethod
+    def restore(cls, stored: Stored, layout: Layout) -> Self: ...
+
+
+def checked_array(array: Array, shape: tuple[int, ...]) -> Array:
+    if array.shape != shape or array.size == 0 or not np.isfinite(array).all():
+        raise ValueError("a member's weights do not fit its features and classes")
+    return array

@@ -1,0 +1,79 @@
+"""Growing scikit-learn's forests a few trees at a time, so that they can be cancelled."""
+
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks
+from credal_engine.families.forest.packed import PackedTrees
+
+MAX_TREE_ROWS = 100_000
+_SEED_STRIDE = 1_000_003  # Past the largest seed, so that no two batches share one.
+_BATCH_WORK = 2_000_000
+_MAX_LEAF_CELLS = 5_000_000  # scikit-learn keeps a number for every node and class.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`members` is "random-forest" or "extra-trees"."""
+
+    members: str
+    trees: int
+    leaf_rows: int
+    seed: int
+    bootstrap: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    trees: PackedTrees
+    asked: Floats
+    """For each column, how often the training rows meet a question about it."""
+    unseen: Bools
+    """Trees × watched rows: whether the tree was grown without the row."""
+
+
+def max_leaves(rows: int, classes: int) -> int | None:
+    limit = max(_MAX_LEAF_CELLS // classes, 2)
+    return limit if min(rows, MAX_TREE_ROWS) > limit else None
+
+
+def grow(
+    matrix: Array, labels: Ints, recipe: Recipe, job: Job, watched: Ints | None = None
+) -> Grown:
+    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+
+    kind = ExtraTreesClassifier if recipe.members == "extra-trees" else RandomForestClassifier
+    size, classes = len(labels), int(labels.max()) + 1
+    batches: dict[int, PackedTrees] = {}
+    asked = np.zeros((recipe.trees, matrix.shape[1]))
+    unseen = np.ones((recipe.trees, 0 if watched is None else len(watched)), dtype=bool)
+
+    def work(batch: slice) -> None:
+        random = np.random.default_rng([recipe.seed, batch.start])
+        drawn = np.sort(random.choice(size, min(size, MAX_TREE_ROWS), replace=False))
+        forest = kind(
+            batch.stop - batch.start,
+            min_samples_leaf=recipe.leaf_rows,
+            max_leaf_nodes=max_leaves(size, classes),
+            bootstrap=recipe.bootstrap,
+            random_state=recipe.seed + batch.start * _SEED_STRIDE,
+        ).fit(matrix if len(drawn) == size else matrix[drawn], labels[drawn])
+        batches[batch.start] = PackedTrees.of(forest)
+        for tree, each in enumerate(forest, batch.start):
+            inner = each.tree_.children_left >= 0
+            rows = each.tree_.weighted_n_node_samples[inner]
+            asked[tree] = np.bincount(each.tree_.feature[inner], rows, matrix.shape[1])
+        if watched is not None:
+            for tree, sample in enumerate(forest.estimators_samples_, batch.start):
+                unseen[tree] = np.bincount(drawn[sample], minlength=size)[watched] == 0
+
+    cost = size * (int(np.sqrt(matrix.shape[1])) + classes)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        for_chunks(recipe.trees, int(np.clip(_BATCH_WORK // cost, 1, 100)), work, job)
+    trees = PackedTrees.joined([batches[start] for start in sorted(batches)])
+    return Grown(trees, asked.sum(axis=0), unseen)

@@ -1,0 +1,74 @@
+"""How features become levels, and their counts become probabilities."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from credal_engine.models.shared_settings import (
+    ESTIMATOR,
+    PRIOR,
+    S,
+)
+from credal_engine.options.setting import (
+    Choice,
+    Setting,
+    chosen,
+)
+from credal_engine.options.typed import Options
+from credal_engine.tables.rows import CutMethod, CutRule
+
+EPSILON = Setting(
+    "Floor ε",
+    "The least share of the unseen rows that any level gets, so that an empty cell does "
+    "not rule a class out.",
+    "number",
+    0.01,
+    stage="estimate",
+    applies=chosen("estimator", "idm"),
+    limits=(0, 0.5),
+)
+MISSING = Setting(
+    "Missing values",
+    "What a gap in a feature means.",
+    "choice",
+    "ignore",
+    choices=(
+        Choice("ignore", "Ignore", "Gaps fall at random and say nothing."),
+        Choice("category", "A level of its own", "A gap is informative, like any level."),
+    ),
+)
+CUTS = Setting(
+    "Cut numbers by",
+    "How numeric columns become ranges, unless a column has a rule of its own.",
+    "choice",
+    "mdl",
+    choices=(
+        Choice("mdl", "Class (MDL)", "Cut only where the mix of classes really changes."),
+        Choice("frequency", "Equal frequency", "Ranges that hold equally many rows."),
+        Choice("width", "Equal width", "Ranges of equal length."),
+    ),
+)
+BINS = Setting(
+    "Ranges",
+    "How many ranges each numeric column is cut into.",
+    "integer",
+    5,
+    applies=chosen("cuts", "frequency", "width"),
+    limits=(2, 100),
+)
+
+
+@dataclass(frozen=True)
+class CountingOptions(Options):
+    # Where tables are many and thin, the IDM's sets are too large to be a useful start.
+    estimator: Annotated[str, replace(ESTIMATOR, default="dirichlet")]
+    s: Annotated[float, S.when(chosen("estimator", "idm", "ncc"))]
+    prior: Annotated[str, PRIOR]
+    epsilon: Annotated[float, EPSILON]
+    missing: Annotated[str, MISSING]
+    cuts: Annotated[CutMethod, CUTS]
+    bins: Annotated[int, BINS]
+    zero_counts: str
+
+    @property
+    def cut_rule(self) -> CutRule:
+        return CutRule(self.cuts, self.bins)

@@ -1,0 +1,113 @@
+"""Turns features into the levels that a network counts."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import for_chunks
+from credal_engine.families.network.counting_options import CountingOptions
+from credal_engine.graphs.coded import CodedData
+from credal_engine.tables.columns.cuts import apply_cuts, cut_points, range_names
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.text import listed
+
+MISSING_LEVEL = "(missing)"
+
+
+@dataclass(frozen=True, eq=False)
+class Discretised:
+    """One feature: its position among the features, its cuts, and whether a gap is a level."""
+
+    position: int
+    cuts: Floats | None
+    gap_is_level: bool
+
+    def variable(self, source: Variable) -> Variable:
+        levels = source.levels if self.cuts is None else range_names(self.cuts)
+        return Variable(source.name, "categorical", levels + (MISSING_LEVEL,) * self.gap_is_level)
+
+    def plain_codes(self, values: Array) -> Ints:
+        return values if self.cuts is None else apply_cuts(values, self.cuts)
+
+
+class Discretiser:
+    """Keeps the features that vary, sorted by name so that column order never matters."""
+
+    def __init__(self, features: tuple[Variable, ...], kept: list[Discretised]) -> None:
+        self.kept = sorted(kept, key=lambda each: features[each.position].name)
+        self.variables = tuple(each.variable(features[each.position]) for each in self.kept)
+        self.names = tuple(variable.name for variable in self.variables)
+        self.levels = tuple(len(variable.levels) for variable in self.variables)
+        names = set(self.names)
+        self.dropped = tuple(feature.name for feature in features if feature.name not in names)
+
+    @classmethod
+    def fit(
+        cls, rows: Rows, labels: Ints, options: CountingOptions, job: Job = UNWATCHED
+    ) -> Discretiser:
+        kept: list[Discretised] = []
+
+        def work(chunk: slice) -> None:
+            for position in range(chunk.start, chunk.stop):
+                variable, values = rows.variables[position], rows.values[position]
+                cuts = None
+                if variable.kind == "numeric":
+                    cuts = cut_points(values, labels, variable.cuts or options.cut_rule)
+                gap_is_level = options.missing == "category" and rows.missing(position).any()
+                discretised = Discretised(position, cuts, bool(gap_is_level))
+                if _varies(discretised.plain_codes(values), discretised.gap_is_level):
+                    kept.append(discretised)
+
+        for_chunks(len(rows.variables), 1 + 100_000 // max(len(rows), 1), work, job)
+        return cls(rows.variables, kept)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.dropped:
+            return ()
+        return (f"Not used, as constant or with no cut that helps: {listed(self.dropped)}.",)
+
+    def codes(self, rows: Rows) -> Ints:
+        """int32, kept features × rows."""
+        return self._fill(rows, np.empty((len(self.kept), len(rows)), np.int32))
+
+    def coded(self, rows: Rows, labels: Ints, target: Variable) -> CodedData:
+        codes = self._fill(rows, np.empty((len(self.kept) + 1, len(rows)), np.int32))
+        codes[-1] = labels
+        return CodedData((*self.names, target.name), (*self.levels, len(target.levels)), codes)
+
+    def _fill(self, rows: Rows, codes: Ints) -> Ints:
+        for column, each, levels in zip(codes, self.kept, self.levels, strict=False):
+            column[:] = each.plain_codes(rows.values[each.position])
+            if each.gap_is_level:
+                column[column == MISSING] = levels - 1
+        return codes
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "feature": each.position,
+                "cuts": None if each.cuts is None else each.cuts.tolist(),
+                "gap_is_level": each.gap_is_level,
+            }
+            for each in self.kept
+        ]
+
+    @classmethod
+    def from_json(cls, stored: list[dict[str, Any]], features: tuple[Variable, ...]) -> Discretiser:
+        kept = []
+        for each in stored:
+            numeric = features[each["feature"]].kind == "numeric"
+            cuts = np.array(each["cuts"], dtype=float).ravel() if numeric else None
+            kept.append(Discretised(each["feature"], cuts, bool(each["gap_is_level"])))
+        return cls(features, kept)
+
+
+def _varies(codes: Ints, gap_is_level: bool) -> bool:
+    others = codes != codes.max(initial=MISSING)
+    return bool((others if gap_is_level else others & (codes != MISSING)).any())

@@ -1,0 +1,251 @@
+"""The network family and its settings."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+from credal_engine.families.network.counting_options import CUTS, MISSING, CountingOptions
+from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.models.family import Family
+from credal_engine.models.shared_settings import (
+    ALPHA,
+    ESTIMATOR,
+)
+from credal_engine.options.setting import (
+    Choice,
+    Setting,
+    Values,
+    chosen,
+    has_several_targets,
+)
+from credal_engine.options.typed import Options
+from credal_engine.tables.rows import CutMethod
+
+_searches = chosen("structure", "search")
+_is_cautious = chosen("missing", "cautious")
+_uses_likelihood = chosen("estimator", "likelihood")
+
+
+def _is_generative(values: Values) -> bool:
+    """Whether one network holds several targets and the features."""
+    return has_several_targets(values) and values["form"] == "generative"
+
+
+def _needs_one_class(values: Values) -> str | None:
+    several = _is_generative(values)
+    return "it needs one class, not several targets in one network" if several else None
+
+
+def _needs_naive(values: Values) -> str | None:
+    if values["structure"] == "naive":
+        return _needs_one_class(values)
+    return "it exists only for a network with the naive structure"
+
+
+def _cautious_refusal(values: Values) -> str | None:
+    if values["structure"] == "naive" and values["estimator"] in ("idm", "ncc"):
+        return _needs_one_class(values)
+    return "it exists only for the naive structure with the ncc or idm estimator"
+
+
+def _default_structure(values: Values) -> str:
+    if _is_generative(values):
+        return "search"
+    return "naive" if values["estimator"] == "ncc" else "augmented"
+
+
+STRUCTURE = Setting(
+    "Structure",
+    "Which columns the network lets depend on which.",
+    "structure",
+    _default_structure,
+    advanced=False,
+    choices=(
+        Choice("naive", "Naive", "Each feature depends on the class alone."),
+        Choice(
+            "tan", "Tree (TAN)", "Each feature also depends on one other feature.", _needs_one_class
+        ),
+        Choice(
+            "augmented",
+            "Augmented",
+            "Links two features only where the data support it.",
+            _needs_one_class,
+        ),
+        Choice("search", "Search", "Adds, removes and reverses arcs while a score improves."),
+    ),
+)
+SCORE = Setting(
+    "Search score",
+    "How the search weighs a graph's fit against its size.",
+    "choice",
+    "bic",
+    applies=_searches,
+    choices=(
+        Choice("bic", "BIC", "Charges more for each parameter as rows grow. Sparse graphs."),
+        Choice("aic", "AIC", "A fixed charge for each parameter. Denser graphs."),
+        Choice("bdeu", "BDeu", "The probability of the data under an even prior."),
+    ),
+)
+SAMPLE_SIZE = Setting(
+    "Prior rows",
+    "The weight of BDeu's prior, in rows: its equivalent sample size.",
+    "number",
+    1.0,
+    applies=lambda values: _searches(values) and values["score"] == "bdeu",
+    limits=(1e-3, 1e6),
+)
+MAX_PARENTS = Setting(
+    "Parent limit",
+    "The most parents that the search gives a node.",
+    "integer",
+    3,
+    applies=_searches,
+    limits=(1, 20),
+)
+REQUIRE = Setting(
+    "Required arcs",
+    "Arcs the search must keep.",
+    "arcs",
+    (),
+    stage="fit",
+    applies=_searches,
+)
+FORBID = Setting(
+    "Forbidden arcs",
+    "Arcs the search must avoid.",
+    "arcs",
+    (),
+    stage="fit",
+    applies=_searches,
+)
+ZERO_COUNTS = Setting(
+    "Zero counts",
+    "What to do about combinations that the training rows never show.",
+    "choice",
+    "smooth",
+    stage="estimate",
+    applies=_uses_likelihood,
+    choices=(
+        Choice("smooth", "Smooth", "Spread one imaginary row over each table."),
+        Choice(
+            "em",
+            "Add the row (EM)",
+            "Add the row itself with its class unknown. Favours classes with no data there.",
+        ),
+        Choice("none", "Leave as zero", "Use the raw counts."),
+    ),
+)
+CAUTIOUS_TRAINING = Setting(
+    "Cautious in training",
+    "The features whose gaps in the training rows may hide any level. Others are ignored.",
+    "columns",
+    "all",
+    applies=_is_cautious,
+)
+CAUTIOUS_NEW = Setting(
+    "Cautious in new rows",
+    "The features whose gaps in the rows to classify may hide any level. Others are ignored.",
+    "columns",
+    "all",
+    applies=_is_cautious,
+)
+FORM = Setting(
+    "Form",
+    "How several targets share the model.",
+    "choice",
+    "discriminative",
+    applies=has_several_targets,
+    choices=(
+        Choice(
+            "discriminative",
+            "A model for each",
+            "Each target has its own classifier, which also sees its parent targets.",
+        ),
+        Choice(
+            "generative",
+            "One network",
+            "One graph holds targets and features, and the targets cause the features.",
+        ),
+    ),
+)
+
+_ESTIMATOR = replace(
+    ESTIMATOR,
+    default=lambda values: "dirichlet" if _is_generative(values) else "likelihood",
+    choices=(
+        Choice(
+            "likelihood",
+            "Likelihood",
+            "Keeps every network that explains the data at least α times as well as the best.",
+            _needs_one_class,
+        ),
+        ESTIMATOR.choices[0],
+        Choice(
+            "ncc",
+            "Naive credal (NCC)",
+            "Allows for s unseen rows shared by all tables: the exact naive credal classifier.",
+            _needs_naive,
+        ),
+        *ESTIMATOR.choices[1:],
+    ),
+)
+_MISSING = replace(
+    MISSING,
+    choices=(
+        *MISSING.choices,
+        Choice(
+            "cautious",
+            "Cautious (NCC2)",
+            "A gap may hide any level, so a class is ruled out only if it loses for them all.",
+            _cautious_refusal,
+        ),
+    ),
+)
+_CUTS = replace(
+    CUTS,
+    default=lambda values: "frequency" if _is_generative(values) else "mdl",
+    choices=(replace(CUTS.choices[0], refusal=_needs_one_class), *CUTS.choices[1:]),
+)
+
+
+@dataclass(frozen=True)
+class GraphOptions(Options):
+    structure: Annotated[str | Dag, STRUCTURE]
+    score: Annotated[str, SCORE]
+    sample_size: Annotated[float, SAMPLE_SIZE]
+    max_parents: Annotated[int, MAX_PARENTS]
+    require: Annotated[tuple[Arc, ...], REQUIRE]
+    forbid: Annotated[tuple[Arc, ...], FORBID]
+
+
+@dataclass(frozen=True)
+class NetworkCounting(CountingOptions):
+    estimator: Annotated[str, _ESTIMATOR]
+    missing: Annotated[str, _MISSING]
+    cuts: Annotated[CutMethod, _CUTS]
+    zero_counts: Annotated[str, ZERO_COUNTS]
+    alpha: Annotated[float, ALPHA.when(_uses_likelihood)]
+    cautious_training: Annotated[str | tuple[str, ...], CAUTIOUS_TRAINING]
+    cautious_new: Annotated[str | tuple[str, ...], CAUTIOUS_NEW]
+
+
+@dataclass(frozen=True)
+class NetworkOptions(Options):
+    graph: GraphOptions
+    counting: NetworkCounting
+    form: Annotated[str, FORM]
+    target_graph: str | Dag
+
+
+_GENERATIVE = "credal_engine.families.network.generative:GenerativeNetwork"
+
+FAMILY = Family(
+    "network",
+    "Network",
+    "One graph of how the columns depend on each other.",
+    NetworkOptions,
+    "credal_engine.families.network.model:NetworkModel",
+    has_graph=True,
+    cuts_numbers=True,
+    inner_folds=10,
+    joint_model=lambda values: _GENERATIVE if _is_generative(values) else None,
+)

@@ -1,0 +1,86 @@
+"""A classifier on any graph."""
+
+from typing import Self
+
+from credal_engine.core.arrays import MISSING
+from credal_engine.core.job import Job
+from credal_engine.families.network.blanket import Blanket, pack, scopes, unpack
+from credal_engine.families.network.contributions import contributions
+from credal_engine.families.network.count_table import CountTable
+from credal_engine.families.network.discretiser import Discretiser
+from credal_engine.families.network.estimators import estimator_of
+from credal_engine.families.network.family import NetworkOptions
+from credal_engine.families.network.gap_outcomes import leaf_outcomes
+from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
+from credal_engine.families.network.structure import graph_for
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.base import Beliefs, Model, Outcomes, Stored
+from credal_engine.models.contributions import Contributions
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training_data.data import TrainingData
+
+
+class NetworkModel(Model):
+    graph: Dag
+
+    def __init__(
+        self, discretiser: Discretiser, graph: Dag, blanket: Blanket, target: Variable
+    ) -> None:
+        self._target = target
+        self.discretiser = discretiser
+        self.graph = graph
+        self.blanket = blanket
+        self.notes = discretiser.notes
+        if not any(table.columns for table in blanket.tables):
+            self.notes += ("No feature bears on the class, so every row gets the same answer.",)
+
+    @classmethod
+    def fit(cls, data: TrainingData, options: NetworkOptions, job: Job) -> Self:
+        discretiser = Discretiser.fit(data.rows, data.labels, options.counting, job.part(0, 0.3))
+        coded = discretiser.coded(data.rows, data.labels, data.target)
+        graph = graph_for(coded, options.graph, job.part(0.3, 0.9))
+        tables = []
+        for scope in scopes(graph, coded.features, coded.target):
+            job.check()
+            tables.append(CountTable.count(coded, scope))
+        return cls(discretiser, graph, Blanket(tables, discretiser.levels), data.target)
+
+    def beliefs(self, rows: Rows, options: NetworkOptions, job: Job) -> Beliefs:
+        codes, counting = self.discretiser.codes(rows), options.counting
+        estimator = estimator_of(counting)
+        if estimator.shares_unseen_rows or counting.missing == "cautious":
+            return NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
+        return estimator.beliefs([self.blanket], codes, job)
+
+    def contributions(
+        self, case: Rows, pair: tuple[int, int], options: NetworkOptions, caution: float | None
+    ) -> Contributions | None:
+        # A cautious gap may hide any level, so that no one count stands behind a value.
+        if options.counting.missing == "cautious":
+            return None
+        classes = {c: self._target.levels[c] for c in pair}
+        estimator = estimator_of(options.counting)
+        return contributions(self.blanket, self.discretiser, case, classes, estimator, caution)
+
+    def gap_outcomes(self, case: Rows, options: NetworkOptions, job: Job) -> dict[int, Outcomes]:
+        codes, prior = self.discretiser.codes(case)[:, 0], estimator_of(options.counting).prior
+        posterior, found = self.beliefs(case, options, job).probabilities[0], {}
+        for table in self.blanket.children:
+            own = table.columns[-1]
+            if codes[own] != MISSING or self.graph.children(self.discretiser.names[own]):
+                continue
+            if outcomes := leaf_outcomes(table, self.discretiser, codes, posterior, prior):
+                found[self.discretiser.kept[own].position] = outcomes
+        return found
+
+    def store(self) -> Stored:
+        facts = {"levels": self.discretiser.to_json(), "graph": self.graph.to_json()}
+        return Stored(facts, pack(self.blanket.tables))
+
+    @classmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        discretiser = Discretiser.from_json(stored.facts["levels"], features)
+        graph = Dag.from_json(stored.facts["graph"])
+        wanted = scopes(graph, discretiser.names, target.name)
+        tables = unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
+        return cls(discretiser, graph, Blanket(tables, discretiser.levels), target)

@@ -1,0 +1,34 @@
+"""The graph that the options ask for."""
+
+from collections.abc import Iterable
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.families.network.family import GraphOptions
+from credal_engine.graphs.coded import CodedData
+from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.graphs.search import search_graph
+from credal_engine.graphs.spanning import augmented_graph, naive_graph, tan_graph
+
+
+def graph_for(data: CodedData, options: GraphOptions, job: Job = UNWATCHED) -> Dag:
+    """Arcs to features that were dropped as constant are left out."""
+    structure = options.structure
+    if isinstance(structure, Dag):
+        return structure.over(data.names)
+    if structure == "search":
+        return search_graph(
+            data,
+            score=options.score,
+            sample_size=options.sample_size,
+            max_parents=options.max_parents,
+            require=_among(options.require, data),
+            forbid=_among(options.forbid, data),
+            job=job,
+        )
+    if structure == "naive":
+        return naive_graph(data)
+    return tan_graph(data, job) if structure == "tan" else augmented_graph(data, job)
+
+
+def _among(arcs: Iterable[Arc], data: CodedData) -> list[Arc]:
+    return [arc for arc in arcs if arc[0] in data.names and arc[1] in data.names]

@@ -1,0 +1,70 @@
+"""The Bayesian neural network: each network drawn from the posterior is a member."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.job import Job
+from credal_engine.families.neural.diagnostics import Diagnostics
+from credal_engine.families.neural.family import NeuralOptions
+from credal_engine.families.neural.networks import Networks
+from credal_engine.families.neural.training import (
+    draw_networks,
+    require_few_rows,
+    require_few_weights,
+)
+from credal_engine.models.base import Stored
+from credal_engine.models.design import Design
+from credal_engine.models.members import MemberModel
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training_data.data import TrainingData
+
+
+class NeuralModel(MemberModel):
+    """Members come chain after chain, each chain in the order drawn."""
+
+    def __init__(self, design: Design, networks: Networks, diagnostics: Diagnostics) -> None:
+        self.design, self.networks, self.diagnostics = design, networks, diagnostics
+        self.member_count, self.class_count = len(networks), networks.class_count
+        self.notes = self.warnings = diagnostics.warnings
+
+    @classmethod
+    def fit(cls, data: TrainingData, options: NeuralOptions, job: Job) -> Self:
+        rows, classes = data.rows, len(data.target.levels)
+        require_few_rows(len(rows))
+        design = Design.fit(rows)
+        require_few_weights(len(rows), design.width, options.hidden_units, classes)
+        return cls(design, *draw_networks(design.matrix(rows), data, options, job))
+
+    def distributions(self, rows: Rows) -> Floats:
+        return self.networks.distributions(self.design.matrix(rows))
+
+    def store(self) -> Stored:
+        checks = self.diagnostics
+        facts = {
+            "design": self.design.to_json(),
+            "chains": checks.chains,
+            "r_hat": checks.r_hat,
+            "effective_size": checks.effective_size,
+            "divergences": checks.divergences,
+        }
+        return Stored(facts, {"hidden": self.networks.hidden, "output": self.networks.output})
+
+    @classmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        facts = stored.facts
+        design = Design.from_json(facts["design"], features)
+        networks = Networks(stored.arrays["hidden"], stored.arrays["output"])
+        checks = Diagnostics(
+            int(facts["chains"]),
+            float(facts["r_hat"]),
+            int(facts["effective_size"]),
+            int(facts["divergences"]),
+        )
+        sizes = (networks.input_count, networks.class_count)
+        if sizes != (design.width, len(target.levels)) or design.for_trees:
+            raise ValueError("its networks do not fit its columns")
+        if checks.chains < 1 or len(networks) % checks.chains:
+            raise ValueError("its networks do not fit its chains")
+        return cls(design, networks, checks)

@@ -1,0 +1,120 @@
+"""The credal tree family, and how such trees grow."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from credal_engine.models.family import Family
+from credal_engine.models.shared_settings import (
+    S,
+)
+from credal_engine.options.setting import (
+    Choice,
+    Setting,
+    chosen,
+)
+from credal_engine.options.typed import Options
+
+SPLIT = Setting(
+    "Split by",
+    "How a tree chooses its next question.",
+    "choice",
+    "ciig",
+    advanced=False,
+    choices=(
+        Choice(
+            "ciig",
+            "Cautious gain (CIIG)",
+            "Asks only what would still help if s unseen rows fell as badly as possible, "
+            "both among the classes and among the answers. Withstands noisy data.",
+        ),
+        Choice(
+            "iig",
+            "Imprecise gain (IIG)",
+            "Asks only what would still help if s unseen rows evened out the classes.",
+        ),
+        Choice(
+            "credal-c45",
+            "Credal C4.5",
+            "The cautious gain, with a handicap for questions that have many answers.",
+        ),
+        Choice("entropy", "Information gain", "The question that best separates the classes."),
+        Choice(
+            "gain-ratio",
+            "Gain ratio",
+            "Information gain, with a handicap for questions that have many answers.",
+        ),
+        Choice("gini", "Gini", "Makes two rows of one branch most likely to share a class."),
+        Choice(
+            "dirichlet",
+            "Dirichlet gain",
+            "Information gain, averaged over all that a prior and the rows allow.",
+        ),
+    ),
+)
+SPLIT_S = Setting(
+    "Growing caution",
+    "How many unseen rows to allow for when choosing a question. A larger value gives a "
+    "smaller tree. The slider's s changes only the ranges in the leaves.",
+    "number",
+    1.0,
+    applies=chosen("split", "iig", "ciig", "credal-c45"),
+    limits=(1e-6, 1e6),
+    follows="s",
+)
+SPLIT_PRIOR = Setting(
+    "Prior count",
+    "The imaginary rows of each class that are added to every node when choosing a question.",
+    "number",
+    0.5,
+    applies=chosen("split", "dirichlet"),
+    limits=(0, 1e6),
+)
+MAX_DEPTH = Setting(
+    "Depth limit",
+    "The most questions that a tree asks about one row.",
+    "integer",
+    30,
+    limits=(1, 200),
+)
+MIN_LEAF = Setting(
+    "Least rows",
+    "A question is asked only if at least two of its answers get this many training rows.",
+    "integer",
+    2,
+    limits=(1, 1_000_000),
+)
+PRUNING = Setting(
+    "Pruning",
+    "Whether to cut back questions that seem to fit only noise.",
+    "choice",
+    "c45",
+    choices=(
+        Choice("c45", "C4.5", "Drop a question unless it lowers a pessimistic error count."),
+        Choice("none", "None", "Keep the tree as it grew."),
+    ),
+)
+
+
+@dataclass(frozen=True)
+class GrowingOptions(Options):
+    split: Annotated[str, SPLIT]
+    split_s: Annotated[float, SPLIT_S]
+    split_prior: Annotated[float, SPLIT_PRIOR]
+    max_depth: Annotated[int, MAX_DEPTH]
+    min_leaf: Annotated[int, MIN_LEAF]
+    pruning: Annotated[str, PRUNING]
+
+
+@dataclass(frozen=True)
+class TreeOptions(Options):
+    s: Annotated[float, S]
+    growing: GrowingOptions
+
+
+FAMILY = Family(
+    "tree",
+    "Credal tree",
+    "A few questions that lead to a range of probability.",
+    TreeOptions,
+    "credal_engine.families.tree.model:TreeModel",
+)

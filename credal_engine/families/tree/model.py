@@ -1,0 +1,129 @@
+"""A credal tree, and what it says of rows."""
+
+from __future__ import annotations
+
+from typing import Self
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import for_chunks, kernel
+from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.families.tree.family import GrowingOptions, TreeOptions
+from credal_engine.families.tree.growing import grow
+from credal_engine.families.tree.nodes import LEAF, Nodes, Routes, reach, value_matrix
+from credal_engine.families.tree.pruning import prune
+from credal_engine.families.tree.rules import row_text
+from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training_data.data import TrainingData
+
+_SEVERAL = -1
+"""In place of the leaf of a row that reaches more than one."""
+
+
+class TreeModel(Model):
+    def __init__(self, nodes: Nodes, features: tuple[Variable, ...], target: Variable) -> None:
+        self.nodes, self.features, self.target = nodes, features, target
+        self.class_count = len(target.levels)
+        self._asked = np.unique(nodes.feature[nodes.feature != LEAF])
+        if len(nodes) == 1:
+            self.notes = ("No question is worth asking, so every row gets the same answer.",)
+
+    @classmethod
+    def fit(cls, data: TrainingData, options: TreeOptions, job: Job) -> Self:
+        return cls.grown(data, options.growing, job)
+
+    @classmethod
+    def grown(cls, data: TrainingData, options: GrowingOptions, job: Job) -> Self:
+        job.check()
+        nodes = grow(data, options, job)
+        if options.pruning == "c45":
+            nodes = prune(nodes)
+        return cls(nodes, data.rows.variables, data.target)
+
+    def beliefs(self, rows: Rows, options: TreeOptions, job: Job) -> TreeBeliefs:
+        return TreeBeliefs(self, rows, job)
+
+    def distributions(self, rows: Rows) -> Floats:
+        """Rows × classes: the frequencies in each row's leaves."""
+        return self.lower_bounds(rows, np.arange(len(rows)), 0.0, np.full(len(rows), _SEVERAL))
+
+    def lower_bounds(self, rows: Rows, chosen: Ints, s: float, leaves: Ints) -> Floats:
+        """n / (N + s), mixed over leaves. `leaves` spares a walk where known, and is filled in."""
+        walking = chosen[leaves == _SEVERAL]
+        values = value_matrix(rows, walking, len(walking), self._asked)
+        nodes, out = self.nodes, np.zeros((len(chosen), self.class_count))
+        counts = nodes.count_start, nodes.count_class, nodes.count_value
+        _mix(nodes.routes, counts, values, float(s), leaves, out)
+        return out
+
+    def leaves(self, rows: Rows, row: int) -> dict[int, float]:
+        """The leaves that one row reaches, each with its share of the row, the largest first."""
+        values = value_matrix(rows, np.array([row]), 1, self._asked)
+        nodes, shares = np.empty(len(self.nodes), dtype=np.int64), np.empty(len(self.nodes))
+        count = reach(self.nodes.routes, values, 0, nodes, shares)
+        order = np.argsort(-shares[:count], kind="stable")
+        return dict(zip(nodes[order].tolist(), shares[order].tolist(), strict=True))
+
+    def node_intervals(self, node: int, s: float) -> tuple[Floats, Floats]:
+        counts, size = self.nodes.counts(node, self.class_count), self.nodes.size[node]
+        lower = counts / (size + s) if self.class_count > 1 else np.ones(1)
+        return lower, (counts + s) / (size + s)
+
+    def store(self) -> Stored:
+        return Stored({}, self.nodes.to_arrays())
+
+    @classmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        return cls(Nodes.from_arrays(stored.arrays, features, len(target.levels)), features, target)
+
+
+class TreeBeliefs(Beliefs):
+    """The probabilities are the leaves' frequencies, which lie in the intervals at every s."""
+
+    def __init__(self, model: TreeModel, rows: Rows, job: Job = UNWATCHED) -> None:
+        super().__init__(np.empty((len(rows), model.class_count)))
+        self.model, self.rows = model, rows
+        self.chunk_rows = min(self.chunk_rows, 1 + 1_000_000 // model.class_count)
+        self._leaves = np.full(len(rows), _SEVERAL)
+
+        def work(chunk: slice) -> None:
+            chosen = np.arange(chunk.start, chunk.stop)
+            self.probabilities[chunk] = model.lower_bounds(rows, chosen, 0.0, self._leaves[chunk])
+
+        for_chunks(len(rows), self.chunk_rows, work, job)
+
+    def credal_sets(self, rows: Ints, caution: float) -> IntervalSets:
+        lower = self.model.lower_bounds(self.rows, rows, caution, self._leaves[rows])
+        return IntervalSets(lower, lower + np.maximum(1 - lower.sum(axis=1, keepdims=True), 0))
+
+    def rule_text(self, row: int, caution: float | None) -> str:
+        return row_text(self.model, self.model.leaves(self.rows, row), caution or 0.0, most=2)
+
+
+@kernel
+def _mix(
+    routes: Routes,
+    counts: tuple[Ints, Ints, Floats],
+    values: Floats,
+    s: float,
+    leaves: Ints,
+    out: Floats,
+) -> None:
+    """`values` has a column for each row whose leaf is not known."""
+    starts, classes, amounts = counts
+    nodes, shares = np.empty(len(routes.size), dtype=np.int64), np.empty(len(routes.size))
+    walked = 0
+    for row in range(len(leaves)):
+        nodes[0], shares[0], count = leaves[row], 1.0, 1
+        if leaves[row] == _SEVERAL:
+            count = reach(routes, values, walked, nodes, shares)
+            walked += 1
+            if count == 1:
+                leaves[row] = nodes[0]
+        for i in range(count):
+            whole = routes.size[nodes[i]] + s
+            for cell in range(starts[nodes[i]], starts[nodes[i] + 1]):
+                out[row, classes[cell]] += shares[i] * amounts[cell] / whole

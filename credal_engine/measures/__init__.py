@@ -1,0 +1,1 @@
+"""Measures of predictions, as plain functions of arrays."""

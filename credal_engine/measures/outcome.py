@@ -1,0 +1,63 @@
+"""Every row's set under some settings, with the measures."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures.sets import Measures
+from credal_engine.measures.targets import Judged, measures_of
+from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.values import Settings
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A row is `wrong` when a target's class is known and its set does not hold it.
+
+    It is `indeterminate` when any target is left with several classes.
+    """
+
+    predictions: Predictions
+    settings: Settings
+    decisions: tuple[Decision, ...]
+    measures: Measures
+    indeterminate: Bools
+    wrong: Bools
+
+    @classmethod
+    def of(cls, predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
+        job = job.part(0, 1, "Deciding every row")
+        job.report(0)
+        decisions = predictions.decide(settings, job=job)
+        judged = [
+            Judged(forecast.target, decision, forecast.truth, forecast.scored)
+            for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
+        ]
+        undecided = reduce(or_, (decision.sizes > 1 for decision in decisions))
+        wrong = reduce(or_, ((j.truth != MISSING) & ~j.decision.covers(j.truth) for j in judged))
+        return cls(predictions, settings, decisions, measures_of(judged, 1), undecided, wrong)
+
+    @property
+    def forecast(self) -> Forecast:
+        """The first target's, as is `decision`."""
+        return self.predictions.forecasts[0]
+
+    @property
+    def decision(self) -> Decision:
+        return self.decisions[0]
+
+    @property
+    def headline(self) -> Measures:
+        """The measures or, where no row's class is known, the one that needs none."""
+        if self.measures["rows"]:
+            return self.measures
+        share = float(np.mean([decision.sizes > 1 for decision in self.decisions]))
+        return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}

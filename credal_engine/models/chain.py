@@ -1,0 +1,110 @@
+"""A classifier for each target, which sees the features and the target's parents."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.job import UNWATCHED
+from credal_engine.credal_sets.base import CredalSets
+from credal_engine.credal_sets.intervals import OuterIntervalSets
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.base import Beliefs
+from credal_engine.models.classifier import Classifier
+from credal_engine.models.joint import Factor, Group, Joint, Marginal
+from credal_engine.models.target_graph import checked_groups
+from credal_engine.tables.rows import Rows, Variable
+
+
+class Chain(Joint):
+    """With no arcs, and so with one target, the marginals are the local classifiers themselves."""
+
+    def __init__(
+        self, targets: Sequence[Variable], graph: Dag, local: Sequence[Classifier]
+    ) -> None:
+        self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
+        self.parents = parent_positions(targets, graph)
+        self.groups = checked_groups(targets, graph)
+        self.classifiers = tuple(
+            Classifier(Marginal(self, k, self._ancestry(k), each.known), each.known)
+            if self.parents[k]
+            else each
+            for k, each in enumerate(local)
+        )
+        self.graph = graph if len(targets) > 1 else local[0].model.graph
+        self.notes = self._by_target(each.notes for each in local)
+        self.warnings = self._by_target(each.model.warnings for each in local)
+
+    def _by_target(self, texts: Iterable[Sequence[str]]) -> tuple[str, ...]:
+        return tuple(
+            f"{target.name}: {text}" if len(self.targets) > 1 else text
+            for target, own in zip(self.targets, texts, strict=True)
+            for text in own
+        )
+
+    @classmethod
+    def alone(cls, target: Variable, classifier: Classifier) -> Chain:
+        return cls([target], Dag(nodes=[target.name]), [classifier])
+
+    def _ancestry(self, target: int) -> Group:
+        found, pending = {target}, [target]
+        while pending:
+            fresh = set(self.parents[pending.pop()]) - found
+            found |= fresh
+            pending += fresh
+        return tuple(sorted(found))
+
+    def _beliefs(self, target: int, rows: Rows, options: Any) -> Beliefs:
+        """The local model's, for each row under each state of the target's parents."""
+        parents = self.parents[target]
+        shape = self.shape(parents)
+        states = np.indices(shape, dtype=np.int32).reshape(len(shape), math.prod(shape))
+        copies = rows.take(np.repeat(np.arange(len(rows)), states.shape[1]))
+        variables = [self.targets[parent] for parent in parents]
+        seen = copies.with_columns(variables, list(np.tile(states, len(rows))))
+        return self.local[target].model.beliefs(seen, options, UNWATCHED)
+
+    def _intervals(self, target: int, rows: Rows, options: Any, caution: float) -> Floats:
+        """2 × rows × parent states × known classes."""
+        beliefs = self._beliefs(target, rows, options)
+        size, known = beliefs.probabilities.shape
+        bounds = np.empty((2, size, known))
+        for start in range(0, size, beliefs.chunk_rows):
+            chunk = np.arange(start, min(start + beliefs.chunk_rows, size))
+            bounds[:, chunk] = beliefs.credal_sets(chunk, caution).intervals()
+        return bounds.reshape(2, len(rows), math.prod(self.shape(self.parents[target])), known)
+
+    def _factor(self, target: int, values: Floats) -> Factor:
+        scope, known = (*self.parents[target], target), self.local[target].known
+        logs = np.full((values.size // len(known), len(self.targets[target].levels)), -np.inf)
+        with np.errstate(divide="ignore"):
+            logs[:, known] = np.log(values.reshape(-1, len(known)).clip(0))
+        return Factor(scope, logs.reshape(-1, *self.shape(scope)))
+
+    def _in_order(self, group: Group) -> list[int]:
+        """Parents first, which keeps the running product small."""
+        return sorted(group, key=lambda target: len(self._ancestry(target)))
+
+    def factors(self, group: Group, rows: Rows, options: Any) -> Iterable[Factor]:
+        for target in self._in_order(group):
+            yield self._factor(target, self._beliefs(target, rows, options).probabilities)
+
+    def bounds(
+        self, group: Group, rows: Rows, options: Any, caution: float
+    ) -> Iterable[tuple[Factor, Factor]]:
+        for target in self._in_order(group):
+            lower, upper = self._intervals(target, rows, options, caution)
+            yield self._factor(target, lower), self._factor(target, upper)
+
+    def marginal_sets(self, target: int, rows: Rows, options: Any, caution: float) -> CredalSets:
+        lower, upper = self._intervals(target, rows, options, caution)
+        return OuterIntervalSets(lower.min(axis=1), upper.max(axis=1))
+
+
+def parent_positions(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
+    position = {target.name: k for k, target in enumerate(targets)}
+    return tuple(tuple(position[name] for name in graph.parents(t.name)) for t in targets)

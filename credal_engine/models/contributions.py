@@ -1,0 +1,40 @@
+"""What each of a row's values adds for one class over another."""
+
+from dataclasses import dataclass
+
+MOST_CONTRIBUTIONS = 30
+"""The weaker ones beyond so many are taken together."""
+
+
+@dataclass(frozen=True)
+class Support:
+    """For each of two classes, `hits` of its `totals` training rows show the value.
+
+    Only the rows that match on `given` count.
+    """
+
+    hits: tuple[int, int]
+    totals: tuple[int, int]
+    given: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Contribution:
+    """Positive for the first class. NaN where the counts say nothing."""
+
+    label: str
+    estimate: float
+    bounds: tuple[float, float] | None = None
+    support: Support | None = None
+
+
+@dataclass(frozen=True)
+class Contributions:
+    """If `exact`, lines are log ratios that add up to `total`; else, changes of probability."""
+
+    exact: bool
+    total: Contribution
+    lines: tuple[Contribution, ...]
+    remark: str
+    outer: bool = False
+    """Whether the bounds only contain the exact ones."""

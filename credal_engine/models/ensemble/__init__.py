@@ -1,1 +1,0 @@
-"""Models whose members each give a distribution, and forests of trees."""

@@ -1,0 +1,62 @@
+"""What a model family says of itself. Declarations import nothing heavy, so `--help` is quick."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from credal_engine.core.errors import InputError
+from credal_engine.options.setting import Condition, Extra, Setting, Values
+from credal_engine.options.typed import Options
+
+if TYPE_CHECKING:
+    from credal_engine.models.base import Model
+    from credal_engine.models.joint import Joint
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    name: str
+    label: str
+    help: str
+    options: type[Options]
+    model: str
+    """Its `Model`, as "module:Class"."""
+    extra: Extra | None = None
+    has_graph: bool = False
+    cuts_numbers: bool = False
+    is_slow: bool = False
+    """Whether to test it on a hold-out, not on folds, unless the user says otherwise."""
+    inner_folds: int = 5
+    """For choosing the caution value."""
+    hedges: Condition = lambda values: False
+    """Whether single probabilities become the best set by default, and not the best guess."""
+    joint_model: Callable[[Values], str | None] = lambda values: None
+    """Where one model takes all of several targets: its `Joint`, as "module:Class"."""
+    notes: Callable[[Values], tuple[str, ...]] = lambda values: ()
+    """Warnings about a choice of its settings."""
+    as_second: str = ""
+    """Its label under "Hand over to", if it can take another model's undecided rows."""
+
+    @cached_property
+    def settings(self) -> dict[str, Setting]:
+        return self.options.declared()
+
+    def caution(self, values: Values) -> Setting | None:
+        """The setting that widens its credal sets. None where it gives single probabilities."""
+        return next((s for s in self.settings.values() if s.slider and s.applies(values)), None)
+
+    def require_installed(self) -> None:
+        if self.extra and (absence := self.extra.absence()):
+            raise InputError(f"model {self.name} is not available: {absence}")
+
+    def model_class(self) -> type[Model]:
+        found: type[Model] = resolve_name(self.model)
+        return found
+
+    def joint_class(self, values: Values) -> type[Joint] | None:
+        found: type[Joint] | None = resolve_name(at) if (at := self.joint_model(values)) else None
+        return found

@@ -1,0 +1,113 @@
+"""The three ways to combine many distributions for each row: mean, votes and hull."""
+
+from __future__ import annotations
+
+import math
+from abc import abstractmethod
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks, kernel
+from credal_engine.credal_sets.base import TOLERANCE, CredalSets
+from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
+from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.models.base import Beliefs, Model, Opinions
+from credal_engine.models.priors import pseudo_count
+from credal_engine.models.shared_settings import MemberOptions
+from credal_engine.tables.rows import Rows
+
+_CHUNK_CELLS = 2_000_000
+
+
+class MemberModel(Model):
+    member_count: int
+    class_count: int
+
+    @abstractmethod
+    def distributions(self, rows: Rows) -> Floats:
+        """Rows × members × classes. It is asked for a few rows at a time, from several threads."""
+
+    def mean(self, rows: Rows) -> Floats:
+        """Rows × classes. A family may have a quicker way."""
+        return centres_of(self.distributions(rows), "euclidean")
+
+    def beliefs(self, rows: Rows, options: Any, job: Job) -> MemberBeliefs:
+        """The family's options hold the `MemberOptions` as `combining`."""
+        return MemberBeliefs(self, rows, options.combining, job)
+
+
+class MemberBeliefs(Beliefs):
+    doubt_method = "the disagreement among the model's members"
+
+    def __init__(self, model: MemberModel, rows: Rows, options: MemberOptions, job: Job) -> None:
+        size, self.member_count, classes = len(rows), model.member_count, model.class_count
+        super().__init__(np.empty((size, classes)))
+        self._model, self._rows, self._options = model, rows, options
+        self.chunk_rows = int(np.clip(_CHUNK_CELLS // (self.member_count * classes), 1, 4096))
+        for_chunks(size, self.chunk_rows, self._fill, job)
+
+    def members(self, rows: Ints) -> Floats:
+        """Rows × members × classes, computed anew."""
+        if len(rows) == 0:
+            return np.empty((0, self.member_count, self.probabilities.shape[1]))
+        return np.ascontiguousarray(self._model.distributions(self._rows.take(rows)), np.float64)
+
+    def opinions(self, row: int, caution: float | None) -> Opinions:
+        members, is_hull = self.members(np.array([row])), self._options.aggregate == "hull"
+        kept = np.ones(self.member_count, dtype=bool)
+        if is_hull and caution is not None:
+            kept = nearest(members, self.probabilities[[row]], self._options.distance, caution)[0]
+        return Opinions(members[0], kept, is_hull)
+
+    def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
+        precise = self.probabilities[rows]
+        if self._options.aggregate == "hull":
+            return Hulls.of_nearest(self.members(rows), precise, self._options.distance, caution)
+        unseen = caution / (self.member_count + caution)
+        return IntervalSets(precise * (1 - unseen), precise * (1 - unseen) + unseen)
+
+    def doubt(self, rows: Ints) -> Floats:
+        """The entropy of the members' mean is their mean entropy, the overlap, plus the rest."""
+        members = self.members(rows)
+        overlap = _entropy(members).mean(axis=1)
+        return np.column_stack([np.maximum(_entropy(members.mean(axis=1)) - overlap, 0), overlap])
+
+    def _fill(self, chunk: slice) -> None:
+        rows = np.arange(chunk.start, chunk.stop)
+        if self._options.aggregate == "votes":
+            counts = count_votes(self.members(rows)) + self._pseudo_count(self._model.class_count)
+            self.probabilities[chunk] = counts / counts.sum(axis=1, keepdims=True)
+        elif self._options.aggregate == "mean" or self._options.distance == "euclidean":
+            self.probabilities[chunk] = self._model.mean(self._rows.take(rows))
+        else:
+            self.probabilities[chunk] = centres_of(self.members(rows), self._options.distance)
+
+    def _pseudo_count(self, classes: int) -> float:
+        if self._options.estimator != "dirichlet":
+            return 0.0
+        return pseudo_count(self._options.prior, classes)
+
+
+def _entropy(shares: Floats) -> Floats:
+    terms = shares * np.log(np.where(shares > 0, shares, 1))
+    return np.asarray(np.abs(terms.sum(axis=-1)) / math.log(shares.shape[-1]))
+
+
+@kernel
+def count_votes(members: Floats) -> Floats:
+    """Rows × classes. A member whose best classes tie shares its vote among them."""
+    rows, count, classes = members.shape
+    votes = np.zeros((rows, classes))
+    for row in range(rows):
+        for member in range(count):
+            best, tied = 0.0, 0
+            for c in range(classes):
+                best = max(best, members[row, member, c] - TOLERANCE)
+            for c in range(classes):
+                tied += members[row, member, c] >= best
+            for c in range(classes):
+                votes[row, c] += (members[row, member, c] >= best) / tied
+    return votes

@@ -1,0 +1,7 @@
+"""The imaginary counts that each named prior adds to a cell."""
+
+_FIXED_PSEUDO_COUNTS = {"haldane": 0.0, "jeffreys": 0.5, "laplace": 1.0}
+
+
+def pseudo_count(prior: str, levels: float) -> float:
+    return 1 / levels if prior == "perks" else _FIXED_PSEUDO_COUNTS[prior]

@@ -1,0 +1,1 @@
+"""Exports, reports and copied commands."""

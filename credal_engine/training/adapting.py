@@ -1,0 +1,96 @@
+"""Adapting settings to other data, or to a model that is already trained."""
+
+from contextlib import suppress
+from typing import Any
+
+from credal_engine.core.errors import InputError
+from credal_engine.decisions.loss import Loss
+from credal_engine.families.registry import FAMILIES
+from credal_engine.graphs.dag import Dag
+from credal_engine.options.setting import has_several_targets
+from credal_engine.prediction.predictor import Predictor, fitted_to
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.targets import TargetOptions
+from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
+
+_RESET = object()
+_LOSSES = ("loss", "target_loss")
+_FOR_SEVERAL = {
+    *TargetOptions.declared(),
+    *(
+        n
+        for f in FAMILIES.values()
+        for n, each in f.settings.items()
+        if each.applies is has_several_targets
+    ),
+}
+
+
+def adapted_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) -> Settings:
+    """Settings that name columns or classes are narrowed to those that exist, or reset.
+
+    The number of targets follows the dataset. With one, the settings for several fall away.
+    """
+    kept = {
+        name: _for_targets(name, value, dataset)
+        if name in _FOR_SEVERAL
+        else _narrowed(CATALOG[name].kind, value, dataset, same_target)
+        for name, value in settings.given.items()
+    }
+    kept = {name: value for name, value in kept.items() if value is not _RESET}
+    count = len(dataset.targets)
+    return Settings.reconciled(kept, {"target_count": count} if count > 1 else {})
+
+
+def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
+    """A stale model's own settings, with the present caution, rule and loss where they fit."""
+    decisions = {
+        name: value for name, value in settings.given.items() if CATALOG[name].stage == "decide"
+    }
+    without_losses = {name: value for name, value in decisions.items() if name not in _LOSSES}
+    for changes in (decisions, without_losses):
+        with suppress(InputError):
+            return fitted_to(predictor.settings.adjusted(**changes), predictor.joint.targets)
+    return predictor.settings
+
+
+def altered_labels(earlier: Settings, adapted: Settings) -> list[str]:
+    """The labels of the user's own choices that did not carry over."""
+    declared = (CATALOG[name] for name in earlier.given if earlier[name] != adapted[name])
+    return [setting.label for setting in declared if not setting.hidden]
+
+
+def _for_targets(name: str, value: Any, dataset: Dataset) -> Any:
+    if len(dataset.targets) < 2:
+        return _RESET
+    if isinstance(value, Dag):
+        graph = value.over(dataset.targets)
+        return graph if graph.arcs or not value.arcs else _RESET
+    if name == "target_loss":
+        return value if _suits(dataset, target_loss=value) else _RESET
+    return value
+
+
+def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any:
+    features = {column.name for column in dataset.features}
+    nodes = features.union(dataset.targets)
+    if isinstance(value, Dag):
+        graph = value if nodes.issuperset(value.nodes) else value.over(nodes)
+        return graph if same_target and (graph.arcs or not value.arcs) else _RESET
+    if isinstance(value, Loss):
+        return value if same_target and _suits(dataset, loss=value) else _RESET
+    if kind == "arcs":
+        return [arc for arc in value if nodes.issuperset(arc)] if same_target else _RESET
+    if kind == "columns" and value and value != "all":
+        return features.intersection(value) or _RESET
+    return value
+
+
+def _suits(dataset: Dataset, **given: Any) -> bool:
+    targets = [dataset.column(name).variable for name in dataset.targets]
+    try:
+        fitted_to(Settings(**given), targets)
+    except InputError:
+        return False
+    return True

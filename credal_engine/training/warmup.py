@@ -1,0 +1,29 @@
+"""Compiles the kernels before they are first needed."""
+
+import numpy as np
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows, Variable
+from credal_engine.training.fitting import fit_classifier
+from credal_engine.training_data.data import TrainingData
+
+
+def warm_up(job: Job = UNWATCHED) -> None:
+    """Run the default model on a tiny table. Compiled code is kept on disk for later starts."""
+    labels = np.arange(20, dtype=np.int32) // 10
+    features = (Variable("a", "numeric"), Variable("b", "numeric"))
+    rows = Rows(features, (np.arange(20.0), np.arange(20.0)), 20)
+    settings = Settings(structure="tan")
+    target = Variable("class", "categorical", ("x", "y"))
+    data = TrainingData(rows, (target,), (labels,))
+    classifier = fit_classifier(data, settings, job.part(0, 0.5))
+    beliefs = classifier.model.beliefs(rows, settings.options, job.part(0.5, 0.8))
+    sets = beliefs.credal_sets(np.arange(1), 0.5)
+    job.report(0.8)
+    sets.intervals()
+    job.report(0.9)
+    if profile := sets.profile(0, 1, 1 - np.eye(2)):
+        profile.log_likelihood(np.zeros(1))
+    # The Network tab scores every graph that it shows.
+    fit_classifier(data, Settings(structure="search"), job.part(0.9, 1))

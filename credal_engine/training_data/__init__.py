@@ -1,0 +1,1 @@
+"""Labelled rows, and the ways to split them."""

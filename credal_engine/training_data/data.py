@@ -1,0 +1,99 @@
+"""The rows that a model learns from, with all that is known of each."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.rows import Rows, Variable
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingData:
+    """`all_labels` has each target's class positions, with `MISSING` where a row has none.
+
+    Rows with equal `groups` belong together, and `weights` says how many cases each stands for.
+    """
+
+    rows: Rows
+    targets: tuple[Variable, ...]
+    all_labels: tuple[Ints, ...]
+    groups: Ints | None = None
+    weights: Floats | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> TrainingData:
+        targets = tuple(dataset.column(name).variable for name in dataset.targets)
+        return cls(dataset.rows(), targets, tuple(map(dataset.labels, dataset.targets)))
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def target(self) -> Variable:
+        """Of data with one target, as is `labels`."""
+        (target,) = self.targets
+        return target
+
+    @property
+    def labels(self) -> Ints:
+        (labels,) = self.all_labels
+        return labels
+
+    @cached_property
+    def has_label(self) -> Bools:
+        return np.asarray(np.any([each != MISSING for each in self.all_labels], axis=0))
+
+    @cached_property
+    def strata(self) -> Ints:
+        """What splits are balanced on: the class, or several targets' combination of classes."""
+        if len(self.targets) == 1:
+            return self.labels
+        combinations = np.unique(np.array(self.all_labels).T, axis=0, return_inverse=True)[1]
+        return np.where(self.has_label, combinations.ravel(), MISSING)
+
+    def labelled_except(self, rows: Ints) -> Ints:
+        kept = self.has_label.copy()
+        kept[rows] = False
+        return np.flatnonzero(kept)
+
+    def take(self, rows: Ints) -> TrainingData:
+        return TrainingData(
+            self.rows.take(rows),
+            self.targets,
+            tuple(each[rows] for each in self.all_labels),
+            None if self.groups is None else self.groups[rows],
+            None if self.weights is None else self.weights[rows],
+        )
+
+    def labelled(self) -> TrainingData:
+        return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))
+
+    def for_target(self, position: int, parents: tuple[int, ...] = ()) -> TrainingData:
+        """One of the targets, with some of the others as further features."""
+        rows = self.rows.with_columns(
+            [self.targets[p] for p in parents], [self.all_labels[p] for p in parents]
+        )
+        own = slice(position, position + 1)
+        return replace(self, rows=rows, targets=self.targets[own], all_labels=self.all_labels[own])
+
+    def over_seen_classes(self) -> tuple[TrainingData, Ints]:
+        """The labelled rows over the classes that have any, and those classes' positions."""
+        data = self.labelled()
+        if not len(data):
+            raise InputError(f"column {self.target.name!r} has no labelled row to train on")
+        present = np.bincount(data.labels, minlength=len(self.target.levels)) > 0
+        known = np.flatnonzero(present)
+        renumbered = (np.cumsum(present, dtype=np.int32) - 1)[data.labels]
+        return replace(
+            data, targets=(narrowed(self.target, known),), all_labels=(renumbered,)
+        ), known
+
+
+def narrowed(target: Variable, known: Ints) -> Variable:
+    return replace(target, levels=tuple(target.levels[position] for position in known))

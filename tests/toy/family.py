@@ -1,0 +1,59 @@
+"""A whole family in one module: every row gets the class frequencies, give or take a margin."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+
+from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.family import Family
+from credal_engine.options.setting import Setting, Slider
+from credal_engine.options.typed import Options
+
+MARGIN = Setting(
+    "Margin",
+    "How far each probability may be off.",
+    "number",
+    0.01,
+    stage="decide",
+    limits=(0, 1),
+    slider=Slider("m", 0, 1, "linear", "high"),
+)
+EXTRA_ROWS = Setting(
+    "Extra rows", "Added to each class.", "integer", 0, limits=(0, 999), advanced=False
+)
+
+
+@dataclass(frozen=True)
+class ToyOptions(Options):
+    margin: Annotated[float, MARGIN]
+    extra_rows: Annotated[int, EXTRA_ROWS]
+
+
+class ToyBeliefs(Beliefs):
+    def credal_sets(self, rows, caution):
+        centre = self.probabilities[rows]
+        return IntervalSets((centre - caution).clip(0), (centre + caution).clip(max=1))
+
+
+@dataclass(frozen=True, eq=False)
+class ToyModel(Model):
+    counts: np.ndarray
+
+    @classmethod
+    def fit(cls, data, options, job):
+        return cls(np.bincount(data.labels) + options.extra_rows)
+
+    def beliefs(self, rows, options, job):
+        return ToyBeliefs(np.tile(self.counts / self.counts.sum(), (len(rows), 1)))
+
+    def store(self):
+        return Stored({}, {"counts": self.counts})
+
+    @classmethod
+    def restore(cls, stored, features, target):
+        return cls(stored.arrays["counts"].reshape(len(target.levels)))
+
+
+FAMILY = Family("toy", "Toy", "The class frequencies.", ToyOptions, f"{__name__}:ToyModel")
