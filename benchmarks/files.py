@@ -1,4 +1,4 @@
-"""Opening a CSV against pandas.read_csv, and streaming predictions, on synthetic files.
+"""Opening and writing a CSV against pandas, and streaming predictions, on synthetic files.
 
 Each figure comes from a process of its own. CREDAL_FILE_ROWS replaces the million rows.
 """
@@ -17,10 +17,18 @@ from benchmarks.common import write_levels
 
 ROWS = int(os.environ.get("CREDAL_FILE_ROWS", "1000000"))
 PANDAS = ("import pandas", "pandas.read_csv(sys.argv[1])")
-OPEN = (
-    "from credal_engine import ReadOptions, prepare, read_table",
-    "prepare(read_table(sys.argv[1], ReadOptions(*sys.argv[2:]))).rows()",
-)
+OPEN = ("from credal_engine import prepare, read_table", "data = prepare(read_table(sys.argv[1]))")
+OPEN_FOR_A_MODEL = (OPEN[0], f"{OPEN[1]}; data.rows()")
+RESULTS = """
+import numpy, pandas
+from credal_engine import read_table
+from credal_engine.tables.io.writing import write_table
+frame = read_table(sys.argv[1]).cells
+shares = numpy.random.default_rng(0).dirichlet([0.3] * 15, len(frame))
+frame = pandas.concat([frame, pandas.DataFrame(shares)], axis=1)
+"""
+PANDAS_WRITE = (RESULTS, "frame.to_csv(sys.argv[2], index=False)")
+WRITE = (RESULTS, "write_table(sys.argv[2], [frame])")
 COMMAND = ("from credal_engine.cli.main import main", "assert main(sys.argv[1:]) == 0")
 MEASURE = """
 import json, resource, sys, time
@@ -55,14 +63,24 @@ def write_floats(path, rows, style):
             stream.writelines(line % tuple(row) for row in values.tolist())
 
 
-def print_opening(kind, path, *encoding):
-    base_wall, base_cpu, _ = measure(PANDAS, path)
-    wall, cpu, peak = measure(OPEN, path, *encoding)
+def print_ratio(title, base, ours):
+    (base_wall, base_cpu, _), (wall, cpu, peak) = base, ours
     print(
-        f"Open {ROWS:,} x 20, {kind}: {wall:.1f} s against {base_wall:.1f} s, "
-        f"{wall / base_wall:.1f}x ({cpu / base_cpu:.1f}x in CPU time); peak {peak:,.0f} MB",
+        f"{title}: {wall:.1f} s against {base_wall:.1f} s, "
+        f"{wall / base_wall:.2f}x ({cpu / base_cpu:.2f}x in CPU time); peak {peak:,.0f} MB",
         flush=True,
     )
+
+
+def print_opening(kind, path):
+    base = measure(PANDAS, path)
+    print_ratio(f"Open {ROWS:,} x 20, {kind}", base, measure(OPEN, path))
+    print_ratio("  and hand the rows to a model", base, measure(OPEN_FOR_A_MODEL, path))
+
+
+def print_writing(path, output):
+    times = [measure(script, path, output) for script in (PANDAS_WRITE, WRITE)]
+    print_ratio(f"Write {ROWS:,} x 20 levels and 15 probabilities", *times)
 
 
 def print_predicting(path, model):
@@ -87,8 +105,8 @@ def main():
         path = Path(folder, "synthetic.csv")
         write_levels(path, ROWS)
         print_opening("levels", path)
+        print_writing(path, Path(folder, "written.csv"))
         for kind, style in (("floats of 6 decimals", "%.6f"), ("floats of 17 digits", "%r")):
             write_floats(path, ROWS, style)
             print_opening(kind, path)
-        print_opening("the same, with the encoding given", path, "utf-8")
         print_predicting(path, Path(folder, "synthetic.model"))

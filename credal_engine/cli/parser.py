@@ -100,7 +100,10 @@ def _add_model_use(parser: argparse.ArgumentParser) -> None:
 
 def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
     parser.add_argument(
-        "-o", "--output", metavar="OUT", help=f"a .csv, .tsv, .xlsx or .jsonl file ({detail})"
+        "-o",
+        "--output",
+        metavar="OUT",
+        help=f"a .csv, .tsv, .xlsx, .jsonl, .parquet or .csv.gz file ({detail})",
     )
 
 

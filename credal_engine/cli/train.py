@@ -1,7 +1,6 @@
 """credal train"""
 
 from argparse import Namespace
-from pathlib import Path
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
@@ -13,7 +12,7 @@ from credal_engine.training.fitting import train
 
 
 def run(options: Namespace) -> None:
-    if Path(options.output).suffix.lower() in SUFFIXES:
+    if options.output.lower().endswith(SUFFIXES):
         raise InputError(f"{options.output}: a model is not a table; end its name in .credal")
     with progress() as job:
         dataset = open_dataset(options, job)

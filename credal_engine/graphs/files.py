@@ -93,7 +93,7 @@ def _parse(path: Path, content: bytes) -> Structure:
     if suffix in XML_SUFFIXES or content.startswith((b"<?xml", b"<BIF")):
         return parse_xmlbif(content)
     try:
-        with open_text(path, None, len(content), UNWATCHED) as stream:
+        with open_text(path, None, UNWATCHED) as stream:
             text = from_start(stream).read()
     except InputError as error:
         raise InputError("is not a text file; save it as an arcs CSV, BIF or XMLBIF") from error

@@ -22,7 +22,7 @@ from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 from credal_engine.training.adapting import adapted_to_dataset, altered_labels
 
-PROJECT_FORMAT = Format("project", 1)
+PROJECT_FORMAT = Format("project", 2)
 
 
 @dataclass(frozen=True, eq=False)

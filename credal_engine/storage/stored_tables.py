@@ -13,12 +13,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from credal_engine.core.arrays import Array
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.io.coded import Coded
-from credal_engine.tables.io.packed import cells_of, typed_column
+from credal_engine.storage.packed_digits import unpack
+from credal_engine.tables.cells import column_of, offsets_and_bytes, strings_of, text_column
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import Declared, ReadOptions, Table
 
@@ -100,12 +101,14 @@ def store_table(
     """The table's facts. Its cells are added to `arrays`, under `folder`."""
     for place, (_, cells) in enumerate(table.cells.items()):
         job.report(place / len(table.names))
-        if column := typed_column(cells):
-            texts = json.dumps(column.texts.tolist()).encode()
+        if isinstance(column := cells.array, pd.Categorical):
+            texts = json.dumps(column.categories.tolist()).encode()
             arrays[f"{folder}{place}/texts"] = np.frombuffer(texts, np.uint8)
             arrays[f"{folder}{place}/codes"] = column.codes
-            if column.integers is not None:
-                arrays[f"{folder}{place}/integers"] = column.integers
+        elif (strings := strings_of(cells)) is not None:
+            offsets, content = offsets_and_bytes(strings.combine_chunks())
+            arrays[f"{folder}{place}/offsets"] = offsets - offsets[0]
+            arrays[f"{folder}{place}/utf8"] = content
         else:
             arrays[f"{folder}{place}/numbers"] = cells.to_numpy()
     if table.lines is not None:
@@ -144,14 +147,20 @@ def restore_table(
 def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
     if f"{folder}numbers" in arrays:
         return arrays[f"{folder}numbers"]
+    if f"{folder}utf8" in arrays:
+        offsets, content = arrays[f"{folder}offsets"].astype(np.int32), arrays[f"{folder}utf8"]
+        strings = pa.StringArray.from_buffers(
+            len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content)
+        )
+        strings.validate(full=True)
+        return column_of([pa.chunked_array([strings])])
     codes = arrays[f"{folder}codes"]
     texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
     if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= texts.size)).any():
         raise ValueError("a cell has no text")
-    integers = arrays.get(f"{folder}integers")
-    if integers is not None and (integers.shape, integers.dtype) != (codes.shape, np.dtype("u8")):
-        raise ValueError("a cell has no digits")
-    return cells_of(Coded(codes, texts, integers))
+    if f"{folder}integers" in arrays:
+        return column_of([unpack(codes, texts, arrays[f"{folder}integers"])])
+    return text_column(codes, texts)
 
 
 def _declared(table: Table) -> list[Any]:

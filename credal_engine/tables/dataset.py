@@ -14,7 +14,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
 from credal_engine.tables.columns.describing import describe, markers_of
 from credal_engine.tables.columns.guessing import class_problem, continuous_values
-from credal_engine.tables.columns.packed_contents import contents_of
+from credal_engine.tables.columns.many_numbers import contents_of
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.rows import Rows
@@ -50,6 +50,7 @@ class _Study:
     def column(self, as_target: bool) -> Column:
         if as_target not in self._columns:
             self._columns[as_target] = describe(self._contents, self.edit, as_target)
+            self._contents.lighten()
         return self._columns[as_target]
 
     def values(self, as_target: bool) -> Array:

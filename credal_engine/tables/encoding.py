@@ -7,10 +7,10 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.tables.cells import compact
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.columns.packed_contents import contents_of
-from credal_engine.tables.io.coded import compact
+from credal_engine.tables.columns.many_numbers import contents_of
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import fold, listed, match_names

@@ -6,17 +6,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.tables.cells import text_column
 from credal_engine.tables.rows import Kind
 from credal_engine.tables.text import clean, listed, match_names, quoted
 
-Format = Literal["text", "xlsx", "arff", "frame"]
+Format = Literal["text", "xlsx", "arff", "parquet", "frame"]
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_COLUMNS = 10_000
@@ -63,7 +64,7 @@ class Declared:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`cells` holds str as typed, as categories or packed; a DataFrame's numbers stay numbers.
+    """`cells` holds str as typed, as categories or strings; a DataFrame's numbers stay numbers.
 
     `options` is what was asked and `reading` what was used. `lines` is each row's line in its file.
     """
@@ -134,14 +135,6 @@ def unique_names(typed: Sequence[str]) -> tuple[list[str], list[str]]:
 def header_names(typed: Sequence[str]) -> list[str]:
     """Header cells without padding, and on one line."""
     return [" ".join(clean(name).split()) for name in typed]
-
-
-def text_column(codes: Array, texts: Array) -> pd.Categorical[str]:
-    """The category column of `texts[codes]`. The texts must differ from each other."""
-    dtype: Any = pd.CategoricalDtype(pd.Index(texts, dtype="str"))
-    return cast(
-        "pd.Categorical[str]", pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    )
 
 
 def table_from_frame(frame: pd.DataFrame) -> Table:

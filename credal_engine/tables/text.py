@@ -13,6 +13,7 @@ FORMULA_STARTS = ("=", "+", "-", "@")
 _INVISIBLE = re.compile("[\x00\u200b\ufeff]")
 _DIGITS = re.compile(r"([0-9]{1,18})")
 _SIGNED = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?")
+_HARMLESS = re.compile(r"[+-]|[+-][.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)?%?")
 _MOST_SORTED_NATURALLY = 20_000
 
 
@@ -24,6 +25,13 @@ def clean(text: str) -> str:
     if text.startswith("'") and text[1:].lstrip().startswith(FORMULA_STARTS):
         return text[1:].lstrip()
     return text
+
+
+def as_text(value: object) -> str:
+    """The value as text that a spreadsheet will not run. A negative number stays as it is."""
+    text = str(value)
+    bare = text.strip()
+    return f"'{text}" if bare.startswith(FORMULA_STARTS) and not _HARMLESS.fullmatch(bare) else text
 
 
 def fold(text: str) -> str:

@@ -15,11 +15,12 @@ from credal_engine.tables.text import counted
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_save
+from credal_gui.widgets.file_kinds import EXPORTS
 from credal_gui.widgets.grid import ROOT, Grid, Index
 from credal_gui.widgets.text import plain_label, tooltip
 
 Role = Qt.ItemDataRole
-_FILTERS = ("CSV (*.csv)", "Excel workbook (*.xlsx)", "TSV (*.tsv)", "JSON Lines (*.jsonl)")
+
 _ALL_LABELLED = "Every row here has a label. Use Predict file… on the rows that have none."
 _PURPOSE = (
     "Labels help most where the doubt comes from lack of data. Where the classes really overlap, "
@@ -157,7 +158,7 @@ class LabelNextDialog(QDialog):
 
     def _ask_where(self) -> None:
         stem = Path(f"{Path(self._predictions.table.name).stem}-to-label")
-        ask_to_save(self, "Export the rows to label", _FILTERS, stem, self._write)
+        ask_to_save(self, "Export the rows to label", EXPORTS, stem, self._write)
 
     def _write(self, path: Path) -> None:
         if (queue := self.queue) is not None:

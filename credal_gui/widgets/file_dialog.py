@@ -74,4 +74,4 @@ def _dialog(
 
 
 def _suffix(name_filter: str) -> str:
-    return str(re.findall(r"\*\.(\w+)", name_filter)[0])
+    return str(re.findall(r"\*\.([\w.]+)", name_filter)[0])

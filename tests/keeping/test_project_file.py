@@ -197,7 +197,7 @@ def test_other_files_are_told_apart(project, linked, data_file, tmp_path):
     with pytest.raises(InputError, match="is not a Credal Classifier project file"):
         load_project(data_file)
     with pytest.raises(InputError, match="newer release"):
-        load_project(rewritten(linked, lambda manifest: manifest.update(version=2)))
+        load_project(rewritten(linked, lambda manifest: manifest.update(version=99)))
     with pytest.raises(InputError, match="is damaged"):
         load_project(rewritten(linked, lambda manifest: manifest["runs"][0].pop("folds")))
 

@@ -5,10 +5,11 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
+from credal_engine.tables.columns import many_numbers
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io import delimited, reading
+from credal_engine.tables.io import delimited
 from credal_engine.tables.io.reading import read_chunks, read_table
 from credal_engine.tables.table import ReadOptions
 
@@ -19,10 +20,10 @@ def lines(cells):
     return "x;town\n" + "".join(f"{cell};{'ab'[row % 2]}\n" for row, cell in enumerate(cells))
 
 
-@pytest.fixture(params=[0, 10**9], ids=["packed", "plain"])
+@pytest.fixture(params=[0, 10**9], ids=["by Arrow", "by Python"])
 def small_blocks(monkeypatch, request):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 3_000)
-    monkeypatch.setattr(delimited, "_FEWEST_BYTES_PACKED", request.param)
+    monkeypatch.setattr(many_numbers, "_FEWEST_ROWS", request.param)
 
 
 @pytest.mark.parametrize(
@@ -49,13 +50,13 @@ def test_a_late_surprise_is_read_alike_in_chunks(small_blocks, saved, early, lat
     assert note in " ".join(whole.notes)
 
 
-def test_a_byte_beyond_what_a_stream_examines_is_located(saved, monkeypatch):
-    monkeypatch.setattr(reading, "STREAM_DETECTION_BYTES", 1_000)
-    path = saved((lines(range(9_000)) + "1;Besançon\n2;a\n").encode("cp1252"))
-    with pytest.raises(InputError, match="line 9002: is not utf-8 text; choose another encoding"):
-        list(read_chunks(path))
-    assert "if accents look wrong" in read_table(path).notes[0]
+def test_a_late_accent_is_detected_or_else_located(saved):
+    path = saved((lines(range(30_000)) + "1;Besançon\n2;a\n").encode("cp1252"))
+    *_, last = read_chunks(path)
+    assert "if accents look wrong" in last.notes[0]
     assert read_table(path, ReadOptions("cp1252")).notes == ()
+    with pytest.raises(InputError, match="line 30002: is not utf-8 text; choose another encoding"):
+        read_table(path, ReadOptions("utf-8"))
 
 
 def test_one_decimal_comma_does_not_turn_points_into_thousands(table_of):

@@ -163,7 +163,6 @@ def test_folders_absent_files_and_huge_files_are_refused(tmp_path, saved, monkey
 @pytest.mark.parametrize("seed", range(4))
 def test_blocks_and_chunks_keep_every_cell_as_typed(saved, monkeypatch, seed):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 300)
-    monkeypatch.setattr(delimited, "_FEWEST_LINES_FOR_PANDAS", 5)
     rng = random.Random(seed)
     texts, weights = ["007", "1.50", "NA", "", "a,b", '5" é', "x\ny", "True"], [30] * 6 + [1, 30]
     rows = [[str(row), *rng.choices(texts, weights, k=3)] for row in range(700)]

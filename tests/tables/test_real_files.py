@@ -1,4 +1,4 @@
-"""Files from the wild, against readings that were made by hand."""
+"""Files from the wild, against model-labelled readings."""
 
 import json
 

@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io import writing
+from credal_engine.tables.io import workbook_writing, writing
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import write_csv, write_table
 
@@ -76,7 +76,7 @@ def test_a_cancelled_export_leaves_the_old_file(saved, suffix):
     [("out.xlsx", "at most 8 rows"), ("out.pdf", "must end in"), ("no/out.csv", "cannot be")],
 )
 def test_refusals(tmp_path, monkeypatch, name, message):
-    monkeypatch.setattr(writing, "EXCEL_ROWS", 8)
+    monkeypatch.setattr(workbook_writing, "EXCEL_ROWS", 8)
     with pytest.raises(InputError, match=message):
         write_table(tmp_path / name, CHUNKS)
     assert not list(tmp_path.iterdir())

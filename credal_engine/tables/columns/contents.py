@@ -6,11 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.tables.cells import distinct, holds_any, strings_of
 from credal_engine.tables.columns.numbers import (
     decimal_evidence,
     level_text,
@@ -18,7 +21,6 @@ from credal_engine.tables.columns.numbers import (
     other_mark,
     parse_numbers,
 )
-from credal_engine.tables.io.packed import typed_column
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
 
@@ -80,13 +82,14 @@ class Contents:
         self.table, self.name = table, name
         self.markers = {"", *map(clean, markers)}
         self._cells = table.cells[name]
-        self.typed = self._cells.dtype.kind == "O"
+        self.typed = self._cells.dtype.kind not in "iuf"
 
     @cached_property
     def _distinct(self) -> tuple[Ints, Array]:
-        if typed := typed_column(self._cells):
-            column = typed.unpacked()
-            return column.codes, column.texts
+        if isinstance(cells := self._cells.array, pd.Categorical):
+            return cells.codes, np.asarray(cells.categories, dtype=object)
+        if self.typed:
+            return distinct(strings_of(self._cells))
         return pd.factorize(self._cells.to_numpy(), use_na_sentinel=False)
 
     @property
@@ -123,12 +126,19 @@ class Contents:
         return texts[:: len(texts) // _TEXTS_EXAMINED + 1]
 
     def _sampled_texts(self) -> list[str]:
-        """From evenly spaced rows, so that a packed column need not be spelled out."""
-        if (column := typed_column(self._cells)) is None:
+        """From evenly spaced rows, so that the column need not be searched for its values."""
+        if not self.typed:
             return []
-        sample = column.take(slice(None, None, len(column.codes) // _ROWS_SAMPLED + 1))
-        texts = _cleaned(sample.unpacked().texts).tolist()
+        rows = np.arange(0, len(self._cells), len(self._cells) // _ROWS_SAMPLED + 1)
+        sample = dict.fromkeys(self._cells_at(rows).to_numpy(object).tolist())
+        texts = _cleaned(np.array(list(sample), dtype=object)).tolist()
         return [text for text in texts if text not in self.markers]
+
+    def _cells_at(self, rows: Ints) -> pd.Series[Any]:
+        # Arrow would take rows by first copying the column into one piece, but filters in place.
+        chosen = np.zeros(len(self._cells), dtype=np.bool_)
+        chosen[rows] = True
+        return pd.Series(self._cells.array[chosen])
 
     @cached_property
     def unit(self) -> str:
@@ -151,11 +161,12 @@ class Contents:
     @cached_property
     def percent_rows(self) -> Bools:
         """The rows that end in a percent sign."""
-        column = typed_column(self._cells)
-        if column is None or "%" not in "".join(column.texts.tolist()):
-            return np.zeros(len(self._cells), dtype=np.bool_)
-        signed: Bools = np.array([clean(text).endswith("%") for text in column.texts])
-        return signed.take(column.codes)
+        if (strings := strings_of(self._cells)) is not None:
+            if holds_any(strings, "%"):
+                return np.asarray(pc.match_substring_regex(strings, r"%[\s\pZ\pC]*$"))
+        elif self.typed and "%" in "".join(self.texts.tolist()):
+            return np.array([text.endswith("%") for text in self.texts]).take(self.codes)
+        return np.zeros(len(self._cells), dtype=np.bool_)
 
     @cached_property
     def decimal(self) -> str:
@@ -222,6 +233,9 @@ class Contents:
     def _marker_numbers(self) -> Floats:
         texts = np.array(list(self.markers.difference(MISSING_MARKERS)), dtype=object)
         return parse_numbers(texts, self.decimal if self.typed else ".")
+
+    def lighten(self) -> None:
+        """In a very large table, let go of the numbers until something asks for them again."""
 
     def row_numbers(self) -> Floats:
         """Each row's number. A DataFrame's numbers need no search for the distinct ones."""

@@ -1,22 +1,25 @@
-"""Runs of rows as every reader delivers them: each column's distinct texts, and codes."""
+"""Runs of rows as every reader delivers them: columns of Arrow strings, and each row's line."""
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from credal_engine.core.arrays import Bools, Ints
-from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.io.coded import Coded
+from credal_engine.core.job import Job
+from credal_engine.tables.cells import Strings
 from credal_engine.tables.table import Declared, Format, ReadOptions
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_BLOCK_CELLS = 500_000
+BLOCK_CELLS = 500_000
+_THREADS = 2
 
 
 class Record(NamedTuple):
@@ -26,60 +29,41 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Block:
-    columns: list[Coded]
+    columns: list[Strings]
     lines: Ints
 
     def __len__(self) -> int:
         return len(self.lines)
 
     @classmethod
-    def of(cls, records: Sequence[Record], width: int) -> Block:
-        """The block of records that each have `width` cells."""
-        grid = np.array([record.cells for record in records], dtype=object)
+    def of(cls, records: Sequence[Record]) -> Block:
+        """The block of records that all have one width."""
+        columns = zip(*(record.cells for record in records), strict=True)
         lines = np.array([record.line for record in records], dtype=np.int64)
-        return cls([Coded.of(cells) for cells in grid.reshape(len(records), width).T], lines)
+        return cls([pa.chunked_array([cells], pa.string()) for cells in columns], lines)
 
     def row(self, row: int) -> list[str]:
-        return [column.cell(row) for column in self.columns]
+        return [column[row].as_py() for column in self.columns]
 
-    def take(self, rows: Bools | Ints | slice) -> Block:
-        return Block([column.take(rows) for column in self.columns], self.lines[rows])
+    def slice(self, start: int, stop: int) -> Block:
+        return Block([column[start:stop] for column in self.columns], self.lines[start:stop])
 
-    def where_all(self, holds: Callable[[int, str], bool]) -> Bools:
-        """The rows in which `holds(column, text)` is true of every cell, or of its layout."""
-        rows = np.ones(len(self), dtype=np.bool_)
-        for place in sorted(range(len(self.columns)), key=lambda at: len(self.columns[at].texts)):
-            column = self.columns[place]
-            rows &= np.array([holds(place, text) for text in column.texts])[column.codes]
-            if not rows.any():
-                break
-        return rows
+    def without(self, rows: Bools) -> Block:
+        if not rows.any():
+            return self
+        kept = pa.array(~rows)
+        return Block([column.filter(kept) for column in self.columns], self.lines[~rows])
 
 
 def in_blocks(records: Iterable[Record], width: int) -> Iterator[Block]:
     batch = []
     for record in records:
         batch.append(record)
-        if len(batch) * width >= _BLOCK_CELLS:
-            yield Block.of(batch, width)
+        if len(batch) * width >= BLOCK_CELLS:
+            yield Block.of(batch)
             batch = []
     if batch:
-        yield Block.of(batch, width)
-
-
-def join(blocks: Iterable[Block], job: Job = UNWATCHED) -> Block:
-    """Each column's parts are let go once joined, so that no table is held twice."""
-    lines: list[Ints] = []
-    parts: defaultdict[int, list[Coded]] = defaultdict(list)
-    for block in blocks:
-        lines.append(block.lines)
-        for place, column in enumerate(block.columns):
-            parts[place].append(column)
-    columns = []
-    for place in range(width := len(parts)):
-        job.report(place / width)
-        columns.append(Coded.joined(parts.pop(place)))
-    return Block(columns, np.concatenate(lines))
+        yield Block.of(batch)
 
 
 @dataclass(frozen=True)
@@ -93,6 +77,17 @@ class Source:
     notes: list[str]
     sheets: tuple[str, ...] = ()
     declared: Mapping[str, Declared] = field(default_factory=dict)
+
+
+def ahead(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """As `map`, with the work on other threads while the next items are made."""
+    with ThreadPoolExecutor(_THREADS, thread_name_prefix="credal-table") as pool:
+        waiting: deque[Future[_Result]] = deque()
+        for item in items:
+            waiting.append(pool.submit(work, item))
+            if len(waiting) >= _THREADS:
+                yield waiting.popleft().result()
+        yield from (each.result() for each in waiting)
 
 
 def watched(work: Callable[[], _Result], job: Job) -> _Result:

@@ -1,99 +1,106 @@
-"""The rows of a frame as delimited lines, built as grids of bytes rather than cell by cell.
-
-Zeros in a grid are padding, wherever they stand.
-"""
+"""The rows of a frame as delimited lines, joined by Arrow a column at a time."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+import re
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from credal_engine.core.arrays import Array, Floats, Ints
-from credal_engine.tables.io.digits import byte_grid, digit_grid, spell
-from credal_engine.tables.io.packed import PackedCells
+from credal_engine.core.arrays import Bools, Floats
+from credal_engine.tables.cells import Strings, offsets_and_bytes, strings_of
+from credal_engine.tables.text import as_text
 
-_MOST_GRID_BYTES = 8_000_000
-# UTF-8 never uses this byte, so it can stand in for a zero within a text.
-_ZERO_IN_TEXT = b"\xff"
-_RESTORE_ZEROS = bytes.maketrans(_ZERO_IN_TEXT, b"\0")
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
+_PLAIN_FIELD = r'^([0-9A-Za-z][^",;\t\r\n]*|-[0-9][0-9.]*)?$'
 _MOST_PLACES = 99
-_SCALES = np.array([float(10 ** (8 + places)) for places in range(_MOST_PLACES + 1)])
-# For each number of places to the first digit, which goes at 5; the other eight go from 7.
-_LAYOUTS = byte_grid(
-    [(b"0." + b"0" * (places - 1)).ljust(5, b"\0") + b"0\x0000000000" for places in range(5)]
-    + [b"\0" * 5 + b"0.00000000e-%02d" % places for places in range(5, _MOST_PLACES + 1)]
-)
+_POWERS = np.array([float(10**power) for power in range(_MOST_PLACES + 9)])
+_EXPONENTS = pa.array([f"e-{n:02}" for n in range(_MOST_PLACES + 1)])
+_FOUR_DIGITS = np.array([b"%04d" % n for n in range(10_000)]).view("u4")
+_UNITS = np.array([b"%d." % n for n in range(10)]).view("u2")
 
 
-class _Fields(NamedTuple):
-    codes: Ints
-    texts: list[bytes]
-    integers: Array | None = None
+def field(text: str) -> str:
+    text = as_text(text)
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
-def lines(frame: pd.DataFrame, separator: str, field: Callable[[str], str]) -> Iterator[bytes]:
-    """`field` quotes a text. Floats keep nine significant digits."""
-    columns = [_column(cells, field) for _, cells in frame.items()]
-    width = sum(max(map(len, each.texts)) for each in columns if isinstance(each, _Fields))
-    if width * len(frame) > _MOST_GRID_BYTES and len(frame) > 1:
-        # One long text widens its whole column.
-        yield from lines(frame.iloc[: len(frame) // 2], separator, field)
-        yield from lines(frame.iloc[len(frame) // 2 :], separator, field)
-    elif not frame.empty:
-        between = np.full((len(frame), 1), ord(separator), dtype=np.uint8)
-        grid = np.hstack([part for column in columns for part in (_grid(column), between)])
-        grid[:, -1] = ord("\n")
-        yield grid.tobytes().translate(_RESTORE_ZEROS, b"\0")
+def lines(frame: pd.DataFrame, separator: str) -> bytes:
+    """Floats keep nine significant digits."""
+    if frame.empty:
+        return b""
+    *others, last = (_fields(cells) for _, cells in frame.items())
+    ended = pc.binary_join_element_wise(last, "", "\n")
+    return offsets_and_bytes(pc.binary_join_element_wise(*others, ended, separator))[1].tobytes()
 
 
-def _column(cells: pd.Series[Any], field: Callable[[str], str]) -> _Fields | Floats:
+def _fields(cells: pd.Series[Any]) -> pa.Array:
     if cells.dtype.kind == "f":
-        return cells.to_numpy(np.float64, na_value=np.nan)
-    array, integers = cells.array, None
-    values: Any
-    if isinstance(array, PackedCells):
-        # Whether a cell needs quotes or a guard shows in its layout.
-        codes, values, integers = array.column.codes, array.column.texts, array.column.integers
-    else:
-        codes, values = pd.factorize(cells)
-    texts = map(str if cells.dtype.kind in "iu" else field, map(str, values.tolist()))
-    encoded = [text.encode(errors="replace").replace(b"\0", _ZERO_IN_TEXT) for text in texts]
-    return _Fields(codes, [*encoded, b""], integers)
+        return _number_fields(cells.to_numpy(np.float64, na_value=np.nan))
+    if (strings := strings_of(cells)) is None:
+        return _each_once(cells, str if cells.dtype.kind in "iu" else field)
+    strings = strings.fill_null("").combine_chunks()
+    odd = _need_care(strings)
+    return (
+        pc.replace_with_mask(strings, odd, _each_once(cells[odd], field)) if odd.any() else strings
+    )
 
 
-def _grid(column: _Fields | Floats) -> Array:
-    if not isinstance(column, _Fields):
-        return _number_grid(column)
-    if column.integers is None:
-        return byte_grid(column.texts).take(column.codes, axis=0)
-    return spell(column.codes, byte_grid(column.texts), column.integers)
+def _need_care(strings: Strings) -> Bools:
+    """The cells that may need quotes or a guard."""
+    # Most such columns are numbers, which trimming clears several times faster than a pattern.
+    body = pc.ascii_rtrim(strings, "0123456789.")
+    odd: Bools = ~np.asarray(pc.is_in(body, pa.array(["", "-"])))
+    odd |= np.asarray(pc.starts_with(strings, "-."))
+    odd[odd] = ~np.asarray(pc.match_substring_regex(strings.filter(odd), _PLAIN_FIELD))
+    return odd
 
 
-def _number_grid(values: Floats) -> Array:
-    """As the format ".9g" gives. Most are probabilities, and only the others go through it."""
-    usual = (values > 10.0**-_MOST_PLACES) & (values < 1)
+def _each_once(cells: Any, render: Callable[[str], str]) -> pa.Array:
+    codes, values = pd.factorize(cells)
+    texts = [render(str(value)).encode(errors="replace") for value in values.tolist()]
+    return pa.array([b"", *texts], pa.string()).take(codes + 1)
+
+
+def _number_fields(values: Floats) -> pa.Array:
+    """As the format ".9g" gives. Most are probabilities, and only the others go through it.
+
+    Arrow's own cast takes three times as long, and cannot be told how many digits to keep.
+    """
+    usual = (values > 10.0**-_MOST_PLACES) & (values <= 1)
     shares = np.where(usual, values, 0.5)
     places = np.minimum(np.ceil(-np.log10(shares)), _MOST_PLACES).astype(np.intp)
-    scaled = shares * _SCALES.take(places)
+    scaled = shares * _POWERS.take(places + 8)
     rounded = np.rint(scaled)
     # Near a tie or a power of ten, the product's own rounding could tip the digits.
-    usual &= (np.abs(scaled - rounded) < 0.4999) & (rounded > 1e8) & (rounded < 1e9)
-    first, others = np.divmod(rounded.astype(np.uint32), 10**8)
-    usual &= (others > 0) | (places <= 4)
-    grid: Array = _LAYOUTS.take(places, axis=0)
-    grid[:, 5] += first.astype(np.uint8)
-    grid[:, 7:15] += digit_grid(others, 2)
-    rows = np.flatnonzero(grid[:, 14] == ord("0"))
-    for place in range(14, 6, -1):
-        rows = rows[grid[rows, place] == ord("0")]
-        grid[rows, place] = 0
+    usual &= (np.abs(scaled - rounded) < 0.4999) & (scaled >= 1e8) & (rounded < 1e9)
+    shift = np.where(places > 4, 4, 4 - places)
+    texts = _twelve_decimals((rounded * _POWERS.take(shift) * usual).astype(np.int64))
+    tiny, odd = np.flatnonzero(usual & (places > 4)), np.flatnonzero(~usual)
+    with_exponents = pc.binary_join_element_wise(
+        texts.take(tiny), _EXPONENTS.take(places[tiny]), ""
+    )
     # By their bits, so that 0 and -0 stay apart.
-    codes, bits = pd.factorize(values[~usual].view(np.int64))
-    texts = [f"{x:.9g}" if math.isfinite(x) else "" for x in bits.view(np.float64).tolist()]
-    padded = np.array(texts, dtype=f"S{grid.shape[1]}")
-    grid.view(padded.dtype)[~usual, 0] = padded[codes]
-    return grid
+    codes, bits = pd.factorize(values[odd].view(np.int64))
+    others = [f"{x:.9g}" if math.isfinite(x) else "" for x in bits.view(np.float64).tolist()]
+    sources = np.arange(len(values))
+    sources[tiny] = len(values) + np.arange(len(tiny))
+    sources[odd] = len(values) + len(tiny) + codes
+    return pa.concat_arrays([texts, with_exponents, pa.array(others, pa.string())]).take(sources)
+
+
+def _twelve_decimals(trillionths: Any) -> pa.Array:
+    """Numbers between zero and ten, without trailing zeros."""
+    digits = np.empty(len(trillionths), dtype="u2,u4,u4,u4")
+    for group in ("f3", "f2", "f1"):
+        above = trillionths // 10_000
+        digits[group], trillionths = _FOUR_DIGITS.take(trillionths - above * 10_000), above
+    digits["f0"] = _UNITS.take(trillionths)
+    offsets = np.arange(len(digits) + 1, dtype=np.int32) * np.int32(digits.itemsize)
+    texts = pa.StringArray.from_buffers(len(digits), pa.py_buffer(offsets), pa.py_buffer(digits))
+    return pc.ascii_rtrim(texts, "0.")

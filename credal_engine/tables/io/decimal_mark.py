@@ -1,18 +1,16 @@
 """Settling a file's decimal mark, at the first numbers that have a point or a comma."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import numpy as np
+import pyarrow.compute as pc
 
+from credal_engine.tables.cells import Strings, holds_any
 from credal_engine.tables.columns.numbers import decimal_evidence
 from credal_engine.tables.io.blocks import Block
-from credal_engine.tables.io.coded import Coded
 from credal_engine.tables.text import quoted
 
 _TEXTS_EXAMINED = 4_000
-_MARK_AND_DIGIT = re.compile(r"[.,][0-9]")
 
 
 def guess_decimal(texts: Iterable[str], semicolons: bool = False) -> tuple[str | None, list[str]]:
@@ -36,13 +34,14 @@ def telling_texts(block: Block) -> Iterator[str]:
     """From each column, the first different cells that may show the mark."""
     each = max(_TEXTS_EXAMINED // len(block.columns), 5)
     for column in block.columns:
-        if _MARK_AND_DIGIT.search("\n".join(column.texts.tolist())):
-            yield from islice(filter(_MARK_AND_DIGIT.search, _spelled(column, 20 * each)), each)
+        if holds_any(column, ".,"):
+            yield from islice(_marked_texts(column), each)
 
 
-def _spelled(column: Coded, most_rows: int) -> list[str]:
-    """A packed column's layouts show which of its rows are worth spelling out."""
-    if column.integers is not None:
-        marked = np.array([_MARK_AND_DIGIT.search(text) is not None for text in column.texts])
-        column = column.take(np.flatnonzero(marked[column.codes])[:most_rows]).unpacked()
-    return list(column.texts)
+def _marked_texts(column: Strings) -> Iterator[str]:
+    seen: set[str] = set()
+    for start in range(0, len(column), _TEXTS_EXAMINED):
+        texts = column[start : start + _TEXTS_EXAMINED].unique()
+        marked = texts.filter(pc.match_substring_regex(texts, "[.,][0-9]")).to_pylist()
+        yield from (text for text in marked if text not in seen)
+        seen.update(marked)

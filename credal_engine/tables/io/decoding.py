@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -12,19 +13,23 @@ import chardet
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.io.blocks import watched
+from credal_engine.tables.io.compression import open_bytes
+
+_PIECE_BYTES, _MOST_BYTES_EXAMINED = 1 << 16, 1 << 23
 
 
 @contextmanager
 def open_text(
-    path: Path, encoding: str | None, max_bytes: int, job: Job
+    path: Path, encoding: str | None, job: Job, whole: bool = True
 ) -> Iterator[io.TextIOWrapper]:
     """The file as text, with every kind of line end read as a newline."""
-    encoding = encoding or watched(lambda: _detect(path, max_bytes), job)
-    try:
-        stream = path.open(encoding=encoding)
-    except (LookupError, ValueError) as error:
-        raise InputError(f"{path.name}: there is no encoding called {encoding!r}") from error
-    with stream:
+    with open_bytes(path, whole) as content:
+        encoding = encoding or _detect(path.name, _telling_bytes(content, job), job)
+        content.seek(0)
+        try:
+            stream = io.TextIOWrapper(content, encoding)
+        except (LookupError, ValueError) as error:
+            raise InputError(f"{path.name}: there is no encoding called {encoding!r}") from error
         try:
             yield stream
         except UnicodeError as error:
@@ -46,13 +51,22 @@ def _place(stream: io.TextIOWrapper, error: UnicodeError) -> str:
     return f", line {line}"
 
 
-def _detect(path: Path, max_bytes: int) -> str:
-    with path.open("rb") as stream:
-        content = stream.read(min(max_bytes, path.stat().st_size))
-    encoding = chardet.detect(content, max_bytes=max_bytes, compat_names=False)["encoding"]
+def _telling_bytes(content: BinaryIO, job: Job) -> bytes:
+    """The start of the file, and the pieces that are not plain ASCII, wherever they are."""
+    sample = bytearray(content.read(_PIECE_BYTES))
+    while len(sample) < _MOST_BYTES_EXAMINED and (piece := content.read(_PIECE_BYTES)):
+        job.check()
+        if not piece.isascii():
+            sample += piece
+    return bytes(sample)
+
+
+def _detect(name: str, sample: bytes, job: Job) -> str:
+    detection = partial(chardet.detect, sample, max_bytes=len(sample) + 1, compat_names=False)
+    encoding = watched(detection, job)["encoding"]
     if encoding is None:
         raise InputError(
-            f"{path.name}: is not a text table, an xlsx workbook or an ARFF file; "
+            f"{name}: is not a text table, an xlsx workbook, a Parquet file or an ARFF file; "
             "if it is text, choose its encoding"
         )
     return "utf-8" if encoding == "ascii" else encoding

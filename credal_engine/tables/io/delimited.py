@@ -1,33 +1,32 @@
 """CSV, TSV and space-aligned text."""
 
 import io
-import os
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.io.blocks import Block, Record, Source, in_blocks
-from credal_engine.tables.io.coded import Coded
+from credal_engine.tables.cells import Strings, holds_any
+from credal_engine.tables.io.blocks import Block, Record, Source, ahead, in_blocks
 from credal_engine.tables.io.decoding import from_start, share_read
-from credal_engine.tables.io.digits import CELL_BYTES
 from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.io.separators import Splitter, choose_splitter
 from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import ReadOptions
 
-_BLOCK_CHARACTERS = 8_000_000
+_BLOCK_CHARACTERS = 2_000_000
 _HEAD_CHARACTERS = 1_000_000
 _LONGEST_HEAD_LINE = 10_000_000
-_FEWEST_LINES_FOR_PANDAS = 200
-_FEWEST_BYTES_PACKED = 1_000_000
 _JSON = re.compile(r'\s*(\[?\s*\{\s*"[^"]*"\s*:|[\[{]\s*$)')
+_SPACE_BY_QUOTE = re.compile(r'^( +"|" )', re.MULTILINE)
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 
 
@@ -50,11 +49,10 @@ def open_delimited(
     head = list(islice(records, len(lines)))
     layout = find_layout(name, head, options, expected)
     reader = _Reader(name, splitter, len(layout.header), log)
-    top = [row for row in head if row.line >= layout.first_line and len(row.cells) == reader.width]
     at_end = layout.first_line > head[-1].line and next(records, None) is None
 
     def blocks() -> Iterator[Block]:
-        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line, top):
+        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line):
             job.report(share_read(stream))
             yield block
 
@@ -85,84 +83,63 @@ def _head(name: str, stream: io.TextIOWrapper) -> list[str]:
 
 @dataclass(frozen=True)
 class _Reader:
-    """Regular runs of lines go through pandas; the rest are checked record by record."""
+    """Regular runs of lines go through Arrow; the rest are checked record by record."""
 
     name: str
     splitter: Splitter
     width: int
     log: LineNotes
-    packing: set[int] = field(default_factory=set)
 
-    def blocks(self, stream: io.TextIOWrapper, line: int, top: list[Record]) -> Iterator[Block]:
-        """In a large file, the `top` rows and then each block show which columns to pack."""
-        large = os.fstat(stream.fileno()).st_size >= _FEWEST_BYTES_PACKED
-        if large and top:
-            self._packed(Block.of(top, self.width))
-        for block in self._blocks(stream, line):
-            yield self._packed(block) if large else block
-
-    def _packed(self, block: Block) -> Block:
-        self.packing.clear()
-        self.packing.update(at for at, each in enumerate(block.columns) if each.worth_packing())
-        columns = [
-            column.packed() if place in self.packing else column
-            for place, column in enumerate(block.columns)
-        ]
-        return Block(columns, block.lines)
-
-    def _blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
-        while text := stream.read(_BLOCK_CHARACTERS) + stream.readline():
-            text += "" if text.endswith("\n") else "\n"
-            if (block := self._regular_block(text, line)) is not None:
-                line += len(block)
-                yield block
+    def blocks(self, stream: io.TextIOWrapper, line: int) -> Iterator[Block]:
+        # Each column of a block has a cost of its own, so a wide table needs larger blocks.
+        size = _BLOCK_CHARACTERS * min(1 + self.width // 50, 16)
+        texts = iter(lambda: stream.read(size) + stream.readline(), "")
+        parsed = ahead(lambda text: (text, self._regular_columns(text)), texts)
+        for text, columns in parsed:
+            if columns is not None:
+                yield Block(columns, np.arange(line, line + len(columns[0])))
+                line += len(columns[0])
                 continue
-            lines = _Lines(text, stream)
+            lines = _Lines(text, (later for later, _ in parsed))
             records = lines.until_spent(self.splitter.records(self.name, lines, line))
             yield from in_blocks(self._fitted(records), self.width)
             line += lines.taken
 
-    def _regular_block(self, text: str, line: int) -> Block | None:
+    def _regular_columns(self, text: str) -> list[Strings] | None:
         """None unless each line is one row of the right width."""
-        content, separator = text.encode(), self.splitter.separator
-        rows = _count("\n", content)
-        unfit = self.splitter.aligned or not separator.isascii() or "\0" in text
-        if unfit or rows < _FEWEST_LINES_FOR_PANDAS or text.startswith("\ufeff"):
+        content, separator = (
+            (text if text.endswith("\n") else text + "\n").encode(),
+            self.splitter.separator,
+        )
+        if self.splitter.aligned or not separator.isascii() or text.startswith("\ufeff"):
             return None
-        if (columns := self._columns(content, rows)) is None:
-            return None
-        # pandas pads a short line without a word, so count the separators.
-        inside = sum(_occurrences(separator, column) for column in columns) if '"' in text else 0
-        if _count(separator, content) - inside != rows * (self.width - 1):
-            return None
-        return Block(columns, np.arange(line, line + rows))
-
-    def _columns(self, content: bytes, rows: int) -> list[Coded] | None:
-        # "category" would turn 007 into 7.
-        types = [f"S{CELL_BYTES}" if at in self.packing else "O" for at in range(self.width)]
+        rows = int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord("\n")))
+        names = [str(place) for place in range(self.width)]
         try:
-            frame = pd.read_csv(
-                io.BytesIO(content),
-                sep=self.splitter.separator,
-                header=None,
-                dtype=dict(enumerate(types)),
-                na_filter=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                low_memory=False,
-            )
-        except ValueError:
+            columns = pyarrow.csv.read_csv(
+                pa.py_buffer(content),
+                pyarrow.csv.ReadOptions(
+                    column_names=names,
+                    use_threads=False,
+                    block_size=max(len(content) // 4, 1 << 18),
+                ),
+                pyarrow.csv.ParseOptions(delimiter=separator),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False, column_types=dict.fromkeys(names, pa.string())
+                ),
+            ).columns
+        except pa.ArrowInvalid:
             return None
-        if frame.shape != (rows, self.width):
+        # A quote that is never closed leaves the end of its line in a cell.
+        if len(columns[0]) != rows or holds_any(columns[-1], "\n"):
             return None
-        columns = [
-            Coded.of_bytes(np.asarray(cells, kind)) if kind != "O" else Coded.of(cells.to_numpy())
-            for kind, (_, cells) in zip(types, frame.items(), strict=True)
-        ]
-        if too_long := {place for place, column in enumerate(columns) if column is None}:
-            self.packing.difference_update(too_long)
-            return self._columns(content, rows)
-        return [column for column in columns if column]
+        padded = [holds_any(each, " ") and _starts_with_space(each) for each in columns]
+        # Padding is dropped, but Arrow cannot tell it from a space inside quotes.
+        if any(padded) and '"' in text and _SPACE_BY_QUOTE.search(text.replace(separator, "\n")):
+            return None
+        for place in np.flatnonzero(padded):
+            columns[place] = pc.ascii_ltrim(columns[place], " ")
+        return list(columns)
 
     def _fitted(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
@@ -185,31 +162,27 @@ class _Reader:
                 )
 
 
-def _count(character: str, content: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(content, np.uint8) == ord(character)))
-
-
-def _occurrences(character: str, column: Coded) -> int:
-    if character not in "".join(column.texts):
-        return 0
-    return int(np.array([text.count(character) for text in column.texts])[column.codes].sum())
+def _starts_with_space(column: Strings) -> bool:
+    return bool(pc.any(pc.starts_with(column, " ")).as_py())
 
 
 class _Lines:
-    """The lines of a block, then any more of the file that its last record needs."""
+    """The lines of a block, and of any later ones that its last record runs on into."""
 
-    def __init__(self, text: str, rest: Iterable[str]) -> None:
-        self._own = text.count("\n")
-        self._lines = chain(io.StringIO(text), rest)
+    def __init__(self, text: str, later: Iterable[str]) -> None:
+        self._texts = chain([text], later)
+        self._left: deque[str] = deque()
         self.taken = 0
 
     def __iter__(self) -> Iterator[str]:
-        for line in self._lines:
-            self.taken += 1
-            yield line
+        for text in self._texts:
+            self._left.extend(io.StringIO(text))
+            while self._left:
+                self.taken += 1
+                yield self._left.popleft()
 
     def until_spent(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
             yield record
-            if self.taken >= self._own:
+            if not self._left:
                 return

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from pandas.api.extensions import ExtensionArray
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.tables.cells import Strings, column_of, shrunk
 from credal_engine.tables.io.arff import is_arff, open_arff
-from credal_engine.tables.io.blocks import Block, Source, join
+from credal_engine.tables.io.blocks import Block, Source, ahead
 from credal_engine.tables.io.decimal_mark import guess_decimal, telling_texts
 from credal_engine.tables.io.decoding import open_text
 from credal_engine.tables.io.delimited import open_delimited
-from credal_engine.tables.io.packed import cells_of
+from credal_engine.tables.io.parquet import open_parquet
 from credal_engine.tables.io.tidying import LineNotes, tidy
 from credal_engine.tables.io.workbooks import open_workbook
 from credal_engine.tables.table import (
@@ -29,8 +33,7 @@ from credal_engine.tables.table import (
     unique_names,
 )
 
-STREAM_DETECTION_BYTES = 128 * 1024**2
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP, _OLD_OFFICE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
 
 
 def read_table(
@@ -43,8 +46,10 @@ def read_table(
 ) -> Table:
     """`expected` holds a model's column names, as a hint for finding the header."""
     job = job.part(0.0, 1.0, f"Reading {Path(path).name}")
-    with _open(Path(path), options, expected, job.part(0.0, 0.85), True, keep_totals) as file:
-        return file.table(join(file.blocks(), job.part(0.85, 0.95)), job.part(0.95, 1.0))
+    with _open(Path(path), options, expected, job.part(0.0, 0.95), True, keep_totals) as file:
+        table = file.table(file.blocks(), job.part(0.95, 1.0))
+    pa.default_memory_pool().release_unused()
+    return table
 
 
 def read_chunks(
@@ -59,15 +64,12 @@ def read_chunks(
     with _open(Path(path), options, expected, job, whole=False) as file:
         waiting: list[Block] = []
         for block in file.blocks():
+            # Some rows always wait, so that the last chunk has the last notes.
+            while len(block) > (room := chunk_rows - sum(map(len, waiting))):
+                yield file.table([*waiting, block.slice(0, room)])
+                waiting, block = [], block.slice(room, len(block))
             waiting.append(block)
-            if sum(map(len, waiting)) > chunk_rows:
-                rows = join(waiting)
-                # Some rows always wait, so that the last chunk has the last notes.
-                spare = (len(rows) - 1) // chunk_rows * chunk_rows
-                waiting = [rows.take(slice(spare, None))]
-                for start in range(0, spare, chunk_rows):
-                    yield file.table(rows.take(slice(start, start + chunk_rows)))
-        yield file.table(join(waiting))
+        yield file.table(waiting)
 
 
 @contextmanager
@@ -81,20 +83,19 @@ def _open(
 ) -> Iterator[_OpenFile]:
     job.report(0.0)
     try:
-        size, signature = _inspect(path, whole)
-        if signature == _ZIP:
-            source = open_workbook(path, options, expected, job)
-            yield _OpenFile(
-                path, options, expected, source, LineNotes(line_word("xlsx")), keep_totals
-            )
-            return
-        log = LineNotes(line_word("text"))
-        window = size if whole else STREAM_DETECTION_BYTES
-        with open_text(path, options.encoding, window, job) as stream:
-            if is_arff(stream):
-                source = open_arff(path.name, stream, log, job)
+        signature = _inspect(path, whole)
+        log = LineNotes(line_word("xlsx" if signature == _ZIP else "text"))
+        with ExitStack() as stack:
+            if signature == _ZIP:
+                source = open_workbook(path, options, expected, job)
+            elif signature == _PARQUET:
+                source = stack.enter_context(open_parquet(path, whole, job))
+            elif is_arff(
+                text := stack.enter_context(open_text(path, options.encoding, job, whole))
+            ):
+                source = open_arff(path.name, text, log, job)
             else:
-                source = open_delimited(path.name, stream, options, expected, log, job)
+                source = open_delimited(path.name, text, options, expected, log, job)
             yield _OpenFile(path, options, expected, source, log, keep_totals)
     except FileNotFoundError as error:
         raise InputError(f"{path}: there is no such file") from error
@@ -102,8 +103,8 @@ def _open(
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 
 
-def _inspect(path: Path, whole: bool) -> tuple[int, bytes]:
-    """The file's size and first bytes, unless these already show that it cannot be read."""
+def _inspect(path: Path, whole: bool) -> bytes:
+    """The file's first bytes, unless they or its size already show that it cannot be read."""
     size = path.stat().st_size
     if not path.is_file():
         raise InputError(
@@ -121,7 +122,12 @@ def _inspect(path: Path, whole: bool) -> tuple[int, bytes]:
         raise InputError(
             f"{path.name}: is an old xls workbook or has a password; save it as plain xlsx or CSV"
         )
-    return size, signature
+    return signature
+
+
+def _first_filled(column: Strings) -> int:
+    """The first row that is not blank, or -1."""
+    return int(pc.index(pc.not_equal(pc.utf8_trim_whitespace(column), ""), True).as_py())
 
 
 def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list[int]:
@@ -130,7 +136,7 @@ def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list
     void = [
         place
         for place, name in enumerate(source.header)
-        if not (name or f"#{place + 1}" in wanted or "".join(first.columns[place].texts).strip())
+        if not (name or f"#{place + 1}" in wanted or _first_filled(first.columns[place]) >= 0)
     ]
     if source.reading.header:
         return void
@@ -152,7 +158,7 @@ class _OpenFile:
         keep_totals: bool,
     ) -> None:
         self._path, self._options, self._source, self._log = path, options, source, log
-        tidied = source.format != "arff"
+        tidied = source.format in ("text", "xlsx")
         self._rest = (
             tidy(source.blocks, source.header, log, keep_totals) if tidied else source.blocks
         )
@@ -184,28 +190,29 @@ class _OpenFile:
 
     def _check_void(self, block: Block) -> None:
         for place in self._void:
-            column = block.columns[place]
-            if "".join(column.texts).strip():
-                line = block.lines[[bool(cell.strip()) for cell in column.cells()].index(True)]
+            if (row := _first_filled(block.columns[place])) >= 0:
+                line = block.lines[row]
                 raise InputError(
                     f"{self._path.name}, {line_word(self._source.format)} {line}: "
                     f"column {place + 1} has a value but no name; give it one in the header"
                 )
 
-    def table(self, block: Block, job: Job = UNWATCHED) -> Table:
-        columns: list[ExtensionArray] = []
-        for column in block.columns:
-            job.report(len(columns) / len(block.columns))
-            columns.append(cells_of(column))
+    def table(self, blocks: Iterable[Block], job: Job = UNWATCHED) -> Table:
+        parts = [*ahead(lambda each: Block(shrunk(each.columns), each.lines), filter(len, blocks))]
+        columns: dict[str, Any] = {}
+        for name in self._names:
+            job.report(len(columns) / len(self._names))
+            # Each column's parts are let go once joined, so that no table is held twice.
+            columns[name] = column_of([part.columns.pop(0) for part in parts])
         return Table(
             name=self._path.name,
             source=self._path,
-            cells=pd.DataFrame(dict(zip(self._names, columns, strict=True)), copy=False),
+            cells=pd.DataFrame(columns, copy=False),
             format=self._source.format,
             options=self._options,
             reading=replace(self._source.reading, decimal=self._decimal or "."),
             sheets=self._source.sheets,
             notes=(*self._notes, *self._log.notes()),
             declared=self._source.declared,
-            lines=block.lines,
+            lines=np.concatenate([part.lines for part in parts]),
         )

@@ -2,21 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
+import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools
+from credal_engine.tables.cells import distinct
 from credal_engine.tables.columns.numbers import decimal_evidence, is_number, parse_numbers
 from credal_engine.tables.io.blocks import Block
 from credal_engine.tables.text import fold
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
-_DIGIT = re.compile("[0-9]")
+_PLAIN_NUMBER = r"^-?[0-9]+([.,][0-9]+)?$"
 _KEPT_TOTAL = "Kept a row that is named like totals, since its numbers are like the others"
 _LINES_NAMED = 3
-_ROWS_COMPARED = 1_000
+_ROWS_COMPARED, _ROWS_SAMPLED = 1_000, 50
 
 
 class LineNotes:
@@ -62,31 +64,44 @@ def tidy(
             fate = "Left out a row of totals" if unwanted[-1] else _KEPT_TOTAL
             log.add(fate, block.lines[-1:])
         if not unwanted.all():
-            yield block.take(~unwanted) if unwanted.any() else block
+            yield block.without(unwanted)
 
 
 def _filled(blocks: Iterable[Block], log: LineNotes) -> Iterator[Block]:
     for block in blocks:
-        empty = block.where_all(lambda _, text: not text.strip())
+        empty = _where_all(block, [""] * len(block.columns), str.strip)
         log.add("Left out as empty", block.lines[empty])
         if not empty.all():
-            yield block.take(~empty) if empty.any() else block
+            yield block.without(empty)
 
 
 def _repeats(block: Block, names: list[str]) -> Bools:
     # Among one column's values, or under names that are numbers, a match may be a real row.
     if len(names) < 2 or all(not name or is_number(name) for name in names):
         return np.zeros(len(block), dtype=np.bool_)
-    shapes = [_DIGIT.sub("0", name) for name in names]
-    repeats = block.where_all(lambda place, text: _DIGIT.sub("0", fold(text)) == shapes[place])
-    if not repeats.any():
-        return repeats
-    # Only now are the digits of packed columns worth spelling out.
-    block = Block([column.unpacked() for column in block.columns], block.lines)
-    repeats = block.where_all(lambda place, text: fold(text) == names[place])
+    repeats = _where_all(block, names, fold)
     # So may a match in which every name is also one of its column's levels.
-    elsewhere = (np.isin(each.codes[~repeats], each.codes[repeats]).any() for each in block.columns)
+    elsewhere = (
+        pc.any(pc.is_in(column.filter(~repeats), column.filter(repeats))).as_py()
+        for column in block.columns
+    )
     return np.zeros_like(repeats) if repeats.any() and all(elsewhere) else repeats
+
+
+def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str]) -> Bools:
+    """The rows whose cells, as `spell` gives them, are the wanted ones."""
+    variety = [len(column[:_ROWS_SAMPLED].unique()) for column in block.columns]
+    rows = np.ones(len(block), dtype=np.bool_)
+    # The least varied column is the quickest to ask, and mostly rules out every row.
+    for place in np.argsort(variety, kind="stable").tolist():
+        column = block.columns[place]
+        if variety[place] > _ROWS_SAMPLED // 2 and not is_number(wanted[place]):
+            rows &= ~np.asarray(pc.match_substring_regex(column, _PLAIN_NUMBER))
+        codes, texts = distinct(column.filter(rows))
+        rows[rows] = np.array([spell(text) == wanted[place] for text in texts], np.bool_)[codes]
+        if not rows.any():
+            break
+    return rows
 
 
 def names_totals(text: str) -> bool:
@@ -99,10 +114,10 @@ def _ends_in_totals(block: Block) -> bool:
     words = [place for place, cell in enumerate(cells) if cell.strip() and not is_number(cell)]
     if len(words) != 1 or not names_totals(cells[words[0]]):
         return False
-    codes = block.columns[words[0]].codes
+    alone = pc.index(block.columns[words[0]], cells[words[0]]).as_py() == len(block) - 1
     leads = not any(cell.strip() for cell in cells[: words[0]])
     sparse = not all(cell.strip() for cell in cells)
-    return len(cells) > 1 and (leads or sparse) and int(np.sum(codes == codes[-1])) == 1
+    return len(cells) > 1 and (leads or sparse) and bool(alone)
 
 
 def _ends_like_the_rest(block: Block) -> bool:
@@ -111,7 +126,7 @@ def _ends_like_the_rest(block: Block) -> bool:
         if not cell.strip():
             return False
         if is_number(cell):
-            cells = column.take(slice(-_ROWS_COMPARED, None)).cells()
+            cells = column[-_ROWS_COMPARED:].to_numpy()
             numbers = parse_numbers(cells, decimal_evidence(cells)[0] or ".")
             above, last = numbers[:-1], numbers[-1]
             if not (np.any(above <= last) and np.any(above >= last)):

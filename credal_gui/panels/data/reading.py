@@ -36,6 +36,7 @@ _BY_FORMAT = {
     "text": ("encoding", "separator", "decimal", "header", "skip_rows"),
     "xlsx": ("sheet", "decimal", "header", "skip_rows"),
     "arff": ("encoding",),
+    "parquet": (),
     "frame": (),
 }
 

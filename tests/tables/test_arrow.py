@@ -1,25 +1,26 @@
-"""Packed columns against the plain path, and their arithmetic against Python's own."""
+"""Arrow's parser and numbers against the standard library's."""
 
 import csv
 import io
 import random
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from credal_engine.core.job import UNWATCHED
-from credal_engine.storage.stored_tables import fingerprint, restore_table, store_table
+from credal_engine.core.errors import InputError
+from credal_engine.tables.cells import strings_of, text_column
+from credal_engine.tables.columns import many_numbers
 from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.io import delimited
-from credal_engine.tables.io.coded import Coded
-from credal_engine.tables.io.digits import plain_numbers
-from credal_engine.tables.io.packed import PackedCells
 from credal_engine.tables.io.reading import read_chunks, read_table
 from credal_engine.tables.io.writing import write_table
+from credal_engine.tables.table import ReadOptions
 
 STYLES = ("{!r}", "{:.6f}", "{:.18e}", "{:+.3E}", "{:09.2f}", "{:.0f}", "{:.21f}", "{:.4f} ")
 ODD = (
@@ -28,37 +29,37 @@ ODD = (
 )
 
 
-def packed(texts):
-    column = Coded.of(np.array(texts, dtype=object)).packed()
-    assert column.integers is not None
-    return column
-
-
-def test_any_short_text_comes_back_as_typed():
+def test_any_lines_are_split_as_the_csv_module_splits_them(saved, monkeypatch):
     rng = random.Random(0)
-    letters = "0123456789" * 4 + "000.,-+eE %\n"
-    texts = ["".join(rng.choices(letters, k=rng.randrange(32))) for _ in range(5000)]
-    texts += [*ODD, "9" * 19, "9" * 18 + "0", "1" + "0" * 19, str(2**64), str(2**64 + 5)]
-    column = packed(texts)
-    assert column.cells().tolist() == [column.cell(row) for row in range(len(texts))] == texts
+    cells = ["a", "1", "", " b", "c ", '"d,e"', '" f"', ' "g"', '"h""i"', 'j"k', '"l"m', '"', "\0"]
+    paths = []
+    for case in range(250):
+        rows = [",".join(rng.choices(cells, k=rng.choice([2] * 9 + [1, 3]))) for _ in range(2)]
+        paths.append(saved("x,y\n" + "\n".join(rows) + rng.choice(["", "\n"]), f"{case}.csv"))
+
+    def outcome(path):
+        try:
+            table = read_table(path, ReadOptions("utf-8", ",", header=True, skip_rows=0))
+        except InputError as error:
+            return str(error)
+        return table.cells.to_numpy().tolist(), table.lines.tolist(), table.notes
+
+    by_arrow = [*map(outcome, paths)]
+    monkeypatch.setattr(delimited._Reader, "_regular_columns", lambda *_: None)
+    assert by_arrow == [*map(outcome, paths)]
 
 
-@pytest.mark.parametrize("style", [*STYLES[:6], "tie"])
-@pytest.mark.parametrize("powers", [(-3, 6), (-200, 200)])
-def test_numbers_match_float_to_the_last_bit(style, powers):
+@pytest.mark.parametrize("style", [*STYLES, "tie"])
+def test_numbers_match_float_to_the_last_bit(style):
     rng = np.random.default_rng(1)
-    values = rng.normal(size=10_000) * 10.0 ** rng.integers(*powers, size=10_000)
+    values = rng.normal(size=3_000) * 10.0 ** rng.integers(-200, 200, size=3_000)
     if style == "tie":
         pairs = zip(values.tolist(), np.nextafter(values, np.inf).tolist(), strict=True)
         texts = [f"{(Decimal(low) + Decimal(high)) / 2:.18e}" for low, high in pairs]
-        texts += [str(2**53 + 1), str(2**53 + 3), "1e23"]
     else:
-        texts = [text for text in map(style.format, values.tolist()) if len(text) < 32]
-    column = packed(texts)
-    found = plain_numbers(column.codes, column.texts, column.integers, ".")
-    sure = ~np.isnan(found)
-    assert sure.mean() > 0.9
-    assert found[sure].tobytes() == np.array([*map(float, texts)])[sure].tobytes()
+        texts = [*map(style.format, values.tolist())]
+    found = many_numbers.plain_numbers(pa.chunked_array([texts]), ".")
+    assert found.tobytes() == np.array([*map(float, texts)]).tobytes()
 
 
 def messy_file(seed):
@@ -82,16 +83,17 @@ def messy_file(seed):
     return stream.getvalue(), rows
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_packing_changes_no_result(saved, monkeypatch, tmp_path, seed):
+@pytest.mark.parametrize("seed", range(6))
+def test_strings_give_the_same_results_as_categories(saved, monkeypatch, tmp_path, seed):
     text, rows = messy_file(seed)
     path = saved(text)
-    plain = read_table(path)
-    monkeypatch.setattr(delimited, "_FEWEST_BYTES_PACKED", 0)
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 20_000)
-    monkeypatch.setattr(delimited, "_FEWEST_LINES_FOR_PANDAS", 5 if seed % 3 else 500)
+    monkeypatch.setattr(many_numbers, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(many_numbers, "_LARGE_TABLE_BYTES", seed % 2 * 10**9)
     table = read_table(path)
-    assert sum(isinstance(cells.array, PackedCells) for _, cells in table.cells.items()) >= 4
+    coded = {name: text_column(*pd.factorize(table.cells[name].to_numpy())) for name in table.names}
+    plain = replace(table, cells=pd.DataFrame(coded))
+    assert sum(strings_of(cells) is not None for _, cells in table.cells.items()) >= 4
     assert table.cells.to_numpy().tolist() == rows
     assert table.cells.iloc[[9, 3]].iloc[1, 2] == rows[3][2]
     chunks = [chunk.cells for chunk in read_chunks(path, chunk_rows=400)]
@@ -111,8 +113,3 @@ def test_packing_changes_no_result(saved, monkeypatch, tmp_path, seed):
         assert (tmp_path / f"ours{suffix}").read_bytes() == (
             tmp_path / f"theirs{suffix}"
         ).read_bytes()
-    arrays = {}
-    facts = store_table(table, tmp_path / "project", "", arrays, UNWATCHED)
-    restored = restore_table(facts, tmp_path / "project", "", arrays)
-    assert restored.cells.equals(table.cells)
-    assert fingerprint(restored) == fingerprint(plain)

@@ -1,0 +1,83 @@
+"""Writing an Excel workbook, a row at a time."""
+
+import re
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+import pandas as pd
+
+from credal_engine.core.errors import InputError
+from credal_engine.tables.io.rendering import rendered
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+
+
+def write_workbook(
+    stream: BinaryIO, name: str, frames: Iterable[pd.DataFrame], settings: Mapping[str, str]
+) -> None:
+    import xlsxwriter
+
+    # The rows wait in temporary files, which a failure would otherwise leave behind.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+        book = xlsxwriter.Workbook(stream, options)
+        try:
+            _fill_sheet(book.add_worksheet("Table"), name, frames, book.add_format({"bold": True}))
+            if settings:
+                sheet = book.add_worksheet("Settings")
+                sheet.set_column(0, 1, 36)
+                for row, setting in enumerate(settings.items()):
+                    _write_row(sheet, name, row, map(str, setting))
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error
+        finally:
+            for sheet in book.worksheets():
+                with suppress(OSError):
+                    sheet.row_data_fh.close()
+
+
+def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: Any) -> None:
+    row = 0
+    sheet.freeze_panes(1, 0)
+    for frame in frames:
+        if max(row, 1) + len(frame) > EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
+            raise InputError(
+                f"{name}: a sheet holds at most {EXCEL_ROWS:,} rows and {EXCEL_COLUMNS:,} "
+                "columns; export as CSV"
+            )
+        if row == 0:
+            for column, title in enumerate(map(str, frame.columns)):
+                sheet.set_column(column, column, min(max(len(title) + 2, 10), 40))
+            _write_row(sheet, name, 0, map(str, frame.columns), heading)
+            row = 1
+        for cells in rendered(frame, _sheet_value, float, ""):
+            _write_row(sheet, name, row, cells)
+            row += 1
+
+
+def _sheet_value(text: str) -> str | float:
+    """A plain number that a spreadsheet can hold exactly, or else the text."""
+    exact = _PLAIN_NUMBER.fullmatch(text) and len(text.replace(".", "").lstrip("-0")) <= 15
+    return float(text) if exact else text
+
+
+def _write_row(
+    sheet: Any, name: str, row: int, cells: Iterable[str | float], style: Any = None
+) -> None:
+    for column, value in enumerate(cells):
+        if not isinstance(value, str):
+            sheet.write_number(row, column, value)
+        elif len(value) > EXCEL_CHARACTERS:
+            raise InputError(
+                f"{name}, row {row + 1}: a cell holds at most {EXCEL_CHARACTERS:,} characters; "
+                "export as CSV"
+            )
+        elif value.startswith("<r>") and value.endswith("</r>"):
+            # XlsxWriter would take this for its own markup, and write it unescaped.
+            sheet.write_rich_string(row, column, value[:1], value[1:2], value[2:])
+        elif value:
+            sheet.write_string(row, column, value, style)
