@@ -1,56 +1,103 @@
-"""A few labelled bars, each a share from 0 to 1."""
+"""Named horizontal bars, each whole or stacked from pieces."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QFontMetrics, QWheelEvent, qGray
 
-from credal_gui.plots.canvas import RIGHT, Canvas, faded, write
+from credal_gui.plots.canvas import faded
+from credal_gui.plots.chart import Chart, Ink, Span, color_of
 from credal_gui.widgets.theme import theme
 
-_MARGIN = 12
+_TALLEST_ROW = 40
+_LEAST_NAMED = 50
 
 
 @dataclass(frozen=True)
 class Bar:
-    label: str
-    share: float | None
-    text: str
-    help: str
+    name: str
+    pieces: Sequence[tuple[float, Ink]]
+    figure: str
+    meaning: str = ""
+    piece_names: Sequence[str] = ()
+    """Written in the pieces that have room."""
+
+    @classmethod
+    def of(cls, name: str, share: float, meaning: str = "", figure: str = "") -> "Bar":
+        return cls(name, [(share, "accent")], figure or f"{share:.1%}", meaning)
+
+    @property
+    def length(self) -> float:
+        return sum(size for size, _ in self.pieces)
 
 
-class BarChart(Canvas):
-    def __init__(self, name: str) -> None:
+class BarChart(Chart):
+    """The longest bar fills the width or, with `tracks`, a share of 1 does."""
+
+    def __init__(self, name: str, tracks: bool = False) -> None:
         super().__init__(name)
         self.bars: Sequence[Bar] = ()
+        self._tracks, self.label_font = tracks, self.font()
+        self._boxes = pg.BarGraphItem(x0=[], width=[], y=[], height=1, pen=pg.mkPen(None))
+        self.box.addItem(self._boxes)
+        self.left.hide()
+        self.bottom.hide()
+        self.box.invertY()
+        self.box.setMouseEnabled(x=False)
 
-    def show_bars(self, bars: Sequence[Bar]) -> None:
+    def show_bars(self, bars: Sequence[Bar], if_none: str = "") -> None:
         self.bars = bars
-        self.setMinimumHeight(round(self._row(len(bars)).top()) + _MARGIN // 2)
-        self.update()
+        self.redraw(None if bars else if_none)
 
-    def draw(self, painter: QPainter) -> None:
-        colors, metrics = theme.colors, self.fontMetrics()
-        labels = max((metrics.horizontalAdvance(bar.label) for bar in self.bars), default=0) + 12
-        texts = max((metrics.horizontalAdvance(bar.text) for bar in self.bars), default=0) + 12
-        for place, bar in enumerate(self.bars):
-            row = self._row(place)
-            write(painter, row, bar.label, colors.text)
-            write(painter, row, bar.text, colors.text, RIGHT)
-            track = row.adjusted(labels, 6, -texts, -6)
-            if track.width() > 0:
-                painter.fillRect(track, faded(colors.border, 0.5))
-                track.setWidth(track.width() * (bar.share or 0))
-                painter.fillRect(track, faded(colors.accent, 1))
-        font = QFont(self.font())
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        write(painter, self._row(-1), self.accessibleName(), colors.text)
+    def draw(self) -> None:
+        boxes = []
+        for row, bar in enumerate(self.bars):
+            if self._tracks:
+                boxes.append((0.0, 1.0, row, faded(theme.colors.border, 0.5)))
+            start = 0.0
+            for size, ink in bar.pieces:
+                boxes.append((start, size, row, color_of(ink)))
+                start += size
+        starts, sizes, rows, brushes = zip(*boxes, strict=True)
+        height = 0.55 if self._tracks else 0.72
+        self._boxes.setOpts(x0=starts, width=sizes, y=rows, height=height, brushes=brushes)
+
+    def arrange(self, area: QRectF) -> None:
+        bars, line = self.bars, QFontMetrics(self.label_font).height()
+        left = min(max(self.width_of(bar.name) for bar in bars) + 18, area.width() * 0.4)
+        right = min(max(self.width_of(bar.figure) for bar in bars) + 14, area.width() * 0.4)
+        area.adjust(left, 0, -right, -line * (len(bars) * line > area.height()))
+        tallest = line + 10 if self._tracks else _TALLEST_ROW
+        rows = max(min(len(bars), area.height() // line), area.height() / tallest, 1)
+        longest = 1 if self._tracks else max(bar.length for bar in bars) or 1
+        self.frame(area, (0, longest), (-0.5, rows - 0.5), max(len(bars), rows) - 0.5)
+
+    def annotate(self, across: Span, up: Span) -> None:
+        area, muted = self.box.geometry(), theme.colors.muted
+        rows = range(max(math.ceil(up[0] + 0.3), 0), min(math.floor(up[1] + 0.7), len(self.bars)))
+        for row in rows:
+            bar, start = self.bars[row], 0.0
+            at = self.point(min(1 if self._tracks else bar.length, across[1]), row) + QPointF(6, 0)
+            name = self.fitted(bar.name, area.left() - 12)
+            self.write(name, QPointF(area.left() - 8, at.y()), theme.colors.text, 1)
+            self.write(self.fitted(bar.figure, self.width() - at.x()), at, muted)
+            for name, (size, ink) in zip(bar.piece_names, bar.pieces, strict=False):
+                at, start = self.point(start, row) + QPointF(4, 0), start + size
+                if (room := self.point(min(start, across[1]), row).x() - at.x()) > _LEAST_NAMED:
+                    color = "black" if qGray(color_of(ink).rgb()) > 120 else "white"
+                    self.write(self.fitted(name, room - 4), at, color)
+        if hidden := len(self.bars) - len(rows):
+            at = QPointF(area.left(), (area.bottom() + self.height()) / 2)
+            self.write(f"Drag to see {hidden:,} more", at, muted)
 
     def describe(self, at: QPointF) -> str:
-        return next((b.help for i, b in enumerate(self.bars) if self._row(i).contains(at)), "")
+        if not 0 <= (row := round(at.y())) < min(len(self.bars), self.box.viewRange()[1][1]):
+            return ""
+        return f"{self.bars[row].name}: {self.bars[row].figure}\n{self.bars[row].meaning}".strip()
 
-    def _row(self, place: int) -> QRectF:
-        height = self.fontMetrics().height() + 10
-        return QRectF(_MARGIN, 4 + (place + 1) * height, self.width() - 2 * _MARGIN, height)
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Bars zoom about zero, so that their lengths can still be compared."""
+        self.box.setXRange(0, self.box.viewRange()[0][1] * 0.998 ** event.angleDelta().y())

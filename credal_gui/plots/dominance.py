@@ -42,6 +42,7 @@ class DominancePlot(Canvas):
         self._lines: dict[int, int] = {}
         self._pair: set[int] = set()
         self._picture: object = None
+        self._longest = 0
 
     def show_graph(self, nodes: Sequence[ClassRange], arcs: Sequence[Arc], pair: set[int]) -> None:
         # Most steps of the slider change no arrow.
@@ -51,17 +52,17 @@ class DominancePlot(Canvas):
             return
         self.nodes, self.arcs, self._pair, self._picture = nodes, arcs, pair, picture
         self._lines = {node.position: line for line, node in enumerate(nodes)}
+        self._longest = max(self.fontMetrics().horizontalAdvance(node.name) for node in nodes)
         self.setMinimumHeight(len(nodes) * (self.fontMetrics().height() + 8))
         self.update()
 
     def _node_box(self, position: int) -> QRectF:
         metrics = self.fontMetrics()
-        longest = max(metrics.horizontalAdvance(node.name) for node in self.nodes)
         room = self.width() - _LANE * (len(self.nodes) - 1) - 4
         step = min(self.height() / len(self.nodes), 56)
         height = metrics.height() + 6
         top = (self._lines[position] + 0.5) * step - height / 2
-        return QRectF(1, top, min(longest + 30, max(room, 64)), height)
+        return QRectF(1, top, min(self._longest + 30, max(room, 64)), height)
 
     def path(self, arc: Arc) -> QPainterPath:
         """It leaves below a node's middle and arrives above, and is wider the further it goes."""

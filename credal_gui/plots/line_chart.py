@@ -1,190 +1,183 @@
-"""Lines on a shared scale from 0 to 1, with a marker that can be dragged along them."""
+"""Lines of shares, with a marker that can be dragged along them."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPainterPath, QPen
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPen
+from PySide6.QtWidgets import QGraphicsItem
 
 from credal_engine.core.arrays import Floats
-from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, dot, faded, pen, small_font, write
-from credal_gui.widgets.theme import class_color, theme
+from credal_gui.plots.chart import Chart, Key, Span, Tick, color_of, line_pen, round_ticks
+from credal_gui.widgets.theme import theme
 
 _DASHES = ((), (4, 2), (1, 2), (7, 2), (4, 2, 1, 2))
-_SAMPLE_WIDTH = 26
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """`heights` is NaN where the line has a gap; `texts` names each height for the tooltip."""
+    """`heights` is NaN at a gap, and `texts` names each. `bounds` are the ends of interval bars."""
 
     label: str
     help: str
     heights: Floats
     texts: Sequence[str]
+    bounds: tuple[Floats, Floats] | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """Positions run from 0 to 1 across the plot. `names` has one entry for each of `points`."""
+    """`names` has one entry for each of `points`. Without `ticks`, the points are shares."""
 
     title: str
     points: Floats
     names: Sequence[str]
-    ticks: Sequence[tuple[float, str]]
+    ticks: Sequence[Tick] = ()
 
 
-def share_ticks(low: float, high: float) -> list[float]:
-    """Round shares that enclose a range."""
-    step = next(step for step in (0.01, 0.02, 0.05, 0.1, 0.2) if high - low <= 5 * step + 1e-9)
-    first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
-    if first == last:
-        first, last = (first - 1, last) if first else (0, 1)
-    return [number * step for number in range(first, last + 1)]
+def _enclosing(*parts: Floats) -> Span:
+    """Round shares around all the values."""
+    values = np.concatenate(parts)
+    low, high = (0, 1) if np.isnan(values).all() else (np.nanmin(values), np.nanmax(values))
+    step = next((step for step in (0.01, 0.02, 0.05, 0.1) if high - low <= 5 * step), 0.2)
+    last = max(math.ceil(high / step - 1e-9), 1)
+    return min(math.floor(low / step + 1e-9), last - 1) * step, last * step
 
 
-class LineChart(Canvas):
+class LineChart(Chart):
+    """With a `diagonal`, both axes run from 0 to 1."""
+
     dragged = Signal(float)
 
-    def __init__(self, name: str, draggable: bool = False, dotted: bool = False) -> None:
+    def __init__(
+        self, name: str, draggable: bool = False, dotted: bool = False, diagonal: bool = False
+    ) -> None:
         super().__init__(name)
-        self._draggable, self._dotted = draggable, dotted
-        self.axis = Axis("", np.zeros(0), (), ())
+        self._draggable, self._dotted, self._diagonal = draggable, dotted, diagonal
+        self._dragging = False
         self.lines: Sequence[Line] = ()
         self.marker: tuple[float, str] | None = None
-        self._levels = [0.0, 1.0]
+        self._marker_line, self._marker_label = pg.InfiniteLine(), pg.TextItem(anchor=(0.5, 1))
+        self._marker_label.textItem.document().setDocumentMargin(0)
+        self._hovered = pg.ScatterPlotItem(size=9, useCache=False, antialias=True)
+        self._marker_label.setParentItem(self.centralWidget)
+        self.left.setGrid(255)
         self.setMinimumSize(240, 170)
         if draggable:
-            self.setCursor(Qt.CursorShape.SizeHorCursor)
+            self.viewport().setCursor(Qt.CursorShape.SizeHorCursor)
 
     def show_lines(self, axis: Axis, lines: Sequence[Line]) -> None:
         self.axis, self.lines = axis, lines
-        heights = np.concatenate([line.heights for line in lines])
-        heights = heights[~np.isnan(heights)]
-        self._levels = share_ticks(*((heights.min(), heights.max()) if len(heights) else (0, 1)))
-        self.update()
+        self.legend = [
+            Key(x.label, n, _DASHES[n % len(_DASHES)], x.help) for n, x in enumerate(lines)
+        ]
+        self.redraw()
 
     def show_marker(self, position: float, text: str) -> None:
         self.marker = (position, text)
-        self.update()
+        low, high = self.box.viewRange()[0]
+        self._marker_line.setValue(position)
+        self._marker_line.show()
+        self._marker_label.setText(f" {text} ")
+        x = min(self.point(position, 0).x(), self.width() - self.width_of(text) / 2 - 7)
+        self._marker_label.setPos(x, self.box.geometry().top())
+        self._marker_label.setVisible(bool(low <= position <= high))
 
-    def frame(self) -> QRectF:
-        line, legend = self.fontMetrics().height(), self._legend()
-        top = (legend[-1].bottom() if legend else 0) + line + 8
-        left = self.fontMetrics().horizontalAdvance("100%") + 14
-        return QRectF(left, top, self.width() - left - 22, self.height() - top - 2 * line - 12)
+    def draw(self) -> None:
+        colors, x = theme.colors, self.axis.points
+        items = []
+        if self._diagonal:
+            items.append(pg.PlotCurveItem([0, 1], [0, 1], pen=colors.muted, antialias=True))
+        for line, key in zip(self.lines, self.legend, strict=True):
+            y, pen, color = line.heights, line_pen(key), color_of(key.ink)
+            items.append(pg.PlotCurveItem(x, y, pen=pen, connect="finite", antialias=True))
+            known = ~np.isnan(y)
+            if line.bounds:
+                low, high = (ends[known] for ends in line.bounds)
+                middle = (low + high) / 2
+                items.append(pg.ErrorBarItem(x=x[known], y=middle, height=high - low, pen=color))
+            if self._dotted:
+                look = {"pen": colors.surface, "brush": color, "antialias": True}
+                items.append(pg.ScatterPlotItem(x[known], y[known], size=8, useCache=False, **look))
+        # A step of the slider moves only the marker.
+        for item in (*items, self.left, self.bottom):
+            item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self._hovered.clear()
+        self.box.clear()
+        for item in (*items, self._hovered):
+            self.box.addItem(item)
+        self.box.addItem(self._marker_line)
+        self._marker_line.hide()
+        style = Qt.PenStyle.SolidLine if self._draggable else Qt.PenStyle.DashLine
+        self._marker_line.setPen(colors.accent, width=1 + self._draggable, style=style)
+        self._marker_label.fill = pg.mkBrush(colors.accent if self._draggable else None)
+        if self._draggable:
+            self._marker_label.border = QPen(color_of("accent"), 4, j=Qt.PenJoinStyle.RoundJoin)
+        self._marker_label.setColor(colors.surface if self._draggable else colors.accent)
+        self._marker_label.setFont(self.label_font)
 
-    def point(self, position: float, height: float) -> QPointF:
-        return self._point(self.frame(), position, height)
+    def arrange(self, area: QRectF) -> None:
+        line, points = self.fontMetrics().height(), self.axis.points
+        area.adjust(self.width_of("99.5%") + 12, line + 2, -16, -2 * line - 6)
+        across = (points.min(), points.max()) if self.axis.ticks else _enclosing(points)
+        up = _enclosing(*(part for x in self.lines for part in (x.heights, *(x.bounds or ()))))
+        spans = ((0, 1), (0, 1)) if self._diagonal else (across, up)
+        # The margin keeps whole a dot or a line at the very edge.
+        across, up = ((a - (b - a) / 50, b + (b - a) / 50) for a, b in spans)
+        self.frame(area, across, up)
 
-    def draw(self, painter: QPainter) -> None:
-        if not self.lines:
-            return
-        frame = self.frame()
-        for number, (line, box) in enumerate(zip(self.lines, self._legend(), strict=True)):
-            painter.setPen(_line_pen(number))
-            middle = QPointF(box.left(), box.center().y())
-            painter.drawLine(middle, middle + QPointF(_SAMPLE_WIDTH, 0))
-            write(painter, box.adjusted(_SAMPLE_WIDTH + 6, 0, 0, 0), line.label, theme.colors.text)
-        painter.setFont(small_font(self.font()))
-        self._draw_axes(painter, frame)
-        for number, line in enumerate(self.lines):
-            self._draw_line(painter, frame, number, line)
+    def annotate(self, across: Span, up: Span) -> None:
+        area, axis = self.box.geometry(), self.axis
+        self.left.setTicks([_percent_ticks(up, min(area.height() // 16, 6))])
+        ticks = list(self.spaced(axis.ticks or _percent_ticks(across, area.width() // 44)))
+        if axis.ticks and len(ticks) < 2:
+            ticks = list(self.spaced(zip(axis.points, axis.names, strict=True)))
+        self.bottom.setTicks([ticks])
+        self.write(
+            axis.title, QPointF(area.center().x(), self.height() - 10), theme.colors.muted, 0.5
+        )
         if self.marker:
-            self._draw_marker(painter, frame, *self.marker)
+            self.show_marker(*self.marker)
 
     def describe(self, at: QPointF) -> str:
-        for line, box in zip(self.lines, self._legend(), strict=True):
-            if box.contains(at):
-                return line.help
-        if not self.lines:
-            return ""
-        near = int(np.abs(self.axis.points - self._position(at)).argmin())
+        """It also marks the points that it names."""
+        near = int(np.nanargmin(np.abs(self.axis.points - at.x())))
+        spots = [
+            {"pos": (self.axis.points[near], line.heights[near]), "brush": color_of(key.ink)}
+            for line, key in zip(self.lines, self.legend, strict=True)
+            if not np.isnan(line.heights[near])
+        ]
+        self._hovered.setData(spots=spots, pen=theme.colors.surface)
         figures = (f"{line.label}: {line.texts[near]}" for line in self.lines)
         return "\n".join((self.axis.names[near], *figures))
 
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self._hovered.clear()
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.position().y() > self.frame().top() - self.fontMetrics().height() - 4:
-            self.mouseMoveEvent(event)
-        else:
-            event.ignore()
+        """Once zoomed in, a drag that starts away from the marker moves the view instead."""
+        at = event.position()
+        self._dragging = (
+            self._draggable
+            and self.marker is not None
+            and event.button() == Qt.MouseButton.LeftButton
+            and at.y() > self.box.geometry().top() - self.fontMetrics().height()
+            and (self.show_all.isHidden() or abs(at.x() - self.point(self.marker[0], 0).x()) < 16)
+        )
+        (self.mouseMoveEvent if self._dragging else super().mousePressEvent)(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._draggable and event.buttons() & Qt.MouseButton.LeftButton:
-            self.dragged.emit(self._position(event.position()))
-
-    def _position(self, at: QPointF) -> float:
-        frame = self.frame()
-        return min(max((at.x() - frame.left()) / frame.width(), 0), 1)
-
-    def _point(self, frame: QRectF, position: float, height: float) -> QPointF:
-        low, high = self._levels[0], self._levels[-1]
-        rise = (height - low) / (high - low) * frame.height()
-        return QPointF(frame.left() + position * frame.width(), frame.bottom() - rise)
-
-    def _legend(self) -> list[QRectF]:
-        metrics = self.fontMetrics()
-        boxes: list[QRectF] = []
-        x, y = 12, 8
-        for line in self.lines:
-            width = _SAMPLE_WIDTH + metrics.horizontalAdvance(line.label) + 10
-            if boxes and x + width > self.width():
-                x, y = 12, y + metrics.height() + 2
-            boxes.append(QRectF(x, y, width, metrics.height()))
-            x += width + 14
-        return boxes
-
-    def _draw_axes(self, painter: QPainter, frame: QRectF) -> None:
-        colors, line = theme.colors, self.fontMetrics().height()
-        for level in self._levels:
-            start = self._point(frame, 0, level)
-            painter.setPen(pen(faded(colors.border, 0.7)))
-            painter.drawLine(start, self._point(frame, 1, level))
-            box = QRectF(0, start.y() - line / 2, frame.left() - 8, line)
-            write(painter, box, f"{level:.0%}", colors.muted, RIGHT)
-        free = -math.inf
-        for position, text in self.axis.ticks:
-            foot = self._point(frame, position, self._levels[0])
-            half = painter.fontMetrics().horizontalAdvance(text) / 2 + 4
-            if foot.x() - half >= free:
-                free = foot.x() + half
-                painter.setPen(pen(colors.faint))
-                painter.drawLine(foot, foot + QPointF(0, 4))
-                box = QRectF(foot.x() - half, foot.y() + 4, 2 * half, line)
-                write(painter, box, text, colors.muted, CENTER)
-        box = QRectF(frame.left(), frame.bottom() + line + 5, frame.width(), line)
-        write(painter, box, self.axis.title, colors.muted, CENTER)
-
-    def _draw_line(self, painter: QPainter, frame: QRectF, number: int, line: Line) -> None:
-        path, joined, points = QPainterPath(), False, []
-        for position, height in zip(self.axis.points, line.heights, strict=True):
-            if defined := not math.isnan(height):
-                points.append(self._point(frame, position, height))
-                (path.lineTo if joined else path.moveTo)(points[-1])
-            joined = defined
-        painter.strokePath(path, _line_pen(number))
-        for point in points if self._dotted else ():
-            dot(painter, point, class_color(number))
-
-    def _draw_marker(self, painter: QPainter, frame: QRectF, position: float, text: str) -> None:
-        colors, line = theme.colors, self.fontMetrics().height()
-        x = frame.left() + position * frame.width()
-        painter.setPen(pen(colors.accent, 2 if self._draggable else 1, not self._draggable))
-        painter.drawLine(QPointF(x, frame.top() - 3), QPointF(x, frame.bottom()))
-        width = painter.fontMetrics().horizontalAdvance(text) + 14
-        left = min(max(x - width / 2, 2), self.width() - width - 2)
-        box = QRectF(left, frame.top() - line - 4, width, line + 1)
-        if self._draggable:
-            painter.setBrush(faded(colors.accent, 1))
-            painter.drawRoundedRect(box, 4, 4)
-        write(painter, box, text, colors.surface if self._draggable else colors.accent, CENTER)
+        if self._dragging and event.buttons():
+            self._hovered.clear()
+            x, points = self.box.mapSceneToView(event.position()).x(), self.axis.points
+            self.dragged.emit(float(np.clip(x, points.min(), points.max())))
+        else:
+            super().mouseMoveEvent(event)
 
 
-def _line_pen(number: int) -> QPen:
-    stroke = pen(class_color(number), 2)
-    stroke.setCapStyle(Qt.PenCapStyle.FlatCap)
-    if dashes := _DASHES[number % len(_DASHES)]:
-        stroke.setDashPattern(dashes)
-    return stroke
+def _percent_ticks(span: Span, most: float) -> list[Tick]:
+    return [(at, f"{100 * at:.4g}%") for at, _ in round_ticks(span, most, "")]

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter
 from scipy.spatial import ConvexHull
 
 from credal_engine.core.arrays import Bools, Floats
-from credal_gui.plots.canvas import CENTER, LEFT, RIGHT, Canvas, dot, faded, pen, small_font, write
+from credal_gui.plots.canvas import CENTER, Canvas, dot, faded, pen, small_font, write
 from credal_gui.plots.intervals import ClassRange
-from credal_gui.plots.simplex import draw_triangle
+from credal_gui.plots.simplex import draw_triangle, polygon, triangle_tips
 from credal_gui.widgets.theme import class_color, theme
 
 _STRIP = 26
@@ -56,7 +56,7 @@ class MemberPlot(Canvas):
     def places(self, cloud: Cloud) -> Floats:
         """Where each member is drawn: panels × members × 2."""
         if cloud.triangle:
-            at = cloud.points @ self._tips()
+            at = cloud.points @ triangle_tips(self)
             # Members that agree exactly, as sure trees do, are spread into a small disc.
             earlier = _earlier_twins(at)
             turn = earlier * _GOLDEN_ANGLE
@@ -73,7 +73,7 @@ class MemberPlot(Canvas):
         if cloud.triangle:
             self._draw_triangle(painter, cloud)
             self._draw_members(painter, cloud, self.places(cloud)[0], QColor(theme.colors.accent))
-            dot(painter, QPointF(*(cloud.centre @ self._tips())), theme.colors.text)
+            dot(painter, QPointF(*(cloud.centre @ triangle_tips(self))), theme.colors.text)
             return
         self._draw_axis(painter, cloud)
         for number, places in enumerate(self.places(cloud)):
@@ -100,27 +100,13 @@ class MemberPlot(Canvas):
         for x, y in places[cloud.kept].tolist():
             painter.drawEllipse(QPointF(x, y), 2.4, 2.4)
 
-    def _tips(self) -> Floats:
-        line, middle = self.fontMetrics().height() + 8, self.width() / 2
-        half = (self.height() - 2 * line) / math.sqrt(3)
-        base = self.height() - line
-        return np.array([[middle, line], [middle - half, base], [middle + half, base]])
-
     def _draw_triangle(self, painter: QPainter, cloud: Cloud) -> None:
-        colors, tips, line = theme.colors, self._tips(), painter.fontMetrics().height()
-        draw_triangle(painter, tips)
-        room, base = tips[1, 0] - 14, tips[1, 1] - line / 2
-        boxes = (
-            (QRectF(0, 0, self.width(), line), CENTER),
-            (QRectF(0, base, room, line), RIGHT),
-            (QRectF(self.width() - room, base, room, line), LEFT),
-        )
-        for shown, (box, align) in zip(cloud.classes, boxes, strict=True):
-            write(painter, box, shown.name, colors.text, align)
+        colors, tips = theme.colors, triangle_tips(self)
+        draw_triangle(painter, self.width(), tips, cloud.classes)
         if cloud.hull and cloud.kept.any():
             painter.setPen(pen(colors.accent))
             painter.setBrush(faded(colors.accent, 0.18))
-            painter.drawPolygon(_polygon(outline(cloud.spanned @ tips)))
+            painter.drawPolygon(polygon(outline(cloud.spanned @ tips)))
 
     def _left(self, cloud: Cloud) -> float:
         widest = max(self.fontMetrics().horizontalAdvance(shown.name) for shown in cloud.classes)
@@ -163,7 +149,3 @@ def _earlier_twins(places: Floats) -> Floats:
     for member, place in enumerate(map(tuple, places.round(6).tolist())):
         earlier[member] = seen[place] = seen.get(place, -1) + 1
     return earlier
-
-
-def _polygon(points: Floats) -> QPolygonF:
-    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])

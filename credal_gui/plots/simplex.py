@@ -39,39 +39,43 @@ class SimplexPlot(Canvas):
         if not self._ranges:
             return
         painter.setFont(small_font(self.font()))
-        colors, line = theme.colors, painter.fontMetrics().height() + 2
-        side = min(self.width() - 16, (self.height() - 2 * line - 2) / math.sin(math.pi / 3))
-        height, middle = side * math.sin(math.pi / 3), self.width() / 2
-        top = line + 1
-        base = top + height
-        tips = np.array([[middle, top], [middle - side / 2, base], [middle + side / 2, base]])
-
-        def place(distribution: Floats) -> QPointF:
-            return QPointF(*(distribution @ tips))
-
-        draw_triangle(painter, tips)
-        reach = min(middle, side / 2 + 40)
-        boxes = (
-            (QRectF(0, top - line - 1, self.width(), line), CENTER),
-            (QRectF(middle - reach, base + 2, reach - 4, line), LEFT),
-            (QRectF(middle + 4, base + 2, reach - 4, line), RIGHT),
-        )
-        for shown, tip, (box, align) in zip(self._ranges, np.eye(3), boxes, strict=True):
-            dot(painter, place(tip), class_color(shown.position))
-            write(painter, box, shown.name, colors.text, align)
+        tips = triangle_tips(self)
+        draw_triangle(painter, self.width(), tips, self._ranges)
         lower, upper, estimate = np.array([(r.lower, r.upper, r.estimate) for r in self._ranges]).T
-        painter.setPen(pen(colors.accent, 2))
-        painter.setBrush(faded(colors.accent, 0.3))
-        painter.drawPolygon(QPolygonF([place(corner) for corner in corners(lower, upper)]))
-        dot(painter, place(estimate), colors.text, 3)
+        painter.setPen(pen(theme.colors.accent, 2))
+        painter.setBrush(faded(theme.colors.accent, 0.3))
+        painter.drawPolygon(polygon(corners(lower, upper) @ tips))
+        dot(painter, QPointF(*(estimate @ tips)), theme.colors.text, 3)
 
 
-def draw_triangle(painter: QPainter, tips: Floats) -> None:
-    """With dashed lines where the two leading classes tie."""
-    colors = theme.colors
+def polygon(points: Floats) -> QPolygonF:
+    return QPolygonF([QPointF(x, y) for x, y in points.tolist()])
+
+
+def triangle_tips(plot: Canvas) -> Floats:
+    """The largest triangle that leaves a line above and below for the names."""
+    line, middle = plot.fontMetrics().height() + 2, plot.width() / 2
+    half = min(middle - 8, (plot.height() - 2 * line) / math.sqrt(3))
+    base = line + half * math.sqrt(3)
+    return np.array([[middle, line], [middle - half, base], [middle + half, base]])
+
+
+def draw_triangle(painter: QPainter, width: int, tips: Floats, named: Sequence[ClassRange]) -> None:
+    """With a class at each tip, and dashed lines where the two leading classes tie."""
+    colors, line = theme.colors, painter.fontMetrics().height() + 2
     painter.setPen(pen(faded(colors.muted, 0.6)))
     painter.setBrush(QColor(colors.raised))
-    painter.drawPolygon(QPolygonF([QPointF(*tip) for tip in tips]))
+    painter.drawPolygon(polygon(tips))
     painter.setPen(pen(faded(colors.muted, 0.5), dashed=True))
     for tie in (1 - np.eye(3)) / 2:
         painter.drawLine(QPointF(*tips.mean(axis=0)), QPointF(*(tie @ tips)))
+    middle, base = width / 2, tips[1, 1] + 2
+    reach = min(middle, middle - tips[1, 0] + 40)
+    boxes = (
+        (QRectF(0, 0, width, line - 2), CENTER),
+        (QRectF(middle - reach, base, reach - 4, line), LEFT),
+        (QRectF(middle + 4, base, reach - 4, line), RIGHT),
+    )
+    for shown, tip, (box, align) in zip(named, tips, boxes, strict=True):
+        dot(painter, QPointF(*tip), class_color(shown.position))
+        write(painter, box, shown.name, colors.text, align)

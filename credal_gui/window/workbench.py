@@ -154,10 +154,11 @@ class Workbench(QObject):
         inputs = inputs_of(self._window)
         inputs.clear()
         inputs.add(opened)
-        for work in (self.analysis, *self.analysis.history.runs):
-            for table in (None if work.dataset is None else work.dataset.table, work.plan.test):
-                if table is not None and table.source:
-                    inputs.add(table.source)
+        analysis, runs = self.analysis, self.analysis.history.runs
+        datasets = (analysis.dataset, *(run.dataset for run in runs))
+        tables = [each.table for each in datasets if each is not None]
+        tests = [plan.test for plan in (analysis.plan, *(run.plan for run in runs))]
+        inputs.update(each.source for each in (*tables, *tests) if each is not None and each.source)
 
     def _refresh(self) -> None:
         analysis = self.analysis

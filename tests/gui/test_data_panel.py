@@ -163,7 +163,7 @@ def test_the_legend_of_many_classes_repeats_no_colour():
     frame = pd.DataFrame({"x": np.resize(list("uvw"), len(labels)), "y": labels})
     found = distribution_of(prepare(table_from_frame(frame), ["y"]), "x", CutRule())
     assert len({class_color(position).name() for _, position in found.groups[:-1]}) == 7
-    assert found.groups[-1] == ("18 others", None)
+    assert found.groups[-1] == ("18 others", "faint")
     assert found.counts.sum() == len(labels)
 
 

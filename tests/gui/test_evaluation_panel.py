@@ -1,7 +1,7 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -87,12 +87,12 @@ def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeyp
     panel.caution_dragged.connect(
         lambda alpha: panel.show_results(run.repeats, run.settings.replace(alpha=alpha), run)
     )
-    drag(chart, *(chart.point(place_of(slider, alpha), 0.7) for alpha in (0.5, 0.02)))
+    drag(chart.viewport(), *(chart.point(place_of(slider, alpha), 0.7) for alpha in (0.5, 0.02)))
     tab.settle()
     assert values[-1] == 0.02 and chart.marker[1] == "α 0.02" and sweeps == [1]
     expected = run.with_settings(run.settings.replace(alpha=0.02)).measures()
     assert lines(panel.caution.table)["u65"] == [measure_text("u65", expected["u65"])]
-    assert chart.describe(chart.point(1, 0.7)).startswith("α = 1\ndeterminate: 100.0%")
+    assert chart.describe(QPointF(1, 0.7)).startswith("α = 1\ndeterminate: 100.0%")
     save_picture(chart, tmp_path / "curves.svg")
     assert "right when determinate" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
 
@@ -111,9 +111,9 @@ def test_hard_rows_and_confusion(tab):
     tab.show(run)
     page, measures = tab.turn_to(tab.panel.hard_rows), run.measures()
     determinate, _, handed = page.accuracy.bars
-    assert determinate.share == measures["single_accuracy"]
-    assert handed.share == measures["accuracy_when_indeterminate"]
-    assert page.sizes.bars[0].share == measures["determinacy"]
+    assert determinate.length == measures["single_accuracy"]
+    assert handed.length == measures["accuracy_when_indeterminate"]
+    assert page.sizes.bars[0].length == measures["determinacy"]
     counts = run.dataset.class_counts("y")
     assert {label: int(lines(page.table)[label][0]) for label in LABELS} == counts
     table = tab.turn_to(tab.panel.confusion).table

@@ -80,7 +80,7 @@ def test_the_workbook_survives_every_way_of_saving(user, folder):
     click(dialog.dismiss)
 
     user.go_to(user.page.data)
-    plot = user.page.data.histogram
+    plot = user.page.data.histogram.currentWidget().viewport()
     at = plot.rect().center()
     QApplication.sendEvent(plot, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, at))
     pick_from(QApplication.activePopupWidget(), 0)

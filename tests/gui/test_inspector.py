@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtTest import QTest
@@ -28,6 +28,7 @@ from credal_gui.plots.intervals import range_text
 from credal_gui.plots.profile import ProfilePlot, height_of
 from credal_gui.plots.ratio_axis import LN10, ratio_text, ratio_ticks
 from credal_gui.plots.simplex import corners
+from credal_gui.widgets.card import card
 from credal_gui.widgets.theme import theme
 from tests.gui.driving import choose, click, drag
 from tests.gui.file_picking import pick_file
@@ -64,8 +65,7 @@ def shown(panel, qtbot):
 
 
 def spot(plot, x, likelihood):
-    box = plot.view.getViewBox()
-    return plot.view.mapFromScene(box.mapViewToScene(QPointF(x, height_of(likelihood))))
+    return plot.point(x, height_of(likelihood)).toPoint()
 
 
 def test_three_classes_fit_without_scrolling(panel, shown):
@@ -90,13 +90,13 @@ def test_dragging_alpha_changes_dominance_and_nothing_rescales(panel, shown):
 
     def note_frame():
         corner = plot.mapTo(panel, spot(plot, 0, 1))
-        frames.add((*np.ravel(plot.view.viewRange()), corner.x(), corner.y(), plot.height()))
+        frames.add((*np.ravel(plot.box.viewRange()), corner.x(), corner.y(), plot.height()))
 
     panel.caution_dragged.connect(follow)
     held = sum(arc.holds for arc in graph.arcs)
-    x = np.mean(plot.view.viewRange()[0])
+    x = np.mean(plot.box.viewRange()[0])
     note_frame()
-    drag(plot.view.viewport(), spot(plot, x, 0.5), spot(plot, x, 0), each_step=note_frame)
+    drag(plot.viewport(), spot(plot, x, 0.5), spot(plot, x, 0), each_step=note_frame)
     assert alphas == sorted(alphas, reverse=True)
     assert alphas[-1] == 1e-6
     assert len(frames) == 1
@@ -105,7 +105,7 @@ def test_dragging_alpha_changes_dominance_and_nothing_rescales(panel, shown):
 
 def test_the_curve_and_its_cut_are_painted(panel, shown):
     plot = panel.findChild(ProfilePlot)
-    image = plot.view.grab().toImage()
+    image = plot.grab().toImage()
     xs, heights = plot.curve.getData()
     peak = spot(plot, xs[heights.argmax()], 1)
     assert min(image.pixelColor(peak + QPoint(0, dy)).lightness() for dy in (-1, 0, 1)) < 128
@@ -190,11 +190,11 @@ def test_extreme_curves_are_drawn_with_their_cut(qtbot, hits, factors, alpha):
     counts = Counts(np.full((1, 2), 1e3), hit, np.full_like(hit, 1e3), np.full(factors, 2.0))
     profile = PairProfile(counts, 0, 1)
     plot = ProfilePlot()
-    qtbot.addWidget(plot)
+    qtbot.addWidget(holder := card(plot))
     plot.show_profile(profile, ("a", "b"), alpha)
     plot.show_alpha(alpha, True, True)
-    plot.grab()
-    low, high = plot.view.viewRange()[0]
+    holder.grab()
+    low, high = plot.box.viewRange()[0]
     assert low < 0 < high
     assert plot.curve.getData()[1].max() > height_of(0.89)
     expected = np.clip(np.array(profile.cut(alpha)) / LN10, low, high)
@@ -228,7 +228,6 @@ def test_the_simplex_polygon_is_the_whole_interval_set():
 @pytest.mark.parametrize("kind", [ProfileSection, IntervalSection, DominanceSection])
 def test_a_saved_plot_looks_like_the_screen(panel, shown, tmp_path, kind, suffix):
     plot = panel.findChild(kind).plot
-    plot = getattr(plot, "view", plot)
     plot.customContextMenuRequested.emit(QPoint(5, 5))
     menu = plot.findChild(QMenu)
     menu.setActiveAction(menu.actions()[suffix == ".svg"])

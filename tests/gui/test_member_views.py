@@ -13,7 +13,6 @@ from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.inspector.members import MemberSection
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.plots.members import outline
-from credal_gui.plots.shares import Bar, SharePlot
 from tests.gui.driving import click
 from tests.gui.file_picking import pick_file
 
@@ -97,7 +96,7 @@ def test_the_forest_view(qtbot):
     view.show_model(part, 4, HULL)
     assert view.votes.title.text() == "Votes on row 5"
     assert sum(float(bar.figure) for bar in view.votes.plot.bars) == pytest.approx(20, abs=0.1)
-    assert view.features.plot.describe(QPointF(50, 5)).startswith("size: ")
+    assert view.features.plot.describe(QPointF(0, 0)).startswith("size: ")
 
 
 def test_the_auto_view(qtbot):
@@ -108,14 +107,6 @@ def test_the_auto_view(qtbot):
     assert sum(bar.length for bar in weights) == pytest.approx(1)
     assert [bar.name for bar in opinions] == [*(bar.name for bar in weights), "The blend"]
     assert [share for share, _ in opinions[-1].pieces] == part.beliefs.probabilities[7].tolist()
-    assert view.opinions.plot.describe(QPointF(50, view.opinions.plot.height() - 9)).startswith(
-        "The blend: "
-    )
+    assert view.opinions.plot.describe(QPointF(0, len(weights))).startswith("The blend: ")
     view.show_model(part, None, settings)
     assert not view.opinions.plot.bars and view.weights.plot.bars
-
-
-def test_bars_that_do_not_fit_are_left_out(qtbot):
-    plot = on_screen(qtbot, SharePlot("Shares"), 300, 180)
-    plot.show_bars([Bar.of(f"f{n}", 0.01) for n in range(100)])
-    assert plot.describe(QPointF(9, 150)) == "f8: 1.0%" and plot.describe(QPointF(9, 170)) == ""

@@ -55,7 +55,7 @@ def test_the_plot_follows_the_selected_row(view):
     expected = part.classifier.model.distributions(ROWS)[1, :, best].reshape(4, 10)
     assert trace.values == pytest.approx(expected)
     view.grab()
-    hint = view.plot.describe(QPointF(view.plot.width() - 40, view.plot.height() / 2))
+    hint = view.plot.describe(QPointF(3.5, 0))
     assert hint.startswith("Chain 4") and f"{expected[3].mean():.3f} on average" in hint
     view.show_model(part, 1, SETTINGS.replace(utility=0.7))
     assert view.plot.trace is trace
@@ -66,7 +66,7 @@ def test_the_plot_follows_the_selected_row(view):
 def test_one_class_and_no_rows_are_drawn(view):
     view.show_model(part_of(known=(2,)), 0, SETTINGS)
     view.grab()
-    assert "1.000 on average" in view.plot.describe(QPointF(150, view.plot.height() / 2))
+    assert "1.000 on average" in view.plot.describe(QPointF(0.5, 1))
     view.show_model(part_of(shown=0), None, SETTINGS)
     view.grab()
     assert view.plot.trace is None
@@ -77,7 +77,7 @@ def test_the_plot_saves_from_its_menu(view, monkeypatch, tmp_path):
     view.show_model(part_of(), 0, SETTINGS)
     at = view.plot.rect().center()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.plot.mapToGlobal(at))
-    QApplication.sendEvent(view.plot, event)
+    QApplication.sendEvent(view.plot.viewport(), event)
     menu = view.plot.findChild(QMenu)
     click(menu, menu.actionGeometry(menu.actions()[1]).center())
     assert "Chain 4" in (tmp_path / "chains.svg").read_text(encoding="utf-8")

@@ -9,6 +9,7 @@ from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.tables.columns.cuts import cut_points
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
+from credal_gui.plots.chart import Ink
 from credal_gui.plots.histogram import Distribution
 from credal_gui.widgets.theme import class_color
 
@@ -60,9 +61,7 @@ def _places(codes: Ints, size: int, kept: list[int]) -> Ints:
     return places[codes]
 
 
-def _groups(
-    labels: Ints, classes: tuple[str, ...]
-) -> tuple[tuple[tuple[str, int | None], ...], Ints]:
+def _groups(labels: Ints, classes: tuple[str, ...]) -> tuple[tuple[tuple[str, Ink], ...], Ints]:
     kept = list(range(len(classes)))
     if len(classes) > MOST_CLASSES:
         # Colours repeat among many classes, and the legend must tell its entries apart.
@@ -75,7 +74,7 @@ def _groups(
     rest = [f"{len(classes) - len(kept):,} others"] if len(kept) < len(classes) else []
     if (labels == MISSING).any():
         rest.append("no class" if classes else "rows")
-    return ((*groups, (" or ".join(rest), None)) if rest else groups), members
+    return ((*groups, (" or ".join(rest), "faint")) if rest else groups), members
 
 
 def _edges(values: Floats) -> Floats:

@@ -20,7 +20,7 @@ from credal_gui.panels.data.column_editor import ColumnEditor
 from credal_gui.panels.data.counting import distribution_of
 from credal_gui.panels.data.preview import ColumnsModel, PreviewModel
 from credal_gui.panels.data.reading import ReadingOptions
-from credal_gui.plots.histogram import Distribution, HistogramPlot
+from credal_gui.plots.histogram import Distribution, DistributionPlot
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.grid import Grid, WholeRowGrid
@@ -85,7 +85,7 @@ class DataPanel(QWidget):
 
     def _column_card(self) -> QFrame:
         self.column_name, self.remark = ElidedLabel("heading"), ElidedLabel("muted")
-        self.histogram, self.editor = HistogramPlot(), ColumnEditor()
+        self.histogram, self.editor = DistributionPlot(), ColumnEditor()
         chart = QVBoxLayout()
         chart.setSpacing(2)
         chart.addWidget(self.column_name)

@@ -10,7 +10,7 @@ from credal_engine.measures.sets import MEASURES, Measures, measure_text
 from credal_engine.measures.targets import judge
 from credal_engine.tables.text import counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
-from credal_gui.panels.evaluation.page import Page
+from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart
 from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
@@ -46,9 +46,11 @@ class _BreakdownPage(Page):
 class HardRowsPage(_BreakdownPage):
     def __init__(self) -> None:
         body = QWidget()
-        super().__init__(body)
-        self.accuracy = BarChart("Accuracy of the single best guess")
-        self.sizes = BarChart("Set sizes")
+        super().__init__(body, CHART_PAUSE_MILLISECONDS)
+        self.accuracy = BarChart("Accuracy of the single best guess", tracks=True)
+        self.sizes = BarChart("Set sizes", tracks=True)
+        for chart in (self.accuracy, self.sizes):
+            chart.heading = chart.accessibleName()
         self.table = FigureTable("Figures for each class")
         grid = QGridLayout(body)
         grid.setContentsMargins(0, 0, 0, 0)
@@ -62,6 +64,8 @@ class HardRowsPage(_BreakdownPage):
         noun = "row" if len(parts) == 1 and len(self.shown.repeats) == 1 else "answer"
         self.accuracy.show_bars(_accuracy_bars(parts, noun))
         self.sizes.show_bars(_size_bars(parts, noun))
+        lines = 1 + max(len(self.accuracy.bars), len(self.sizes.bars))
+        self.sizes.setMinimumHeight(lines * (self.fontMetrics().height() + 10) + 4)
         if len(parts) == 1:
             self._fill(parts[0].classes, parts[0].by_class, parts[0].answered_alone)
             about = "The table has a line for the rows of each true class."
@@ -139,7 +143,7 @@ def _share_text(tally: Tally) -> str:
 def _accuracy_bars(parts: Sequence[Breakdown], noun: str) -> list[Bar]:
     def bar(label: str, tally: Tally, meaning: str) -> Bar:
         text = f"{_share_text(tally)} of {counted(tally.rows, noun)}" if tally.rows else "none"
-        return Bar(label, tally.share, text, meaning)
+        return Bar.of(label, tally.share or 0, meaning, text)
 
     bars = [
         bar(
@@ -162,11 +166,11 @@ def _size_bars(parts: Sequence[Breakdown], noun: str) -> list[Bar]:
     groups = size_groups(parts, _MOST_SIZES)
     rows = total(groups.values()).rows
     return [
-        Bar(
+        Bar.of(
             label,
             tally.rows / rows,
-            counted(tally.rows, noun),
             f"{tally.rows / rows:.1%} of all. {_share_text(tally)} of these hold the true class.",
+            counted(tally.rows, noun),
         )
         for label, tally in groups.items()
     ]

@@ -22,7 +22,7 @@ from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading
 from credal_gui.panels.evaluation.lines import measure_lines
 from credal_gui.panels.evaluation.page import Outcome, Page, Shown
 from credal_gui.panels.evaluation.work import Work
-from credal_gui.plots.line_chart import Axis, LineChart, share_ticks
+from credal_gui.plots.line_chart import Axis, LineChart
 from credal_gui.plots.ratio_axis import ratio_text
 from credal_gui.widgets.card import card
 
@@ -42,7 +42,7 @@ class CautionPage(Page):
         super().__init__(body)
         self._curves: Curves | None = None
         self._measures: dict[str, Any] = {}
-        self._reach = 1.0
+        self._drawn: tuple[Curves, str | None] | None = None
         self.chart = LineChart("Caution curves", draggable=True)
         self.trade_off = LineChart("Error against abstention")
         self.table = FigureTable("Measures")
@@ -131,7 +131,13 @@ class CautionPage(Page):
         )
         self._trade_off_card.setVisible(curves is not None and shown.is_joint)
         if curves:
-            self._draw_curves(curves)
+            if self._drawn != (curves, shown.target):
+                self._drawn = (curves, shown.target)
+                self._draw_curves(curves)
+            if shown.is_joint:
+                self.trade_off.show_marker(self._measures["abstention_rate"], "now")
+            self._mark()
+            self.curves.reveal()
         tuned = curves is not None and shown.settings.is_tuned
         self.reveal(curves.note if curves else "", shown.source, _TUNED if tuned else "")
 
@@ -147,19 +153,11 @@ class CautionPage(Page):
         self.chart.show_lines(axis, measure_lines(curves.measures, names, shown.target))
         if shown.is_joint:
             rates = curves.series("abstention_rate")
-            shares = share_ticks(0, rates.max())
-            self._reach = shares[-1]
-            ticks = [(share / self._reach, f"{share:.0%}") for share in shares]
             points = [f"{v}: {r:.1%} abstentions" for v, r in zip(values, rates, strict=True)]
             self.trade_off.show_lines(
-                Axis("abstentions", rates / self._reach, points, ticks),
+                Axis("abstentions", rates, points),
                 measure_lines(curves.measures, ["error_on_decided"], None),
             )
-            self.trade_off.show_marker(
-                min(self._measures["abstention_rate"] / self._reach, 1), "now"
-            )
-        self._mark()
-        self.curves.reveal()
 
     def _mark(self) -> None:
         if self._curves and (slider := self._curves.caution.slider):

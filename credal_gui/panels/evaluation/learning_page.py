@@ -6,7 +6,7 @@ import numpy as np
 
 from credal_engine.evaluation.learning_curve import LearningCurve, learning_curve
 from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import Page
+from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.line_chart import Axis, LineChart
 from credal_gui.widgets.card import card
@@ -20,7 +20,7 @@ _READING = "Lines that still move at the right mean that more data would help."
 class LearningPage(Page):
     def __init__(self) -> None:
         chart = LineChart("Learning curve", dotted=True)
-        super().__init__(card(chart))
+        super().__init__(card(chart), CHART_PAUSE_MILLISECONDS)
         self.chart = chart
         self._curve: LearningCurve | None = None
         self.training = Work()

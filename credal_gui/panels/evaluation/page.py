@@ -15,6 +15,8 @@ from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label
 
 _PAUSE_MILLISECONDS = 40
+CHART_PAUSE_MILLISECONDS = 120
+"""For a page whose charts are drawn anew as the slider moves."""
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Outcome(QStackedWidget):
 
 
 class Page(QWidget):
-    def __init__(self, body: QWidget) -> None:
+    def __init__(self, body: QWidget, pause: int = _PAUSE_MILLISECONDS) -> None:
         super().__init__()
         self.shown = Shown()
         self.outcome = Outcome(body)
@@ -100,7 +102,7 @@ class Page(QWidget):
         self.column.addWidget(self.outcome, 1)
         self.column.addLayout(self.footer)
         # The steps of a drag come faster than work should be started.
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
+        self._pause = QTimer(self, singleShot=True, interval=pause)
         self._pause.timeout.connect(self.refresh)
         self.work.stopped.connect(self._stopped)
         self.outcome.acted.connect(self.act)

@@ -8,7 +8,8 @@ from credal_engine.families.auto.model import MEMBERS, AutoBeliefs, AutoModel
 from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
-from credal_gui.plots.shares import Bar, ShareCard
+from credal_gui.panels.families.share_card import ShareCard
+from credal_gui.plots.bar_chart import Bar
 from credal_gui.widgets.text import plain_label
 
 _NAMED_CLASSES = 5

@@ -10,7 +10,8 @@ from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
-from credal_gui.plots.shares import Bar, ShareCard
+from credal_gui.panels.families.share_card import ShareCard
+from credal_gui.plots.bar_chart import Bar
 from credal_gui.widgets.text import plain_label
 
 

@@ -1,10 +1,11 @@
 """The Bayesian neural network: whether its sampler settled, and its draws for one row."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPolygonF
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
 from credal_engine.core.arrays import Floats
@@ -13,8 +14,8 @@ from credal_engine.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
 from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
-from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, pen, small_font, write
-from credal_gui.plots.histogram import round_ticks
+from credal_gui.plots.chart import Chart, Span, round_ticks
+from credal_gui.widgets.card import card
 from credal_gui.widgets.text import plain_label, set_role, tooltip
 from credal_gui.widgets.theme import class_color, theme
 
@@ -30,64 +31,51 @@ class Trace:
     values: Floats
 
 
-class TracePlot(Canvas):
-    """The chains side by side, on one scale."""
+class TracePlot(Chart):
+    """The chains side by side, on one scale. Chain k lies between k and k + 1."""
 
     def __init__(self) -> None:
         super().__init__("Sampler chains")
         self.setMinimumHeight(140)
+        self.left.setGrid(255)
         self.trace: Trace | None = None
-        self._lanes: list[QRectF] = []
 
     def show_trace(self, trace: Trace | None) -> None:
-        self.trace = trace
-        self.update()
+        self.trace, self.heading = trace, trace.title if trace else ""
+        self.redraw(None if trace else "No row to show.")
+
+    def draw(self) -> None:
+        assert self.trace is not None
+        self.box.clear()
+        average = pg.mkPen(theme.colors.text, style=Qt.PenStyle.DashLine)
+        for chain, values in enumerate(self.trace.values):
+            x, pen = chain + np.linspace(0.02, 0.98, len(values)), class_color(self.trace.position)
+            self.box.addItem(pg.PlotCurveItem(x, values, pen=pen, antialias=True))
+            self.box.addItem(pg.PlotCurveItem(x[[0, -1]], [values.mean()] * 2, pen=average))
+
+    def arrange(self, area: QRectF) -> None:
+        assert self.trace is not None
+        values = self.trace.values
+        low = min(float(values.min()), 1 - _LEAST_SPAN)
+        span = max(float(values.max()) - low, _LEAST_SPAN)
+        area.adjust(self.width_of("0.00000") + 10, 4, -2, -self.fontMetrics().height() - 6)
+        self.frame(area, (0, len(values)), (low - span / 80, low + span * 81 / 80))
+
+    def annotate(self, across: Span, up: Span) -> None:
+        self.left.setTicks([round_ticks(up, self.box.height() // 36, "{:.5g}")])
+        names = ((k + 0.5, f"Chain {k + 1}") for k in range(math.ceil(across[1])))
+        self.bottom.setTicks([list(self.spaced(names))])
 
     def describe(self, at: QPointF) -> str:
-        chain = next((n for n, lane in enumerate(self._lanes) if lane.contains(at)), None)
-        if self.trace is None or chain is None or chain >= len(self.trace.values):
+        if self.trace is None or not 0 <= (chain := math.floor(at.x())) < len(self.trace.values):
             return ""
         values = self.trace.values[chain]
+        draw = round(float(np.interp(at.x() - chain, (0.02, 0.98), (0, len(values) - 1))))
         return (
             f"Chain {chain + 1}: one run of the sampler, from its own random start.\n"
             f"Its {len(values):,} networks give from {values.min():.3f} to {values.max():.3f}, "
-            f"and {values.mean():.3f} on average."
+            f"and {values.mean():.3f} on average.\nNetwork {draw + 1:,} gives {values[draw]:.3f}."
         )
-
-    def draw(self, painter: QPainter) -> None:
-        self._lanes = []
-        if (trace := self.trace) is None:
-            write(painter, QRectF(self.rect()), "No row to show.", theme.colors.muted, CENTER)
-            return
-        line = painter.fontMetrics().height()
-        write(painter, QRectF(0, 0, self.width(), line), trace.title, theme.colors.text)
-        painter.setFont(small_font(self.font()))
-        left = painter.fontMetrics().horizontalAdvance("0.0000") + 10
-        area = QRectF(self.rect()).adjusted(left, 1.8 * line, -2, -line - 6)
-        low = min(float(trace.values.min()), 1 - _LEAST_SPAN)
-        high = max(float(trace.values.max()), low + _LEAST_SPAN)
-
-        def y_of(value: float) -> float:
-            return area.bottom() - (value - low) / (high - low) * area.height()
-
-        for tick in round_ticks(low, high, int(area.height() // 36)):
-            painter.setPen(pen(theme.colors.border, 0.6))
-            painter.drawLine(QPointF(left, y_of(tick)), QPointF(area.right(), y_of(tick)))
-            box = QRectF(0, y_of(tick) - line / 2, left - 6, line)
-            write(painter, box, f"{tick:.4g}", theme.colors.muted, RIGHT)
-        width = area.width() / len(trace.values)
-        for chain, values in enumerate(trace.values):
-            lane = QRectF(left + chain * width + 7, area.top(), width - 14, area.height())
-            self._lanes.append(lane)
-            across = np.linspace(lane.left(), lane.right(), len(values))
-            points = [QPointF(x, y_of(value)) for x, value in zip(across, values, strict=True)]
-            painter.setPen(pen(class_color(trace.position)))
-            painter.drawPolyline(QPolygonF(points))
-            mean = y_of(values.mean())
-            painter.setPen(pen(theme.colors.text, 1.2, dashed=True))
-            painter.drawLine(QPointF(lane.left(), mean), QPointF(lane.right(), mean))
-            box = QRectF(lane.left(), lane.bottom() + 4, lane.width(), line)
-            write(painter, box, f"Chain {chain + 1}", theme.colors.muted, CENTER)
 
 
 class FindingCard(QFrame):
@@ -132,8 +120,8 @@ class NeuralView(QWidget):
         self.verdict = plain_label(wrap=True)
         self.plot = TracePlot()
         cards = QHBoxLayout()
-        for card in self.cards:
-            cards.addWidget(card, 1)
+        for each in self.cards:
+            cards.addWidget(each, 1)
         reading = (
             "Settled chains look like the same noise around the same dashed average. "
             "A slow drift, or a chain that sits apart, calls for more draws."
@@ -143,7 +131,7 @@ class NeuralView(QWidget):
         column.addWidget(self.heading)
         column.addLayout(cards)
         column.addWidget(self.verdict)
-        column.addWidget(self.plot, 1)
+        column.addWidget(card(self.plot), 1)
         column.addWidget(plain_label(reading, "muted", wrap=True))
 
     def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
@@ -155,8 +143,8 @@ class NeuralView(QWidget):
         assert isinstance(model, NeuralModel)
         checks = model.diagnostics
         self.heading.setText(_description(model, fold.origin))
-        for card, finding in zip(self.cards, checks.findings, strict=True):
-            card.show_finding(finding)
+        for each, finding in zip(self.cards, checks.findings, strict=True):
+            each.show_finding(finding)
         scope = f"The first two figures are the worst over up to {CHECKED_ROWS} training rows."
         self.verdict.setText("\n".join(checks.warnings) or f"No sign of trouble. {scope}")
         set_role(self.verdict, "warning" if checks.warnings else "muted")

@@ -1,0 +1,19 @@
+"""A bar chart on a card, with a title and a line on how to read it."""
+
+from PySide6.QtWidgets import QFrame, QVBoxLayout
+
+from credal_gui.plots.bar_chart import BarChart
+from credal_gui.widgets.text import plain_label
+
+
+class ShareCard(QFrame):
+    def __init__(self, title: str, meaning: str) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.title = plain_label(title, "heading")
+        self.plot = BarChart(title)
+        self.plot.setMinimumSize(200, 180)
+        column = QVBoxLayout(self)
+        column.addWidget(self.title)
+        column.addWidget(plain_label(meaning, "muted", wrap=True))
+        column.addWidget(self.plot, 1)
