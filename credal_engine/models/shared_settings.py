@@ -3,12 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    Slider,
-    chosen,
-)
+from credal_engine.options.setting import Choice, Setting, Slider, chosen
 from credal_engine.options.typed import Options
 
 ESTIMATOR = Setting(

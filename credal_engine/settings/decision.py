@@ -5,12 +5,7 @@ from typing import Annotated
 
 from credal_engine.decisions.loss import Loss
 from credal_engine.families.registry import family_of
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    Slider,
-    Values,
-)
+from credal_engine.options.setting import Choice, Setting, Slider, Values
 from credal_engine.options.typed import Options
 from credal_engine.settings.targets import decides_jointly
 

@@ -4,16 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.families.registry import FAMILIES, family_of
-from credal_engine.models.shared_settings import (
-    MODEL_SEED,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Implied,
-    Setting,
-    Values,
-    has_several_targets,
-)
+from credal_engine.models.shared_settings import MODEL_SEED
+from credal_engine.options.setting import Choice, Implied, Setting, Values, has_several_targets
 from credal_engine.options.typed import Options
 from credal_engine.settings.decision import decides_on_ranges
 

@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import (
-    MODEL_SEED,
-)
+from credal_engine.models.shared_settings import MODEL_SEED
 from credal_engine.options.typed import Options
 
 

@@ -5,16 +5,8 @@ from typing import Annotated
 
 from credal_engine.families.tree.family import GrowingOptions
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import (
-    MODEL_SEED,
-    MemberOptions,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    Values,
-    chosen,
-)
+from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
+from credal_engine.options.setting import Choice, Setting, Values, chosen
 from credal_engine.options.typed import Options
 
 _grows_plain_trees = chosen("members", "random-forest", "extra-trees")

@@ -3,16 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from credal_engine.models.shared_settings import (
-    ESTIMATOR,
-    PRIOR,
-    S,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    chosen,
-)
+from credal_engine.models.shared_settings import ESTIMATOR, PRIOR, S
+from credal_engine.options.setting import Choice, Setting, chosen
 from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod, CutRule
 

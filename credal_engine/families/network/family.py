@@ -6,17 +6,8 @@ from typing import Annotated
 from credal_engine.families.network.counting_options import CUTS, MISSING, CountingOptions
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import (
-    ALPHA,
-    ESTIMATOR,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    Values,
-    chosen,
-    has_several_targets,
-)
+from credal_engine.models.shared_settings import ALPHA, ESTIMATOR
+from credal_engine.options.setting import Choice, Setting, Values, chosen, has_several_targets
 from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod
 

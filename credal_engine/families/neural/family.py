@@ -4,16 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import (
-    MODEL_SEED,
-    MemberOptions,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Extra,
-    Setting,
-    chosen,
-)
+from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
+from credal_engine.options.setting import Choice, Extra, Setting, chosen
 from credal_engine.options.typed import Options
 
 WEIGHT_PRIOR = Setting(

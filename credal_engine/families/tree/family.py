@@ -4,14 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import (
-    S,
-)
-from credal_engine.options.setting import (
-    Choice,
-    Setting,
-    chosen,
-)
+from credal_engine.models.shared_settings import S
+from credal_engine.options.setting import Choice, Setting, chosen
 from credal_engine.options.typed import Options
 
 SPLIT = Setting(

@@ -1,14 +1,7 @@
 """The main measures, with all the others a click away."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QGridLayout,
-    QLabel,
-    QMenu,
-    QToolButton,
-    QWidget,
-    QWidgetAction,
-)
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, QWidgetAction
 
 from credal_engine.measures.sets import ALL_MEASURES, Measures, measure_text
 from credal_gui.widgets.text import plain_label, tooltip
