@@ -15,6 +15,7 @@ from credal_engine.reporting.export import export_predictions
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import check_suffix
+from credal_engine.tables.text import counted, quoted
 
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:
@@ -57,3 +58,7 @@ def _print_measures(measures: dict[str, Any]) -> None:
     for name, value in measures.items():
         if name in ALL_MEASURES:
             print(f"  {ALL_MEASURES[name].label:<30}{measure_text(name, value):>9}")
+    for label, own in measures.get("classes", {}).items():
+        title = f"coverage of {quoted(label)}"
+        share = measure_text("coverage", own["coverage"])
+        print(f"  {title:<29} {share:>9}  of {counted(own['rows'], 'row')}")

@@ -8,11 +8,11 @@ import pandas as pd
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures.answers import UNSEEN_CLASS
 from credal_engine.measures.sets import Measures, measure
 from credal_engine.measures.targets import Judged
 from credal_engine.prediction.decision import Decision
 
-UNSEEN_CLASS = "(not in training)"
 OTHER_SETS = "other sets"
 _MOST_SETS = 12
 

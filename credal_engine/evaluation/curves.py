@@ -8,7 +8,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.targets import pooled_measures
+from credal_engine.measures.complete import pooled_measures
 from credal_engine.options.setting import Setting
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings

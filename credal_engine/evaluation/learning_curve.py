@@ -10,7 +10,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.folds import FoldTrainer
 from credal_engine.evaluation.validation import Run, out_of_fold
-from credal_engine.measures.targets import pooled_measures
+from credal_engine.measures.complete import pooled_measures
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings

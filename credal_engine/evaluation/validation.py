@@ -15,7 +15,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.folds import fit_folds, fold_name
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_notes import fold_notes, plan_notes
-from credal_engine.measures.targets import pooled_measures
+from credal_engine.measures.complete import pooled_measures
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures.complete import complete_measures
 from credal_engine.measures.sets import Measures
 from credal_engine.measures.targets import Judged, measures_of
 from credal_engine.prediction.decision import Decision
@@ -37,13 +38,16 @@ class Outcome:
         job = job.part(0, 1, "Deciding every row")
         job.report(0)
         decisions = predictions.decide(settings, job=job)
-        judged = [
-            Judged(forecast.target, decision, forecast.truth, forecast.scored)
-            for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
-        ]
+        judged = _judged(predictions, decisions)
         undecided = reduce(or_, (decision.sizes > 1 for decision in decisions))
         wrong = reduce(or_, ((j.truth != MISSING) & ~j.decision.covers(j.truth) for j in judged))
         return cls(predictions, settings, decisions, measures_of(judged, 1), undecided, wrong)
+
+    @cached_property
+    def all_measures(self) -> Measures:
+        """`measures` has only those of the sets, which each step of the slider shows."""
+        judged = _judged(self.predictions, self.decisions)
+        return complete_measures([self.predictions], judged, self.settings)
 
     @property
     def forecast(self) -> Forecast:
@@ -61,3 +65,10 @@ class Outcome:
             return self.measures
         share = float(np.mean([decision.sizes > 1 for decision in self.decisions]))
         return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
+
+
+def _judged(predictions: Predictions, decisions: tuple[Decision, ...]) -> list[Judged]:
+    return [
+        Judged(forecast.target, decision, forecast.truth, forecast.scored)
+        for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
+    ]

@@ -43,6 +43,25 @@ MEASURES = {
 }
 
 
+GUESS_MEASURES = {
+    "baseline_accuracy": Measure(
+        "baseline accuracy", "How often always answering the commonest training class is right."
+    ),
+    "log_loss": Measure(
+        "surprise (log loss)", "How much the true class surprises the model. 0 is best.", False
+    ),
+    "calibration_error": Measure(
+        "probabilities off by", "The usual gap between how sure the model is and how often right."
+    ),
+    "auc": Measure(
+        "ranking (AUC)", "How well probability sorts the rows: 0.5 is chance, 1 perfect.", False
+    ),
+    "cost": Measure(
+        "cost per row", "The best guess's mean cost. With no costs set, an error costs 1.", False
+    ),
+}
+
+
 HAND_OVER_MEASURES = {
     "hand_over_gain": Measure(
         "gain from hand-over", "What the second model adds to the best guess's accuracy."
@@ -63,7 +82,7 @@ JOINT_MEASURES = {
     "error_on_decided": Measure("wrong when decided", "The share of given answers that are wrong."),
 }
 
-ALL_MEASURES = {**MEASURES, **HAND_OVER_MEASURES, **JOINT_MEASURES}
+ALL_MEASURES = {**MEASURES, **HAND_OVER_MEASURES, **GUESS_MEASURES, **JOINT_MEASURES}
 
 
 def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Measures:

@@ -65,12 +65,6 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
     ]
 
 
-def pooled_measures(
-    repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCHED
-) -> dict[str, Any]:
-    return measures_of(judge(repeats, settings, job), len(repeats))
-
-
 def measures_of(judged: Sequence[Judged], repeats: int) -> dict[str, Any]:
     """The measures of one target, or the joint ones of several. `rows` counts one repeat."""
     first = judged[0]

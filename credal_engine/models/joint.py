@@ -59,6 +59,8 @@ class Joint(ABC):
     """The graph to show."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()
+    commonest: tuple[int, ...] | None = None
+    """Each target's commonest training class. Files of format 1 do not say."""
 
     @abstractmethod
     def factors(self, group: Group, rows: Rows, options: Any) -> Iterable[Factor]:

@@ -61,9 +61,11 @@ def restore_predictor(
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
+    shared = {"commonest": joint.commonest}
     if not isinstance(joint, Chain):
-        return {"network": _add(joint.store(), f"{folder}network/", arrays)}
+        return {**shared, "network": _add(joint.store(), f"{folder}network/", arrays)}
     return {
+        **shared,
         "target_graph": joint.target_graph.to_json(),
         "classifiers": [
             _store_classifier(classifier, f"{folder}{number}/", arrays)
@@ -82,6 +84,21 @@ def restore_joint(
 ) -> Joint:
     features = tuple(column.variable for column in feature_columns)
     targets = tuple(column.variable for column in target_columns)
+    joint = _restore_parts(facts, folder, arrays, settings, features, targets)
+    if (commonest := facts.get("commonest")) is not None:
+        pairs = zip(targets, commonest, strict=True)
+        joint.commonest = tuple(range(len(target.levels)).index(c) for target, c in pairs)
+    return joint
+
+
+def _restore_parts(
+    facts: Mapping[str, Any],
+    folder: str,
+    arrays: Mapping[str, Array],
+    settings: Settings,
+    features: tuple[Variable, ...],
+    targets: tuple[Variable, ...],
+) -> Joint:
     if joint_class := settings.family.joint_class(settings):
         stored = _stored(facts["network"], f"{folder}network/", arrays)
         return joint_class.restore(stored, features, targets)

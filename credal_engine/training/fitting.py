@@ -28,6 +28,12 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
 
 
 def fit_joint(data: TrainingData, settings: Settings, job: Job) -> Joint:
+    joint = _fitted(data, settings, job)
+    joint.commonest = data.commonest_classes()
+    return joint
+
+
+def _fitted(data: TrainingData, settings: Settings, job: Job) -> Joint:
     if joint_class := settings.family.joint_class(settings):
         check_names(settings, data)
         return joint_class.fit(data, settings.options, job)

@@ -57,6 +57,15 @@ class TrainingData:
         combinations = np.unique(np.array(self.all_labels).T, axis=0, return_inverse=True)[1]
         return np.where(self.has_label, combinations.ravel(), MISSING)
 
+    def commonest_classes(self) -> tuple[int, ...]:
+        """One for each target. A tie goes to the first label."""
+        found = []
+        for target, labels in zip(self.targets, self.all_labels, strict=True):
+            counts = np.bincount(labels - MISSING, self.weights, len(target.levels) + 1)[1:]
+            tied = np.flatnonzero(counts == counts.max()).tolist()
+            found.append(min(tied, key=target.levels.__getitem__))
+        return tuple(found)
+
     def labelled_except(self, rows: Ints) -> Ints:
         kept = self.has_label.copy()
         kept[rows] = False

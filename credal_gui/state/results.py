@@ -12,6 +12,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.comparison import same_plan
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.measures.complete import fixed_measures
 from credal_engine.models.classifier import CautionChoice
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
@@ -38,6 +39,8 @@ class Results:
         for predictions in (self.run and self.run.predictions, self.predicted):
             if predictions:
                 _ = predictions.doubt
+                for target in range(len(predictions.forecasts)):
+                    fixed_measures(predictions, target)
 
     @classmethod
     def trained(cls, dataset: Dataset, settings: Settings, plan: Plan, job: Job) -> Results:

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from credal_engine.measures.sets import MEASURES, measure_text
+from credal_engine.measures.sets import GUESS_MEASURES, MEASURES, measure_text
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.widgets.theme import theme
@@ -85,7 +85,7 @@ def test_every_measure_is_reachable(user):
     summary.button.menu().popup(summary.pos())
     shown = {name: label.text() for name, label in summary.all.items() if label.isVisible()}
     summary.button.menu().close()
-    assert shown == {name: measure_text(name, expected[name]) for name in MEASURES}
+    assert shown == {name: measure_text(name, expected[name]) for name in MEASURES | GUESS_MEASURES}
     assert summary.main["u65"].text() == shown["u65"]
 
 

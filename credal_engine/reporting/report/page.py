@@ -9,7 +9,8 @@ from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
 from credal_engine.graphs.layout import Point
-from credal_engine.measures.targets import judge, measures_of
+from credal_engine.measures.complete import complete_measures
+from credal_engine.measures.targets import judge
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.reporting.report import results
 from credal_engine.reporting.report.graph import graph_picture
@@ -34,7 +35,7 @@ def write_report(
     """`positions` are the centres of the graph's nodes. A failure leaves the old file."""
     job = job.part(0, 1, "Writing the report")
     judged = judge(run.repeats, run.settings, job.part(0, 0.1))
-    measures = measures_of(judged, len(run.repeats))
+    measures = complete_measures(run.repeats, judged, run.settings)
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
     body = tag(
         "main",

@@ -8,7 +8,7 @@ from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down
 from credal_engine.evaluation.curves import CURVE_MEASURES, JOINT_CURVE_MEASURES, caution_curves
 from credal_engine.evaluation.validation import Run
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.sets import ALL_MEASURES, GUESS_MEASURES, measure_text
 from credal_engine.measures.targets import Judged
 from credal_engine.reporting.report.chart import curves_chart
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
@@ -39,6 +39,7 @@ def measures_section(measures: Mapping[str, Any]) -> Element:
     parts = [table(("measure", "value", "meaning"), rows, numbers=[1])]
     if "targets" in measures:
         parts += [tag("h3", "Each target"), _by_group("target", measures["targets"])]
+        parts.append(_by_group("target", measures["targets"], tuple(GUESS_MEASURES)))
     return section("Measures", *parts)
 
 
@@ -108,12 +109,13 @@ def _confusion(breakdown: Breakdown) -> Element:
     return matrix
 
 
-def _by_group(noun: str, groups: Mapping[str, Mapping[str, Any]]) -> Element:
+def _by_group(
+    noun: str, groups: Mapping[str, Mapping[str, Any]], names: Sequence[str] = _BY_GROUP
+) -> Element:
     rows = (
-        (group, *(measure_text(name, own[name]) for name in _BY_GROUP))
-        for group, own in groups.items()
+        (group, *(measure_text(name, own[name]) for name in names)) for group, own in groups.items()
     )
-    return table((noun, *map(_label, _BY_GROUP)), rows, range(1, len(_BY_GROUP) + 1))
+    return table((noun, *map(_label, names)), rows, range(1, len(names) + 1))
 
 
 def _label(name: str) -> Element:

@@ -89,7 +89,7 @@ class CautionBar(QFrame):
                 self.slider.blockSignals(True)
                 self.slider.setValue(round(_STEPS * place_of(setting.slider, value)))
                 self.slider.blockSignals(False)
-        self.summary.show_measures(outcome.headline if outcome else {})
+        self.summary.show_outcome(outcome)
         self.summary.set_lagging(outcome is not None and outcome.settings is not settings)
 
     def _name(self, setting: Setting | None) -> None:

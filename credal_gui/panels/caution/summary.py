@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, QWidgetAction
 
+from credal_engine.measures.outcome import Outcome
 from credal_engine.measures.sets import ALL_MEASURES, Measures, measure_text
 from credal_gui.widgets.text import plain_label, tooltip
 
@@ -15,7 +16,7 @@ class Summary(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._measures: Measures = {}
+        self._outcome: Outcome | None = None
         self._featured: tuple[str, ...] = ()
         names = (*_MAIN_FOR_ONE, *_MAIN_FOR_SEVERAL)
         self.main = {name: _explained(name, "", "figure") for name in names}
@@ -41,23 +42,20 @@ class Summary(QWidget):
             grid.addWidget(self._captions[name], 1, place)
         grid.addWidget(self.button, 0, len(names), 2, 1)
         self._feature(_MAIN_FOR_ONE)
-        self.show_measures({})
+        self.show_outcome(None)
 
-    def show_measures(self, measures: Measures) -> None:
-        self._measures = measures
+    def show_outcome(self, outcome: Outcome | None) -> None:
+        self._outcome = outcome
+        measures = outcome.headline if outcome else {}
         if measures:
             self._feature(_MAIN_FOR_SEVERAL if "abstention_rate" in measures else _MAIN_FOR_ONE)
         self.button.setEnabled(bool(measures.get("rows")))
-        self._fill(self.main)
+        _fill(self.main, measures)
 
     def set_lagging(self, lagging: bool) -> None:
         """Grey figures are those of earlier settings."""
         for figure in self.main.values():
             figure.setEnabled(not lagging)
-
-    def _fill(self, labels: dict[str, QLabel]) -> None:
-        for name, label in labels.items():
-            label.setText(measure_text(name, self._measures.get(name)))
 
     def _feature(self, names: tuple[str, ...]) -> None:
         if names != self._featured:
@@ -84,12 +82,18 @@ class Summary(QWidget):
         return menu
 
     def _fill_menu(self) -> None:
-        self._fill(self.all)
+        measures = self._outcome.all_measures if self._outcome else {}
+        _fill(self.all, measures)
         for name, line in self._lines.items():
             for label in line:
-                label.setVisible(name in self._measures)
+                label.setVisible(name in measures)
         # A menu measures its entries again only when one of them changes.
-        self._holder.setData(len(self._measures))
+        self._holder.setData(len(measures))
+
+
+def _fill(labels: dict[str, QLabel], measures: Measures) -> None:
+    for name, label in labels.items():
+        label.setText(measure_text(name, measures.get(name)))
 
 
 def _explained(name: str, text: str, role: str) -> QLabel:

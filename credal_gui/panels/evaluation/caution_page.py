@@ -14,8 +14,8 @@ from credal_engine.evaluation.curves import (
     Curves,
     caution_curves,
 )
+from credal_engine.measures.complete import pooled_measures
 from credal_engine.measures.sets import ALL_MEASURES, measure_text
-from credal_engine.measures.targets import pooled_measures
 from credal_engine.options.setting import Slider
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading

@@ -1,0 +1,70 @@
+"""Every measure: those of the sets, and those that a step of the slider need not wait for."""
+
+from collections.abc import Sequence
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures.answers import accuracy, class_coverage, mean_cost
+from credal_engine.measures.probabilities import auc, calibration_error, log_loss
+from credal_engine.measures.sets import Measures
+from credal_engine.measures.targets import Judged, judge, measures_of
+from credal_engine.prediction.fold import loss_matrix
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.settings.values import Settings
+
+_remembered: WeakKeyDictionary[Forecast, Measures] = WeakKeyDictionary()
+
+
+def pooled_measures(
+    repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCHED
+) -> dict[str, Any]:
+    return complete_measures(repeats, judge(repeats, settings, job), settings)
+
+
+def complete_measures(
+    repeats: Sequence[Predictions], judged: Sequence[Judged], settings: Settings
+) -> dict[str, Any]:
+    """`measures_of` the judged repeats, with the rest added for each target."""
+    pooled = measures_of(judged, len(repeats))
+    for position, each in enumerate(judged):
+        own = pooled["targets"][each.target.name] if len(judged) > 1 else pooled
+        fixed = [fixed_measures(predictions, position) for predictions in repeats]
+        for name in fixed[0]:
+            values = [value for one in fixed if (value := one[name]) is not None]
+            own[name] = float(np.mean(values)) if values else None
+        classes, truth = each.target.levels, each.truth[each.scored]
+        guesses, covered = each.decision.best_guess, each.decision.covers(each.truth)
+        own["cost"] = mean_cost(guesses[each.scored], truth, loss_matrix(settings, classes))
+        own["classes"] = class_coverage(covered[each.scored], truth, classes)
+        for counts in own["classes"].values():
+            counts["rows"] = round(counts["rows"] / len(repeats))
+    return pooled
+
+
+def fixed_measures(predictions: Predictions, target: int = 0) -> Measures:
+    """The measures that no caution, rule or loss changes. They are worked out once."""
+    forecast = predictions.forecasts[target]
+    if (measures := _remembered.get(forecast)) is None:
+        probabilities, truth = (
+            a[forecast.scored] for a in (forecast.probabilities, forecast.truth)
+        )
+        measures = _remembered[forecast] = {
+            "baseline_accuracy": _baseline_accuracy(forecast, target),
+            "log_loss": log_loss(probabilities, truth),
+            "calibration_error": calibration_error(probabilities, truth),
+            "auc": auc(probabilities, truth),
+        }
+    return measures
+
+
+def _baseline_accuracy(forecast: Forecast, target: int) -> float | None:
+    answers = np.empty(len(forecast), np.intp)
+    for fold in forecast.folds:
+        if fold.joint.commonest is None:
+            return None
+        answers[fold.source] = fold.joint.commonest[target]
+    return accuracy(answers[forecast.scored], forecast.truth[forecast.scored])
