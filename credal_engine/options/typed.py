@@ -1,5 +1,6 @@
 """Settings as typed, frozen objects: the form in which models read them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Any, Self
@@ -38,6 +39,9 @@ class Options:
         return found
 
 
+_Layout = list[tuple[str, type[Options] | None, Any]]
+
+
 class _WithDefaults(dict[str, Any]):
     def __init__(self, given: Values, declared: dict[str, Setting]) -> None:
         super().__init__(given)
@@ -47,13 +51,15 @@ class _WithDefaults(dict[str, Any]):
         return self._declared[name].default_for(self)
 
 
-@cache
-def _layout(options: type) -> list[tuple[str, type[Options] | None, Any]]:
+def _read_layout(options: type) -> _Layout:
     """Each field's name, its type if that is a group, and its annotation."""
-    layout: list[tuple[str, type[Options] | None, Any]] = []
+    layout: _Layout = []
     for field in fields(options):
         (note,) = getattr(field.type, "__metadata__", (None,))
         kind: Any = getattr(field.type, "__origin__", field.type)
         is_group = isinstance(kind, type) and issubclass(kind, Options)
         layout.append((field.name, kind if is_group else None, note))
     return layout
+
+
+_layout: Callable[[type], _Layout] = cache(_read_layout)
