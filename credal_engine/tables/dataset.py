@@ -12,9 +12,9 @@ from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.describing import describe, markers_of
 from credal_engine.tables.columns.guessing import class_problem, continuous_values
-from credal_engine.tables.columns.many_numbers import contents_of
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.rows import Rows
@@ -34,7 +34,7 @@ class _Study:
         self.edit = edit
         markers = known.missing_markers if known else markers_of(table, name, edit)
         unit = known.unit if known and known.kind == "numeric" else None
-        self._contents = contents_of(table, name, markers, unit)
+        self._contents = Contents(table, name, markers, unit)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}
         if known and known.role not in SET_ASIDE:
@@ -50,7 +50,7 @@ class _Study:
     def column(self, as_target: bool) -> Column:
         if as_target not in self._columns:
             self._columns[as_target] = describe(self._contents, self.edit, as_target)
-            self._contents.lighten()
+            self._contents.lighten(self._columns[as_target].kind == "numeric")
         return self._columns[as_target]
 
     def values(self, as_target: bool) -> Array:

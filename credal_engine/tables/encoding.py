@@ -10,7 +10,6 @@ from credal_engine.core.errors import InputError
 from credal_engine.tables.cells import compact
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.columns.many_numbers import contents_of
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import fold, listed, match_names
@@ -26,13 +25,13 @@ def encode_rows(table: Table, features: Sequence[Column]) -> Rows:
     values = []
     flags: dict[str, Bools] = {}
     for column, name in zip(features, filter(None, names), strict=True):
-        contents = contents_of(table, name, column.missing_markers, column.unit)
+        contents = Contents(table, name, column.missing_markers, column.unit)
         if column.scale == "plain" and not column.unit and contents.percent_rows.any():
-            contents = contents_of(table, name, column.missing_markers, "%")
+            contents = Contents(table, name, column.missing_markers, "%")
         encoded = encode(contents, column)
         flags |= _percent_flags(contents, column, encoded)
         if column.kind == "numeric":
-            odd, cause = contents.stray_rows(), "not a number"
+            odd, cause = contents.stray_rows, "not a number"
         else:
             odd, cause = encoded == len(column.levels), "unseen level"
         if odd.any():

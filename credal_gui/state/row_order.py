@@ -18,8 +18,9 @@ def column_keys(table: Table, name: str) -> Floats:
     contents = Contents(table, name, MISSING_MARKERS)
     words = np.array([fold(text) for text in contents.texts], dtype=object)
     by_word = np.argsort(words, kind="stable")
-    ranks = np.empty(len(words))
-    ranks[by_word[np.argsort(contents.numbers[by_word], kind="stable")]] = np.arange(len(words))
+    ranks, numbers = np.empty(len(words)), np.full(len(words), np.nan)
+    numbers[contents.codes] = contents.row_numbers()
+    ranks[by_word[np.argsort(numbers[by_word], kind="stable")]] = np.arange(len(words))
     ranks[contents.marked] = np.nan
     return ranks[contents.codes]
 

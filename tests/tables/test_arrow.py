@@ -13,8 +13,9 @@ import pytest
 
 from credal_engine.core.errors import InputError
 from credal_engine.tables.cells import strings_of, text_column
-from credal_engine.tables.columns import many_numbers
+from credal_engine.tables.columns import contents
 from credal_engine.tables.columns.column import ColumnEdit
+from credal_engine.tables.columns.plain_numbers import plain_numbers
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.io import delimited
@@ -58,7 +59,7 @@ def test_numbers_match_float_to_the_last_bit(style):
         texts = [f"{(Decimal(low) + Decimal(high)) / 2:.18e}" for low, high in pairs]
     else:
         texts = [*map(style.format, values.tolist())]
-    found = many_numbers.plain_numbers(pa.chunked_array([texts]), ".")
+    found = plain_numbers(pa.chunked_array([texts]), ".")
     assert found.tobytes() == np.array([*map(float, texts)]).tobytes()
 
 
@@ -88,8 +89,7 @@ def test_strings_give_the_same_results_as_categories(saved, monkeypatch, tmp_pat
     text, rows = messy_file(seed)
     path = saved(text)
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 20_000)
-    monkeypatch.setattr(many_numbers, "_FEWEST_ROWS", 0)
-    monkeypatch.setattr(many_numbers, "_LARGE_TABLE_BYTES", seed % 2 * 10**9)
+    monkeypatch.setattr(contents, "_LARGE_TABLE_BYTES", seed % 2 * 10**9)
     table = read_table(path)
     coded = {name: text_column(*pd.factorize(table.cells[name].to_numpy())) for name in table.names}
     plain = replace(table, cells=pd.DataFrame(coded))

@@ -5,7 +5,6 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns import many_numbers
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.encoding import encode_rows
@@ -20,10 +19,9 @@ def lines(cells):
     return "x;town\n" + "".join(f"{cell};{'ab'[row % 2]}\n" for row, cell in enumerate(cells))
 
 
-@pytest.fixture(params=[0, 10**9], ids=["by Arrow", "by Python"])
-def small_blocks(monkeypatch, request):
+@pytest.fixture
+def small_blocks(monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_CHARACTERS", 3_000)
-    monkeypatch.setattr(many_numbers, "_FEWEST_ROWS", request.param)
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
-from credal_engine.tables.cells import distinct, holds_any, strings_of
+from credal_engine.tables.cells import holds_any, strings_of
 from credal_engine.tables.columns.numbers import (
     decimal_evidence,
     level_text,
@@ -21,11 +21,12 @@ from credal_engine.tables.columns.numbers import (
     other_mark,
     parse_numbers,
 )
+from credal_engine.tables.columns.plain_numbers import plain_numbers
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
 
 _TEXTS_EXAMINED, _ROWS_SAMPLED, _FEWEST_SAMPLED = 200, 4_000, 20
-_SLICE = 50_000
+_LARGE_TABLE_BYTES = 400_000_000
 _WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
 
 
@@ -72,8 +73,21 @@ def _cleaned(texts: Array) -> Array:
     return texts if spotless else np.array([*map(clean, texts)], dtype=object)
 
 
+def _factorized(cells: Any) -> tuple[Ints, Array]:
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    return codes, np.asarray(values)
+
+
+class _Reading(NamedTuple):
+    """A column read as numbers. `odd_mark` is the first that had the other decimal mark."""
+
+    numbers: Floats
+    strays: Bools
+    odd_mark: str = ""
+
+
 class Contents:
-    """The arrays here have one entry for each distinct value; `codes` gives each row's."""
+    """`texts`, `counts`, `marked` and `labels` are of distinct values; `codes` gives each row's."""
 
     def __init__(
         self, table: Table, name: str, markers: Sequence[str], unit: str | None = None
@@ -88,9 +102,7 @@ class Contents:
     def _distinct(self) -> tuple[Ints, Array]:
         if isinstance(cells := self._cells.array, pd.Categorical):
             return cells.codes, np.asarray(cells.categories, dtype=object)
-        if self.typed:
-            return distinct(strings_of(self._cells))
-        return pd.factorize(self._cells.to_numpy(), use_na_sentinel=False)
+        return _factorized(cells)
 
     @property
     def codes(self) -> Ints:
@@ -102,7 +114,9 @@ class Contents:
 
     @cached_property
     def texts(self) -> Array:
-        values = self._distinct[1]
+        return self._spelled(self._distinct[1])
+
+    def _spelled(self, values: Array) -> Array:
         if self.typed:
             return _cleaned(values)
         if values.dtype.kind != "f":
@@ -129,16 +143,14 @@ class Contents:
         """From evenly spaced rows, so that the column need not be searched for its values."""
         if not self.typed:
             return []
-        rows = np.arange(0, len(self._cells), len(self._cells) // _ROWS_SAMPLED + 1)
-        sample = dict.fromkeys(self._cells_at(rows).to_numpy(object).tolist())
-        texts = _cleaned(np.array(list(sample), dtype=object)).tolist()
-        return [text for text in texts if text not in self.markers]
+        rows = np.zeros(len(self._cells), dtype=np.bool_)
+        rows[:: len(rows) // _ROWS_SAMPLED + 1] = True
+        return [text for text in self._texts_at(rows)[1].tolist() if text not in self.markers]
 
-    def _cells_at(self, rows: Ints) -> pd.Series[Any]:
-        # Arrow would take rows by first copying the column into one piece, but filters in place.
-        chosen = np.zeros(len(self._cells), dtype=np.bool_)
-        chosen[rows] = True
-        return pd.Series(self._cells.array[chosen])
+    def _texts_at(self, rows: Bools) -> tuple[Ints, Array]:
+        """As `codes` and `texts`, for some rows alone."""
+        codes, values = _factorized(self._cells.array[rows])
+        return codes, self._spelled(values)
 
     @cached_property
     def unit(self) -> str:
@@ -166,7 +178,7 @@ class Contents:
                 return np.asarray(pc.match_substring_regex(strings, r"%[\s\pZ\pC]*$"))
         elif self.typed and "%" in "".join(self.texts.tolist()):
             return np.array([text.endswith("%") for text in self.texts]).take(self.codes)
-        return np.zeros(len(self._cells), dtype=np.bool_)
+        return np.broadcast_to(False, len(self._cells))
 
     @cached_property
     def decimal(self) -> str:
@@ -190,79 +202,81 @@ class Contents:
         return decimal_evidence(text.removesuffix(self.unit) for text in self.spread)
 
     @cached_property
-    def numbers(self) -> Floats:
-        """NaN for markers and for anything that is not a finite number."""
-        return self._finite_numbers(self._parsed)
-
-    @property
-    def _parsed(self) -> Array:
-        return self._parsing[0]
-
-    @property
-    def odd_mark(self) -> str:
-        """The first number that was read with the other decimal mark, if there is one."""
-        return self._parsing[1]
-
-    @cached_property
-    def _parsing(self) -> tuple[Array, str]:
+    def _reading(self) -> _Reading:
         if not self.typed:
-            return self._distinct[1], ""
-        numbers, odd = np.full(len(self.marked), np.nan), ""
-        filled, other = np.flatnonzero(~self.marked), other_mark(self.decimal)
-        # In slices, so that one stray word slows only its own.
-        for start in range(0, len(filled), _SLICE):
-            some = filled[start : start + _SLICE]
-            texts = self.texts[some]
-            if self.unit:
-                texts = np.array([text.removesuffix(self.unit) for text in texts], dtype=object)
-            values = parse_numbers(texts, self.decimal)
-            if not self.table.options.decimal:
-                # So that 12,5 is read alike whatever its neighbours, in a chunk or the whole file.
-                again = [at for at in np.flatnonzero(np.isnan(values)) if other in texts[at]]
-                values[again] = parse_numbers(texts[again], other)
-                odd = odd or next((texts[at] for at in again if not np.isnan(values[at])), "")
-            numbers[some] = values
-        return numbers, odd
+            values = self._cells.to_numpy()
+            return _Reading(self._unmarked(values), np.isinf(values))
+        if (strings := strings_of(self._cells)) is None:
+            values, strays, odd_mark = self._read(self.texts)
+            return _Reading(values.take(self.codes), strays.take(self.codes), odd_mark)
+        numbers = plain_numbers(strings, self.decimal)
+        others = ~np.isfinite(numbers)
+        codes, texts = self._texts_at(others)
+        values, strays, odd_mark = self._read(texts)
+        numbers[others], others[others] = values[codes], strays[codes]
+        return _Reading(self._unmarked(numbers), others, odd_mark)
 
-    def _finite_numbers(self, values: Array) -> Floats:
+    def _read(self, texts: Array) -> _Reading:
+        filled = np.array([text not in self.markers for text in texts], dtype=np.bool_)
+        values = np.full(len(texts), np.nan)
+        values[filled], odd_mark = self._parse(texts[filled])
+        strays = filled & np.isnan(values)
+        return _Reading(self._unmarked(values), strays, odd_mark)
+
+    def _parse(self, texts: Array) -> tuple[Floats, str]:
+        if self.unit:
+            texts = np.array([text.removesuffix(self.unit) for text in texts], dtype=object)
+        values, other = parse_numbers(texts, self.decimal), other_mark(self.decimal)
+        if self.table.options.decimal:
+            return values, ""
+        # So that 12,5 is read alike whatever its neighbours, in a chunk or the whole file.
+        again = [at for at in np.flatnonzero(np.isnan(values)) if other in texts[at]]
+        values[again] = parse_numbers(texts[again], other)
+        return values, next((texts[at] for at in again if not np.isnan(values[at])), "")
+
+    def _unmarked(self, values: Array) -> Floats:
         # By value, so that -999.0 is missing wherever -999 is.
-        wanted = np.isfinite(values) & ~np.isin(values, self._marker_numbers)
-        return np.where(wanted, values.astype(np.float64, copy=False), np.nan)
+        gaps = np.isinf(values) | np.isin(values, self._marker_numbers)
+        numbers = values.astype(np.float64, copy=not self.typed)
+        numbers[gaps] = np.nan
+        return numbers
 
     @cached_property
     def _marker_numbers(self) -> Floats:
         texts = np.array(list(self.markers.difference(MISSING_MARKERS)), dtype=object)
         return parse_numbers(texts, self.decimal if self.typed else ".")
 
-    def lighten(self) -> None:
-        """In a very large table, let go of the numbers until something asks for them again."""
-
     def row_numbers(self) -> Floats:
-        """Each row's number. A DataFrame's numbers need no search for the distinct ones."""
-        if self.typed:
-            return self.numbers.take(self.codes)
-        return self._finite_numbers(self._cells.to_numpy())
+        """NaN for markers and for anything that is not a finite number."""
+        return self._reading.numbers
 
+    @property
     def stray_rows(self) -> Bools:
-        return self.strays.take(self.codes) if self.typed else np.isinf(self._cells.to_numpy())
+        """The rows that hold neither a number nor a marker."""
+        return self._reading.strays
 
-    @cached_property
-    def strays(self) -> Bools:
-        """Which values are neither numbers nor markers."""
-        strays: Bools = ~np.isfinite(self._parsed) & ~self.marked & (self.counts > 0)
-        return strays
+    @property
+    def odd_mark(self) -> str:
+        return self._reading.odd_mark
+
+    def lighten(self, numeric: bool) -> None:
+        """Let go of numbers that are not wanted or, in a very large table, not wanted yet."""
+        if not numeric or self._cells.nbytes * len(self.table.names) > _LARGE_TABLE_BYTES:
+            for kept in ("_reading", "span"):
+                self.__dict__.pop(kept, None)
 
     @cached_property
     def stray_counts(self) -> Counter[str]:
-        return self.tally(self.strays)
+        return self.tally(self.stray_rows)
 
+    @cached_property
     def gap_counts(self) -> Counter[str]:
         """The rows of each marker, in a column that is read as numbers."""
-        return self.tally(np.isnan(self.numbers) & ~self.strays)
+        return self.tally(np.isnan(self.row_numbers()) & ~self.stray_rows)
 
     @cached_property
     def span(self) -> Span:
-        return Span(self.numbers[self.counts > 0])
+        return Span(self.row_numbers())
 
     @cached_property
     def labels(self) -> list[str]:
@@ -284,17 +298,20 @@ class Contents:
     @cached_property
     def filled(self) -> int:
         """How many rows are not marked as missing."""
-        return int(self.counts[~self.marked].sum())
+        if strings_of(self._cells) is None or "_distinct" in self.__dict__:
+            return int(self.counts[~self.marked].sum())
+        gaps = self.gap_counts.items()
+        return len(self._cells) - sum(count for text, count in gaps if text in self.markers)
 
-    def tally(self, which: Bools) -> Counter[str]:
-        """The number of rows that hold each of some values."""
+    def tally(self, rows: Bools) -> Counter[str]:
+        """How many of some rows hold each text."""
         totals: Counter[str] = Counter()
-        for value in np.flatnonzero(which & (self.counts > 0)):
-            text = self.texts[value] if self.typed else number_text(self._distinct[1][value])
-            totals["" if not self.typed and text == "nan" else text] += int(self.counts[value])
+        if rows.any():
+            codes, texts = self._texts_at(rows)
+            for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+                totals[text] += count
         return totals
 
     def first_stray(self) -> tuple[str, str]:
         """Its text, and where it is in the file."""
-        row = int(np.argmax(self.stray_rows()))
-        return self.texts[self.codes[row]], self.table.place(row)
+        return next(iter(self.stray_counts)), self.table.place(int(np.argmax(self.stray_rows)))

@@ -46,10 +46,10 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     scale = _scale(contents) if kind == "numeric" else "fraction"
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
-        missing = contents.gap_counts() + _count_strays(contents, notes)
+        missing = contents.gap_counts + _count_strays(contents, notes)
         notes += _number_notes(contents, scale)
     else:
-        missing = contents.tally(contents.marked)
+        missing = contents.tally(contents.marked[contents.codes])
         if edit.merge_case and len(contents.label_counts) <= 20_000:
             spellings = _stray_spellings(contents.label_counts, set(declared), notes)
         levels = [label for label in contents.label_counts if label not in spellings]

@@ -41,7 +41,7 @@ def _holds_numbers(contents: Contents) -> bool:
     if not contents.typed:
         return True
     some = [text.removesuffix(contents.unit) for text in contents.spread]
-    if len(some) > 50 and sum(map(is_number, some)) < len(some) / 4:
+    if sum(map(is_number, some)) < (len(some) / 4 if len(some) > 50 else 1):
         return False
     distinct, filled = contents.span.size_up_to(11), contents.filled
     strays = contents.stray_counts.total()

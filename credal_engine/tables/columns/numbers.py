@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
@@ -54,12 +53,6 @@ def _parse_dressed(text: str, decimal: str) -> float:
 
 def parse_numbers(texts: Array, decimal: str) -> Floats:
     """`parse_number` for an array of str."""
-    joined = "".join(texts.tolist())
-    if "_" not in joined and _OTHER_MARK[decimal] not in joined:
-        plain = texts if decimal == "." else [text.replace(",", ".") for text in texts]
-        with suppress(ValueError):
-            values = np.array(plain, dtype=np.float64)
-            return np.where(np.isfinite(values), values, np.nan)
     return np.array([parse_number(text, decimal) for text in texts], dtype=np.float64)
 
 
