@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.explaining.label_next import LabelQueue, label_queue
@@ -17,6 +17,7 @@ from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_save
 from credal_gui.widgets.file_kinds import EXPORTS
 from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 Role = Qt.ItemDataRole
@@ -103,18 +104,8 @@ class LabelNextDialog(QDialog):
         self._runner.progressed.connect(lambda share, _: self.progress.setValue(int(100 * share)))
         self._runner.busy_changed.connect(self._show_busy)
         self.finished.connect(self._runner.cancel)
-        self._lay_out()
-
-    def _lay_out(self) -> None:
-        line = QHBoxLayout()
-        line.addWidget(self.status, 1)
-        for widget in (self.progress, self.export, self.dismiss):
-            line.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.addWidget(plain_label(_PURPOSE, wrap=True))
-        column.addWidget(self.banner)
-        column.addWidget(self.table, 1)
-        column.addLayout(line)
+        line = hbox((self.status, 1), self.progress, self.export, self.dismiss)
+        vbox(plain_label(_PURPOSE, wrap=True), self.banner, (self.table, 1), line, on=self)
         self.resize(760, 480)
 
     def showEvent(self, event: QShowEvent) -> None:

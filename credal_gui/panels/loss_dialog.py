@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QHBoxLayout,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -34,6 +33,7 @@ from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
@@ -151,12 +151,8 @@ class LossDialog(QDialog):
         self.save_button.clicked.connect(self._ask_to_save)
         self._model.dataChanged.connect(self._validate)
         guide = "What it costs to predict a row's class when the truth is a column's class."
-        layout = QVBoxLayout(self)
-        layout.setSpacing(8)
-        layout.addWidget(plain_label(guide, "muted", wrap=True))
-        layout.addWidget(self.grid, 1)
-        layout.addWidget(self.message)
-        layout.addLayout(bottom)
+        heading = plain_label(guide, "muted", wrap=True)
+        vbox(heading, (self.grid, 1), self.message, bottom, on=self, spacing=8)
         self._fit_to_grid()
         try:
             self._model.fill(loss.matrix(self._classes) if loss else zero_one(len(classes)))

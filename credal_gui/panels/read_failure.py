@@ -1,11 +1,12 @@
 """Why a table did not open, with the overrides that may get it read."""
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton
+from PySide6.QtWidgets import QPushButton
 
 from credal_engine.tables.table import GUESS, ReadOptions
 from credal_gui.panels.data.reading import ReadingOptions
 from credal_gui.state.opening import ReadFailure
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.layout import hbox
 
 
 class ReadFailureBanner(Banner):
@@ -17,11 +18,7 @@ class ReadFailureBanner(Banner):
         self.options.changed.connect(self._choose)
         self.retry = QPushButton("Try again")
         self.retry.clicked.connect(self._try_again)
-        line = QHBoxLayout()
-        line.setContentsMargins(0, 0, 8, 8)
-        line.addWidget(self.options, 1)
-        line.addWidget(self.retry)
-        self.column.addLayout(line)
+        self.column.addLayout(hbox((self.options, 1), self.retry, margins=(0, 0, 8, 8)))
 
     def show_failure(self, failure: ReadFailure) -> None:
         self._failure, self._chosen = failure, failure.options

@@ -6,19 +6,19 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
     QPushButton,
     QScrollArea,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
 from credal_engine.samples import SAMPLES
 from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.layout import STRETCH, hbox, holder, vbox
 from credal_gui.widgets.resources import APP_ICON
 from credal_gui.widgets.text import plain_label
 
@@ -35,12 +35,8 @@ class Entry(QPushButton):
         self.setAccessibleName(title)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._column = QVBoxLayout(self)
-        self._column.setContentsMargins(16, 12, 16, 12)
-        self._column.setSpacing(4)
-        for label in (_one_line(title, "heading"), *lines):
-            self._column.addWidget(label)
-        self._column.addStretch()
+        heading = _one_line(title, "heading")
+        self._column = vbox(heading, *lines, STRETCH, on=self, margins=(16, 12, 16, 12), spacing=4)
 
     def sizeHint(self) -> QSize:
         return self._column.sizeHint()
@@ -59,28 +55,19 @@ class StartPage(QScrollArea):
         self.entries: dict[Path, Entry] = {}
         content = QWidget()
         content.setMaximumWidth(960)
-        column = QVBoxLayout(content)
-        column.setSpacing(8)
-        column.addStretch(1)
-        column.addLayout(_masthead())
-        column.addSpacing(8)
-        column.addWidget(self._drop_area())
+        column = vbox((None, 1), _masthead(), 8, self._drop_area(), on=content, spacing=8)
         if recent:
             _add_section(column, "Recent files", self._recent_entries(recent), _RECENT_SHOWN)
         _add_section(column, "Samples", self._sample_entries(), 2)
         column.addStretch(2)
-        page = QWidget()
-        QHBoxLayout(page).addWidget(content)
-        self.setWidget(page)
+        self.setWidget(holder(hbox(content)))
         self.setWidgetResizable(True)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def _drop_area(self) -> QFrame:
         area = QFrame()
         area.setProperty("role", "drop")
-        column = QVBoxLayout(area)
-        column.setContentsMargins(24, 24, 24, 24)
-        column.setSpacing(8)
+        column = vbox(on=area, margins=24, spacing=8)
         kinds = (
             "CSV, TSV, text, Excel or ARFF, with one row for each case. Or a project or a model."
         )
@@ -135,7 +122,7 @@ def _masthead() -> QGridLayout:
     return grid
 
 
-def _add_section(column: QVBoxLayout, title: str, entries: list[Entry], across: int) -> None:
+def _add_section(column: QBoxLayout, title: str, entries: list[Entry], across: int) -> None:
     grid = QGridLayout()
     for place in range(across):
         grid.setColumnStretch(place, 1)

@@ -1,9 +1,10 @@
 """A message in place, with at most one thing to do about it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
 
 from credal_gui.widgets.icons import icon
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label
 
 
@@ -24,12 +25,7 @@ class Banner(QFrame):
             self.button.setIcon(icon("mdi6.close"))
             self.button.setToolTip("Dismiss")
             self.button.clicked.connect(self.hide)
-        line = QHBoxLayout()
-        line.addWidget(self.label, 1)
-        line.addWidget(self.button)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(12, 4, 4, 4)
-        self.column.addLayout(line)
+        self.column = vbox(hbox((self.label, 1), self.button), on=self, margins=(12, 4, 4, 4))
         self.hide()
 
     def say(self, message: str) -> None:

@@ -1,13 +1,12 @@
 """The rounded frame that sets a view off from the window."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame
+
+from credal_gui.widgets.layout import Item, vbox
 
 
-def card(*widgets: QWidget, margin: int = 5) -> QFrame:
+def card(*items: Item, margin: int | None = 5, spacing: int = -1) -> QFrame:
     frame = QFrame()
     frame.setProperty("role", "card")
-    column = QVBoxLayout(frame)
-    column.setContentsMargins(margin, margin, margin, margin)
-    for widget in widgets:
-        column.addWidget(widget)
+    vbox(*items, on=frame, margins=margin, spacing=spacing)
     return frame

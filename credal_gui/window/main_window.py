@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
 from credal_gui.panels.start import StartPage
 from credal_gui.state.activity import Activity
@@ -18,6 +18,7 @@ from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open
 from credal_gui.widgets.file_kinds import ANY, MODELS, PROJECTS, TABLES
+from credal_gui.widgets.layout import holder, vbox
 from credal_gui.widgets.resources import APP_ICON
 from credal_gui.widgets.theme import theme
 from credal_gui.window.commands import Commands
@@ -41,13 +42,8 @@ class MainWindow(QMainWindow):
         self.error, self.start = Banner("error"), StartPage(self.preferences.recent)
         self.status = StatusBar(self.activity)
         self.setStatusBar(self.status)
-        centre = QWidget()
-        self._column = QVBoxLayout(centre)
-        self._column.setContentsMargins(8, 8, 8, 0)
-        self._column.setSpacing(8)
-        self._column.addWidget(self.error)
-        self._column.addWidget(self.start, 1)
-        self.setCentralWidget(centre)
+        self._column = vbox(self.error, (self.start, 1), margins=(8, 8, 8, 0), spacing=8)
+        self.setCentralWidget(holder(self._column))
         self.setWindowTitle(NAME)
         self.setWindowIcon(QIcon(str(APP_ICON)))
         self.setAcceptDrops(True)

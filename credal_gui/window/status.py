@@ -1,10 +1,11 @@
 """The status bar: what is shown, what is being done, and a way to stop it."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
 
 from credal_gui.state.activity import Activity
 from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.layout import hbox, holder
 from credal_gui.widgets.text import plain_label
 
 _QUIET_MILLISECONDS = 200
@@ -24,7 +25,7 @@ class StatusBar(QStatusBar):
         self.cancel.setText("Cancel")
         self.cancel.setToolTip("Stop this work (Ctrl+.)")
         self.cancel.clicked.connect(activity.cancel)
-        self._work = QWidget()
+        self._work = holder(hbox(self.phrase, self.progress, self.cancel, margins=0))
         self._lay_out()
         # Work that ends at once should not make the bar flicker.
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
@@ -44,10 +45,6 @@ class StatusBar(QStatusBar):
         self._fading.start()
 
     def _lay_out(self) -> None:
-        line = QHBoxLayout(self._work)
-        line.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.phrase, self.progress, self.cancel):
-            line.addWidget(widget)
         self.setContentsMargins(8, 0, 8, 0)
         self.description.setFixedHeight(self._work.sizeHint().height())
         self.addWidget(self.description, 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSplitter, QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
@@ -17,6 +17,7 @@ from credal_gui.panels.predictions.panel import PredictionsPanel
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.projects import Arrangement
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.layout import vbox
 from credal_gui.window.preferences import Preferences
 
 _Panel = TypeVar("_Panel", bound=QWidget)
@@ -87,13 +88,8 @@ class Workspace(QWidget):
 
     def _lay_out(self) -> None:
         """From the outside in, since each new parent restyles all that it takes in."""
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(8)
-        column.addWidget(self._splitter, 1)
-        # Below the tabs, so that it does not push what the user is editing from under the pointer.
-        column.addWidget(self.stale)
-        column.addWidget(self.caution)
+        # The banner is below the tabs, so that it does not move what the user is editing.
+        vbox((self._splitter, 1), self.stale, self.caution, on=self, margins=0, spacing=8)
         self._splitter.addWidget(self.form)
         self._splitter.addWidget(self.tabs)
         self._splitter.setStretchFactor(1, 1)

@@ -1,7 +1,7 @@
 """What a forest is made of: its trees, the features that they ask about, and one row's votes."""
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.families.forest.model import ForestModel
 from credal_engine.models.members import MemberBeliefs, count_votes
@@ -12,6 +12,7 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.families.share_card import ShareCard
 from credal_gui.plots.bar_chart import Bar
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label
 
 
@@ -28,13 +29,8 @@ class ForestView(QWidget):
         self.votes = ShareCard(
             "Votes", "How many trees find each class the most probable. A tie splits the vote."
         )
-        cards = QHBoxLayout()
-        cards.addWidget(self.features, 3)
-        cards.addWidget(self.votes, 2)
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        column.addWidget(self.heading)
-        column.addLayout(cards, 1)
+        cards = hbox((self.features, 3), (self.votes, 2))
+        vbox(self.heading, (cards, 1), on=self, spacing=10)
 
     def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
         if self._shown == (fold, place):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.families.neural.diagnostics import CHECKED_ROWS, Finding
@@ -16,6 +16,7 @@ from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.settings.values import Settings
 from credal_gui.plots.chart import Chart, Span, round_ticks
 from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, set_role, tooltip
 from credal_gui.widgets.theme import class_color, theme
 
@@ -87,13 +88,7 @@ class FindingCard(QFrame):
         self.verdict = plain_label()
         self.meaning = plain_label(role="muted", wrap=True)
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
-        line = QHBoxLayout()
-        line.addWidget(self.figure)
-        line.addWidget(self.verdict, 1)
-        column = QVBoxLayout(self)
-        column.addWidget(self.name)
-        column.addLayout(line)
-        column.addWidget(self.meaning, 1)
+        vbox(self.name, hbox(self.figure, (self.verdict, 1)), (self.meaning, 1), on=self)
 
     def show_finding(self, finding: Finding) -> None:
         self.name.setText(finding.name)
@@ -119,20 +114,13 @@ class NeuralView(QWidget):
         self.cards = (FindingCard(), FindingCard(), FindingCard())
         self.verdict = plain_label(wrap=True)
         self.plot = TracePlot()
-        cards = QHBoxLayout()
-        for each in self.cards:
-            cards.addWidget(each, 1)
+        cards = hbox(*((each, 1) for each in self.cards))
         reading = (
             "Settled chains look like the same noise around the same dashed average. "
             "A slow drift, or a chain that sits apart, calls for more draws."
         )
-        column = QVBoxLayout(self)
-        column.setSpacing(10)
-        column.addWidget(self.heading)
-        column.addLayout(cards)
-        column.addWidget(self.verdict)
-        column.addWidget(card(self.plot), 1)
-        column.addWidget(plain_label(reading, "muted", wrap=True))
+        advice = plain_label(reading, "muted", wrap=True)
+        vbox(self.heading, cards, self.verdict, (card(self.plot), 1), advice, on=self, spacing=10)
 
     def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
         """With no row selected, the plot shows the model's first."""

@@ -1,8 +1,9 @@
 """A bar chart on a card, with a title and a line on how to read it."""
 
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from credal_gui.plots.bar_chart import BarChart
+from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.text import plain_label
 
 
@@ -13,7 +14,4 @@ class ShareCard(QFrame):
         self.title = plain_label(title, "heading")
         self.plot = BarChart(title)
         self.plot.setMinimumSize(200, 180)
-        column = QVBoxLayout(self)
-        column.addWidget(self.title)
-        column.addWidget(plain_label(meaning, "muted", wrap=True))
-        column.addWidget(self.plot, 1)
+        vbox(self.title, plain_label(meaning, "muted", wrap=True), (self.plot, 1), on=self)

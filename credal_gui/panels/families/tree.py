@@ -4,7 +4,7 @@ from itertools import islice
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QToolBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QToolBar, QWidget
 
 from credal_engine.families.tree.model import TreeBeliefs, TreeModel
 from credal_engine.families.tree.nodes import LEAF
@@ -18,6 +18,7 @@ from credal_gui.plots.saving import offer_saving
 from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.icons import icon
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 from credal_gui.widgets.viewport import ZOOM_STEP
 
@@ -39,13 +40,8 @@ class TreeView(QWidget):
         self.rule.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.commands: dict[str, QAction] = {}
         self.toolbar = self._toolbar()
-        top = QHBoxLayout()
-        top.addWidget(self.toolbar)
-        top.addWidget(self.summary, 1)
-        layout = QVBoxLayout(self)
-        layout.addLayout(top)
-        layout.addWidget(card(self.canvas, margin=2), 1)
-        layout.addWidget(self.rule)
+        top = hbox(self.toolbar, (self.summary, 1))
+        vbox(top, (card(self.canvas, margin=2), 1), self.rule, on=self)
 
     def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
         beliefs = fold.beliefs

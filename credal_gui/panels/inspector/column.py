@@ -1,9 +1,10 @@
 """A scrolling column of sections."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from credal_gui.panels.inspector.section import Section, Subject
+from credal_gui.widgets.layout import hbox, holder, vbox
 
 Bands = tuple[tuple[tuple[type[Section], ...], int], ...]
 """Each band's sections side by side, and its share of any spare height."""
@@ -15,9 +16,7 @@ class Scroller(QScrollArea):
     def __init__(self) -> None:
         super().__init__()
         page = QWidget()
-        self.column = QVBoxLayout(page)
-        self.column.setContentsMargins(12, 4, 12, 2)
-        self.column.setSpacing(4)
+        self.column = vbox(on=page, margins=(12, 4, 12, 2), spacing=4)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setWidgetResizable(True)
         self.setWidget(page)
@@ -35,12 +34,9 @@ class SectionColumn(Scroller):
         self.column.addStretch()
 
     def _band(self, sections: list[Section]) -> QWidget:
-        band = QWidget()
-        line = QHBoxLayout(band)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.setSpacing(12)
+        first, *others = sections
+        band = holder(hbox((first, 3), *((each, 2) for each in others), margins=0, spacing=12))
         for section in sections:
-            line.addWidget(section, 2 if section is not sections[0] else 3)
             section.pair_picked.connect(self.pair_picked)
             section.caution_dragged.connect(self.caution_dragged)
         self._bands.append((band, sections))

@@ -1,10 +1,11 @@
 """The choice of two classes to compare."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.widgets.elided import ElidedComboBox
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 
@@ -20,12 +21,8 @@ class PairChoice(QWidget):
             box.setAccessibleName(name)
             box.setToolTip(tooltip("The ratio is the first class's probability over the second's."))
             box.activated.connect(self._pick)
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.setSpacing(8)
-        line.addWidget(self.first, 1)
-        line.addWidget(plain_label(link, "muted"))
-        line.addWidget(self.second, 1)
+        between = plain_label(link, "muted")
+        hbox((self.first, 1), between, (self.second, 1), on=self, margins=0, spacing=8)
 
     def show_pair(self, subject: Subject) -> None:
         assert subject.pair is not None

@@ -1,7 +1,7 @@
 """The inspector's pages, and the target and pair of classes that they share."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QTabBar, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabBar, QToolButton, QWidget
 
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.prediction.forecast import Forecast
@@ -18,6 +18,8 @@ from credal_gui.panels.inspector.targets import TargetsPage
 from credal_gui.panels.inspector.tree_rule import TreeRuleSection
 from credal_gui.panels.inspector.what_if import WhatIfPage
 from credal_gui.panels.inspector.why import WhyPage
+from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import hbox, holder, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _BANDS: Bands = (
@@ -58,17 +60,8 @@ class InspectorPanel(QWidget):
         self.tabs, self.back = QTabBar(), QToolButton()
         self._header = self._make_header()
         self._views = (*self._pages, self.targets, self._hint)
-        card = QFrame()
-        card.setProperty("role", "card")
-        inside = QVBoxLayout(card)
-        inside.setContentsMargins(1, 1, 1, 1)
-        inside.setSpacing(0)
-        inside.addWidget(self._header)
-        for view in self._views:
-            inside.addWidget(view, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(card)
+        views = ((view, 1) for view in self._views)
+        vbox(card(self._header, *views, margin=1, spacing=0), on=self, margins=0)
         self.setMinimumWidth(360)
         self.clear()
 
@@ -82,12 +75,7 @@ class InspectorPanel(QWidget):
         self.back.setText("‹ All targets")
         self.back.setToolTip("Back to all of this row's targets")
         self.back.clicked.connect(self._close_target)
-        header = QWidget()
-        line = QHBoxLayout(header)
-        line.setContentsMargins(4, 0, 6, 0)
-        line.addWidget(self.tabs, 1)
-        line.addWidget(self.back)
-        return header
+        return holder(hbox((self.tabs, 1), self.back, margins=(4, 0, 6, 0)))
 
     def show_row(self, forecast: Forecast, row: int, settings: Settings) -> None:
         self._several = None

@@ -1,6 +1,6 @@
 """The profile-likelihood curve, and the choice of its two classes."""
 
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout
+from PySide6.QtWidgets import QCheckBox
 
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.prediction.fold import FoldBeliefs
@@ -8,6 +8,7 @@ from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot
 from credal_gui.plots.ratio_axis import LN10, ratio_text
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _MEANING = (
@@ -33,13 +34,9 @@ class ProfileSection(Section):
             tooltip("A Monte Carlo check: 2,000 random networks. None should lie above the curve.")
         )
         self.samples.toggled.connect(self._draw_samples)
-        choices = QHBoxLayout()
-        choices.setSpacing(8)
-        choices.addWidget(self.choice, 1)
-        choices.addWidget(self.samples)
         self.plot = ProfilePlot()
         self.plot.alpha_dragged.connect(self.caution_dragged)
-        self.body.addLayout(choices)
+        self.body.addLayout(hbox((self.choice, 1), self.samples, spacing=8))
         self.body.addWidget(self.plot, 1)
 
     def applies(self, subject: Subject) -> bool:

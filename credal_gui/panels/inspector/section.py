@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.explaining.explanation import Explanation
 from credal_gui.plots.intervals import ClassRange
+from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 LEADING = 5
@@ -57,9 +58,7 @@ class Section(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = QVBoxLayout(self)
-        self.body.setContentsMargins(0, 0, 0, 0)
-        self.body.setSpacing(2)
+        self.body = vbox(on=self, margins=0, spacing=2)
 
     def applies(self, subject: Subject) -> bool:
         """A section that has nothing to say is hidden."""
@@ -75,10 +74,4 @@ class Section(QWidget):
     def add_title(self, text: str, meaning: str, *beside: QWidget) -> None:
         title = plain_label(text, "heading")
         title.setToolTip(tooltip(meaning))
-        line = QHBoxLayout()
-        line.setSpacing(8)
-        line.addWidget(title)
-        line.addStretch()
-        for widget in beside:
-            line.addWidget(widget)
-        self.body.addLayout(line)
+        self.body.addLayout(hbox(title, STRETCH, *beside, spacing=8))

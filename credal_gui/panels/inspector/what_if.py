@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSplitter, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
 
 from credal_engine.explaining.cases import alike, gaps_of
 from credal_engine.explaining.explanation import Explanation
@@ -14,6 +14,7 @@ from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.layout import hbox, holder, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _REST_MILLISECONDS = 120
@@ -52,25 +53,16 @@ class WhatIfPage(QWidget):
         self._lay_out()
 
     def _lay_out(self) -> None:
-        line = QHBoxLayout()
-        for widget, stretch in ((self.mark, 1), (self.hint, 1), (self.new, 0), (self.reset, 0)):
-            line.addWidget(widget, stretch)
-        top = QWidget()
-        column = QVBoxLayout(top)
-        column.setContentsMargins(12, 2, 6, 0)
-        column.setSpacing(2)
-        column.addLayout(line)
-        column.addWidget(self.table, 1)
-        for label in (self.problem, self.advice):
+        line = hbox((self.mark, 1), (self.hint, 1), self.new, self.reset)
+        labels = (self.problem, self.advice)
+        for label in labels:
             label.setMinimumWidth(1)
-            column.addWidget(label)
+        top = holder(vbox(line, (self.table, 1), *labels, margins=(12, 2, 6, 0), spacing=2))
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(top)
         splitter.addWidget(self.outcome)
         splitter.setSizes([205, 325])
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.addWidget(splitter)
+        vbox(splitter, on=self, margins=0)
 
     def present(self, subject: Subject) -> None:
         old, new = self._subject.explanation if self._subject else None, subject.explanation

@@ -3,15 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import (
-    QFrame,
-    QHBoxLayout,
-    QPushButton,
-    QScrollArea,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QWidget
 
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.joint import Marginal
@@ -21,7 +13,9 @@ from credal_engine.tables.rows import Rows
 from credal_gui.panels.families.views import VIEWS, FamilyView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.results import Results
+from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedComboBox
+from credal_gui.widgets.layout import STRETCH, hbox, holder, vbox
 from credal_gui.widgets.text import plain_label
 
 _DEPENDENT = (
@@ -42,7 +36,8 @@ class FamilyTab(QWidget):
         self.target.setAccessibleName("Target")
         self.target.setFixedWidth(220)
         self.target.activated.connect(lambda: self.follow(self._row))
-        self._choice = QWidget()
+        caption = plain_label("The model for", "muted")
+        self._choice = holder(hbox(caption, self.target, STRETCH, margins=(9, 0, 0, 0)))
         self.notice = plain_label(role="muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.train = QPushButton("Train")
@@ -51,7 +46,10 @@ class FamilyTab(QWidget):
         self._pages = QStackedWidget()
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._lay_out()
+        button = hbox(STRETCH, self.train, STRETCH)
+        self._pages.addWidget(card(STRETCH, self.notice, button, STRETCH, margin=None, spacing=12))
+        self._pages.addWidget(self._scroller)
+        vbox(self._choice, (self._pages, 1), on=self, margins=0)
 
     @property
     def family(self) -> FamilyView | None:
@@ -70,27 +68,6 @@ class FamilyTab(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self.follow(self._row)
-
-    def _lay_out(self) -> None:
-        line = QHBoxLayout(self._choice)
-        line.setContentsMargins(9, 0, 0, 0)
-        line.addWidget(plain_label("The model for", "muted"))
-        line.addWidget(self.target)
-        line.addStretch()
-        card = QFrame()
-        card.setProperty("role", "card")
-        inside = QVBoxLayout(card)
-        inside.setSpacing(12)
-        inside.addStretch()
-        inside.addWidget(self.notice)
-        inside.addWidget(self.train, alignment=Qt.AlignmentFlag.AlignHCenter)
-        inside.addStretch()
-        self._pages.addWidget(card)
-        self._pages.addWidget(self._scroller)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self._choice)
-        column.addWidget(self._pages, 1)
 
     def _show(self, family: FamilyView) -> None:
         analysis, results = self._analysis, self._analysis.results

@@ -1,7 +1,7 @@
 """The target, and every setting in force."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
 
 from credal_engine.settings.catalog import CATALOG, MODEL
 from credal_engine.settings.values import Settings
@@ -10,6 +10,7 @@ from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.planning import cost_note
 from credal_gui.widgets.icons import icon
+from credal_gui.widgets.layout import STRETCH, holder, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _TARGET_HELP = "The column that holds the class to predict."
@@ -45,27 +46,18 @@ class ModelForm(QFrame):
         analysis.changed.connect(self._refresh)
 
     def _lay_out(self) -> None:
-        content = QWidget()
-        column = QVBoxLayout(content)
-        column.setContentsMargins(12, 8, 12, 8)
-        column.setSpacing(12)
-        # Or new fields would squeeze the others flat until the scroll area catches up.
-        column.setSizeConstraint(QVBoxLayout.SizeConstraint.SetMinimumSize)
-        column.addWidget(_field("Target", _TARGET_HELP, self.targets))
         basic = [field for name, field in self._fields.items() if not CATALOG[name].advanced]
         advanced = [field for name, field in self._fields.items() if CATALOG[name].advanced]
-        for widget in (*basic, self.more, *advanced):
-            column.addWidget(widget)
-        column.addStretch()
-        column.addWidget(self.absent)
+        fields = (_field("Target", _TARGET_HELP, self.targets), *basic, self.more, *advanced)
+        column = vbox(*fields, STRETCH, self.absent, margins=(12, 8, 12, 8), spacing=12)
+        # Or new fields would squeeze the others flat until the scroll area catches up.
+        column.setSizeConstraint(column.SizeConstraint.SetMinimumSize)
         self.scroller = QScrollArea()
-        self.scroller.setWidget(content)
+        self.scroller.setWidget(holder(column))
         self.scroller.setWidgetResizable(True)
         self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        frame = QVBoxLayout(self)
-        frame.setContentsMargins(0, 4, 0, 4)
-        frame.addWidget(self.scroller)
+        vbox(self.scroller, on=self, margins=(0, 4, 0, 4))
 
     def _refresh(self) -> None:
         analysis = self._analysis
@@ -119,12 +111,7 @@ def _more_button() -> QToolButton:
 
 
 def _field(title: str, explanation: str, editor: QWidget, *below: QWidget) -> QWidget:
-    field = QWidget()
+    field = holder(vbox(plain_label(title, "heading"), editor, *below, margins=0, spacing=4))
     field.setToolTip(tooltip(explanation))
     editor.setAccessibleName(title)
-    column = QVBoxLayout(field)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(4)
-    for widget in (plain_label(title, "heading"), editor, *below):
-        column.addWidget(widget)
     return field

@@ -3,13 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
     QMenu,
     QToolButton,
-    QVBoxLayout,
     QWidget,
     QWidgetAction,
 )
@@ -18,6 +16,7 @@ from credal_engine.tables.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.icons import icon
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
@@ -38,16 +37,10 @@ class TargetPicker(QWidget):
         self.several = self._several_button()
         self.facts = plain_label(role="muted", wrap=True)
         self.problem = plain_label(role="error", wrap=True)
-        line = QHBoxLayout()
-        line.addWidget(self.combo, 1)
-        line.addWidget(self.several)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addLayout(line)
+        line = hbox((self.combo, 1), self.several)
+        vbox(line, self.facts, self.problem, on=self, margins=0, spacing=4)
         for label in (self.facts, self.problem):
             label.setMinimumWidth(1)
-            column.addWidget(label)
         self.setFocusProxy(self.combo)
         analysis.changed.connect(self._refresh)
         analysis.data.settled.connect(self._show)
@@ -125,10 +118,8 @@ class TickList(QWidget):
         space.activated.connect(lambda: self._turn(self.columns.currentItem()))
         self.refusal = plain_label(role="error", wrap=True)
         self.setFixedSize(320, 380)
-        column = QVBoxLayout(self)
         title = plain_label("Tick the columns to predict", "heading")
-        for widget in (title, self.search, self.columns, self.refusal):
-            column.addWidget(widget)
+        vbox(title, self.search, self.columns, self.refusal, on=self)
 
     def start(self) -> None:
         dataset = self._analysis.dataset

@@ -2,15 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFrame,
-    QHBoxLayout,
-    QHeaderView,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QStackedWidget, QWidget
 
 from credal_engine.families.network.network_data import NetworkData
 from credal_engine.families.network.node_table import NodeTable, count_node
@@ -21,6 +13,7 @@ from credal_gui.panels.network.overview import Overview
 from credal_gui.panels.network.table_model import NodeTableModel
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.grid import Grid
+from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
@@ -44,14 +37,7 @@ class Details(QFrame):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
         self._pages.addWidget(self.node_page)
-        top = QHBoxLayout()
-        top.addWidget(self.chooser, 1)
-        top.addWidget(self.badge)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
-        column.setSpacing(8)
-        column.addLayout(top)
-        column.addWidget(self._pages)
+        vbox(hbox((self.chooser, 1), self.badge), self._pages, on=self, margins=8, spacing=8)
         self._style_badge()
         theme.changed.connect(self._style_badge)
 
@@ -106,14 +92,8 @@ class NodePage(QWidget):
         self.runner.failed.connect(self._fail)
         self._family: tuple[NetworkData, str, tuple[str, ...]] | None = None
         self._settings = Settings()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        for label in (self.factor, self.role, self.warning):
-            column.addWidget(label)
-        column.addWidget(self.grid, 1)
-        column.addWidget(self.kind)
-        column.addStretch()
+        labels = (self.factor, self.role, self.warning)
+        vbox(*labels, (self.grid, 1), self.kind, STRETCH, on=self, margins=0, spacing=4)
         for label in (self.factor, self.warning):
             label.setMinimumWidth(1)
 

@@ -2,12 +2,13 @@
 
 import html
 
-from PySide6.QtWidgets import QFrame, QTextBrowser, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.drawing import Drawing
+from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.text import plain_label, tooltip
 from credal_gui.widgets.theme import theme
 
@@ -30,16 +31,8 @@ class Overview(QWidget):
         self.formula.document().setDocumentMargin(0)
         self.legend = plain_label(role="muted", wrap=True)
         self.legend.setToolTip(tooltip(wording.BLANKET))
-        column = QVBoxLayout(self)
-        column.setContentsMargins(4, 0, 4, 0)
-        column.setSpacing(4)
-        column.addWidget(self.size_label)
-        column.addWidget(self.origin)
-        column.addSpacing(8)
-        column.addWidget(heading)
-        column.addWidget(self.formula, 1)
-        column.addSpacing(4)
-        column.addWidget(self.legend)
+        items = (self.size_label, self.origin, 8, heading, (self.formula, 1), 4, self.legend)
+        vbox(*items, on=self, margins=(4, 0, 4, 0), spacing=4)
         theme.changed.connect(self._write_formula)
 
     def show_overview(self, drawing: Drawing, settings: Settings) -> None:

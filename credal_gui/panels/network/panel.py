@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.families.network.network_data import graph_settings
@@ -28,6 +28,7 @@ from credal_gui.panels.network.status import StatusLine
 from credal_gui.panels.network.study import Question, Study, make_study
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import holder, vbox
 from credal_gui.widgets.text import plain_label
 
 MOST_NODES = 600
@@ -122,14 +123,7 @@ class NetworkPanel(QWidget):
         splitter.setCollapsible(0, False)
         splitter.setStretchFactor(0, 1)
         splitter.setSizes([1, _DETAILS_WIDTH])
-        page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.commands)
-        column.addWidget(splitter, 1)
-        column.addWidget(self.status)
-        return page
+        return holder(vbox(self.commands, (splitter, 1), self.status, margins=0, spacing=4))
 
     def _refresh(self) -> None:
         dataset, settings = self._dataset, self.document.settings

@@ -1,9 +1,10 @@
 """The line under the canvas: a hint or a message, and the progress of any work."""
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, set_role, tooltip
 
 _QUIET_MILLISECONDS = 200
@@ -21,11 +22,7 @@ class StatusLine(QWidget):
         self.progress.setFixedWidth(120)
         self.cancel = QPushButton("Cancel")
         self.cancel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(4, 0, 0, 0)
-        row.addWidget(self.label, 1)
-        row.addWidget(self.progress)
-        row.addWidget(self.cancel)
+        hbox((self.label, 1), self.progress, self.cancel, on=self, margins=(4, 0, 0, 0))
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._delay.timeout.connect(self._show_work)
         for runner in runners:
