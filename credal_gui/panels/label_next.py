@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDialog, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.explaining.label_next import LabelQueue, label_queue
@@ -14,6 +14,7 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.file_dialog import ask_to_save
 from credal_gui.widgets.file_kinds import EXPORTS
 from credal_gui.widgets.grid import ROOT, Grid, Index
@@ -94,11 +95,9 @@ class LabelNextDialog(QDialog):
         self.status = plain_label(role="muted", wrap=True)
         self.progress = QProgressBar(textVisible=False)
         self.progress.setMaximumWidth(160)
-        self.export = QPushButton("Export…", autoDefault=False)
+        self.export = push_button("Export…", self._ask_where)
         self.export.setEnabled(False)
-        self.export.clicked.connect(self._ask_where)
-        self.dismiss = QPushButton("Close", autoDefault=False)
-        self.dismiss.clicked.connect(self.reject)
+        self.dismiss = push_button("Close", self.reject)
         self._runner = TaskRunner(self)
         self._runner.failed.connect(self._fail)
         self._runner.progressed.connect(lambda share, _: self.progress.setValue(int(100 * share)))

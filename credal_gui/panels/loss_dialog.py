@@ -10,14 +10,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import (
-    QApplication,
-    QDialog,
-    QDialogButtonBox,
-    QHBoxLayout,
-    QPushButton,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
@@ -31,9 +24,10 @@ from credal_engine.tables.columns.numbers import (
 )
 from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
+from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.grid import ROOT, Grid, Index
-from credal_gui.widgets.layout import vbox
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
@@ -138,20 +132,20 @@ class LossDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.ok_button = buttons.button(choices.Ok)
         self.ok_button.setProperty("role", "primary")
-        bottom = QHBoxLayout()
-        self.reset_button = _button(bottom, "Reset to 0/1", "Every error costs 1.")
-        self.paste_button = _button(bottom, "Paste", "Cells from a spreadsheet, labelled or not.")
-        self.load_button = _button(bottom, "Load…", "A table with the classes along both edges.")
-        self.save_button = _button(bottom, "Save…", "As a CSV file labelled by class.")
-        bottom.addSpacing(16)
-        bottom.addWidget(buttons, 1)
-        self.reset_button.clicked.connect(self._reset)
-        self.paste_button.clicked.connect(self._paste)
-        self.load_button.clicked.connect(self._ask_to_load)
-        self.save_button.clicked.connect(self._ask_to_save)
+        self.reset_button = push_button("Reset to 0/1", self._reset, "Every error costs 1.")
+        self.paste_button = push_button(
+            "Paste", self._paste, "Cells from a spreadsheet, labelled or not."
+        )
+        self.load_button = push_button(
+            "Load…", self._ask_to_load, "A table with the classes along both edges."
+        )
+        self.save_button = push_button(
+            "Save…", self._ask_to_save, "As a CSV file labelled by class."
+        )
+        tools = (self.reset_button, self.paste_button, self.load_button, self.save_button)
         self._model.dataChanged.connect(self._validate)
         guide = "What it costs to predict a row's class when the truth is a column's class."
-        heading = plain_label(guide, "muted", wrap=True)
+        heading, bottom = plain_label(guide, "muted", wrap=True), hbox(*tools, 16, (buttons, 1))
         vbox(heading, (self.grid, 1), self.message, bottom, on=self, spacing=8)
         self._fit_to_grid()
         try:
@@ -238,11 +232,3 @@ class LossDialog(QDialog):
             self._complain("")
         except InputError as error:
             self._complain(str(error))
-
-
-def _button(line: QHBoxLayout, text: str, meaning: str) -> QPushButton:
-    button = QPushButton(text)
-    button.setAutoDefault(False)
-    button.setToolTip(tooltip(meaning))
-    line.addWidget(button)
-    return button

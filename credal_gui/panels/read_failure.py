@@ -1,11 +1,10 @@
 """Why a table did not open, with the overrides that may get it read."""
 
-from PySide6.QtWidgets import QPushButton
-
 from credal_engine.tables.table import GUESS, ReadOptions
 from credal_gui.panels.data.reading import ReadingOptions
 from credal_gui.state.opening import ReadFailure
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.layout import hbox
 
 
@@ -16,8 +15,7 @@ class ReadFailureBanner(Banner):
         self._chosen = GUESS
         self.options = ReadingOptions()
         self.options.changed.connect(self._choose)
-        self.retry = QPushButton("Try again")
-        self.retry.clicked.connect(self._try_again)
+        self.retry = push_button("Try again", self._try_again)
         self.column.addLayout(hbox((self.options, 1), self.retry, margins=(0, 0, 8, 8)))
 
     def show_failure(self, failure: ReadFailure) -> None:

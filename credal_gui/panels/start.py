@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.samples import SAMPLES
+from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.layout import STRETCH, hbox, holder, vbox
 from credal_gui.widgets.resources import APP_ICON
@@ -35,7 +36,7 @@ class Entry(QPushButton):
         self.setAccessibleName(title)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        heading = _one_line(title, "heading")
+        heading = ElidedLabel("heading", title)
         self._column = vbox(heading, *lines, STRETCH, on=self, margins=(16, 12, 16, 12), spacing=4)
 
     def sizeHint(self) -> QSize:
@@ -49,9 +50,7 @@ class StartPage(QScrollArea):
 
     def __init__(self, recent: Sequence[Path]) -> None:
         super().__init__()
-        self.browse = QPushButton("Open a file…")
-        self.browse.setProperty("role", "primary")
-        self.browse.clicked.connect(self.browse_requested)
+        self.browse = push_button("Open a file…", self.browse_requested.emit, role="primary")
         self.entries: dict[Path, Entry] = {}
         content = QWidget()
         content.setMaximumWidth(960)
@@ -78,7 +77,7 @@ class StartPage(QScrollArea):
 
     def _recent_entries(self, recent: Sequence[Path]) -> list[Entry]:
         return [
-            self._entry(path, (), path.name, _one_line(str(path.parent), "muted"))
+            self._entry(path, (), path.name, ElidedLabel("muted", str(path.parent)))
             for path in recent[:_RECENT_SHOWN]
         ]
 
@@ -100,12 +99,6 @@ class StartPage(QScrollArea):
         entry = self.entries[path] = Entry(title, *lines)
         entry.clicked.connect(lambda: self.file_chosen.emit(path, targets))
         return entry
-
-
-def _one_line(text: str, role: str) -> QLabel:
-    label = ElidedLabel(role)
-    label.setText(text)
-    return label
 
 
 def _masthead() -> QGridLayout:

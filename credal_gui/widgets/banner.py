@@ -1,9 +1,9 @@
 """A message in place, with at most one thing to do about it."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame
 
-from credal_gui.widgets.icons import icon
+from credal_gui.widgets.buttons import push_button, tool_button
 from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label
 
@@ -16,15 +16,12 @@ class Banner(QFrame):
     def __init__(self, role: str, action: str = "") -> None:
         super().__init__()
         self.setProperty("role", role)
-        self.label = plain_label(role=role, wrap=True)
-        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.button = QPushButton(action) if action else QToolButton()
-        if action:
-            self.button.clicked.connect(self.acted)
-        else:
-            self.button.setIcon(icon("mdi6.close"))
-            self.button.setToolTip("Dismiss")
-            self.button.clicked.connect(self.hide)
+        self.label = plain_label(role=role, wrap=True, selectable=True)
+        self.button = (
+            push_button(action, self.acted.emit)
+            if action
+            else tool_button("", self.hide, "Dismiss", "mdi6.close")
+        )
         self.column = vbox(hbox((self.label, 1), self.button), on=self, margins=(12, 4, 4, 4))
         self.hide()
 

@@ -17,11 +17,12 @@ from credal_gui.widgets.text import tooltip
 class ElidedLabel(QLabel):
     """Shortens plain text that does not fit, and has all of it as its tooltip."""
 
-    def __init__(self, role: str = "") -> None:
+    def __init__(self, role: str = "", text: str = "") -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setText(text)
 
     def setText(self, text: str) -> None:
         super().setText(" ".join(text.split()))

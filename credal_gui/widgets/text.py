@@ -6,13 +6,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
 
-def plain_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+def plain_label(
+    text: str = "", role: str = "", wrap: bool = False, tip: str = "", selectable: bool = False
+) -> QLabel:
     """`role` picks a style: "heading", "muted", "warning" or "error"."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
     label.setWordWrap(wrap)
     label.setProperty("role", role)
+    label.setToolTip(tooltip(tip))
+    if selectable:
+        label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     return label
 
 

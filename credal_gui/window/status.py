@@ -1,9 +1,10 @@
 """The status bar: what is shown, what is being done, and a way to stop it."""
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton
+from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from credal_gui.state.activity import Activity
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.layout import hbox, holder
 from credal_gui.widgets.text import plain_label
@@ -21,10 +22,7 @@ class StatusBar(QStatusBar):
         self.note, self.phrase = plain_label(), plain_label()
         self.progress = QProgressBar(textVisible=False)
         self.progress.setFixedWidth(160)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
-        self.cancel.setToolTip("Stop this work (Ctrl+.)")
-        self.cancel.clicked.connect(activity.cancel)
+        self.cancel = tool_button("Cancel", activity.cancel, "Stop this work (Ctrl+.)")
         self._work = holder(hbox(self.phrase, self.progress, self.cancel, margins=0))
         self._lay_out()
         # Work that ends at once should not make the bar flicker.

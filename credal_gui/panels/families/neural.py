@@ -103,13 +103,12 @@ class NeuralView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._shown: tuple[FoldBeliefs, int | None] | None = None
-        self.heading = plain_label(role="heading", wrap=True)
-        self.heading.setToolTip(
-            tooltip(
-                "Many settings of the weights fit the training rows. A sampler (NUTS) draws "
-                "networks in proportion to how plausible they are, in separate runs called "
-                "chains. Where the networks disagree, the model is unsure."
-            )
+        self.heading = plain_label(
+            role="heading",
+            wrap=True,
+            tip="Many settings of the weights fit the training rows. A sampler (NUTS) draws "
+            "networks in proportion to how plausible they are, in separate runs called "
+            "chains. Where the networks disagree, the model is unsure.",
         )
         self.cards = (FindingCard(), FindingCard(), FindingCard())
         self.verdict = plain_label(wrap=True)

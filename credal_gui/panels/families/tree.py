@@ -33,9 +33,7 @@ class TreeView(QWidget):
         self.canvas = TreeCanvas()
         offer_saving(self.canvas, "tree")
         self.summary = ElidedLabel("muted")
-        self.rule = plain_label(_NO_ROW, wrap=True)
-        self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.rule.setToolTip(tooltip(RULE_MEANING))
+        self.rule = plain_label(_NO_ROW, wrap=True, selectable=True, tip=RULE_MEANING)
         self.rule.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.rule.setMinimumHeight(2 * self.fontMetrics().lineSpacing())
         self.commands: dict[str, QAction] = {}

@@ -15,8 +15,7 @@ _MEANING = (
 class MemberSection(Section):
     def __init__(self) -> None:
         super().__init__()
-        self.count = plain_label("", "muted")
-        self.count.setToolTip(tooltip(_MEANING))
+        self.count = plain_label("", "muted", tip=_MEANING)
         self.add_title("Members", _MEANING, self.count)
         self.plot = MemberPlot()
         self.plot.setToolTip(tooltip(_MEANING))

@@ -1,7 +1,7 @@
 """The inspector's pages, and the target and pair of classes that they share."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QTabBar, QToolButton, QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.prediction.forecast import Forecast
@@ -18,6 +18,7 @@ from credal_gui.panels.inspector.targets import TargetsPage
 from credal_gui.panels.inspector.tree_rule import TreeRuleSection
 from credal_gui.panels.inspector.what_if import WhatIfPage
 from credal_gui.panels.inspector.why import WhyPage
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.card import card
 from credal_gui.widgets.layout import hbox, holder, vbox
 from credal_gui.widgets.text import plain_label, tooltip
@@ -57,7 +58,10 @@ class InspectorPanel(QWidget):
         self.targets.target_opened.connect(self._open_target)
         self._hint = plain_label("Select a row to see why it got its prediction.", "muted", True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.tabs, self.back = QTabBar(), QToolButton()
+        self.tabs = QTabBar()
+        self.back = tool_button(
+            "‹ All targets", self._close_target, "Back to all of this row's targets"
+        )
         self._header = self._make_header()
         self._views = (*self._pages, self.targets, self._hint)
         views = ((view, 1) for view in self._views)
@@ -72,9 +76,6 @@ class InspectorPanel(QWidget):
         for title, meaning in _TABS.items():
             self.tabs.setTabToolTip(self.tabs.addTab(title), tooltip(meaning))
         self.tabs.currentChanged.connect(self._present)
-        self.back.setText("‹ All targets")
-        self.back.setToolTip("Back to all of this row's targets")
-        self.back.clicked.connect(self._close_target)
         return holder(hbox((self.tabs, 1), self.back, margins=(4, 0, 6, 0)))
 
     def show_row(self, forecast: Forecast, row: int, settings: Settings) -> None:

@@ -12,9 +12,10 @@ class IntervalSection(Section):
     def __init__(self) -> None:
         super().__init__()
         self._subject: Subject | None = None
-        self.outer = plain_label("outer bounds", "muted")
-        self.outer.setToolTip(
-            tooltip("These ranges contain the exact ones, and may be somewhat wider.")
+        self.outer = plain_label(
+            "outer bounds",
+            "muted",
+            tip="These ranges contain the exact ones, and may be somewhat wider.",
         )
         self.show_all = QCheckBox()
         self.show_all.toggled.connect(self._refresh)

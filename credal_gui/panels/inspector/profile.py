@@ -24,8 +24,9 @@ class ProfileSection(Section):
         super().__init__()
         self._profile: PairProfile | None = None
         self._drawn: tuple[FoldBeliefs, int, tuple[int, int], float] | None = None
-        self.cut = plain_label(role="muted")
-        self.cut.setToolTip(tooltip("The α-cut: the ratios that the data allow at this caution."))
+        self.cut = plain_label(
+            role="muted", tip="The α-cut: the ratios that the data allow at this caution."
+        )
         self.add_title("Profile likelihood", _MEANING, self.cut)
         self.choice = PairChoice()
         self.choice.picked.connect(self.pair_picked)

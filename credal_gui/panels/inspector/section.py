@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from credal_engine.explaining.explanation import Explanation
 from credal_gui.plots.intervals import ClassRange
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label
 
 LEADING = 5
 """How many classes a section shows of many."""
@@ -72,6 +72,5 @@ class Section(QWidget):
         """Let go of anything that keeps a forecast alive."""
 
     def add_title(self, text: str, meaning: str, *beside: QWidget) -> None:
-        title = plain_label(text, "heading")
-        title.setToolTip(tooltip(meaning))
+        title = plain_label(text, "heading", tip=meaning)
         self.body.addLayout(hbox(title, STRETCH, *beside, spacing=8))

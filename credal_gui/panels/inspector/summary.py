@@ -21,8 +21,7 @@ class SummarySection(Section):
         self.heading = ElidedLabel("heading")
         self.facts = ElidedLabel("muted")
         self.notes = plain_label(role="warning", wrap=True)
-        self.sentence = plain_label(wrap=True)
-        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.sentence = plain_label(wrap=True, selectable=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
         for label in (self.heading, self.facts, self.notes, self.sentence):
             self.body.addWidget(label)

@@ -1,7 +1,7 @@
 """All of a row's targets together."""
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.explaining.explanation import Explanation
@@ -18,7 +18,7 @@ from credal_gui.panels.inspector.section import Subject
 from credal_gui.plots.intervals import probability_text
 from credal_gui.plots.targets import TargetLine, TargetPlot
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label
 
 _LISTED = 8
 _OUTER = "An outer approximation of its own, so it can differ from the answers above."
@@ -36,12 +36,10 @@ class TargetsPage(Scroller):
         self.heading = ElidedLabel("heading")
         self.plot = TargetPlot()
         self.plot.opened.connect(self.target_opened)
-        self.vectors_title = plain_label(role="heading")
-        self.vectors_title.setToolTip(tooltip(_VECTORS_MEANING))
+        self.vectors_title = plain_label(role="heading", tip=_VECTORS_MEANING)
         self._outer = plain_label(_OUTER, "muted", wrap=True)
-        self.vectors = plain_label(wrap=True)
+        self.vectors = plain_label(wrap=True, selectable=True)
         self.vectors.setMinimumWidth(1)
-        self.vectors.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.column.addSpacing(4)
         self.column.addWidget(self.heading)
         self.column.addWidget(plain_label("Click a target to see it in full.", "muted"))

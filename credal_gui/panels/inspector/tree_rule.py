@@ -1,7 +1,5 @@
 """The rule by which a tree answered the row."""
 
-from PySide6.QtCore import Qt
-
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.text import plain_label
 
@@ -16,8 +14,7 @@ class TreeRuleSection(Section):
     def __init__(self) -> None:
         super().__init__()
         self.add_title("Rule", RULE_MEANING)
-        self.rule = plain_label(wrap=True)
-        self.rule.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.rule = plain_label(wrap=True, selectable=True)
         self.body.addWidget(self.rule)
 
     def applies(self, subject: Subject) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QToolButton, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from credal_engine.explaining.cases import alike, gaps_of
 from credal_engine.explaining.explanation import Explanation
@@ -13,6 +13,7 @@ from credal_gui.panels.inspector.case_table import CaseTable, chance_text
 from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.layout import hbox, holder, vbox
 from credal_gui.widgets.text import plain_label, tooltip
@@ -38,12 +39,12 @@ class WhatIfPage(QWidget):
         self._cases.refused.connect(self._refuse)
         self.outcome.pair_picked.connect(self._pick_pair)
         self.outcome.caution_dragged.connect(self.caution_dragged)
-        self.mark, self.hint = ElidedLabel("warning"), ElidedLabel("muted")
-        self.hint.setText("Click a value to change it.")
-        self.new = _button("New case", "Blank every value, to type a case of your own.")
-        self.reset = _button("Reset", "Go back to the row's own values.")
-        self.new.clicked.connect(self._start_new)
-        self.reset.clicked.connect(self._reset)
+        self.mark = ElidedLabel("warning")
+        self.hint = ElidedLabel("muted", "Click a value to change it.")
+        self.new = tool_button(
+            "New case", self._start_new, "Blank every value, to type a case of your own."
+        )
+        self.reset = tool_button("Reset", self._reset, "Go back to the row's own values.")
         self.problem, self.advice = plain_label(role="error", wrap=True), plain_label(wrap=True)
         self.problem.hide()
         self._runner = TaskRunner(self)
@@ -174,10 +175,3 @@ class WhatIfPage(QWidget):
         named = ", ".join(f"{variables[e.feature].name} {chance_text(e.chance)}" for e in best)
         sources = {"the network" if e.source == "network" else e.source for e in best}
         return f"Likeliest to settle it, going by {' and '.join(sorted(sources))}: {named}."
-
-
-def _button(text: str, meaning: str) -> QToolButton:
-    button = QToolButton()
-    button.setText(text)
-    button.setToolTip(tooltip(meaning))
-    return button

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.joint import Marginal
@@ -13,6 +13,7 @@ from credal_engine.tables.rows import Rows
 from credal_gui.panels.families.views import VIEWS, FamilyView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.results import Results
+from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.layout import STRETCH, hbox, holder, vbox
@@ -40,9 +41,7 @@ class FamilyTab(QWidget):
         self._choice = holder(hbox(caption, self.target, STRETCH, margins=(9, 0, 0, 0)))
         self.notice = plain_label(role="muted", wrap=True)
         self.notice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.train = QPushButton("Train")
-        self.train.setProperty("role", "primary")
-        self.train.clicked.connect(analysis.train)
+        self.train = push_button("Train", analysis.train, role="primary")
         self._pages = QStackedWidget()
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)

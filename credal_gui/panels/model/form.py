@@ -33,8 +33,7 @@ class ModelForm(QFrame):
             if not each.hidden
         }
         self.cost = plain_label(role="muted", wrap=True)
-        self.absent = plain_label(_absent_families(), "muted", wrap=True)
-        self.absent.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.absent = plain_label(_absent_families(), "muted", wrap=True, selectable=True)
         notes = {MODEL.name: (self.cost,)}
         self._fields = {
             name: _field(

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from credal_engine.tables.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
 from credal_gui.state.analysis import Analysis
-from credal_gui.widgets.icons import icon
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
@@ -51,12 +51,9 @@ class TargetPicker(QWidget):
         holder.setDefaultWidget(self.ticks)
         menu.addAction(holder)
         menu.aboutToShow.connect(self.ticks.start)
-        button = QToolButton()
-        button.setIcon(icon("mdi6.format-list-checks"))
+        meaning = "Tick several columns, to predict them together."
+        button = tool_button("", menu, meaning, "mdi6.format-list-checks")
         button.setAccessibleName("Several targets")
-        button.setToolTip(tooltip("Tick several columns, to predict them together."))
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        button.setMenu(menu)
         return button
 
     def _choose(self) -> None:

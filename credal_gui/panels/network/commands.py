@@ -12,6 +12,7 @@ from credal_engine.graphs.files import SUFFIXES_WITH_TABLES
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.network.editor import PENS, Editor
 from credal_gui.panels.network.exchange import FORMATS, Exchange
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.viewport import ZOOM_STEP
@@ -143,8 +144,9 @@ class Commands(QToolBar):
             )
 
     def _fill_bar(self) -> None:
-        self.learn = self._menu_button("Learn", "auto-fix", self.learn_menu)
-        self.learn.setToolTip(tooltip("Work the graph out from the data."))
+        meaning = "Work the graph out from the data."
+        self.learn = tool_button("Learn", self.learn_menu, meaning, "mdi6.auto-fix")
+        self.addWidget(self.learn)
         self._add_group(self, "undo redo")
         self.addSeparator()
         self.addWidget(self.pen)
@@ -154,22 +156,12 @@ class Commands(QToolBar):
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         self.addWidget(gap)
         self.addAction(self.named["import"])
-        self._menu_button("Export graph", "tray-arrow-up", self.export_menu)
+        self.addWidget(tool_button("Export graph", self.export_menu, picture="mdi6.tray-arrow-up"))
         for name in ("arrange", "import"):
             button = self.widgetForAction(self.named[name])
             assert isinstance(button, QToolButton)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-
-    def _menu_button(self, label: str, picture: str, menu: QMenu) -> QToolButton:
-        button = QToolButton()
-        button.setText(label)
-        button.setIcon(icon(f"mdi6.{picture}"))
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        button.setMenu(menu)
-        self.addWidget(button)
-        return button
 
     def _add_group(self, holder: QMenu | QToolBar, names: str) -> None:
         holder.addSeparator()

@@ -76,8 +76,7 @@ class NodePage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.factor = plain_label(role="heading", wrap=True)
-        self.role = plain_label(role="muted", wrap=True)
-        self.role.setToolTip(tooltip(wording.BLANKET))
+        self.role = plain_label(role="muted", wrap=True, tip=wording.BLANKET)
         self.warning = plain_label(role="warning", wrap=True)
         self.kind = plain_label(role="muted", wrap=True)
         self.grid = Grid()

@@ -9,7 +9,7 @@ from credal_engine.tables.text import counted
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.widgets.layout import vbox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label
 from credal_gui.widgets.theme import theme
 
 
@@ -19,18 +19,16 @@ class Overview(QWidget):
         self._drawing = Drawing()
         self.size_label = plain_label(role="heading")
         self.origin = plain_label(role="muted", wrap=True)
-        heading = plain_label("Factorisation", "heading")
-        heading.setToolTip(
-            tooltip(
-                "The probability of a whole row is this product, with one table for each node. "
-                "Factors in grey do not involve the class, and cancel out of its prediction."
-            )
+        heading = plain_label(
+            "Factorisation",
+            "heading",
+            tip="The probability of a whole row is this product, with one table for each node. "
+            "Factors in grey do not involve the class, and cancel out of its prediction.",
         )
         self.formula = QTextBrowser()
         self.formula.setFrameShape(QFrame.Shape.NoFrame)
         self.formula.document().setDocumentMargin(0)
-        self.legend = plain_label(role="muted", wrap=True)
-        self.legend.setToolTip(tooltip(wording.BLANKET))
+        self.legend = plain_label(role="muted", wrap=True, tip=wording.BLANKET)
         items = (self.size_label, self.origin, 8, heading, (self.formula, 1), 4, self.legend)
         vbox(*items, on=self, margins=(4, 0, 4, 0), spacing=4)
         theme.changed.connect(self._write_formula)
