@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QItemSelection, Qt, Signal
+from PySide6.QtCore import QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
@@ -17,7 +17,7 @@ from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.file_dialog import ask_to_save
 from credal_gui.widgets.file_kinds import EXPORTS
-from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.grid import ROOT, Grid, HeadedModel, Index
 from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
@@ -35,14 +35,14 @@ _HEADERS = (
 )
 
 
-class _QueueModel(QAbstractTableModel):
+class _QueueModel(HeadedModel):
     """The ranking, each target's prediction, then the table's own columns."""
 
     def __init__(self, queue: LabelQueue, parent: QWidget) -> None:
         super().__init__(parent)
         self._queue, predictions = queue, queue.predictions
         targets = [forecast.target.name for forecast in predictions.forecasts]
-        self._headers = [
+        self.headings = [
             *_HEADERS,
             *((f"Predicted {name}", f"The classes of {name} that remain.") for name in targets),
             *((name, name) for name in predictions.table.names),
@@ -51,15 +51,10 @@ class _QueueModel(QAbstractTableModel):
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._queue)
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self._headers)
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Vertical:
             return f"{section + 1:,}." if role == Role.DisplayRole else None
-        title, meaning = self._headers[section]
-        answers: dict[int, str] = {Role.DisplayRole: title, Role.ToolTipRole: tooltip(meaning)}
-        return answers.get(role)
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole):

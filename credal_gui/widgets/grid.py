@@ -2,11 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import (
     QAbstractItemModel,
+    QAbstractTableModel,
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
@@ -16,10 +17,28 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QRegion
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 
 from credal_engine.tables.text import as_text
+from credal_gui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 MOST_CELLS_COPIED = 200_000
+
+
+class HeadedModel(QAbstractTableModel):
+    """Each of `headings` is a column's title and its tooltip."""
+
+    headings: Sequence[tuple[str, str]] = ()
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return len(self.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical:
+            return None
+        title, meaning = self.headings[section]
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(meaning)
+        return title if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class Grid(QTableView):

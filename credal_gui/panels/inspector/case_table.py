@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractItemModel, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -19,7 +19,7 @@ from credal_engine.explaining.cases import gap, typed_value, value_text, varied
 from credal_engine.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.tables.rows import Rows
 from credal_gui.plots.canvas import faded
-from credal_gui.widgets.grid import ROOT, Index, WholeRowGrid
+from credal_gui.widgets.grid import ROOT, HeadedModel, Index, WholeRowGrid
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
 
@@ -47,11 +47,12 @@ def chance_text(chance: float | None) -> str:
     return ">99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
 
 
-class CaseModel(QAbstractTableModel):
+class CaseModel(HeadedModel):
     """`edits` maps a feature's position to a value that differs from the row's own."""
 
     edited = Signal()
     refused = Signal(str)
+    headings = _HEADERS
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,16 +99,6 @@ class CaseModel(QAbstractTableModel):
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.original.variables)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADERS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        title, meaning = _HEADERS[section]
-        answers: dict[int, str] = {Role.DisplayRole: title, Role.ToolTipRole: tooltip(meaning)}
-        return answers.get(role)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)

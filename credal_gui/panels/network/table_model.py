@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QObject, Qt
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QFont
 
 from credal_engine.families.network.node_table import THIN_COUNT, NodeTable, table_estimator
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
-from credal_gui.widgets.grid import ROOT, Index
+from credal_gui.widgets.grid import ROOT, HeadedModel, Index
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
 
@@ -23,7 +23,9 @@ _COLUMNS = {
 }
 
 
-class NodeTableModel(QAbstractTableModel):
+class NodeTableModel(HeadedModel):
+    headings = tuple(_COLUMNS.items())
+
     def __init__(
         self,
         table: NodeTable,
@@ -52,19 +54,10 @@ class NodeTableModel(QAbstractTableModel):
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.table.counts) * self._block
 
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_COLUMNS)
-
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical:
-            return None
-        title, meaning = list(_COLUMNS.items())[section]
-        answers: dict[int, Any] = {
-            _ROLE.DisplayRole: title,
-            _ROLE.ToolTipRole: tooltip(meaning),
-            _ROLE.TextAlignmentRole: _alignment(section),
-        }
-        return answers.get(role)
+        if role == _ROLE.TextAlignmentRole:
+            return _alignment(section)
+        return super().headerData(section, orientation, role)
 
     def data(self, index: Index, role: int = 0) -> Any:
         group, place = divmod(index.row(), self._block)
