@@ -20,7 +20,7 @@ class Canvas(QWidget):
         super().__init__()
         self.setAccessibleName(name)
         offer_saving(self, name.lower().replace(" ", "-"))
-        theme.changed.connect(self._restyle)
+        theme.changed.connect(self.update)
 
     def draw(self, painter: QPainter) -> None:
         raise NotImplementedError
@@ -40,9 +40,6 @@ class Canvas(QWidget):
             QToolTip.showText(event.globalPos(), tooltip(text), self)
             return True
         return super().event(event)
-
-    def _restyle(self) -> None:
-        self.update()
 
 
 def small_font(font: QFont) -> QFont:
@@ -65,11 +62,16 @@ def pen(color: QColor | str, width: float = 1.0, dashed: bool = False) -> QPen:
 
 
 def write(
-    painter: QPainter, box: QRectF, text: str, color: str, align: Qt.AlignmentFlag = LEFT
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    color: str,
+    align: Qt.AlignmentFlag = LEFT,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> None:
     """One line of text, shortened to fit its box."""
     line = " ".join(text.split())
-    fitted = painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, int(box.width()))
+    fitted = painter.fontMetrics().elidedText(line, elide, int(box.width()))
     painter.setPen(QColor(color))
     painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter, fitted)
 

@@ -100,10 +100,8 @@ class ContributionPlot(Canvas):
             track = QRectF(left, words.top(), 2 * half, words.height())
             painter.setFont(self.font())
             # The value is at the end of the label, so a long one loses its middle.
-            label = painter.fontMetrics().elidedText(
-                contribution.label, Qt.TextElideMode.ElideMiddle, int(words.width())
-            )
-            write(painter, words, label, theme.colors.text)
+            label, ink = contribution.label, theme.colors.text
+            write(painter, words, label, ink, elide=Qt.TextElideMode.ElideMiddle)
             self._draw_bar(painter, contribution, track)
             painter.setFont(small_font(self.font()))
             down, muted = words.height(), theme.colors.muted

@@ -52,13 +52,14 @@ class TreeView(QWidget):
 
     def _toolbar(self) -> QToolBar:
         bar, canvas = QToolBar(), self.canvas
+        zoom_in, zoom_out = lambda: canvas.zoom(ZOOM_STEP), lambda: canvas.zoom(1 / ZOOM_STEP)
         bar.setIconSize(QSize(18, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for label, picture, meaning, slot in (
             ("Open all", "expand-all-outline", "Show every node.", canvas.open_all),
             ("Close all", "collapse-all-outline", "Keep the row's path open.", canvas.close_all),
-            ("Zoom in", "magnify-plus-outline", "Or turn the wheel.", self._zoom_in),
-            ("Zoom out", "magnify-minus-outline", "Or turn the wheel.", self._zoom_out),
+            ("Zoom in", "magnify-plus-outline", "Or turn the wheel.", zoom_in),
+            ("Zoom out", "magnify-minus-outline", "Or turn the wheel.", zoom_out),
             ("Fit", "fit-to-screen-outline", "Show all that stays readable.", canvas.fit),
             ("Save…", "image-outline", "Save what is in view as a picture.", self._offer_formats),
         ):
@@ -66,12 +67,6 @@ class TreeView(QWidget):
             action.setToolTip(tooltip(f"{label.rstrip('…')}. {meaning}"))
             action.triggered.connect(slot)
         return bar
-
-    def _zoom_in(self) -> None:
-        self.canvas.zoom(ZOOM_STEP)
-
-    def _zoom_out(self) -> None:
-        self.canvas.zoom(1 / ZOOM_STEP)
 
     def _offer_formats(self) -> None:
         corner = self.toolbar.actionGeometry(self.commands["Save…"]).bottomLeft()

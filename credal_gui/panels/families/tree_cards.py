@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -10,13 +11,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from credal_engine.core.arrays import Ints
 from credal_engine.families.tree.model import TreeModel
 from credal_engine.families.tree.rules import branch_text, count_text, rows_text, rule_text
+from credal_gui.plots.canvas import RIGHT, write
 from credal_gui.widgets.theme import class_color, theme
 
 _LINE, _TITLE, _PAD = 15, 21, 7
 _CARD_CLASSES, _TIP_CLASSES = 3, 12
 _HANDLE = 7
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+# The end of a question is its answer, so it is the middle that gives way.
+_write = partial(write, elide=Qt.TextElideMode.ElideMiddle)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,11 +58,11 @@ class Cards:
         line = QRectF(box.left() + _PAD, box.top() + 1, box.width() - 2 * _PAD - 3, _TITLE)
         size = rows_text(self.model.nodes.size[node])
         _set_font(painter, 11, bold=False)
-        _write(painter, line, size, colors.muted, _RIGHT)
+        _write(painter, line, size, colors.muted, RIGHT)
         title = line.adjusted(0, 0, -painter.fontMetrics().horizontalAdvance(size) - 6, 0)
         self._paint_classes(painter, node, QRectF(line.left(), line.bottom(), line.width(), _LINE))
         _set_font(painter, 11, bold=True)
-        _write(painter, title, branch_text(self.model, node), colors.text, _LEFT)
+        _write(painter, title, branch_text(self.model, node), colors.text)
 
     def _paint_classes(self, painter: QPainter, node: int, line: QRectF) -> None:
         model, colors = self.model, theme.colors
@@ -72,9 +74,9 @@ class Cards:
                 for left, width in ((0, 74), (74, 42), (122, 36), (159, 56))
             )
             ink = colors.text if counts[c] else colors.muted
-            _write(painter, name, model.target.levels[c], ink, _LEFT)
-            _write(painter, count, _short(counts[c]), ink, _RIGHT)
-            _write(painter, bounds, _range_text(lower[c], upper[c]), ink, _RIGHT)
+            _write(painter, name, model.target.levels[c], ink)
+            _write(painter, count, _short(counts[c]), ink, RIGHT)
+            _write(painter, bounds, _range_text(lower[c], upper[c]), ink, RIGHT)
             painter.fillRect(track.adjusted(0, 6.5, 0, -6.5), QColor(colors.faint))
             room = track.width() - 2
             bar = track.adjusted(room * lower[c], 3.5, -room * (1 - upper[c]), -3.5)
@@ -111,12 +113,3 @@ def _set_font(painter: QPainter, pixels: int, bold: bool) -> None:
     font.setPixelSize(pixels)
     font.setBold(bold)
     painter.setFont(font)
-
-
-def _write(painter: QPainter, box: QRectF, text: str, ink: str, side: Qt.AlignmentFlag) -> None:
-    # The end of a question is its answer, so it is the middle that gives way.
-    fitted = painter.fontMetrics().elidedText(
-        " ".join(text.split()), Qt.TextElideMode.ElideMiddle, int(box.width())
-    )
-    painter.setPen(QColor(ink))
-    painter.drawText(box, side, fitted)

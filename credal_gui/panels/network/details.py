@@ -88,7 +88,7 @@ class NodePage(QWidget):
         self.model: NodeTableModel | None = None
         self._no_table = QStandardItemModel(self)
         self.runner = TaskRunner(self)
-        self.runner.failed.connect(self._fail)
+        self.runner.failed.connect(lambda message: set_or_hide(self.warning, message))
         self._family: tuple[NetworkData, str, tuple[str, ...]] | None = None
         self._settings = Settings()
         labels = (self.factor, self.role, self.warning)
@@ -149,6 +149,3 @@ class NodePage(QWidget):
         self.grid.setModel(model or self._no_table)
         for each in filter(None, old):
             each.deleteLater()
-
-    def _fail(self, message: str) -> None:
-        set_or_hide(self.warning, message)
