@@ -49,24 +49,24 @@ def conditional_information(data: CodedData, job: Job = UNWATCHED) -> tuple[Floa
 
 def _with_forest(data: CodedData, weights: Floats, floor: float) -> Dag:
     """Every tie, of links or of roots, goes to the first name."""
+    from scipy.sparse import csgraph, csr_array
+
     by_name = sorted(range(len(data.features)), key=data.features.__getitem__)
     first, second = (np.array(by_name, np.int64)[side] for side in np.triu_indices(len(by_name), 1))
     strengths = weights[first, second].round(_DIGITS)
     ranked = np.argsort(-strengths, kind="stable")[: np.count_nonzero(strengths > floor)]
-    neighbours: dict[int, list[int]] = {feature: [] for feature in by_name}
-    for link in _kruskal(first, second, ranked, len(by_name)):
-        neighbours[first[link]].append(second[link])
-        neighbours[second[link]].append(first[link])
+    # The lightest forest by rank is the heaviest by weight, and ranks never tie.
+    ranks = np.zeros(weights.shape)
+    ranks[first[ranked], second[ranked]] = np.arange(1, len(ranked) + 1)
+    forest = csgraph.minimum_spanning_tree(csr_array(ranks))
     arcs: list[Arc] = list(naive_graph(data).arcs)
-    linked = [feature for feature in by_name if neighbours[feature]]
-    reached: set[int] = set()
+    unreached = set(np.concatenate(forest.nonzero()).tolist())
+    linked = [feature for feature in by_name if feature in unreached]
     for root in sorted(linked, key=lambda feature: -_class_information(data, feature)):
-        pending = [] if root in reached else [root]
-        while pending:
-            reached.add(parent := pending.pop())
-            children = [child for child in neighbours[parent] if child not in reached]
-            arcs += [(data.names[parent], data.names[child]) for child in children]
-            pending += children
+        if root in unreached:
+            order, parents = csgraph.breadth_first_order(forest, root, directed=False)
+            arcs += [(data.names[parents[child]], data.names[child]) for child in order[1:]]
+            unreached.difference_update(order.tolist())
     return Dag(arcs, data.names)
 
 
@@ -111,17 +111,3 @@ def _fill_information(
                 out[0, i, j] += scaled
                 out[1, i, j] += rows
             out[0, i, j] /= max(out[1, i, j], 1)
-
-
-@kernel
-def _kruskal(first: Ints, second: Ints, ranked: Ints, nodes: int) -> list[int]:
-    component = np.arange(nodes)
-    links = []
-    for link in ranked:
-        kept, merged = component[first[link]], component[second[link]]
-        if kept != merged:
-            links.append(link)
-            for node in range(nodes):
-                if component[node] == merged:
-                    component[node] = kept
-    return links
