@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
+from credal_engine.core.atomic import check_not_an_input
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.doubt import split_doubt
@@ -64,9 +65,8 @@ class LabelQueue:
             yield frame
 
     def export(self, path: str | Path, job: Job = UNWATCHED) -> None:
-        source = self.predictions.table.source
-        if source and source.resolve() == Path(path).resolve():
-            raise InputError(f"{path}: is the table itself; choose another name for the list")
+        if source := self.predictions.table.source:
+            check_not_an_input(path, [source])
         sheet = {"Data": self.predictions.table.name, "Ranked by": self.method}
         write_table(path, self.frames(), settings=sheet | summary(self.settings), job=job)
 

@@ -22,7 +22,7 @@ _CHUNK_CELLS = 400_000
 def export_predictions(
     predictions: Predictions, settings: Settings, path: str | Path, job: Job = UNWATCHED
 ) -> None:
-    """Write CSV, TSV, xlsx or JSON Lines, by the suffix. A failure leaves the old file."""
+    """Write in the format that the suffix names. A failure leaves the old file."""
     frames = export_frames(predictions, settings, job.part(0, 1, "Exporting"))
     write_table(path, frames, settings=settings_sheet(predictions, settings), job=job)
 

@@ -67,9 +67,7 @@ class StartPage(QScrollArea):
         area = QFrame()
         area.setProperty("role", "drop")
         column = vbox(on=area, margins=24, spacing=8)
-        kinds = (
-            "CSV, TSV, text, Excel or ARFF, with one row for each case. Or a project or a model."
-        )
+        kinds = "CSV, TSV, Excel, Parquet or ARFF, with a row per case. Or a project or a model."
         column.addWidget(plain_label("Drop a table here", "heading"), alignment=_CENTRE)
         column.addWidget(plain_label(kinds, "muted"), alignment=_CENTRE)
         column.addWidget(self.browse, alignment=_CENTRE)

@@ -20,19 +20,19 @@ class Question:
     """Equal questions have equal answers, so a change of caution asks nothing new."""
 
     dataset: Dataset
-    levelling: tuple[Any, ...]
+    coding: tuple[Any, ...]
     structure: tuple[Any, ...]
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Question:
         names = graph_settings(settings)
-        levelling = (names, *(settings[name] for name in ("missing", "cuts", "bins")))
+        coding = (names, *(settings[name] for name in ("missing", "cuts", "bins")))
         if settings[names[0]] == "search":
             names += SEARCH_SETTINGS
-        return cls(dataset, levelling, tuple(settings[name] for name in names))
+        return cls(dataset, coding, tuple(settings[name] for name in names))
 
     def shares_data(self, other: Question) -> bool:
-        return self.dataset is other.dataset and self.levelling == other.levelling
+        return self.dataset is other.dataset and self.coding == other.coding
 
 
 @dataclass(frozen=True, eq=False)
