@@ -14,10 +14,17 @@ SETS = [
     *("audiology", "breast-cancer", "car", "contact-lenses", "credit-g", "diabetes", "glass"),
     *("heart-c", "iris", "lymph", "soybean", "tic-tac-toe", "vehicle", "vote", "wine", "zoo"),
 ]
+MID_SIZE = [
+    *("phoneme", "adult", "kr-vs-kp", "optdigits", "sick", "spambase", "waveform5000"),
+    "winequality-white",
+]
+QUICK = bool(os.environ.get("CREDAL_QUICK"))
+SEED = int(os.environ.get("CREDAL_SEED", "1"))
+"""Of the α-cut's benchmarks. Its constants were chosen on the problems of seed 0."""
 
 
-def uci(name):
-    table = read_table(DATA / f"{name}.csv")
+def uci(name, folder=DATA):
+    table = read_table(folder / f"{name}.csv")
     return prepare(table, [table.names[-1]])
 
 
@@ -27,6 +34,14 @@ def benchmark_sets():
         print("Skipped: set CREDAL_UCI to a folder with the UCI sets as CSV files, class last.")
         return {}
     return {name: uci(name) for name in SETS}
+
+
+def mid_size_sets():
+    """The 8 sets of 3,000 to 12,000 rows, from the folder `mid` beside the UCI sets."""
+    if not (folder := DATA.parent / "mid").is_dir():
+        print("Skipped: the mid-size sets belong in a folder `mid` beside CREDAL_UCI.")
+        return {}
+    return {name: uci(name, folder) for name in MID_SIZE[: 1 if QUICK else None]}
 
 
 def print_with_mean(rows):

@@ -18,7 +18,7 @@ def test_defaults_follow_the_other_settings():
     [
         ({"estimator": "ncc", "structure": "tan"}, "naive structure"),
         ({"missing": "cautious"}, "ncc or idm"),
-        ({"model": "aode", "estimator": "likelihood"}, "only for the model network"),
+        ({"model": "aode", "estimator": "ncc"}, "only for the model network"),
         ({"alpha": 0}, "alpha must be"),
         ({"alpha": float("nan")}, "alpha must be"),
         ({"loss": [[0, 1, 2], [1, 0, 1]]}, "2 × 3"),

@@ -39,11 +39,13 @@ def settings_for(options: Namespace, dataset: Dataset) -> Settings:
 def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) -> Settings:
     """A saved model's settings, under the flags that need no training."""
     given = _given(options, classes, None)
-    implied = {
-        setting.implies.setting: setting.implies.value
-        for name, setting in CATALOG.items()
-        if name in given and setting.implies and not setting.applies(trained)
-    }
+    implied = trained.implied_by(
+        {
+            name: value
+            for name, value in given.items()
+            if name == "rule" or not CATALOG[name].applies(trained)
+        }
+    )
     by_hand = trained.replace(tune="none")
     settings = by_hand.replace(**(implied | given))
     say(idle_flag_notes(given, settings))

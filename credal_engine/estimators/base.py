@@ -33,6 +33,15 @@ def parameters(cls: _Class) -> _Class:
     return cls
 
 
+def of_a_cut(values: Floats | None, noun: str) -> Floats:
+    if values is None:
+        raise InputError(
+            f"these settings give no {noun}: that takes an α-cut, by the likelihood estimator "
+            "or the aggregate cut"
+        )
+    return values
+
+
 @parameters
 class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Parameters are settings of the same name; None leaves one at its default.
@@ -43,6 +52,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     _model: ClassVar[str]
 
+    alpha: float | None = None
     rule: str | None = None
     loss: Any = None
     credal_set: str | None = None
@@ -106,6 +116,22 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_interval(self, X: Any) -> Floats:
         """The lower and upper probability: rows × classes × 2."""
         return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)
+
+    def predict_plausibility(self, X: Any) -> Floats:
+        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
+        return of_a_cut(self._forecast(X).plausibility, "plausibilities")
+
+    def predict_evidence(self, X: Any) -> Floats:
+        """About how many rows' worth of data stand behind each row. Networks have none."""
+        return of_a_cut(self._forecast(X).evidence, "evidence")
+
+    @property
+    def approximations_(self) -> tuple[str, ...]:
+        """Labels for all that is approximate in the sets and intervals. Empty if they are exact."""
+        check_is_fitted(self)
+        empty = pd.DataFrame(columns=[column.name for column in self._features])
+        rows, settings = encode_rows(table_from_frame(empty), self._features), self._settings()
+        return Forecast.by(self._classifier, self._target, rows, settings).approximations(settings)
 
     def _forecast(self, X: Any) -> Forecast:
         check_is_fitted(self)

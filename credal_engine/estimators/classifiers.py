@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from credal_engine.core.arrays import Floats
-from credal_engine.core.errors import InputError
 from credal_engine.estimators.base import CredalEstimator, parameters
 from credal_engine.families.auto.model import AutoModel
 from credal_engine.families.neural.diagnostics import Diagnostics
@@ -19,7 +17,6 @@ class NetworkClassifier(CredalEstimator):
 
     structure: Any = None
     estimator: str | None = None
-    alpha: float | None = None
     s: float | None = None
     prior: str | None = None
     epsilon: float | None = None
@@ -39,13 +36,6 @@ class NetworkClassifier(CredalEstimator):
     def graph_(self) -> Dag | None:
         """The graph in use."""
         return self._classifier.model.graph
-
-    def predict_plausibility(self, X: Any) -> Floats:
-        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
-        plausibility = self._forecast(X).plausibility
-        if plausibility is None:
-            raise InputError("only the likelihood estimator gives plausibilities")
-        return plausibility
 
 
 @parameters
@@ -69,6 +59,7 @@ class TreeClassifier(CredalEstimator):
 
     _model = "tree"
 
+    estimator: str | None = None
     split: str | None = None
     split_s: float | None = None
     split_prior: float | None = None
@@ -80,7 +71,7 @@ class TreeClassifier(CredalEstimator):
 
 @parameters
 class ForestClassifier(CredalEstimator):
-    """A random forest, extra trees or bagged credal trees, combined by mean, votes or hull."""
+    """A random forest, extra trees or bagged credal trees: α-cut, mean, votes or hull."""
 
     _model = "forest"
 
@@ -106,6 +97,8 @@ class AutoClassifier(CredalEstimator):
     """A blend of several families, weighted and calibrated on rows that they did not see."""
 
     _model = "auto"
+
+    aggregate: str | None = None
 
     @property
     def weights_(self) -> dict[str, float]:

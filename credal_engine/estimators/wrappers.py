@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn import ensemble as ensembles
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, indexable
@@ -13,12 +15,19 @@ from sklearn.utils.validation import validate_data
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.estimators.base import of_a_cut
 from credal_engine.models.classifier import Classifier
+from credal_engine.models.evidence import closeness
+from credal_engine.models.footprint import ASSUMED_ROWS, Footprint
 from credal_engine.models.members import MemberModel
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
+from credal_engine.tables.columns.column import ColumnEdit
+from credal_engine.tables.dataset import prepare
+from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.table import Table, table_from_frame
 
 # These give their members arrays; the others pass rows on as they come.
 _ON_ARRAYS = (
@@ -28,24 +37,38 @@ _ON_ARRAYS = (
     ensembles.AdaBoostClassifier,
 )
 _ON_ANYTHING = (ensembles.VotingClassifier, ensembles.StackingClassifier)
+_MOST_THINNESS = 0.25
+"""Times the closeness: what a forest has, whose trees disagree far more than it errs."""
 
 
 class CredalMembers:
     """Sets and intervals from an array of probabilities: rows × members × classes.
 
     `settings` are those of a forest that need no training, such as `aggregate` ("hull" unless
-    given), `keep`, `distance`, `rule` and `loss`.
+    given), `alpha`, `keep`, `distance`, `rule` and `loss`. Giving `alpha` selects the α-cut,
+    whose evidence grows with the number of `training_rows`.
     """
 
-    def __init__(self, probabilities: Any, classes: Any = None, **settings: Any) -> None:
+    def __init__(
+        self,
+        probabilities: Any,
+        classes: Any = None,
+        *,
+        training_rows: int = ASSUMED_ROWS,
+        **settings: Any,
+    ) -> None:
         members = _checked_probabilities(probabilities)
         size, count, class_count = members.shape
         self.classes_: Array = np.arange(class_count) if classes is None else np.asarray(classes)
         if self.classes_.shape != (class_count,):
             raise InputError(f"the array has {class_count} classes, not {self.classes_.size}")
         self._settings = _checked_settings(settings)
-        model = _Outside(members.__getitem__, count, self.classes_)
-        self._forecast = model.forecast(size, self._settings)
+        if not (isinstance(training_rows, Real) and 1 <= training_rows < np.inf):
+            raise InputError(f"training_rows must be a number from 1, not {training_rows!r}")
+        footprint = Footprint.unknown(training_rows)
+        model = _Outside(members.__getitem__, count, self.classes_, footprint)
+        self._forecast: Forecast = model.forecast(Rows((), (), size), self._settings)
+        self.approximations_ = self._forecast.approximations(self._settings)
 
     def predict(self) -> Array:
         """The best guess for each row."""
@@ -63,20 +86,39 @@ class CredalMembers:
         """The lower and upper probability: rows × classes × 2."""
         return np.stack(self._forecast.intervals(self._settings), axis=-1)
 
+    def predict_plausibility(self) -> Floats:
+        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
+        return of_a_cut(self._forecast.plausibility, "plausibilities")
+
+    def predict_evidence(self) -> Floats:
+        """About how many rows' worth of data stand behind each row."""
+        return of_a_cut(self._forecast.evidence, "evidence")
+
 
 class CredalEnsemble:
     """A fitted scikit-learn ensemble, a pipeline that ends in one, or a list of classifiers.
 
     Each member counts once, whatever its weight in the ensemble. `settings` and the results
-    are as for `CredalMembers`.
+    are as for `CredalMembers`. The α-cut also takes boosting, or any other fitted classifier, as
+    one member. Give it the X that it was `trained_on`, and rows unlike those get no evidence.
     """
 
-    def __init__(self, ensemble: Any, **settings: Any) -> None:
+    def __init__(self, ensemble: Any, *, trained_on: Any = None, **settings: Any) -> None:
         self._settings = _checked_settings(settings)
         self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
         self._ensemble = ensemble[-1] if isinstance(ensemble, Pipeline) else ensemble
+        has_members = isinstance(self._ensemble, (*_ON_ARRAYS, *_ON_ANYTHING, list, tuple))
+        if not has_members and self._settings["aggregate"] == "cut":
+            self._ensemble = [self._ensemble]
         self._members = _members_of(self._ensemble)
         self.classes_, self._positions = _class_positions(self._ensemble, self._members)
+        self._features, self._footprint = None, Footprint.unknown()
+        if trained_on is not None:
+            table = _table(trained_on)
+            dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
+            self._features, self._footprint = dataset.features, Footprint.fit(dataset.rows())
+        nobody = self._model(lambda rows: np.empty(0)).forecast(Rows((), (), 0), self._settings)
+        self.approximations_ = nobody.approximations(self._settings)
 
     def predict(self, X: Any) -> Array:
         return np.asarray(self.classes_[self._forecast(X).decide(self._settings).best_guess])
@@ -90,17 +132,26 @@ class CredalEnsemble:
     def predict_interval(self, X: Any) -> Floats:
         return np.stack(self._forecast(X).intervals(self._settings), axis=-1)
 
+    def predict_plausibility(self, X: Any) -> Floats:
+        return of_a_cut(self._forecast(X).plausibility, "plausibilities")
+
+    def predict_evidence(self, X: Any) -> Floats:
+        return of_a_cut(self._forecast(X).evidence, "evidence")
+
+    def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
+        return _Outside(answers, len(self._members), self.classes_, self._footprint)
+
     def _forecast(self, X: Any) -> Forecast:
+        rows = Rows((), (), X.shape[0] if hasattr(X, "shape") else len(X))
+        if self._features is not None:
+            names = None if isinstance(X, pd.DataFrame) else [each.name for each in self._features]
+            rows = encode_rows(_table(X, names), self._features)
         (X,) = indexable(self._steps.transform(X) if len(self._steps) else X)
         if isinstance(self._ensemble, _ON_ARRAYS):
             leniently = {"dtype": None, "accept_sparse": "csr", "ensure_all_finite": False}
             X = validate_data(self._ensemble, X, reset=False, **leniently)
-        model = _Outside(
-            lambda rows: self._ask(_safe_indexing(X, rows), len(rows)),
-            len(self._members),
-            self.classes_,
-        )
-        return model.forecast(X.shape[0] if hasattr(X, "shape") else len(X), self._settings)
+        model = self._model(lambda some: self._ask(_safe_indexing(X, some), len(some)))
+        return model.forecast(rows, self._settings)
 
     def _ask(self, X: Any, size: int) -> Floats:
         answers = np.zeros((size, len(self._members), len(self.classes_)))
@@ -112,21 +163,37 @@ class CredalEnsemble:
 
 
 class _Outside(MemberModel):
-    """Its only feature is the row's number, which `answers` turns into distributions."""
+    """Its last feature is the row's number, which `answers` turns into distributions."""
 
-    def __init__(self, answers: Callable[[Ints], Floats], count: int, classes: Array) -> None:
+    def __init__(
+        self, answers: Callable[[Ints], Floats], count: int, classes: Array, footprint: Footprint
+    ) -> None:
+        self.footprint = footprint
         self._answers, self.member_count, self.class_count = answers, count, len(classes)
         self._target = Variable("class", "categorical", tuple(map(str, classes)))
 
     def distributions(self, rows: Rows) -> Floats:
-        return self._answers(rows.values[0])
+        return self._answers(rows.values[-1])
 
-    def forecast(self, size: int, settings: Settings) -> Forecast:
-        numbers = np.arange(size)
-        rows = Rows((Variable("row", "numeric"),), (numbers,), size)
+    def estimate(self, rows: Rows) -> tuple[Floats, Floats]:
+        """The members' spread, but no more than a forest's error, which a lone member gets."""
+        mean, thinness = super().estimate(rows)
+        most = _MOST_THINNESS * closeness(mean) + self.shared_error
+        return mean, most if self.member_count == 1 else np.minimum(thinness, most)
+
+    def forecast(self, rows: Rows, settings: Settings) -> Forecast:
+        rows = rows.with_columns([Variable("row", "numeric")], [np.arange(len(rows))])
         return Forecast.by(
             Classifier(self, np.arange(self.class_count)), self._target, rows, settings
         )
+
+
+def _table(X: Any, names: list[str] | None = None) -> Table:
+    if isinstance(X, pd.DataFrame):
+        return table_from_frame(X)
+    if (array := np.asarray(X)).ndim != 2 or (names and len(names) != array.shape[1]):
+        raise InputError("with trained_on, rows must be a DataFrame or a dense array of its width")
+    return table_from_frame(pd.DataFrame(array, columns=names).infer_objects())
 
 
 def _members_of(ensemble: Any) -> list[Any]:
@@ -166,7 +233,8 @@ def _checked_settings(given: dict[str, Any]) -> Settings:
     for name in given:
         if name in CATALOG and CATALOG[name].stage == "fit":
             raise InputError(f"{name} is a setting for training, and these members are trained")
-    return Settings(**{"model": "forest", "aggregate": "hull", **given})
+    settings = Settings(**{"model": "forest", **given})
+    return settings if "aggregate" in settings.given else settings.replace(aggregate="hull")
 
 
 def _checked_probabilities(given: Any) -> Floats:

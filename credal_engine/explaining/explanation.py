@@ -84,6 +84,11 @@ class Explanation:
         return self.top_pair is not None and self.critical_alpha(*self.top_pair) is not None
 
     @property
+    def evidence(self) -> float | None:
+        """Where the model is cut by it: about how many rows' worth of data stand behind the row."""
+        return None if self.forecast.evidence is None else float(self.forecast.evidence[self.row])
+
+    @property
     def has_outer_bounds(self) -> bool:
         return self._sets.has_outer_intervals
 

@@ -37,6 +37,18 @@ def alpha_text(alpha: float) -> str:
     return np.format_float_positional(alpha, digits, fractional=False, trim="-")
 
 
+def evidence_text(evidence: float) -> str:
+    """To two digits, since it is an estimate."""
+    if evidence < 1:
+        return "Less than one row's worth of evidence"
+    rows = round(float(f"{evidence:.2g}"))
+    return (
+        "About one row's worth of evidence"
+        if rows == 1
+        else f"About {rows:,} rows' worth of evidence"
+    )
+
+
 def sentence(facts: PairFacts, settings: Settings) -> str:
     costs = "" if settings.decision.loss is None else "with your costs "
     link = "and" if facts.dominates else "but"

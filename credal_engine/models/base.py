@@ -50,6 +50,10 @@ class Beliefs:
     """How many rows' credal sets fit comfortably in memory at once."""
     doubt_method = ""
     """Where the model has a `doubt` of its own: what that is measured by."""
+    evidence: Floats | None = None
+    """Where the credal sets are cut from it: how many rows' worth of data stand behind each row."""
+    approximation = ""
+    """A label, where the credal sets themselves rest on an estimate."""
 
     def __init__(self, probabilities: Floats) -> None:
         self.probabilities = probabilities
@@ -73,8 +77,8 @@ class Beliefs:
         """Rows that stand for these, and the index that spreads their results back over these."""
         return rows, slice(None)
 
-    def plausibility(self, costs: Floats, job: Job) -> Floats | None:
-        """Where the model has it: the largest α at which each class is still maximal."""
+    def plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        """The largest α at which each class is still maximal, if the model can say."""
         return None
 
     def doubt(self, rows: Ints) -> Floats:

@@ -90,17 +90,21 @@ class Design:
         return cls(columns, bool(stored["for_trees"]))
 
 
+def centre_and_scale(seen: Floats) -> tuple[float, float]:
+    """The mean and standard deviation of numbers that vary and have no gaps."""
+    # A few wild values, such as 999999 for "unknown", must not flatten the rest.
+    low, high = np.quantile(seen, [0.01, 0.99], method="nearest")
+    usual = np.clip(seen, low, high) if low < high else seen
+    unit = np.abs(usual).max()
+    return float((usual / unit).mean() * unit), float((usual / unit).std() * unit) or 1.0
+
+
 def _number_columns(feature: int, values: Floats, for_trees: bool) -> list[_Column]:
     seen = values[~np.isnan(values)]
     columns = [_Column(feature, "gap")] if 0 < len(seen) < len(values) else []
     if len(seen) == 0 or seen.min() == seen.max():
         return columns
-    # A few wild values, such as 999999 for "unknown", must not flatten the rest.
-    low, high = np.quantile(seen, [0.01, 0.99], method="nearest")
-    usual = np.clip(seen, low, high) if low < high else seen
-    unit = np.abs(usual).max()
-    origin, scale = (usual / unit).mean() * unit, (usual / unit).std() * unit
-    number = _Column(feature, "number", float(origin), float(scale) or 1.0)
+    number = _Column(feature, "number", *centre_and_scale(seen))
     return [number] if for_trees else [number, *columns]
 
 

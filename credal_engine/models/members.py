@@ -1,4 +1,4 @@
-"""The three ways to combine many distributions for each row: mean, votes and hull."""
+"""The ways to combine many distributions for each row: α-cut, mean, votes and hull."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ from credal_engine.credal_sets.base import TOLERANCE, CredalSets
 from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
 from credal_engine.credal_sets.intervals import IntervalSets
 from credal_engine.models.base import Beliefs, Model, Opinions
+from credal_engine.models.evidence import CutBeliefs, spread
+from credal_engine.models.footprint import Footprint
 from credal_engine.models.priors import pseudo_count
 from credal_engine.models.shared_settings import MemberOptions
 from credal_engine.tables.rows import Rows
@@ -25,6 +27,7 @@ _CHUNK_CELLS = 2_000_000
 class MemberModel(Model):
     member_count: int
     class_count: int
+    footprint: Footprint
 
     @abstractmethod
     def distributions(self, rows: Rows) -> Floats:
@@ -34,9 +37,21 @@ class MemberModel(Model):
         """Rows × classes. A family may have a quicker way."""
         return centres_of(self.distributions(rows), "euclidean")
 
+    def estimate(self, rows: Rows) -> tuple[Floats, Floats]:
+        """For the α-cut: probabilities and thinness. Here, members are draws from a posterior."""
+        members = self.distributions(rows)
+        mean, even = centres_of(members, "euclidean"), np.full(1, 1 / self.member_count)
+        return mean, spread(members, even, mean) + self.shared_error
+
+    @property
+    def shared_error(self) -> float:
+        """The thinness that is left where all members agree."""
+        return 0.5 / math.sqrt(self.footprint.rows)
+
     def beliefs(self, rows: Rows, options: Any, job: Job) -> MemberBeliefs:
         """The family's options hold the `MemberOptions` as `combining`."""
-        return MemberBeliefs(self, rows, options.combining, job)
+        kind = MemberCut if options.combining.aggregate == "cut" else MemberBeliefs
+        return kind(self, rows, options.combining, job)
 
 
 class MemberBeliefs(Beliefs):
@@ -47,7 +62,10 @@ class MemberBeliefs(Beliefs):
         super().__init__(np.empty((size, classes)))
         self._model, self._rows, self._options = model, rows, options
         self.chunk_rows = int(np.clip(_CHUNK_CELLS // (self.member_count * classes), 1, 4096))
-        for_chunks(size, self.chunk_rows, self._fill, job)
+        self._combine(job)
+
+    def _combine(self, job: Job) -> None:
+        for_chunks(len(self._rows), self.chunk_rows, self._fill, job)
 
     def members(self, rows: Ints) -> Floats:
         """Rows × members × classes, computed anew."""
@@ -89,6 +107,12 @@ class MemberBeliefs(Beliefs):
         if self._options.estimator != "dirichlet":
             return 0.0
         return pseudo_count(self._options.prior, classes)
+
+
+class MemberCut(CutBeliefs, MemberBeliefs):
+    def _combine(self, job: Job) -> None:
+        model, rows = self._model, self._rows
+        self.weigh(rows, lambda some: model.estimate(rows.take(some)), model.footprint, job)
 
 
 def _entropy(shares: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from credal_engine.options.setting import Choice, Setting, Slider, chosen
+from credal_engine.options.setting import Choice, Implied, Setting, Slider, chosen
 from credal_engine.options.typed import Options
 
 ESTIMATOR = Setting(
@@ -25,7 +25,7 @@ ESTIMATOR = Setting(
 )
 ALPHA = Setting(
     "Caution α",
-    "How well a network must explain the data, relative to the best one, to be taken "
+    "How well a model must explain the data, relative to the best one, to be taken "
     "seriously. At 1 only the best counts; a smaller α is more cautious and gives larger sets.",
     "number",
     0.5,
@@ -63,6 +63,18 @@ MODEL_SEED = Setting(
     0,
     limits=(0, 999_999),
 )
+LIKELIHOOD = Choice(
+    "likelihood",
+    "Likelihood",
+    "Keeps every model that explains the data at least α times as well as the best.",
+)
+CUT = Choice(
+    "cut",
+    "α-cut",
+    "A range around each probability: the less evidence a row has, the wider it is.",
+)
+MEAN = Choice("mean", "Mean", "Average the members' probabilities.")
+CUT_BY_ESTIMATOR, CUT_BY_AGGREGATE = Implied("estimator", "likelihood"), Implied("aggregate", "cut")
 AGGREGATE = Setting(
     "Aggregate",
     "How the members' answers are combined.",
@@ -71,7 +83,8 @@ AGGREGATE = Setting(
     stage="estimate",
     advanced=False,
     choices=(
-        Choice("mean", "Mean", "Average the members' probabilities."),
+        CUT,
+        MEAN,
         Choice("votes", "Votes", "Count each member's best guess."),
         Choice("hull", "Hull", "Keep every blend of the members nearest to the centre."),
     ),
@@ -108,6 +121,7 @@ class MemberOptions(Options):
     """How to combine many distributions for each row."""
 
     aggregate: Annotated[str, AGGREGATE]
+    alpha: Annotated[float, ALPHA.when(chosen("aggregate", "cut"))]
     keep: Annotated[float, KEEP]
     distance: Annotated[str, DISTANCE]
     estimator: Annotated[str, ESTIMATOR.when(_votes)]

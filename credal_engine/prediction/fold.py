@@ -81,8 +81,9 @@ class FoldBeliefs:
         wide[..., self.classifier.known] = values
         return wide
 
-    def plausibility(self, costs: Floats, job: Job) -> Floats | None:
-        values = self.beliefs.plausibility(costs[self.classifier.known], job)
+    def plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        own = loss[np.ix_(self.classifier.known, self.classifier.known)]
+        values = self.beliefs.plausibility(own / (np.ptp(own) or 1), job)
         return None if values is None else self.widen(values)
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:

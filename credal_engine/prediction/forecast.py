@@ -10,7 +10,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.credal_sets.base import class_costs
+from credal_engine.decisions.loss import Loss, zero_one
 from credal_engine.models.chain import Chain
 from credal_engine.models.classifier import Classifier
 from credal_engine.prediction.decision import Decision
@@ -60,9 +60,9 @@ class Forecast:
                 fold, fold.joint.classifiers[position], settings, job.part(done, done + share)
             )
             done += share
-        self._even_costs = np.ones(len(self.classes))
-        self.plausibility = self._pooled_plausibility(self._even_costs, job)
-        self._costly: tuple[bytes, Floats | None] = (b"", None)
+        self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
+        self.evidence = self._pooled_evidence()
+        self._costly: tuple[Loss | None, Floats | None] = (None, None)
         self._guesser = Guesser(self.classes, self.probabilities, self._second, loss)
 
     @classmethod
@@ -115,47 +115,49 @@ class Forecast:
                 share = job.step(number, len(self.by_fold))
                 yield fold, among, places, share
 
-    def _pooled_plausibility(self, costs: Floats, job: Job) -> Floats | None:
+    def _pooled_plausibility(self, loss: Floats, job: Job) -> Floats | None:
         # Column-major, so that a step of the slider reads and writes whole columns.
         pooled = np.empty(self.probabilities.shape, order="F")
         for fold in self.by_fold:
-            if (values := fold.plausibility(costs, job.silent())) is None:
+            if (values := fold.plausibility(loss, job.silent())) is None:
                 return None
             pooled[fold.source] = values
+        return pooled
+
+    def _pooled_evidence(self) -> Floats | None:
+        pooled = np.empty(len(self))
+        for fold in self.by_fold:
+            if fold.beliefs.evidence is None:
+                return None
+            pooled[fold.source] = fold.beliefs.evidence
         return pooled
 
     def is_coupled(self, settings: Settings) -> bool:
         """Whether this target is decided together with the others, and not by the rule."""
         return self.coupling is not None and settings.targets.abstain != "sets"
 
-    def _threshold_costs(self, settings: Settings) -> Floats | None:
-        """The classes' costs, if the sets are just `plausibility ≥ α`."""
+    def _compares_alpha(self, settings: Settings) -> bool:
+        """Whether the rule is one whose sets are just `plausibility ≥ α`."""
         exact = settings.decision.rule == "maximality" and settings.decision.credal_set == "model"
-        if self.plausibility is None or not exact or self.is_coupled(settings):
-            return None
-        if settings.decision.loss is None:
-            return self._even_costs
-        return class_costs(loss_matrix(settings, self.classes))
-
-    def _are_even(self, costs: Floats) -> bool:
-        return costs is self._even_costs or bool(np.ptp(costs) == 0)
+        return self.plausibility is not None and exact and not self.is_coupled(settings)
 
     def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
         """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
-        if (costs := self._threshold_costs(settings)) is None:
+        if not self._compares_alpha(settings):
             return None
-        if self._are_even(costs):
+        if (loss := settings.decision.loss) is None:
             return self.plausibility
-        key, values = self._costly
-        if key != costs.tobytes():
-            values = self._pooled_plausibility(costs, job)
-            self._costly = (costs.tobytes(), values)
+        known, values = self._costly
+        if known != loss:
+            values = self._pooled_plausibility(loss_matrix(settings, self.classes), job)
+            self._costly = (loss, values)
         return values
 
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
-        costs = self._threshold_costs(settings)
-        return costs is not None and (self._are_even(costs) or self._costly[0] == costs.tobytes())
+        loss, (known, values) = settings.decision.loss, self._costly
+        ready = loss is None or (known == loss and values is not None)
+        return ready and self._compares_alpha(settings)
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
@@ -229,6 +231,14 @@ class Forecast:
         for flags in (self.rows.flags, *(fold.beliefs.flags for fold in self.by_fold)):
             counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
         return counts
+
+    def approximations(self, settings: Settings) -> tuple[str, ...]:
+        """Labels for all that is approximate: in the credal sets, and in deciding on them."""
+        labels = [
+            *(fold.beliefs.approximation for fold in self.by_fold),
+            self.approximation(settings),
+        ]
+        return tuple(dict.fromkeys(filter(None, labels)))
 
     def approximation(self, settings: Settings) -> str | None:
         """A label for sets that do not come from the model's exact credal set."""

@@ -72,7 +72,7 @@ class Predictions:
 
     def approximations(self, settings: Settings) -> tuple[str, ...]:
         return tuple(
-            dict.fromkeys(filter(None, (f.approximation(settings) for f in self.forecasts)))
+            dict.fromkeys(label for f in self.forecasts for label in f.approximations(settings))
         )
 
     def flag_counts(self) -> Counter[str]:

@@ -90,6 +90,8 @@ def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job)
         columns["handed_over"] = (decision.sizes > 1).astype(np.int8)
     if decision.rank is not None:
         columns["rank"] = np.where(decision.rank < 0, np.nan, decision.rank + 1)
+    if forecast.evidence is not None:
+        columns["evidence"] = forecast.evidence[rows]
     per_class: dict[str, Array] = {
         "in_set": decision.sets.astype(np.int8),
         "probability": forecast.probabilities[rows],

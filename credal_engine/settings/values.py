@@ -25,9 +25,7 @@ class Settings(Mapping[str, Any]):
 
     def __init__(self, **given: Any) -> None:
         self.given = _checked(given)
-        for name, setting in CATALOG.items():
-            if setting.implies and name in given:
-                self.given.setdefault(setting.implies.setting, setting.implies.value)
+        self.given |= {k: v for k, v in self.implied_by(given).items() if k not in given}
         if conflict := self._conflict():
             name, reason = conflict
             raise InputError(f"{name} {self[name]} is not available: {reason}")
@@ -49,6 +47,13 @@ class Settings(Mapping[str, Any]):
     def __getstate__(self) -> dict[str, Any]:
         # The cache holds declarations, whose functions do not pickle.
         return {"given": self.given}
+
+    def implied_by(self, given: Mapping[str, Any]) -> dict[str, str]:
+        """The choices that giving these settings switches on, in this family."""
+        implied = [CATALOG[name].implies for name in given]
+        if "alpha" in given and given.get("rule") not in PRECISE_RULES:
+            implied.append(self.family.cut)
+        return {each.setting: each.value for each in implied if each}
 
     def replace(self, **changes: Any) -> Settings:
         """With these changes. A combination that does not exist is refused."""
@@ -108,10 +113,11 @@ class Settings(Mapping[str, Any]):
         if choice and choice.extra and (absence := choice.extra.absence()):
             return f"{name} {value} is not available: {absence}"
         try:
-            self.adjusted(**{name: value})
+            adjusted = self.adjusted(**{name: value})
         except InputError as error:
             return str(error)
-        return None
+        # Another family's choice may be no error, and yet have no effect.
+        return choice.refusal(adjusted) if choice and CATALOG[name].applies(self) else None
 
     @cached_property
     def caution(self) -> Setting | None:
@@ -214,6 +220,11 @@ class Settings(Mapping[str, Any]):
         settings = cls(**given)
         if given.get("rule") == CATALOG["rule"].default(settings):
             del settings.given["rule"]
+        # Likewise, a later α can switch the cut on.
+        cut = settings.family.cut
+        usual = cut and given.get(cut.setting) == CATALOG[cut.setting].default_for(settings)
+        if cut and usual and "alpha" not in given:
+            del settings.given[cut.setting]
         return settings
 
     def _conflict(self) -> tuple[str, str] | None:

@@ -20,7 +20,7 @@ from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
 from credal_engine.training_data.data import narrowed
 
-MODEL_FORMAT = Format("model", 1)
+MODEL_FORMAT = Format("model", 2)
 
 
 def save_model(predictor: Predictor, path: str | Path) -> None:

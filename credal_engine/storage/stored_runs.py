@@ -62,9 +62,14 @@ def store_settings(settings: Settings) -> dict[str, Any]:
 
 def restore_settings(facts: Facts) -> Settings:
     """Only a default that has changed since the saving becomes a given value."""
-    whole = Settings.from_json({**facts["given"], **facts["in_force"]})
-    sparse = Settings()
-    sparse.given = {name: whole[name] for name in facts["given"]}
+    whole, sparse = Settings.from_json(facts["in_force"]), Settings()
+    wishes = {name: CATALOG[name].from_json(value) for name, value in facts["given"].items()}
+    # A wish that had no effect when it was saved must not gain one, nor switch the α-cut on.
+    kept = {each.name for each in whole.in_force()} & wishes.keys()
+    if (cut := whole.family.cut) and wishes.keys() & {"alpha", cut.setting}:
+        kept.add(cut.setting)
+    sparse.given = {name: CATALOG[name].checked(value) for name, value in wishes.items()}
+    sparse.given |= {name: whole[name] for name in sorted(kept)}
     while drifted := [name for name in facts["in_force"] if sparse[name] != whole[name]]:
         sparse.given[drifted[0]] = whole[drifted[0]]
     return Settings(**sparse.given)

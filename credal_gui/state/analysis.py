@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
+from credal_engine.families.registry import FAMILIES
 from credal_engine.graphs.dag import Dag
 from credal_engine.measures.outcome import Outcome
 from credal_engine.options.setting import Stage
@@ -221,6 +222,10 @@ class Analysis(QObject):
             self.arrived.emit()
 
     def _adjusted(self, changes: dict[str, Any]) -> Settings:
+        family = FAMILIES.get(changes.get("model", ""))
+        if family and family.cut and family is not self.settings.family:
+            # Every family starts on its α-cut, so that the slider means the same everywhere.
+            changes = {family.cut.setting: family.cut.value, **changes}
         settings = self.settings.adjusted(**changes)
         if self.dataset is None and settings.redo_from(self.shown_settings) == "fit":
             raise InputError("this needs training, and a saved model comes without its table")

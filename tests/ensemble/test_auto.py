@@ -16,7 +16,7 @@ from credal_engine.families.auto.blending import PRIOR_ROWS, Blend, mixture_weig
 from credal_engine.families.auto.discriminant import FREEDOM, Discriminant
 from credal_engine.families.auto.kernel_machine import GaussianKernel, LaplacianKernel, solve
 from credal_engine.families.auto.layers import Perceptron
-from credal_engine.families.auto.scoring import sharpened
+from credal_engine.models.sharpening import sharpened
 from tests.ensemble.tables import fitted, numbers
 
 

@@ -81,7 +81,9 @@ def test_gaps_and_levels_without_a_branch_mix_the_leaves():
     np.testing.assert_allclose(upper[2], 0.75 * (left + 2) / 11 + 0.25 * (right + 2) / 5)
     leaves = model.leaves(rows_of([1], [4]), 0)
     assert leaves == pytest.approx({1: 0.75, 2: 0.25})
-    why, heaviest = row_text(model, leaves, 2, most=1).splitlines()
+    why, heaviest = row_text(
+        model, leaves, lambda node: model.node_intervals(node, 2), most=1
+    ).splitlines()
     assert "x0 is missing or has no branch" in why
     assert heaviest.startswith("75% of it: If x0 is x0_0, then y is y_0")
 
@@ -151,7 +153,7 @@ def test_rules_join_the_questions_about_one_number():
     model = fit(numbers(*range(30)), [0] * 10 + [1] * 10 + [0] * 10)
     (leaf,) = model.leaves(numbers(15), 0)
     assert conditions(model, leaf) == ["9.5 < x ≤ 19.5"]
-    assert rule_text(model, leaf, 2.5) == (
+    assert rule_text(model, leaf, lambda node: model.node_intervals(node, 2.5)) == (
         "If 9.5 < x ≤ 19.5, then y is y_1 with probability 80.0% to 100.0% "
         "(10 of 10 rows in training)."
     )

@@ -5,12 +5,14 @@ from typing import Self
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.families.aode.cut import AodeCut
 from credal_engine.families.network.blanket import Blanket, Scope, pack, unpack
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.counting_options import CountingOptions
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.estimators import estimator_of
 from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.footprint import Footprint
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
 
@@ -18,8 +20,10 @@ MAX_FEATURES = 200
 
 
 class AodeModel(Model):
-    def __init__(self, discretiser: Discretiser, tables: Sequence[CountTable]) -> None:
-        self.discretiser = discretiser
+    def __init__(
+        self, discretiser: Discretiser, tables: Sequence[CountTable], footprint: Footprint
+    ) -> None:
+        self.discretiser, self.footprint = discretiser, footprint
         self.notes = discretiser.notes
         self._tables = tables
         count = len(discretiser.names)
@@ -42,13 +46,17 @@ class AodeModel(Model):
         for scope in wanted:
             job.report(0.1 + 0.9 * len(tables) / len(wanted))
             tables.append(CountTable.count(coded, scope))
-        return cls(discretiser, tables)
+        return cls(discretiser, tables, Footprint.fit(data.rows, data.weights, job))
 
     def beliefs(self, rows: Rows, options: CountingOptions, job: Job) -> Beliefs:
-        return estimator_of(options).beliefs(self._blankets, self.discretiser.codes(rows), job)
+        codes = self.discretiser.codes(rows)
+        if options.estimator == "likelihood":
+            return AodeCut(self._blankets, codes, rows, self.footprint, job)
+        return estimator_of(options).beliefs(self._blankets, codes, job)
 
     def store(self) -> Stored:
-        return Stored({"levels": self.discretiser.to_json()}, pack(self._tables))
+        stored = Stored({"levels": self.discretiser.to_json()}, pack(self._tables))
+        return self.footprint.added_to(stored)
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -56,9 +64,9 @@ class AodeModel(Model):
         if len(stored.arrays["sizes"]) != 1 + len(discretiser.names) ** 2:
             raise ValueError("the tables do not fit the features")
         wanted = _scopes(len(discretiser.names))
-        return cls(
-            discretiser, unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
-        )
+        tables = unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
+        rows = float(tables[0].cells()[1].sum())
+        return cls(discretiser, tables, Footprint.restore(stored, features, rows))
 
 
 def _scopes(count: int) -> list[Scope]:

@@ -7,47 +7,61 @@ from dataclasses import dataclass
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
-from credal_engine.credal_sets.weight_box import normalised
-from credal_engine.families.auto.scoring import sharpened
+from credal_engine.models.evidence import closeness, scatter, spread
+from credal_engine.models.sharpening import raised, sharpened
 
 PRIOR_ROWS = 0.5
 """Imaginary rows credited to each member, which keep the weights even on a small table."""
 _STEPS = 200
 _SHARPNESS = (0.2, 5.0)
+USUAL_DISSENT = 0.1
+"""For a blend that was saved without its own."""
+_THINNESS = 3.7
+_OWN_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
     """Each member is raised to its power, and their weighted mean to `sharpness`.
 
-    `floor` is added before each power, so that no class is ever impossible.
+    `floor` is added before each power, so that no class is ever impossible. `dissent` is the
+    members' spread about the blend, pooled over rows that they did not see.
     """
 
     powers: Floats
     weights: Floats
     sharpness: float
     floor: float
+    dissent: float = USUAL_DISSENT
 
     @classmethod
     def fit(cls, unseen: Floats, labels: Ints) -> Blend:
         """`unseen` is members × rows × classes."""
         floor = 0.5 / (len(labels) * unseen.shape[2])
         powers = np.array([_best_power(each, floor, labels) for each in unseen])
-        calibrated = _raised(unseen, floor, powers[:, None, None])
+        calibrated = raised(unseen, floor, powers[:, None, None])
         weights = mixture_weights(calibrated[:, np.arange(len(labels)), labels] + floor)
         sharpness = _best_power(np.tensordot(weights, calibrated, 1), floor, labels)
-        return cls(powers, weights, sharpness, floor)
+        blended = raised(np.tensordot(weights, calibrated, 1), floor, sharpness)
+        among, within = scatter(calibrated.swapaxes(0, 1), weights, blended)
+        return cls(powers, weights, sharpness, floor, min(float(among.sum() / within.sum()), 1.0))
 
     def calibrated(self, opinions: Floats) -> Floats:
-        return _raised(opinions, self.floor, self.powers[:, None, None])
+        return raised(opinions, self.floor, self.powers[:, None, None])
 
     def apply(self, opinions: Floats) -> Floats:
         mean = np.tensordot(self.weights, self.calibrated(opinions), 1)
-        return _raised(mean, self.floor, self.sharpness)
+        return raised(mean, self.floor, self.sharpness)
 
+    def estimate(self, opinions: Floats) -> tuple[Floats, Floats]:
+        """The blend, and the thinness that comes of not knowing which member is right.
 
-def _raised(probabilities: Floats, floor: float, power: Floats | float) -> Floats:
-    return normalised(power * np.log(probabilities + floor))
+        One row's spread is a noisy sign of its error, so most of the say goes to the pooled one.
+        """
+        blended = self.apply(opinions)
+        own = spread(self.calibrated(opinions).swapaxes(0, 1), self.weights, blended)
+        dissent = (1 - _OWN_SHARE) * self.dissent + _OWN_SHARE * own
+        return blended, _THINNESS * max(1 - self.weights.max(), 0) * dissent * closeness(blended)
 
 
 def _best_power(probabilities: Floats, floor: float, labels: Ints) -> float:

@@ -1,15 +1,28 @@
 """The automatic family."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import MODEL_SEED
+from credal_engine.models.shared_settings import (
+    AGGREGATE,
+    ALPHA,
+    CUT,
+    CUT_BY_AGGREGATE,
+    MEAN,
+    MODEL_SEED,
+)
+from credal_engine.options.setting import chosen
 from credal_engine.options.typed import Options
+
+# A forest's choice, left over or typed, has no effect here.
+_AGGREGATE = replace(AGGREGATE, choices=(CUT, MEAN), applies=chosen("aggregate", "cut", "mean"))
 
 
 @dataclass(frozen=True)
 class AutoOptions(Options):
+    aggregate: Annotated[str, _AGGREGATE]
+    alpha: Annotated[float, ALPHA.when(chosen("aggregate", "cut"))]
     model_seed: Annotated[int, MODEL_SEED]
 
 
@@ -19,6 +32,7 @@ FAMILY = Family(
     "A blend of several families: the best sets, no settings.",
     AutoOptions,
     "credal_engine.families.auto.model:AutoModel",
+    cut=CUT_BY_AGGREGATE,
     cuts_numbers=True,
     hedges=lambda values: True,
     as_second="The automatic model",

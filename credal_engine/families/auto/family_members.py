@@ -10,7 +10,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.families.auto.member import Layout, Member, Task, Views
 from credal_engine.families.forest.family import ForestOptions
 from credal_engine.families.forest.growing import Recipe, grow
-from credal_engine.families.forest.model import CredalTrees, resample
+from credal_engine.families.forest.model import CredalTrees
 from credal_engine.families.forest.packed import PackedTrees
 from credal_engine.families.network.family import FAMILY as NETWORK
 from credal_engine.families.network.family import NetworkOptions
@@ -77,12 +77,7 @@ class BaggedTrees(Member):
         # Trying every cut of every feature costs in proportion to the classes too.
         count = _tree_count(len(task.views.rows) * max(task.class_count // 2, 1)) // 2
         options = replace(_BAGGING, trees=count, model_seed=task.seed)
-        bag, _ = CredalTrees.fit(task.data, options, job)
-        rows, totals = task.data.rows, np.zeros((len(task.checked), task.class_count))
-        for number, tree in enumerate(bag.trees):
-            job.check()
-            unseen = ~np.isin(task.checked, resample(len(rows), task.seed, number))
-            totals[unseen] += tree.distributions(rows.take(task.checked[unseen]))
+        bag, _, totals = CredalTrees.fit(task.data, options, task.checked, job)
         return cls(bag), _shares(totals)
 
     def probabilities(self, views: Views) -> Floats:

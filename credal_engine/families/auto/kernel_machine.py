@@ -10,8 +10,8 @@ from credal_engine.core.job import Job
 from credal_engine.core.kernels import kernel
 from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
-from credal_engine.families.auto.scoring import sharpened
 from credal_engine.models.base import Stored
+from credal_engine.models.sharpening import sharpened
 
 _DECAYS = (0.1, 0.4, 1.5, 5.0)
 """How fast likeness falls, in units of the mean distance between rows."""

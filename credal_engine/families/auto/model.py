@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.families.auto.blending import Blend
+from credal_engine.families.auto.blending import USUAL_DISSENT, Blend
 from credal_engine.families.auto.discriminant import Discriminant
 from credal_engine.families.auto.family import AutoOptions
 from credal_engine.families.auto.family_members import (
@@ -24,11 +24,11 @@ from credal_engine.families.auto.layers import Logistic, Perceptron
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
 from credal_engine.models.base import Beliefs, Model, Stored
 from credal_engine.models.design import Design
+from credal_engine.models.evidence import CutBeliefs
+from credal_engine.models.footprint import Footprint
 from credal_engine.models.nesting import folders, nested
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
-
-_CHUNK_ROWS = 1024
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,7 @@ class AutoModel(Model):
     checked_rows: int
     designs: tuple[Design, Design]
     class_count: int
+    footprint: Footprint
 
     @classmethod
     def fit(cls, data: TrainingData, options: AutoOptions, job: Job) -> Self:
@@ -87,7 +88,8 @@ class AutoModel(Model):
         accuracies = (unseen.argmax(axis=2) == labels).mean(axis=1)
         designs = task.views.smooth_design, task.views.tree_design
         blend = Blend.fit(unseen, labels)
-        return cls(members, blend, accuracies, len(labels), designs, task.class_count)
+        footprint = Footprint.fit(data.rows, data.weights, job)
+        return cls(members, blend, accuracies, len(labels), designs, task.class_count, footprint)
 
     @property
     def records(self) -> dict[str, Record]:
@@ -100,7 +102,7 @@ class AutoModel(Model):
         return np.stack([member.probabilities(views) for member in self.members.values()])
 
     def beliefs(self, rows: Rows, options: AutoOptions, job: Job) -> AutoBeliefs:
-        return AutoBeliefs(self, rows, job)
+        return (AutoCut if options.aggregate == "cut" else AutoBeliefs)(self, rows, job)
 
     def store(self) -> Stored:
         arrays = {
@@ -117,10 +119,11 @@ class AutoModel(Model):
             "members": members,
             "sharpness": self.blend.sharpness,
             "floor": self.blend.floor,
+            "dissent": self.blend.dissent,
             "checked_rows": self.checked_rows,
             "designs": [design.to_json() for design in self.designs],
         }
-        return Stored(facts, arrays)
+        return self.footprint.added_to(Stored(facts, arrays))
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -135,23 +138,30 @@ class AutoModel(Model):
             checked_array(stored.arrays[name], (len(members),))
             for name in ("powers", "weights", "accuracies")
         )
-        blend = Blend(powers, weights, float(facts["sharpness"]), float(facts["floor"]))
-        if not (weights.min() >= 0 and 0 < blend.sharpness < np.inf and 0 < blend.floor < 1):
+        sharpness, floor = float(facts["sharpness"]), float(facts["floor"])
+        blend = Blend(powers, weights, sharpness, floor, float(facts.get("dissent", USUAL_DISSENT)))
+        in_range = 0 < sharpness < np.inf and 0 < floor < 1 and 0 <= blend.dissent <= 1
+        if not (weights.min() >= 0 and in_range):
             raise ValueError("its blend is out of range")
         checked = int(facts["checked_rows"])
-        return cls(members, blend, accuracies, checked, (smooth, for_trees), len(target.levels))
+        designs, footprint = (smooth, for_trees), Footprint.restore(stored, features, checked)
+        return cls(members, blend, accuracies, checked, designs, len(target.levels), footprint)
 
 
 class AutoBeliefs(Beliefs):
+    chunk_rows = 1024
+
     def __init__(self, model: AutoModel, rows: Rows, job: Job) -> None:
         super().__init__(np.empty((len(rows), model.class_count)))
         self._model, self._rows = model, rows
+        self._blend(job)
 
+    def _blend(self, job: Job) -> None:
         def work(chunk: slice) -> None:
-            opinions = model.opinions(rows.take(np.arange(chunk.start, chunk.stop)))
-            self.probabilities[chunk] = model.blend.apply(opinions)
+            opinions = self._model.opinions(self._rows.take(np.arange(chunk.start, chunk.stop)))
+            self.probabilities[chunk] = self._model.blend.apply(opinions)
 
-        for_chunks(len(rows), _CHUNK_ROWS, work, job)
+        for_chunks(len(self._rows), self.chunk_rows, work, job)
 
     def by_member(self, row: int) -> dict[str, Floats]:
         """Each member's calibrated probabilities for one row."""
@@ -159,3 +169,14 @@ class AutoBeliefs(Beliefs):
         return dict(
             zip(self._model.members, self._model.blend.calibrated(opinions)[:, 0], strict=True)
         )
+
+
+class AutoCut(CutBeliefs, AutoBeliefs):
+    def _blend(self, job: Job) -> None:
+        model = self._model
+
+        def estimate(some: Ints) -> tuple[Floats, Floats]:
+            blended, thinness = model.blend.estimate(model.opinions(self._rows.take(some)))
+            return blended, thinness + 1 / model.footprint.rows
+
+        self.weigh(self._rows, estimate, model.footprint, job)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -16,10 +16,18 @@ from credal_engine.families.forest.packed import LEAF, PackedTrees
 from credal_engine.families.tree.model import TreeModel
 from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
+from credal_engine.models.evidence import closeness
+from credal_engine.models.footprint import Footprint
 from credal_engine.models.members import MemberModel
 from credal_engine.models.nesting import folders, nested
+from credal_engine.models.sharpening import raised, sharpened
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
+
+_CHECKED_ROWS = 2000
+_PILOT_TREES = 50
+_SHARPNESS = (0.5, 4.0)
+_THINNESS = 0.45
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,15 +37,28 @@ class PlainTrees:
     class_count: int
 
     @classmethod
-    def fit(cls, data: TrainingData, options: ForestOptions, job: Job) -> tuple[Self, Floats]:
-        """The trees, and how often the training rows are asked about each feature."""
+    def fit(
+        cls, data: TrainingData, options: ForestOptions, checked: Ints, job: Job
+    ) -> tuple[Self, Floats, Floats]:
+        """The trees, how often the training rows are asked about each feature, and the `checked`
+        rows' totals over the trees that were grown without them.
+        """
         design, members = Design.fit(data.rows, for_trees=True), options.members
         shape = options.trees, options.leaf_rows, options.model_seed
         recipe = Recipe(members, *shape, bootstrap=members == "random-forest")
-        grown = grow(design.matrix(data.rows, np.float32), data.labels, recipe, job)
+        matrix, classes = design.matrix(data.rows, np.float32), len(data.target.levels)
+        grown = judge = grow(
+            matrix, data.labels, recipe, job, checked if recipe.bootstrap else None
+        )
+        if not recipe.bootstrap:
+            # Extra trees see every row, so a small forest on resamples stands in for them.
+            pilot = replace(recipe, trees=min(recipe.trees, _PILOT_TREES), bootstrap=True)
+            everyone = np.arange(len(checked))
+            judge = grow(matrix[checked], data.labels[checked], pilot, job.silent(), everyone)
+        unseen = judge.trees.totals(matrix[checked], classes, judge.unseen)
         asked = np.zeros(len(data.rows.variables))
         np.add.at(asked, design.sources, grown.asked[: len(design.sources)])
-        return cls(design, grown.trees, len(data.target.levels)), asked
+        return cls(design, grown.trees, classes), asked, unseen
 
     def distributions(self, rows: Rows) -> Floats:
         return self.trees.distributions(self.design.matrix(rows, np.float32), self.class_count)
@@ -68,7 +89,10 @@ class CredalTrees:
     trees: list[TreeModel]
 
     @classmethod
-    def fit(cls, data: TrainingData, options: ForestOptions, job: Job) -> tuple[Self, Floats]:
+    def fit(
+        cls, data: TrainingData, options: ForestOptions, checked: Ints, job: Job
+    ) -> tuple[Self, Floats, Floats]:
+        """As `PlainTrees.fit`."""
         size, count = len(data.labels), options.trees
         grown: dict[int, TreeModel] = {}
 
@@ -81,7 +105,12 @@ class CredalTrees:
         for nodes in (tree.nodes for tree in trees):
             inner = nodes.feature >= 0
             np.add.at(asked, nodes.feature[inner], nodes.size[inner])
-        return cls(trees), asked
+        totals = np.zeros((len(checked), len(data.target.levels)))
+        for number, tree in enumerate(trees):
+            job.check()
+            unseen = ~np.isin(checked, resample(size, options.model_seed, number))
+            totals[unseen] += tree.distributions(data.rows.take(checked[unseen]))
+        return cls(trees), asked, totals
 
     def distributions(self, rows: Rows) -> Floats:
         return np.stack([tree.distributions(rows) for tree in self.trees], axis=1)
@@ -113,7 +142,10 @@ _KINDS: dict[str, type[PlainTrees] | type[CredalTrees]] = {
 
 
 class ForestModel(MemberModel):
-    """`usage` maps each feature to its share of the questions that training rows are asked."""
+    """`usage` maps each feature to its share of the questions that training rows are asked.
+
+    For the α-cut, the mean is raised to `sharpness`: the power that suits out-of-bag rows best.
+    """
 
     def __init__(
         self,
@@ -122,7 +154,10 @@ class ForestModel(MemberModel):
         usage: dict[str, float],
         class_count: int,
         notes: tuple[str, ...],
+        sharpness: float,
+        footprint: Footprint,
     ) -> None:
+        self.sharpness, self.footprint = sharpness, footprint
         self.members, self.trees, self.usage, self.notes = members, trees, usage, notes
         self.leaf_counts = trees.leaf_counts()
         self.member_count, self.class_count = len(self.leaf_counts), class_count
@@ -130,7 +165,9 @@ class ForestModel(MemberModel):
     @classmethod
     def fit(cls, data: TrainingData, options: ForestOptions, job: Job) -> Self:
         members, classes = options.members, len(data.target.levels)
-        trees, asked = _KINDS[members].fit(data, options, job)
+        checked = np.random.default_rng(options.model_seed).permutation(len(data))[:_CHECKED_ROWS]
+        trees, asked, unseen = _KINDS[members].fit(data, options, checked, job)
+        sharpness = _sharpness(unseen, data.labels[checked], _floor(options.trees, classes))
         shares = (asked / max(asked.sum(), 1)).tolist()
         usage = {v.name: share for v, share in zip(data.rows.variables, shares, strict=True)}
         notes = []
@@ -141,7 +178,8 @@ class ForestModel(MemberModel):
         limit = max_leaves(len(data.labels), classes)
         if isinstance(trees, PlainTrees) and trees.leaf_counts().max() == limit:
             notes.append(f"With so many classes, each tree stops at {limit:,} leaves.")
-        return cls(members, trees, usage, classes, tuple(notes))
+        footprint = Footprint.fit(data.rows, data.weights, job)
+        return cls(members, trees, usage, classes, tuple(notes), sharpness, footprint)
 
     def distributions(self, rows: Rows) -> Floats:
         return self.trees.distributions(rows)
@@ -149,10 +187,22 @@ class ForestModel(MemberModel):
     def mean(self, rows: Rows) -> Floats:
         return self.trees.totals(rows) / self.member_count
 
+    def estimate(self, rows: Rows) -> tuple[Floats, Floats]:
+        """Single trees disagree far more than the forest errs, so their spread is not used."""
+        floor, size = _floor(self.member_count, self.class_count), self.footprint.rows
+        probabilities = raised(self.mean(rows), floor, self.sharpness)
+        error = _THINNESS * self.sharpness * size**-0.125
+        return probabilities, error * closeness(probabilities) + 1 / size
+
     def store(self) -> Stored:
         stored = self.trees.store()
-        facts = {"members": self.members, "usage": list(self.usage.values()), "notes": self.notes}
-        return Stored(stored.facts | facts, stored.arrays)
+        facts: dict[str, object] = {
+            "members": self.members,
+            "usage": list(self.usage.values()),
+            "notes": self.notes,
+        }
+        facts |= {"sharpness": self.sharpness}
+        return self.footprint.added_to(Stored(stored.facts | facts, stored.arrays))
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -160,4 +210,19 @@ class ForestModel(MemberModel):
         trees = _KINDS[facts["members"]].restore(stored, features, target)
         usage = {v.name: float(share) for v, share in zip(features, facts["usage"], strict=True)}
         notes = tuple(map(str, facts["notes"]))
-        return cls(facts["members"], trees, usage, len(target.levels), notes)
+        sharpness, footprint = float(facts.get("sharpness", 1)), Footprint.restore(stored, features)
+        if not _SHARPNESS[0] <= sharpness <= _SHARPNESS[1]:
+            raise ValueError("its sharpness is out of range")
+        return cls(facts["members"], trees, usage, len(target.levels), notes, sharpness, footprint)
+
+
+def _floor(trees: int, classes: int) -> float:
+    """Half a tree's vote, shared among the classes."""
+    return 0.5 / (trees * classes)
+
+
+def _sharpness(unseen: Floats, labels: Ints, floor: float) -> float:
+    if not (judged := unseen.any(axis=1)).any():
+        return 1.0
+    shares = unseen[judged] / unseen[judged].sum(axis=1, keepdims=True)
+    return sharpened(np.log(shares + floor), labels[judged], _SHARPNESS)[0]

@@ -9,7 +9,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.credal_sets.base import CredalSets
+from credal_engine.credal_sets.base import CredalSets, class_costs
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
 from credal_engine.credal_sets.weight_box import WeightBoxes, normalised
@@ -103,7 +103,9 @@ class LikelihoodBeliefs(CountBeliefs):
         )
         return rows[first], copies.ravel()
 
-    def plausibility(self, costs: Floats, job: Job) -> Floats:
+    def plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        if (costs := class_costs(loss)) is None:
+            return None
         if np.ptp(costs) == 0:
             return self._plausibility
         out = np.empty_like(self.probabilities)

@@ -6,7 +6,7 @@ from typing import Annotated
 from credal_engine.families.network.counting_options import CUTS, MISSING, CountingOptions
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import ALPHA, ESTIMATOR
+from credal_engine.models.shared_settings import ALPHA, ESTIMATOR, LIKELIHOOD
 from credal_engine.options.setting import Choice, Setting, Values, chosen, has_several_targets
 from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod
@@ -163,12 +163,7 @@ _ESTIMATOR = replace(
     ESTIMATOR,
     default=lambda values: "dirichlet" if _is_generative(values) else "likelihood",
     choices=(
-        Choice(
-            "likelihood",
-            "Likelihood",
-            "Keeps every network that explains the data at least α times as well as the best.",
-            _needs_one_class,
-        ),
+        replace(LIKELIHOOD, refusal=_needs_one_class),
         ESTIMATOR.choices[0],
         Choice(
             "ncc",

@@ -16,6 +16,7 @@ from credal_engine.families.neural.training import (
 )
 from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
+from credal_engine.models.footprint import Footprint
 from credal_engine.models.members import MemberModel
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
@@ -24,7 +25,10 @@ from credal_engine.training_data.data import TrainingData
 class NeuralModel(MemberModel):
     """Members come chain after chain, each chain in the order drawn."""
 
-    def __init__(self, design: Design, networks: Networks, diagnostics: Diagnostics) -> None:
+    def __init__(
+        self, design: Design, networks: Networks, diagnostics: Diagnostics, footprint: Footprint
+    ) -> None:
+        self.footprint = footprint
         self.design, self.networks, self.diagnostics = design, networks, diagnostics
         self.member_count, self.class_count = len(networks), networks.class_count
         self.notes = self.warnings = diagnostics.warnings
@@ -35,7 +39,8 @@ class NeuralModel(MemberModel):
         require_few_rows(len(rows))
         design = Design.fit(rows)
         require_few_weights(len(rows), design.width, options.hidden_units, classes)
-        return cls(design, *draw_networks(design.matrix(rows), data, options, job))
+        drawn = draw_networks(design.matrix(rows), data, options, job)
+        return cls(design, *drawn, Footprint.fit(rows, data.weights, job))
 
     def distributions(self, rows: Rows) -> Floats:
         return self.networks.distributions(self.design.matrix(rows))
@@ -49,7 +54,8 @@ class NeuralModel(MemberModel):
             "effective_size": checks.effective_size,
             "divergences": checks.divergences,
         }
-        return Stored(facts, {"hidden": self.networks.hidden, "output": self.networks.output})
+        arrays = {"hidden": self.networks.hidden, "output": self.networks.output}
+        return self.footprint.added_to(Stored(facts, arrays))
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -67,4 +73,4 @@ class NeuralModel(MemberModel):
             raise ValueError("its networks do not fit its columns")
         if checks.chains < 1 or len(networks) % checks.chains:
             raise ValueError("its networks do not fit its chains")
-        return cls(design, networks, checks)
+        return cls(design, networks, checks, Footprint.restore(stored, features))

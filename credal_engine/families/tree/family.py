@@ -1,10 +1,10 @@
 """The credal tree family, and how such trees grow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import S
+from credal_engine.models.shared_settings import ALPHA, CUT_BY_ESTIMATOR, ESTIMATOR, LIKELIHOOD, S
 from credal_engine.options.setting import Choice, Setting, chosen
 from credal_engine.options.typed import Options
 
@@ -48,7 +48,7 @@ SPLIT = Setting(
 SPLIT_S = Setting(
     "Growing caution",
     "How many unseen rows to allow for when choosing a question. A larger value gives a "
-    "smaller tree. The slider's s changes only the ranges in the leaves.",
+    "smaller tree. The slider changes only the ranges in the leaves.",
     "number",
     1.0,
     applies=chosen("split", "iig", "ciig", "credal-c45"),
@@ -87,6 +87,12 @@ PRUNING = Setting(
         Choice("none", "None", "Keep the tree as it grew."),
     ),
 )
+# A network's other choices, left over or typed, have no effect here.
+_ESTIMATOR = replace(
+    ESTIMATOR,
+    choices=(LIKELIHOOD, ESTIMATOR.choices[0]),
+    applies=chosen("estimator", "likelihood", "idm"),
+)
 
 
 @dataclass(frozen=True)
@@ -101,7 +107,9 @@ class GrowingOptions(Options):
 
 @dataclass(frozen=True)
 class TreeOptions(Options):
-    s: Annotated[float, S]
+    estimator: Annotated[str, _ESTIMATOR]
+    alpha: Annotated[float, ALPHA.when(chosen("estimator", "likelihood"))]
+    s: Annotated[float, S.when(lambda values: values["estimator"] != "likelihood")]
     growing: GrowingOptions
 
 
@@ -111,4 +119,5 @@ FAMILY = Family(
     "A few questions that lead to a range of probability.",
     TreeOptions,
     "credal_engine.families.tree.model:TreeModel",
+    cut=CUT_BY_ESTIMATOR,
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -9,13 +10,17 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks, kernel
+from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.credal_sets.multinomial_cut import MultinomialCuts
 from credal_engine.families.tree.family import GrowingOptions, TreeOptions
 from credal_engine.families.tree.growing import grow
 from credal_engine.families.tree.nodes import LEAF, Nodes, Routes, reach, value_matrix
 from credal_engine.families.tree.pruning import prune
-from credal_engine.families.tree.rules import row_text
+from credal_engine.families.tree.rules import NodeBounds, row_text
 from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.evidence import CutBeliefs
+from credal_engine.models.footprint import Footprint
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
 
@@ -28,12 +33,15 @@ class TreeModel(Model):
         self.nodes, self.features, self.target = nodes, features, target
         self.class_count = len(target.levels)
         self._asked = np.unique(nodes.feature[nodes.feature != LEAF])
+        self.footprint = Footprint.unknown()
         if len(nodes) == 1:
             self.notes = ("No question is worth asking, so every row gets the same answer.",)
 
     @classmethod
     def fit(cls, data: TrainingData, options: TreeOptions, job: Job) -> Self:
-        return cls.grown(data, options.growing, job)
+        model = cls.grown(data, options.growing, job)
+        model.footprint = Footprint.fit(data.rows, data.weights, job)
+        return model
 
     @classmethod
     def grown(cls, data: TrainingData, options: GrowingOptions, job: Job) -> Self:
@@ -44,7 +52,7 @@ class TreeModel(Model):
         return cls(nodes, data.rows.variables, data.target)
 
     def beliefs(self, rows: Rows, options: TreeOptions, job: Job) -> TreeBeliefs:
-        return TreeBeliefs(self, rows, job)
+        return (TreeCut if options.estimator == "likelihood" else TreeBeliefs)(self, rows, job)
 
     def distributions(self, rows: Rows) -> Floats:
         """Rows × classes: the frequencies in each row's leaves."""
@@ -73,11 +81,14 @@ class TreeModel(Model):
         return lower, (counts + s) / (size + s)
 
     def store(self) -> Stored:
-        return Stored({}, self.nodes.to_arrays())
+        return self.footprint.added_to(Stored({}, self.nodes.to_arrays()))
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
-        return cls(Nodes.from_arrays(stored.arrays, features, len(target.levels)), features, target)
+        arrays = {name: array for name, array in stored.arrays.items() if "/" not in name}
+        model = cls(Nodes.from_arrays(arrays, features, len(target.levels)), features, target)
+        model.footprint = Footprint.restore(stored, features)
+        return model
 
 
 class TreeBeliefs(Beliefs):
@@ -88,19 +99,48 @@ class TreeBeliefs(Beliefs):
         self.model, self.rows = model, rows
         self.chunk_rows = min(self.chunk_rows, 1 + 1_000_000 // model.class_count)
         self._leaves = np.full(len(rows), _SEVERAL)
+        self._walk(job)
 
+    def _walk(self, job: Job) -> None:
         def work(chunk: slice) -> None:
-            chosen = np.arange(chunk.start, chunk.stop)
-            self.probabilities[chunk] = model.lower_bounds(rows, chosen, 0.0, self._leaves[chunk])
+            chosen, leaves = np.arange(chunk.start, chunk.stop), self._leaves[chunk]
+            self.probabilities[chunk] = self.model.lower_bounds(self.rows, chosen, 0.0, leaves)
 
-        for_chunks(len(rows), self.chunk_rows, work, job)
+        for_chunks(len(self.rows), self.chunk_rows, work, job)
 
-    def credal_sets(self, rows: Ints, caution: float) -> IntervalSets:
+    def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
         lower = self.model.lower_bounds(self.rows, rows, caution, self._leaves[rows])
         return IntervalSets(lower, lower + np.maximum(1 - lower.sum(axis=1, keepdims=True), 0))
 
+    def node_bounds(self, caution: float | None) -> NodeBounds:
+        return partial(self.model.node_intervals, s=caution or 0.0)
+
     def rule_text(self, row: int, caution: float | None) -> str:
-        return row_text(self.model, self.model.leaves(self.rows, row), caution or 0.0, most=2)
+        leaves = self.model.leaves(self.rows, row)
+        return row_text(self.model, leaves, self.node_bounds(caution), most=2)
+
+
+class TreeCut(CutBeliefs, TreeBeliefs):
+    """A row's evidence is the rows in its leaf, or a harmonic mean over the leaves it blends."""
+
+    def _walk(self, job: Job) -> None:
+        def estimate(some: Ints) -> tuple[Floats, Floats]:
+            leaves = self._leaves[some]
+            shares, lower = (self.model.lower_bounds(self.rows, some, s, leaves) for s in (0, 1))
+            # With one unseen row, a leaf of n leaves 1 / (n + 1) of the probability open.
+            counted = 1 / (1 - lower.sum(axis=1)) - 1
+            return shares, 1 / np.where(leaves == _SEVERAL, counted, self.model.nodes.size[leaves])
+
+        self.weigh(self.rows, estimate, self.model.footprint, job)
+
+    def node_bounds(self, caution: float | None) -> NodeBounds:
+        def bounds(node: int) -> tuple[Floats, Floats]:
+            counts = self.model.nodes.counts(node, self.model.class_count)[None]
+            cut = MultinomialCuts(counts / counts.sum(), counts.sum(axis=1), caution or 1.0)
+            lower, upper = cut.intervals()
+            return lower[0], upper[0]
+
+        return bounds
 
 
 @kernel

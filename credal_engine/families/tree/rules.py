@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
+from credal_engine.core.arrays import Floats
+
 if TYPE_CHECKING:
     from credal_engine.families.tree.model import TreeModel
+
+NodeBounds = Callable[[int], tuple[Floats, Floats]]
+"""Gives a node's lower and upper probabilities, at some caution."""
 
 
 def _answer_text(model: TreeModel, node: int) -> str:
@@ -54,11 +59,11 @@ def rows_text(count: float) -> str:
     return f"{count_text(count)} row{'' if count_text(count) == '1' else 's'}"
 
 
-def rule_text(model: TreeModel, node: int, s: float) -> str:
+def rule_text(model: TreeModel, node: int, bounds: NodeBounds) -> str:
     """The node's conditions, and the range of its most frequent class."""
     counts = model.nodes.counts(node, model.class_count)
     best = int(counts.argmax())
-    lower, upper = model.node_intervals(node, s)
+    lower, upper = bounds(node)
     premise = f"If {' and '.join(conditions(model, node))}, then" if node else "Over all rows,"
     return (
         f"{premise} {model.target.name} is {model.target.levels[best]} with probability "
@@ -78,12 +83,12 @@ def _fork_text(model: TreeModel, leaves: Collection[int]) -> str:
     )
 
 
-def row_text(model: TreeModel, leaves: Mapping[int, float], s: float, most: int) -> str:
+def row_text(model: TreeModel, leaves: Mapping[int, float], bounds: NodeBounds, most: int) -> str:
     """The rule of a row with these leaves, or the `most` weightiest rules that it blends."""
     if len(leaves) == 1:
-        return rule_text(model, next(iter(leaves)), s)
+        return rule_text(model, next(iter(leaves)), bounds)
     rules = (
-        f"{share:.0%} of it: {rule_text(model, leaf, s)}"
+        f"{share:.0%} of it: {rule_text(model, leaf, bounds)}"
         for leaf, share in islice(leaves.items(), most)
     )
     return "\n".join([_fork_text(model, leaves), *rules])

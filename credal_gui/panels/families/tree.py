@@ -44,11 +44,12 @@ class TreeView(QWidget):
     def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
         beliefs = fold.beliefs
         assert isinstance(beliefs, TreeBeliefs)
-        model, s = beliefs.model, settings["s"]
+        model, bounds = beliefs.model, beliefs.node_bounds(settings.model_caution)
         leaves = {} if place is None else model.leaves(beliefs.rows, place)
         self.summary.setText(_summary(model, fold.origin))
-        self.rule.setText(row_text(model, leaves, s, most=1) if leaves else _NO_ROW)
-        self.canvas.show_tree(Cards(model, fold.classifier.known, s), list(islice(leaves, _PATHS)))
+        self.rule.setText(row_text(model, leaves, bounds, most=1) if leaves else _NO_ROW)
+        cards = Cards(model, fold.classifier.known, bounds)
+        self.canvas.show_tree(cards, list(islice(leaves, _PATHS)))
 
     def _toolbar(self) -> QToolBar:
         bar, canvas = QToolBar(), self.canvas

@@ -10,7 +10,13 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from credal_engine.core.arrays import Ints
 from credal_engine.families.tree.model import TreeModel
-from credal_engine.families.tree.rules import branch_text, count_text, rows_text, rule_text
+from credal_engine.families.tree.rules import (
+    NodeBounds,
+    branch_text,
+    count_text,
+    rows_text,
+    rule_text,
+)
 from credal_gui.plots.canvas import RIGHT, write
 from credal_gui.widgets.theme import class_color, theme
 
@@ -27,7 +33,7 @@ class Cards:
 
     model: TreeModel
     known: Ints
-    s: float
+    bounds: NodeBounds
 
     @property
     def height(self) -> float:
@@ -36,14 +42,14 @@ class Cards:
     def tip(self, node: int) -> str:
         model = self.model
         counts = model.nodes.counts(node, model.class_count)
-        lower, upper = model.node_intervals(node, self.s)
+        lower, upper = self.bounds(node)
         lines = [
             f"{model.target.levels[c]}: {rows_text(counts[c])}, {lower[c]:.1%} to {upper[c]:.1%}"
             for c in self._leading(node, _TIP_CLASSES)
         ]
         if model.class_count > _TIP_CLASSES:
             lines.append(f"Rarer classes: {model.class_count - _TIP_CLASSES:,}")
-        return "\n".join([rule_text(model, node, self.s), "", *lines])
+        return "\n".join([rule_text(model, node, self.bounds), "", *lines])
 
     def paint_from_afar(self, painter: QPainter, node: int, box: QRectF, on_path: bool) -> None:
         color = class_color(self.known[self._leading(node, 1)[0]])
@@ -67,7 +73,7 @@ class Cards:
     def _paint_classes(self, painter: QPainter, node: int, line: QRectF) -> None:
         model, colors = self.model, theme.colors
         counts = model.nodes.counts(node, model.class_count)
-        lower, upper = model.node_intervals(node, self.s)
+        lower, upper = self.bounds(node)
         for c in self._leading(node, _CARD_CLASSES):
             name, count, track, bounds = (
                 QRectF(line.left() + left, line.top(), width, _LINE)

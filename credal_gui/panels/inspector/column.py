@@ -42,6 +42,10 @@ class SectionColumn(Scroller):
         self._bands.append((band, sections))
         return band
 
+    def append(self, section: Section) -> None:
+        band = self._band([section])
+        self.column.insertWidget(len(self._bands) - 1, band)
+
     def present(self, subject: Subject) -> None:
         for band, sections in self._bands:
             shown = [section for section in sections if section.applies(subject)]

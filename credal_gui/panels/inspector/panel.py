@@ -13,6 +13,7 @@ from credal_gui.panels.inspector.members import MemberSection
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
 from credal_gui.panels.inspector.profile import ProfileSection
 from credal_gui.panels.inspector.section import Subject
+from credal_gui.panels.inspector.similar import SimilarSection
 from credal_gui.panels.inspector.summary import HeadingSection, SummarySection
 from credal_gui.panels.inspector.targets import TargetsPage
 from credal_gui.panels.inspector.tree_rule import TreeRuleSection
@@ -47,6 +48,8 @@ class InspectorPanel(QWidget):
         self._several: tuple[Predictions, int, Settings] | None = None
         self._opened: str | None = None
         self.overview = SectionColumn((((SummarySection,), 0), *_BANDS))
+        self.similar = SimilarSection()
+        self.overview.append(self.similar)
         self.why = WhyPage()
         self.what_if = WhatIfPage((((HeadingSection,), 0), *_BANDS))
         self._pages = (self.overview, self.why, self.what_if)

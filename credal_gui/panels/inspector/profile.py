@@ -32,7 +32,7 @@ class ProfileSection(Section):
         self.choice.picked.connect(self.pair_picked)
         self.samples = QCheckBox("Samples")
         self.samples.setToolTip(
-            tooltip("A Monte Carlo check: 2,000 random networks. None should lie above the curve.")
+            tooltip("A Monte Carlo check: 2,000 random models. None should lie above the curve.")
         )
         self.samples.toggled.connect(self._draw_samples)
         self.plot = ProfilePlot()

@@ -6,12 +6,18 @@ from PySide6.QtGui import QResizeEvent
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.explaining.explanation import Explanation
+from credal_engine.explaining.sentence import evidence_text
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label, set_or_hide
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _REWORDING = 8
 """Pixels of each line kept free for a slightly longer wording."""
+_EVIDENCE = (
+    "The probabilities are about as firm as if they had been counted on this many rows just like "
+    "this one. The fewer, the wider their ranges. It is an estimate, and falls towards 0 for a "
+    "row that is unlike any training row."
+)
 
 
 class SummarySection(Section):
@@ -20,10 +26,12 @@ class SummarySection(Section):
         self._topic: tuple[object, int] = (None, 0)
         self.heading = ElidedLabel("heading")
         self.facts = ElidedLabel("muted")
+        self.evidence = plain_label(role="muted")
+        self.evidence.setToolTip(tooltip(_EVIDENCE))
         self.notes = plain_label(role="warning", wrap=True)
         self.sentence = plain_label(wrap=True, selectable=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
-        for label in (self.heading, self.facts, self.notes, self.sentence):
+        for label in (self.heading, self.facts, self.evidence, self.notes, self.sentence):
             self.body.addWidget(label)
         for label in (self.notes, self.sentence):
             label.setMinimumWidth(1)
@@ -33,6 +41,7 @@ class SummarySection(Section):
         self.heading.setText(subject.heading)
         origin = f"Predicted by {row.fold.origin or 'the full model'}"
         self.facts.setText(" · ".join(filter(None, [_truth(row), origin])))
+        set_or_hide(self.evidence, "" if row.evidence is None else evidence_text(row.evidence))
         (notes,) = row.forecast.notes(np.array([row.row]))
         set_or_hide(self.notes, notes)
         self._say(row.sentence(*subject.pair or ()), (row.row, subject.pair))

@@ -5,7 +5,7 @@ from credal_gui.widgets.text import plain_label
 
 RULE_MEANING = (
     "The answers that take this row to a leaf of the tree. The range comes from the training "
-    "rows in that leaf, allowing for s more of any class. Where a value is missing, the row "
+    "rows in that leaf: the fewer they are, the wider it is. Where a value is missing, the row "
     "follows every branch, in proportion to the training rows that did."
 )
 

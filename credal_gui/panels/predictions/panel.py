@@ -93,6 +93,7 @@ class PredictionsPanel(QStackedWidget):
             )
             self.begin.setText("Predict file…" if opened else "Train")
             self.begin.setEnabled(not analysis.training)
+        self.inspector.similar.look_in(analysis.results.run if analysis.results else None)
         self.table.refresh()
 
     def _inspect(self) -> None:

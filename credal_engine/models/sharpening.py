@@ -3,6 +3,12 @@
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
+from credal_engine.credal_sets.weight_box import normalised
+
+
+def raised(probabilities: Floats, floor: float, power: Floats | float) -> Floats:
+    """`floor` is added first, so that no class is ever impossible."""
+    return normalised(power * np.log(probabilities + floor))
 
 
 def sharpened(scores: Floats, labels: Ints, limits: tuple[float, float]) -> tuple[float, float]:

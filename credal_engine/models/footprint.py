@@ -1,0 +1,195 @@
+"""Where the training rows lie, small enough to keep with a model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import for_chunks, kernel
+from credal_engine.models.base import Stored
+from credal_engine.models.design import centre_and_scale
+from credal_engine.models.nesting import folders, nested
+from credal_engine.tables.rows import Rows, Variable
+
+ASSUMED_ROWS = 200
+"""Stands in for an unknown number of training rows. It is few, and so cautious."""
+
+_ANCHOR_LIMITS, _ANCHOR_CELLS = (16, 128), 20_000
+_SAMPLE_LIMITS, _SAMPLE_CELLS = (200, 2000), 1_000_000
+_ROWS_PER_ANCHOR = 4
+_LEAST_RADIUS = 0.5
+_FARTHEST = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class Ruler:
+    """Distance between rows: a standard deviation counts 1, as does a different level.
+
+    `features` are those that it reads. A scale of 0 marks one that has levels.
+    """
+
+    features: Ints
+    centres: Floats
+    scales: Floats
+
+    @classmethod
+    def fit(cls, rows: Rows) -> Ruler:
+        found = {}
+        for position, variable in enumerate(rows.variables):
+            seen = rows.values[position][~rows.missing(position)]
+            if len(seen) and seen.min() < seen.max():
+                numeric = variable.kind == "numeric"
+                found[position] = centre_and_scale(seen) if numeric else (0.0, 0.0)
+        centres, scales = np.array(list(found.values())).reshape(-1, 2).T.copy()
+        return cls(np.array(list(found), np.int64), centres, scales)
+
+    @property
+    def caps(self) -> Floats:
+        """The most that each feature can add to a squared distance."""
+        return np.where(self.scales > 0, np.inf, 1.0)
+
+    def points(self, rows: Rows, chosen: Ints | slice = slice(None)) -> Array:
+        """Rows × features, with NaN for a gap."""
+        size = len(range(len(rows))[chosen]) if isinstance(chosen, slice) else len(chosen)
+        points = np.empty((len(self.features), size), np.float32)
+        for out, feature, centre, scale in zip(points, *vars(self).values(), strict=True):
+            values = rows.values[feature][chosen]
+            with np.errstate(over="ignore"):
+                if scale:
+                    out[:] = np.clip((values - centre) / scale, -_FARTHEST, _FARTHEST)
+                else:
+                    out[:] = np.where(values == MISSING, np.nan, values)
+        return np.ascontiguousarray(points.T)
+
+    def filled(self, points: Array) -> Array:
+        """For rows to measure from: no value may hide behind their gaps."""
+        gaps = np.where(self.scales > 0, 0, MISSING).astype(np.float32)
+        return np.where(np.isnan(points), gaps, points)
+
+
+@dataclass(frozen=True, eq=False)
+class Footprint:
+    """The training rows lie within `radius` of a few of their number, the `anchors`.
+
+    A model from a file or a library that kept no such record has no anchors.
+    """
+
+    rows: float
+    ruler: Ruler
+    anchors: Array
+    radius: float
+
+    @classmethod
+    def fit(cls, rows: Rows, weights: Floats | None = None, job: Job = UNWATCHED) -> Footprint:
+        width, count = max(len(rows.variables), 1), len(rows) if weights is None else weights.sum()
+        most = int(np.clip(_SAMPLE_CELLS // width, *_SAMPLE_LIMITS))
+        sample = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)
+        ruler = Ruler.fit(rows.take(sample))
+        # Were every row an anchor, the radius would not say how far apart rows usually lie.
+        limit = min(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS), len(rows) // _ROWS_PER_ANCHOR)
+
+        def covering(chosen: Ints) -> Footprint:
+            job.check()
+            points = ruler.points(rows, chosen)
+            filled = ruler.filled(points)
+            picked, radius = _spread_out(points, filled, ruler.caps, max(int(limit), 1))
+            return cls(float(count), ruler, filled[picked], radius)
+
+        footprint = covering(sample)
+        if len(sample) < len(rows):
+            outlying = np.argpartition(-footprint.reach(rows, job.silent()), most // 2)
+            footprint = covering(np.r_[sample, outlying[: most // 2]])
+        return footprint
+
+    @classmethod
+    def unknown(cls, rows: float = ASSUMED_ROWS) -> Footprint:
+        ruler = Ruler(np.zeros(0, np.int64), np.zeros(0), np.zeros(0))
+        return cls(float(rows), ruler, np.zeros((0, 0), np.float32), 1.0)
+
+    @property
+    def is_known(self) -> bool:
+        return len(self.anchors) > 0
+
+    def reach(self, rows: Rows, job: Job = UNWATCHED) -> Floats:
+        """Each row's distance to the nearest anchor, in radii: 1 for any row within one."""
+        reach, caps = np.ones(len(rows)), self.ruler.caps
+
+        def work(chunk: slice) -> None:
+            points = self.ruler.points(rows, chunk)
+            reach[chunk] = _nearest(points, self.anchors, caps, self.radius**2) / self.radius
+
+        if self.is_known:
+            for_chunks(len(rows), 1 + _SAMPLE_CELLS // max(len(caps), 64), work, job)
+        return reach
+
+    def added_to(self, stored: Stored) -> Stored:
+        if not self.is_known:
+            return stored
+        facts = {"footprint": {"rows": self.rows, "radius": self.radius}}
+        arrays = nested("footprint", {**vars(self.ruler), "anchors": self.anchors})
+        return Stored(stored.facts | facts, stored.arrays | arrays)
+
+    @classmethod
+    def restore(
+        cls, stored: Stored, features: Sequence[Variable], rows: float = ASSUMED_ROWS
+    ) -> Footprint:
+        """`rows` is the model's own count of its training rows, for a file with no footprint."""
+        if (facts := stored.facts.get("footprint")) is None:
+            return cls.unknown(max(rows, 1))
+        arrays = folders(stored.arrays)["footprint"]
+        centres, scales = (arrays[name].astype(np.float64) for name in ("centres", "scales"))
+        ruler = Ruler(np.arange(len(features))[arrays["features"]], centres, scales)
+        anchors = np.ascontiguousarray(arrays["anchors"], np.float32)
+        sizes = np.array([facts["rows"], facts["radius"]], dtype=float)
+        if not (
+            {each.shape for each in vars(ruler).values()} == {anchors.shape[1:]}
+            and anchors.ndim == 2
+            and all(np.isfinite(each).all() for each in (anchors, centres, scales, sizes))
+            and (sizes > 0).all()
+        ):
+            raise ValueError("its record of the training rows is out of range")
+        return cls(float(sizes[0]), ruler, anchors, float(sizes[1]))
+
+
+@kernel
+def _squared_distance(point: Array, anchor: Array, caps: Floats, limit: float) -> float:
+    """A gap in the point adds nothing. The sum stops once it is past the limit."""
+    total = 0.0
+    for m in range(len(caps)):
+        if not np.isnan(point[m]):
+            total += min(np.float64(point[m] - anchor[m]) ** 2, caps[m])
+            if total > limit:
+                break
+    return total
+
+
+@kernel
+def _nearest(points: Array, anchors: Array, caps: Floats, near_enough: float) -> Floats:
+    nearest = np.full(len(points), np.inf)
+    for row in range(len(points)):
+        # The first anchors are the outliers, so most rows are nearer to the last.
+        for anchor in range(len(anchors) - 1, -1, -1):
+            away = _squared_distance(points[row], anchors[anchor], caps, nearest[row])
+            nearest[row] = min(nearest[row], max(away, near_enough))
+            if away <= near_enough:
+                break
+    distances: Floats = np.sqrt(nearest)
+    return distances
+
+
+@kernel
+def _spread_out(points: Array, filled: Array, caps: Floats, most: int) -> tuple[Ints, float]:
+    """Each anchor is the point farthest from those before it (Gonzalez 1985)."""
+    nearest, picked = np.full(len(points), np.inf), np.empty(most, np.int64)
+    count = 0
+    while count < most and nearest.max() > _LEAST_RADIUS**2:
+        picked[count] = nearest.argmax()
+        for row in range(len(points)):
+            away = _squared_distance(points[row], filled[picked[count]], caps, nearest[row])
+            nearest[row] = min(nearest[row], away)
+        count += 1
+    return picked[:count], max(np.sqrt(nearest.max()), _LEAST_RADIUS)

@@ -1,0 +1,30 @@
+"""Each family starts on its α-cut, and the inspector shows the row's evidence."""
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from credal_gui.panels.inspector.profile import ProfileSection
+from tests.gui.user import CLINIC
+
+
+@pytest.mark.parametrize("label", ["Forest", "Credal tree", "Averaged networks"])
+def test_a_family_starts_on_its_cut(user, label):
+    user.open_sample(CLINIC)
+    user.plan(folds=2)
+    user.pick("model", label)
+    user.train()
+    user.go_to(user.page.predictions)
+    assert user.analysis.shown_settings.caution.name == "alpha"
+    before = user.count("Indeterminate")
+    user.type_caution("0.01")
+    assert user.count("Indeterminate") > before
+    assert user.table.notes.approximation.text().startswith("Approximate")
+
+    row, inspector = user.rows[0], user.page.predictions.inspector
+    user.select(row)
+    texts = [each.text() for each in inspector.overview.findChildren(QLabel) if each.isVisible()]
+    assert any(text.endswith("worth of evidence") for text in texts)
+    assert inspector.overview.findChild(ProfileSection).isVisible()
+    assert inspector.similar.isVisible()
+    named = {int(line.text().split()[1].rstrip(":")) - 1 for line in inspector.similar.lines}
+    assert len(named) == 3 and not named & set(user.analysis.forecast.locate(row)[0].source)
