@@ -53,4 +53,5 @@ class SimilarSection(Section):
 def _text(similar: SimilarRow) -> str:
     named = similar.differences[:_NAMED_DIFFERENCES]
     more = ", …" * (len(named) < len(similar.differences))
-    return f"Row {similar.row + 1:,}: {similar.label} · {', '.join(named) or 'same values'}{more}"
+    how = f"differs: {', '.join(named)}{more}" if named else "same values"
+    return f"Row {similar.row + 1:,}: {similar.label} · {how}"
