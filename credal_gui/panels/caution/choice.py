@@ -1,9 +1,10 @@
 """How training chose the caution value, and what that guarantees."""
 
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.models.classifier import CautionChoice
 from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _BY_HAND = "Move the slider to set the caution by hand again."
@@ -18,12 +19,7 @@ class ChoiceLine(QWidget):
         super().__init__()
         self.verdict, self.warning = plain_label(role="heading"), plain_label(role="warning")
         self.note = ElidedLabel("muted")
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 2, 0, 0)
-        line.setSpacing(12)
-        line.addWidget(self.verdict)
-        line.addWidget(self.warning)
-        line.addWidget(self.note, 1)
+        hbox(self.verdict, self.warning, (self.note, 1), on=self, margins=(0, 2, 0, 0), spacing=12)
         self.hide()
 
     def show_choice(self, choice: CautionChoice | None, goal: str) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
 
 from credal_engine.tables.table import GUESS, ReadOptions, Table
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _ENCODINGS = (
@@ -49,9 +50,7 @@ class ReadingOptions(QWidget):
         self._options = GUESS
         self.boxes: dict[str, QComboBox] = {}
         self._fields: dict[str, QWidget] = {}
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 0, 0, 0)
-        line.setSpacing(8)
+        line = hbox(on=self, margins=0, spacing=8)
         for name, (title, meaning, _) in _FIELDS.items():
             box = self.boxes[name] = QComboBox()
             box.setAccessibleName(title)
@@ -61,11 +60,7 @@ class ReadingOptions(QWidget):
             field.setToolTip(tooltip(meaning))
             field.setMinimumWidth(104)
             field.setMaximumWidth(220)
-            stack = QVBoxLayout(field)
-            stack.setContentsMargins(0, 0, 0, 0)
-            stack.setSpacing(2)
-            stack.addWidget(plain_label(title, "muted"))
-            stack.addWidget(box)
+            vbox(plain_label(title, "muted"), box, on=field, margins=0, spacing=2)
             line.addWidget(field, 1)
         self._skipped = QLineEdit()
         self.boxes["skip_rows"].setLineEdit(self._skipped)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictions import Predictions
@@ -12,6 +12,7 @@ from credal_engine.settings.values import Settings
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label
 
 _PAUSE_MILLISECONDS = 40
@@ -93,14 +94,8 @@ class Page(QWidget):
         self.note = ElidedLabel(role="muted")
         self.work = Work()
         self.note.setFixedHeight(self.work.sizeHint().height())
-        self.footer = QHBoxLayout()
-        self.footer.addWidget(self.note, 1)
-        self.footer.addWidget(self.work)
-        self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(0, 0, 0, 0)
-        self.column.setSpacing(4)
-        self.column.addWidget(self.outcome, 1)
-        self.column.addLayout(self.footer)
+        self.footer = hbox((self.note, 1), self.work)
+        self.column = vbox((self.outcome, 1), self.footer, on=self, margins=0, spacing=4)
         # The steps of a drag come faster than work should be started.
         self._pause = QTimer(self, singleShot=True, interval=pause)
         self._pause.timeout.connect(self.refresh)

@@ -4,14 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import (
-    QHBoxLayout,
-    QSizePolicy,
-    QStackedWidget,
-    QTabBar,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from credal_engine.evaluation.comparison import same_plan
 from credal_engine.evaluation.plan import Plan
@@ -26,6 +19,7 @@ from credal_gui.panels.evaluation.learning_page import LearningPage
 from credal_gui.panels.evaluation.page import Shown
 from credal_gui.panels.evaluation.plan_bar import PlanBar
 from credal_gui.widgets.elided import ElidedComboBox, ElidedLabel
+from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import tooltip
 
 
@@ -94,16 +88,8 @@ class EvaluationPanel(QWidget):
             self.pages.addWidget(page)
         self.target.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.target.setFixedWidth(180)
-        line = QHBoxLayout()
-        line.addWidget(self.tabs)
-        line.addWidget(self.stale, 1)
-        line.addWidget(self.target)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(4)
-        column.addWidget(self.plan_bar)
-        column.addLayout(line)
-        column.addWidget(self.pages, 1)
+        line = hbox(self.tabs, (self.stale, 1), self.target)
+        vbox(self.plan_bar, line, (self.pages, 1), on=self, margins=0, spacing=4)
 
     def _turn_to(self, place: int) -> None:
         self.pages.setCurrentIndex(place)

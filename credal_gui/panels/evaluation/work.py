@@ -4,10 +4,12 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from credal_engine.core.job import Job
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.buttons import tool_button
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label
 
 _Result = TypeVar("_Result")
@@ -26,15 +28,10 @@ class Work(QWidget):
         self._phrase = plain_label(role="muted")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedWidth(120)
-        self.cancel = QToolButton()
-        self.cancel.setText("Cancel")
-        line = QHBoxLayout(self)
-        line.setContentsMargins(0, 0, 0, 0)
-        for widget in (self._phrase, self._bar, self.cancel):
-            line.addWidget(widget)
+        self.cancel = tool_button("Cancel", self._cancel)
+        hbox(self._phrase, self._bar, self.cancel, on=self, margins=0)
         self._delay = QTimer(self, singleShot=True, interval=_QUIET_MILLISECONDS)
         self._delay.timeout.connect(self.show)
-        self.cancel.clicked.connect(self._cancel)
         self.runner.progressed.connect(self._show_progress)
         self.runner.busy_changed.connect(self._follow)
         self.runner.failed.connect(self.stopped)

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.prediction.predictions import Predictions
@@ -16,6 +16,7 @@ from credal_gui.panels.predictions.notes import NotesStrip
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
+from credal_gui.widgets.layout import vbox
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 
@@ -40,12 +41,7 @@ class PredictionsTable(QFrame):
         )
         self.filters, self.notes = FilterBar(), NotesStrip()
         self.view = PredictionsView(analysis.activity.new_runner())
-        column = QVBoxLayout(self)
-        column.setContentsMargins(1, 0, 1, 4)
-        column.setSpacing(0)
-        column.addWidget(self.filters)
-        column.addWidget(self.view, 1)
-        column.addWidget(self.notes)
+        vbox(self.filters, (self.view, 1), self.notes, on=self, margins=(1, 0, 1, 4), spacing=0)
         self._connect()
 
     def _connect(self) -> None:
