@@ -7,8 +7,8 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import Job
-from credal_engine.evaluation.breakdown import UNSEEN_CLASS
 from credal_engine.evaluation.validation import Run
+from credal_engine.measures.answers import UNSEEN_CLASS
 from credal_engine.measures.targets import Judged
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.forecast import Forecast
