@@ -9,6 +9,16 @@ from credal_engine.credal_sets.base import TOLERANCE, CredalSets, class_costs
 _ROUNDING = 1e-13
 
 
+def lower_expectations(gambles: Floats, lower: Floats, upper: Floats) -> Floats:
+    """Along the last axis, with the others broadcast: each gamble has intervals of its own."""
+    gambles, lower, upper = np.broadcast_arrays(gambles, lower, upper)
+    order = np.argsort(gambles, axis=-1)
+    values, room = (np.take_along_axis(each, order, -1) for each in (gambles, upper - lower))
+    spare = 1 - lower.sum(axis=-1, keepdims=True)
+    added = np.clip(spare - (room.cumsum(axis=-1) - room), 0, room)
+    return np.asarray((lower * gambles + added * values).sum(axis=-1))
+
+
 class IntervalSets(CredalSets):
     def __init__(self, lower: Floats, upper: Floats) -> None:
         # Tighten each bound to one that some distribution reaches.

@@ -11,7 +11,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED
 from credal_engine.credal_sets.base import CredalSets
-from credal_engine.credal_sets.intervals import OuterIntervalSets
+from credal_engine.credal_sets.intervals import OuterIntervalSets, lower_expectations
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Beliefs
 from credal_engine.models.classifier import Classifier
@@ -21,11 +21,19 @@ from credal_engine.tables.rows import Rows, Variable
 
 
 class Chain(Joint):
-    """With no arcs, and so with one target, the marginals are the local classifiers themselves."""
+    """With no arcs, and so with one target, the marginals are the local classifiers themselves.
+
+    Unless it `weighs_parents`, as in files of format 1, a parent's state may be any at all.
+    """
 
     def __init__(
-        self, targets: Sequence[Variable], graph: Dag, local: Sequence[Classifier]
+        self,
+        targets: Sequence[Variable],
+        graph: Dag,
+        local: Sequence[Classifier],
+        weighs_parents: bool = True,
     ) -> None:
+        self.weighs_parents = weighs_parents
         self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
         self.parents = parent_positions(targets, graph)
         self.groups = checked_groups(targets, graph)
@@ -101,8 +109,28 @@ class Chain(Joint):
             yield self._factor(target, lower), self._factor(target, upper)
 
     def marginal_sets(self, target: int, rows: Rows, options: Any, caution: float) -> CredalSets:
+        """By iterated lower expectations, from the target back through its ancestors."""
         lower, upper = self._intervals(target, rows, options, caution)
-        return OuterIntervalSets(lower.min(axis=1), upper.max(axis=1))
+        if not self.weighs_parents:
+            return OuterIntervalSets(lower.min(axis=1), upper.max(axis=1))
+        group = self._ancestry(target)
+        # An upper expectation is the lower one of the negative.
+        gambles = self._spread(group, self.parents[target], np.concatenate([lower, -upper], axis=2))
+        for ancestor in reversed(self._in_order(group)[:-1]):
+            intervals = self._intervals(ancestor, rows, options, caution)
+            known, axis = self.local[ancestor].known, 1 + group.index(ancestor)
+            low, high = (self._spread(group, self.parents[ancestor], each) for each in intervals)
+            by_state = np.moveaxis(gambles.take(known, axis), axis, -1)
+            bounds = (each.squeeze(axis)[..., None, :] for each in (low, high))
+            gambles = np.expand_dims(lower_expectations(by_state, *bounds), axis)
+        least, negated = np.split(gambles.reshape(len(rows), gambles.shape[-1]), 2, axis=1)
+        return OuterIntervalSets(least.clip(0, 1), (0 - negated).clip(0, 1))
+
+    def _spread(self, group: Group, scope: Group, values: Floats) -> Floats:
+        """From rows × states of the scope × columns, to one axis for each target of the group."""
+        shaped = values.reshape(len(values), *self.shape(scope), values.shape[-1])
+        ordered = shaped.transpose(0, *(1 + np.argsort(scope)), len(scope) + 1)
+        return np.expand_dims(ordered, [1 + n for n, each in enumerate(group) if each not in scope])
 
 
 def parent_positions(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:

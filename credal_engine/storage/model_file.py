@@ -67,6 +67,7 @@ def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str
     return {
         **shared,
         "target_graph": joint.target_graph.to_json(),
+        "weighs_parents": joint.weighs_parents,
         "classifiers": [
             _store_classifier(classifier, f"{folder}{number}/", arrays)
             for number, classifier in enumerate(joint.local)
@@ -108,7 +109,7 @@ def _restore_parts(
         seen = (*features, *(targets[parent] for parent in parents))
         own = facts["classifiers"][k]
         local.append(_restore_classifier(own, f"{folder}{k}/", arrays, settings, seen, targets[k]))
-    return Chain(targets, graph, local)
+    return Chain(targets, graph, local, bool(facts.get("weighs_parents")))
 
 
 def _add(stored: Stored, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:

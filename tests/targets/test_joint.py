@@ -84,8 +84,9 @@ def test_a_graph_of_local_models_equals_enumeration(frame):
     for forecast in predictions.forecasts:
         every = np.array(bounds[forecast.target.name])
         lower, upper = forecast.intervals(settings)
-        np.testing.assert_allclose(lower, every[..., 0].min(axis=0))
-        np.testing.assert_allclose(upper, every[..., 1].max(axis=0))
+        assert (every[..., 0].min(axis=0) - 1e-12 <= lower).all()
+        assert (upper <= every[..., 1].max(axis=0) + 1e-12).all()
+        assert (lower < forecast.probabilities).all() and (forecast.probabilities < upper).all()
     for row in range(6):
         vectors = undominated_vectors(predictions, row, settings)
         listed = sorted(np.ravel_multi_index(each.classes, (2, 3, 2)) for each in vectors)
