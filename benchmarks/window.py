@@ -109,7 +109,7 @@ def print_slider(window, target):
         page.predictions.table.filters.buttons[shown].click()
         slider.setSliderDown(True)
         steps = []
-        for place in [*range(900, 300, -10), *range(300, 900, 10)]:
+        for place in [*range(100, 700, 10), *range(700, 100, -10)]:
             start = time.perf_counter()
             slider.setValue(place)
             # The second turn paints what the first laid out.

@@ -14,6 +14,7 @@ from .estimators.scorers import u80_scorer as u80_scorer
 from .estimators.wrappers import CredalEnsemble as CredalEnsemble
 from .estimators.wrappers import CredalMembers as CredalMembers
 from .evaluation.plan import Plan as Plan
+from .evaluation.provisional import Provisional as Provisional
 from .evaluation.validation import Run as Run
 from .evaluation.validation import cross_validate as cross_validate
 from .explaining.label_next import LabelQueue as LabelQueue

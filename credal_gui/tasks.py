@@ -14,6 +14,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
+from credal_engine.core.time_left import TimeLeft
 
 _Result = TypeVar("_Result")
 _PROGRESS_SECONDS = 0.05
@@ -42,24 +43,25 @@ class TaskRunner(QObject):
         """Call `work` on a thread, then `done` on this one. Errors arrive through `failed`."""
         if self._job:
             self._job.cancel()
-        last_report = 0.0
+        last_report, time_left = 0.0, TimeLeft()
 
         def report(share: float, phrase: str) -> None:
             nonlocal last_report
+            phrase = time_left.phrase(share, phrase)
             if time.monotonic() - last_report > _PROGRESS_SECONDS:
                 last_report = time.monotonic()
-                self._post(job, lambda: self.progressed.emit(share, phrase))
+                self.post(job, lambda: self.progressed.emit(share, phrase))
 
         def run() -> None:
             try:
                 with compiling_reported_to(job):
                     result = work(job)
-                self._post(job, lambda: self._finish(lambda: done(result)))
+                self.post(job, lambda: self._finish(lambda: done(result)))
             except Cancelled:
                 pass
             except Exception as error:
                 message = plain_words(error)
-                self._post(job, lambda: self._finish(lambda: self.failed.emit(message)))
+                self.post(job, lambda: self._finish(lambda: self.failed.emit(message)))
             finally:
                 del _running[thread]
 
@@ -75,7 +77,8 @@ class TaskRunner(QObject):
             self._job = None
             self.busy_changed.emit(False)
 
-    def _post(self, job: Job, call: Callable[[], Any]) -> None:
+    def post(self, job: Job, call: Callable[[], Any]) -> None:
+        """From a task's thread: make this call on the runner's, unless the task is over by then."""
         try:
             self._posted.emit(job, call)
         except RuntimeError:  # The runner's owner has been closed.

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from credal_engine.core.compiling import COMPILING, compiling_reported_to
+from credal_engine.core.cores import core_count
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks, kernel
 
@@ -27,3 +29,16 @@ def test_compiling_is_announced_from_any_thread_and_only_when_it_happens(double)
         phrases.clear()
         for_chunks(4, 1, lambda chunk: double(values[chunk]))
     assert (phrases, values.tolist()) == ([], [4] * 4)
+
+
+def test_nested_work_and_blas_leave_the_cores_to_our_threads():
+    def blas_threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    if (cores := core_count()) == 1:
+        pytest.skip("needs two cores")
+    seen = []
+    with threadpool_limits(2, "blas"):
+        for_chunks(cores, 1, lambda chunk: seen.append((core_count(), blas_threads())))
+        assert seen == [(1, {1})] * cores
+        assert (core_count(), blas_threads()) == (cores, {2})

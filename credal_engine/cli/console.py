@@ -1,5 +1,6 @@
 """Notes and progress, on standard error."""
 
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 
 from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.job import Job
+from credal_engine.core.time_left import TimeLeft
 
 _ERASE_LINE = "\r\x1b[K"
 
@@ -19,15 +21,17 @@ def say(notes: Iterable[str]) -> None:
 @contextmanager
 def progress() -> Iterator[Job]:
     """A job that draws a bar, on a terminal only."""
-    drawn = time.monotonic()
+    drawn, time_left = time.monotonic(), TimeLeft()
 
     def draw(share: float, phrase: str) -> None:
         nonlocal drawn
+        phrase = time_left.phrase(share, phrase)
         if time.monotonic() - drawn > 0.1:
             drawn = time.monotonic()
-            bar = "#" * round(24 * share)
-            print(f"{_ERASE_LINE}[{bar:<24}] {share:4.0%} {phrase}", end="", file=sys.stderr)
-            sys.stderr.flush()
+            line = f"[{'#' * round(24 * share):<24}] {share:4.0%} {phrase}"
+            # A line that wraps cannot be erased.
+            line = line[: shutil.get_terminal_size().columns - 1]
+            print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
 
     job = Job(draw if sys.stderr.isatty() else None)
     try:

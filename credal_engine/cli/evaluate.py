@@ -9,6 +9,7 @@ from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
 from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.provisional import Provisional
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.measures.sets import ALL_MEASURES, measure_text
 from credal_engine.reporting.export import export_predictions
@@ -39,7 +40,8 @@ def run(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         plan = plan_for(options, dataset)
-        result = cross_validate(dataset, settings_for(options, dataset), plan, job)
+        watch = _say_provisional if job.on_progress else None
+        result = cross_validate(dataset, settings_for(options, dataset), plan, job, watch=watch)
         measures = result.measures(job)
         if options.output:
             export_predictions(result.predictions, result.settings, options.output, job)
@@ -52,6 +54,17 @@ def run(options: Namespace) -> None:
     for target, own in measures.get("targets", {}).items():
         print(target)
         _print_measures(own)
+
+
+def _say_provisional(so_far: Provisional) -> None:
+    """After 1, 2, 4 and so on folds, so that many folds do not fill the screen."""
+    if so_far.done.bit_count() == 1:
+        figures = (
+            f"{ALL_MEASURES[name].label} {measure_text(name, so_far.measures[name])}"
+            for name in ("accuracy", "determinacy", "u65", "hamming_loss", "abstention_rate")
+            if name in so_far.measures
+        )
+        say([f"{so_far.label}: {', '.join(figures)}."])
 
 
 def _print_measures(measures: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Compiled kernels, and the thread pool that runs them over chunks of rows."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,6 +10,7 @@ import numba
 from numba.core import event
 
 from credal_engine.core.compiling import announce_compiling
+from credal_engine.core.cores import core_count, cores_shared_by, serial_blas
 from credal_engine.core.job import UNWATCHED, Job
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -46,14 +46,10 @@ def inline_kernel(function: _Function) -> _Function:
     return kernel(function, inline="always")
 
 
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def for_chunks(
     size: int, chunk_size: int, work: Callable[[slice], None], job: Job = UNWATCHED
 ) -> None:
-    """Call `work` on consecutive slices of `range(size)`, on every core."""
+    """Call `work` on consecutive slices of `range(size)`, on every core that is ours."""
     chunks = [slice(start, min(start + chunk_size, size)) for start in range(0, size, chunk_size)]
     remaining = iter(chunks)
 
@@ -65,6 +61,7 @@ def for_chunks(
     if len(chunks) <= 1 or (threads := min(core_count(), len(chunks))) == 1:
         drain()
         return
-    with ThreadPoolExecutor(threads, thread_name_prefix="credal") as pool:
+    pool = ThreadPoolExecutor(threads, thread_name_prefix="credal")
+    with serial_blas, cores_shared_by(threads), pool:
         for future in [pool.submit(copy_context().run, drain) for _ in range(threads)]:
             future.result()

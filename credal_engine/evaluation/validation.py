@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -14,11 +14,12 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.folds import fit_folds, fold_name
 from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.provisional import Preview, Provisional
 from credal_engine.evaluation.run_notes import fold_notes, plan_notes
 from credal_engine.measures.complete import pooled_measures
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.predictor import Predictor
+from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import encode_labels, encode_rows
@@ -26,6 +27,9 @@ from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed
 from credal_engine.training.fitting import train
 from credal_engine.training_data.data import TrainingData
+
+_FITTING = 0.93
+"""The share of a slow run's time that goes on training, and not on predicting."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,19 +71,35 @@ class Run:
 
 
 def cross_validate(
-    dataset: Dataset, settings: Settings, plan: Plan | None = None, job: Job = UNWATCHED
+    dataset: Dataset,
+    settings: Settings,
+    plan: Plan | None = None,
+    job: Job = UNWATCHED,
+    *,
+    watch: Callable[[Provisional], None] | None = None,
 ) -> Run:
     """Cuts, structure and any choice of caution are learned anew inside each fold.
 
     Folds go through joblib, so `joblib.parallel_config` spreads them over cores or a cluster.
+    They come before the full model, and while they are slow `watch` gets the figures so far.
     """
     plan = plan or Plan()
     if plan.test is not None:
         _check_test_table(dataset, plan.test)
-    first = 0.8 / (1 + plan.repeats * plan.splits)
-    predictor = train(dataset, settings, job.part(0, first))
-    folds = fit_folds(TrainingData.of(dataset), predictor, plan, job.part(first, 0.8))
-    edges = np.linspace(0.8, 1, plan.repeats + 1)
+    dataset.require_trainable()
+    data, folds, start = TrainingData.of(dataset), [], 0.0
+    if plan.test is None or plan.is_noisy:
+        own = fitted_to(settings.for_training(), data.targets)
+        preview = None
+        if watch and plan.test is None:
+            preview = Preview(dataset.table, data, own, watch, job).add
+        start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
+        folds = fit_folds(data, own, plan, job.part(0, start), preview)
+    predictor = train(dataset, settings, job.part(start, _FITTING))
+    folds = folds or [
+        [Fold(predictor.joint, plan.divide(data, repeat)[0].test)] for repeat in range(plan.repeats)
+    ]
+    edges = np.linspace(_FITTING, 1, plan.repeats + 1)
     repeats = tuple(
         out_of_fold(dataset, predictor, plan, own, job.part(edges[repeat], edges[repeat + 1]))
         for repeat, own in enumerate(folds)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.provisional import Provisional
 from credal_engine.families.registry import FAMILIES
 from credal_engine.graphs.dag import Dag
 from credal_engine.measures.outcome import Outcome
@@ -52,6 +53,8 @@ class Analysis(QObject):
         self.activity, self.wait_for_kernels = activity, wait_for_kernels
         self.settings = Settings()
         self.results: Results | None = None
+        self.provisional: Provisional | None = None
+        """The figures so far, while a slow training goes on."""
         self.history = History()
         self._own_plan: Plan | None = None
         self.data = DataEditor(activity, self)
@@ -63,7 +66,7 @@ class Analysis(QObject):
         self._train_after_edits = False
         self.data.settled.connect(self._after_edits)
         self._decider.changed.connect(self.changed)
-        self._trainer.busy_changed.connect(self.changed)
+        self._trainer.busy_changed.connect(lambda _: self._show_provisional(None))
         self._reestimator.busy_changed.connect(self.changed)
 
     @property
@@ -264,10 +267,18 @@ class Analysis(QObject):
             job.report(0, "Training")
             dataset.require_trainable()
             self.wait_for_kernels(job)
-            results = Results.trained(dataset, settings, plan, job)
+
+            def watch(so_far: Provisional) -> None:
+                self._trainer.post(job, lambda: self._show_provisional(so_far))
+
+            results = Results.trained(dataset, settings, plan, job, watch)
             return results.with_file_of(earlier, asked, job)
 
         self._trainer.start(work, lambda results: self.adopt(results, asked))
+
+    def _show_provisional(self, so_far: Provisional | None) -> None:
+        self.provisional = so_far
+        self.changed.emit()
 
     def _after_edits(self, made: bool) -> None:
         train, self._train_after_edits = self._train_after_edits and made, False

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -11,6 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.comparison import same_plan
 from credal_engine.evaluation.plan import Plan
+from credal_engine.evaluation.provisional import Provisional
 from credal_engine.evaluation.validation import Run, cross_validate
 from credal_engine.measures.complete import fixed_measures
 from credal_engine.models.classifier import CautionChoice
@@ -43,9 +45,16 @@ class Results:
                     fixed_measures(predictions, target)
 
     @classmethod
-    def trained(cls, dataset: Dataset, settings: Settings, plan: Plan, job: Job) -> Results:
+    def trained(
+        cls,
+        dataset: Dataset,
+        settings: Settings,
+        plan: Plan,
+        job: Job,
+        watch: Callable[[Provisional], None] | None = None,
+    ) -> Results:
         start = time.monotonic()
-        run = cross_validate(dataset, settings.pinned(), plan, job=job)
+        run = cross_validate(dataset, settings.pinned(), plan, job=job, watch=watch)
         return cls(run.predictor, run, time.monotonic() - start)
 
     @property

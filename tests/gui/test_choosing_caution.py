@@ -37,7 +37,7 @@ def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
     assert verdict(user) == "Chosen from the data"
 
     models, place = analysis.results.predictor.joint, bar.slider.mapTo(user.window, QPoint())
-    user.drag_slider(0.3)
+    user.drag_slider(0.7)
     assert user.editor("tune").currentText() == "By hand" and verdict(user) == ""
     assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
     assert bar.slider.mapTo(user.window, QPoint()) == place

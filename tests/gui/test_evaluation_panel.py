@@ -92,7 +92,7 @@ def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeyp
     assert values[-1] == 0.02 and chart.marker[1] == "α 0.02" and sweeps == [1]
     expected = run.with_settings(run.settings.replace(alpha=0.02)).measures()
     assert lines(panel.caution.table)["u65"] == [measure_text("u65", expected["u65"])]
-    assert chart.describe(QPointF(1, 0.7)).startswith("α = 1\ndeterminate: 100.0%")
+    assert chart.describe(QPointF(0, 0.7)).startswith("α = 1\ndeterminate: 100.0%")
     save_picture(chart, tmp_path / "curves.svg")
     assert "right when determinate" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
 
@@ -122,6 +122,24 @@ def test_hard_rows_and_confusion(tab):
     assert QApplication.clipboard().text().startswith("\t<b>x</b>\t'=1+1\tplain\t")
     tip = table.model().headerData(0, Qt.Orientation.Vertical, Qt.ItemDataRole.ToolTipRole)
     assert "&lt;b&gt;" in tip
+
+
+def test_calibration_of_any_class_and_target(tab, run):
+    tab.show(run)
+    page = tab.turn_to(tab.panel.calibration)
+    choose(page.choice, "plain")
+    tab.settle()
+    (forecast,) = run.predictions.forecasts
+    rows = [int(line[1]) for line in page.table.texts()[1:]]
+    predicted, observed = page.chart.lines
+    assert "plain" in page.verdict.text() and predicted.bounds is not None
+    assert observed.heights @ rows == pytest.approx(run.dataset.class_counts("y")["plain"])
+    assert sum(rows) == forecast.scored.sum()
+    tab.show(synthetic_run(targets=("y", "z"), estimator="dirichlet"))
+    choose(tab.panel.target, "z")
+    tab.settle()
+    assert page.choice.currentText() == "yes" and "yes" in page.verdict.text()
+    assert page.chart.lines[0].bounds is None
 
 
 def test_several_targets_together_and_alone(tab, run):

@@ -64,7 +64,7 @@ def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
     assert trained.table.notes.approximation.isVisible()
     trained.filter("Indeterminate")
     row = trained.table.view.row
-    trained.drag_slider(0.3)
+    trained.drag_slider(0.7)
     sizes = trained.analysis.forecast.decide(trained.analysis.settings).sizes
     assert trained.rows == np.flatnonzero(sizes > 1).tolist()
     assert trained.table.view.row == row
@@ -108,21 +108,22 @@ def test_the_bar_says_when_there_is_no_caution(trained):
 
 
 @pytest.mark.parametrize("slider", [each.slider for each in CATALOG.values() if each.slider])
-def test_a_scale_covers_its_stretch_in_order(slider):
+def test_a_scale_covers_its_stretch_with_caution_to_the_right(slider):
     places = np.linspace(0, 1, 101)
     values = [value_at(slider, place) for place in places]
-    assert (values[0], values[-1]) == (slider.low, slider.high) and values == sorted(values)
+    rising = values if slider.cautious_end == "high" else values[::-1]
+    assert (rising[0], rising[-1]) == (slider.low, slider.high) and rising == sorted(values)
     assert [place_of(slider, value) for value in values] == pytest.approx(places, abs=0.011)
 
 
 def test_most_of_the_travel_of_alpha_is_above_a_hundredth():
-    assert place_of(CATALOG["alpha"].slider, 0.01) < 0.25
+    assert place_of(CATALOG["alpha"].slider, 0.01) > 0.75
 
 
 def test_rows_kept_as_pictures_look_as_if_painted_afresh(trained):
     view = trained.table.view
     before = view.viewport().grab().toImage()
-    trained.drag_slider(0.3)
+    trained.drag_slider(0.7)
     trained.select(view.row + 1)
     trained.cell(0, "Row")
     trained.wait()
@@ -138,7 +139,7 @@ def test_rows_kept_as_pictures_look_as_if_painted_afresh(trained):
 def test_what_a_drag_leaves_on_the_screen_is_up_to_date(trained, shown):
     window = trained.window
     trained.filter(shown)
-    for place in (0.2, 0.21, 0.99):
+    for place in (0.8, 0.79, 0.01):
         trained.drag_slider(place)
         QTest.qWait(100)
         for part in (trained.table.view.viewport(), trained.page.predictions.inspector):

@@ -132,7 +132,7 @@ def test_what_is_copied_writes_the_same_file(trained, tmp_path, copy):
     user.pick("structure", "Naive")
     user.plan(folds=4, seed=3)
     user.train()
-    user.drag_slider(0.55)
+    user.drag_slider(0.45)
     if copy == "copy_python":
         user.press(user.commands.predict, CLINIC.to_predict)
     user.pick("missing", "A level of its own")  # The stale results are the ones reproduced.

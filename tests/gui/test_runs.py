@@ -1,9 +1,12 @@
 """The Evaluation tab in the window, its history, and what is made from a run."""
 
+import threading
+
 import numpy as np
 from PySide6.QtWidgets import QLabel
 
 from credal_engine import Settings, cross_validate
+from credal_engine.evaluation import provisional, validation
 from credal_engine.evaluation.plan import Plan
 from credal_gui.panels.evaluation.run_list import REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.label_next import LabelNextDialog
@@ -127,3 +130,18 @@ def test_markup_and_formulas_stay_text_in_a_project_and_its_report(user, tmp_pat
     assert "&lt;b&gt;x&lt;/b&gt;" in page and "<b>x</b>" not in page and "=1+1" in page
     user.press(user.commands.export, tmp_path / "out.csv")
     assert ",=1+1" not in (tmp_path / "out.csv").read_text(encoding="utf-8")
+
+
+def test_a_slow_training_shows_provisional_figures_until_it_ends(user, monkeypatch):
+    go_on, train = threading.Event(), validation.train
+    monkeypatch.setattr(provisional, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(validation, "train", lambda *given: go_on.wait(60) and train(*given))
+    user.open_sample(CLINIC)
+    bar = user.page.caution
+    click(user.commands.buttons[user.commands.train])
+    user.qtbot.waitUntil(lambda: "10 of 10 folds" in bar.provisional.text(), timeout=60_000)
+    so_far, labelled = bar.summary.main["u65"].text(), bar.provisional.isVisible()
+    go_on.set()
+    user.wait()
+    assert labelled and not bar.provisional.isVisible()
+    assert so_far == bar.summary.main["u65"].text() != "–"

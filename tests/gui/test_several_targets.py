@@ -137,7 +137,7 @@ def test_cells_filters_and_summary_follow_the_cost_of_abstaining(drugs):
     guess = np.array([each.probabilities.argmax(axis=1) for each in forecasts]).T
     truth = np.array([each.truth for each in forecasts]).T
     counts = []
-    for place in (0.5, 0.7):
+    for place in (0.5, 0.3):
         drugs.filter("All")
         drugs.drag_slider(place)
         drugs.table.view.scrollToTop()
@@ -193,7 +193,7 @@ def test_real_sets_run_from_the_window(user, name):
     assert not user.error
     assert set(user.analysis.outcome.measures["targets"]) == set(targets)
     before = user.count("Indeterminate")
-    user.drag_slider(0.1)
+    user.drag_slider(0.9)
     assert user.count("Indeterminate") > before
     user.table.view.scrollToTop()
     user.cell(0, "Row")

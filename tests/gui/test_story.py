@@ -75,13 +75,13 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
 
     assert not pair_is_decided()
     counts = []
-    user.drag_slider(1, each_step=lambda: counts.append(user.count("Indeterminate")))
+    user.drag_slider(0, each_step=lambda: counts.append(user.count("Indeterminate")))
     user.qtbot.waitUntil(pair_is_decided)
     assert counts == sorted(counts, reverse=True) and len(set(counts)) > 3
     assert user.table.view.row == row
     assert "|" not in user.cell(user.rows.index(row), "Prediction")
 
-    user.drag_slider(0.6)
+    user.drag_slider(0.4)
     settings = Settings(alpha=user.analysis.settings["alpha"])
     assert settings["alpha"] == pytest.approx(0.1, rel=0.1)
     user.press(user.commands.predict, CLINIC.to_predict)

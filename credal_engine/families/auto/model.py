@@ -22,6 +22,7 @@ from credal_engine.families.auto.family_members import (
 from credal_engine.families.auto.kernel_machine import GaussianKernel, LaplacianKernel
 from credal_engine.families.auto.layers import Logistic, Perceptron
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
+from credal_engine.families.forest.growing import many_classes_allowed
 from credal_engine.models.base import Beliefs, Model, Stored
 from credal_engine.models.design import Design
 from credal_engine.models.evidence import CutBeliefs
@@ -80,11 +81,7 @@ class AutoModel(Model):
         job.check()
         task = Task.of(data, options.model_seed)
         labels = data.labels[task.checked]
-        members, unseen = {}, np.empty((len(MEMBERS), len(labels), task.class_count))
-        for number, (name, member) in enumerate(MEMBERS.items()):
-            step = job.step(number, len(MEMBERS))
-            step.report(0)
-            members[name], unseen[number] = member.kind.fit(task, step)
+        members, unseen = _fit_members(task, job)
         accuracies = (unseen.argmax(axis=2) == labels).mean(axis=1)
         designs = task.views.smooth_design, task.views.tree_design
         blend = Blend.fit(unseen, labels)
@@ -146,6 +143,20 @@ class AutoModel(Model):
         checked = int(facts["checked_rows"])
         designs, footprint = (smooth, for_trees), Footprint.restore(stored, features, checked)
         return cls(members, blend, accuracies, checked, designs, len(target.levels), footprint)
+
+
+def _fit_members(task: Task, job: Job) -> tuple[dict[str, Member], Floats]:
+    """Side by side, since most keep only one core busy. Also their opinions of the checked rows."""
+    names, fitted = list(MEMBERS), {}
+    unseen = np.empty((len(names), len(task.checked), task.class_count))
+
+    def work(place: slice) -> None:
+        name = names[place.start]
+        fitted[name], unseen[place.start] = MEMBERS[name].kind.fit(task, job.silent())
+
+    with many_classes_allowed():
+        for_chunks(len(names), 1, work, job)
+    return {name: fitted[name] for name in names}, unseen
 
 
 class AutoBeliefs(Beliefs):

@@ -1,6 +1,8 @@
 """Growing scikit-learn's forests a few trees at a time, so that they can be cancelled."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,6 +43,14 @@ def max_leaves(rows: int, classes: int) -> int | None:
     return limit if min(rows, MAX_TREE_ROWS) > limit else None
 
 
+@contextmanager
+def many_classes_allowed() -> Iterator[None]:
+    """Warning filters belong to the process, so threads that grow forests need this around them."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        yield
+
+
 def grow(
     matrix: Array, labels: Ints, recipe: Recipe, job: Job, watched: Ints | None = None
 ) -> Grown:
@@ -72,8 +82,7 @@ def grow(
                 unseen[tree] = np.bincount(drawn[sample], minlength=size)[watched] == 0
 
     cost = size * (int(np.sqrt(matrix.shape[1])) + classes)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "The number of unique classes")
+    with many_classes_allowed():
         for_chunks(recipe.trees, int(np.clip(_BATCH_WORK // cost, 1, 100)), work, job)
     trees = PackedTrees.joined([batches[start] for start in sorted(batches)])
     return Grown(trees, asked.sum(axis=0), unseen)

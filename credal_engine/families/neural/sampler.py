@@ -13,8 +13,8 @@ import numpy as np
 from numpyro.infer.hmc import hmc
 
 from credal_engine.core.arrays import Array
+from credal_engine.core.cores import core_count
 from credal_engine.core.job import Job
-from credal_engine.core.kernels import core_count
 from credal_engine.families.neural.networks import Networks
 from credal_engine.families.neural.posterior import Evidence, Posterior, Shape, potential
 

@@ -9,10 +9,9 @@ from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.caution.summary import Summary
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.number_field import NumberField
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _STEPS = 1000
-_ENDS = ("more cautious", "more decisive")
 _NO_CAUTION = (
     "No caution to set: this estimator and rule give the single best guess. "
     "For sets, choose an estimator that gives ranges, or the rule “Best set”."
@@ -38,11 +37,16 @@ class CautionBar(QFrame):
         self.slider.setSingleStep(_STEPS // 100)
         self.slider.setPageStep(_STEPS // 10)
         self.slider.valueChanged.connect(self._slide)
-        self._low, self._high = plain_label(role="muted"), plain_label(role="muted")
+        self._low, self._high = (
+            plain_label("more decisive", "muted"),
+            plain_label("more cautious", "muted"),
+        )
         self._controls = QWidget()
         self.absent = plain_label(role="muted", wrap=True)
         self.choice = ChoiceLine()
         self.summary = Summary()
+        self.provisional = plain_label(role="warning")
+        self.provisional.hide()
         self._lay_out()
         analysis.changed.connect(self._refresh)
 
@@ -66,6 +70,7 @@ class CautionBar(QFrame):
         column.setSpacing(0)
         # Above the slider, which then stays under the pointer when a drag dismisses this line.
         column.addWidget(self.choice)
+        column.addWidget(self.provisional, 0, Qt.AlignmentFlag.AlignRight)
         column.addLayout(line)
         self._name(None)
 
@@ -89,8 +94,10 @@ class CautionBar(QFrame):
                 self.slider.blockSignals(True)
                 self.slider.setValue(round(_STEPS * place_of(setting.slider, value)))
                 self.slider.blockSignals(False)
-        self.summary.show_outcome(outcome)
-        self.summary.set_lagging(outcome is not None and outcome.settings is not settings)
+        so_far = self._analysis.provisional
+        set_or_hide(self.provisional, f"{so_far.label} of the new model" if so_far else "")
+        self.summary.show_outcome(outcome, so_far.measures if so_far else None)
+        self.summary.set_lagging(bool(not so_far and outcome and outcome.settings is not settings))
 
     def _name(self, setting: Setting | None) -> None:
         self._setting = setting
@@ -101,6 +108,3 @@ class CautionBar(QFrame):
             self._controls.setToolTip(tooltip(setting.help))
             self.slider.setAccessibleName(setting.label)
             self.field.setAccessibleName(setting.label)
-            low, high = _ENDS if setting.slider.cautious_end == "low" else _ENDS[::-1]
-            self._low.setText(low)
-            self._high.setText(high)

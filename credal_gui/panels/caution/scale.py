@@ -1,4 +1,4 @@
-"""Between a place on the slider, from 0 to 1, and a caution value."""
+"""Between a place on the slider, from 0 to 1, and a caution value. Caution grows with the place."""
 
 import math
 
@@ -13,14 +13,19 @@ _MAIN_TRAVEL = 0.8
 def value_at(slider: Slider, place: float) -> float:
     """Rounded as a person would type it."""
     places, marks = _knots(slider)
-    mark = float(np.interp(place, places, marks))
+    mark = float(np.interp(_turned(slider, place), places, marks))
     return float(f"{10**mark:.2g}") if slider.scale == "log" else round(mark, 2)
 
 
 def place_of(slider: Slider, value: float) -> float:
     """A typed value beyond the slider's stretch lies at its end."""
     places, marks = _knots(slider)
-    return float(np.interp(math.log10(value) if slider.scale == "log" else value, marks, places))
+    mark = math.log10(value) if slider.scale == "log" else value
+    return _turned(slider, float(np.interp(mark, marks, places)))
+
+
+def _turned(slider: Slider, place: float) -> float:
+    return place if slider.cautious_end == "high" else 1 - place
 
 
 def _knots(slider: Slider) -> tuple[list[float], list[float]]:

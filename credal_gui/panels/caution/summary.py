@@ -44,12 +44,13 @@ class Summary(QWidget):
         self._feature(_MAIN_FOR_ONE)
         self.show_outcome(None)
 
-    def show_outcome(self, outcome: Outcome | None) -> None:
+    def show_outcome(self, outcome: Outcome | None, so_far: Measures | None = None) -> None:
+        """Figures `so_far`, of a training that goes on, take the outcome's place."""
         self._outcome = outcome
-        measures = outcome.headline if outcome else {}
+        measures = so_far or (outcome.headline if outcome else {})
         if measures:
             self._feature(_MAIN_FOR_SEVERAL if "abstention_rate" in measures else _MAIN_FOR_ONE)
-        self.button.setEnabled(bool(measures.get("rows")))
+        self.button.setEnabled(bool(measures.get("rows")) and not so_far)
         _fill(self.main, measures)
 
     def set_lagging(self, lagging: bool) -> None:

@@ -146,9 +146,8 @@ class CautionPage(Page):
         assert slider is not None
         values = [f"{slider.symbol} = {value:.3g}" for value in curves.values]
         places = np.array([place_of(slider, value) for value in curves.values])
-        left = slider.cautious_end == "low"
-        title = "← more cautious · {}" if left else "{} · more cautious →"
-        axis = Axis(title.format(curves.caution.label), places, values, _ticks(slider))
+        title = f"{curves.caution.label} · more cautious →"
+        axis = Axis(title, places, values, sorted(_ticks(slider)))
         names = JOINT_CURVE_MEASURES if shown.is_joint else CURVE_MEASURES
         self.chart.show_lines(axis, measure_lines(curves.measures, names, shown.target))
         if shown.is_joint:

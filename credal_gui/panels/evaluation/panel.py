@@ -13,6 +13,7 @@ from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.panels.evaluation.breakdown_pages import ConfusionPage, HardRowsPage
+from credal_gui.panels.evaluation.calibration_page import CalibrationPage
 from credal_gui.panels.evaluation.caution_page import CautionPage
 from credal_gui.panels.evaluation.history_page import HistoryPage
 from credal_gui.panels.evaluation.learning_page import LearningPage
@@ -36,7 +37,7 @@ class EvaluationPanel(QWidget):
         self.plan_bar = PlanBar()
         self.caution, self.hard_rows = CautionPage(), HardRowsPage()
         self.confusion, self.learning = ConfusionPage(), LearningPage()
-        self.history = HistoryPage()
+        self.calibration, self.history = CalibrationPage(), HistoryPage()
         self.tabs, self.pages = QTabBar(), QStackedWidget()
         self.stale = ElidedLabel(role="warning")
         self.stale.setContentsMargins(0, 0, 0, 6)
@@ -81,6 +82,7 @@ class EvaluationPanel(QWidget):
             (self.caution, "Curves", "What does more caution cost, and what does it bring?"),
             (self.hard_rows, "Hard rows", "Are the indeterminate rows really the hard ones?"),
             (self.confusion, "Confusion", "Which classes are mistaken for which?"),
+            (self.calibration, "Calibration", "Can the probabilities be believed?"),
             (self.learning, "Learning curve", "Would more data help?"),
             (self.history, "History", "Is one run really better than another?"),
         ):
@@ -97,7 +99,7 @@ class EvaluationPanel(QWidget):
 
     def _pass_on(self) -> None:
         shown = replace(self._shown, target=self.target.currentData())
-        for page in (self.caution, self.hard_rows, self.confusion, self.learning):
+        for page in (self.caution, self.hard_rows, self.confusion, self.calibration, self.learning):
             page.follow(shown)
 
     def _edited(self, plan: Plan) -> None:

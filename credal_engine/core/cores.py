@@ -1,0 +1,59 @@
+"""Sharing the processor's cores among our own threads, nested work and BLAS."""
+
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+_sharers = ContextVar("sharers", default=1)
+
+
+def core_count() -> int:
+    """How many cores the calling thread may keep busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max((cores or 1) // _sharers.get(), 1)
+
+
+@contextmanager
+def cores_shared_by(workers: int) -> Iterator[None]:
+    """For work that runs in so many copies at once. Threads must copy this context."""
+    token = _sharers.set(_sharers.get() * workers)
+    try:
+        yield
+    finally:
+        _sharers.reset(token)
+
+
+class _SerialBlas:
+    """BLAS has one setting for the whole process, so the last thread to leave restores it."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+        self._limit: Any = None
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = _libraries("scipy.linalg" in sys.modules).limit(limits=1)
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+@lru_cache(1)
+def _libraries(with_scipy: bool) -> Any:
+    """Looking for them is slow. SciPy brings a second one, whenever it is loaded."""
+    return ThreadpoolController().select(user_api="blas")
+
+
+serial_blas = _SerialBlas()

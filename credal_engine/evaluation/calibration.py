@@ -1,0 +1,112 @@
+"""Whether the probabilities of one class hold: predicted against observed, in groups of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import bdtr, bdtrc
+
+from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.prediction.forecast import Forecast
+from credal_engine.settings.values import Settings
+from credal_engine.tables.text import counted, quoted
+
+_STEPS = 10
+_FEWEST_ROWS = 15
+_MOST_INTERVALS = 300
+_TOLERATED_GAP = 0.05
+_FALSE_ALARMS = 0.05
+_TELLING_ROWS = 300
+
+
+@dataclass(frozen=True)
+class Group:
+    """Rows with much the same probability, of which `hits` are of the class."""
+
+    rows: int
+    hits: int
+    predicted: float
+    lower: float
+    upper: float
+
+    @property
+    def observed(self) -> float:
+        return self.hits / self.rows
+
+    @property
+    def gap(self) -> float:
+        return abs(self.observed - self.predicted)
+
+    @property
+    def chance(self) -> float:
+        """Of a count as extreme, on either side, were the prediction right."""
+        p = min(self.predicted, 1.0)
+        return float(2 * min(bdtr(self.hits, self.rows, p), bdtrc(self.hits - 1, self.rows, p)))
+
+
+@dataclass(frozen=True)
+class Calibration:
+    label: str
+    groups: tuple[Group, ...]
+    has_intervals: bool
+
+    @property
+    def misses(self) -> list[Group]:
+        """The groups that are off by more than matters, and by more than chance explains."""
+        level = _FALSE_ALARMS / len(self.groups)
+        return [each for each in self.groups if each.gap > _TOLERATED_GAP and each.chance < level]
+
+    @property
+    def verdict(self) -> str:
+        name, rows = quoted(self.label), sum(each.rows for each in self.groups)
+        if self.misses:
+            worst = max(self.misses, key=lambda each: each.gap * each.rows)
+            allowed = self.has_intervals and worst.lower <= worst.observed <= worst.upper
+            return (
+                f"The probabilities of {name} are off: of {counted(worst.rows, 'row')} given about "
+                f"{worst.predicted:.0%}, {worst.observed:.0%} really are {name}"
+                f"{', though their intervals allow for that' if allowed else ''}."
+            )
+        if rows < _TELLING_ROWS:
+            return (
+                f"Nothing shows that the probabilities of {name} are off, "
+                f"but {counted(rows, 'row')} can show only large errors."
+            )
+        return (
+            f"The probabilities of {name} hold: no group is off by more than "
+            f"{100 * _TOLERATED_GAP:.0f} points, except as chance allows."
+        )
+
+    @property
+    def note(self) -> str:
+        if self.has_intervals and any(each.rows > _MOST_INTERVALS for each in self.groups):
+            return f"Intervals are approximate: means over at most {_MOST_INTERVALS} rows a group."
+        return ""
+
+
+def calibration_of(
+    forecast: Forecast, position: int, settings: Settings, job: Job = UNWATCHED
+) -> Calibration:
+    """For the class at this position, over the scored rows, of which there must be some."""
+    probabilities, groups = forecast.probabilities[:, position], []
+    parts = _grouped(probabilities, np.flatnonzero(forecast.scored))
+    for number, rows in enumerate(parts):
+        some = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_INTERVALS)).astype(int)]
+        wanted = np.tile(np.arange(len(forecast.classes)) == position, (len(some), 1))
+        bounds = forecast.intervals(settings, some, wanted, job.step(number, len(parts)))
+        predicted = float(probabilities[rows].mean())
+        # The sample gives the reach to each side, and all the rows give the centre.
+        reach = np.array(bounds)[:, :, position].mean(axis=1) - probabilities[some].mean()
+        hits = int(np.count_nonzero(forecast.truth[rows] == position))
+        groups.append(Group(len(rows), hits, predicted, *(predicted + reach).clip(0, 1).tolist()))
+    return Calibration(forecast.classes[position], tuple(groups), settings.is_credal)
+
+
+def _grouped(probabilities: Floats, rows: Ints) -> list[Ints]:
+    """By tenths of probability. A tenth with few rows joins the next."""
+    rows = rows[np.argsort(probabilities[rows], kind="stable")]
+    borders = [0]
+    for border in np.searchsorted(probabilities[rows], np.arange(1, _STEPS) / _STEPS).tolist():
+        if borders[-1] + _FEWEST_ROWS <= border <= len(rows) - _FEWEST_ROWS:
+            borders.append(border)
+    return np.split(rows, borders[1:])
