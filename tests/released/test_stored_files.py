@@ -31,10 +31,18 @@ def assert_same_export(path, expected_path):
             assert found[name].tolist() == expected[name].tolist(), name
 
 
-def assert_predicts(model, table_name, expected_path, folder):
+def assert_narrower(path, expected_path):
+    """Linked targets that are trained anew have the same probabilities, and tighter bounds."""
+    found, expected = pd.read_csv(path), pd.read_csv(expected_path)
+    for kind, sign in (("probability", 1), ("probability", -1), ("lower", 1), ("upper", -1)):
+        names = list(expected.filter(like=f":{kind}:"))
+        assert names and (sign * (found[names] - expected[names])).min(axis=None) > -1e-6
+
+
+def assert_predicts(model, table_name, expected_path, folder, check=assert_same_export):
     predictions = model.predict(api.read_table(DATA / table_name))
     api.export_predictions(predictions, model.settings, folder / "found.csv")
-    assert_same_export(folder / "found.csv", expected_path)
+    check(folder / "found.csv", expected_path)
 
 
 def assert_holds(found, expected):
@@ -78,7 +86,9 @@ def test_the_same_flags_train_the_same_model(name, credal, tmp_path):
     outcome = credal("train", DATA / case["trained_on"], *case["flags"].split(), "-o", "m.credal")
     assert outcome.status == 0, outcome.err
     expected = FOLDER / "models" / f"{name}.csv"
-    assert_predicts(api.load_model("m.credal"), case["predicts"], expected, tmp_path)
+    model = api.load_model("m.credal")
+    check = assert_narrower if "--target-graph" in case["flags"] else assert_same_export
+    assert_predicts(model, case["predicts"], expected, tmp_path, check)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "bif", "xmlbif"])
