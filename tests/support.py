@@ -20,3 +20,9 @@ def shared(relative):
 
 def reference(name):
     return json.loads(shared(f"reference/{name}.json").read_text(encoding="utf-8"))
+
+
+def drawn_at_random(estimator):
+    """scikit-learn's one check that a model which draws at random cannot pass."""
+    reason = "weighted and repeated rows get different random draws, so they agree only roughly"
+    return {"check_sample_weight_equivalence_on_dense_data": reason}

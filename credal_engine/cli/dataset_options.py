@@ -37,6 +37,9 @@ def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
     wishes: list[tuple[str, str, Any]] = [
         *((name, "role", "ignored") for name in options.ignore),
         *((name, "role", "feature") for name in options.feature),
+        *((name, "role", "group") for name in options.group),
+        *((name, "role", "order") for name in options.order_by),
+        *((name, "role", "weight") for name in options.weight),
         *((name, "kind", "categorical") for name in options.categorical),
         *((name, "kind", "numeric") for name in options.numeric),
         *((name, "merge_case", False) for name in options.keep_case),

@@ -132,6 +132,13 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         ("--keep-case", "keep spellings in another letter case apart"),
     ):
         group.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
+    rows = parser.add_argument_group("columns that describe the rows (none is a feature)")
+    for flag, purpose in (
+        ("--group", "rows that share a value, such as one patient's, stay in one fold"),
+        ("--order-by", "a date or number: test only on rows later than the training rows"),
+        ("--weight", "how many cases each row stands for, in training and in the measures"),
+    ):
+        rows.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
     for flag, value, purpose in (
         ("--cut", "RULE", "mdl, frequency:N, width:N, or points such as '18;40;65'"),
         ("--missing-markers", "LIST", "the texts that mean missing, such as '?;-1'"),

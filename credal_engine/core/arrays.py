@@ -12,3 +12,8 @@ Array: TypeAlias = NDArray[Any]
 
 MISSING = -1
 """The code of a missing level or label."""
+
+
+def amounts(weights: Floats | None) -> Array:
+    """Weights as a kernel takes them. No weights are an empty array that keeps counts whole."""
+    return np.empty(0, np.int64) if weights is None else weights

@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
+from credal_engine.estimators.fit_arguments import with_row_roles
 from credal_engine.prediction.forecast import Forecast, flag_notes
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ColumnEdit
@@ -72,8 +73,14 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             given["score"] = given.pop("search_score")
         return Settings(model=self._model, **given)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Rows whose label is None or NaN are skipped. In a graph, the class has y's name."""
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, order: Any = None
+    ) -> Self:
+        """Rows whose label is None or NaN are skipped. In a graph, the class has y's name.
+
+        A row stands for `sample_weight` cases. Wherever fitting holds rows out, those with equal
+        `groups` stay together, and the held-out ones are later in `order` (numbers or dates).
+        """
         settings = self._settings().for_training()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
@@ -92,9 +99,9 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
         self._features = dataset.features
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
-        self._classifier = fit_classifier(
-            TrainingData(dataset.rows(), (self._target,), (labels,)), settings
-        )
+        data = TrainingData(dataset.rows(), (self._target,), (labels,))
+        data = with_row_roles(data, sample_weight, groups, order)
+        self._classifier = fit_classifier(data, settings)
         self.caution_ = self._classifier.choice.value if self._classifier.choice else None
         self._given_at_fit = self._settings()
         return self

@@ -8,17 +8,17 @@ from sklearn.pipeline import Pipeline
 from credal_engine.decisions.bayes_set import utility_worths
 
 
-def u65_scorer(estimator: Any, X: Any, y: Any) -> float:
+def u65_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
     """Mean u65 of a credal classifier, or of a pipeline or search that ends in one."""
-    return _utility(0.65, estimator, X, y)
+    return _utility(0.65, estimator, X, y, sample_weight)
 
 
-def u80_scorer(estimator: Any, X: Any, y: Any) -> float:
+def u80_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:
     """As `u65_scorer`, where a right pair earns 0.80."""
-    return _utility(0.80, estimator, X, y)
+    return _utility(0.80, estimator, X, y, sample_weight)
 
 
-def _utility(pair: float, estimator: Any, X: Any, y: Any) -> float:
+def _utility(pair: float, estimator: Any, X: Any, y: Any, weights: Any) -> float:
     # Pipelines and searches pass on only the methods that scikit-learn knows.
     while isinstance(estimator, Pipeline) or hasattr(estimator, "best_estimator_"):
         if isinstance(estimator, Pipeline):
@@ -28,4 +28,5 @@ def _utility(pair: float, estimator: Any, X: Any, y: Any) -> float:
             estimator = estimator.best_estimator_
     sets = estimator.predict_set(X)
     covered = (sets & (np.asarray(y).reshape(-1, 1) == estimator.classes_)).any(axis=1)
-    return float(np.mean(covered * utility_worths(pair, sets.shape[1])[sets.sum(axis=1) - 1]))
+    worths = utility_worths(pair, sets.shape[1])[sets.sum(axis=1) - 1]
+    return float(np.average(covered * worths, weights=weights))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Bools, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.answers import UNSEEN_CLASS
 from credal_engine.measures.sets import Measures, measure
@@ -19,8 +19,10 @@ _MOST_SETS = 12
 
 @dataclass(frozen=True)
 class Tally:
-    rows: int
-    right: int
+    """With weights, these count cases."""
+
+    rows: float
+    right: float
 
     @property
     def share(self) -> float | None:
@@ -35,7 +37,7 @@ class Confusion:
     """
 
     sets: tuple[tuple[int, ...] | None, ...]
-    counts: Ints
+    counts: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ class Breakdown:
 def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
     scored = np.flatnonzero(judged.scored)
     decision, truth = _take(judged.decision, scored), judged.truth[scored]
-    classes = judged.target.levels
+    classes, weights = judged.target.levels, judged.weights_of(scored)
     if (truth == len(classes)).any():
         classes = (*classes, UNSEEN_CLASS)
     single = decision.sizes == 1
@@ -78,18 +80,21 @@ def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
     for position in range(len(classes)):
         job.check()
         rows = np.flatnonzero(truth == position)
-        by_class.append(measure(_take(decision, rows), truth[rows]))
-    sizes = _tallies(decision.sizes, decision.covers(truth), len(classes) + 1)
+        by_class.append(
+            measure(_take(decision, rows), truth[rows], None, judged.weights_of(scored[rows]))
+        )
+    sizes = _tallies(decision.sizes, decision.covers(truth), len(classes) + 1, weights)
+    alone, several = (judged.weights_of(scored[rows]) for rows in (single, ~single))
     return Breakdown(
         classes,
-        measure(decision, truth),
-        _tally(own[single]),
-        _tally(own[~single]),
-        None if decision.own_guess is None else _tally(final[~single]),
+        measure(decision, truth, None, weights),
+        _tally(own[single], alone),
+        _tally(own[~single], several),
+        None if decision.own_guess is None else _tally(final[~single], several),
         {size: tally for size, tally in enumerate(sizes) if tally.rows},
-        _confusion(decision, truth, len(classes)),
+        _confusion(decision, truth, len(classes), weights),
         tuple(by_class),
-        _tallies(decision.best_guess[single], final[single], len(classes)),
+        _tallies(decision.best_guess[single], final[single], len(classes), alone),
     )
 
 
@@ -115,19 +120,22 @@ def _take(decision: Decision, rows: Ints) -> Decision:
     return Decision(decision.sets[rows], decision.best_guess[rows], own)
 
 
-def _tally(right: Bools) -> Tally:
-    return Tally(len(right), int(right.sum()))
+def _tally(right: Bools, weights: Floats | None) -> Tally:
+    return _tallies(np.zeros(len(right), np.intp), right, 1, weights)[0]
 
 
-def _tallies(groups: Ints, right: Bools, count: int) -> tuple[Tally, ...]:
-    rows, hits = (np.bincount(each, minlength=count).tolist() for each in (groups, groups[right]))
-    return tuple(map(Tally, rows, hits))
+def _tallies(groups: Ints, right: Bools, count: int, weights: Floats | None) -> tuple[Tally, ...]:
+    rows = np.bincount(groups, weights, count)
+    hits = np.bincount(groups[right], None if weights is None else weights[right], count)
+    return tuple(map(Tally, rows.tolist(), hits.tolist()))
 
 
-def _confusion(decision: Decision, truth: Ints, true_classes: int) -> Confusion:
+def _confusion(
+    decision: Decision, truth: Ints, true_classes: int, weights: Floats | None
+) -> Confusion:
     several = np.flatnonzero(decision.sizes > 1)
     kinds = _number_sets(decision.sets[several])
-    frequencies = np.bincount(kinds)
+    frequencies = np.bincount(kinds, None if weights is None else weights[several])
     common = np.argsort(-frequencies, kind="stable")[:_MOST_SETS]
     sets: list[tuple[int, ...] | None] = [(c,) for c in range(decision.sets.shape[1])]
     column_of = np.full(len(frequencies), len(sets) + len(common))
@@ -140,7 +148,7 @@ def _confusion(decision: Decision, truth: Ints, true_classes: int) -> Confusion:
     columns = decision.best_guess.astype(np.intp)
     columns[several] = column_of[kinds]
     cells = truth.astype(np.intp) * len(sets) + columns
-    counts = np.bincount(cells, minlength=true_classes * len(sets))
+    counts = np.bincount(cells, weights, true_classes * len(sets))
     return Confusion(tuple(sets), counts.reshape(true_classes, len(sets)))
 
 

@@ -21,13 +21,21 @@ _TELLING_ROWS = 300
 
 @dataclass(frozen=True)
 class Group:
-    """Rows with much the same probability, of which `hits` are of the class."""
+    """Rows with much the same probability, of which `hits` are of the class.
 
-    rows: int
-    hits: int
+    With weights both count cases, which tell as much as `worth` rows of equal weight would.
+    """
+
+    rows: float
+    hits: float
     predicted: float
     lower: float
     upper: float
+    worth: float | None = None
+
+    @property
+    def trials(self) -> int:
+        return round(self.worth or self.rows)
 
     @property
     def observed(self) -> float:
@@ -41,7 +49,8 @@ class Group:
     def chance(self) -> float:
         """Of a count as extreme, on either side, were the prediction right."""
         p = min(self.predicted, 1.0)
-        return float(2 * min(bdtr(self.hits, self.rows, p), bdtrc(self.hits - 1, self.rows, p)))
+        trials, hits = self.trials, round(self.observed * self.trials)
+        return float(2 * min(bdtr(hits, trials, p), bdtrc(hits - 1, trials, p)))
 
 
 @dataclass(frozen=True)
@@ -58,7 +67,7 @@ class Calibration:
 
     @property
     def verdict(self) -> str:
-        name, rows = quoted(self.label), sum(each.rows for each in self.groups)
+        name, rows = quoted(self.label), sum(each.trials for each in self.groups)
         if self.misses:
             worst = max(self.misses, key=lambda each: each.gap * each.rows)
             allowed = self.has_intervals and worst.lower <= worst.observed <= worst.upper
@@ -90,15 +99,18 @@ def calibration_of(
     """For the class at this position, over the scored rows, of which there must be some."""
     probabilities, groups = forecast.probabilities[:, position], []
     parts = _grouped(probabilities, np.flatnonzero(forecast.scored))
+    weights = np.ones(len(forecast)) if forecast.weights is None else forecast.weights
     for number, rows in enumerate(parts):
         some = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_INTERVALS)).astype(int)]
         wanted = np.tile(np.arange(len(forecast.classes)) == position, (len(some), 1))
         bounds = forecast.intervals(settings, some, wanted, job.step(number, len(parts)))
-        predicted = float(probabilities[rows].mean())
+        predicted = float(np.average(probabilities[rows], weights=weights[rows]))
         # The sample gives the reach to each side, and all the rows give the centre.
-        reach = np.array(bounds)[:, :, position].mean(axis=1) - probabilities[some].mean()
-        hits = int(np.count_nonzero(forecast.truth[rows] == position))
-        groups.append(Group(len(rows), hits, predicted, *(predicted + reach).clip(0, 1).tolist()))
+        away = np.array(bounds)[:, :, position] - probabilities[some]
+        low, high = (predicted + np.average(away, 1, weights[some])).clip(0, 1).tolist()
+        own = weights[rows]
+        cases, hits = float(own.sum()), float(own @ (forecast.truth[rows] == position))
+        groups.append(Group(cases, hits, predicted, low, high, cases**2 / float(own @ own)))
     return Calibration(forecast.classes[position], tuple(groups), settings.is_credal)
 
 

@@ -20,8 +20,10 @@ from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
 from credal_engine.measures.sets import ALL_MEASURES
 from credal_engine.measures.targets import Judged, judge
+from credal_engine.tables.row_roles import Groups
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed, quoted
+from credal_engine.training_data.data import TrainingData
 
 CONFIDENCE = 0.95
 
@@ -71,8 +73,12 @@ def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
     values, differences = [], []
     for place, run in enumerate(runs):
         job.report(place / len(runs), "Comparing")
-        terms = _terms(judge(run.repeats, run.settings, job.silent()))
-        own = {name: _estimate(*pair, units) for name, pair in terms.items()}
+        judged = judge(run.repeats, run.settings, job.silent())
+        weights = 1 if judged[0].weights is None else judged[0].weights
+        own = {
+            name: _estimate(parts * weights, wholes * weights, units)
+            for name, (parts, wholes) in _terms(judged).items()
+        }
         values.append({name: each and each[0] for name, each in own.items()})
         if place == 0:
             base = own
@@ -111,7 +117,7 @@ def _same_table(first: Table, second: Table) -> bool:
 
 
 def require_same_task(runs: Sequence[Run]) -> None:
-    """Runs can share folds only if they predict the same labels of the same table."""
+    """Runs share folds only with the same table, labels, groups, time order and weights."""
     first = runs[0].dataset
     for other in (run.dataset for run in runs[1:]):
         if not _same_table(first.table, other.table):
@@ -124,25 +130,54 @@ def require_same_task(runs: Sequence[Run]) -> None:
                 raise InputError(
                     f"runs with different labels in {quoted(target)} cannot be compared"
                 )
+        for noun, one, another in (
+            ("groups", first.groups, other.groups),
+            ("time orders", first.order, other.order),
+            ("weights", first.weights, other.weights),
+        ):
+            if not _same_values(one, another):
+                raise InputError(f"runs with different {noun} cannot be compared")
+
+
+def _same_values(one: Array | None, another: Array | None) -> bool:
+    if one is None or another is None:
+        return one is another
+    return np.array_equal(one, another, equal_nan=True)
 
 
 def _units(run: Run) -> tuple[Ints, float, str]:
     """The unit that each row of each repeat falls in (-1 for none), and how to treat units."""
     units = np.full((len(run.repeats), len(run.predictions.forecasts[0])), -1)
     level = f"{CONFIDENCE:.0%}"
-    if run.plan.test is not None or run.plan.splits * run.plan.repeats == 1:
-        rows = scored_rows(run.predictions)
-        units[:, rows] = np.arange(len(rows))
-        return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested rows."
-    folds = [(r, s.source) for r, each in enumerate(run.repeats) for s in each.folds if s.fair]
-    for unit, (repeat, rows) in enumerate(folds):
+    dataset, plan = run.dataset, run.plan
+    folds = [
+        (repeat, place, fold.source)
+        for repeat, each in enumerate(run.repeats)
+        for place, fold in enumerate(each.folds)
+        if fold.fair
+    ]
+    if dataset.order is not None:
+        # Repeats test the same periods, which makes them no further units.
+        owners = [place for _, place, _ in folds]
+    else:
+        owners = list(range(len(folds)))
+    if plan.test is not None or max(owners) == 0:
+        rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
+        groups = Groups.of(run.predictions.table, dataset.row_roles.get("group"))
+        units[:, rows] = np.unique(groups.values[rows] if groups else rows, return_inverse=True)[1]
+        noun = "groups" if groups else "rows"
+        return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested {noun}."
+    for unit, (repeat, _, rows) in zip(owners, folds, strict=True):
         units[repeat, rows] = unit
-    tested = float(np.mean([len(rows) for _, rows in folds]))
+    tested = float(np.mean([len(rows) for *_, rows in folds]))
+    trained = run.predictor.training_rows - tested
+    if dataset.order is not None:
+        trained = float(np.mean([len(s.train) for s in plan.divide(TrainingData.of(dataset), 0)]))
     method = (
         f"Approximate {level} corrected resampled t intervals (Nadeau and Bengio) "
-        f"over {len(folds):,} splits."
+        f"over {max(owners) + 1:,} splits."
     )
-    return units.ravel(), tested / (run.predictor.training_rows - tested), method
+    return units.ravel(), tested / trained, method
 
 
 def _terms(judged: Sequence[Judged]) -> _Terms:

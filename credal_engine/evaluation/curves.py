@@ -93,4 +93,5 @@ def _sample(
         [replace(s, source=np.flatnonzero(np.isin(rows, s.source))) for s in predictions.folds],
         settings,
         job.silent(),
+        None if predictions.weights is None else predictions.weights[rows],
     )

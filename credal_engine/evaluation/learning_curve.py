@@ -37,7 +37,7 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     data, plan = TrainingData.of(run.dataset), run.plan
     trainer = FoldTrainer(data, run.settings, plan.feature_noise, plan.label_noise)
     splits, random = plan.divide(data, 0), np.random.default_rng(plan.seed)
-    orders = [balanced_order(split.train, data.strata, random) for split in splits]
+    orders = [_order_of_use(data, split.train, random) for split in splits]
     full = round(np.mean([len(order) for order in orders]))
     sizes = [size for share in _SHARES if (size := round(share * full)) >= _FEWEST_ROWS]
     if not sizes:
@@ -48,10 +48,25 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
         folds = []
         for fold, (order, split) in enumerate(zip(orders, splits, strict=True)):
             step.report(fold / len(splits))
-            joint = trainer.fit(np.sort(order[:size]), random, step.silent())
+            # Later periods have more rows before them, and each keeps its proportion.
+            own = size if data.order is None else max(round(size * len(order) / full), 2)
+            joint = trainer.fit(np.sort(order[:own]), random, step.silent())
             folds.append(Fold(joint, split.test))
         predictions.append(out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent()))
     return LearningCurve((*sizes, full), (*predictions, run.predictions))
+
+
+def _order_of_use(data: TrainingData, rows: Ints, random: np.random.Generator) -> Ints:
+    """More data means a longer history under a time order, and more groups under groups."""
+    if data.order is not None:
+        rows = random.permutation(rows)
+        return rows[np.argsort(-data.order[rows], kind="stable")]
+    rows = balanced_order(rows, data.strata, random)
+    if data.groups is None:
+        return rows
+    _, first, owners = np.unique(data.groups[rows], return_index=True, return_inverse=True)
+    turns = np.argsort(balanced_order(np.arange(len(first)), data.strata[rows[first]], random))
+    return rows[np.argsort(turns[owners], kind="stable")]
 
 
 def balanced_order(rows: Ints, groups: Ints, random: np.random.Generator) -> Ints:

@@ -10,9 +10,7 @@ from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.table import Table
 from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import (
-    NoHoldout,
     Split,
-    Splitter,
     StratifiedFolds,
     StratifiedHoldout,
 )
@@ -22,7 +20,10 @@ MAX_REPEATS = 100
 
 @dataclass(frozen=True)
 class Plan:
-    """Stratified folds; or, given a `holdout` share, a stratified split; or a `test` table."""
+    """Stratified folds; or, given a `holdout` share, a stratified split; or a `test` table.
+
+    Folds and hold-outs follow the dataset's groups and time order.
+    """
 
     folds: int = 10
     repeats: int = 1
@@ -58,15 +59,17 @@ class Plan:
     def is_noisy(self) -> bool:
         return bool(self.label_noise or self.feature_noise)
 
-    @property
-    def splitter(self) -> Splitter:
-        if self.test is not None:
-            return NoHoldout()
-        return StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.folds)
-
     def divide(self, data: TrainingData, repeat: int) -> list[Split]:
         """The splits do not depend on the features, so that runs can be compared on them."""
-        return self.splitter.splits(data, np.random.default_rng([self.seed, repeat]))
+        if self.test is not None:
+            return [Split(np.flatnonzero(data.has_label), np.arange(0))]
+        splitter = StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.folds)
+        if splits := splitter.splits(data, np.random.default_rng([self.seed, repeat])):
+            return splits
+        if data.order is None:
+            raise InputError("testing by groups takes at least two, and the labelled rows have one")
+        others = "" if data.groups is None else ", not mostly of one group"
+        raise InputError(f"testing in time order takes labelled rows of two times or more{others}")
 
     def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
         """The rows that each split holds out, of a table with these class positions."""

@@ -63,8 +63,10 @@ class Preview:
         self._shown = time.monotonic()
 
     def _predict(self, fold: Fold) -> Predictions:
-        some = self._data.take(np.random.default_rng(0).permutation(fold.source)[:_MOST_ROWS])
+        rows = np.random.default_rng(0).permutation(fold.source)[:_MOST_ROWS]
+        some = self._data.take(rows)
+        weights = None if self._data.weights is None else self._data.weights[rows]
         whole = [Fold(fold.joint, np.arange(len(some)))]
         return Predictions.make(
-            self._table, "", some.rows, some.all_labels, whole, self._settings, self._job
+            self._table, "", some.rows, some.all_labels, whole, self._settings, self._job, weights
         )

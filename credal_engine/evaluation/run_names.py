@@ -8,6 +8,7 @@ from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
+from credal_engine.tables.columns.column import ROW_ROLES
 from credal_engine.tables.text import listed
 
 
@@ -57,6 +58,8 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
     facts["data targets"] = (f"target {listed(dataset.targets, 2)}", False)
     for name, edit in dataset.edits.items():
         change = "left out" if edit.role in ("ignored", "id") else "edited"
+        if edit.role in ROW_ROLES:
+            change = f"as {ROW_ROLES[edit.role]}"
         facts[f"column {name}"] = (f"{name} {change}", True)
     return facts
 

@@ -16,7 +16,7 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
         return [f"{plan.test.name}: {note}" for note in plan.test.notes]
     notes = []
     settings, labelled = predictor.settings, predictor.training_rows
-    if labelled < plan.splits:
+    if labelled < plan.splits and dataset.groups is None and dataset.order is None:
         notes.append(f"With only {labelled} labelled rows, each is a fold of its own.")
     if settings.is_tuned:
         notes.append("Each fold's rows use a caution value chosen from its own training rows.")

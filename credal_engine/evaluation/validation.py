@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING
+from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.folds import fit_folds, fold_name
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Preview, Provisional
+from credal_engine.evaluation.role_notes import role_notes, roles_text
 from credal_engine.evaluation.run_notes import fold_notes, plan_notes
 from credal_engine.measures.complete import pooled_measures
 from credal_engine.prediction.fold import Fold
@@ -23,8 +24,9 @@ from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import encode_labels, encode_rows
+from credal_engine.tables.row_roles import Weights
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import listed
+from credal_engine.tables.text import listed, quoted
 from credal_engine.training.fitting import train
 from credal_engine.training_data.data import TrainingData
 
@@ -46,6 +48,7 @@ class Run:
         return (
             *self.predictor.notes,
             *plan_notes(self.dataset, self.predictor, self.plan),
+            *role_notes(self.dataset, self.plan, self.predictions),
             *fold_notes(self.predictor, self.repeats),
         )
 
@@ -117,19 +120,44 @@ def out_of_fold(
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
         tested = replace(predictor, joint=folds[0].joint).predict(plan.test, job)
-        return replace(tested, description=f"Predictions for the test file {plan.test.name}")
+        weighted = ["weight"] if tested.weights is not None else []
+        description = f"Predictions for the test file {plan.test.name}"
+        return replace(tested, description=description + roles_text(dataset, weighted))
     data = TrainingData.of(dataset)
-    untested = data.labelled_except(np.concatenate([fold.source for fold in folds]))
     everyone = [replace(fold, origin=fold_name(k, len(folds))) for k, fold in enumerate(folds)]
-    for source, note in (
-        (untested, "trained on, so not scored"),
-        (np.flatnonzero(~data.has_label), "no label: predicted by the full model"),
-    ):
+    for note, source in _untested(data, np.concatenate([fold.source for fold in folds])).items():
         everyone.append(Fold(predictor.joint, source, fair=False, note=note))
-    description = plan.describe(predictor.training_rows)
+    description = plan.describe(len(folds)) + roles_text(dataset, dataset.row_roles)
     return Predictions.make(
-        dataset.table, description, data.rows, data.all_labels, everyone, predictor.settings, job
+        dataset.table,
+        description,
+        data.rows,
+        data.all_labels,
+        everyone,
+        predictor.settings,
+        job,
+        dataset.weights,
     )
+
+
+def _untested(data: TrainingData, tested: Ints) -> dict[str, Ints]:
+    """The rows that no fold tests, by the reason."""
+    trained, skipped = data.labelled_except(tested), np.flatnonzero(~data.has_label)
+    reasons = {}
+    if data.order is not None:
+        undated, early = (
+            np.isnan(data.order[trained]),
+            data.order[trained] < data.order[tested].min(),
+        )
+        reasons["too early to test: trained on, so not scored"] = trained[early]
+        reasons["no place in the time order: trained on, so not scored"] = trained[undated]
+        trained = trained[~(undated | early)]
+    reasons["trained on, so not scored"] = trained
+    if data.weights is not None:
+        known = np.any([labels[skipped] != MISSING for labels in data.all_labels], axis=0)
+        reasons["weight 0: predicted by the full model, and not scored"] = skipped[known]
+        skipped = skipped[~known]
+    return {**reasons, "no label: predicted by the full model": skipped}
 
 
 def _check_test_table(dataset: Dataset, table: Table) -> None:
@@ -137,6 +165,10 @@ def _check_test_table(dataset: Dataset, table: Table) -> None:
     dataset.require_trainable()
     encode_rows(table, dataset.features)
     truths = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
-    if not any(truth is not None and (truth != MISSING).any() for truth in truths):
+    labelled = np.any([truth != MISSING for truth in truths if truth is not None], axis=0)
+    if not labelled.any():
         names = listed(dataset.targets)
         raise InputError(f"{table.name}: has no labels in a column {names} to test against")
+    weights = Weights.of(table, dataset.row_roles.get("weight"))
+    if weights and (problem := weights.problem(np.asarray(labelled))):
+        raise InputError(f"{table.name}: {quoted(weights.contents.name)} {problem}")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from credal_engine.core.arrays import Ints
+from credal_engine.core.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,6 +12,12 @@ class CodedData:
     names: tuple[str, ...]
     levels: tuple[int, ...]
     codes: Ints
+    weights: Floats | None = None
+
+    @property
+    def cases(self) -> float:
+        """How many the rows stand for."""
+        return int(self.codes.shape[1]) if self.weights is None else float(self.weights.sum())
 
     @property
     def target(self) -> str:

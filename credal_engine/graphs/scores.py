@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Floats, Ints
+from credal_engine.core.arrays import MISSING, Floats, Ints, amounts
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Arc, Dag
@@ -26,13 +26,14 @@ class Scorer:
     """
 
     def __init__(self, data: CodedData, score: str = "bic", sample_size: float = 1.0) -> None:
-        per_parameter = {"bic": math.log(max(data.codes.shape[1], 1)) / 2, "aic": 1.0}
+        per_parameter = {"bic": math.log(max(data.cases, 1)) / 2, "aic": 1.0}
         self._charge = {**per_parameter, "bdeu": 0.0, "likelihood": 0.0}[score]
         codes = np.ascontiguousarray(data.codes, dtype=np.int32)
         self._codes = dict(zip(data.names, codes, strict=True))
         self._levels = {name: max(n, 1) for name, n in zip(data.names, data.levels, strict=True)}
         self._one_group = np.zeros(codes.shape[1], dtype=np.int32)
         self._prior_rows = float(sample_size) if score == "bdeu" else 0.0
+        self._weights = data.weights
         self._gains: dict[tuple[str, frozenset[str]], float] = {}
 
     def total(self, dag: Dag) -> float:
@@ -69,6 +70,7 @@ class Scorer:
                     self._levels[node],
                     self._prior_rows,
                     size,
+                    amounts(self._weights),
                 )
                 self._gains[key] = fit - self._charge * (size - 1) * (self._levels[node] - 1)
         return np.array([self._gains[key] for key in keys])
@@ -90,7 +92,7 @@ class Scorer:
 
     def _alone(self, node: str) -> float:
         codes, levels = self._codes[node], self._levels[node]
-        counts = [n for n in np.bincount(codes[codes != MISSING]).tolist() if n]
+        counts = [n for n in np.bincount(codes - MISSING, self._weights)[1:].tolist() if n]
         rows, prior = sum(counts), self._prior_rows
         if prior:
             cells = (math.lgamma(n + prior / levels) - math.lgamma(prior / levels) for n in counts)
@@ -101,7 +103,7 @@ class Scorer:
 def arc_strengths(data: CodedData, node: str, parents: Sequence[str]) -> dict[Arc, float]:
     """I(parent; node | the other parents) in nats, on the rows complete on the family."""
     family = data_on(data, (*parents, node))
-    scorer, rows = Scorer(family, "likelihood"), max(family.codes.shape[1], 1)
+    scorer, rows = Scorer(family, "likelihood"), family.cases or 1
     together = scorer.gain(node, parents)
     return {
         (parent, node): max(together - scorer.gain(node, set(parents) - {parent}), 0.0) / rows
@@ -113,5 +115,10 @@ def data_on(data: CodedData, names: Sequence[str]) -> CodedData:
     """These variables, on the rows where none of them is missing."""
     places = [data.names.index(name) for name in names]
     codes = data.codes[places]
-    complete = codes.compress((codes != MISSING).all(axis=0), axis=1)
-    return CodedData(tuple(names), tuple(data.levels[place] for place in places), complete)
+    complete = (codes != MISSING).all(axis=0)
+    return CodedData(
+        tuple(names),
+        tuple(data.levels[place] for place in places),
+        codes.compress(complete, axis=1),
+        None if data.weights is None else data.weights[complete],
+    )

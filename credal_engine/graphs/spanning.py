@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.arrays import Array, Floats, Ints, amounts
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks, kernel
 from credal_engine.graphs.coded import CodedData
@@ -38,10 +38,11 @@ def conditional_information(data: CodedData, job: Job = UNWATCHED) -> tuple[Floa
     edges = np.searchsorted(data.codes[-1, order], np.arange(data.levels[-1] + 1))
     codes = np.ascontiguousarray(data.codes[:-1].take(order, axis=1))
     levels = np.array(data.levels[:-1], dtype=np.int64)
+    weights = amounts(None if data.weights is None else data.weights[order])
     out = np.zeros((2, count, count))
 
     def work(chunk: slice) -> None:
-        _fill_information(codes, levels, edges, chunk.start, chunk.stop, out)
+        _fill_information(codes, weights, levels, edges, chunk.start, chunk.stop, out)
 
     for_chunks(count, 1 + 5_000_000 // max(codes.size, 1), work, job)
     return out[0] + out[0].T, out[1] + out[1].T
@@ -71,17 +72,21 @@ def _with_forest(data: CodedData, weights: Floats, floor: float) -> Dag:
 
 
 def _class_information(data: CodedData, feature: int) -> float:
-    table = np.zeros((data.levels[feature] + 1, data.levels[-1] + 1), np.int64)
-    scaled, rows = _scaled_information(data.codes[feature], data.codes[-1], table)
-    return round(scaled / max(rows, 1), _DIGITS)
+    weights = amounts(data.weights)
+    table = np.zeros((data.levels[feature] + 1, data.levels[-1] + 1), weights.dtype)
+    scaled, rows = _scaled_information(data.codes[feature], data.codes[-1], weights, table)
+    return round(scaled / (rows or 1), _DIGITS)
 
 
 @kernel
-def _scaled_information(first: Ints, second: Ints, table: Ints) -> tuple[float, int]:
+def _scaled_information(
+    first: Ints, second: Ints, weights: Array, table: Array
+) -> tuple[float, float]:
     """N·I over the complete rows, and N. Gaps fall in the scratch table's first row and column."""
     table[:] = 0
     for row in range(len(first)):
-        table[np.uint32(first[row] + 1), np.uint32(second[row] + 1)] += 1
+        amount = weights[row] if len(weights) else 1
+        table[np.uint32(first[row] + 1), np.uint32(second[row] + 1)] += amount
     across, down = np.zeros(table.shape[0]), np.zeros(table.shape[1])
     for a in range(1, table.shape[0]):
         for b in range(1, table.shape[1]):
@@ -92,22 +97,24 @@ def _scaled_information(first: Ints, second: Ints, table: Ints) -> tuple[float, 
         for b in range(1, table.shape[1]):
             if table[a, b]:
                 scaled += table[a, b] * math.log(table[a, b] * rows / (across[a] * down[b]))
-    return scaled, int(rows)
+    return scaled, rows
 
 
 @kernel
 def _fill_information(
-    codes: Ints, levels: Ints, edges: Ints, start: int, stop: int, out: Floats
+    codes: Ints, weights: Array, levels: Ints, edges: Ints, start: int, stop: int, out: Floats
 ) -> None:
     """Rows are sorted by class, and `edges` marks where each class starts."""
     for i in range(start, stop):
         for j in range(i):
             if levels[i] * levels[j] > _MAX_PAIR_CELLS:
                 continue
-            table = np.empty((levels[i] + 1, levels[j] + 1), np.int64)
+            table = np.empty((levels[i] + 1, levels[j] + 1), weights.dtype)
             for c in range(len(edges) - 1):
                 low, high = edges[c], edges[c + 1]
-                scaled, rows = _scaled_information(codes[i, low:high], codes[j, low:high], table)
+                scaled, rows = _scaled_information(
+                    codes[i, low:high], codes[j, low:high], weights[low:high], table
+                )
                 out[0, i, j] += scaled
                 out[1, i, j] += rows
-            out[0, i, j] /= max(out[1, i, j], 1)
+            out[0, i, j] /= out[1, i, j] if out[1, i, j] else 1.0

@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.answers import accuracy, class_coverage, mean_cost
 from credal_engine.measures.probabilities import auc, calibration_error, log_loss
@@ -38,10 +39,14 @@ def complete_measures(
             own[name] = float(np.mean(values)) if values else None
         classes, truth = each.target.levels, each.truth[each.scored]
         guesses, covered = each.decision.best_guess, each.decision.covers(each.truth)
-        own["cost"] = mean_cost(guesses[each.scored], truth, loss_matrix(settings, classes))
-        own["classes"] = class_coverage(covered[each.scored], truth, classes)
-        for counts in own["classes"].values():
-            counts["rows"] = round(counts["rows"] / len(repeats))
+        weights, loss = each.weights_of(each.scored), loss_matrix(settings, classes)
+        own["cost"] = mean_cost(guesses[each.scored], truth, loss, weights)
+        own["classes"] = class_coverage(covered[each.scored], truth, classes, weights)
+        rows = np.bincount(truth, minlength=len(classes)).tolist()
+        for counts, own_rows in zip(own["classes"].values(), rows, strict=True):
+            if weights is not None:
+                counts["cases"] = counts["rows"] / len(repeats)
+            counts["rows"] = round(own_rows / len(repeats))
     return pooled
 
 
@@ -52,19 +57,20 @@ def fixed_measures(predictions: Predictions, target: int = 0) -> Measures:
         probabilities, truth = (
             a[forecast.scored] for a in (forecast.probabilities, forecast.truth)
         )
+        weights = None if forecast.weights is None else forecast.weights[forecast.scored]
         measures = _remembered[forecast] = {
-            "baseline_accuracy": _baseline_accuracy(forecast, target),
-            "log_loss": log_loss(probabilities, truth),
-            "calibration_error": calibration_error(probabilities, truth),
-            "auc": auc(probabilities, truth),
+            "baseline_accuracy": _baseline_accuracy(forecast, target, weights),
+            "log_loss": log_loss(probabilities, truth, weights),
+            "calibration_error": calibration_error(probabilities, truth, weights),
+            "auc": auc(probabilities, truth, weights),
         }
     return measures
 
 
-def _baseline_accuracy(forecast: Forecast, target: int) -> float | None:
+def _baseline_accuracy(forecast: Forecast, target: int, weights: Floats | None) -> float | None:
     answers = np.empty(len(forecast), np.intp)
     for fold in forecast.folds:
         if fold.joint.commonest is None:
             return None
         answers[fold.source] = fold.joint.commonest[target]
-    return accuracy(answers[forecast.scored], forecast.truth[forecast.scored])
+    return accuracy(answers[forecast.scored], forecast.truth[forecast.scored], weights)

@@ -69,6 +69,6 @@ class Outcome:
 
 def _judged(predictions: Predictions, decisions: tuple[Decision, ...]) -> list[Judged]:
     return [
-        Judged(forecast.target, decision, forecast.truth, forecast.scored)
+        Judged(forecast.target, decision, forecast.truth, forecast.scored, forecast.weights)
         for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
     ]

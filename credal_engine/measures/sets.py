@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Ints
+from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.decisions.bayes_set import utility_worths
 from credal_engine.prediction.decision import Decision
+from credal_engine.tables.text import count_text
 
 Measures = Mapping[str, float | None]
 
@@ -62,6 +63,13 @@ GUESS_MEASURES = {
 }
 
 
+WEIGHT_MEASURES = {
+    "cases": Measure(
+        "cases", "What those rows stand for, by weight. The figures count these.", False
+    ),
+}
+
+
 HAND_OVER_MEASURES = {
     "hand_over_gain": Measure(
         "gain from hand-over", "What the second model adds to the best guess's accuracy."
@@ -82,10 +90,19 @@ JOINT_MEASURES = {
     "error_on_decided": Measure("wrong when decided", "The share of given answers that are wrong."),
 }
 
-ALL_MEASURES = {**MEASURES, **HAND_OVER_MEASURES, **GUESS_MEASURES, **JOINT_MEASURES}
+ALL_MEASURES = {
+    "rows": MEASURES["rows"],
+    **WEIGHT_MEASURES,
+    **MEASURES,
+    **HAND_OVER_MEASURES,
+    **GUESS_MEASURES,
+    **JOINT_MEASURES,
+}
 
 
-def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Measures:
+def measure(
+    decision: Decision, truth: Ints, scored: Bools | None = None, weights: Floats | None = None
+) -> Measures:
     """Every entry of `MEASURES` over the scored rows; None where it is undefined."""
     class_count = decision.sets.shape[1]
     # One pass: each row falls in a cell by its set's size and by what it got right.
@@ -94,7 +111,7 @@ def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Mea
     cells += decision.best_guess == truth
     if scored is not None:
         cells *= scored
-    tally = np.bincount(cells, minlength=4 * class_count + 4).reshape(-1, 2, 2)[1:]
+    tally = np.bincount(cells, weights, 4 * class_count + 4).reshape(-1, 2, 2)[1:]
     rows, covered, guessed = tally.sum(axis=(1, 2)), tally[:, 1].sum(axis=1), tally[..., 1].sum(1)
     sizes = np.arange(1, class_count + 1)
     total, several = rows.sum(), rows[1:].sum()
@@ -104,10 +121,14 @@ def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Mea
 
     gain = {}
     if decision.own_guess is not None:
-        own = np.count_nonzero((decision.own_guess == truth) & (cells > 0))
+        right = (decision.own_guess == truth) & (cells > 0)
+        own = np.count_nonzero(right) if weights is None else float(weights @ right)
         gain["hand_over_gain"] = ratio(guessed.sum() - own, total)
+    size: Measures = {"rows": int(total)}
+    if weights is not None:
+        size = {"rows": int(np.count_nonzero(cells)), "cases": float(total)}
     return {
-        "rows": int(total),
+        **size,
         "accuracy": ratio(guessed.sum(), total),
         "determinacy": ratio(rows[0], total),
         "single_accuracy": ratio(covered[0], rows[0]),
@@ -125,6 +146,6 @@ def measure(decision: Decision, truth: Ints, scored: Bools | None = None) -> Mea
 def measure_text(name: str, value: float | None) -> str:
     if value is None:
         return "–"
-    if name == "rows":
-        return f"{value:,}"
+    if name in ("rows", "cases"):
+        return count_text(value)
     return f"{value:.1%}" if ALL_MEASURES[name].is_share else f"{value:.3f}"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import Array, Bools, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.sets import measure
 from credal_engine.prediction.decision import Decision
@@ -24,6 +24,13 @@ class Judged:
     decision: Decision
     truth: Ints
     scored: Bools
+    weights: Floats | None = None
+
+    def weights_of(self, rows: Bools | Ints) -> Floats | None:
+        return None if self.weights is None else self.weights[rows]
+
+    def measures(self) -> dict[str, Any]:
+        return dict(measure(self.decision, self.truth, self.scored, self.weights))
 
 
 def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
@@ -31,22 +38,28 @@ def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
     scored = np.array([each.scored for each in judged])
     wrong = np.array([each.decision.best_guess != each.truth for each in judged])
     decided = np.array([each.decision.sizes == 1 for each in judged])
-    any_scored, f_measure = scored.any(axis=0), None
+    any_scored, f_measure, weights = scored.any(axis=0), None, judged[0].weights
+
+    def mean(values: Array, counted: Any) -> float | None:
+        own = None if weights is None else np.broadcast_to(weights, values.shape)[counted]
+        return float(np.average(values[counted], weights=own)) if counted.any() else None
+
     if all(len(each.target.levels) == 2 for each in judged):
         said = (
             np.array([j.decision.best_guess == relevant_class(j.target) for j in judged]) & scored
         )
         true = np.array([j.truth == relevant_class(j.target) for j in judged]) & scored
         both, either = (said & true).sum(axis=0), said.sum(axis=0) + true.sum(axis=0)
-        f_measure = _mean(np.where(either > 0, 2 * both / np.maximum(either, 1), 1)[any_scored])
+        f_measure = mean(np.where(either > 0, 2 * both / np.maximum(either, 1), 1), any_scored)
     return {
         "rows": int(any_scored.sum()),
-        "hamming_loss": _mean(wrong[scored]),
-        "subset_accuracy": _mean(wrong.sum(axis=0)[scored.all(axis=0)] == 0),
+        **({} if weights is None else {"cases": float(weights @ any_scored)}),
+        "hamming_loss": mean(wrong, scored),
+        "subset_accuracy": mean(wrong.sum(axis=0) == 0, scored.all(axis=0)),
         "f_measure": f_measure,
-        "abstention_rate": _mean(~decided[scored]),
-        "error_on_decided": _mean(wrong[scored & decided]),
-        "targets": {j.target.name: dict(measure(j.decision, j.truth, j.scored)) for j in judged},
+        "abstention_rate": mean(~decided, scored),
+        "error_on_decided": mean(wrong, scored & decided),
+        "targets": {each.target.name: each.measures() for each in judged},
     }
 
 
@@ -54,12 +67,14 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
     """Each target's decisions, with the repeats end to end."""
     decisions = zip(*(each.decide(settings, job=job) for each in repeats), strict=True)
     forecasts = zip(*(each.forecasts for each in repeats), strict=True)
+    weights = [each.weights for each in repeats if each.weights is not None]
     return [
         Judged(
             own[0].target,
             Decision.joined(decided),
             np.concatenate([forecast.truth for forecast in own]),
             np.concatenate([forecast.scored for forecast in own]),
+            np.concatenate(weights) if weights else None,
         )
         for own, decided in zip(forecasts, decisions, strict=True)
     ]
@@ -67,15 +82,9 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
 
 def measures_of(judged: Sequence[Judged], repeats: int) -> dict[str, Any]:
     """The measures of one target, or the joint ones of several. `rows` counts one repeat."""
-    first = judged[0]
-    if len(judged) == 1:
-        pooled: dict[str, Any] = dict(measure(first.decision, first.truth, first.scored))
-    else:
-        pooled = joint_measures(judged)
+    pooled = judged[0].measures() if len(judged) == 1 else joint_measures(judged)
     for each in (pooled, *pooled.get("targets", {}).values()):
         each["rows"] //= repeats
+        if "cases" in each:
+            each["cases"] /= repeats
     return pooled
-
-
-def _mean(values: Array) -> float | None:
-    return float(values.mean()) if values.size else None

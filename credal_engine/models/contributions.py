@@ -13,8 +13,8 @@ class Support:
     Only the rows that match on `given` count.
     """
 
-    hits: tuple[int, int]
-    totals: tuple[int, int]
+    hits: tuple[float, float]
+    totals: tuple[float, float]
     given: tuple[str, ...] = ()
 
 

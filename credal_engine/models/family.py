@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from credal_engine.core.errors import InputError
 from credal_engine.options.setting import Condition, Extra, Implied, Setting, Values
 from credal_engine.options.typed import Options
+from credal_engine.tables.columns.column import ROW_ROLES, Role
 
 if TYPE_CHECKING:
     from credal_engine.models.base import Model
@@ -40,6 +41,8 @@ class Family:
     """Where one model takes all of several targets: its `Joint`, as "module:Class"."""
     notes: Callable[[Values], tuple[str, ...]] = lambda values: ()
     """Warnings about a choice of its settings."""
+    cannot_honour: tuple[Role, ...] = ("weight",)
+    """Of group, order and weight. Only a model that splits its own rows need mind the first two."""
     as_second: str = ""
     """Its label under "Hand over to", if it can take another model's undecided rows."""
 
@@ -54,6 +57,14 @@ class Family:
     def require_installed(self) -> None:
         if self.extra and (absence := self.extra.absence()):
             raise InputError(f"model {self.name} is not available: {absence}")
+
+    def require_honoured(self, roles: Iterable[Role]) -> None:
+        for role in roles:
+            if role in self.cannot_honour:
+                raise InputError(
+                    f"the model {self.name} cannot honour a {ROW_ROLES[role]} column: "
+                    "choose another model, or give the column another role"
+                )
 
     def model_class(self) -> type[Model]:
         found: type[Model] = resolve_name(self.model)

@@ -11,7 +11,9 @@ def raised(probabilities: Floats, floor: float, power: Floats | float) -> Floats
     return normalised(power * np.log(probabilities + floor))
 
 
-def sharpened(scores: Floats, labels: Ints, limits: tuple[float, float]) -> tuple[float, float]:
+def sharpened(
+    scores: Floats, labels: Ints, limits: tuple[float, float], weights: Floats | None = None
+) -> tuple[float, float]:
     """The factor at which softmax(factor · scores) has the least log loss, and that loss.
 
     As in Platt's scaling, one row in n + 2 is taken to be wrong, so that a flawless record on
@@ -21,11 +23,13 @@ def sharpened(scores: Floats, labels: Ints, limits: tuple[float, float]) -> tupl
 
     behind = scores - scores.max(axis=1, keepdims=True)
     doubt = 1 / (len(labels) + 2)
-    truth = (1 - doubt) * behind[np.arange(len(labels)), labels].mean() + doubt * behind.mean()
+    own = np.average(behind[np.arange(len(labels)), labels], weights=weights)
+    truth = (1 - doubt) * own + doubt * behind.mean()
 
     def loss(log_factor: float) -> float:
         factor = np.exp(log_factor)
-        return float(np.log(np.exp(factor * behind).sum(axis=1)).mean() - factor * truth)
+        totals = np.log(np.exp(factor * behind).sum(axis=1))
+        return float(np.average(totals, weights=weights) - factor * truth)
 
     best = minimize_scalar(loss, bounds=np.log(limits), method="bounded", options={"xatol": 0.01})
     return float(np.exp(best.x)), float(best.fun)

@@ -24,7 +24,7 @@ def target_graph_for(data: TrainingData, wanted: str | Dag, job: Job = UNWATCHED
         return Dag(nodes=names)
     if isinstance(wanted, str):
         levels = tuple(len(target.levels) for target in targets)
-        coded = CodedData(names, levels, np.array(data.all_labels, dtype=np.int32))
+        coded = CodedData(names, levels, np.array(data.all_labels, dtype=np.int32), data.weights)
         graph = search_graph(coded, max_parents=_MAX_LEARNED_PARENTS, job=job)
     elif unknown := sorted({node for arc in wanted.arcs for node in arc} - set(names)):
         raise InputError(f"the graph among the targets names {unknown[0]!r}, which is no target")

@@ -27,7 +27,8 @@ class Forecast:
     """Beliefs about each row, made once. Its methods take any settings of the "decide" stage.
 
     `truth` holds class positions: `MISSING` where unknown, and one past the last class for a
-    class that the model never saw. `scored` marks the rows that measures may count.
+    class that the model never saw. `scored` marks the rows that measures may count, and
+    `weights`, if any, how many cases each stands for.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Forecast:
         truth: Ints | None,
         settings: Settings,
         job: Job = UNWATCHED,
+        weights: Floats | None = None,
     ) -> None:
         self.target = folds[0].joint.targets[position]
         self.classes = self.target.levels
@@ -45,6 +47,9 @@ class Forecast:
         self.truth = np.full(len(rows), MISSING, np.int16) if truth is None else truth
         self.folds = tuple(fold for fold in folds if len(fold.source) or len(folds) == 1)
         self.scored: Bools = self.truth != MISSING
+        self.weights = weights
+        if weights is not None:
+            self.scored &= weights > 0
         self.probabilities = np.empty((len(rows), len(self.classes)))
         self.by_fold: list[FoldBeliefs] = []
         self.coupling: tuple[JointDecider, int] | None = None

@@ -39,16 +39,21 @@ class Predictions:
         folds: Sequence[Fold],
         settings: Settings,
         job: Job = UNWATCHED,
+        weights: Floats | None = None,
     ) -> Predictions:
         forecasts = []
         for k, truth in enumerate(truths):
             step = job.step(k, len(truths), "Predicting")
-            forecasts.append(Forecast(folds, k, rows, truth, settings, step))
+            forecasts.append(Forecast(folds, k, rows, truth, settings, step, weights))
         if len(forecasts) > 1:
             decider = JointDecider(rows, folds, [f.probabilities for f in forecasts], settings)
             for k, forecast in enumerate(forecasts):
                 forecast.coupling = (decider, k)
         return cls(table, tuple(forecasts), description, tuple(folds))
+
+    @property
+    def weights(self) -> Floats | None:
+        return self.forecasts[0].weights
 
     @cached_property
     def doubt(self) -> Floats:
@@ -58,7 +63,9 @@ class Predictions:
     def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
         rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
-        return self.make(self.table, self.description, rows, truths, self.folds, settings, job)
+        return self.make(
+            self.table, self.description, rows, truths, self.folds, settings, job, self.weights
+        )
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from credal_engine.core.arrays import MISSING
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
@@ -19,6 +20,7 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
+from credal_engine.tables.row_roles import Weights
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table
 
@@ -31,6 +33,8 @@ class Predictor:
     joint: Joint
     training_rows: int
     trained_on: str
+    weight: Column | None = None
+    """The column that weighted training. It also weights the measures of a table that has it."""
 
     @property
     def classifiers(self) -> tuple[Classifier, ...]:
@@ -69,7 +73,12 @@ class Predictor:
         truths = [encode_labels(table, target) for target in self.targets]
         folds = [Fold(self.joint, np.arange(len(rows)))]
         description = f"Predictions for {table.name}"
-        return Predictions.make(table, description, rows, truths, folds, self.settings, job)
+        labelled = [truth != MISSING for truth in truths if truth is not None]
+        weights = Weights.of(table, self.weight) if labelled else None
+        if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
+            rows.flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
+        cases = weights.values if weights else None
+        return Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)
 
 
 def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:

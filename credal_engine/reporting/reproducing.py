@@ -22,6 +22,7 @@ from credal_engine.tables.table import GUESS, ReadOptions, Table
 
 OUTPUT = "predictions.csv"
 _MODEL = "predictions.credal"
+_ROLE_FLAGS = {"feature": "feature", "group": "group", "order": "order_by", "weight": "weight"}
 _SEPARATOR_WORDS = {"\t": "tab", " ": "space"}
 
 
@@ -147,7 +148,7 @@ def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
         yield from _flag("target", name)
     for name, edit in dataset.edits.items():
         if edit.role:
-            yield from _flag("feature" if edit.role == "feature" else "ignore", name)
+            yield from _flag(_ROLE_FLAGS.get(edit.role, "ignore"), name)
         if edit.kind:
             yield from _flag(edit.kind, name)
         if not edit.merge_case:

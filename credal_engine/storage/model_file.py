@@ -43,6 +43,7 @@ def store_predictor(predictor: Predictor, folder: str, arrays: dict[str, Array])
         "settings": predictor.settings.to_json(),
         "features": [column.to_json() for column in predictor.features],
         "targets": [column.to_json() for column in predictor.targets],
+        "weight": predictor.weight and predictor.weight.to_json(),
         **store_joint(predictor.joint, folder, arrays),
     }
 
@@ -57,7 +58,9 @@ def restore_predictor(
         raise ValueError("its columns do not fit its settings")
     joint = restore_joint(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
-    return Predictor(features, targets, fitted_to(settings, joint.targets), joint, rows, source)
+    weight = Column.from_json(facts["weight"]) if facts.get("weight") else None
+    settings = fitted_to(settings, joint.targets)
+    return Predictor(features, targets, settings, joint, rows, source, weight)
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:

@@ -8,18 +8,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Array, Ints
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.column import ROW_ROLES, SET_ASIDE, Column, ColumnEdit, Role
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.describing import describe, markers_of
 from credal_engine.tables.columns.guessing import class_problem, continuous_values
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.io.blocks import watched
+from credal_engine.tables.row_roles import RoleValues, read_role
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import counted, quoted
+from credal_engine.tables.text import counted, listed, quoted
 
 _UNEDITED = ColumnEdit()
 _MOST_ROWS_UNWATCHED = 100_000
@@ -57,6 +58,10 @@ class _Study:
         if as_target not in self._values:
             self._values[as_target] = encode(self._contents, self.column(as_target))
         return self._values[as_target]
+
+    @cached_property
+    def role_values(self) -> RoleValues:
+        return read_role(self._contents, self.column(as_target=False))
 
     @cached_property
     def class_counts(self) -> list[int]:
@@ -99,7 +104,44 @@ class Dataset:
                 notes.append(f"{name}: taken as the target, the last column that can be a class.")
             if gaps := self.column(name).missing:
                 notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
+        for role in map(self._role_values, self.row_roles):
+            problem = role.problem(self._labelled)
+            own = [f"{problem}."] if problem else role.notes(self._labelled)
+            notes += (f"{role.contents.name}: {note}" for note in own)
         return tuple(notes)
+
+    @cached_property
+    def row_roles(self) -> dict[Role, Column]:
+        """The columns that give the group, the time order and the weight, where there are any."""
+        return {role: each for role in ROW_ROLES for each in self.columns if each.role == role}
+
+    @property
+    def groups(self) -> Ints | None:
+        """A code from 0 for each row."""
+        return self._role_values("group").values if "group" in self.row_roles else None
+
+    @property
+    def order(self) -> Floats | None:
+        """A number for each row that rises with time, or NaN."""
+        return self._role_values("order").values if "order" in self.row_roles else None
+
+    @property
+    def weights(self) -> Floats | None:
+        """How many cases each row stands for: 0 where its cell does not say."""
+        return self._role_values("weight").values if "weight" in self.row_roles else None
+
+    def role_problem(self, role: Role) -> str | None:
+        """Why the column of this role cannot serve, as a sentence that names it."""
+        problem = role in self.row_roles and self._role_values(role).problem(self._labelled)
+        return f"{quoted(self.row_roles[role].name)} {problem}" if problem else None
+
+    def _role_values(self, role: Role) -> RoleValues:
+        return self._studies[self.row_roles[role].name].role_values
+
+    @cached_property
+    def _labelled(self) -> Bools:
+        known = [self.labels(name) != MISSING for name in self.targets]
+        return np.asarray(np.any(known, axis=0)) if known else np.ones(len(self), dtype=bool)
 
     def column(self, name: str) -> Column:
         name = self.table.resolve(name)
@@ -139,18 +181,26 @@ class Dataset:
         for name in self.targets:
             if problem := self.target_problem(name):
                 raise InputError(f"{self.table.name}: {problem}")
+        for problem in filter(None, map(self.role_problem, self.row_roles)):
+            raise InputError(f"{self.table.name}: {problem}")
         if not self.features:
             raise InputError(
                 f"{self.table.name}: has no usable feature: every column is the target or set aside"
             )
 
     def edited(self, name: str, edit: ColumnEdit) -> Dataset:
-        """`edit` replaces the column's last. The role of target or feature moves it in or out."""
+        """`edit` replaces the column's last. The role of target or feature moves it in or out.
+
+        A column that loses the role of group, order or weight to this one is ignored.
+        """
         name = self.table.resolve(name)
         targets = [each for each in self.targets if each != name or edit.role != "feature"]
         if edit.role == "target":
             targets.append(name)
-        dataset = _assemble(self.table, targets, {**self.edits, name: edit}, self._studies)
+        edits = dict(self.edits)
+        if edit.role and (last := self.row_roles.get(edit.role)):
+            edits[last.name] = replace(edits[last.name], role="ignored")
+        dataset = _assemble(self.table, targets, {**edits, name: edit}, self._studies)
         guessed = self.target_guessed and dataset.targets == self.targets
         return replace(dataset, target_guessed=guessed)
 
@@ -222,11 +272,17 @@ def _assemble(
     settled = {}
     for name, edit in edits.items():
         if name in targets and edit.role in SET_ASIDE:
-            raise InputError(f"{table.name}: {quoted(name)} cannot be both the target and ignored")
+            other = f"the {ROW_ROLES[edit.role]}" if edit.role in ROW_ROLES else "ignored"
+            raise InputError(f"{table.name}: {quoted(name)} cannot be both the target and {other}")
         # `targets` alone says which columns are targets.
         overruled = name in targets or edit.role == "target"
         if (kept := replace(edit, role=None) if overruled else edit) != _UNEDITED:
             settled[name] = kept
+    for role, words in ROW_ROLES.items():
+        if len(names := [name for name, edit in settled.items() if edit.role == role]) > 1:
+            raise InputError(
+                f"{table.name}: only one column can be the {words}, not {listed(names)}"
+            )
     studies = dict(earlier)
     for name, study in earlier.items():
         if study.edit != (edit := settled.get(name, _UNEDITED)):

@@ -86,5 +86,11 @@ def listed(texts: Sequence[str], most: int = 5) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def count_text(count: float) -> str:
+    """Weights, and rows with gaps in a tree, make counts fractional."""
+    return f"{count:,.1f}".removesuffix(".0") if count >= 1 or count <= 0 else f"{count:.2g}"
+
+
+def counted(count: float, noun: str) -> str:
+    text = count_text(count)
+    return f"{text} {noun}{'' if text == '1' else 's'}"

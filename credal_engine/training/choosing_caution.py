@@ -15,7 +15,7 @@ from credal_engine.options.setting import Setting
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.tables.text import count_text, counted
 from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import RandomHoldout, StratifiedFolds
 
@@ -32,7 +32,7 @@ def fit_and_choose(data: TrainingData, settings: Settings, job: Job) -> Classifi
     manual, holds_out = settings.replace(tune="none"), settings.tuning.calibrate_on == "holdout"
     splitter = RandomHoldout(_HELD_OUT) if holds_out else StratifiedFolds(manual.family.inner_folds)
     seed = [settings.tuning.model_seed] if holds_out else [0, 0]
-    splits = splitter.splits(data, np.random.default_rng(seed))
+    splits = splitter.inner_splits(data, np.random.default_rng(seed))
     fitting, fits = job.part(0, 0.8), len(splits) + (not holds_out)
     folds, start = [], 0
     for number, split in enumerate(splits):
@@ -44,8 +44,8 @@ def fit_and_choose(data: TrainingData, settings: Settings, job: Job) -> Classifi
     if not holds_out:
         fitted = Classifier.fit(data, manual.family, manual.options, fitting.step(fits - 1, fits))
     held = data.take(np.concatenate([split.test for split in splits]))
-    forecast = Forecast(folds, 0, held.rows, held.labels, manual, job.part(0.8, 1))
-    return replace(fitted, choice=choose_caution(forecast, settings, job.silent()))
+    forecast = Forecast(folds, 0, held.rows, held.labels, manual, job.part(0.8, 1), held.weights)
+    return replace(fitted, choice=choose_caution(forecast, settings, job.silent(), not data.roles))
 
 
 def caution_grid(caution: Setting, steps: int = _GRID_STEPS) -> Floats:
@@ -63,16 +63,24 @@ def caution_grid(caution: Setting, steps: int = _GRID_STEPS) -> Floats:
     return values if slider.cautious_end == "high" else values[::-1]
 
 
-def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionChoice:
-    """Every row of the forecast has a known class and was not trained on."""
+def choose_caution(
+    forecast: Forecast, settings: Settings, job: Job, exchangeable: bool = True
+) -> CautionChoice:
+    """Every row of the forecast has a known class and was not trained on.
+
+    Rows with groups, a time order or weights are not `exchangeable` with new ones.
+    """
     caution, goal = settings.caution, settings.tuning.tune
     assert caution is not None and caution.slider is not None
     manual = settings.replace(tune="none")
-    rows = counted(len(forecast), "held-out row")
+    weights = forecast.weights
+    noun = "held-out row" if weights is None else "held-out case"
+    size = len(forecast) if weights is None else float(weights.sum())
+    rows = counted(size, noun)
 
     def score(name: str, value: float) -> float:
         decision = forecast.decide(manual.replace(**{caution.name: value}), job=job)
-        return measure(decision, forecast.truth)[name] or 0.0
+        return measure(decision, forecast.truth, None, weights)[name] or 0.0
 
     def choice(value: float, note: str, reached: bool = True, exact: bool = False) -> CautionChoice:
         symbol = caution.slider.symbol if caution.slider else caution.label
@@ -85,18 +93,21 @@ def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionC
         scores = [score(goal, value) for value in grid]
         return choice(grid[np.argmax(scores)], f"gave the best {goal} on {rows}.")
 
-    level, size = settings.tuning.coverage, len(forecast)
+    level = settings.tuning.coverage
     wanted = f"{100 * level:g}% coverage"
     # Split conformal prediction: the set may miss one row fewer than this.
     rank = math.floor((1 - level) * (size + 1) + 1e-9)
     plausibility = forecast.plausibility_under(manual, job)
     if rank < 1:
         needed = math.ceil(level / (1 - level) - 1e-9)
-        note = f"is the most cautious: {wanted} takes {needed:,} held-out rows, "
-        note += f"and there are {size:,}."
+        note = f"is the most cautious: {wanted} takes {counted(needed, noun)}, "
+        note += f"and there are {count_text(size)}."
         return choice(grid[-1], note, reached=False)
     if plausibility is not None:
-        value = np.sort(plausibility[np.arange(size), forecast.truth])[rank - 1]
+        own = plausibility[np.arange(len(forecast)), forecast.truth]
+        rising = np.argsort(own)
+        missed = np.arange(1, size + 1) if weights is None else weights[rising].cumsum()
+        value = own[rising[np.searchsorted(missed[:-1], rank - 1, side="right")]]
         if value < caution.limits[0]:
             value = caution.limits[0]
             note = _shortfall(wanted, score("coverage", value), rows, settings)
@@ -113,11 +124,13 @@ def choose_caution(forecast: Forecast, settings: Settings, job: Job) -> CautionC
             short, value = (
                 (short, middle) if score("coverage", middle) >= share else (middle, value)
             )
-    exact = plausibility is not None and settings.tuning.calibrate_on == "holdout"
+    exact = exchangeable and plausibility is not None and settings.tuning.calibrate_on == "holdout"
     if exact:
         guarantee = "exact, on average, for new rows drawn like these"
     elif settings.tuning.calibrate_on == "folds":
         guarantee = "approximate, since the folds' models stand in for the final one"
+    elif not exchangeable:
+        guarantee = "approximate, since the rows have groups, a time order or weights"
     else:
         guarantee = "approximate, since this model's sets need not grow steadily with caution"
     return choice(value, f"gives {wanted}, by {rows}. The guarantee is {guarantee}.", exact=exact)

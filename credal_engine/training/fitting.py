@@ -24,10 +24,13 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
     joint = fit_joint(data, settings, job.part(0, 1, "Training"))
     settings = settings.with_choice(joint.classifiers[0].choice)
     labelled = int(data.has_label.sum())
-    return Predictor(dataset.features, targets, settings, joint, labelled, dataset.table.name)
+    source, weight = dataset.table.name, dataset.row_roles.get("weight")
+    return Predictor(dataset.features, targets, settings, joint, labelled, source, weight)
 
 
 def fit_joint(data: TrainingData, settings: Settings, job: Job) -> Joint:
+    data = data.counted()
+    require_honoured(settings, data)
     joint = _fitted(data, settings, job)
     joint.commonest = data.commonest_classes()
     return joint
@@ -51,6 +54,7 @@ def _fitted(data: TrainingData, settings: Settings, job: Job) -> Joint:
 
 def fit_classifier(data: TrainingData, settings: Settings, job: Job = UNWATCHED) -> Classifier:
     check_names(settings, data)
+    require_honoured(settings, data)
     second = settings.second_model
     own_job = job.part(0, 0.5) if second else job
     if settings.is_tuned:
@@ -60,3 +64,8 @@ def fit_classifier(data: TrainingData, settings: Settings, job: Job = UNWATCHED)
     return (
         replace(first, second=fit_classifier(data, second, job.part(0.5, 1))) if second else first
     )
+
+
+def require_honoured(settings: Settings, data: TrainingData) -> None:
+    for each in filter(None, (settings, settings.second_model)):
+        each.family.require_honoured(data.roles)

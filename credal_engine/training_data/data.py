@@ -9,6 +9,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.tables.columns.column import ROW_ROLES, Role
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import Rows, Variable
 
@@ -17,7 +18,8 @@ from credal_engine.tables.rows import Rows, Variable
 class TrainingData:
     """`all_labels` has each target's class positions, with `MISSING` where a row has none.
 
-    Rows with equal `groups` belong together, and `weights` says how many cases each stands for.
+    Rows with equal `groups` belong together, `weights` says how many cases each stands for, and
+    `order` rises with time (NaN where unknown). A row of weight 0 counts as having no label.
     """
 
     rows: Rows
@@ -25,14 +27,32 @@ class TrainingData:
     all_labels: tuple[Ints, ...]
     groups: Ints | None = None
     weights: Floats | None = None
+    order: Floats | None = None
+
+    def __post_init__(self) -> None:
+        # So that weights of 1 give just what none give, even where a model draws at random.
+        if self.weights is not None and (self.weights == 1).all():
+            object.__setattr__(self, "weights", None)
 
     @classmethod
     def of(cls, dataset: Dataset) -> TrainingData:
         targets = tuple(dataset.column(name).variable for name in dataset.targets)
-        return cls(dataset.rows(), targets, tuple(map(dataset.labels, dataset.targets)))
+        labels = tuple(map(dataset.labels, dataset.targets))
+        return cls(dataset.rows(), targets, labels, dataset.groups, dataset.weights, dataset.order)
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        """Which of group, order and weight the rows have."""
+        given = zip(ROW_ROLES, (self.groups, self.order, self.weights), strict=True)
+        return tuple(role for role, values in given if values is not None)
+
+    @property
+    def cases(self) -> float:
+        """How many the rows stand for."""
+        return len(self) if self.weights is None else float(self.weights.sum())
 
     @property
     def target(self) -> Variable:
@@ -47,13 +67,15 @@ class TrainingData:
 
     @cached_property
     def has_label(self) -> Bools:
-        return np.asarray(np.any([each != MISSING for each in self.all_labels], axis=0))
+        known = np.asarray(np.any([each != MISSING for each in self.all_labels], axis=0))
+        return known if self.weights is None else known & (self.weights > 0)
 
     @cached_property
     def strata(self) -> Ints:
         """What splits are balanced on: the class, or several targets' combination of classes."""
         if len(self.targets) == 1:
-            return self.labels
+            labels = self.labels
+            return labels if self.weights is None else np.where(self.has_label, labels, MISSING)
         combinations = np.unique(np.array(self.all_labels).T, axis=0, return_inverse=True)[1]
         return np.where(self.has_label, combinations.ravel(), MISSING)
 
@@ -78,7 +100,14 @@ class TrainingData:
             tuple(each[rows] for each in self.all_labels),
             None if self.groups is None else self.groups[rows],
             None if self.weights is None else self.weights[rows],
+            None if self.order is None else self.order[rows],
         )
+
+    def counted(self) -> TrainingData:
+        """Without the rows of weight 0."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take(np.flatnonzero(self.weights))
 
     def labelled(self) -> TrainingData:
         return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from credal_engine.models.contributions import Contribution, Contributions
+from credal_engine.tables.text import count_text
 from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, dot, faded, pen, small_font, write
 from credal_gui.plots.ratio_axis import LN10, ratio_text
 from credal_gui.widgets.theme import class_color, theme
@@ -28,7 +29,7 @@ def _counts_text(contribution: Contribution) -> str:
     if (counts := contribution.support) is None:
         return ""
     shares = zip(counts.hits, counts.totals, strict=True)
-    return " against ".join(f"{hits:,}/{total:,}" for hits, total in shares)
+    return " against ".join(f"{count_text(hits)}/{count_text(total)}" for hits, total in shares)
 
 
 class ContributionPlot(Canvas):
@@ -74,7 +75,7 @@ class ContributionPlot(Canvas):
         ]
         if counts := contribution.support:
             parts += [
-                f"{name}: {hits:,} of {total:,} training rows"
+                f"{name}: {count_text(hits)} of {count_text(total)} training rows"
                 for name, hits, total in zip(self._names, counts.hits, counts.totals, strict=True)
             ]
             if counts.given:

@@ -64,6 +64,7 @@ class DataEditor(QObject):
             dataset = start
             for each in edits:
                 dataset = each(dataset, job)
+            _ = dataset.notes  # They read the groups, dates and weights, which can be slow.
             return dataset
 
         self._runner.start(work, self._arrive)

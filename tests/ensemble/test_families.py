@@ -17,7 +17,7 @@ from credal_engine.models.base import Stored
 from credal_engine.prediction.fold import FoldBeliefs
 from tests.builders import categorical
 from tests.ensemble.tables import fitted, mixed, numbers
-from tests.support import SAMPLES
+from tests.support import SAMPLES, drawn_at_random
 
 pytestmark = pytest.mark.usefixtures("quick_auto")
 
@@ -129,6 +129,8 @@ def test_saved_models_predict_without_scikit_learn(tmp_path):
     assert done.returncode == 0, done.stderr
 
 
-@parametrize_with_checks([ForestClassifier(trees=10), AutoClassifier()])
+@parametrize_with_checks(
+    [ForestClassifier(trees=10), AutoClassifier()], expected_failed_checks=drawn_at_random
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -22,7 +22,7 @@ from credal_engine.core.job import Job
 from credal_engine.estimators.classifiers import NeuralClassifier
 from credal_engine.families.neural import sampler
 from tests.builders import categorical, forecast_of, rows_of
-from tests.support import SAMPLES
+from tests.support import SAMPLES, drawn_at_random
 
 QUICK = {"draws": 10, "chains": 1}
 
@@ -160,6 +160,6 @@ def test_command_line(credal, table):
     assert "cauchy" in credal("train", *options, "--weight-prior", "cauchy", "-o", "x").refusal
 
 
-@parametrize_with_checks([NeuralClassifier(**QUICK)])
+@parametrize_with_checks([NeuralClassifier(**QUICK)], expected_failed_checks=drawn_at_random)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)

@@ -28,5 +28,6 @@ FAMILY = Family(
     cut=CUT_BY_ESTIMATOR,
     cuts_numbers=True,
     inner_folds=10,
+    cannot_honour=(),
     as_second="Averaged networks",
 )

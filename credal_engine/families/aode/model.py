@@ -34,13 +34,15 @@ class AodeModel(Model):
 
     @classmethod
     def fit(cls, data: TrainingData, options: CountingOptions, job: Job) -> Self:
-        discretiser = Discretiser.fit(data.rows, data.labels, options, job.part(0, 0.1))
+        discretiser = Discretiser.fit(
+            data.rows, data.labels, options, job.part(0, 0.1), data.weights
+        )
         if len(discretiser.names) > MAX_FEATURES:
             raise InputError(
                 f"AODE counts every pair of features, so it takes at most {MAX_FEATURES}, "
                 f"not {len(discretiser.names)}; use a network"
             )
-        coded = discretiser.coded(data.rows, data.labels, data.target)
+        coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
         wanted = _scopes(len(discretiser.names))
         tables: list[CountTable] = []
         for scope in wanted:

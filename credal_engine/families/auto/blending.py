@@ -35,15 +35,16 @@ class Blend:
     dissent: float = USUAL_DISSENT
 
     @classmethod
-    def fit(cls, unseen: Floats, labels: Ints) -> Blend:
-        """`unseen` is members × rows × classes."""
+    def fit(cls, unseen: Floats, labels: Ints, cases: Floats | None = None) -> Blend:
+        """`unseen` is members × rows × classes, and `cases` the rows' own weights."""
         floor = 0.5 / (len(labels) * unseen.shape[2])
-        powers = np.array([_best_power(each, floor, labels) for each in unseen])
+        powers = np.array([_best_power(each, floor, labels, cases) for each in unseen])
         calibrated = raised(unseen, floor, powers[:, None, None])
-        weights = mixture_weights(calibrated[:, np.arange(len(labels)), labels] + floor)
-        sharpness = _best_power(np.tensordot(weights, calibrated, 1), floor, labels)
+        weights = mixture_weights(calibrated[:, np.arange(len(labels)), labels] + floor, cases)
+        sharpness = _best_power(np.tensordot(weights, calibrated, 1), floor, labels, cases)
         blended = raised(np.tensordot(weights, calibrated, 1), floor, sharpness)
-        among, within = scatter(calibrated.swapaxes(0, 1), weights, blended)
+        parts = scatter(calibrated.swapaxes(0, 1), weights, blended)
+        among, within = parts if cases is None else (each * cases for each in parts)
         return cls(powers, weights, sharpness, floor, min(float(among.sum() / within.sum()), 1.0))
 
     def calibrated(self, opinions: Floats) -> Floats:
@@ -64,14 +65,15 @@ class Blend:
         return blended, _THINNESS * max(1 - self.weights.max(), 0) * dissent * closeness(blended)
 
 
-def _best_power(probabilities: Floats, floor: float, labels: Ints) -> float:
-    return sharpened(np.log(probabilities + floor), labels, _SHARPNESS)[0]
+def _best_power(probabilities: Floats, floor: float, labels: Ints, cases: Floats | None) -> float:
+    return sharpened(np.log(probabilities + floor), labels, _SHARPNESS, cases)[0]
 
 
-def mixture_weights(likelihoods: Floats) -> Floats:
+def mixture_weights(likelihoods: Floats, cases: Floats | None = None) -> Floats:
     """The most probable weights, by EM, from each member's probability of each true class."""
     weights = np.full(len(likelihoods), 1 / len(likelihoods))
     for _ in range(_STEPS):
-        weights = weights * (likelihoods / (weights @ likelihoods)).sum(axis=1) + PRIOR_ROWS
+        parts = likelihoods / (weights @ likelihoods)
+        weights = weights * (parts.sum(axis=1) if cases is None else parts @ cases) + PRIOR_ROWS
         weights /= weights.sum()
     return weights

@@ -40,24 +40,31 @@ class Discriminant(Member):
 
         def fitted(rows: Ints) -> Discriminant:
             rows = np.random.default_rng(task.seed).permutation(rows)[:_MAX_ROWS]
-            return cls.of(task.views.smooth[rows], task.data.labels[rows], classes, columns)
+            return cls.of(
+                task.views.smooth[rows],
+                task.data.labels[rows],
+                classes,
+                columns,
+                task.weights_of(rows),
+            )
 
-        everything, unseen = np.arange(len(task.views.rows)), np.empty((len(labels), classes))
-        for number, fold in enumerate(task.folds):
-            job.report(number / len(task.folds))
-            unseen[fold] = fitted(np.delete(everything, task.checked[fold])).scores(matrix[fold])
-        factor, _ = sharpened(unseen, labels, _SHARPNESS)
-        return replace(fitted(everything), sharpness=factor), normalised(factor * unseen)
+        unseen = task.by_folds(lambda rows, held: fitted(rows).scores(task.views.smooth[held]), job)
+        factor, _ = sharpened(unseen, labels, _SHARPNESS, task.weights_of(task.checked))
+        whole = fitted(np.arange(len(task.data)))
+        return replace(whole, sharpness=factor), normalised(factor * unseen)
 
     @classmethod
-    def of(cls, matrix: Array, labels: Ints, classes: int, columns: Ints) -> Self:
+    def of(
+        cls, matrix: Array, labels: Ints, classes: int, columns: Ints, weights: Floats | None = None
+    ) -> Self:
         """Each covariance leans on the pooled one as if that came from two rows for each column."""
         matrix, width = matrix[:, columns].astype(np.float64), len(columns)
-        counts, means = np.bincount(labels, minlength=classes), np.zeros((classes, width))
-        np.add.at(means, labels, matrix)
-        means /= np.maximum(counts, 1)[:, None]
-        residuals = matrix - means[labels]
-        pooled = (residuals.T @ residuals + 0.1 * width * np.eye(width)) / max(len(labels), 1)
+        cases = np.ones(len(labels)) if weights is None else weights
+        counts, means = np.bincount(labels, cases, classes), np.zeros((classes, width))
+        np.add.at(means, labels, matrix * cases[:, None])
+        means /= np.where(counts > 0, counts, 1)[:, None]
+        residuals = (matrix - means[labels]) * np.sqrt(cases)[:, None]
+        pooled = (residuals.T @ residuals + 0.1 * width * np.eye(width)) / max(cases.sum(), 1)
         scatters = np.stack([(own := residuals[labels == c]).T @ own for c in range(classes)])
         covariances = (scatters + 2 * width * pooled) / (counts + 2 * width)[:, None, None]
         whiteners = np.linalg.inv(np.linalg.cholesky(covariances))

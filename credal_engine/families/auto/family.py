@@ -34,6 +34,7 @@ FAMILY = Family(
     "credal_engine.families.auto.model:AutoModel",
     cut=CUT_BY_AGGREGATE,
     cuts_numbers=True,
+    cannot_honour=(),
     hedges=lambda values: True,
     as_second="The automatic model",
 )

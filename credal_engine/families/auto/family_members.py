@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.families.auto.member import Layout, Member, Task, Views
 from credal_engine.families.forest.family import ForestOptions
 from credal_engine.families.forest.growing import Recipe, grow
-from credal_engine.families.forest.model import CredalTrees
+from credal_engine.families.forest.model import NO_ROWS, CredalTrees
 from credal_engine.families.forest.packed import PackedTrees
 from credal_engine.families.network.family import FAMILY as NETWORK
 from credal_engine.families.network.family import NetworkOptions
@@ -20,6 +20,8 @@ from credal_engine.models.classifier import Classifier
 
 _TREE_ROWS = 3_000_000
 _TREE_LIMITS = (30, 150)
+_OUT_OF_BAG = 3
+"""About one tree in so many leaves a row out. A fold is judged by as many trees."""
 _BAGGING = ForestOptions.default(members="credal-trees", pruning="none", min_leaf=1)
 _NETWORK = NetworkOptions.default(estimator="dirichlet", target_count=1, target_graph="independent")
 
@@ -46,6 +48,18 @@ class RandomForest(Member):
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         matrix, labels, classes = task.views.for_trees, task.data.labels, task.class_count
         recipe = Recipe(cls.members, _tree_count(len(labels)), 1, task.seed, bootstrap=True)
+        if task.trains is not None:
+            fewer, weights = replace(recipe, trees=recipe.trees // _OUT_OF_BAG), task.data.weights
+
+            def predict(rows: Ints, held: Ints) -> Floats:
+                own = None if weights is None else weights[rows]
+                grown = grow(matrix[rows], labels[rows], fewer, job.silent(), weights=own)
+                return grown.trees.totals(matrix[held], classes)
+
+            unseen = _shares(task.by_folds(predict, job))
+            return cls(
+                grow(matrix, labels, recipe, job.silent(), weights=weights).trees, classes
+            ), unseen
         grown = grow(matrix, labels, recipe, job, task.checked)
         totals = grown.trees.totals(matrix[task.checked], classes, grown.unseen)
         return cls(grown.trees, classes), _shares(totals)
@@ -77,6 +91,17 @@ class BaggedTrees(Member):
         # Trying every cut of every feature costs in proportion to the classes too.
         count = _tree_count(len(task.views.rows) * max(task.class_count // 2, 1)) // 2
         options = replace(_BAGGING, trees=count, model_seed=task.seed)
+        if task.trains is not None:
+            fewer = replace(options, trees=count // _OUT_OF_BAG)
+
+            def predict(rows: Ints, held: Ints) -> Floats:
+                own, *_ = CredalTrees.fit(task.data.take(rows), fewer, NO_ROWS, job.silent())
+                return own.totals(task.data.rows.take(held))
+
+            totals = task.by_folds(predict, job)
+            return cls(CredalTrees.fit(task.data, options, NO_ROWS, job.silent())[0]), _shares(
+                totals
+            )
         bag, _, totals = CredalTrees.fit(task.data, options, task.checked, job)
         return cls(bag), _shares(totals)
 
@@ -102,7 +127,7 @@ class AugmentedNetwork(Member):
         for number, fold in enumerate(task.folds if len(data.labels) > 1 else ()):
             job.report(number / (len(task.folds) + 1))
             held = task.checked[fold]
-            others = data.take(data.labelled_except(held))
+            others = data.take(task.training_rows(number))
             fitted = Classifier.fit(others, NETWORK, _NETWORK, job.silent())
             beliefs = fitted.model.beliefs(data.rows.take(held), _NETWORK, job.silent())
             unseen[np.ix_(fold, fitted.known)] = beliefs.probabilities

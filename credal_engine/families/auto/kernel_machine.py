@@ -1,6 +1,7 @@
 """Least-squares kernel machines, whose leave-one-out scores have a closed form."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -9,13 +10,22 @@ from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import kernel
 from credal_engine.credal_sets.weight_box import normalised
-from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
+from credal_engine.families.auto.member import (
+    MAX_CHECKED,
+    Layout,
+    Member,
+    Task,
+    Views,
+    checked_array,
+)
 from credal_engine.models.base import Stored
 from credal_engine.models.sharpening import sharpened
 
 _DECAYS = (0.1, 0.4, 1.5, 5.0)
 """How fast likeness falls, in units of the mean distance between rows."""
 _RIDGES = (0.001, 0.01, 0.1, 1.0, 10.0)
+_LEAST_RIDGE = 1e-4
+"""A weight divides the ridge of its row, which must stay above the rounding of distances."""
 _TUNING_ROWS = 600
 _BLOCK = 256
 _SHARPNESS = (0.1, 100.0)
@@ -39,20 +49,58 @@ class GaussianKernel(Member):
 
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        if task.trains is not None:
+            return cls._fit_by_folds(task, job)
         anchors, labels = task.views.smooth[task.checked], task.data.labels[task.checked]
-        targets = (labels[:, None] == np.arange(task.class_count)) - 1 / task.class_count
-        distances = np.empty((len(labels), len(labels)))
-        for start in range(0, len(labels), _BLOCK):
-            job.check()
-            distances[start : start + _BLOCK] = cls.distances(
-                anchors[start : start + _BLOCK], anchors
-            )
+        targets, distances = _targets(labels, task), cls._in_blocks(anchors, anchors, job)
         unit = max(float(distances.mean()), 1e-6)
         few = np.linspace(0, len(labels) - 1, min(len(labels), _TUNING_ROWS)).astype(int)
         decay, ridge = _tuned(distances[np.ix_(few, few)] / unit, targets[few], labels[few], job)
         coefficients, unseen = solve(_likeness(distances, decay / unit), ridge, targets, job)
         factor, _ = sharpened(unseen, labels, _SHARPNESS)
         return cls(anchors, coefficients * factor, decay / unit), normalised(unseen * factor)
+
+    @classmethod
+    def _fit_by_folds(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        """Each fold's rows are scored by a machine on those anchors that it may learn from."""
+        rows = np.random.default_rng(task.seed).permutation(len(task.data))[:MAX_CHECKED]
+        anchors, targets = task.views.smooth[rows], _targets(task.data.labels[rows], task)
+        among = cls._in_blocks(anchors, anchors, job)
+        across = cls._in_blocks(task.views.smooth[task.checked], anchors, job)
+        unit, cases = max(float(among.mean()), 1e-6), task.weights_of(rows)
+        allowed = [np.isin(rows, task.training_rows(fold)) for fold in range(len(task.folds))]
+
+        def coefficients(own: Ints, decay: float, ridge: float) -> Floats:
+            ridges = ridge if cases is None else np.maximum(ridge / cases[own], _LEAST_RIDGE)
+            likeness = _likeness(among[np.ix_(own, own)], decay / unit)
+            return solve(likeness, ridges, targets[own], job)[0]
+
+        def tried(most: int, decay: float, ridge: float) -> tuple[Floats, float, float]:
+            """On the first `most` anchors and checked rows: scores, their factor, the loss."""
+            checked = task.checked[:most]
+            scores = np.zeros((len(checked), task.class_count))
+            for fold, usable in zip(task.folds, allowed, strict=True):
+                held, own = fold[fold < most], np.flatnonzero(usable[:most])
+                if len(held) and len(own):
+                    likeness = _likeness(across[np.ix_(held, own)], decay / unit)
+                    scores[held] = likeness @ coefficients(own, decay, ridge)
+            labels = task.data.labels[checked]
+            return scores, *sharpened(scores, labels, _SHARPNESS, task.weights_of(checked))
+
+        decay, ridge = min(
+            product(_DECAYS, _RIDGES), key=lambda each: tried(_TUNING_ROWS, *each)[2]
+        )
+        unseen, factor, _ = tried(MAX_CHECKED, decay, ridge)
+        whole = coefficients(np.arange(len(rows)), decay, ridge)
+        return cls(anchors, whole * factor, decay / unit), normalised(unseen * factor)
+
+    @classmethod
+    def _in_blocks(cls, rows: Array, anchors: Array, job: Job) -> Floats:
+        distances = np.empty((len(rows), len(anchors)))
+        for start in range(0, len(rows), _BLOCK):
+            job.check()
+            distances[start : start + _BLOCK] = cls.distances(rows[start : start + _BLOCK], anchors)
+        return distances
 
     def probabilities(self, views: Views) -> Floats:
         likeness = _likeness(self.distances(views.smooth, self.anchors), self.decay)
@@ -95,13 +143,19 @@ def _absolute_distances(rows: Array, by_column: Array) -> Floats:
     return distances
 
 
+def _targets(labels: Ints, task: Task) -> Floats:
+    return np.asarray((labels[:, None] == np.arange(task.class_count)) - 1 / task.class_count)
+
+
 def _likeness(distances: Floats, decay: float) -> Floats:
     likeness = np.exp(-decay * distances)
     likeness += 1  # The constant gives each class an intercept.
     return likeness
 
 
-def solve(likeness: Floats, ridge: float, targets: Floats, job: Job) -> tuple[Floats, Floats]:
+def solve(
+    likeness: Floats, ridge: float | Floats, targets: Floats, job: Job
+) -> tuple[Floats, Floats]:
     """The ridge coefficients, and each row's scores by the machine fitted without it."""
     from scipy.linalg import cholesky, lapack
 

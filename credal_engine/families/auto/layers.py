@@ -29,24 +29,23 @@ class Logistic(Member):
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         matrix, random = task.views.smooth, np.random.default_rng(task.seed)
+        weights = _row_weights(task)
         layers = [
-            random.normal(0, 0.5 / np.sqrt(inputs), (len(task.folds), inputs + 1, outputs))
+            random.normal(0, 0.5 / np.sqrt(inputs), (len(weights), inputs + 1, outputs))
             for inputs, outputs in pairwise((matrix.shape[1], *cls.hidden, task.class_count))
         ]
         member = cls([layer.astype(np.float32) for layer in layers])
-        member._descend(task, random, job)
+        member._descend(task, weights, random, job)
         unseen = np.empty((len(task.checked), task.class_count))
         for number, fold in enumerate(task.folds):
             unseen[fold] = member._by_fold(matrix[task.checked[fold]])[number]
-        return member, unseen
+        spare = len(weights) > len(task.folds)
+        return cls([layer[-1:] for layer in member.layers]) if spare else member, unseen
 
-    def _descend(self, task: Task, random: np.random.Generator, job: Job) -> None:
+    def _descend(self, task: Task, weights: Array, random: np.random.Generator, job: Job) -> None:
         """Adam, with a rate that falls to 0."""
         matrix, labels = task.views.smooth, task.data.labels
         size = len(labels)
-        weights = np.ones((len(task.folds), size), np.float32)
-        for number, fold in enumerate(task.folds):
-            weights[number, task.checked[fold]] = 0
         means, squares = ([np.zeros_like(layer) for layer in self.layers] for _ in range(2))
         steps = int(np.clip(_PASSES * size // _BATCH, *_STEP_LIMITS))
         order = random.permutation(size)
@@ -104,6 +103,21 @@ class Logistic(Member):
                 for number, (inputs, outputs) in enumerate(sizes)
             ]
         )
+
+
+def _row_weights(task: Task) -> Array:
+    """Networks × rows. Where the folds leave many rows unlearned, one more network learns all."""
+    everything = np.arange(len(task.data))
+    parts = [task.training_rows(number) for number in range(len(task.folds))]
+    if task.trains is not None and (task.data.order is not None or len(parts) == 1):
+        parts.append(everything)
+    weights, cases = (
+        np.zeros((len(parts), len(everything)), np.float32),
+        task.weights_of(everything),
+    )
+    for number, rows in enumerate(parts):
+        weights[number, rows] = 1 if cases is None else cases[rows]
+    return weights
 
 
 class Perceptron(Logistic):

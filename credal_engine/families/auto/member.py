@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -15,6 +16,7 @@ from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
+from credal_engine.training_data.splitters import StratifiedFolds, StratifiedHoldout
 
 FOLDS = 5
 MAX_CHECKED = 3000
@@ -45,24 +47,59 @@ class Views:
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """Members are judged on the `checked` rows; each of `folds` lists places among those."""
+    """Members are judged on the `checked` rows; each of `folds` lists places among those.
+
+    Rows with groups, a time order or weights cannot be left out one by one. Then `trains` has the
+    rows that each fold may learn from, and every member is judged fold by fold.
+    """
 
     data: TrainingData
     views: Views
     checked: Ints
     folds: tuple[Ints, ...]
     seed: int
+    trains: tuple[Ints, ...] | None = None
 
     @classmethod
     def of(cls, data: TrainingData, seed: int) -> Task:
         rows, labels = data.rows, data.labels
+        views = Views(rows, Design.fit(rows), Design.fit(rows, for_trees=True))
+        if data.roles and len(data) > 1:
+            return cls._split(data, views, seed)
         checked = np.random.default_rng(seed).permutation(len(labels))[:MAX_CHECKED]
         checked = checked[np.argsort(labels[checked], kind="stable")]
         # On a large table the checked rows are few enough to be held out all at once.
         count = 1 if len(labels) >= FOLDS * MAX_CHECKED else min(FOLDS, len(checked))
         folds = tuple(np.arange(fold, len(checked), count) for fold in range(count))
-        views = Views(rows, Design.fit(rows), Design.fit(rows, for_trees=True))
         return cls(data, views, checked, folds, seed)
+
+    @classmethod
+    def _split(cls, data: TrainingData, views: Views, seed: int) -> Task:
+        random, large = np.random.default_rng(seed), len(data) >= FOLDS * MAX_CHECKED
+        splitter = StratifiedHoldout(1 / FOLDS) if large else StratifiedFolds(FOLDS)
+        splits = splitter.inner_splits(data, random)
+        checked = random.permutation(np.concatenate([s.test for s in splits]))[:MAX_CHECKED]
+        pairs = ((np.flatnonzero(np.isin(checked, s.test)), s.train) for s in splits)
+        folds, trains = zip(*(pair for pair in pairs if len(pair[0])), strict=True)
+        return cls(data, views, checked, folds, seed, trains)
+
+    def training_rows(self, fold: int) -> Ints:
+        if self.trains is not None:
+            return self.trains[fold]
+        return self.data.labelled_except(self.checked[self.folds[fold]])
+
+    def weights_of(self, rows: Ints) -> Floats | None:
+        """Scaled to average 1, so that penalties and priors keep the strength that suits rows."""
+        weights = self.data.weights
+        return None if weights is None else weights[rows] / weights[rows].mean()
+
+    def by_folds(self, predict: Callable[[Ints, Ints], Floats], job: Job) -> Floats:
+        """For the checked rows, from `predict(training rows, held-out rows)` of each fold."""
+        unseen = np.empty((len(self.checked), self.class_count))
+        for number, fold in enumerate(self.folds):
+            job.report(number / (len(self.folds) + 1))
+            unseen[fold] = predict(self.training_rows(number), self.checked[fold])
+        return unseen
 
     @property
     def class_count(self) -> int:

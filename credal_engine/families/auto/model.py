@@ -82,9 +82,10 @@ class AutoModel(Model):
         task = Task.of(data, options.model_seed)
         labels = data.labels[task.checked]
         members, unseen = _fit_members(task, job)
-        accuracies = (unseen.argmax(axis=2) == labels).mean(axis=1)
+        cases = task.weights_of(task.checked)
+        accuracies = np.average(unseen.argmax(axis=2) == labels, axis=1, weights=cases)
         designs = task.views.smooth_design, task.views.tree_design
-        blend = Blend.fit(unseen, labels)
+        blend = Blend.fit(unseen, labels, cases)
         footprint = Footprint.fit(data.rows, data.weights, job)
         return cls(members, blend, accuracies, len(labels), designs, task.class_count, footprint)
 

@@ -71,5 +71,6 @@ FAMILY = Family(
     cut=CUT_BY_AGGREGATE,
     hedges=chosen("aggregate", "mean"),
     notes=_notes,
+    cannot_honour=(),
     as_second="A forest",
 )

@@ -51,27 +51,46 @@ def many_classes_allowed() -> Iterator[None]:
         yield
 
 
+def resampled_cases(weights: Floats, random: np.random.Generator) -> tuple[Ints, Floats]:
+    """A resample of the cases that the rows stand for: the rows drawn, and how often each is."""
+    draws = min(max(round(weights.sum()), len(weights)), MAX_TREE_ROWS)
+    counts = random.multinomial(draws, weights / weights.sum())
+    return np.flatnonzero(counts), counts[counts > 0].astype(np.float64)
+
+
 def grow(
-    matrix: Array, labels: Ints, recipe: Recipe, job: Job, watched: Ints | None = None
+    matrix: Array,
+    labels: Ints,
+    recipe: Recipe,
+    job: Job,
+    watched: Ints | None = None,
+    weights: Floats | None = None,
 ) -> Grown:
+    """Rows with `weights` cannot be `watched`: a heavy one is in every resample."""
     from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
     kind = ExtraTreesClassifier if recipe.members == "extra-trees" else RandomForestClassifier
     size, classes = len(labels), int(labels.max()) + 1
+    resamples_cases = recipe.bootstrap and weights is not None
     batches: dict[int, PackedTrees] = {}
     asked = np.zeros((recipe.trees, matrix.shape[1]))
     unseen = np.ones((recipe.trees, 0 if watched is None else len(watched)), dtype=bool)
 
     def work(batch: slice) -> None:
+        cases: Floats | None
         random = np.random.default_rng([recipe.seed, batch.start])
-        drawn = np.sort(random.choice(size, min(size, MAX_TREE_ROWS), replace=False))
+        if weights is not None and resamples_cases:
+            drawn, cases = resampled_cases(weights, random)
+        else:
+            drawn = np.sort(random.choice(size, min(size, MAX_TREE_ROWS), replace=False))
+            cases = None if weights is None else weights[drawn] / min(weights.mean(), 1)
         forest = kind(
             batch.stop - batch.start,
-            min_samples_leaf=recipe.leaf_rows,
+            **_leaf_limit(recipe.leaf_rows, cases),
             max_leaf_nodes=max_leaves(size, classes),
-            bootstrap=recipe.bootstrap,
+            bootstrap=recipe.bootstrap and not resamples_cases,
             random_state=recipe.seed + batch.start * _SEED_STRIDE,
-        ).fit(matrix if len(drawn) == size else matrix[drawn], labels[drawn])
+        ).fit(matrix if len(drawn) == size else matrix[drawn], labels[drawn], cases)
         batches[batch.start] = PackedTrees.of(forest)
         for tree, each in enumerate(forest, batch.start):
             inner = each.tree_.children_left >= 0
@@ -82,7 +101,14 @@ def grow(
                 unseen[tree] = np.bincount(drawn[sample], minlength=size)[watched] == 0
 
     cost = size * (int(np.sqrt(matrix.shape[1])) + classes)
+    at_once = 1 if resamples_cases else int(np.clip(_BATCH_WORK // cost, 1, 100))
     with many_classes_allowed():
-        for_chunks(recipe.trees, int(np.clip(_BATCH_WORK // cost, 1, 100)), work, job)
+        for_chunks(recipe.trees, at_once, work, job)
     trees = PackedTrees.joined([batches[start] for start in sorted(batches)])
     return Grown(trees, asked.sum(axis=0), unseen)
+
+
+def _leaf_limit(leaf_rows: int, cases: Floats | None) -> dict[str, float]:
+    if cases is None or leaf_rows == 1:
+        return {"min_samples_leaf": leaf_rows}
+    return {"min_weight_fraction_leaf": min((leaf_rows - 1e-6) / float(cases.sum()), 0.5)}

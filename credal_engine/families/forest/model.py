@@ -11,7 +11,13 @@ from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.families.forest.family import ForestOptions
-from credal_engine.families.forest.growing import MAX_TREE_ROWS, Recipe, grow, max_leaves
+from credal_engine.families.forest.growing import (
+    MAX_TREE_ROWS,
+    Recipe,
+    grow,
+    max_leaves,
+    resampled_cases,
+)
 from credal_engine.families.forest.packed import LEAF, PackedTrees
 from credal_engine.families.tree.model import TreeModel
 from credal_engine.models.base import Stored
@@ -23,8 +29,11 @@ from credal_engine.models.nesting import folders, nested
 from credal_engine.models.sharpening import raised, sharpened
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
+from credal_engine.training_data.splitters import StratifiedHoldout
 
+NO_ROWS = np.arange(0)
 _CHECKED_ROWS = 2000
+_HELD_OUT = 0.3
 _PILOT_TREES = 50
 _SHARPNESS = (0.5, 4.0)
 _THINNESS = 0.45
@@ -47,10 +56,9 @@ class PlainTrees:
         shape = options.trees, options.leaf_rows, options.model_seed
         recipe = Recipe(members, *shape, bootstrap=members == "random-forest")
         matrix, classes = design.matrix(data.rows, np.float32), len(data.target.levels)
-        grown = judge = grow(
-            matrix, data.labels, recipe, job, checked if recipe.bootstrap else None
-        )
-        if not recipe.bootstrap:
+        watched = checked if recipe.bootstrap and len(checked) else None
+        grown = judge = grow(matrix, data.labels, recipe, job, watched, data.weights)
+        if not recipe.bootstrap and len(checked):
             # Extra trees see every row, so a small forest on resamples stands in for them.
             pilot = replace(recipe, trees=min(recipe.trees, _PILOT_TREES), bootstrap=True)
             everyone = np.arange(len(checked))
@@ -84,6 +92,13 @@ def resample(size: int, seed: int, tree: int) -> Ints:
     return np.sort(random.integers(size, size=min(size, MAX_TREE_ROWS)))
 
 
+def _resampled(data: TrainingData, seed: int, tree: int) -> TrainingData:
+    if data.weights is None:
+        return data.take(resample(len(data), seed, tree))
+    rows, counts = resampled_cases(data.weights, np.random.default_rng([seed, tree]))
+    return replace(data.take(rows), weights=counts)
+
+
 @dataclass(frozen=True, eq=False)
 class CredalTrees:
     trees: list[TreeModel]
@@ -97,8 +112,8 @@ class CredalTrees:
         grown: dict[int, TreeModel] = {}
 
         def work(one: slice) -> None:
-            drawn = resample(size, options.model_seed, one.start)
-            grown[one.start] = TreeModel.grown(data.take(drawn), options.growing, job.silent())
+            drawn = _resampled(data, options.model_seed, one.start)
+            grown[one.start] = TreeModel.grown(drawn, options.growing, job.silent())
 
         for_chunks(count, 1, work, job)
         trees, asked = [grown[n] for n in range(count)], np.zeros(len(data.rows.variables))
@@ -106,7 +121,7 @@ class CredalTrees:
             inner = nodes.feature >= 0
             np.add.at(asked, nodes.feature[inner], nodes.size[inner])
         totals = np.zeros((len(checked), len(data.target.levels)))
-        for number, tree in enumerate(trees):
+        for number, tree in enumerate(trees if len(checked) else ()):
             job.check()
             unseen = ~np.isin(checked, resample(size, options.model_seed, number))
             totals[unseen] += tree.distributions(data.rows.take(checked[unseen]))
@@ -166,8 +181,12 @@ class ForestModel(MemberModel):
     def fit(cls, data: TrainingData, options: ForestOptions, job: Job) -> Self:
         members, classes = options.members, len(data.target.levels)
         checked = np.random.default_rng(options.model_seed).permutation(len(data))[:_CHECKED_ROWS]
-        trees, asked, unseen = _KINDS[members].fit(data, options, checked, job)
-        sharpness = _sharpness(unseen, data.labels[checked], _floor(options.trees, classes))
+        trees, asked, unseen = _KINDS[members].fit(
+            data, options, NO_ROWS if data.roles else checked, job
+        )
+        if data.roles:
+            checked, unseen = _held_out(data, options, job.silent())
+        sharpness = _sharpness(unseen, data.take(checked), _floor(options.trees, classes))
         shares = (asked / max(asked.sum(), 1)).tolist()
         usage = {v.name: share for v, share in zip(data.rows.variables, shares, strict=True)}
         notes = []
@@ -221,8 +240,24 @@ def _floor(trees: int, classes: int) -> float:
     return 0.5 / (trees * classes)
 
 
-def _sharpness(unseen: Floats, labels: Ints, floor: float) -> float:
+def _held_out(data: TrainingData, options: ForestOptions, job: Job) -> tuple[Ints, Floats]:
+    """Some rows, and their totals by a small forest on others.
+
+    Out of the bag is not unseen where a row has its group, its future or its own copies in there.
+    """
+    if len(data) < 2:
+        return NO_ROWS, np.zeros((0, len(data.target.levels)))
+    random = np.random.default_rng(options.model_seed)
+    (split,) = StratifiedHoldout(_HELD_OUT).inner_splits(data, random)
+    pilot = replace(options, trees=min(options.trees, _PILOT_TREES))
+    trees, *_ = _KINDS[options.members].fit(data.take(split.train), pilot, NO_ROWS, job)
+    checked = random.permutation(split.test)[:_CHECKED_ROWS]
+    return checked, trees.totals(data.rows.take(checked))
+
+
+def _sharpness(unseen: Floats, checked: TrainingData, floor: float) -> float:
     if not (judged := unseen.any(axis=1)).any():
         return 1.0
     shares = unseen[judged] / unseen[judged].sum(axis=1, keepdims=True)
-    return sharpened(np.log(shares + floor), labels[judged], _SHARPNESS)[0]
+    weights = None if checked.weights is None else checked.weights[judged]
+    return sharpened(np.log(shares + floor), checked.labels[judged], _SHARPNESS, weights)[0]

@@ -14,7 +14,7 @@ from credal_engine.models.contributions import (
     Support,
 )
 from credal_engine.tables.rows import Rows
-from credal_engine.tables.text import listed
+from credal_engine.tables.text import count_text, listed
 
 
 def contributions(
@@ -36,7 +36,7 @@ def contributions(
 
     def support(hits: Floats, totals: Floats, parents: tuple[int, ...]) -> Support:
         given = tuple(filter(None, (phrases[parent] for parent in parents)))
-        return Support((int(hits[0]), int(hits[1])), (int(totals[0]), int(totals[1])), given)
+        return Support(tuple(hits.tolist()), tuple(totals.tolist()), given)
 
     def seen(child: int) -> tuple[str, Support]:
         *parents, own = blanket.children[child].columns
@@ -121,7 +121,9 @@ def _phrase(name: str, level: str) -> str:
 
 def _thinnest_text(label: str, counts: Support, classes: tuple[str, str]) -> str:
     side = int(counts.hits[1] < counts.hits[0])
-    share = f"{counts.hits[side]:,} of the {counts.totals[side]:,} training rows"
+    share = (
+        f"{count_text(counts.hits[side])} of the {count_text(counts.totals[side])} training rows"
+    )
     given = f" with {' and '.join(counts.given)}" if counts.given else ""
     one = counts.hits[side] == 1
     if not label:

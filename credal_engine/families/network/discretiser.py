@@ -48,7 +48,12 @@ class Discretiser:
 
     @classmethod
     def fit(
-        cls, rows: Rows, labels: Ints, options: CountingOptions, job: Job = UNWATCHED
+        cls,
+        rows: Rows,
+        labels: Ints,
+        options: CountingOptions,
+        job: Job = UNWATCHED,
+        weights: Floats | None = None,
     ) -> Discretiser:
         kept: list[Discretised] = []
 
@@ -57,7 +62,7 @@ class Discretiser:
                 variable, values = rows.variables[position], rows.values[position]
                 cuts = None
                 if variable.kind == "numeric":
-                    cuts = cut_points(values, labels, variable.cuts or options.cut_rule)
+                    cuts = cut_points(values, labels, variable.cuts or options.cut_rule, weights)
                 gap_is_level = options.missing == "category" and rows.missing(position).any()
                 discretised = Discretised(position, cuts, bool(gap_is_level))
                 if _varies(discretised.plain_codes(values), discretised.gap_is_level):
@@ -76,10 +81,14 @@ class Discretiser:
         """int32, kept features × rows."""
         return self._fill(rows, np.empty((len(self.kept), len(rows)), np.int32))
 
-    def coded(self, rows: Rows, labels: Ints, target: Variable) -> CodedData:
+    def coded(
+        self, rows: Rows, labels: Ints, target: Variable, weights: Floats | None = None
+    ) -> CodedData:
         codes = self._fill(rows, np.empty((len(self.kept) + 1, len(rows)), np.int32))
         codes[-1] = labels
-        return CodedData((*self.names, target.name), (*self.levels, len(target.levels)), codes)
+        return CodedData(
+            (*self.names, target.name), (*self.levels, len(target.levels)), codes, weights
+        )
 
     def _fill(self, rows: Rows, codes: Ints) -> Ints:
         for column, each, levels in zip(codes, self.kept, self.levels, strict=False):

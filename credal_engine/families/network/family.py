@@ -233,5 +233,6 @@ FAMILY = Family(
     has_graph=True,
     cuts_numbers=True,
     inner_folds=10,
+    cannot_honour=(),
     joint_model=lambda values: _GENERATIVE if _is_generative(values) else None,
 )

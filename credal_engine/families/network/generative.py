@@ -67,7 +67,9 @@ class GenerativeNetwork(Joint):
                 raise InputError(
                     f"{variable.name}: MDL cuts need one class, not several targets in one network"
                 )
-        discretiser = Discretiser.fit(rows, labels[0], options.counting, job.part(0, 0.2))
+        discretiser = Discretiser.fit(
+            rows, labels[0], options.counting, job.part(0, 0.2), data.weights
+        )
         names = (*(target.name for target in targets), *discretiser.names)
         levels = _levels(targets, discretiser)
         # Count tables end in a class; here a column of zeros stands in for it.
@@ -75,8 +77,10 @@ class GenerativeNetwork(Joint):
             [*labels, discretiser.codes(rows), np.zeros(len(rows), int)], dtype=np.int32
         )
         among = target_graph_for(data, options.target_graph, job.silent())
-        graph = _graph(CodedData(names, levels, codes[:-1]), among, options, job.part(0.2, 0.9))
-        coded = CodedData((*names, ""), (*levels, 1), codes)
+        graph = _graph(
+            CodedData(names, levels, codes[:-1], data.weights), among, options, job.part(0.2, 0.9)
+        )
+        coded = CodedData((*names, ""), (*levels, 1), codes, data.weights)
         tables = [CountTable.count(coded, scope) for scope in _scopes(graph, targets, discretiser)]
         return cls(targets, discretiser, graph, tables)
 

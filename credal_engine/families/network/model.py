@@ -36,8 +36,10 @@ class NetworkModel(Model):
 
     @classmethod
     def fit(cls, data: TrainingData, options: NetworkOptions, job: Job) -> Self:
-        discretiser = Discretiser.fit(data.rows, data.labels, options.counting, job.part(0, 0.3))
-        coded = discretiser.coded(data.rows, data.labels, data.target)
+        discretiser = Discretiser.fit(
+            data.rows, data.labels, options.counting, job.part(0, 0.3), data.weights
+        )
+        coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
         graph = graph_for(coded, options.graph, job.part(0.3, 0.9))
         tables = []
         for scope in scopes(graph, coded.features, coded.target):

@@ -41,7 +41,7 @@ class NaiveCredalBeliefs(CountBeliefs):
         observed = self._hits.sum(axis=1).T
         n = blanket.prior.lookup(np.empty((1, 0), np.int32)).T
         self._gaps = np.ascontiguousarray(
-            (n - observed) * _chosen(names, options.cautious_training, options)
+            np.maximum(n - observed, 0) * _chosen(names, options.cautious_training, options)
         )
         self._totals = np.ascontiguousarray(observed + self._gaps)
         self._can_open = _chosen(names, options.cautious_new, options)

@@ -47,9 +47,9 @@ class NetworkData:
             return cls._of_several(dataset, counting if settings.has_one_joint_model else None, job)
         data, _ = data.over_seen_classes()
         rows, labels, target = data.rows, data.labels, data.target
-        discretiser = Discretiser.fit(rows, labels, counting, job)
+        discretiser = Discretiser.fit(rows, labels, counting, job, data.weights)
         levels = {variable.name: variable.levels for variable in (*discretiser.variables, target)}
-        coded = discretiser.coded(rows, labels, target)
+        coded = discretiser.coded(rows, labels, target, data.weights)
         return cls(dataset, coded, levels, frozenset(discretiser.dropped))
 
     @classmethod
@@ -57,18 +57,18 @@ class NetworkData:
         cls, dataset: Dataset, counting: CountingOptions | None, job: Job
     ) -> NetworkData:
         """With `counting`, the features are in the network too."""
-        data = TrainingData.of(dataset)
+        data = TrainingData.of(dataset).counted()
         labels, variables = data.all_labels, list(data.targets)
         codes, dropped = np.array(labels, dtype=np.int32), frozenset[str]()
         if counting:
-            discretiser = Discretiser.fit(dataset.rows(), labels[0], counting, job)
-            codes = np.vstack([codes, discretiser.codes(dataset.rows())], dtype=np.int32)
+            discretiser = Discretiser.fit(data.rows, labels[0], counting, job, data.weights)
+            codes = np.vstack([codes, discretiser.codes(data.rows)], dtype=np.int32)
             variables, dropped = (
                 [*variables, *discretiser.variables],
                 frozenset(discretiser.dropped),
             )
         levels = {variable.name: variable.levels for variable in variables}
-        coded = CodedData(tuple(levels), tuple(map(len, levels.values())), codes)
+        coded = CodedData(tuple(levels), tuple(map(len, levels.values())), codes, data.weights)
         return cls(dataset, coded, levels, dropped)
 
     @property
@@ -76,14 +76,14 @@ class NetworkData:
         return self.dropped.union(self.levels)
 
     @property
-    def rows(self) -> int:
-        return int(self.coded.codes.shape[1])
+    def rows(self) -> float:
+        return self.coded.cases
 
     def graph(self, settings: Settings, job: Job = UNWATCHED) -> Dag:
         """The graph that the settings give, with the dropped features as nodes too."""
         if (drawn := self.drawn_graph(settings)) is not None:
             return drawn
-        data, options = TrainingData.of(self.dataset), NetworkOptions.of(settings)
+        data, options = TrainingData.of(self.dataset).counted(), NetworkOptions.of(settings)
         if len(data.targets) == 1:
             learned = graph_for(self.coded, options.graph, job)
         elif settings.has_one_joint_model:

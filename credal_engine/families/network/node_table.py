@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from credal_engine.core.arrays import Ints
+from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.families.network.estimators import Estimator, estimator_of
 from credal_engine.families.network.family import NetworkOptions
@@ -39,7 +39,7 @@ class NodeTable:
     node: str
     parents: tuple[str, ...]
     configurations: Ints
-    counts: Ints
+    counts: Array
     possible: int
 
 
@@ -51,19 +51,24 @@ def count_node(data: CodedData, node: str, parents: Sequence[str]) -> NodeTable:
         table = all_counts(data, node, parents)
         empty_last = np.argsort(~table.any(axis=1), kind="stable")
         return NodeTable(node, tuple(parents), every[empty_last], table[empty_last], possible)
-    codes = data_on(data, (*parents, node)).codes
-    seen, group, sizes = np.unique(codes[:-1].T, axis=0, return_inverse=True, return_counts=True)
+    family = data_on(data, (*parents, node))
+    seen, group = np.unique(family.codes[:-1].T, axis=0, return_inverse=True)
+    sizes = np.bincount(group.ravel(), family.weights)
     kept = np.argsort(-sizes, kind="stable")[: max(_MOST_CELLS_LISTED // levels, 1)]
-    counts = [np.bincount(codes[-1, group.ravel() == each], minlength=levels) for each in kept]
-    table = np.array(counts, dtype=np.int64).reshape(-1, levels)
+    places = np.full(len(sizes), len(kept))
+    places[kept] = np.arange(len(kept))
+    cells = places[group.ravel()] * levels + family.codes[-1]
+    table = np.bincount(cells, family.weights, (len(kept) + 1) * levels).reshape(-1, levels)[:-1]
     return NodeTable(node, tuple(parents), seen[kept], table, possible)
 
 
-def all_counts(data: CodedData, node: str, parents: Sequence[str]) -> Ints:
+def all_counts(data: CodedData, node: str, parents: Sequence[str]) -> Array:
     """A row for every configuration of the parents, with the last one varying fastest."""
     family = data_on(data, (*parents, node))
     cells = np.ravel_multi_index(tuple(family.codes), family.levels)
-    return np.bincount(cells, minlength=math.prod(family.levels)).reshape(-1, family.levels[-1])
+    return np.bincount(cells, family.weights, math.prod(family.levels)).reshape(
+        -1, family.levels[-1]
+    )
 
 
 def table_estimator(settings: "Settings") -> tuple[Estimator, float]:

@@ -62,6 +62,7 @@ FAMILY = Family(
     "credal_engine.families.neural.model:NeuralModel",
     extra=Extra("bnn", "numpyro"),
     is_slow=True,
+    cannot_honour=(),
     cut=CUT_BY_AGGREGATE,
     hedges=chosen("aggregate", "mean"),
 )

@@ -11,6 +11,7 @@ from credal_engine.families.neural.family import NeuralOptions
 from credal_engine.families.neural.networks import Networks
 from credal_engine.families.neural.training import (
     draw_networks,
+    require_few_cases,
     require_few_rows,
     require_few_weights,
 )
@@ -37,6 +38,7 @@ class NeuralModel(MemberModel):
     def fit(cls, data: TrainingData, options: NeuralOptions, job: Job) -> Self:
         rows, classes = data.rows, len(data.target.levels)
         require_few_rows(len(rows))
+        require_few_cases(data.cases)
         design = Design.fit(rows)
         require_few_weights(len(rows), design.width, options.hidden_units, classes)
         drawn = draw_networks(design.matrix(rows), data, options, job)

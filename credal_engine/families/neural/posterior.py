@@ -50,7 +50,7 @@ class Evidence(NamedTuple):
     inputs: Array
     """(1 + inputs) × rows, with the layer's prior scale folded in."""
     labels: Array
-    """Classes × rows, one-hot."""
+    """Classes × rows: under its class, the cases that a row stands for."""
     offsets: Array
     """Classes × 1: so low for a padded class that its probability is zero."""
     prior: Array
@@ -58,7 +58,15 @@ class Evidence(NamedTuple):
 
 
 class Posterior:
-    def __init__(self, inputs: Floats, labels: Ints, classes: int, units: int, prior: str) -> None:
+    def __init__(
+        self,
+        inputs: Floats,
+        labels: Ints,
+        classes: int,
+        units: int,
+        prior: str,
+        cases: Floats | None = None,
+    ) -> None:
         rows, self._width = inputs.shape
         self._classes = classes
         self.shape = shape = Shape(
@@ -68,7 +76,7 @@ class Posterior:
         columns[0] = 1
         columns[1 : 1 + self._width, :rows] = inputs.T * self._input_scale
         one_hot = np.zeros((shape.classes, shape.rows), dtype=np.float32)
-        one_hot[labels, np.arange(rows)] = 1
+        one_hot[labels, np.arange(rows)] = 1 if cases is None else cases
         offsets = np.zeros((shape.classes, 1), dtype=np.float32)
         offsets[classes:] = _ABSENT_SCORE
         self.evidence = Evidence(columns, one_hot, offsets, np.array(list(PRIORS).index(prior)))

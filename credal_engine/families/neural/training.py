@@ -23,6 +23,15 @@ def require_few_rows(rows: int) -> None:
         )
 
 
+def require_few_cases(cases: float) -> None:
+    """More make the posterior too narrow for the sampler, just as that many rows would."""
+    if cases > MAX_ROWS:
+        raise InputError(
+            f"the neural network trains on at most {MAX_ROWS:,} cases, and the weights add up to "
+            f"{cases:,.0f}: scale them down, or use a forest"
+        )
+
+
 def require_few_weights(rows: int, inputs: int, units: int, classes: int) -> None:
     weights = (1 + inputs) * units + (1 + units) * classes
     most = min(MAX_WEIGHTS, MAX_ROWS_TIMES_WEIGHTS // rows)
@@ -62,6 +71,8 @@ def _draw(
     from credal_engine.families.neural.sampler import sample
 
     classes, chains = len(data.target.levels), options.chains
-    posterior = Posterior(inputs, data.labels, classes, options.hidden_units, options.weight_prior)
+    posterior = Posterior(
+        inputs, data.labels, classes, options.hidden_units, options.weight_prior, data.weights
+    )
     networks, divergences = sample(posterior, chains, options.draws, options.model_seed, job)
     return networks, diagnose(networks, inputs, chains, divergences, job)

@@ -120,4 +120,5 @@ FAMILY = Family(
     TreeOptions,
     "credal_engine.families.tree.model:TreeModel",
     cut=CUT_BY_ESTIMATOR,
+    cannot_honour=(),
 )

@@ -47,7 +47,8 @@ class Members(NamedTuple):
 def grow(data: TrainingData, options: GrowingOptions, job: Job) -> Nodes:
     task = _task(data, options)
     size, numbers = len(task.labels), task.by_name[task.levels[task.by_name] < 0]
-    root = Members(np.arange(size), np.ones(size), np.empty((len(numbers), size), dtype=np.int32))
+    weights, cases = np.ones(size) if data.weights is None else data.weights, data.cases
+    root = Members(np.arange(size), weights, np.empty((len(numbers), size), dtype=np.int32))
     for line, feature in enumerate(numbers):
         job.check()
         root.orders[line] = np.argsort(task.values[feature], kind="stable")
@@ -56,7 +57,7 @@ def grow(data: TrainingData, options: GrowingOptions, job: Job) -> Nodes:
         growth = pool.submit(_grow, task, root, signals)
         try:
             while wait([growth], timeout=0.1).not_done:
-                job.report(min(signals[PLACED] / size, 1))
+                job.report(min(signals[PLACED] / cases, 1))
         finally:
             signals[STOP] = 1
     return Nodes(*growth.result())

@@ -7,6 +7,7 @@ from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 from credal_engine.core.arrays import Floats
+from credal_engine.tables.text import count_text, counted
 
 if TYPE_CHECKING:
     from credal_engine.families.tree.model import TreeModel
@@ -50,13 +51,8 @@ def conditions(model: TreeModel, node: int) -> list[str]:
     return texts
 
 
-def count_text(count: float) -> str:
-    """Rows with gaps make counts fractional."""
-    return f"{count:,.1f}".removesuffix(".0") if count >= 1 or count == 0 else f"{count:.2g}"
-
-
 def rows_text(count: float) -> str:
-    return f"{count_text(count)} row{'' if count_text(count) == '1' else 's'}"
+    return counted(count, "row")
 
 
 def rule_text(model: TreeModel, node: int, bounds: NodeBounds) -> str:

@@ -12,7 +12,7 @@ from credal_engine.measures.sets import ALL_MEASURES, GUESS_MEASURES, measure_te
 from credal_engine.measures.targets import Judged
 from credal_engine.reporting.report.chart import curves_chart
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
-from credal_engine.tables.text import counted
+from credal_engine.tables.text import count_text, counted
 
 _MOST_CLASSES_CROSSED = 20
 _BY_GROUP = ("rows", "determinacy", "single_accuracy", "coverage", "accuracy", "u65")
@@ -62,6 +62,8 @@ def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
     about += " Green sets hold the true class, and red ones miss it."
     if len(run.repeats) > 1:
         about += f" Counts add up all {len(run.repeats)} repeats."
+    if run.predictions.weights is not None:
+        about += " Each row counts as often as its weight says."
     blocks = []
     for each in judged:
         breakdown = break_down(each, job)
@@ -86,7 +88,7 @@ def _details(breakdown: Breakdown) -> Iterator[Element]:
 
 
 def _share(tally: Tally) -> str:
-    return f"{tally.right:,} of the {counted(tally.rows, 'row')}"
+    return f"{count_text(tally.right)} of the {counted(tally.rows, 'row')}"
 
 
 def _confusion(breakdown: Breakdown) -> Element:
@@ -102,7 +104,7 @@ def _confusion(breakdown: Breakdown) -> Element:
             )
             strength = 0.12 + 0.4 * count / sum(counts) if count else 0
             shade = f"background: rgb({color} / {strength:.2f})"
-            cells.append(tag("td", f"{count:,}" if count else "·", style=shade))
+            cells.append(tag("td", count_text(count) if count else "·", style=shade))
         rows.append((breakdown.classes[true], *cells))
     matrix = table(("true class", *breakdown.set_names), rows, range(1, len(sets) + 1))
     matrix.set("class", "scroll matrix")

@@ -10,9 +10,16 @@ from credal_engine.core.errors import InputError
 from credal_engine.tables.rows import CutMethod, CutRule, Kind, Variable
 from credal_engine.tables.text import MISSING_MARKERS
 
-Role = Literal["feature", "target", "id", "ignored"]
+Role = Literal["feature", "target", "id", "ignored", "group", "order", "weight"]
 Scale = Literal["fraction", "percent", "plain"]
-SET_ASIDE: tuple[Role, ...] = ("id", "ignored")
+ROW_ROLES: dict[Role, str] = {"group": "group", "order": "time order", "weight": "weight"}
+"""The roles that say how to count and divide the rows, in words. Each has at most one column."""
+SET_ASIDE: tuple[Role, ...] = ("id", "ignored", *ROW_ROLES)
+KIND_OF_ROLE: dict[Role | None, Kind] = {
+    "target": "categorical",
+    "group": "categorical",
+    "weight": "numeric",
+}
 
 
 @dataclass(frozen=True)

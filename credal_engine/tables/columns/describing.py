@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from credal_engine.tables.columns.column import Column, ColumnEdit, Role, Scale
+from credal_engine.tables.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role, Scale
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.guessing import guess_kind, guess_role
 from credal_engine.tables.columns.numbers import level_text
@@ -39,7 +39,9 @@ def markers_of(table: Table, name: str, edit: ColumnEdit) -> tuple[str, ...]:
 
 
 def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
-    kind = "categorical" if is_target else edit.kind or guess_kind(contents)
+    kind = (
+        KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind or guess_kind(contents)
+    )
     notes: list[str] = []
     levels: list[str] = []
     spellings: dict[str, str] = {}

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.column import SET_ASIDE, Column, ColumnEdit
+from credal_engine.tables.columns.column import KIND_OF_ROLE, SET_ASIDE, Column, ColumnEdit
 from credal_engine.tables.columns.numbers import number_text
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
@@ -73,7 +73,9 @@ class ColumnEditor(QWidget):
                 "Role",
                 self.role,
                 "A feature helps to predict the target. Identifiers and ignored columns are not "
-                "used, but stay in the export. An extra target joins the present one.",
+                "used, but stay in the export. A group keeps rows that share a value, such as one "
+                "patient's, together in testing. A time order tests only on later rows. A weight "
+                "says how many cases a row stands for. An extra target joins the present one.",
             ),
             ("Kind", self.kind, "Numbers have an order. Categories are names or codes."),
             (
@@ -103,7 +105,7 @@ class ColumnEditor(QWidget):
         rule = column.cuts or CutRule()
         self.role.setCurrentIndex(list(ROLES).index(column.role))
         self.kind.setCurrentIndex(list(KINDS).index(column.kind))
-        self.kind.setEnabled(column.role != "target")
+        self.kind.setEnabled(column.role not in KIND_OF_ROLE)
         self.cuts.setCurrentIndex(list(_CUTS).index(rule.method) if column.cuts else 0)
         self.bins.blockSignals(True)
         self.bins.setValue(rule.bins)
@@ -117,7 +119,8 @@ class ColumnEditor(QWidget):
         self.merge_case.setToolTip(tooltip(f"Read {strays} as the usual spelling."))
         self._form.setRowVisible(self.merge_case, bool(column.spellings) or not column.merge_case)
         self._show_cut_fields(with_cuts and column.kind == "numeric" and column.role == "feature")
-        self._complain("")
+        problem = dataset.role_problem(column.role)
+        self._complain(f"{problem}." if problem else "")
 
     def _show_cut_fields(self, is_cut: bool) -> None:
         method = self.cuts.currentData() if is_cut else None

@@ -36,7 +36,8 @@ def distribution_of(
         places = np.searchsorted(edges[1:-1], values)
         bars = tuple(f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges))
         if default_rule and column.role == "feature":
-            cuts = cut_points(values, labels, column.cuts or default_rule)
+            weights = None if dataset.weights is None else dataset.weights[filled]
+            cuts = cut_points(values, labels, column.cuts or default_rule, weights)
     else:
         size = len(column.levels)
         kept = _by_frequency(values, size)[: MOST_BARS - 1] if size > MOST_BARS else [*range(size)]

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.settings.values import Settings
+from credal_engine.tables.columns.column import ROW_ROLES
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
 from credal_engine.tables.text import counted
@@ -197,7 +198,9 @@ class DataPanel(QWidget):
             return
         self.histogram.show_distribution(found)
         self.editor.found_cuts = found.cuts
-        if column.kind == "categorical":
+        if column.role in ROW_ROLES:
+            self.remark.setText(f"The rows' {ROW_ROLES[column.role]}, so not a feature.")
+        elif column.kind == "categorical":
             self.remark.setText(counted(len(column.levels), "level"))
         elif column.role != "feature":
             self.remark.setText("Set aside, so not cut.")

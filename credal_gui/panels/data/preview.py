@@ -20,7 +20,15 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LONGEST_SHOWN = 300
 
 KINDS = {"numeric": "Number", "categorical": "Category"}
-ROLES = {"feature": "Feature", "target": "Target", "id": "Identifier", "ignored": "Ignored"}
+ROLES = {
+    "feature": "Feature",
+    "target": "Target",
+    "id": "Identifier",
+    "ignored": "Ignored",
+    "group": "Group",
+    "order": "Time order",
+    "weight": "Weight",
+}
 
 
 class _DatasetModel(QAbstractTableModel):

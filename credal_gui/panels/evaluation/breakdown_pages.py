@@ -8,7 +8,7 @@ from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down, size_groups, total
 from credal_engine.measures.sets import MEASURES, Measures, measure_text
 from credal_engine.measures.targets import judge
-from credal_engine.tables.text import counted, quoted
+from credal_engine.tables.text import count_text, counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart
@@ -62,6 +62,8 @@ class HardRowsPage(_BreakdownPage):
     def draw(self, breakdowns: dict[str, Breakdown]) -> None:
         parts = list(breakdowns.values())
         noun = "row" if len(parts) == 1 and len(self.shown.repeats) == 1 else "answer"
+        if noun == "row" and "cases" in parts[0].measures:
+            noun = "case"
         self.accuracy.show_bars(_accuracy_bars(parts, noun))
         self.sizes.show_bars(_size_bars(parts, noun))
         lines = 1 + max(len(self.accuracy.bars), len(self.sizes.bars))
@@ -81,7 +83,8 @@ class HardRowsPage(_BreakdownPage):
     ) -> None:
         def cell(row: int, column: int) -> Cell:
             if column == len(_COLUMNS):
-                return Cell(_share_text(alone[row]), f"{alone[row].right:,} of {alone[row].rows:,}")
+                right, rows = count_text(alone[row].right), count_text(alone[row].rows)
+                return Cell(_share_text(alone[row]), f"{right} of {rows}")
             return Cell(measure_text(_COLUMNS[column], lines[row][_COLUMNS[column]]))
 
         columns = [*map(measure_heading, _COLUMNS), *([_PRECISION] if alone else [])]
@@ -105,14 +108,14 @@ class ConfusionPage(_BreakdownPage):
         numbered = sum(map(len, names)) > _MOST_LETTERS_ACROSS
 
         def cell(row: int, column: int) -> Cell:
-            if not (count := int(counts[row, column])):
+            if not (count := float(counts[row, column])):
                 return Cell("")
             members = sets[column]
             tint = "muted" if members is None else "danger"
             if members and row in members:
                 tint = "success" if len(members) == 1 else "accent"
             story = f"True class: {part.classes[row]}\nAnswer: {names[column]}"
-            return Cell(f"{count:,}", story, tint, count / totals[row])
+            return Cell(count_text(count), story, tint, count / totals[row])
 
         rows = [
             Heading(name, short=f"{place + 1}  {name}" if numbered else "")

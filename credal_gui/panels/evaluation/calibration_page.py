@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 from credal_engine.evaluation.calibration import Calibration, Group, calibration_of
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.joint_decision import relevant_class
-from credal_engine.tables.text import counted, quoted
+from credal_engine.tables.text import count_text, counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.plots.line_chart import Axis, Line, LineChart
@@ -113,7 +113,7 @@ def _interval(group: Group) -> str:
 def _cells(group: Group, is_off: bool) -> list[Cell]:
     observed = f"{group.observed:.0%}"
     return [
-        Cell(f"{group.rows:,}"),
+        Cell(count_text(group.rows)),
         Cell(f"{group.predicted:.0%}"),
         Cell(observed, "Further off than chance explains.", "danger") if is_off else Cell(observed),
         Cell(_interval(group)),

@@ -13,10 +13,10 @@ from credal_engine.families.tree.model import TreeModel
 from credal_engine.families.tree.rules import (
     NodeBounds,
     branch_text,
-    count_text,
     rows_text,
     rule_text,
 )
+from credal_engine.tables.text import count_text
 from credal_gui.plots.canvas import RIGHT, write
 from credal_gui.widgets.theme import class_color, theme
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont
 
 from credal_engine.families.network.node_table import THIN_COUNT, NodeTable, table_estimator
 from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.tables.text import count_text, counted
 from credal_gui.widgets.grid import ROOT, HeadedModel, Index
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
@@ -63,7 +63,7 @@ class NodeTableModel(HeadedModel):
         group, place = divmod(index.row(), self._block)
         column = index.column()
         if role == _ROLE.EditRole and place and column == 1:
-            return int(self.table.counts[group, place - 1])
+            return self.table.counts[group, place - 1].item()
         if role in (_ROLE.DisplayRole, _ROLE.EditRole):
             return self._cell(group, place - 1, column) if place else self._heading(group, column)
         if role == _ROLE.ToolTipRole and column == 0:
@@ -87,16 +87,14 @@ class NodeTableModel(HeadedModel):
             return ""
         codes = zip(self.table.parents, self.table.configurations[group], strict=True)
         given = " · ".join(self._levels[parent][code] for parent, code in codes)
-        return f"{given or 'All'}  ({counted(int(self.table.counts[group].sum()), 'row')})"
+        return f"{given or 'All'}  ({counted(self.table.counts[group].sum(), 'row')})"
 
     def _cell(self, group: int, level: int, column: int) -> str:
         if column == 0:
             return self._levels[self.table.node][level]
         if column == 1:
-            count = int(self.table.counts[group, level])
-            return (
-                "empty" if count == 0 else f"thin {count}" if count < THIN_COUNT else f"{count:,}"
-            )
+            text = count_text(count := self.table.counts[group, level])
+            return "empty" if count == 0 else f"thin {text}" if count < THIN_COUNT else text
         if column == 2:
             estimate = self._estimates[group, level]
             return "–" if np.isnan(estimate) else f"{estimate:.3f}"

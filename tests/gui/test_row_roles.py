@@ -1,0 +1,36 @@
+import numpy as np
+
+from tests.gui.driving import choose, click
+from tests.roles.synthetic_tables import weighted
+
+
+def give_role(user, name, role):
+    panel = user.page.data
+    user.go_to(panel)
+    view = panel.column_list
+    index = view.model().index(user.analysis.dataset.table.names.index(name), 0)
+    view.scrollTo(index)
+    click(view.viewport(), view.visualRect(index).center())
+    choose(panel.editor.role, role)
+    user.wait()
+    return panel.editor.problem.text()
+
+
+def test_the_role_box_sets_the_group_the_order_and_the_weight(user, tmp_path):
+    frame = weighted().assign(who=np.arange(120) // 3, when=np.arange(120) // 2)
+    frame.assign(w=frame["w"] * 0.7).to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
+    user.pick_target("y")
+    assert "cannot be the weight" in give_role(user, "x", "Weight")
+    user.train()
+    assert "cannot be the weight" in user.error
+    for name, role in (("w", "Weight"), ("who", "Group"), ("when", "Time order")):
+        assert give_role(user, name, role) == ""
+    user.train()
+    description = user.analysis.predictions.description
+    assert description.endswith("grouped by who, in the order of when, weighted by w")
+    assert [column.name for column in user.analysis.features] == ["near", "shade", "sign"]
+    scored = user.analysis.forecast.scored
+    assert np.isclose(user.analysis.outcome.measures["cases"], 0.7 * frame["w"][scored].sum())
+    give_role(user, "who", "Ignored")
+    assert user.analysis.stale
