@@ -135,11 +135,11 @@ class Weights(RoleValues):
 
     def problem(self, labelled: Bools) -> str | None:
         if (unfit := labelled & self.unfit).any():
-            others = f" (nor in {counted(n, 'other row')})" if (n := int(unfit.sum()) - 1) else ""
-            return (
-                f"cannot be the weight: {self._first(unfit)} is not a number "
-                f"from 0 to {MAX_CASES:,.0f}{others}"
-            )
+            number = self.contents.row_numbers()[np.argmax(unfit)]
+            fault = "negative" if number < 0 else "too large" if number > 0 else "not a number"
+            count = int(unfit.sum())
+            others = f"; in all, {count:,} rows lack a usable weight" if count > 1 else ""
+            return f"cannot be the weight: {self._first(unfit)} is {fault}{others}"
         if (cases := self.values[labelled].sum()) > MAX_CASES:
             return f"cannot be the weight: it adds up to over {MAX_CASES:,.0f}; scale it down"
         if labelled.any() and not cases:

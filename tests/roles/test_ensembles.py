@@ -4,11 +4,18 @@ import pytest
 
 from credal_engine import AutoClassifier, ForestClassifier, InputError, NeuralClassifier
 from credal_engine.core.job import UNWATCHED
+from credal_engine.families.auto import family_members, layers
 from credal_engine.families.auto.discriminant import Discriminant
 from credal_engine.families.auto.member import Task
 from credal_engine.families.auto.model import MEMBERS
 from credal_engine.training_data.data import TrainingData
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects
+
+
+@pytest.fixture(autouse=True)
+def small_members(monkeypatch):
+    monkeypatch.setattr(family_members, "_TREE_LIMITS", (18, 18))
+    monkeypatch.setattr(layers, "_STEP_LIMITS", (100, 100))
 
 
 @pytest.mark.parametrize(

@@ -213,6 +213,6 @@ def test_a_cell_that_is_no_weight_is_refused_with_its_line(credal, cell):
 def test_a_classifier_checks_its_sample_weight():
     frame = weighted()
     X, y = frame.drop(columns=["w", "y"]), frame["y"]
-    for weight, cause in ((0, "zero in every"), (-1, "not a number from 0"), (1e11, "adds up")):
+    for weight, cause in ((0, "zero in every"), (-1, "is negative"), (1e11, "adds up")):
         with pytest.raises(InputError, match=f"sample_weight cannot be the weight.*{cause}"):
             NetworkClassifier().fit(X, y, sample_weight=[weight] * 120)

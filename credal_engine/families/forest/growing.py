@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -78,20 +79,26 @@ def grow(
 
     def work(batch: slice) -> None:
         cases: Floats | None
+        forest: Any
         random = np.random.default_rng([recipe.seed, batch.start])
         if weights is not None and resamples_cases:
             drawn, cases = resampled_cases(weights, random)
         else:
             drawn = np.sort(random.choice(size, min(size, MAX_TREE_ROWS), replace=False))
             cases = None if weights is None else weights[drawn] / min(weights.mean(), 1)
-        forest = kind(
-            batch.stop - batch.start,
+        own = matrix if len(drawn) == size else matrix[drawn], labels[drawn], cases
+        shape = {
             **_leaf_limit(recipe.leaf_rows, cases),
-            max_leaf_nodes=max_leaves(size, classes),
-            bootstrap=recipe.bootstrap and not resamples_cases,
-            random_state=recipe.seed + batch.start * _SEED_STRIDE,
-        ).fit(matrix if len(drawn) == size else matrix[drawn], labels[drawn], cases)
-        batches[batch.start] = PackedTrees.of(forest)
+            "max_leaf_nodes": max_leaves(size, classes),
+            "random_state": recipe.seed + batch.start * _SEED_STRIDE,
+        }
+        if resamples_cases:
+            # A forest of one would take several times longer to set up than its tree to grow.
+            forest = [type(kind().estimator)(max_features="sqrt", **shape).fit(*own)]
+            batches[batch.start] = PackedTrees.of_tree(forest[0].tree_, forest[0].classes_)
+        else:
+            forest = kind(batch.stop - batch.start, bootstrap=recipe.bootstrap, **shape).fit(*own)
+            batches[batch.start] = PackedTrees.of(forest)
         for tree, each in enumerate(forest, batch.start):
             inner = each.tree_.children_left >= 0
             rows = each.tree_.weighted_n_node_samples[inner]

@@ -32,10 +32,10 @@ class PackedTrees:
     @classmethod
     def of(cls, forest: Any) -> PackedTrees:
         """From a fitted forest whose classes are positions."""
-        return cls.joined([cls._of_tree(each.tree_, forest.classes_) for each in forest])
+        return cls.joined([cls.of_tree(each.tree_, forest.classes_) for each in forest])
 
     @classmethod
-    def _of_tree(cls, tree: Any, classes: Ints) -> PackedTrees:
+    def of_tree(cls, tree: Any, classes: Ints) -> PackedTrees:
         low, high = tree.children_left, tree.children_right
         nodes = np.stack([tree.feature, low, high, np.where(tree.missing_go_to_left, low, high)], 1)
         leaves = np.flatnonzero(low < 0)

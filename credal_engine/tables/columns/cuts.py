@@ -60,11 +60,11 @@ def _equal_frequency_starts(values: Floats, bins: int, weights: Floats | None) -
 
 
 @inline_kernel
-def _x_log_x(count: float, table: Floats) -> float:
-    """Counts of rows are looked up. Those of weights have no table."""
-    if len(table):
-        return float(table[int(count)])
-    return count * math.log(count) if count > 0 else 0.0
+def _x_log_x(count: float | int, table: Floats) -> float:
+    """Counts of rows are looked up, and sums of weights worked out. The compiler picks by type."""
+    if isinstance(count, float):
+        return count * math.log(count) if count > 0 else 0.0
+    return float(table[count])
 
 
 @kernel

@@ -15,7 +15,7 @@ from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _SIDE_WIDTH = 360
-_ROWS = Heading("rows", "Tested rows that were given about this probability.")
+_ROWS = Heading("rows", "Tested rows that were given about this probability, by weight if any.")
 _PREDICTED = Heading("predicted", "The mean probability that the model gave these rows.")
 _OBSERVED = Heading("observed", "The share of these rows that really are of the class.")
 _INTERVAL = Heading("interval", "Their mean lower and upper probability, at the present caution.")
