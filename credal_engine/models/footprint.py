@@ -40,7 +40,8 @@ class Ruler:
     def fit(cls, rows: Rows) -> Ruler:
         found = {}
         for position, variable in enumerate(rows.variables):
-            seen = rows.values[position][~rows.missing(position)]
+            values = rows.values[position]
+            seen = values[~rows.missing(position) & np.isfinite(values)]
             if len(seen) and seen.min() < seen.max():
                 numeric = variable.kind == "numeric"
                 found[position] = centre_and_scale(seen) if numeric else (0.0, 0.0)
