@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats, Ints
-from credal_engine.core.kernels import kernel, vector_kernel
+from credal_engine.core.kernels import inline_kernel, kernel, vector_kernel
 from credal_engine.credal_sets.base import TOLERANCE, CredalSets
 from credal_engine.credal_sets.counts import Counts
 from credal_engine.credal_sets.pairwise import PairwiseSets
@@ -48,6 +48,12 @@ class GlobalIdmSets(PairwiseSets):
     def intervals(self, wanted: Bools | None = None) -> tuple[Floats, Floats]:
         return self._container().intervals()
 
+    def lowest_log_ratios(self, rows: Ints) -> Floats:
+        n, hit, total, gaps, features, s = self._arguments
+        out = np.zeros((len(rows), n.shape[1], n.shape[1]))
+        _fill_ratios(n, hit, total, gaps, features, s, rows.astype(np.int64), out)
+        return out
+
     def ratio_dominance(self, log_costs: Floats) -> Bools:
         return self._dominance(log_costs, first_only=False)
 
@@ -79,21 +85,22 @@ def _log_h(n_u: float, n_v: float, pair: Floats, s: float, x: float) -> tuple[fl
 
 
 @kernel
-def _stays_above(n_u: float, n_v: float, pair: Floats, s: float, floor: float) -> bool:
-    low, high, x = 0.0, s, s
+def _least(n_u: float, n_v: float, pair: Floats, s: float, floor: float, ceiling: float) -> float:
+    """The infimum of log h. Outside floor and ceiling, only some value on the same side."""
+    low, high, x, value = 0.0, s, s, 0.0
     for _ in range(100):
         value, slope = _log_h(n_u, n_v, pair, s, x)
         if not value > floor:
-            return False
+            return -np.inf
         if slope > 0:
             high = x
         else:
             low = x
         # The tangent bounds a convex function from below over the rest of the bracket.
-        if value - abs(slope) * (high - low) > floor:
+        if value - abs(slope) * (high - low) > min(ceiling, value - 1e-11):
             break
         x = 0.5 * (low + high)
-    return True
+    return value
 
 
 @kernel
@@ -123,6 +130,33 @@ def _fill_worst_levels(
     return change
 
 
+@inline_kernel
+def _lowest(
+    counts: tuple[Floats, Floats, Floats, Floats],
+    features: OpenFeatures,
+    any_open: bool | np.bool_,
+    s: float,
+    row: int,
+    u: int,
+    v: int,
+    floor: float,
+    ceiling: float,
+    pair: Floats,
+) -> float:
+    """As `_least`, over every level that an open feature may hide."""
+    n, hit, total, gaps = counts
+    for m in range(hit.shape[2]):
+        pair[0, m], pair[1, m] = hit[row, u, m], total[row, u, m]
+        pair[2, m], pair[3, m] = hit[row, v, m] + gaps[v, m], total[row, v, m]
+    # The levels worst on each piece of (0, s) in turn; one of them gives the infimum.
+    x, lowest = 0.0, np.inf
+    while lowest > floor and x < s:
+        change = _fill_worst_levels(features, gaps, row, u, v, x, pair) if any_open else np.inf
+        lowest = min(lowest, _least(n[row, u], n[row, v], pair, s, floor, ceiling))
+        x = max(x, change) * (1 + 1e-9) + 1e-9
+    return lowest
+
+
 @kernel
 def _fill_dominance(
     n: Floats,
@@ -150,18 +184,28 @@ def _fill_dominance(
                 u = (leader + turn) % classes
                 if u == v or n[row, u] == 0 or (best[u] < best[v] and best[v] > 1e-280):
                     continue
-                for m in range(hit.shape[2]):
-                    pair[0, m], pair[1, m] = hit[row, u, m], total[row, u, m]
-                    pair[2, m], pair[3, m] = hit[row, v, m] + gaps[v, m], total[row, v, m]
                 floor = log_costs[v] - log_costs[u] + TOLERANCE
-                # The levels worst on each piece of (0, s) in turn; one of them gives the infimum.
-                x, dominates = 0.0, True
-                while dominates and x < s:
-                    change = np.inf
-                    if any_open:
-                        change = _fill_worst_levels(features, gaps, row, u, v, x, pair)
-                    dominates = _stays_above(n[row, u], n[row, v], pair, s, floor)
-                    x = max(x, change) * (1 + 1e-9) + 1e-9
-                out[row, u, v] = dominates
-                if dominates and first_only:
+                counts = n, hit, total, gaps
+                lowest = _lowest(counts, features, any_open, s, row, u, v, floor, floor, pair)
+                out[row, u, v] = lowest > floor
+                if lowest > floor and first_only:
                     break
+
+
+@kernel
+def _fill_ratios(
+    n: Floats,
+    hit: Floats,
+    total: Floats,
+    gaps: Floats,
+    features: OpenFeatures,
+    s: float,
+    rows: Ints,
+    out: Floats,
+) -> None:
+    counts, pair = (n, hit, total, gaps), np.empty((4, hit.shape[2]))
+    for place, u, v in np.ndindex(out.shape):
+        if u != v:
+            row = rows[place]
+            lowest = _lowest(counts, features, True, s, row, u, v, -np.inf, np.inf, pair)
+            out[place, u, v] = lowest if n[row, u] > 0 else -np.inf

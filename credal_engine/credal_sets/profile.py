@@ -6,7 +6,8 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats
 from credal_engine.credal_sets.counts import DROPPED, Counts
-from credal_engine.credal_sets.likelihood_kernels import log_tail, lowest_log_ratio
+from credal_engine.credal_sets.likelihood_pairs import LEAST_BUDGET, log_tail, lowest_log_ratio
+from credal_engine.credal_sets.tilting import load, workspace
 
 _CONCENTRATIONS = np.array([0.5, 1, 2, 4, 8, 16, 64])
 
@@ -18,12 +19,13 @@ class PairProfile:
     """
 
     def __init__(self, counts: Counts, u: int, v: int, threshold: float = 1.0) -> None:
-        self._counts = tuple(array[0, [u, v]] for array in (counts.n, counts.hit, counts.total))
+        self._counts = pair = counts.of_classes([u, v])
+        self._curves = workspace(pair)
+        load(self._curves, pair.n, pair.hit, pair.total, 0)
         self.threshold = threshold
 
     def _tail(self, u: int, log_ratio: float) -> float:
-        n, hit, total = self._counts
-        return log_tail(n, hit, total, u, 1 - u, float(log_ratio))
+        return log_tail(self._curves, u, 1 - u, float(log_ratio))
 
     def log_likelihood(self, log_ratios: Floats) -> Floats:
         """The log of the curve: 0 at its peak."""
@@ -31,8 +33,8 @@ class PairProfile:
 
     def cut(self, alpha: float) -> tuple[float, float]:
         """The log ratios between which the curve is at least α. Either may be infinite."""
-        n, hit, total = self._counts
-        low, high = (lowest_log_ratio(n, hit, total, u, 1 - u, math.log(alpha)) for u in (0, 1))
+        budget = max(-math.log(alpha), LEAST_BUDGET)
+        low, high = (lowest_log_ratio(self._curves, u, 1 - u, budget) for u in (0, 1))
         return low, -high
 
     @property
@@ -47,26 +49,25 @@ class PairProfile:
         on the counts, and half on counts tilted to either class, to reach the curve's flanks.
         """
         random = np.random.default_rng(seed)
-        n, hit, total = self._counts
-        used = hit[0] < DROPPED
-        hit, total = hit[:, used], total[:, used]
-        room = np.c_[n, hit].min(axis=1)
+        counts = self._counts.of_children(np.flatnonzero(self._counts.hit[0, 0] < DROPPED).tolist())
+        n, hit, total, exponents = counts.n[0], counts.hit[0], counts.total[0], counts.exponents
+        room = (np.c_[n, hit] / exponents).min(axis=1)
         low, high = self.cut(0.01)
-        spread = (1 / np.maximum(n, 0.1)).sum() + (1 / (hit + 0.1) - 1 / (total + 0.1)).sum()
-        reach = min(high - low, 50.0) / 2 / spread
+        slopes = np.c_[1 / np.maximum(n, 0.1), 1 / (hit + 0.1) - 1 / (total + 0.1)]
+        reach = min(high - low, 50.0) / 2 / (slopes @ exponents**2).sum()
         tilt = random.uniform(-min(room[0], reach), min(room[1], reach), (size, 1))
         tilt[::2] = 0
         # Each parameter is a coin: the split between the classes, then each class's factors.
         heads = np.r_[n[0], hit[0], hit[1]]
         tails = np.r_[n[1], (total - hit).ravel()]
-        sign = np.r_[1, np.ones(hit.shape[1]), -np.ones(hit.shape[1])]
+        powers = np.r_[exponents, -exponents[1:]]
         is_split = np.arange(len(heads)) == 0
         concentration = random.choice(_CONCENTRATIONS, (size, 1)) * np.sqrt(len(heads))
         coins = random.beta(
-            concentration * (heads + sign * tilt) + 0.05,
-            concentration * (tails - is_split * tilt) + 0.05,
+            concentration * (heads + powers * tilt) + 0.05,
+            concentration * (tails - is_split * powers * tilt) + 0.05,
         ).clip(1e-300, 1 - 1e-16)
-        log_ratios = np.log(coins) @ sign - np.log1p(-coins[:, 0])
+        log_ratios = np.log(coins) @ powers - powers[0] * np.log1p(-coins[:, 0])
         tosses = np.maximum(heads + tails, 1e-300)
         best = sum(side @ np.log(np.where(side > 0, side / tosses, 1)) for side in (heads, tails))
         return log_ratios, np.log(coins) @ heads + np.log1p(-coins) @ tails - best

@@ -149,7 +149,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if rows.flags:
             counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
             warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)
-        return Forecast.by(self._classifier, self._target, rows, settings)
+        return Forecast.by(self._classifier, self._target, rows, settings, for_one_answer=True)
 
     def _table(self, X: Any, reset: bool) -> Table:
         if isinstance(X, pd.DataFrame) and (reset or hasattr(self, "feature_names_in_")):

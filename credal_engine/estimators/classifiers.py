@@ -16,6 +16,7 @@ class NetworkClassifier(CredalEstimator):
     _model = "network"
 
     structure: Any = None
+    feature_weights: str | None = None
     estimator: str | None = None
     s: float | None = None
     prior: str | None = None
@@ -36,6 +37,11 @@ class NetworkClassifier(CredalEstimator):
     def graph_(self) -> Dag | None:
         """The graph in use."""
         return self._classifier.model.graph
+
+    @property
+    def feature_weights_(self) -> dict[str, float]:
+        """Any learned weight of each feature, and of the class frequencies under y's name."""
+        return dict(self._classifier.model.feature_weights)
 
 
 @parameters

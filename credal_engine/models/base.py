@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Self
 
 import numpy as np
@@ -78,7 +80,15 @@ class Beliefs:
         return rows, slice(None)
 
     def plausibility(self, loss: Floats, job: Job) -> Floats | None:
-        """The largest α at which each class is still maximal, if the model can say."""
+        """The largest α at which each class is still maximal, if the model can say.
+
+        A model may save work by giving 0 for those under the least α.
+        """
+        logs = self.log_plausibility(loss, job)
+        return None if logs is None else np.exp(logs)
+
+    def log_plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        """Its logarithm, however small."""
         return None
 
     def doubt(self, rows: Ints) -> Floats:
@@ -98,6 +108,8 @@ class Model(ABC):
     """Gives beliefs about one target. `options` are those that its family declares."""
 
     graph: Dag | None = None
+    feature_weights: Mapping[str, float] = MappingProxyType({})
+    """Where they are learned: how much each node of the graph counts."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     """Those of the notes that put the training itself in doubt."""

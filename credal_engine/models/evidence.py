@@ -80,12 +80,12 @@ class CutBeliefs(Beliefs):
     def credal_sets(self, rows: Ints, caution: float) -> MultinomialCuts:
         return MultinomialCuts(self.probabilities[rows], self.evidence[rows], caution)
 
-    def plausibility(self, loss: Floats, job: Job) -> Floats:
+    def log_plausibility(self, loss: Floats, job: Job) -> Floats:
         out = np.empty_like(self.probabilities)
 
         def work(chunk: slice) -> None:
             sets = self.credal_sets(np.arange(chunk.start, chunk.stop), 1.0)
-            out[chunk] = np.exp(sets.log_plausibility(loss))
+            out[chunk] = sets.log_plausibility(loss)
 
         for_chunks(len(out), self.chunk_rows, work, job)
         return out

@@ -73,18 +73,19 @@ class FoldBeliefs:
             worths,
         )
 
-    def widen(self, values: Array) -> Array:
-        """Give the classes that this model never saw a column of zeros."""
+    def widen(self, values: Array, fill: float = 0) -> Array:
+        """Give the classes that this model never saw a column of `fill`."""
         if len(self.classifier.known) == len(self.classes):
             return values
-        wide = np.zeros((*values.shape[:-1], len(self.classes)), dtype=values.dtype)
+        wide = np.full((*values.shape[:-1], len(self.classes)), fill, dtype=values.dtype)
         wide[..., self.classifier.known] = values
         return wide
 
-    def plausibility(self, loss: Floats, job: Job) -> Floats | None:
+    def plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         own = loss[np.ix_(self.classifier.known, self.classifier.known)]
-        values = self.beliefs.plausibility(own / (np.ptp(own) or 1), job)
-        return None if values is None else self.widen(values)
+        measure = self.beliefs.log_plausibility if logs else self.beliefs.plausibility
+        values = measure(own / (np.ptp(own) or 1), job)
+        return None if values is None else self.widen(values, -np.inf if logs else 0)
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         policy, beliefs = self.policy(settings), self.beliefs
@@ -115,8 +116,8 @@ class FoldBeliefs:
             sets = self.credal_sets(rows[chunk], settings)
             bounds[:, chunk] = sets.intervals(None if wanted is None else wanted[chunk][:, known])
 
-        # A row's intervals can cost a search for each pair of classes.
-        chunk_rows = min(self.beliefs.chunk_rows, 1 + 50_000 // len(known) ** 2)
+        # A row's intervals can cost a few searches for each class.
+        chunk_rows = min(self.beliefs.chunk_rows, 1 + 50_000 // len(known))
         for_chunks(len(rows), chunk_rows, work, job)
         if self.beliefs.undefined is not None:
             bounds[:, self.beliefs.undefined[rows]] = np.array([0.0, 1.0])[:, None, None]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,8 @@ class Forecast:
 
     `truth` holds class positions: `MISSING` where unknown, and one past the last class for a
     class that the model never saw. `scored` marks the rows that measures may count, and
-    `weights`, if any, how many cases each stands for.
+    `weights`, if any, how many cases each stands for. Unless it is `for_one_answer`, it prepares
+    at once for every level of caution.
     """
 
     def __init__(
@@ -40,6 +42,7 @@ class Forecast:
         settings: Settings,
         job: Job = UNWATCHED,
         weights: Floats | None = None,
+        for_one_answer: bool = False,
     ) -> None:
         self.target = folds[0].joint.targets[position]
         self.classes = self.target.levels
@@ -57,7 +60,7 @@ class Forecast:
         self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
         self._fold_of = np.empty(len(rows), dtype=np.int32)
         self._place = np.empty(len(rows), dtype=np.intp)
-        loss = loss_matrix(settings, self.classes)
+        self._loss, self._for_one_answer = loss_matrix(settings, self.classes), for_one_answer
         done = 0.0
         for fold in self.folds:
             share = len(fold.source) / max(len(rows), 1)
@@ -65,10 +68,25 @@ class Forecast:
                 fold, fold.joint.classifiers[position], settings, job.part(done, done + share)
             )
             done += share
-        self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
         self.evidence = self._pooled_evidence()
         self._costly: tuple[Loss | None, Floats | None] = (None, None)
-        self._guesser = Guesser(self.classes, self.probabilities, self._second, loss)
+        if not for_one_answer:
+            self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
+            self._guesser = Guesser(self.classes, self.probabilities, self._second, self._loss)
+
+    @cached_property
+    def plausibility(self) -> Floats | None:
+        """Under 0/1 loss. A network's are 0 where they fall under 1e-9."""
+        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED)
+
+    @cached_property
+    def log_plausibility(self) -> Floats | None:
+        """Their logarithms, however small. They take more work, which is done on first use."""
+        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED, logs=True)
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self.classes, self.probabilities, self._second, self._loss)
 
     @classmethod
     def by(
@@ -79,10 +97,11 @@ class Forecast:
         settings: Settings,
         job: Job = UNWATCHED,
         origin: str = "",
+        for_one_answer: bool = False,
     ) -> Forecast:
         """What one classifier says of all these rows."""
         fold = Fold(Chain.alone(target, classifier), np.arange(len(rows)), origin)
-        return cls([fold], 0, rows, None, settings, job)
+        return cls([fold], 0, rows, None, settings, job, for_one_answer=for_one_answer)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -120,11 +139,11 @@ class Forecast:
                 share = job.step(number, len(self.by_fold))
                 yield fold, among, places, share
 
-    def _pooled_plausibility(self, loss: Floats, job: Job) -> Floats | None:
+    def _pooled_plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         # Column-major, so that a step of the slider reads and writes whole columns.
         pooled = np.empty(self.probabilities.shape, order="F")
         for fold in self.by_fold:
-            if (values := fold.plausibility(loss, job.silent())) is None:
+            if (values := fold.plausibility(loss, job.silent(), logs)) is None:
                 return None
             pooled[fold.source] = values
         return pooled
@@ -158,6 +177,12 @@ class Forecast:
             self._costly = (loss, values)
         return values
 
+    def log_plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
+        """The logarithms of `plausibility_under`, however small. Each call works them out."""
+        if not self._compares_alpha(settings):
+            return None
+        return self._pooled_plausibility(loss_matrix(settings, self.classes), job, logs=True)
+
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
         loss, (known, values) = settings.decision.loss, self._costly
@@ -176,7 +201,7 @@ class Forecast:
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
-        use_stored = rows is None or self.is_instant(settings)
+        use_stored = not self._for_one_answer and (rows is None or self.is_instant(settings))
         plausibility = self.plausibility_under(settings, job) if use_stored else None
         if plausibility is not None:
             alpha: Any = settings.model_caution
@@ -258,7 +283,7 @@ class Forecast:
             policy.on_intervals and len(policy.loss) > 2 and settings.is_credal
         ):
             return None
-        return "Outer approximation: decided on probability intervals that contain the credal set."
+        return "Outer approximation: decided on bounds that contain the credal set."
 
 
 def flag_notes(counts: Counter[str]) -> list[str]:

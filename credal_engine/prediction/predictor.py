@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -45,6 +45,11 @@ class Predictor:
     def graph(self) -> Dag | None:
         """The network in use or, where each of several targets has a model, the arcs among them."""
         return self.joint.graph
+
+    @property
+    def feature_weights(self) -> Mapping[str, float]:
+        """How much each node of one target's network counts. Empty unless they were learned."""
+        return self.classifiers[0].model.feature_weights if len(self.targets) == 1 else {}
 
     @property
     def choice(self) -> CautionChoice | None:

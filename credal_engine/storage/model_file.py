@@ -16,6 +16,7 @@ from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
+from credal_engine.storage.migrations import migrate_model
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
 from credal_engine.training_data.data import narrowed
@@ -32,6 +33,7 @@ def save_model(predictor: Predictor, path: str | Path) -> None:
 def load_model(path: str | Path) -> Predictor:
     """Open a model saved by this or any earlier release."""
     with read_archive(path, MODEL_FORMAT) as (manifest, arrays):
+        migrate_model(manifest)
         return restore_predictor(manifest, "", arrays)
 
 

@@ -14,6 +14,7 @@ from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.storage import stored_runs as stored
 from credal_engine.storage.archive import Format, read_archive, write_archive
+from credal_engine.storage.migrations import migrate_project
 from credal_engine.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.tables.dataset import Dataset, prepare
@@ -107,6 +108,7 @@ def load_project(
     """Open a project of this or any earlier release. `data_path` answers a `DataMoved`."""
     path, job = Path(path), job.part(0, 1, "Opening the project")
     with read_archive(path, PROJECT_FORMAT) as (manifest, arrays):
+        migrate_project(manifest)
         entries = manifest["tables"]
         links = {k: Link.from_json(each["link"]) for k, each in enumerate(entries) if each["link"]}
         try:

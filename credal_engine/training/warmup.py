@@ -14,11 +14,12 @@ def warm_up(job: Job = UNWATCHED) -> None:
     labels = np.arange(20, dtype=np.int32) // 10
     features = (Variable("a", "numeric"), Variable("b", "numeric"))
     rows = Rows(features, (np.arange(20.0), np.arange(20.0)), 20)
-    settings = Settings(structure="tan")
+    settings = Settings(structure="tan", feature_weights="learned")
     target = Variable("class", "categorical", ("x", "y"))
     data = TrainingData(rows, (target,), (labels,))
     classifier = fit_classifier(data, settings, job.part(0, 0.5))
     beliefs = classifier.model.beliefs(rows, settings.options, job.part(0.5, 0.8))
+    beliefs.plausibility(1 - np.eye(2), job.silent())
     sets = beliefs.credal_sets(np.arange(1), 0.5)
     job.report(0.8)
     sets.intervals()

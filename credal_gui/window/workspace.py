@@ -175,7 +175,8 @@ class Workspace(QWidget):
         self.stale.say(_STALE if analysis.stale and not analysis.training else "")
         self._offer_tabs()
         target = analysis.targets[0].name if len(analysis.targets) == 1 else None
-        self.network.show_network(dataset, settings, analysis.trained_graph, target)
+        weights = analysis.results.predictor.feature_weights if analysis.results else None
+        self.network.show_network(dataset, settings, analysis.trained_graph, target, weights)
         self._follow_row()
         self._show_evaluation()
         if dataset is not None and self.tabs.currentWidget() is self.data:

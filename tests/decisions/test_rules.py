@@ -160,6 +160,7 @@ def test_every_rule_runs_on_every_model_and_the_explanation_agrees(given, loss_k
         ({}, 3, False),
         ({"loss": [[0, 2, 3], [1, 0, 3], [1, 2, 0]]}, 3, False),
         ({"loss": [[0, 1, 2], [1, 0, 1], [2, 1, 0]]}, 3, True),
+        ({"rule": "e-admissibility"}, 3, False),
         ({"rule": "maximin"}, 3, True),
         ({"rule": "maximin"}, 2, False),
         ({"rule": "maximin", "estimator": "idm"}, 3, False),

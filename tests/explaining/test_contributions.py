@@ -27,6 +27,9 @@ def small_why(**given):
         {"estimator": "idm"},
         {"estimator": "dirichlet", "prior": "laplace"},
         {"missing": "category"},
+        {"feature_weights": "learned"},
+        {"feature_weights": "learned", "zero_counts": "em"},
+        {"feature_weights": "learned", "estimator": "idm"},
     ],
 )
 def test_pushes_add_up_to_the_log_ratio_on_any_graph(given):

@@ -83,7 +83,10 @@ def test_the_same_flags_train_the_same_model(name, credal, tmp_path):
     case = MODELS[name]
     shutil.copytree(FOLDER / "graphs", tmp_path, dirs_exist_ok=True)
     shutil.copy(DATA / "costs.csv", tmp_path)
-    outcome = credal("train", DATA / case["trained_on"], *case["flags"].split(), "-o", "m.credal")
+    flags = [*case["flags"].split(), "--feature-weights", "equal"]
+    if "--loss" in flags:
+        flags += ["--credal-set", "intervals"]
+    outcome = credal("train", DATA / case["trained_on"], *flags, "-o", "m.credal")
     assert outcome.status == 0, outcome.err
     expected = FOLDER / "models" / f"{name}.csv"
     model = api.load_model("m.credal")

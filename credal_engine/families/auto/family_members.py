@@ -23,7 +23,9 @@ _TREE_LIMITS = (30, 150)
 _OUT_OF_BAG = 3
 """About one tree in so many leaves a row out. A fold is judged by as many trees."""
 _BAGGING = ForestOptions.default(members="credal-trees", pruning="none", min_leaf=1)
-_NETWORK = NetworkOptions.default(estimator="dirichlet", target_count=1, target_graph="independent")
+_NETWORK = NetworkOptions.default(
+    estimator="dirichlet", feature_weights="equal", target_count=1, target_graph="independent"
+)
 
 
 def _tree_count(rows: int) -> int:

@@ -1,6 +1,6 @@
 """Beliefs of networks, for the precise estimators, the IDM and the likelihood."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Self
 
@@ -11,9 +11,10 @@ from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.credal_sets.base import CredalSets, class_costs
 from credal_engine.credal_sets.counts import Counts
-from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
+from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, log_plausibility, plausibility
 from credal_engine.credal_sets.weight_box import WeightBoxes, normalised
 from credal_engine.families.network.blanket import Blanket
+from credal_engine.families.network.count_table import row_keys
 from credal_engine.families.network.doubt import doubt_between
 from credal_engine.families.network.weights import (
     Additions,
@@ -25,11 +26,13 @@ from credal_engine.models.base import Beliefs
 EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
 
 _MANY_CLASSES = 6
-"""From here on, a search for each pair of classes costs far more than finding equal rows."""
+"""From here on, a row's searches cost far more than finding the rows that equal it."""
 
 
 class CountBeliefs(Beliefs):
     """The precise beliefs of one network, or of several whose weights are added."""
+
+    as_format_1 = False
 
     def __init__(self, blankets: Sequence[Blanket], codes: Ints) -> None:
         super().__init__(np.empty((codes.shape[1], blankets[0].classes)))
@@ -67,52 +70,60 @@ class LikelihoodBeliefs(CountBeliefs):
 
     def __init__(self, blanket: Blanket, codes: Ints, zero_counts: str, job: Job) -> None:
         super().__init__([blanket], codes)
-        self.chunk_rows = blanket.chunk_rows
         self._zero_counts = zero_counts
-        self._plausibility = np.empty_like(self.probabilities)
+        self._prior = "perks" if zero_counts == "smooth" else "haldane"
         if zero_counts == "em":
             self.flags[EMPTY_CELL] = np.empty(len(self.probabilities), dtype=bool)
-        for_chunks(len(self.probabilities), self.chunk_rows, self._fill, job)
+            for_chunks(len(self.probabilities), blanket.chunk_rows, self._fill_by_em, job)
+        else:
+            self.estimated(self._prior, job)
+        self.chunk_rows = blanket.chunk_rows
         # Where every weight is 0 no class dominates, so such rows need no special rule.
-        self.mark_undefined()
+        self.undefined = None
 
-    def _fill(self, chunk: slice) -> None:
+    def _fill_by_em(self, chunk: slice) -> None:
         counts = self.blankets[0].counts(self.codes, np.arange(chunk.start, chunk.stop))
-        if EMPTY_CELL in self.flags:
-            self.flags[EMPTY_CELL][chunk] = (counts.total == 0).any(axis=(1, 2))
-        adjust_zero_counts(counts, self._zero_counts)
+        self.flags[EMPTY_CELL][chunk] = (counts.total == 0).any(axis=(1, 2))
+        adjust_zero_counts(counts, "em")
         self.probabilities[chunk] = normalised(dirichlet_log_weights(counts, "haldane"))
-        self._plausibility[chunk] = plausibility(counts, np.zeros(counts.n.shape[1]))
 
     def counts(self, rows: Ints) -> Counts:
         """After the rule for zero counts."""
-        return adjust_zero_counts(self.blankets[0].counts(self.codes, rows), self._zero_counts)
+        counts = self.blankets[0].counts(self.codes, rows, self._prior)
+        return adjust_zero_counts(counts, "em") if self._zero_counts == "em" else counts
 
     def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
-        return LikelihoodCuts(self.counts(rows), caution)
+        sets = LikelihoodCuts(self.counts(rows), caution)
+        sets.as_format_1 = self.as_format_1
+        return sets
 
     def doubt(self, rows: Ints) -> Floats:
-        leading = np.lexsort((self.probabilities[rows], self._plausibility[rows]))[:, -2:]
-        return doubt_between(self.counts(rows), leading)
+        counts = self.counts(rows)
+        tenable = plausibility(counts, np.zeros(counts.n.shape[1]))
+        return doubt_between(counts, np.lexsort((self.probabilities[rows], tenable))[:, -2:])
 
     def distinct(self, rows: Ints) -> tuple[Ints, Ints | slice]:
-        if self.probabilities.shape[1] < _MANY_CLASSES:
+        if self.probabilities.shape[1] < _MANY_CLASSES or not len(self.codes):
             return super().distinct(rows)
-        _, first, copies = np.unique(
-            self.codes[:, rows], axis=1, return_index=True, return_inverse=True
-        )
-        return rows[first], copies.ravel()
+        keys = row_keys(self.codes[:, rows].T)
+        _, first, copies = np.unique(keys, return_index=True, return_inverse=True)
+        return rows[first], copies
 
     def plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        return self._of_every_row(plausibility, loss, job)
+
+    def log_plausibility(self, loss: Floats, job: Job) -> Floats | None:
+        return self._of_every_row(log_plausibility, loss, job)
+
+    def _of_every_row(
+        self, measure: Callable[[Counts, Floats], Floats], loss: Floats, job: Job
+    ) -> Floats | None:
         if (costs := class_costs(loss)) is None:
             return None
-        if np.ptp(costs) == 0:
-            return self._plausibility
         out = np.empty_like(self.probabilities)
 
         def work(chunk: slice) -> None:
-            counts = self.counts(np.arange(chunk.start, chunk.stop))
-            out[chunk] = plausibility(counts, np.log(costs))
+            out[chunk] = measure(self.counts(np.arange(chunk.start, chunk.stop)), np.log(costs))
 
         for_chunks(len(out), self.chunk_rows, work, job)
         return out

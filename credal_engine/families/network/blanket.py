@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints
-from credal_engine.core.kernels import inline_kernel, kernel
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import kernel
 from credal_engine.credal_sets.counts import DROPPED, Counts
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.weights import Additions
+from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Dag
+from credal_engine.models.priors import pseudo_count
 
 Scope = tuple[int, ...]
 
@@ -30,9 +34,15 @@ def scopes(graph: Dag, features: Sequence[str], target: str) -> list[Scope]:
 
 
 class Blanket:
-    def __init__(self, tables: Sequence[CountTable], levels: Sequence[int]) -> None:
-        self.tables = tuple(tables)
-        self.prior, self.children = tables[0], tables[1:]
+    """`weights` has any learned exponent of each table. `children` are those that count."""
+
+    def __init__(
+        self, tables: Sequence[CountTable], levels: Sequence[int], weights: Floats | None = None
+    ) -> None:
+        self.tables, self.weights = tuple(tables), weights
+        self.prior, *self.children = tables if weights is None else compress(tables, weights > 0)
+        self._learned = None if weights is None else weights[weights > 0]
+        self._exponents = np.ones(len(tables)) if self._learned is None else self._learned
         self.levels = np.array([levels[table.columns[-1]] for table in self.children], dtype=float)
         self.classes = self.prior.classes
         # The dense tables lie end to end, so that one kernel reads them all.
@@ -52,29 +62,44 @@ class Blanket:
         self._has_sparse_table = len(layout) < len(self.children)
         self._factor_tables: dict[Additions, Floats] = {}
 
+    def named_weights(self, names: Sequence[str], target: str) -> dict[str, float]:
+        """Any learned weight of each table, by the name of its node."""
+        nodes = (target, *(names[table.columns[-1]] for table in self.tables[1:]))
+        return {} if self.weights is None else dict(zip(nodes, self.weights.tolist(), strict=True))
+
     @property
     def chunk_rows(self) -> int:
         """So many rows' counts take about two megabytes for each array."""
-        return 1 + (1 << 18) // (self.classes * max(len(self.children), self.classes))
+        return 1 + (1 << 18) // (self.classes * max(len(self.children), 8))
 
     @property
     def weight_chunk_rows(self) -> int:
         """The same where only `log_weights` is asked for, which dense tables give uncounted."""
-        return self.chunk_rows if self._has_sparse_table else 1 + (1 << 19) // self.classes**2
+        rows = max(64, (1 << 19) // self.classes**2)
+        return self.chunk_rows if self._has_sparse_table else rows
 
-    def counts(self, codes: Ints, rows: Ints) -> Counts:
-        """`codes` is features × all rows."""
+    def counts(self, codes: Ints, rows: Ints, prior: str = "haldane") -> Counts:
+        """`codes` is features × all rows. The prior's imaginary counts are added."""
         hit, total = np.empty((2, len(rows), self.classes, len(self.children)))
-        _gather(codes, rows.astype(np.int64), self._pool, self._layout, self._terms, hit, total)
-        for child, table in enumerate(self.children):
+        to_hit, to_total = Additions(prior).of(self.levels)
+        tables = self._pool, self._layout, self._terms
+        _gather(codes, rows.astype(np.int64), *tables, to_hit, to_total, hit, total)
+        for child, table in enumerate(self.children if self._has_sparse_table else ()):
             if table.dense is None:
                 values = _values(codes, rows, table)
                 dropped = values[:, -1:] == MISSING
-                hit[:, :, child] = np.where(dropped, DROPPED, table.lookup(values))
+                hit[:, :, child] = np.where(dropped, DROPPED, table.lookup(values) + to_hit[child])
                 values[:, -1] = MISSING
-                total[:, :, child] = np.where(dropped, DROPPED, table.lookup(values))
-        n = self.prior.lookup(_values(codes, rows, self.prior)).astype(float)
-        return Counts(n, hit, total, self.levels)
+                found = table.lookup(values) + to_total[child]
+                total[:, :, child] = np.where(dropped, DROPPED, found)
+        n = np.full(hit.shape[:2], pseudo_count(prior, self.classes))
+        n += self._class_counts(codes, rows)
+        return Counts(n, hit, total, self.levels, self._learned)
+
+    def _class_counts(self, codes: Ints, rows: Ints) -> Array:
+        """One row stands for all, where the class has no parents."""
+        chosen = rows if self.prior.columns else rows[:1]
+        return self.prior.lookup(_values(codes, chosen, self.prior))
 
     def log_weights(self, codes: Ints, rows: Ints, additions: Additions) -> Floats:
         """As `additions.log_weights(counts)`, but by adding up logs worked out once per cell."""
@@ -85,17 +110,16 @@ class Blanket:
         sums = np.empty((factors.shape[1], len(rows)))
         _add_up(codes, rows.astype(np.int64), factors, self._layout, self._terms, sums)
         out = sums[: self.classes].T
-        n = self.prior.lookup(_values(codes, rows if self.prior.columns else rows[:1], self.prior))
+        n = self._class_counts(codes, rows)
         with np.errstate(divide="ignore"):
-            out += np.log(n + additions.of(np.array([self.classes]))[0])
+            out += self._exponents[0] * np.log(n + additions.of(np.array([self.classes]))[0])
         return out
 
     def _log_factors(self, additions: Additions) -> Floats:
         if (factors := self._factor_tables.get(additions)) is None:
             factors = np.zeros((len(self._pool), self.classes + -self.classes % 4))
-            _fill_log_factors(
-                self._pool, self._layout, self.levels, *additions.of(self.levels), factors
-            )
+            added, exponents = additions.of(self.levels), self._exponents[1:]
+            _fill_log_factors(self._pool, self._layout, self.levels, *added, exponents, factors)
             # Enough for an estimate and its two bounds, while the slider makes ever new ones.
             recent = list(self._factor_tables.items())[-2:]
             self._factor_tables = dict([*recent, (additions, factors)])
@@ -105,6 +129,14 @@ class Blanket:
 def _values(codes: Ints, rows: Ints, table: CountTable) -> Ints:
     values: Ints = codes[np.array(table.columns, dtype=int), rows[:, None]]
     return values
+
+
+def count_tables(data: CodedData, graph: Dag, job: Job) -> list[CountTable]:
+    tables = []
+    for scope in scopes(graph, data.features, data.target):
+        job.check()
+        tables.append(CountTable.count(data, scope))
+    return tables
 
 
 def pack(tables: Sequence[CountTable]) -> dict[str, Array]:
@@ -129,18 +161,15 @@ def unpack(
     return tables
 
 
-@inline_kernel
-def _cell(codes: Ints, row: int, layout: Ints, terms: Ints, table: int) -> tuple[int, int]:
-    """Where a row's total lies in the pool, and its level, whose hits lie level + 1 further."""
-    place, last = layout[table, 1], layout[table, 3]
-    for term in range(layout[table, 2], last):
-        place += (codes[terms[term, 0], row] + 1) * terms[term, 1]
-    return place, codes[terms[last, 0], row]
-
-
 @kernel
 def _fill_log_factors(
-    pool: Ints, layout: Ints, levels: Floats, to_hit: Floats, to_total: Floats, out: Floats
+    pool: Ints,
+    layout: Ints,
+    levels: Floats,
+    to_hit: Floats,
+    to_total: Floats,
+    exponents: Floats,
+    out: Floats,
 ) -> None:
     """The places of the totals stay 0: that is where a missing value looks."""
     for m in range(len(layout)):
@@ -149,7 +178,7 @@ def _fill_log_factors(
             for cell in range(total + 1, total + int(levels[m]) + 1):
                 for c in range(pool.shape[1]):
                     top, bottom = pool[cell, c] + to_hit[m], pool[total, c] + to_total[m]
-                    out[cell, c] = math.log(top / bottom) if top > 0 else -np.inf
+                    out[cell, c] = exponents[m] * math.log(top / bottom) if top > 0 else -np.inf
 
 
 @kernel
@@ -180,13 +209,27 @@ def _add_up(
 
 @kernel
 def _gather(
-    codes: Ints, rows: Ints, pool: Ints, layout: Ints, terms: Ints, hit: Floats, total: Floats
+    codes: Ints,
+    rows: Ints,
+    pool: Ints,
+    layout: Ints,
+    terms: Ints,
+    to_hit: Floats,
+    to_total: Floats,
+    hit: Floats,
+    total: Floats,
 ) -> None:
+    """Unsigned indices spare the test for negative ones."""
     for out in range(len(rows)):
-        row = rows[out]
+        row = np.uint64(rows[out])
         for table in range(len(layout)):
-            child = layout[table, 0]
-            place, level = _cell(codes, row, layout, terms, table)
+            child, place, last = np.uint64(layout[table, 0]), layout[table, 1], layout[table, 3]
+            for term in range(layout[table, 2], last):
+                place += (codes[np.uint64(terms[term, 0]), row] + 1) * terms[term, 1]
+            level = codes[np.uint64(terms[np.uint64(last), 0]), row]
+            # A total lies just before its hits, and `DROPPED` swallows any count.
+            totals, hits = np.uint64(place), np.uint64(place + level + 1)
+            added, whole = (to_hit[child], to_total[child]) if level >= 0 else (DROPPED, DROPPED)
             for c in range(pool.shape[1]):
-                hit[out, c, child] = pool[place + level + 1, c] if level >= 0 else DROPPED
-                total[out, c, child] = pool[place, c] if level >= 0 else DROPPED
+                hit[out, c, child] = pool[hits, c] + added
+                total[out, c, child] = pool[totals, c] + whole

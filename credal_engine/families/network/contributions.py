@@ -1,5 +1,7 @@
 """Each feature's contribution for one class over another, exactly, from a network's counts."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats
@@ -76,7 +78,7 @@ class _Factors:
         self, raw: Counts, pair: list[int], estimator: Estimator, caution: float | None
     ) -> None:
         self._pair, self._estimator, self._caution = pair, estimator, caution
-        copy = Counts(raw.n.copy(), raw.hit.copy(), raw.total.copy(), raw.levels)
+        copy = replace(raw, n=raw.n.copy(), hit=raw.hit.copy(), total=raw.total.copy())
         self._counts = estimator.adjusted(copy)
         self.estimates = np.array(
             [self._estimate(self._only([child], False)) for child in range(len(raw.levels))]
@@ -89,11 +91,9 @@ class _Factors:
         return Contribution(label, self._estimate(counts), self._bounds(counts), support)
 
     def _only(self, children: list[int], with_base: bool) -> Counts:
-        counts = self._counts
+        counts = self._counts.of_children(children)
         # Equal class counts, too large for any doubt, leave the class frequencies out.
-        n = counts.n if with_base else np.full_like(counts.n, 1e15)
-        hit, total = (array.take(children, axis=2) for array in (counts.hit, counts.total))
-        return Counts(n, hit, total, counts.levels[children])
+        return counts if with_base else replace(counts, n=np.full_like(counts.n, 1e15))
 
     def _estimate(self, counts: Counts) -> float:
         first, second = self._estimator.log_weights(counts)[0, self._pair].tolist()
@@ -106,8 +106,9 @@ class _Factors:
 
 
 def _unused(case: Rows, blanket: Blanket, discretiser: Discretiser) -> list[str]:
-    """The case's known features that lie outside the class's Markov blanket."""
-    used = {discretiser.names[m] for table in blanket.tables for m in table.columns}
+    """The case's known features that lie outside the class's Markov blanket, or weigh 0."""
+    tables = (blanket.prior, *blanket.children)
+    used = {discretiser.names[m] for table in tables for m in table.columns}
     return [
         feature.name
         for m, feature in enumerate(case.variables)

@@ -47,7 +47,9 @@ class CountTable:
             return table
         values = data.codes[list(columns)].T
         complete = np.flatnonzero((values != MISSING).all(axis=1))
-        _, first, cell = np.unique(_keys(values[complete]), return_index=True, return_inverse=True)
+        _, first, cell = np.unique(
+            row_keys(values[complete]), return_index=True, return_inverse=True
+        )
         table._cells = values[complete[first]]
         table._counts = np.zeros((len(first), data.levels[-1]), table._counts.dtype)
         added = 1 if data.weights is None else data.weights[complete]
@@ -84,11 +86,11 @@ class CountTable:
             return self.dense[self._places(values)]
         found = np.zeros((len(values), self.classes), self._counts.dtype)
         observed = values != MISSING
-        _, firsts, pattern = np.unique(_keys(observed), return_index=True, return_inverse=True)
+        _, firsts, pattern = np.unique(row_keys(observed), return_index=True, return_inverse=True)
         for number, first in enumerate(firsts if len(self._cells) else ()):
             rows = np.flatnonzero(pattern == number)
             keys, counts = self._margin(observed[first])
-            wanted = _keys(values[rows] * observed[first])
+            wanted = row_keys(values[rows] * observed[first])
             places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
             found[rows] = counts[places] * (keys[places] == wanted)[:, None]
         return found
@@ -99,7 +101,7 @@ class CountTable:
     def _margin(self, observed: Array) -> tuple[Array, Ints]:
         margin = self._margins.get(observed.tobytes())
         if margin is None:
-            keys, cell = np.unique(_keys(self._cells * observed), return_inverse=True)
+            keys, cell = np.unique(row_keys(self._cells * observed), return_inverse=True)
             margin = keys, np.zeros((len(keys), self.classes), self._counts.dtype)
             np.add.at(margin[1], cell, self._counts)
             if len(self._margins) < _REMEMBERED_MARGINS:
@@ -107,7 +109,7 @@ class CountTable:
         return margin
 
 
-def _keys(values: Array) -> Array:
+def row_keys(values: Array) -> Array:
     """Each row as one sortable value, however many columns it has."""
     rows = np.ascontiguousarray(values, np.int32)
     return rows.view(f"V{4 * rows.shape[1]}").ravel()

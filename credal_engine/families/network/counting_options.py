@@ -62,5 +62,9 @@ class CountingOptions(Options):
     zero_counts: str
 
     @property
+    def learns_weights(self) -> bool:
+        return False
+
+    @property
     def cut_rule(self) -> CutRule:
         return CutRule(self.cuts, self.bins)

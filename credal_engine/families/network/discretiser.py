@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,10 +14,15 @@ from credal_engine.core.kernels import for_chunks
 from credal_engine.families.network.counting_options import CountingOptions
 from credal_engine.graphs.coded import CodedData
 from credal_engine.tables.columns.cuts import apply_cuts, cut_points, range_names
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.rows import CutRule, Rows, Variable
 from credal_engine.tables.text import listed
 
 MISSING_LEVEL = "(missing)"
+
+_FOR_WEIGHING = CutRule("frequency", 3)
+"""With learned weights, a number that MDL leaves uncut gets these ranges. Its weight decides."""
+_ROWS_FOR_EACH_UNCUT = 4
+"""With fewer rows than this for each such number, their weights would only fit noise."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +39,15 @@ class Discretised:
 
     def plain_codes(self, values: Array) -> Ints:
         return values if self.cuts is None else apply_cuts(values, self.cuts)
+
+    @property
+    def is_uncut(self) -> bool:
+        return self.cuts is not None and len(self.cuts) == 0
+
+    def varies(self, rows: Rows) -> bool:
+        codes = self.plain_codes(rows.values[self.position])
+        others = codes != codes.max(initial=MISSING)
+        return bool((others if self.gap_is_level else others & (codes != MISSING)).any())
 
 
 class Discretiser:
@@ -55,21 +70,32 @@ class Discretiser:
         job: Job = UNWATCHED,
         weights: Floats | None = None,
     ) -> Discretiser:
-        kept: list[Discretised] = []
+        def discretised(position: int, rule: CutRule | None = None) -> Discretised:
+            variable, cuts = rows.variables[position], None
+            if variable.kind == "numeric":
+                rule = rule or variable.cuts or options.cut_rule
+                cuts = cut_points(rows.values[position], labels, rule, weights)
+            gap_is_level = options.missing == "category" and rows.missing(position).any()
+            return Discretised(position, cuts, bool(gap_is_level))
 
-        def work(chunk: slice) -> None:
-            for position in range(chunk.start, chunk.stop):
-                variable, values = rows.variables[position], rows.values[position]
-                cuts = None
-                if variable.kind == "numeric":
-                    cuts = cut_points(values, labels, variable.cuts or options.cut_rule, weights)
-                gap_is_level = options.missing == "category" and rows.missing(position).any()
-                discretised = Discretised(position, cuts, bool(gap_is_level))
-                if _varies(discretised.plain_codes(values), discretised.gap_is_level):
-                    kept.append(discretised)
+        found: dict[int, Discretised] = {}
 
-        for_chunks(len(rows.variables), 1 + 100_000 // max(len(rows), 1), work, job)
-        return cls(rows.variables, kept)
+        def cut(positions: Sequence[int], rule: CutRule | None, job: Job) -> None:
+            def work(chunk: slice) -> None:
+                found.update({place: discretised(place, rule) for place in positions[chunk]})
+
+            for_chunks(len(positions), 1 + 100_000 // max(len(rows), 1), work, job)
+
+        cut(range(len(rows.variables)), None, job)
+        uncut = [
+            position
+            for position, variable in enumerate(rows.variables)
+            if (variable.cuts or options.cut_rule).method == "mdl" and found[position].is_uncut
+        ]
+        cases = len(rows) if weights is None else weights.sum()
+        if options.learns_weights and len(uncut) * _ROWS_FOR_EACH_UNCUT <= cases:
+            cut(uncut, _FOR_WEIGHING, job.silent())
+        return cls(rows.variables, [each for each in found.values() if each.varies(rows)])
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -115,8 +141,3 @@ class Discretiser:
             cuts = np.array(each["cuts"], dtype=float).ravel() if numeric else None
             kept.append(Discretised(each["feature"], cuts, bool(each["gap_is_level"])))
         return cls(features, kept)
-
-
-def _varies(codes: Ints, gap_is_level: bool) -> bool:
-    others = codes != codes.max(initial=MISSING)
-    return bool((others if gap_is_level else others & (codes != MISSING)).any())

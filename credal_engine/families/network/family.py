@@ -38,6 +38,14 @@ def _cautious_refusal(values: Values) -> str | None:
     return "it exists only for the naive structure with the ncc or idm estimator"
 
 
+def _weights_refusal(values: Values) -> str | None:
+    if values["estimator"] == "ncc":
+        return "the ncc estimator counts every feature in full; use idm or equal weights"
+    if _is_cautious(values):
+        return "cautious missing values count every feature in full; use equal weights"
+    return _needs_one_class(values)
+
+
 def _default_structure(values: Values) -> str:
     if _is_generative(values):
         return "search"
@@ -62,6 +70,21 @@ STRUCTURE = Setting(
             _needs_one_class,
         ),
         Choice("search", "Search", "Adds, removes and reverses arcs while a score improves."),
+    ),
+)
+FEATURE_WEIGHTS = Setting(
+    "Feature weights",
+    "How much each column's evidence counts.",
+    "choice",
+    lambda values: "learned" if values["structure"] == "augmented" else "equal",
+    choices=(
+        Choice(
+            "learned",
+            "Learned",
+            "Columns that repeat each other count less, and those that tell nothing not at all.",
+            _weights_refusal,
+        ),
+        Choice("equal", "Equal", "Every column counts in full, as in the published methods."),
     ),
 )
 SCORE = Setting(
@@ -212,6 +235,11 @@ class NetworkCounting(CountingOptions):
     alpha: Annotated[float, ALPHA.when(_uses_likelihood)]
     cautious_training: Annotated[str | tuple[str, ...], CAUTIOUS_TRAINING]
     cautious_new: Annotated[str | tuple[str, ...], CAUTIOUS_NEW]
+    feature_weights: Annotated[str, FEATURE_WEIGHTS]
+
+    @property
+    def learns_weights(self) -> bool:
+        return self.feature_weights == "learned"
 
 
 @dataclass(frozen=True)

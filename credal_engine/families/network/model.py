@@ -4,12 +4,13 @@ from typing import Self
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.core.job import Job
-from credal_engine.families.network.blanket import Blanket, pack, scopes, unpack
+from credal_engine.families.network.beliefs import CountBeliefs
+from credal_engine.families.network.blanket import Blanket, count_tables, pack, scopes, unpack
 from credal_engine.families.network.contributions import contributions
-from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.estimators import estimator_of
 from credal_engine.families.network.family import NetworkOptions
+from credal_engine.families.network.feature_weights import checked_weights, weighted
 from credal_engine.families.network.gap_outcomes import leaf_outcomes
 from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
 from credal_engine.families.network.structure import graph_for
@@ -22,6 +23,8 @@ from credal_engine.training_data.data import TrainingData
 
 class NetworkModel(Model):
     graph: Dag
+    as_format_1 = False
+    """Whether it was first saved in format 1, and so keeps the wider sets that it gave then."""
 
     def __init__(
         self, discretiser: Discretiser, graph: Dag, blanket: Blanket, target: Variable
@@ -30,8 +33,9 @@ class NetworkModel(Model):
         self.discretiser = discretiser
         self.graph = graph
         self.blanket = blanket
+        self.feature_weights = blanket.named_weights(discretiser.names, target.name)
         self.notes = discretiser.notes
-        if not any(table.columns for table in blanket.tables):
+        if not blanket.prior.columns and not blanket.children:
             self.notes += ("No feature bears on the class, so every row gets the same answer.",)
 
     @classmethod
@@ -41,18 +45,21 @@ class NetworkModel(Model):
         )
         coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
         graph = graph_for(coded, options.graph, job.part(0.3, 0.9))
-        tables = []
-        for scope in scopes(graph, coded.features, coded.target):
-            job.check()
-            tables.append(CountTable.count(coded, scope))
-        return cls(discretiser, graph, Blanket(tables, discretiser.levels), data.target)
+        blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
+        if options.counting.learns_weights:
+            blanket = weighted(blanket, coded, job)
+        return cls(discretiser, graph, blanket, data.target)
 
     def beliefs(self, rows: Rows, options: NetworkOptions, job: Job) -> Beliefs:
         codes, counting = self.discretiser.codes(rows), options.counting
         estimator = estimator_of(counting)
+        beliefs: CountBeliefs
         if estimator.shares_unseen_rows or counting.missing == "cautious":
-            return NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
-        return estimator.beliefs([self.blanket], codes, job)
+            beliefs = NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
+        else:
+            beliefs = estimator.beliefs([self.blanket], codes, job)
+        beliefs.as_format_1 = self.as_format_1
+        return beliefs
 
     def contributions(
         self, case: Rows, pair: tuple[int, int], options: NetworkOptions, caution: float | None
@@ -76,8 +83,13 @@ class NetworkModel(Model):
         return found
 
     def store(self) -> Stored:
-        facts = {"levels": self.discretiser.to_json(), "graph": self.graph.to_json()}
-        return Stored(facts, pack(self.blanket.tables))
+        facts = {
+            "levels": self.discretiser.to_json(),
+            "graph": self.graph.to_json(),
+            "as_format_1": self.as_format_1,
+        }
+        weights = {} if self.blanket.weights is None else {"weights": self.blanket.weights}
+        return Stored(facts, pack(self.blanket.tables) | weights)
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -85,4 +97,8 @@ class NetworkModel(Model):
         graph = Dag.from_json(stored.facts["graph"])
         wanted = scopes(graph, discretiser.names, target.name)
         tables = unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
-        return cls(discretiser, graph, Blanket(tables, discretiser.levels), target)
+        learned = stored.arrays.get("weights")
+        weights = None if learned is None else checked_weights(learned, len(tables))
+        model = cls(discretiser, graph, Blanket(tables, discretiser.levels, weights), target)
+        model.as_format_1 = bool(stored.facts.get("as_format_1", True))
+        return model

@@ -33,7 +33,7 @@ class NaiveCredalBeliefs(CountBeliefs):
         self.estimated("perks", job)
         self._exact = estimator_of(options).shares_unseen_rows
         self._epsilon = 0.0 if self._exact else options.epsilon
-        self.chunk_rows = blanket.chunk_rows
+        self.chunk_rows = min(blanket.chunk_rows, 1 + (1 << 18) // blanket.classes**2)
         self._levels = blanket.levels.astype(np.int64)
         self._hits = np.zeros((len(names), self._levels.max(initial=1), blanket.classes))
         for feature, (table, levels) in enumerate(zip(blanket.children, self._levels, strict=True)):
@@ -63,10 +63,12 @@ class NaiveCredalBeliefs(CountBeliefs):
             factors = [(is_open[:, m], *self._log_factors(m, s, epsilon)) for m in opened]
             return OpenIdmSets(closed(), factors)
 
-        if self._exact:
-            features = OpenFeatures(is_open, self._hits, self._levels, self._totals)
-            return GlobalIdmSets(counts, self._gaps, features, s, local)
-        return local() if self._can_open.any() else closed()
+        if not self._exact and not self._can_open.any():
+            return closed()
+        features = OpenFeatures(is_open, self._hits, self._levels, self._totals)
+        sets = GlobalIdmSets(counts, self._gaps, features, s, local) if self._exact else local()
+        sets.as_format_1 = self.as_format_1
+        return sets
 
     def _log_factors(self, feature: int, s: float, epsilon: float) -> tuple[Floats, Floats]:
         """The IDM's bounds on P(level | class): levels × classes."""
@@ -90,12 +92,15 @@ class OpenIdmSets(PairwiseSets):
             high[rows] += highs.max(axis=0)
         return WeightBoxes(low, high).intervals()
 
+    def lowest_log_ratios(self, rows: Ints) -> Floats:
+        ratios = self._closed.log_low[rows, :, None] - self._closed.log_high[rows, None, :]
+        for opened, lows, highs in self._factors:
+            ratios[opened[rows]] += (lows[:, :, None] - highs[:, None, :]).min(axis=0)
+        return np.where(np.eye(ratios.shape[1], dtype=bool), 0.0, ratios)
+
     def ratio_dominance(self, log_costs: Floats) -> Bools:
-        low, high = self._closed.log_low + log_costs, self._closed.log_high + log_costs
-        margins = low[:, :, None] - high[:, None, :]
-        for rows, lows, highs in self._factors:
-            margins[rows] += (lows[:, :, None] - highs[:, None, :]).min(axis=0)
-        return margins > TOLERANCE
+        ratios = self.lowest_log_ratios(np.arange(len(self._closed.log_low)))
+        return ratios + (log_costs[:, None] - log_costs) > TOLERANCE
 
 
 def _chosen(names: Sequence[str], listed: Sequence[str], options: NetworkCounting) -> Bools:

@@ -10,9 +10,11 @@ import numpy as np
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.families.network.blanket import Blanket, count_tables
 from credal_engine.families.network.counting_options import CountingOptions
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.family import NetworkOptions
+from credal_engine.families.network.feature_weights import weighted
 from credal_engine.families.network.generative import GenerativeNetwork
 from credal_engine.families.network.structure import graph_for
 from credal_engine.graphs.coded import CodedData
@@ -127,6 +129,12 @@ class NetworkData:
     def outgrown(self, dag: Dag, node: str) -> bool:
         """Whether the node's table has more cells than there are rows to fill them."""
         return self.cells(dag, node) > self.rows
+
+    def feature_weights(self, dag: Dag, job: Job = UNWATCHED) -> dict[str, float]:
+        """Those that training learns on this graph, for one target."""
+        coded = self.coded
+        blanket = Blanket(count_tables(coded, dag.over(coded.names), job), coded.levels)
+        return weighted(blanket, coded, job).named_weights(coded.names, coded.target)
 
     def strengths(self, dag: Dag, job: Job = UNWATCHED) -> dict[Arc, float]:
         """What each parent tells of its child beyond the other parents, in nats."""

@@ -27,13 +27,21 @@ class Additions:
         return cls("haldane", s * share, s)
 
     def of(self, levels: Floats) -> tuple[Floats, Floats]:
-        added = np.array([pseudo_count(self.prior, count) for count in levels.tolist()])
+        added = pseudo_count(self.prior, levels) + np.zeros(len(levels))
         return added + self.to_hit, added * levels + self.to_total
 
     def log_weights(self, counts: Counts) -> Floats:
         to_hit, to_total = self.of(np.r_[counts.n.shape[1], counts.levels])
         out, n = np.empty_like(counts.n), counts.n + to_hit[0]
-        _fill_log_weights(n, counts.hit, counts.total, to_hit[1:], to_total[1:], out)
+        if counts.learned is None:
+            _fill_log_weights(n, counts.hit, counts.total, to_hit[1:], to_total[1:], out)
+            return out
+        hit = counts.hit + to_hit[1:]
+        with np.errstate(divide="ignore"):
+            logs = np.log(hit / np.where(hit > 0, counts.total + to_total[1:], 1))
+            out[:] = counts.learned[0] * np.log(n) + np.einsum(
+                "rcm,m->rc", logs, counts.learned[1:]
+            )
         return out
 
 
@@ -52,7 +60,7 @@ def adjust_zero_counts(counts: Counts, method: str) -> Counts:
         np.add(counts.hit, 1 / counts.levels, out=counts.hit)
         np.add(counts.total, 1, out=counts.total)
     elif method == "em":
-        _add_own_row(counts.n, counts.hit, counts.total)
+        _add_own_row(counts.n, counts.hit, counts.total, counts.exponents)
     return counts
 
 
@@ -79,7 +87,7 @@ def _fill_log_weights(
 
 
 @kernel
-def _add_own_row(n: Floats, hit: Floats, total: Floats) -> None:
+def _add_own_row(n: Floats, hit: Floats, total: Floats, exponents: Floats) -> None:
     """Each row joins the counts with its class missing, shared out by EM."""
     classes = n.shape[1]
     shares, weights = np.empty(classes), np.empty(classes)
@@ -87,11 +95,11 @@ def _add_own_row(n: Floats, hit: Floats, total: Floats) -> None:
         shares[:] = 1 / classes
         for _ in range(_EM_STEPS):
             for c in range(classes):
-                weights[c] = math.log(n[row, c] + shares[c])
+                weights[c] = exponents[0] * math.log(n[row, c] + shares[c])
                 for m in range(hit.shape[2]):
                     if total[row, c, m] > hit[row, c, m]:
                         top, bottom = hit[row, c, m] + shares[c], total[row, c, m] + shares[c]
-                        weights[c] += math.log(top / bottom)
+                        weights[c] += exponents[m + 1] * math.log(top / bottom)
             top = weights.max()
             for c in range(classes):
                 weights[c] = math.exp(weights[c] - top)

@@ -14,7 +14,10 @@ Item = str | Arc
 
 @dataclass(frozen=True)
 class Drawing:
-    """`dropped` features are constant, and the tables of `outgrown` nodes exceed the data."""
+    """`dropped` features are constant, and the tables of `outgrown` nodes exceed the data.
+
+    `weights` has the nodes' feature weights, where those are learned.
+    """
 
     dag: Dag = field(default_factory=Dag)
     targets: frozenset[str] = frozenset()
@@ -23,6 +26,7 @@ class Drawing:
     strengths: Mapping[Arc, float] = field(default_factory=dict)
     required: frozenset[Arc] = frozenset()
     forbidden: frozenset[Arc] = frozenset()
+    weights: Mapping[str, float] = field(default_factory=dict)
 
     @cached_property
     def counted(self) -> Dag:
@@ -49,6 +53,7 @@ class Drawing:
         if not self.targets:
             return frozenset((*self.dag.nodes, *self.dag.arcs))
         tables = self.targets.union(*map(self.counted.children, self.targets))
+        tables = frozenset(node for node in tables if self.weights.get(node) != 0)
         arcs = [arc for arc in self.counted.arcs if arc[1] in tables]
         return frozenset((*tables, *(end for arc in arcs for end in arc), *arcs))
 

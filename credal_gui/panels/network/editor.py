@@ -101,8 +101,11 @@ class Editor(QObject):
         """Edits call the whole drawing "structure", but "target_graph" holds arcs among targets."""
         dag, before, targets = changes.get("structure"), self.drawing.dag, self.drawing.targets
         names = graph_settings(self.document.settings)
-        if not isinstance(dag, Dag) or self.data is None or "target_graph" not in names:
+        if not isinstance(dag, Dag) or self.data is None:
             return changes
+        if "target_graph" not in names:
+            # A drawn graph has equal weights by default, and one arc should not change them all.
+            return {**changes, "feature_weights": "learned"} if self.drawing.weights else changes
         self.data.check(dag)
         stored = {**changes, "target_graph": dag.over(targets)}
         features_too = any(child not in targets for _, child in set(dag.arcs) ^ set(before.arcs))

@@ -37,6 +37,8 @@ def node_font(bold: bool = False) -> QFont:
 def node_label(drawing: Drawing, node: str) -> str:
     metrics = QFontMetricsF(node_font(node in drawing.targets))
     name = metrics.elidedText(" ".join(node.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
+    if node in drawing.weights:
+        return f"{name} · {drawing.weights[node]:.2f}"
     return f"{name} (unused)" if node in drawing.dropped else name
 
 

@@ -23,7 +23,8 @@ class Overview(QWidget):
             "Factorisation",
             "heading",
             tip="The probability of a whole row is this product, with one table for each node. "
-            "Factors in grey do not involve the class, and cancel out of its prediction.",
+            "With learned weights, each factor is raised to its weight. "
+            "Factors in grey have no effect on predictions.",
         )
         self.formula = QTextBrowser()
         self.formula.setFrameShape(QFrame.Shape.NoFrame)
@@ -46,13 +47,18 @@ class Overview(QWidget):
         drawing = self._drawing
         dag, targets = drawing.counted, drawing.targets
         matters = {
-            n: not targets or not targets.isdisjoint((n, *dag.parents(n))) for n in dag.order()
+            n: (not targets or not targets.isdisjoint((n, *dag.parents(n))))
+            and drawing.weights.get(n) != 0
+            for n in dag.order()
         }
         whole = "targets | features" if drawing.only_targets else "row"
-        lines = [f'<p style="margin: 0">P({whole}) =</p>']
+        left = "Score of a class" if drawing.weights else f"P({whole})"
+        lines = [f'<p style="margin: 0">{left} =</p>']
         for node in sorted(matters, key=lambda node: not matters[node]):
             ink = theme.colors.text if matters[node] else theme.colors.muted
             term = ("× " if len(lines) > 1 else "") + html.escape(wording.factor(drawing, node))
+            if node in drawing.weights:
+                term += f"<sup>{drawing.weights[node]:.2f}</sup>"
             style = f"margin: 2px 0 0 24px; text-indent: -14px; color: {ink}"
             lines.append(f'<p style="{style}">{term}</p>')
         self.formula.setHtml("".join(lines))

@@ -43,6 +43,7 @@ class NetworkPanel(QWidget):
         self._dataset: Dataset | None = None
         self._trained: Dag | None = None
         self._target: str | None = None
+        self._weights: Mapping[str, float] = {}
         self._study: Study | None = None
         self._asked: Question | None = None
         self.document = Document(self)
@@ -76,8 +77,9 @@ class NetworkPanel(QWidget):
         settings: Settings,
         trained: Dag | None,
         target: str | None = None,
+        weights: Mapping[str, float] | None = None,
     ) -> None:
-        """`target` names the class of an opened model, for when there is no dataset."""
+        """`target` and `weights` are those of an opened model, for when there is no dataset."""
         if settings.redo_from(self.document.settings) == "fit":
             self.status.say()
         self.document.follow(settings)
@@ -86,7 +88,7 @@ class NetworkPanel(QWidget):
             self._file_runner.cancel()
             self.status.say()
         self._dataset = self.exchange.dataset = dataset
-        self._trained, self._target = trained, target
+        self._trained, self._target, self._weights = trained, target, weights or {}
         self._refresh()
 
     def positions(self) -> dict[str, Point]:
@@ -144,7 +146,8 @@ class NetworkPanel(QWidget):
             nodes = frozenset(self._trained.nodes)
             among_targets = graph_settings(settings) == ("target_graph",)
             targets = nodes if among_targets else nodes & {self._target}
-            self.editor.show(Drawing(self._trained, targets), None, editable=False)
+            drawing = Drawing(self._trained, targets, weights=self._weights)
+            self.editor.show(drawing, None, editable=False)
             self.status.stand(wording.READ_ONLY)
         self._show_details()
 

@@ -26,7 +26,10 @@ class Question:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> Question:
         names = graph_settings(settings)
-        coding = (names, *(settings[name] for name in ("missing", "cuts", "bins")))
+        coding = (
+            names,
+            *(settings[name] for name in ("missing", "cuts", "bins", "feature_weights")),
+        )
         if settings[names[0]] == "search":
             names += SEARCH_SETTINGS
         return cls(dataset, coding, tuple(settings[name] for name in names))
@@ -41,9 +44,10 @@ class Study:
     data: NetworkData
     dag: Dag
     strengths: Mapping[Arc, float]
+    weights: Mapping[str, float]
 
     def redrawn(self, question: Question, dag: Dag) -> Study:
-        """A drawn graph on the same data, with the old strengths until the new are known."""
+        """A drawn graph on the same data, with the old figures until the new are known."""
         kept = {arc: self.strengths[arc] for arc in dag.arcs if arc in self.strengths}
         return replace(self, question=question, dag=dag.over(self.data.nodes), strengths=kept)
 
@@ -64,6 +68,7 @@ class Study:
             self.strengths,
             required,
             forbidden,
+            self.weights,
         )
 
 
@@ -81,4 +86,7 @@ def make_study(
         dag = trained.over(data.nodes)
     else:
         dag = data.graph(settings, job.part(0.2, 0.9, "Learning the graph"))
-    return Study(question, data, dag, data.strengths(dag, job.part(0.9, 1, "Weighing the arcs")))
+    learns = settings["feature_weights"] == "learned" and len(dataset.targets) == 1
+    weights = data.feature_weights(dag, job) if learns else {}
+    strengths = data.strengths(dag, job.part(0.9, 1, "Weighing the arcs"))
+    return Study(question, data, dag, strengths, weights)

@@ -78,6 +78,7 @@ def legend(drawing: Drawing) -> str:
         (drawing.only_targets, "An arc lets a target's model see another target."),
         (drawing.targets and not drawing.only_targets, f"Blue nodes are {blue} Markov blanket."),
         (dimmed, "Grey nodes have no effect on predictions."),
+        (drawing.weights, "A node's number is its weight: 1 counts in full, 0 not at all."),
         (drawing.strengths, "A wider arc is a stronger link."),
         (drawing.dropped, "Unused nodes are constant, or have no useful cut."),
         (drawing.outgrown, "! marks a table that outgrows the data."),
@@ -90,6 +91,8 @@ def legend(drawing: Drawing) -> str:
 def role_of(drawing: Drawing, node: str) -> str:
     if drawing.only_targets:
         return "A target. Its table counts the targets alone; its model also sees the features."
+    if node in drawing.weights:
+        return _weight_text(drawing, node)
     if node in drawing.targets:
         return "A target to predict." if len(drawing.targets) > 1 else "The class to predict."
     if node in drawing.dropped:
@@ -99,6 +102,17 @@ def role_of(drawing: Drawing, node: str) -> str:
     if node in drawing.relevant:
         return "In the Markov blanket: it bears on the class."
     return "Outside the Markov blanket: it has no effect."
+
+
+def _weight_text(drawing: Drawing, node: str) -> str:
+    weight = drawing.weights[node]
+    if node in drawing.targets:
+        return f"The class to predict. Its frequencies count with the weight {weight:.2f}."
+    if weight > 0:
+        return f"It bears on the class with the weight {weight:.2f}, where 1 counts in full."
+    if node in drawing.relevant:
+        return "Its own weight is 0. It bears on the class through the nodes that it points to."
+    return "Its weight is 0: it adds nothing to the other columns, and has no effect."
 
 
 def describe_item(drawing: Drawing, item: Item) -> str:

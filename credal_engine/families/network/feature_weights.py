@@ -1,0 +1,154 @@
+"""Learning how much each factor counts (after Zaidi, Cerquides, Carman and Webb 2013)."""
+
+import math
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import vector_kernel
+from credal_engine.families.network.blanket import Blanket
+from credal_engine.graphs.coded import CodedData
+
+MOST_WEIGHT = 2.0
+LEAST_CLASS_WEIGHT = 0.001
+"""Above 0, so that a row with no known value still has a likelihood to cut."""
+_LIKENESS = 2.0
+"""How strongly the weights are drawn to their mean."""
+_DEVIATIONS = 2.0
+_MOST_ROWS, _MOST_FACTORS = 10_000, 1 << 23
+_DIGITS = 4
+
+
+def weighted(blanket: Blanket, data: CodedData, job: Job = UNWATCHED) -> Blanket:
+    """The same tables, with weights learned from the rows that they count."""
+    weights = np.r_[1.0, screened(blanket)]
+    free = Blanket(blanket.tables, data.levels, weights)
+    weights[weights > 0] = _fit(*_left_out(free, data, job), job)
+    return Blanket(blanket.tables, data.levels, weights.round(_DIGITS))
+
+
+def checked_weights(stored: Array, tables: int) -> Floats:
+    weights = stored.astype(np.float64)
+    in_range = (weights == 0) | ((weights >= 10.0**-_DIGITS / 2) & (weights <= MOST_WEIGHT))
+    if weights.shape != (tables,) or not in_range.all() or weights[0] == 0:
+        raise ValueError("its feature weights do not fit its tables")
+    return weights
+
+
+def screened(blanket: Blanket) -> Bools:
+    """The children that are linked to another feature, or tell more of the class than chance.
+
+    A column of many random levels would act as one more class prior, and be given weight for it.
+    """
+    linked = set(blanket.prior.columns)
+    linked.update(c for table in blanket.children if table.columns[1:] for c in table.columns)
+    passed = [
+        table.columns[-1] in linked or beats_chance(table.lookup(np.arange(int(levels))[:, None]))
+        for table, levels in zip(blanket.children, blanket.levels, strict=True)
+    ]
+    return np.array(passed, dtype=bool)
+
+
+def beats_chance(table: Array) -> bool:
+    """Whether a table of counts is further from independence than its shuffles mostly are."""
+    statistic, mean, variance = shuffled_chi_square(table)
+    return statistic > mean + _DEVIATIONS * math.sqrt(variance) + 1e-6
+
+
+def shuffled_chi_square(table: Array) -> tuple[float, float, float]:
+    """Pearson's χ², and its exact mean and variance over all shuffles (Haldane 1940)."""
+    table = table[table.any(axis=1)][:, table.any(axis=0)].astype(float)
+    size, margins = table.sum(), (table.sum(axis=1), table.sum(axis=0))
+    if size < 4:
+        return 0.0, 0.0, 0.0
+    statistic = size * ((table**2 / np.outer(*margins)).sum() - 1)
+    free = np.array([(len(each) - 1) * (size - len(each)) / (size - 1) for each in margins])
+    uneven = np.array([(size * (1 / each).sum() - len(each) ** 2) / (size - 2) for each in margins])
+    variance = 2 * size / (size - 3) * (free - uneven).prod() + size**2 / (size - 1) * uneven.prod()
+    mean = (table.shape[0] - 1) * (table.shape[1] - 1) * size / (size - 1)
+    return statistic, mean, max(variance, 0.0)
+
+
+def _left_out(blanket: Blanket, data: CodedData, job: Job) -> tuple[Floats, Floats]:
+    """Sampled rows × classes × factors, and how many cases each row stands for.
+
+    Each is a log factor less that of the row's own class, from the counts without the row.
+    """
+    tables = (blanket.prior, *blanket.children)
+    cases = np.ones(data.codes.shape[1]) if data.weights is None else data.weights
+    rows = np.flatnonzero(cases)
+    most = min(_MOST_ROWS, 1 + _MOST_FACTORS // (blanket.classes * len(tables)))
+    if len(rows) > most:
+        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    known = data.codes[:, rows] != MISSING
+    # A table counts only the rows that are complete on its columns.
+    counted = np.array([known[list(table.columns)].all(axis=0) for table in tables]).T
+    own_counts = counted * np.minimum(cases[rows], 1)[:, None]
+    factors = np.empty((len(rows), blanket.classes, len(tables)))
+    for start in range(0, len(rows), blanket.chunk_rows):
+        job.check()
+        chunk = slice(start, start + blanket.chunk_rows)
+        counts, logs = blanket.counts(data.codes, rows[chunk], "perks"), factors[chunk]
+        own = np.arange(len(logs)), data.codes[-1, rows[chunk]]
+        counts.n[own] -= own_counts[chunk, 0]
+        counts.hit[own] -= own_counts[chunk, 1:]
+        counts.total[own] -= own_counts[chunk, 1:]
+        logs[:, :, 0] = counts.n
+        np.divide(counts.hit, counts.total, out=logs[:, :, 1:])
+        np.log(logs, out=logs)
+        logs -= logs[own][:, None]
+    return factors, cases[rows]
+
+
+def _fit(factors: Floats, cases: Floats, job: Job) -> Floats:
+    from scipy.optimize import Bounds, minimize
+
+    size = factors.shape[2]
+    # In units in which the loss curves about equally every way, the search takes few steps.
+    spread = np.einsum("r,rm->m", cases, np.einsum("rcm,rcm->rm", factors, factors))
+    units = np.sqrt(2 * _LIKENESS + 0.1 * spread / factors.shape[1])
+
+    def objective(scaled: Floats) -> tuple[float, Floats]:
+        job.check()
+        weights = scaled / units
+        mean = weights.mean()
+        gradient = 2 * _LIKENESS * (weights - mean) + (mean - 1) / size
+        penalty = _LIKENESS * ((weights - mean) ** 2).sum() + 0.5 * (mean - 1) ** 2
+        return penalty + _log_loss(factors, cases, weights, gradient), gradient / units
+
+    least = np.r_[LEAST_CLASS_WEIGHT, np.zeros(size - 1)]
+    found = minimize(
+        objective,
+        units * min(0.8, 5 / math.sqrt(size)),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=Bounds(least * units, MOST_WEIGHT * units),
+        options={"gtol": 3e-3, "ftol": 1e-12, "maxiter": 200, "maxcor": 20},
+    )
+    weights: Floats = found.x / units
+    return weights
+
+
+@vector_kernel
+def _log_loss(factors: Floats, cases: Floats, weights: Floats, gradient: Floats) -> float:
+    """Also adds its gradient to the one given."""
+    rows, classes, size = factors.shape
+    scores, loss = np.empty(classes), 0.0
+    for row in range(rows):
+        top = whole = 0.0
+        for c in range(classes):
+            score = 0.0
+            for m in range(size):
+                score += weights[m] * factors[row, c, m]
+            scores[c], top = score, max(top, score)
+        for c in range(classes):
+            scores[c] = math.exp(scores[c] - top) if scores[c] > top - 30 else 0.0
+            whole += scores[c]
+        loss += cases[row] * (top + math.log(whole))
+        for c in range(classes):
+            if scores[c] > 0:
+                share = cases[row] * scores[c] / whole
+                for m in range(size):
+                    gradient[m] += share * factors[row, c, m]
+    return loss
