@@ -34,6 +34,7 @@ from .storage.project_file import Project as Project
 from .storage.project_file import load_project as load_project
 from .storage.project_file import save_project as save_project
 from .tables.columns.column import ColumnEdit as ColumnEdit
+from .tables.conditions import Condition as Condition
 from .tables.dataset import Dataset as Dataset
 from .tables.dataset import prepare as prepare
 from .tables.io.reading import read_table as read_table

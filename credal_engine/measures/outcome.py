@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from operator import or_
 
@@ -10,10 +10,12 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures.answers import mean_cost
 from credal_engine.measures.complete import complete_measures
 from credal_engine.measures.sets import Measures
 from credal_engine.measures.targets import Judged, measures_of
 from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.fold import loss_matrix
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -63,7 +65,25 @@ class Outcome:
         """The measures or, where no row's class is known, the one that needs none."""
         if self.measures["rows"]:
             return self.measures
-        share = float(np.mean([decision.sizes > 1 for decision in self.decisions]))
+        return self._without_truth(slice(None))
+
+    def among(self, rows: Bools) -> Measures:
+        """The `headline` of some rows alone and, once costs are set, their cost."""
+        judged = [
+            replace(each, scored=each.scored & rows)
+            for each in _judged(self.predictions, self.decisions)
+        ]
+        if not (measures := measures_of(judged, 1))["rows"]:
+            return self._without_truth(rows) if rows.any() else {}
+        if len(judged) == 1 and self.settings.decision.loss is not None:
+            (only,), loss = judged, loss_matrix(self.settings, self.forecast.classes)
+            scored = np.flatnonzero(only.scored)
+            guesses, truth = only.decision.best_guess[scored], only.truth[scored]
+            measures["cost"] = mean_cost(guesses, truth, loss, only.weights_of(scored))
+        return measures
+
+    def _without_truth(self, rows: Bools | slice) -> Measures:
+        share = float(np.mean([decision.sizes[rows] > 1 for decision in self.decisions]))
         return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
 
 

@@ -32,22 +32,30 @@ class Answer:
 
 @dataclass(frozen=True)
 class RowDetail:
-    """An answer for each target. A lone target's first members have (lower, estimate, upper)."""
+    """An answer for each target. With one target, some classes have (lower, estimate, upper)."""
 
     answers: tuple[Answer, ...]
-    intervals: tuple[Interval, ...]
+    intervals: dict[int, Interval]
     note: str
     settings: Settings
 
 
 def row_details(
-    predictions: Predictions, settings: Settings, rows: Ints, job: Job = UNWATCHED
+    predictions: Predictions,
+    settings: Settings,
+    rows: Ints,
+    focus: int | None,
+    job: Job = UNWATCHED,
 ) -> list[RowDetail]:
+    """The intervals are those of the class in `focus`, or else of each set's first members."""
     forecasts, decisions = predictions.forecasts, predictions.decide(settings, rows, job)
     answers = [_answers(f, d, rows) for f, d in zip(forecasts, decisions, strict=True)]
-    intervals: list[tuple[Interval, ...]] = [()] * len(rows)
+    intervals: list[dict[int, Interval]] = [{}] * len(rows)
     if len(forecasts) == 1:
-        intervals = _intervals(forecasts[0], settings, rows, answers[0], job)
+        leading = [
+            list(a.members[:MAX_INTERVALS]) if focus is None else [focus] for a in answers[0]
+        ]
+        intervals = _intervals(forecasts[0], settings, rows, leading, job)
     notes = map(_joined, zip(*(forecast.notes(rows) for forecast in forecasts), strict=True))
     by_row = zip(zip(*answers, strict=True), intervals, notes, strict=True)
     return [RowDetail(*parts, settings) for parts in by_row]
@@ -65,15 +73,14 @@ def _answers(forecast: Forecast, decision: Decision, rows: Ints) -> list[Answer]
 
 
 def _intervals(
-    forecast: Forecast, settings: Settings, rows: Ints, answers: list[Answer], job: Job
-) -> list[tuple[Interval, ...]]:
-    leading = [list(answer.members[:MAX_INTERVALS]) for answer in answers]
+    forecast: Forecast, settings: Settings, rows: Ints, leading: list[list[int]], job: Job
+) -> list[dict[int, Interval]]:
     wanted = np.zeros((len(rows), len(forecast.classes)), dtype=bool)
     wanted[np.repeat(np.arange(len(rows)), list(map(len, leading))), np.concatenate(leading)] = True
     lower, upper = forecast.intervals(settings, rows, wanted, job)
     bounds = np.stack([lower, forecast.probabilities[rows], upper], axis=2)
     return [
-        tuple(map(tuple, own[members].tolist()))
+        dict(zip(members, map(tuple, own[members].tolist()), strict=True))
         for own, members in zip(bounds, leading, strict=True)
     ]
 
@@ -91,9 +98,11 @@ class RowDetails(QObject):
 
     filled = Signal()
 
-    def __init__(self, predictions: Predictions, settings: Settings, runner: TaskRunner) -> None:
+    def __init__(
+        self, predictions: Predictions, settings: Settings, focus: int | None, runner: TaskRunner
+    ) -> None:
         super().__init__()
-        self.predictions, self.settings = predictions, settings
+        self.predictions, self.settings, self._focus = predictions, settings, focus
         self.known: dict[int, RowDetail] = {}
         self._runner = runner
         self._batch = _FIRST_BATCH
@@ -123,7 +132,7 @@ class RowDetails(QObject):
         deadline = time.perf_counter() + _SLICE_SECONDS / 2
         while waiting and (start := time.perf_counter()) < deadline:
             batch, waiting = waiting[: self._batch], waiting[self._batch :]
-            details = row_details(self.predictions, self.settings, np.array(batch))
+            details = row_details(self.predictions, self.settings, np.array(batch), self._focus)
             self.known.update(zip(batch, details, strict=True))
             fitting = int(len(batch) * _SLICE_SECONDS / (time.perf_counter() - start + 1e-6))
             self._batch = max(1, min(fitting, 4 * self._batch, 256))
@@ -131,12 +140,13 @@ class RowDetails(QObject):
             QTimer.singleShot(0, self, self.filled.emit)
 
     def _fill_on_a_worker(self, rows: list[int]) -> None:
-        predictions, settings = self.predictions, self.settings
+        predictions, settings, focus = self.predictions, self.settings, self._focus
 
         def arrive(details: list[RowDetail]) -> None:
             self.known.update(zip(rows, details, strict=True))
             self.filled.emit()
 
         self._runner.start(
-            lambda job: row_details(predictions, settings, np.array(rows), job.silent()), arrive
+            lambda job: row_details(predictions, settings, np.array(rows), focus, job.silent()),
+            arrive,
         )

@@ -1,12 +1,13 @@
 """The page for an open analysis: the form, the tabs and the caution bar."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from credal_engine.tables.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.evaluation.panel import EvaluationPanel
@@ -58,6 +59,11 @@ class Workspace(QWidget):
     def show_row(self, row: int) -> None:
         self.tabs.setCurrentWidget(self.predictions)
         self.predictions.select_row(row)
+
+    def show_rows(self, conditions: Sequence[Condition]) -> None:
+        """The predictions of the rows that meet all of these."""
+        self.tabs.setCurrentWidget(self.predictions)
+        self.predictions.set_conditions(conditions)
 
     def arrangement(self) -> Arrangement:
         state = self.network.document.state

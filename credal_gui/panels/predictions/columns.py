@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,8 +12,10 @@ import pandas as pd
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.job import Job
 from credal_engine.prediction.forecast import Forecast
+from credal_engine.prediction.joint_decision import relevant_class
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Variable
 from credal_engine.tables.text import match_names
 from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
@@ -46,7 +49,7 @@ _INTERVALS = TableColumn(
     "Probability",
     f"The range of probability of each predicted class (the first {MAX_INTERVALS}), from 0 to 1. "
     "The figures are those of the best guess. Where the inspector says “outer bounds”, "
-    "the exact ranges may be somewhat narrower.",
+    "the exact ranges may be somewhat narrower. Right-click to show one class in every row.",
 )
 _TRUTH = TableColumn("truth", "Truth", "The known class, ticked if the prediction holds it.")
 _DOUBT = TableColumn(
@@ -72,10 +75,28 @@ def _known_column(position: int, name: str) -> TableColumn:
     return TableColumn("known", f"{name} (known)", f"The known class of {name}.", position)
 
 
-class Sheet:
-    """One table with its forecasts, as columns. `ids` names the columns that identify a row."""
+def _focused_column(label: str) -> TableColumn:
+    meaning = (
+        f"The range of probability of {label}, from 0 to 1. Click to put the likeliest rows "
+        "first, and right-click for another class."
+    )
+    return TableColumn("intervals", f"Probability of {label}", meaning)
 
-    def __init__(self, predictions: Predictions, ids: tuple[str, ...]) -> None:
+
+def usual_focus(targets: Sequence[Variable]) -> int | None:
+    """Of two classes, one's probability says it all, and rows can be sorted by it."""
+    binary = len(targets) == 1 and len(targets[0].levels) == 2
+    return relevant_class(targets[0]) if binary else None
+
+
+class Sheet:
+    """One table with its forecasts, as columns. `ids` names the columns that identify a row.
+
+    `focus` is the class whose probability every row shows, if there is one.
+    """
+
+    def __init__(self, predictions: Predictions, ids: tuple[str, ...], focus: int | None) -> None:
+        self.focus = focus
         self.predictions, self.table = predictions, predictions.table
         self.forecasts = predictions.forecasts
         self.targets = tuple(forecast.target for forecast in self.forecasts)
@@ -92,11 +113,22 @@ class Sheet:
             *self._result_columns(),
             *(TableColumn("input", name, name) for name in self.table.names if name not in placed),
         ]
+        self.frozen = 1 + len(first) + len(self.targets)
+        """How many columns say which row this is, and its answers."""
+        self.layout = [(c.kind, self.source_of(c), c.target) for c in self.columns]
+
+    def source_of(self, column: TableColumn) -> str | None:
+        """The table's column that this one shows."""
+        if column.kind in ("truth", "known"):
+            return self._truth_names[column.target]
+        return column.title if column.kind == "input" else None
 
     def _result_columns(self) -> list[TableColumn]:
         notes = [_NOTES] if any(map(_has_notes, self.forecasts)) else []
         if len(self.targets) == 1:
-            return [_PREDICTION, _INTERVALS, *([_TRUTH] if self.has_truth else []), _DOUBT, *notes]
+            labels = self.targets[0].levels
+            ranges = _INTERVALS if self.focus is None else _focused_column(labels[self.focus])
+            return [_PREDICTION, ranges, *([_TRUTH] if self.has_truth else []), _DOUBT, *notes]
         answers = [_answer_column(k, target.name) for k, target in enumerate(self.targets)]
         known = [_known_column(k, self.targets[k].name) for k in self._known]
         return [*answers, _MEAN_DOUBT, *notes, *known]
@@ -122,8 +154,10 @@ class Sheet:
         labels = self._labels(column, detail)
         if column.kind == "prediction":
             return " | ".join(labels)
-        ranges = zip(labels, detail.intervals, strict=False)
-        return "; ".join(f"{label} {interval_text(interval)}" for label, interval in ranges)
+        if self.focus is not None:
+            return interval_text(detail.intervals[self.focus])
+        classes, ranges = self.classes(column), detail.intervals.items()
+        return "; ".join(f"{classes[member]} {interval_text(each)}" for member, each in ranges)
 
     def hint(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         """A cell's text, and for an answer what the cell has no room for."""
@@ -169,6 +203,8 @@ class Sheet:
                 return self._doubts
             case "truth" | "known":
                 return np.where(forecast.truth == MISSING, np.nan, forecast.truth)
+            case "intervals" if self.focus is not None:
+                return forecast.probabilities[:, self.focus]
             case "intervals":
                 return np.asarray(forecast.probabilities.max(axis=1))
             case "prediction" | "answer":

@@ -16,7 +16,9 @@ MAX_CELLS = 1_000_000
 def clipboard_text(sheet: Sheet, settings: Settings, rows: Ints, job: Job) -> str:
     if len(rows) * len(sheet.columns) > MAX_CELLS:
         raise InputError(f"That is more than {MAX_CELLS:,} cells to copy; use Export instead.")
-    details = row_details(sheet.predictions, settings, rows, job.part(0, 0.5, "Copying"))
+    details = row_details(
+        sheet.predictions, settings, rows, sheet.focus, job.part(0, 0.5, "Copying")
+    )
 
     def lines() -> Iterator[list[str]]:
         yield [column.title for column in sheet.columns]

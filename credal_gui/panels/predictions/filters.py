@@ -10,6 +10,7 @@ from credal_engine.core.arrays import Bools
 from credal_engine.measures.outcome import Outcome
 from credal_gui.panels.predictions.columns import Sheet
 from credal_gui.state.results import Results
+from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
@@ -42,11 +43,18 @@ _SOURCE_HELP = (
 
 class FilterBar(QWidget):
     filter_chosen = Signal()
+    condition_wanted = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._words = _WORDS_FOR_ONE
         self.buttons = {name: QToolButton() for name in self._words}
+        self.by_column = tool_button(
+            "Filter",
+            self.condition_wanted.emit,
+            "Show only the rows with certain values in a column, and the figures for those rows.",
+            "mdi6.filter-outline",
+        )
         self.source = ElidedComboBox()
         self.source.setToolTip(tooltip(_SOURCE_HELP))
         self.source.setFixedWidth(150)
@@ -63,6 +71,7 @@ class FilterBar(QWidget):
             button.setCheckable(True)
             group.addButton(button)
             line.addWidget(button)
+        line.addWidget(self.by_column)
         line.addStretch()
         line.addWidget(self.source, 1)
         line.addWidget(self.search)
@@ -95,7 +104,7 @@ class FilterBar(QWidget):
             button.setFixedSize(button.sizeHint())
 
     def show_counts(self, size: int, outcome: Outcome | None, found: Bools | None) -> None:
-        """Counts are of the rows that the search finds."""
+        """Counts are of the rows that the conditions and the search leave."""
         for name, button in self.buttons.items():
             rows = self.rows_of(name, outcome, found)
             count = size if rows is None else np.count_nonzero(rows)

@@ -123,13 +123,15 @@ def _tint(color: str, ground: str) -> QColor:
 def _paint_intervals(painter: QPainter, area: QRect, detail: RowDetail) -> None:
     """A bar for each class, in the order of the chips."""
     colors = theme.colors
-    _paint_text(painter, area, interval_text(detail.intervals[0]), colors.muted, _RIGHT)
+    _paint_text(
+        painter, area, interval_text(next(iter(detail.intervals.values()))), colors.muted, _RIGHT
+    )
     length = area.width() - painter.fontMetrics().horizontalAdvance("0.00–0.00") - PADDING
     if length < 16:
         return
     thickness = 6 if len(detail.intervals) < 3 else 3
     top = area.center().y() + 2 - len(detail.intervals) * (thickness + 2) // 2
-    for member, (lower, _, upper) in zip(detail.answers[0].members, detail.intervals, strict=False):
+    for member, (lower, _, upper) in detail.intervals.items():
         painter.fillRect(area.left(), top, length, thickness, colors.window)
         start = min(round(lower * length), length - 3)
         width = max(round(upper * length) - start, 3)

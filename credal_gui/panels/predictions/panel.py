@@ -1,11 +1,13 @@
 """The table of predictions beside the inspector or, before there are any, how to get them."""
 
 import time
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
 
+from credal_engine.tables.conditions import Condition
 from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.predictions.table import PredictionsTable
 from credal_gui.state.analysis import Analysis
@@ -54,6 +56,9 @@ class PredictionsPanel(QStackedWidget):
     def select_row(self, row: int) -> None:
         """Select a row and bring it into view, even if the filter or the search would hide it."""
         self.table.select_row(row)
+
+    def set_conditions(self, conditions: Sequence[Condition]) -> None:
+        self.table.set_conditions(conditions)
 
     def _announce(self) -> None:
         if (selected := (self.table.view.predictions, self.row)) != self._announced:

@@ -15,10 +15,15 @@ _MAX_KEPT = 120
 
 @dataclass(frozen=True)
 class Look:
-    """All that a picture depends on beside its row. `spans` has each column's left and width."""
+    """All that a picture depends on beside its row. `spans` has each column's left and width.
+
+    The first `frozen` of them end at `edge`, and the others scroll under them.
+    """
 
     sheet: Sheet
     spans: tuple[tuple[TableColumn, int, int], ...]
+    frozen: int
+    edge: int
     size: QSize
     pixel_ratio: float
     font: QFont
@@ -30,7 +35,8 @@ class Strips:
         self.look = look
         self._pictures: dict[object, QPixmap] = {}
         self._moving = [span for span in look.spans if span[0].kind == "intervals"]
-        self._still = [span for span in look.spans if span[0].kind != "intervals"]
+        self._still = [span for span in look.spans[look.frozen :] if span[0].kind != "intervals"]
+        self._scrolling = QRect(look.edge, 0, look.size.width(), look.size.height())
 
     def moving_area(self, view: QRect) -> QRect:
         """The part of the view that the pictures leave open."""
@@ -51,7 +57,9 @@ class Strips:
         painter.drawPixmap(0, top, picture)
         for column, left, width in self._moving:
             cell = QRect(left, top, width, self.look.size.height())
+            painter.setClipRect(self._scrolling.translated(0, top))
             paint_cell(painter, cell, self.look.sheet, column, row, detail)
+            painter.setClipping(False)
 
     def _picture(self, row: int, detail: RowDetail | None, selected: bool) -> QPixmap:
         look, height = self.look, self.look.size.height()
@@ -61,6 +69,11 @@ class Strips:
         with QPainter(picture) as painter:
             painter.setFont(look.font)
             painter.fillRect(0, height - 1, look.size.width(), 1, look.colors.window)
+            for column, left, width in look.spans[: look.frozen]:
+                paint_cell(painter, QRect(left, 0, width, height), look.sheet, column, row, detail)
+            if look.frozen:
+                painter.fillRect(look.edge - 1, 0, 1, height, look.colors.border)
+            painter.setClipRect(self._scrolling)
             for column, left, width in self._still:
                 paint_cell(painter, QRect(left, 0, width, height), look.sheet, column, row, detail)
         return picture

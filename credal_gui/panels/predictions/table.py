@@ -1,24 +1,30 @@
 """The card that holds the table of predictions, with its filters, sorting and search."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QMenu
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.tables.conditions import Condition, Selector
 from credal_engine.tables.text import counted
-from credal_gui.panels.predictions.columns import Sheet
+from credal_gui.panels.predictions.columns import Sheet, usual_focus
 from credal_gui.panels.predictions.copying import clipboard_text
 from credal_gui.panels.predictions.filters import FilterBar
 from credal_gui.panels.predictions.notes import NotesStrip
+from credal_gui.panels.predictions.selection import Selection
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
 from credal_gui.widgets.layout import vbox
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+_MOST_CLASSES_OFFERED = 30
 
 
 class PredictionsTable(QFrame):
@@ -36,16 +42,29 @@ class PredictionsTable(QFrame):
         self._order: Ints = np.arange(0)
         self._sorting = (0, _ASCENDING)
         self._found: Bools | None = None
+        self._focus: int | None = None
+        self.selection = Selection(analysis.activity)
         self._sorter, self._searcher, self._copier = (
             analysis.activity.new_runner() for _ in range(3)
         )
         self.filters, self.notes = FilterBar(), NotesStrip()
         self.view = PredictionsView(analysis.activity.new_runner())
-        vbox(self.filters, (self.view, 1), self.notes, on=self, margins=(1, 0, 1, 4), spacing=0)
+        vbox(
+            self.filters,
+            self.selection,
+            (self.view, 1),
+            self.notes,
+            on=self,
+            margins=(1, 0, 1, 4),
+            spacing=0,
+        )
         self._connect()
 
     def _connect(self) -> None:
         self.filters.filter_chosen.connect(self._arrange)
+        self.filters.condition_wanted.connect(self._edit_condition)
+        self.selection.changed.connect(self._arrange)
+        self.view.menu_requested.connect(self._offer_menu)
         self.filters.search.textChanged.connect(self._search)
         self.filters.source.activated.connect(lambda place: self._analysis.show_file(place == 1))
         self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
@@ -64,6 +83,35 @@ class PredictionsTable(QFrame):
     def select_row(self, row: int) -> None:
         self._show(row, pinned=row)
 
+    def set_conditions(self, conditions: Sequence[Condition]) -> None:
+        """Show every row that meets them all, and no other."""
+        self.filters.start_over()
+        self.selection.set_conditions(conditions)
+
+    def _edit_condition(self) -> None:
+        button = self.filters.by_column
+        self.selection.edit(button.mapToGlobal(button.rect().bottomLeft()))
+
+    def _offer_menu(self, position: int, at: QPoint) -> None:
+        """For a column's title."""
+        if (sheet := self._sheet) is None:
+            return
+        column, menu = sheet.columns[position], QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        name = sheet.source_of(column) or ""
+        menu.addAction("Filter…").triggered.connect(lambda: self.selection.edit(at, name))
+        if column.kind == "intervals":
+            labels = sheet.classes(column)[:_MOST_CLASSES_OFFERED]
+            for focus, label in ((None, "the predicted classes"), *enumerate(labels)):
+                action = menu.addAction(f"Probability of {label}".replace("&", "&&"))
+                action.triggered.connect(partial(self._focus_on, focus))
+        menu.popup(at)
+
+    def _focus_on(self, focus: int | None) -> None:
+        self._focus = focus
+        chosen = self._load(self._predictions, self.view.row)
+        self._show(chosen, pinned=chosen)
+
     def _load(self, predictions: Predictions | None, chosen: int | None) -> int | None:
         """Show other predictions, and give the row to select."""
         analysis, earlier = self._analysis, self._sheet
@@ -71,11 +119,18 @@ class PredictionsTable(QFrame):
         self._sorter.cancel()
         if predictions is None or analysis.results is None:
             self.view.show_sheet(None, analysis.shown_settings)
+            self.selection.look_in(None)
             return None
         run = analysis.results.run
         ids = tuple(c.name for c in run.dataset.columns if c.role == "id") if run else ()
-        sheet = Sheet(predictions, ids)
-        same_rows = earlier and earlier.table is sheet.table and earlier.columns == sheet.columns
+        targets = tuple(forecast.target for forecast in predictions.forecasts)
+        if not (same_question := earlier and earlier.targets == targets):
+            self._focus = usual_focus(targets)
+        sheet = Sheet(predictions, ids, self._focus)
+        predictor = analysis.results.predictor
+        own = run.dataset if run and run.dataset.table is sheet.table else sheet.table
+        self.selection.look_in(Selector(own, (*predictor.features, *predictor.targets)))
+        same_rows = earlier and earlier.table is sheet.table and earlier.layout == sheet.layout
         if not same_rows:
             self.filters.start_over()
             self._searcher.cancel()
@@ -85,7 +140,6 @@ class PredictionsTable(QFrame):
         self.view.show_sheet(sheet, analysis.shown_settings)
         self.filters.show_source(analysis.results, sheet)
         self._sort()
-        same_question = earlier and earlier.targets == sheet.targets
         if same_rows and same_question and chosen is not None:
             return chosen
         return telling_row(predictions, analysis.outcome)
@@ -97,8 +151,12 @@ class PredictionsTable(QFrame):
         """The `pinned` row stays in view even when it no longer passes the filter."""
         if self._sheet:
             outcome, rows = self._analysis.outcome, self._order
-            self.filters.show_counts(len(rows), outcome, self._found)
-            passing = self.filters.rows_of(self.filters.chosen, outcome, self._found)
+            found = self._found if self.selection.rows is None else self.selection.rows
+            if found is not None and self._found is not None:
+                found = found & self._found
+            self.filters.show_counts(len(rows), outcome, found)
+            self.selection.show_figures(outcome, found)
+            passing = self.filters.rows_of(self.filters.chosen, outcome, found)
             if passing is not None:
                 if pinned is not None and not passing[pinned]:
                     passing = passing.copy()
@@ -112,6 +170,8 @@ class PredictionsTable(QFrame):
     def _why_empty(self) -> str:
         if self._found is not None:
             return "No row matches the search."
+        if self.selection.conditions:
+            return "No row passes the filter."
         return self.filters.why_empty()
 
     def _show_notes(self, sheet: Sheet, settings: Settings) -> None:
@@ -128,7 +188,7 @@ class PredictionsTable(QFrame):
             if position == self._sorting[0]:
                 descending = self._sorting[1] == _ASCENDING
             else:
-                descending = self._sheet.columns[position].kind in ("doubt", "notes")
+                descending = self._sheet.columns[position].kind in ("doubt", "notes", "intervals")
             self._sorting = (position, _DESCENDING if descending else _ASCENDING)
             self._sort(to_top=True)
 

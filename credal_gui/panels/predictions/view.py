@@ -1,13 +1,16 @@
 """The table of predictions. It speaks in table rows, whatever the order and the filter."""
 
+from functools import partial
+
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QStandardItemModel
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from credal_engine.core.arrays import Ints
 from credal_engine.settings.values import Settings
 from credal_gui.panels.predictions.columns import ABSTAINS, DOUBTFUL, Sheet, TableColumn
+from credal_gui.panels.predictions.frozen import FrozenHeader
 from credal_gui.panels.predictions.model import PredictionsModel
 from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, chip_width
 from credal_gui.panels.predictions.strips import Look, Strips
@@ -25,6 +28,8 @@ _MEASURED_COLUMNS = 60
 class PredictionsView(Grid):
     row_chosen = Signal()
     copy_requested = Signal()
+    menu_requested = Signal(int, QPoint)
+    """A column whose title was right-clicked, and where on the screen."""
 
     def __init__(self, runner: TaskRunner) -> None:
         super().__init__()
@@ -51,6 +56,10 @@ class PredictionsView(Grid):
         # Clicking a header sorts; it must not select a million cells.
         header.sectionPressed.disconnect()
         header.sectionEntered.disconnect()
+        self.frozen = FrozenHeader(self)
+        for each in (header, self.frozen):
+            each.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+            each.customContextMenuRequested.connect(partial(self._ask_for_menu, each))
 
     def show_sheet(self, sheet: Sheet | None, settings: Settings) -> None:
         """Start again with no rows in view. Columns that stay the same keep their widths."""
@@ -60,9 +69,10 @@ class PredictionsView(Grid):
         self._runner.cancel()
         self.predictions = self.row = self._strips = None
         if sheet:
-            details = RowDetails(sheet.predictions, settings, self._runner)
+            details = RowDetails(sheet.predictions, settings, sheet.focus, self._runner)
             details.filled.connect(self.viewport().update)
             self.predictions = PredictionsModel(sheet, details, self)
+        self.frozen.wanted = sheet.frozen if sheet else 0
         self.setModel(self.predictions or self._no_rows)
         for discarded in filter(None, (earlier, selection)):
             discarded.deleteLater()
@@ -71,6 +81,7 @@ class PredictionsView(Grid):
                 widths = [self._width(sheet, c) for c in sheet.columns[:_MEASURED_COLUMNS]]
             for position, width in enumerate(widths):
                 self.setColumnWidth(position, width)
+        self.frozen.follow()
 
     def use_settings(self, settings: Settings) -> None:
         if (model := self.predictions) is None or model.details.settings is settings:
@@ -122,6 +133,31 @@ class PredictionsView(Grid):
             self.row = int(self.predictions.rows[current.row()])
             self.row_chosen.emit()
 
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:
+            self.frozen.follow()
+            self.viewport().update()
+
+    def indexAt(self, point: QPoint) -> QModelIndex:
+        if point.x() < self.frozen.extent()[1]:
+            point = point - QPoint(self.horizontalOffset(), 0)
+        return super().indexAt(point)
+
+    def scrollTo(
+        self, index: Index, hint: Grid.ScrollHint = QAbstractItemView.ScrollHint.EnsureVisible
+    ) -> None:
+        """A frozen column is always in view, and no other may end up under one."""
+        bar, (count, edge) = self.horizontalScrollBar(), self.frozen.extent()
+        before = bar.value()
+        super().scrollTo(index, hint)
+        clear = self.horizontalHeader().sectionPosition(index.column()) - edge
+        bar.setValue(before if index.column() < count else min(bar.value(), clear))
+
+    def _ask_for_menu(self, header: QHeaderView, point: QPoint) -> None:
+        if (position := header.logicalIndexAt(point)) >= 0:
+            self.menu_requested.emit(position, header.mapToGlobal(point))
+
     def copy(self) -> None:
         """Rows out of view have no text yet, so a worker must make it."""
         self.copy_requested.emit()
@@ -161,12 +197,25 @@ class PredictionsView(Grid):
 
     def _look(self, sheet: Sheet) -> Look:
         width, last = self.viewport().width(), self.columnAt(self.viewport().width())
+        shift = self.horizontalOffset()
+        frozen, edge = self.frozen.extent() if shift else (0, 0)
+        places = (
+            *range(frozen),
+            *range(max(self.columnAt(edge), frozen), last + 1 or len(sheet.columns)),
+        )
         spans = tuple(
-            (sheet.columns[place], self.columnViewportPosition(place), self.columnWidth(place))
-            for place in range(max(self.columnAt(0), 0), last + 1 or len(sheet.columns))
+            (
+                sheet.columns[place],
+                self.columnViewportPosition(place) + shift * (place < frozen),
+                self.columnWidth(place),
+            )
+            for place in places
+            if not self.isColumnHidden(place)
         )
         size = QSize(width, self.verticalHeader().defaultSectionSize())
-        return Look(sheet, spans, size, self.devicePixelRatioF(), self.font(), theme.colors)
+        return Look(
+            sheet, spans, frozen, edge, size, self.devicePixelRatioF(), self.font(), theme.colors
+        )
 
     def _width(self, sheet: Sheet, column: TableColumn) -> int:
         metrics, classes = self.fontMetrics(), sheet.classes(column)
