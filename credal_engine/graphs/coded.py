@@ -19,6 +19,10 @@ class CodedData:
         """How many the rows stand for."""
         return int(self.codes.shape[1]) if self.weights is None else float(self.weights.sum())
 
+    def take(self, rows: Ints) -> "CodedData":
+        weights = None if self.weights is None else self.weights[rows]
+        return CodedData(self.names, self.levels, self.codes.take(rows, axis=1), weights)
+
     @property
     def target(self) -> str:
         return self.names[-1]

@@ -101,6 +101,12 @@ class RandomHoldout(StratifiedHoldout):
         return [rows[: math.ceil(self.share * len(rows))]]
 
 
+def checking_splits(data: TrainingData, enough: int, random: np.random.Generator) -> list[Split]:
+    """For a model to judge its own parts: five folds, or one where that holds `enough` rows."""
+    large = len(data) >= 5 * enough
+    return (StratifiedHoldout(0.2) if large else StratifiedFolds(5)).inner_splits(data, random)
+
+
 def _shuffled_by_class(strata: Ints, random: np.random.Generator) -> Ints:
     shuffled = random.permutation(np.flatnonzero(strata != MISSING))
     return shuffled[np.argsort(strata[shuffled], kind="stable")]

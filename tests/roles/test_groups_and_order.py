@@ -24,6 +24,7 @@ from credal_engine.evaluation.folds import FoldTrainer
 from credal_engine.evaluation.learning_curve import learning_curve
 from credal_engine.models.classifier import Classifier
 from credal_engine.reporting.reproducing import as_command, as_python
+from credal_engine.tables.table import table_from_frame
 from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
@@ -99,6 +100,25 @@ def test_the_caution_is_chosen_on_other_groups_and_later_rows(calibrate_on, monk
     train(dataset, settings)
     assert len(seen[0]) < 180
     assert all(sorted(each.order) == sorted(dataset.order)[: len(each)] for each in seen)
+
+
+@pytest.mark.parametrize("role", ["group", "order"])
+def test_noise_that_a_subject_repeats_gets_little_feature_weight(role):
+    frame = subjects(60, visits=8)
+    frame = pd.DataFrame(
+        {
+            "ward": frame["subject"].str[1:].astype(int).mod(15).map("W{}".format),
+            "number": frame["a"],
+            "y": frame["y"],
+        }
+    )
+
+    def weight(role):
+        edits = {"number": ColumnEdit(role=role)}
+        predictor = train(prepare(table_from_frame(frame), ["y"], edits), Settings())
+        return predictor.classifiers[0].model.feature_weights["ward"]
+
+    assert weight(role) < 0.3 < 0.7 < weight("ignored")
 
 
 def test_training_rows_of_one_time_can_still_choose_their_caution():

@@ -50,9 +50,7 @@ def test_a_weight_of_three_equals_three_copies_for_a_naive_network(cuts, seed):
     "given",
     [
         {"structure": "tan"},
-        {"structure": "augmented", "feature_weights": "equal"}
-        if "feature_weights" in NetworkClassifier().get_params()
-        else {},
+        {"structure": "augmented"},
         {"structure": "search", "score": "bic"},
         {"structure": "search", "score": "bdeu", "missing": "category"},
         {"estimator": "ncc", "missing": "cautious"},

@@ -16,7 +16,7 @@ from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
-from credal_engine.training_data.splitters import StratifiedFolds, StratifiedHoldout
+from credal_engine.training_data.splitters import checking_splits
 
 FOLDS = 5
 MAX_CHECKED = 3000
@@ -75,9 +75,8 @@ class Task:
 
     @classmethod
     def _split(cls, data: TrainingData, views: Views, seed: int) -> Task:
-        random, large = np.random.default_rng(seed), len(data) >= FOLDS * MAX_CHECKED
-        splitter = StratifiedHoldout(1 / FOLDS) if large else StratifiedFolds(FOLDS)
-        splits = splitter.inner_splits(data, random)
+        random = np.random.default_rng(seed)
+        splits = checking_splits(data, MAX_CHECKED, random)
         checked = random.permutation(np.concatenate([s.test for s in splits]))[:MAX_CHECKED]
         pairs = ((np.flatnonzero(np.isin(checked, s.test)), s.train) for s in splits)
         folds, trains = zip(*(pair for pair in pairs if len(pair[0])), strict=True)

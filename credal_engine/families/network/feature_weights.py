@@ -4,11 +4,14 @@ import math
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Array, Bools, Floats
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import vector_kernel
 from credal_engine.families.network.blanket import Blanket
+from credal_engine.families.network.count_table import CountTable
 from credal_engine.graphs.coded import CodedData
+from credal_engine.training_data.data import TrainingData
+from credal_engine.training_data.splitters import checking_splits
 
 MOST_WEIGHT = 2.0
 LEAST_CLASS_WEIGHT = 0.001
@@ -20,11 +23,17 @@ _MOST_ROWS, _MOST_FACTORS = 10_000, 1 << 23
 _DIGITS = 4
 
 
-def weighted(blanket: Blanket, data: CodedData, job: Job = UNWATCHED) -> Blanket:
-    """The same tables, with weights learned from the rows that they count."""
+def weighted(
+    blanket: Blanket, data: CodedData, source: TrainingData, job: Job = UNWATCHED
+) -> Blanket:
+    """The same tables, with weights learned from the rows that they count: `source`, coded."""
     weights = np.r_[1.0, screened(blanket)]
     free = Blanket(blanket.tables, data.levels, weights)
-    weights[weights > 0] = _fit(*_left_out(free, data, job), job)
+    if source.groups is None and source.order is None:
+        unseen = _left_out(free, data, job)
+    else:
+        unseen = _held_out(free, data, source, job)
+    weights[weights > 0] = _fit(*unseen, job)
     return Blanket(blanket.tables, data.levels, weights.round(_DIGITS))
 
 
@@ -77,15 +86,40 @@ def _left_out(blanket: Blanket, data: CodedData, job: Job) -> tuple[Floats, Floa
     """
     tables = (blanket.prior, *blanket.children)
     cases = np.ones(data.codes.shape[1]) if data.weights is None else data.weights
-    rows = np.flatnonzero(cases)
-    most = min(_MOST_ROWS, 1 + _MOST_FACTORS // (blanket.classes * len(tables)))
-    if len(rows) > most:
-        rows = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    rows = _sample(np.flatnonzero(cases), blanket)
     known = data.codes[:, rows] != MISSING
     # A table counts only the rows that are complete on its columns.
     counted = np.array([known[list(table.columns)].all(axis=0) for table in tables]).T
     own_counts = counted * np.minimum(cases[rows], 1)[:, None]
-    factors = np.empty((len(rows), blanket.classes, len(tables)))
+    return _factors(blanket, data, rows, own_counts, job), cases[rows]
+
+
+def _held_out(
+    blanket: Blanket, data: CodedData, source: TrainingData, job: Job
+) -> tuple[Floats, Floats]:
+    """As `_left_out`, from counts that lack the row's whole group and all that is not earlier."""
+    splits = checking_splits(source, _MOST_ROWS, np.random.default_rng(0))
+    sample = _sample(np.concatenate([split.test for split in splits]), blanket)
+    factors = np.empty((len(sample), blanket.classes, 1 + len(blanket.children)))
+    for split in splits:
+        job.check()
+        others, own = data.take(split.train), np.isin(sample, split.test)
+        tables = [CountTable.count(others, t.columns) for t in (blanket.prior, *blanket.children)]
+        nothing = np.zeros((own.sum(), len(tables)))
+        factors[own] = _factors(Blanket(tables, data.levels), data, sample[own], nothing, job)
+    return factors, np.ones(len(sample)) if data.weights is None else data.weights[sample]
+
+
+def _sample(rows: Ints, blanket: Blanket) -> Ints:
+    most = min(_MOST_ROWS, 1 + _MOST_FACTORS // (blanket.classes * (1 + len(blanket.children))))
+    if len(rows) <= most:
+        return rows
+    return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+
+
+def _factors(blanket: Blanket, data: CodedData, rows: Ints, own_counts: Floats, job: Job) -> Floats:
+    """`own_counts` is rows × tables: what to take off the counts of each row's own class."""
+    factors = np.empty((len(rows), blanket.classes, own_counts.shape[1]))
     for start in range(0, len(rows), blanket.chunk_rows):
         job.check()
         chunk = slice(start, start + blanket.chunk_rows)
@@ -98,7 +132,7 @@ def _left_out(blanket: Blanket, data: CodedData, job: Job) -> tuple[Floats, Floa
         np.divide(counts.hit, counts.total, out=logs[:, :, 1:])
         np.log(logs, out=logs)
         logs -= logs[own][:, None]
-    return factors, cases[rows]
+    return factors
 
 
 def _fit(factors: Floats, cases: Floats, job: Job) -> Floats:

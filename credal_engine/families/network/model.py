@@ -47,7 +47,7 @@ class NetworkModel(Model):
         graph = graph_for(coded, options.graph, job.part(0.3, 0.9))
         blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
         if options.counting.learns_weights:
-            blanket = weighted(blanket, coded, job)
+            blanket = weighted(blanket, coded, data, job)
         return cls(discretiser, graph, blanket, data.target)
 
     def beliefs(self, rows: Rows, options: NetworkOptions, job: Job) -> Beliefs:

@@ -134,7 +134,8 @@ class NetworkData:
         """Those that training learns on this graph, for one target."""
         coded = self.coded
         blanket = Blanket(count_tables(coded, dag.over(coded.names), job), coded.levels)
-        return weighted(blanket, coded, job).named_weights(coded.names, coded.target)
+        source = TrainingData.of(self.dataset).labelled()
+        return weighted(blanket, coded, source, job).named_weights(coded.names, coded.target)
 
     def strengths(self, dag: Dag, job: Job = UNWATCHED) -> dict[Arc, float]:
         """What each parent tells of its child beyond the other parents, in nats."""
