@@ -68,6 +68,6 @@ class PairProfile:
             concentration * (tails - is_split * powers * tilt) + 0.05,
         ).clip(1e-300, 1 - 1e-16)
         log_ratios = np.log(coins) @ powers - powers[0] * np.log1p(-coins[:, 0])
-        tosses = np.maximum(heads + tails, 1e-300)
-        best = sum(side @ np.log(np.where(side > 0, side / tosses, 1)) for side in (heads, tails))
+        sides = np.r_[heads, tails]
+        best = -sides @ np.log1p(np.r_[tails, heads] / np.where(sides > 0, sides, np.inf))
         return log_ratios, np.log(coins) @ heads + np.log1p(-coins) @ tails - best

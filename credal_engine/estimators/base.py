@@ -132,6 +132,10 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """About how many rows' worth of data stand behind each row. Networks have none."""
         return of_a_cut(self._forecast(X).evidence, "evidence")
 
+    def predict_notes(self, X: Any) -> list[str]:
+        """For each row, what to know of its answer, such as that it is approximate; or nothing."""
+        return self._forecast(X).notes()
+
     @property
     def approximations_(self) -> tuple[str, ...]:
         """Labels for all that is approximate in the sets and intervals. Empty if they are exact."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,7 +100,11 @@ class Chain(Joint):
 
     def factors(self, group: Group, rows: Rows, options: Any) -> Iterable[Factor]:
         for target in self._in_order(group):
-            yield self._factor(target, self._beliefs(target, rows, options).probabilities)
+            beliefs = self._beliefs(target, rows, options)
+            shape = len(rows), math.prod(self.shape(self.parents[target]))
+            flags = {note: each.reshape(shape).any(axis=1) for note, each in beliefs.flags.items()}
+            factor = self._factor(target, beliefs.probabilities)
+            yield replace(factor, flags=flags, approximation=beliefs.approximation)
 
     def bounds(
         self, group: Group, rows: Rows, options: Any, caution: float

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -31,10 +32,12 @@ Group = tuple[int, ...]
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """`logs` is rows × one axis for each target of `scope`."""
+    """`logs` is rows × one axis for each target of `scope`. The rest is as for `Beliefs`."""
 
     scope: Group
     logs: Floats
+    flags: dict[str, Bools] = field(default_factory=dict)
+    approximation: str = ""
 
 
 def check_states(targets: Sequence[Variable]) -> None:
@@ -90,8 +93,11 @@ class Joint(ABC):
 
     def distribution(self, group: Group, rows: Rows, options: Any) -> Floats:
         """rows × joint states, the last target fastest. NaN where every weight is 0."""
-        logs = self.product(group, self.factors(group, rows, options), len(rows))
-        return normalised(logs.reshape(len(rows), math.prod(self.shape(group))))
+        return self.normalised_product(group, self.factors(group, rows, options), len(rows))
+
+    def normalised_product(self, group: Group, factors: Iterable[Factor], size: int) -> Floats:
+        logs = self.product(group, factors, size)
+        return normalised(logs.reshape(size, math.prod(self.shape(group))))
 
     def weight_box(
         self, group: Group, rows: Rows, options: Any, caution: float | None
@@ -147,10 +153,25 @@ class Marginal(Model):
         joint, group = self.joint, self.group
         others = tuple(1 + axis for axis, each in enumerate(group) if each != self.target)
         probabilities = np.empty((len(rows), len(self.known)))
+        flags: dict[str, Bools] = defaultdict(lambda: np.zeros(len(rows), bool))
+        labels: dict[str, None] = {}
+
+        def noted(chunk: Ints, factors: Iterable[Factor]) -> Iterable[Factor]:
+            for factor in factors:
+                for note, concerned in factor.flags.items():
+                    flags[note][chunk] |= concerned
+                labels[factor.approximation] = None
+                yield factor
+
         for chunk, some in joint.chunks(group, rows, job):
-            states = joint.distribution(group, some, options).reshape(-1, *joint.shape(group))
-            probabilities[chunk] = states.sum(axis=others)[:, self.known]
-        return _MarginalBeliefs(probabilities, self, rows, options)
+            factors = noted(chunk, joint.factors(group, some, options))
+            states = joint.normalised_product(group, factors, len(chunk))
+            marginals = states.reshape(-1, *joint.shape(group)).sum(axis=others)
+            probabilities[chunk] = marginals[:, self.known]
+        beliefs = _MarginalBeliefs(probabilities, self, rows, options)
+        beliefs.flags = {**flags, **beliefs.flags}
+        beliefs.approximation = " ".join(filter(None, labels))
+        return beliefs
 
 
 class _MarginalBeliefs(Beliefs):

@@ -23,6 +23,8 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import counted
 
+OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
+
 
 class Forecast:
     """Beliefs about each row, made once. Its methods take any settings of the "decide" stage.
@@ -237,8 +239,9 @@ class Forecast:
         top = np.partition(support, -2, axis=1)
         return top[:, -2] / top[:, -1]
 
-    def notes(self, rows: Ints) -> list[str]:
-        """For each row, what its reader should know, or an empty string."""
+    def notes(self, rows: Ints | None = None) -> list[str]:
+        """For each of some rows, or of all, what its reader should know, or an empty string."""
+        rows = np.arange(len(self)) if rows is None else np.asarray(rows)
         found: dict[int, list[str]] = {}
 
         def add(note: str, positions: Ints) -> None:
@@ -262,11 +265,17 @@ class Forecast:
             counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
         return counts
 
+    @property
+    def _fullest_fold(self) -> FoldBeliefs:
+        return max(self.by_fold, key=lambda fold: len(fold.classifier.known))
+
     def approximations(self, settings: Settings) -> tuple[str, ...]:
-        """Labels for all that is approximate: in the credal sets, and in deciding on them."""
+        """Labels for all that is approximate: the credal sets, deciding, and the intervals."""
+        outer = self._fullest_fold.credal_sets(np.arange(0), settings).has_outer_intervals
         labels = [
             *(fold.beliefs.approximation for fold in self.by_fold),
             self.approximation(settings),
+            OUTER_INTERVALS if outer else None,
         ]
         return tuple(dict.fromkeys(filter(None, labels)))
 
@@ -276,7 +285,7 @@ class Forecast:
             return self.coupling[0].approximation(settings)
         if settings.decision.rule in PRECISE_RULES:
             return None
-        fold = max(self.by_fold, key=lambda fold: len(fold.classifier.known))
+        fold = self._fullest_fold
         policy = fold.policy(settings)
         sets = fold.credal_sets(np.arange(0), settings)
         if sets.is_exact(policy.rule, policy.loss) and not (

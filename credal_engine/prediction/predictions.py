@@ -13,7 +13,7 @@ from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import Fold
-from credal_engine.prediction.forecast import Forecast, flag_notes
+from credal_engine.prediction.forecast import OUTER_INTERVALS, Forecast, flag_notes
 from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
@@ -82,6 +82,10 @@ class Predictions:
             dict.fromkeys(label for f in self.forecasts for label in f.approximations(settings))
         )
 
+    def rough_answers(self, settings: Settings) -> tuple[str, ...]:
+        """The approximations that bear on the sets, and not on the intervals alone."""
+        return tuple(label for label in self.approximations(settings) if label != OUTER_INTERVALS)
+
     def flag_counts(self) -> Counter[str]:
         counts: Counter[str] = Counter()
         for forecast in self.forecasts:
@@ -89,4 +93,4 @@ class Predictions:
         return counts
 
     def warnings(self, settings: Settings) -> tuple[str, ...]:
-        return (*self.approximations(settings), *flag_notes(self.flag_counts()))
+        return (*self.rough_answers(settings), *flag_notes(self.flag_counts()))

@@ -31,11 +31,14 @@ def joint_by_hand(dag, codes, labels, row, classes, to_hit, to_total):
 
 @pytest.mark.parametrize("dense_entries", [0, 1 << 16])
 @pytest.mark.parametrize("seed", range(6))
-def test_any_graph_with_gaps_matches_counting_by_hand(seed, dense_entries, monkeypatch):
+def test_the_reduced_model_of_children_of_the_class_matches_counting_by_hand(
+    seed, dense_entries, monkeypatch
+):
     monkeypatch.setattr(count_table, "_DENSE_ENTRIES", dense_entries)
     random = np.random.default_rng(seed)
     codes, labels = random_table(random, 60, LEVELS, 3, gaps=0.2)
-    dag = random_dag(random, 4)
+    among = [arc for arc in random_dag(random, 4).arcs if "y" not in arc]
+    dag = Dag([*among, *(("y", f"x{m}") for m in range(4))])
     forecast, _ = forecast_of(codes, labels, codes, LEVELS, 3, structure=dag, estimator="dirichlet")
     joints = np.array([joint_by_hand(dag, codes, labels, r, 3, lambda q: 1 / q, 1) for r in codes])
     np.testing.assert_allclose(forecast.probabilities, joints / joints.sum(axis=1, keepdims=True))

@@ -1,14 +1,18 @@
 """Files saved by the first release open whole, and predict what they did then."""
 
 import json
+import re
 import shutil
 from dataclasses import asdict
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import credal_engine as api
+from credal_engine.families.network.beliefs import UNSEEN_LEVEL
+from credal_engine.families.network.gaps.sums import NO_TABLES
 from tests.released.synthetic_readings import write_readings
 from tests.support import FIXTURES
 
@@ -19,16 +23,34 @@ PROJECTS = json.loads((FOLDER / "projects.json").read_text(encoding="utf-8"))
 COMPUTED = r"(^|:)(probability|lower|upper|plausibility):"
 
 
-def assert_same_export(path, expected_path):
-    """Columns may be added. Computed numbers agree closely, and all else to the letter."""
+def assert_same_export(path, expected_path, corrected=()):
+    """Columns may be added. Computed numbers agree closely, and all else to the letter.
+
+    The `corrected` rows are left out.
+    """
     found, expected = (pd.read_csv(p, dtype=str, na_filter=False) for p in (path, expected_path))
     assert [name for name in found if name in expected] == list(expected)
+    notes = list(found.filter(regex="(^|:)notes$"))
+    # Stored models only flag the gaps that their graph should sum out; new ones correct them.
+    for flag in (NO_TABLES, UNSEEN_LEVEL):
+        found[notes] = found[notes].replace(
+            f"; {re.escape(flag)}|{re.escape(flag)}(; )?", "", regex=True
+        )
+    found, expected = found.drop(list(corrected)), expected.drop(list(corrected))
+    assert len(found)
     for name, computed in zip(expected, expected.columns.str.findall(COMPUTED), strict=True):
         if computed:
             numbers = (pd.to_numeric(frame[name]) for frame in (found, expected))
             np.testing.assert_allclose(*numbers, atol=1e-6, err_msg=name)
         else:
             assert found[name].tolist() == expected[name].tolist(), name
+
+
+def same_but_for_gaps(name):
+    """A check that leaves out the rows whose gaps the stored model says it cannot sum out."""
+    model = api.load_model(FOLDER / "models" / f"{name}.credal")
+    notes = model.predict(api.read_table(DATA / MODELS[name]["predicts"])).forecasts[0].notes()
+    return partial(assert_same_export, corrected=np.flatnonzero([NO_TABLES in n for n in notes]))
 
 
 def assert_narrower(path, expected_path):
@@ -90,7 +112,7 @@ def test_the_same_flags_train_the_same_model(name, credal, tmp_path):
     assert outcome.status == 0, outcome.err
     expected = FOLDER / "models" / f"{name}.csv"
     model = api.load_model("m.credal")
-    check = assert_narrower if "--target-graph" in case["flags"] else assert_same_export
+    check = assert_narrower if "--target-graph" in case["flags"] else same_but_for_gaps(name)
     assert_predicts(model, case["predicts"], expected, tmp_path, check)
 
 
@@ -100,7 +122,8 @@ def test_a_graph_file_gives_the_same_network(suffix, credal, tmp_path):
     outcome = credal("train", DATA / "clinic.csv", "--structure", graph, "-o", "m.credal")
     assert outcome.status == 0, outcome.err
     expected = FOLDER / "models" / "network_drawn.csv"
-    assert_predicts(api.load_model("m.credal"), "clinic_new.csv", expected, tmp_path)
+    model = api.load_model("m.credal")
+    assert_predicts(model, "clinic_new.csv", expected, tmp_path, same_but_for_gaps("network_drawn"))
 
 
 @pytest.mark.parametrize("name", PROJECTS)

@@ -94,24 +94,24 @@ def test_a_graph_of_local_models_equals_enumeration(frame):
     assert predictions.approximations(settings)
 
 
-def test_one_generative_network_equals_enumeration(frame):
-    graph = Dag([*AMONG.arcs, ("a", "x"), ("b", "x"), ("c", "z"), ("x", "z")])
+@pytest.mark.parametrize("arcs", [[("c", "z")], []])
+def test_one_generative_network_equals_enumeration(frame, arcs):
+    graph = Dag([*AMONG.arcs, ("a", "x"), ("b", "x"), ("x", "z"), *arcs])
+    frame = frame.assign(x=frame["x"].mask(frame.index < 8))
     predictions, settings = predictions_of(
         frame, form="generative", structure=graph, estimator="idm"
     )
-    joint = np.ones((30, len(STATES)))
+    whole = pd.DataFrame(itertools.product(*LEVELS.values()), columns=list(LEVELS))
+    weights = np.ones(len(whole))
     for node in graph.nodes:
-        parents = list(graph.parents(node))
-        complete = frame[[*parents, node]].dropna().to_numpy()
-        for row, (number, state) in itertools.product(range(30), enumerate(STATES)):
-            case = frame.iloc[row].to_dict() | dict(zip(TARGETS, state, strict=True))
-            if not pd.isna(case[node]):
-                match = np.ones(len(complete), bool)
-                for column, parent in enumerate(parents):
-                    match &= pd.isna(case[parent]) | (complete[:, column] == case[parent])
-                hit = (complete[match, -1] == case[node]).sum()
-                joint[row, number] *= (hit + 1 / len(LEVELS[node])) / (match.sum() + 1)
-    check_against(joint, predictions, settings)
+        family = [*graph.parents(node), node]
+        same = whole[family].to_numpy()[:, None] == frame[family].dropna().to_numpy()
+        hit, total = same.all(axis=2).sum(axis=1), same[..., :-1].all(axis=2).sum(axis=1)
+        weights *= (hit + 1 / len(LEVELS[node])) / (total + 1)
+    cases = frame[["x", "z"]][:30].to_numpy()[:, None]
+    fits = ((whole[["x", "z"]].to_numpy() == cases) | pd.isna(cases)).all(axis=2)
+    check_against((fits * weights).reshape(30, len(STATES), -1).sum(axis=2), predictions, settings)
+    assert any("summed out" in note for note in predictions.warnings(settings))
     for forecast in predictions.forecasts:
         lower, upper = forecast.intervals(settings)
         assert (lower < forecast.probabilities).all() and (forecast.probabilities < upper).all()

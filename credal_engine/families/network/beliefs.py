@@ -24,6 +24,7 @@ from credal_engine.families.network.weights import (
 from credal_engine.models.base import Beliefs
 
 EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
+UNSEEN_LEVEL = "has a level that training never showed here, which makes EM far too sure"
 
 _MANY_CLASSES = 6
 """From here on, a row's searches cost far more than finding the rows that equal it."""
@@ -74,6 +75,7 @@ class LikelihoodBeliefs(CountBeliefs):
         self._prior = "perks" if zero_counts == "smooth" else "haldane"
         if zero_counts == "em":
             self.flags[EMPTY_CELL] = np.empty(len(self.probabilities), dtype=bool)
+            self.flags[UNSEEN_LEVEL] = np.empty(len(self.probabilities), dtype=bool)
             for_chunks(len(self.probabilities), blanket.chunk_rows, self._fill_by_em, job)
         else:
             self.estimated(self._prior, job)
@@ -83,6 +85,7 @@ class LikelihoodBeliefs(CountBeliefs):
 
     def _fill_by_em(self, chunk: slice) -> None:
         counts = self.blankets[0].counts(self.codes, np.arange(chunk.start, chunk.stop))
+        self.flags[UNSEEN_LEVEL][chunk] = (counts.hit == 0).all(axis=1).any(axis=1)
         self.flags[EMPTY_CELL][chunk] = (counts.total == 0).any(axis=(1, 2))
         adjust_zero_counts(counts, "em")
         self.probabilities[chunk] = normalised(dirichlet_log_weights(counts, "haldane"))

@@ -32,6 +32,9 @@ class Estimator:
 
     shares_unseen_rows = False
     """Whether all tables share them, which only `NaiveCredalBeliefs` can do."""
+    has_intervals = False
+    reads_counts = False
+    """Whether its beliefs ask a blanket for `counts`, and not only for `log_weights`."""
     has_outer_bounds = False
     """Whether the bounds on a ratio only contain the exact ones."""
 
@@ -73,6 +76,8 @@ class Idm(Estimator):
 
     epsilon: float
 
+    has_intervals = True
+
     def beliefs(self, blankets: Sequence[Blanket], codes: Ints, job: Job) -> CountBeliefs:
         return IdmBeliefs(blankets, codes, self.epsilon).estimated(self.prior, job)
 
@@ -100,6 +105,8 @@ class Ncc(Idm):
 @dataclass(frozen=True)
 class Likelihood(Estimator):
     zero_counts: str
+
+    has_intervals = reads_counts = True
 
     def beliefs(self, blankets: Sequence[Blanket], codes: Ints, job: Job) -> CountBeliefs:
         return LikelihoodBeliefs(blankets[0], codes, self.zero_counts, job)

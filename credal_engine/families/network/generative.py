@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import permutations, product, starmap
 from typing import Self
 
 import numpy as np
 from scipy.special import logsumexp
 
-from credal_engine.core.arrays import MISSING, Floats
+from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.credal_sets.base import CredalSets
@@ -22,13 +22,21 @@ from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.estimators import estimator_of
 from credal_engine.families.network.family import NetworkOptions
+from credal_engine.families.network.gaps.clusters import Node
+from credal_engine.families.network.gaps.outer_tables import (
+    count_outer,
+    outer_scopes,
+    restore_outer,
+    store_outer,
+)
+from credal_engine.families.network.gaps.sums import Gaps, GapSums, log_factor
 from credal_engine.families.network.structure import graph_for
+from credal_engine.families.network.weights import Additions
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Stored
 from credal_engine.models.classifier import Classifier
 from credal_engine.models.joint import Factor, Group, Joint, Marginal, check_states
-from credal_engine.models.priors import pseudo_count
 from credal_engine.models.target_graph import target_graph_for
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
@@ -45,12 +53,18 @@ class GenerativeNetwork(Joint):
         discretiser: Discretiser,
         graph: Dag,
         tables: list[CountTable],
+        outer: list[CountTable] | None,
     ) -> None:
         check_states(targets)
         self.targets, self.graph, self.notes = tuple(targets), graph, discretiser.notes
         self.target_graph = graph.over(target.name for target in targets)
         self._discretiser, self._tables = discretiser, tables
         self._levels = _levels(targets, discretiser)
+        self._outer = outer
+        nodes = [Node(table.columns, True) for table in tables]
+        nodes += [Node(scope, False) for scope in _outer_scopes(graph, targets, discretiser)]
+        every_table = None if outer is None else tables + outer
+        self._gap_sums = GapSums(nodes, every_table, self._levels, len(targets))
         everyone = tuple(range(len(targets)))
         self.groups = (everyone,)
         known = [np.arange(len(target.levels)) for target in targets]
@@ -82,44 +96,63 @@ class GenerativeNetwork(Joint):
         )
         coded = CodedData((*names, ""), (*levels, 1), codes, data.weights)
         tables = [CountTable.count(coded, scope) for scope in _scopes(graph, targets, discretiser)]
-        return cls(targets, discretiser, graph, tables)
-
-    def _counts(self, rows: Rows) -> Iterator[tuple[Group, Floats, Floats, int]]:
-        """Each table's targets, its two counts for each row and state, and its node's levels.
-
-        Both counts are NaN where the node is a missing feature.
-        """
-        count, features = len(self.targets), self._discretiser.codes(rows)
-        for table in self._tables:
-            scope = tuple(column for column in table.columns if column < count)
-            shape = self.shape(scope)
-            states = np.indices(shape).reshape(len(shape), -1)
-            values = np.empty((len(rows), states.shape[1], len(table.columns)), np.int32)
-            for axis, column in enumerate(table.columns):
-                is_target = column < count
-                values[..., axis] = (
-                    states[scope.index(column)] if is_target else features[column - count, :, None]
-                )
-            flat = values.reshape(-1, len(table.columns))
-            dropped = flat[:, -1:] == MISSING
-            hit = np.where(dropped, np.nan, table.lookup(flat)).reshape(len(rows), *shape)
-            flat[:, -1] = MISSING
-            total = np.where(dropped, np.nan, table.lookup(flat)).reshape(len(rows), *shape)
-            yield scope, hit, total, self._levels[table.columns[-1]]
+        outer = count_outer(coded, _outer_scopes(graph, targets, discretiser), job)
+        return cls(targets, discretiser, graph, tables, outer)
 
     def factors(self, group: Group, rows: Rows, options: NetworkOptions) -> Iterable[Factor]:
-        prior = estimator_of(options.counting).prior
-        for scope, hit, total, levels in self._counts(rows):
-            added = pseudo_count(prior, levels)
-            yield _factor(scope, hit + added, total + added * levels)
+        estimator, (codes, gaps) = estimator_of(options.counting), self._read(rows)
+        yield from self._factors(codes, gaps, Additions(estimator.prior))
+        said = gaps.flags(estimator.has_intervals), gaps.approximation(estimator.has_intervals)
+        yield Factor((), np.zeros(len(rows)), *said)
 
     def bounds(
         self, group: Group, rows: Rows, options: NetworkOptions, caution: float
     ) -> Iterable[tuple[Factor, Factor]]:
-        s, epsilon = caution, options.counting.epsilon
-        for scope, hit, total, _ in self._counts(rows):
-            low, high = hit + s * epsilon, hit + s * (1 - epsilon)
-            yield _factor(scope, low, total + s), _factor(scope, high, total + s)
+        epsilon, (codes, gaps) = options.counting.epsilon, self._read(rows)
+        lows, highs = (
+            self._factors(codes, gaps, Additions.idm(caution, share))
+            for share in (epsilon, 1 - epsilon)
+        )
+        estimates = self._factors(codes, gaps, Additions(estimator_of(options.counting).prior))
+        summed = gaps.summed
+        for low, high in zip(lows, highs, strict=True):
+            if gaps.batches:
+                # By themselves, the IDM's bounds need not hold the estimate.
+                estimate = next(estimates).logs[summed]
+                low.logs[summed] = np.minimum(low.logs[summed], estimate)
+                high.logs[summed] = np.maximum(high.logs[summed], estimate)
+            yield low, high
+
+    def _read(self, rows: Rows) -> tuple[Ints, Gaps]:
+        """Columns × rows, with zeros for the targets."""
+        codes = np.pad(self._discretiser.codes(rows), [(len(self.targets), 0), (0, 0)])
+        return codes, self._gap_sums.find(codes)
+
+    def _factors(self, codes: Ints, gaps: Gaps, additions: Additions) -> Iterator[Factor]:
+        for table, covered in zip(self._tables, gaps.covered, strict=False):
+            factor = self._factor(table, codes, additions)
+            factor.logs[covered | (codes[table.columns[-1]] == MISSING)] = 0
+            yield factor
+        sums: dict[Group, Floats] = {}
+        for batch in gaps.batches:
+            if (scope := self._gap_sums.targets_of(batch.cluster)) not in sums:
+                sums[scope] = np.zeros((codes.shape[1], *self.shape(scope)))
+            logs = self._gap_sums.log_sums(batch, codes, additions)
+            sums[scope][batch.rows] += logs.reshape(-1, *self.shape(scope))
+        yield from starmap(Factor, sums.items())
+
+    def _factor(self, table: CountTable, codes: Ints, additions: Additions) -> Factor:
+        """Over the table's targets."""
+        scope = tuple(column for column in table.columns if column < len(self.targets))
+        shape = self.shape(scope)
+        states = np.indices(shape).reshape(len(shape), -1)
+        values = np.repeat(codes[list(table.columns)].T[:, None], states.shape[1], axis=1)
+        values[..., [table.columns.index(target) for target in scope]] = states.T
+        flat = values.reshape(-1, len(table.columns))
+        hit = table.lookup(flat)
+        flat[:, -1] = MISSING
+        logs = log_factor(hit, table.lookup(flat), self._levels[table.columns[-1]], additions)
+        return Factor(scope, logs.reshape(codes.shape[1], *shape))
 
     def marginal_sets(
         self, target: int, rows: Rows, options: NetworkOptions, caution: float
@@ -134,7 +167,7 @@ class GenerativeNetwork(Joint):
 
     def store(self) -> Stored:
         facts = {"levels": self._discretiser.to_json(), "graph": self.graph.to_json()}
-        return Stored(facts, pack(self._tables))
+        return store_outer(facts, pack(self._tables), self._outer)
 
     @classmethod
     def restore(
@@ -143,15 +176,9 @@ class GenerativeNetwork(Joint):
         discretiser = Discretiser.from_json(stored.facts["levels"], features)
         graph = Dag.from_json(stored.facts["graph"])
         scopes = _scopes(graph, targets, discretiser)
-        tables = unpack(stored.arrays, scopes, _levels(targets, discretiser), 1)
-        return cls(targets, discretiser, graph, tables)
-
-
-def _factor(scope: Group, top: Floats, bottom: Floats) -> Factor:
-    """A dropped factor is 1, and 0/0 is 0."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        logs = np.where(top == 0, -np.inf, np.log(top / bottom))
-    return Factor(scope, np.where(np.isnan(top), 0.0, logs))
+        levels = _levels(targets, discretiser)
+        outer = restore_outer(stored, _outer_scopes(graph, targets, discretiser), levels)
+        return cls(targets, discretiser, graph, unpack(stored.arrays, scopes, levels, 1), outer)
 
 
 def _levels(targets: Sequence[Variable], discretiser: Discretiser) -> tuple[int, ...]:
@@ -164,6 +191,11 @@ def _scopes(graph: Dag, targets: Sequence[Variable], discretiser: Discretiser) -
     position = {name: column for column, name in enumerate(names)}
     scopes = [tuple(position[n] for n in (*graph.parents(name), name)) for name in names]
     return [scope for scope in scopes if min(scope) < len(targets)]
+
+
+def _outer_scopes(graph: Dag, targets: Sequence[Variable], discretiser: Discretiser) -> list[Scope]:
+    names = [target.name for target in targets]
+    return outer_scopes(graph, (*names, *discretiser.names), names)
 
 
 def _graph(data: CodedData, among: Dag, options: NetworkOptions, job: Job) -> Dag:

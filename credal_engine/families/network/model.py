@@ -7,11 +7,19 @@ from credal_engine.core.job import Job
 from credal_engine.families.network.beliefs import CountBeliefs
 from credal_engine.families.network.blanket import Blanket, count_tables, pack, scopes, unpack
 from credal_engine.families.network.contributions import contributions
+from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.estimators import estimator_of
 from credal_engine.families.network.family import NetworkOptions
 from credal_engine.families.network.feature_weights import checked_weights, weighted
 from credal_engine.families.network.gap_outcomes import leaf_outcomes
+from credal_engine.families.network.gaps.outer_tables import (
+    count_outer,
+    outer_scopes,
+    restore_outer,
+    store_outer,
+)
+from credal_engine.families.network.gaps.summed_blanket import gap_sums, summed_beliefs
 from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
 from credal_engine.families.network.structure import graph_for
 from credal_engine.graphs.dag import Dag
@@ -27,13 +35,21 @@ class NetworkModel(Model):
     """Whether it was first saved in format 1, and so keeps the wider sets that it gave then."""
 
     def __init__(
-        self, discretiser: Discretiser, graph: Dag, blanket: Blanket, target: Variable
+        self,
+        discretiser: Discretiser,
+        graph: Dag,
+        blanket: Blanket,
+        target: Variable,
+        outer: list[CountTable] | None,
     ) -> None:
         self._target = target
         self.discretiser = discretiser
         self.graph = graph
         self.blanket = blanket
         self.feature_weights = blanket.named_weights(discretiser.names, target.name)
+        self._outer = outer
+        beyond = outer_scopes(graph, discretiser.names, [target.name])
+        self._gap_sums = gap_sums(blanket, beyond, outer, discretiser.levels)
         self.notes = discretiser.notes
         if not blanket.prior.columns and not blanket.children:
             self.notes += ("No feature bears on the class, so every row gets the same answer.",)
@@ -48,7 +64,8 @@ class NetworkModel(Model):
         blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
         if options.counting.learns_weights:
             blanket = weighted(blanket, coded, data, job)
-        return cls(discretiser, graph, blanket, data.target)
+        outer = count_outer(coded, outer_scopes(graph, coded.features, [coded.target]), job)
+        return cls(discretiser, graph, blanket, data.target, outer)
 
     def beliefs(self, rows: Rows, options: NetworkOptions, job: Job) -> Beliefs:
         codes, counting = self.discretiser.codes(rows), options.counting
@@ -56,6 +73,8 @@ class NetworkModel(Model):
         beliefs: CountBeliefs
         if estimator.shares_unseen_rows or counting.missing == "cautious":
             beliefs = NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
+        elif self._gap_sums:
+            beliefs = summed_beliefs(self.blanket, self._gap_sums, codes, counting, job)
         else:
             beliefs = estimator.beliefs([self.blanket], codes, job)
         beliefs.as_format_1 = self.as_format_1
@@ -66,6 +85,9 @@ class NetworkModel(Model):
     ) -> Contributions | None:
         # A cautious gap may hide any level, so that no one count stands behind a value.
         if options.counting.missing == "cautious":
+            return None
+        # Nor does one stand behind a sum over gaps.
+        if self._gap_sums and self._gap_sums.find(self.discretiser.codes(case)).batches:
             return None
         classes = {c: self._target.levels[c] for c in pair}
         estimator = estimator_of(options.counting)
@@ -89,7 +111,7 @@ class NetworkModel(Model):
             "as_format_1": self.as_format_1,
         }
         weights = {} if self.blanket.weights is None else {"weights": self.blanket.weights}
-        return Stored(facts, pack(self.blanket.tables) | weights)
+        return store_outer(facts, pack(self.blanket.tables) | weights, self._outer)
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -99,6 +121,8 @@ class NetworkModel(Model):
         tables = unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
         learned = stored.arrays.get("weights")
         weights = None if learned is None else checked_weights(learned, len(tables))
-        model = cls(discretiser, graph, Blanket(tables, discretiser.levels, weights), target)
+        beyond = outer_scopes(graph, discretiser.names, [target.name])
+        outer = restore_outer(stored, beyond, discretiser.levels)
+        model = cls(discretiser, graph, Blanket(tables, discretiser.levels, weights), target, outer)
         model.as_format_1 = bool(stored.facts.get("as_format_1", True))
         return model

@@ -41,7 +41,7 @@ def write_report(
         "main",
         tag("header", hint("Credal Classifier report"), tag("h1", title), tag("p", _testing(run))),
         results.headline(run, measures),
-        bullets(run.predictions.approximations(run.settings), "warning"),
+        bullets(run.predictions.rough_answers(run.settings), "warning"),
         hint(
             "A credal classifier answers with a set of classes where the data cannot single one "
             "out. A row with one class is determinate, and one with several is indeterminate."

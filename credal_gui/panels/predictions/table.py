@@ -178,7 +178,7 @@ class PredictionsTable(QFrame):
         results = self._analysis.results
         if results and not (self._noted and self._noted.differs_only_in_caution(settings)):
             self._noted = settings
-            approximations = sheet.predictions.approximations(settings)
+            approximations = sheet.predictions.rough_answers(settings)
             notes = [*sheet.predictions.warnings(settings), *results.notes]
             others = [note for note in notes if note not in approximations]
             self.notes.show_notes(" ".join(approximations), others)

@@ -1,0 +1,1 @@
+"""Exact inference where a row's gaps lie between the class and what is known."""
