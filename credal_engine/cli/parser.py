@@ -124,7 +124,7 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
     _add_file(parser)
     group = parser.add_argument_group("columns (each flag may be repeated)")
     for flag, purpose in (
-        ("--target", "the class (default: the last column that can be one)"),
+        ("--target", "the class (default: one named like an outcome, or else the last)"),
         ("--ignore", "leave this column out"),
         ("--feature", "use a column that would be set aside"),
         ("--categorical", "read this column as levels"),

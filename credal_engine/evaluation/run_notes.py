@@ -8,12 +8,19 @@ from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.text import listed
+from credal_engine.tables.encoding import unseen_classes
+from credal_engine.tables.text import counted, listed
 
 
 def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     if plan.test is not None:
-        return [f"{plan.test.name}: {note}" for note in plan.test.notes]
+        unseen = (
+            f"{target} has classes that training never saw, so their "
+            f"{counted(sum(classes.values()), 'row')} cannot be right: {listed(list(classes))}."
+            for target in dataset.targets
+            if (classes := unseen_classes(plan.test, dataset.column(target)))
+        )
+        return [f"{plan.test.name}: {note}" for note in (*plan.test.notes, *unseen)]
     notes = []
     settings, labelled = predictor.settings, predictor.training_rows
     if labelled < plan.splits and dataset.groups is None and dataset.order is None:

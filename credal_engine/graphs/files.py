@@ -85,12 +85,18 @@ def _content(path: Path) -> bytes:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 
 
+def _opens_with_a_tag(content: bytes) -> bool:
+    """After any byte-order mark and spaces, in UTF-8 or UTF-16."""
+    start = content[:1000].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return start.startswith((b"<?xml", b"<BIF", b"<!"))
+
+
 def _parse(path: Path, content: bytes) -> Structure:
     suffix = path.suffix.lower()
     if suffix == ".dot":
         raise InputError("DOT files are only written; use an arcs CSV, BIF or XMLBIF file")
     # Weka saves XMLBIF under the suffix .bif too.
-    if suffix in XML_SUFFIXES or content.startswith((b"<?xml", b"<BIF")):
+    if suffix in XML_SUFFIXES or _opens_with_a_tag(content):
         return parse_xmlbif(content)
     try:
         with open_text(path, None, UNWATCHED) as stream:

@@ -20,7 +20,8 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.storage.packed_digits import unpack
 from credal_engine.tables.cells import column_of, offsets_and_bytes, strings_of, text_column
-from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.io.blocks import Request
+from credal_engine.tables.io.reading import read_requested
 from credal_engine.tables.table import Declared, ReadOptions, Table
 
 
@@ -86,9 +87,10 @@ class Link:
     def unchanged(self, path: Path, job: Job) -> Table | None:
         """The table as it was, if this file still holds it."""
         # The reading that was used comes second, for when this release guesses another.
-        for options, expected in ((self.options, ()), (self.reading, self.names)):
+        used = Request(path, self.reading, self.names)
+        for request in (Request(path, self.options), used, replace(used, as_format_1=True)):
             with suppress(InputError):
-                table = read_table(path, options, job, expected=expected)
+                table = read_requested(request, job)
                 if fingerprint(table) == self.sha256:
                     reading = replace(table.reading, decimal=self.reading.decimal)
                     return replace(table, options=self.options, reading=reading)

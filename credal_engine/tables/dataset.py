@@ -15,6 +15,7 @@ from credal_engine.tables.columns.column import ROW_ROLES, SET_ASIDE, Column, Co
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.describing import describe, markers_of
 from credal_engine.tables.columns.guessing import class_problem, continuous_values
+from credal_engine.tables.columns.outcomes import by_likeness_to_an_outcome
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.row_roles import RoleValues, read_role
@@ -34,8 +35,9 @@ class _Study:
     ) -> None:
         self.edit = edit
         markers = known.missing_markers if known else markers_of(table, name, edit)
-        unit = known.unit if known and known.kind == "numeric" else None
-        self._contents = Contents(table, name, markers, unit)
+        # One that was set aside kept too little to go by, but format 1 settles its rules.
+        guide = known if known and (known.role not in SET_ASIDE or not known.notation) else None
+        self._contents = Contents(table, name, markers, guide)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}
         if known and known.role not in SET_ASIDE:
@@ -56,7 +58,12 @@ class _Study:
 
     def values(self, as_target: bool) -> Array:
         if as_target not in self._values:
-            self._values[as_target] = encode(self._contents, self.column(as_target))
+            column, contents = self.column(as_target), self._contents
+            if column.missing_markers != contents.listed_markers:
+                contents = Contents(
+                    contents.table, column.name, column.missing_markers, contents.known
+                )
+            self._values[as_target] = encode(contents, column)
         return self._values[as_target]
 
     @cached_property
@@ -67,6 +74,11 @@ class _Study:
     def class_counts(self) -> list[int]:
         labels, classes = self.values(as_target=True), self.column(as_target=True).levels
         return list(np.bincount(labels[labels != MISSING], minlength=len(classes)).tolist())
+
+    @property
+    def may_be_target(self) -> bool:
+        free = self.edit.role is None and self.column(as_target=False).role == "feature"
+        return free and self.target_problem is None
 
     @cached_property
     def target_problem(self) -> str | None:
@@ -101,7 +113,13 @@ class Dataset:
         notes = [*self.table.notes, *(note for column in self.columns for note in column.notes)]
         for name in self.targets:
             if self.target_guessed:
-                notes.append(f"{name}: taken as the target, the last column that can be a class.")
+                last = name == _last_possible_target(self._studies)
+                why = (
+                    ", the last column that can be a class"
+                    if last
+                    else ", since its name suggests an outcome"
+                )
+                notes.append(f"{name}: taken as the target{why}.")
             if gaps := self.column(name).missing:
                 notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
         for role in map(self._role_values, self.row_roles):
@@ -217,7 +235,7 @@ def prepare(
     edits: Mapping[str, ColumnEdit] | None = None,
     job: Job = UNWATCHED,
 ) -> Dataset:
-    """With `targets` None, take the last column that can be a class, if there is one."""
+    """With `targets` None, take one named like an outcome, or else the last possible class."""
     edits = {table.resolve(name): edit for name, edit in (edits or {}).items()}
     named = [*(targets or ()), *(name for name, edit in edits.items() if edit.role == "target")]
     named = [table.resolve(name) for name in named]
@@ -229,7 +247,7 @@ def prepare(
             watched(partial(study.column, name in named), step)
         else:
             study.column(name in named)
-    if targets is None and not named and (guess := _last_possible_target(studies)):
+    if targets is None and not named and (guess := _likeliest_target(studies)):
         return replace(_assemble(table, [guess], edits, studies), target_guessed=True)
     return _assemble(table, named, edits, studies)
 
@@ -249,12 +267,14 @@ def with_known_columns(
     return replace(_assemble(table, targets, edits, studies), target_guessed=target_guessed)
 
 
+def _likeliest_target(studies: Mapping[str, _Study]) -> str | None:
+    features = [name for name, study in studies.items() if study.column(False).role == "feature"]
+    named = (name for name in by_likeness_to_an_outcome(features) if studies[name].may_be_target)
+    return next(named, None) or _last_possible_target(studies)
+
+
 def _last_possible_target(studies: Mapping[str, _Study]) -> str | None:
-    for name, study in reversed(list(studies.items())):
-        free = study.edit.role is None and study.column(as_target=False).role == "feature"
-        if free and study.target_problem is None:
-            return name
-    return None
+    return next((name for name in reversed(list(studies)) if studies[name].may_be_target), None)
 
 
 def _why_no_target(dataset: Dataset) -> str:

@@ -33,7 +33,9 @@ class RoleValues:
         """From any table's column of that name, if it has one."""
         if column is None or (name := match_names([column.name], table.names)[0]) is None:
             return None
-        return cls.read(Contents(table, name, column.missing_markers, column.unit or None), column)
+        return cls.read(
+            Contents(table, name, column.missing_markers, column if column.unit else None), column
+        )
 
     def notes(self, labelled: Bools) -> list[str]:
         raise NotImplementedError

@@ -17,7 +17,7 @@ from credal_engine.tables.cells import text_column
 from credal_engine.tables.rows import Kind
 from credal_engine.tables.text import clean, listed, match_names, quoted
 
-Format = Literal["text", "xlsx", "arff", "parquet", "frame"]
+Format = Literal["text", "xlsx", "arff", "parquet", "statistics", "frame"]
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_COLUMNS = 10_000
@@ -93,9 +93,11 @@ class Table:
             return name
         (found,) = match_names([name], self.names)
         if found is None:
+            others = [sheet for sheet in self.sheets if sheet != self.reading.sheet]
+            elsewhere = f"; it may be on another sheet: {listed(others, 12)}" if others else ""
             raise InputError(
                 f"{self.name}: no column is called {quoted(name)}; "
-                f"the columns are {listed(self.names, 12)}"
+                f"the columns are {listed(self.names, 12)}{elsewhere}"
             )
         return found
 

@@ -40,6 +40,12 @@ def fold(text: str) -> str:
     return " ".join(folded.split()).removesuffix(".")
 
 
+def name_words(name: str) -> str:
+    """The words "customer id", for CustomerID or customer_id."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
 def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]:
     """For each wanted name, the one of `names` that it means: exactly, or else in any case."""
     exact, asked = set(names), set(wanted)

@@ -2,7 +2,10 @@
 
 from credal_engine.storage.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 
-_TABLE_PATTERNS = "*.csv *.tsv *.txt *.dat *.data *.xlsx *.arff *.parquet *.gz"
+_TABLE_PATTERNS = (
+    "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.arff *.parquet *.gz *.bz2 *.xz "
+    "*.sav *.zsav *.dta *.sas7bdat"
+)
 TABLES = f"Tables ({_TABLE_PATTERNS})"
 MODELS = f"Models (*{MODEL_SUFFIX})"
 PROJECTS = f"Projects (*{PROJECT_SUFFIX})"

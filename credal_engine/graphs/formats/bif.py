@@ -13,7 +13,14 @@ from credal_engine.core.errors import InputError
 from credal_engine.graphs.formats.network import Network, Structure, declared_structure
 
 _STRING = r'"[^"\n]*+"'
-_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+# A property is any text up to a semicolon, so neither // nor a brace means anything in it.
+_PROPERTY = (
+    r'(?:^|(?<=[{;]))[ \t]{0,200}+property\s++(?![,{}|)]|column\s*=\s*")'
+    rf"(?:{_STRING}|[^;\n]){{0,2000}}+;"
+)
+_COMMENT = re.compile(
+    rf"({_STRING})|{_PROPERTY}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL | re.MULTILINE
+)
 _HEAD = re.compile(rf'(network|variable|probability)\b((?:{_STRING}|[^{{}}"])*+)\{{', re.IGNORECASE)
 _BRACE = re.compile(rf"{_STRING}|[{{}}]")
 _FILLED = re.compile(r"[^\s;]")

@@ -48,12 +48,39 @@ class ColumnEdit:
 
 
 @dataclass(frozen=True)
+class Notation:
+    """How a training column's numbers were written, to hold new data against.
+
+    `clocks` holds the forms of a column of times, such as "0:00:00". `decimal` is the mark that
+    the numbers showed, and `sizes` the range of their magnitudes.
+    """
+
+    currencies: tuple[str, ...] = ()
+    clocks: tuple[str, ...] = ()
+    decimal: str = ""
+    sizes: tuple[float, ...] = ()
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any]) -> Notation:
+        sizes = tuple(map(float, saved["sizes"]))
+        _one_of(len(sizes), (0, 2))
+        decimal = _one_of(saved["decimal"], ("", ".", ","))
+        return cls(_texts(saved["currencies"]), _texts(saved["clocks"]), decimal, sizes)
+
+    def to_json(self) -> dict[str, Any]:
+        lists = {name: list(getattr(self, name)) for name in ("currencies", "clocks", "sizes")}
+        return {**lists, "decimal": self.decimal}
+
+
+@dataclass(frozen=True)
 class Column:
     """`spellings` maps each stray spelling to the level that it joined.
 
     `missing_counts` counts the cells under each marker ("" for empty) or stray word. `unit` is
     the text, such as "mm", that may follow a number. `scale` tells what a percent sign in new data
     means: the numbers were all within ±1, had such signs, or were larger and had none.
+
+    A column from a format 1 file has no `notation`, and reads new data by the rules of that format.
     """
 
     name: str
@@ -68,6 +95,7 @@ class Column:
     notes: tuple[str, ...] = ()
     unit: str = ""
     scale: Scale = "fraction"
+    notation: Notation | None = None
 
     @property
     def missing(self) -> int:
@@ -80,6 +108,7 @@ class Column:
     def to_json(self) -> dict[str, Any]:
         """A column that is set aside, such as people's names, leaves no values behind."""
         used = self.role not in SET_ASIDE
+        notation = self.notation if self.notation and used else Notation()
         return {
             "name": self.name,
             **_choices_to_json(self),
@@ -89,6 +118,7 @@ class Column:
             "notes": list(self.notes) if used else [],
             "unit": self.unit,
             "scale": self.scale,
+            **({"notation": notation.to_json()} if self.notation else {}),
         }
 
     @classmethod
@@ -107,6 +137,7 @@ class Column:
             _texts(saved["notes"]),
             str(saved.get("unit", "")),
             _one_of(saved["scale"], get_args(Scale)),
+            Notation.from_json(saved["notation"]) if "notation" in saved else None,
         )
 
 

@@ -5,12 +5,28 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from credal_engine.tables.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role, Scale
+from credal_engine.tables.columns.column import (
+    KIND_OF_ROLE,
+    ROW_ROLES,
+    Column,
+    ColumnEdit,
+    Notation,
+    Role,
+    Scale,
+)
 from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.columns.guessing import guess_kind, guess_role
+from credal_engine.tables.columns.guessing import (
+    guess_kind,
+    guess_role,
+    may_be_codes,
+    named_as_codes,
+)
+from credal_engine.tables.columns.markers import own_markers
 from credal_engine.tables.columns.numbers import level_text
+from credal_engine.tables.columns.truth import UNTICKED, is_tick_box, truth_of
 from credal_engine.tables.io.decimal_mark import assumption
-from credal_engine.tables.table import Table
+from credal_engine.tables.rows import Kind
+from credal_engine.tables.table import MAX_CLASSES, Table
 from credal_engine.tables.text import (
     MISSING_MARKERS,
     clean,
@@ -39,10 +55,15 @@ def markers_of(table: Table, name: str, edit: ColumnEdit) -> tuple[str, ...]:
 
 
 def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
-    kind = (
-        KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind or guess_kind(contents)
-    )
     notes: list[str] = []
+    if contents.known is None and edit.missing_markers is None and edit.role not in ROW_ROLES:
+        markers, notes = own_markers(contents, is_target)
+        if tuple(markers) != contents.listed_markers:
+            contents = Contents(contents.table, contents.name, markers)
+    asked = KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind
+    feature = not is_target and edit.role not in ROW_ROLES
+    ticked = feature and asked != "numeric" and _is_ticked(contents)
+    kind = "categorical" if ticked else asked or guess_kind(contents)
     levels: list[str] = []
     spellings: dict[str, str] = {}
     scale = _scale(contents) if kind == "numeric" else "fraction"
@@ -50,11 +71,20 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     if kind == "numeric":
         missing = contents.gap_counts + _count_strays(contents, notes)
         notes += _number_notes(contents, scale)
+        if edit.kind is None and may_be_codes(contents):
+            notes.append("read as a quantity, but may hold codes; if so, make it categorical.")
     else:
         missing = contents.tally(contents.marked[contents.codes])
         if edit.merge_case and len(contents.label_counts) <= 20_000:
             spellings = _stray_spellings(contents.label_counts, set(declared), notes)
+        if edit.merge_case and not declared and not contents.as_format_1:
+            spellings = _with_truths_joined(contents.label_counts, spellings, notes)
         levels = [label for label in contents.label_counts if label not in spellings]
+        if ticked:
+            notes.append(f"read as a tick box: {quoted(levels[0])} or blank.")
+            levels.append(UNTICKED)
+            del missing[""]
+        notes += _code_notes(contents, edit)
 
     role: Role = "target"
     if not is_target:
@@ -72,15 +102,69 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         kind=kind,
         role=role,
         levels=tuple(levels),
-        missing_markers=markers_of(contents.table, contents.name, edit),
+        missing_markers=contents.listed_markers,
         merge_case=edit.merge_case,
         cuts=edit.cuts if kind == "numeric" else None,
         unit=contents.unit if kind == "numeric" else "",
         scale=scale,
+        notation=_notation(contents, kind),
         spellings=spellings,
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
     )
+
+
+def _is_ticked(contents: Contents) -> bool:
+    declared = contents.table.declared.get(contents.name)
+    # A DataFrame says outright that a cell is missing.
+    if (
+        contents.as_format_1
+        or declared
+        or contents.table.format == "frame"
+        or not 0 < len(contents.spread) < 4
+    ):
+        return False
+    blank = int(contents.counts[contents.texts == ""].sum())
+    return is_tick_box(contents.name, contents.label_counts, contents.filled, blank)
+
+
+def _notation(contents: Contents, kind: Kind) -> Notation | None:
+    if contents.as_format_1 or kind != "numeric":
+        return None if contents.as_format_1 else Notation()
+    currencies, clocks = tuple(contents.signs("currency")), tuple(contents.signs("clock"))
+    shown = contents.evidence[0] or contents.table.options.decimal or ""
+    return Notation(currencies, clocks, shown, contents.span.sizes)
+
+
+def _code_notes(contents: Contents, edit: ColumnEdit) -> Iterator[str]:
+    if contents.numbered_items:
+        yield f"{listed(contents.numbered_items)} differ only in zeros, and stay apart as codes."
+    elif (
+        contents.typed and len(contents.texts) <= MAX_CLASSES and (same := contents.same_numbers())
+    ):
+        yield f"{listed(list(same[0]))} are the same number, and are read as one level."
+    if (
+        edit.kind is None
+        and named_as_codes(contents)
+        and not any(text[0] == "0" for text in contents.spread)
+    ):
+        yield "read as codes, not as a quantity, because of its name."
+
+
+def _with_truths_joined(
+    counts: Counter[str], spellings: dict[str, str], notes: list[str]
+) -> dict[str, str]:
+    """In a column that mixes TRUE and 1, each spelling joins the commonest of its meaning."""
+    levels = [label for label, _ in counts.most_common(12) if label not in spellings]
+    # A letter such as n or t may as well stand for a colour.
+    truths = {label: truth_of(label) for label in levels if len(label) > 1 or label.isdigit()}
+    usual = {truth: label for label, truth in reversed(truths.items())}
+    # Common spellings that differ only in case stay apart, with a note of their own.
+    if len(truths) < len(levels) or set(usual) != {"yes", "no"} or len(set(map(fold, levels))) < 3:
+        return spellings
+    joined = {label: usual[truth] for label, truth in truths.items() if label != usual[truth]}
+    notes.append(f"read {listed(list(joined))} as {listed(list(dict.fromkeys(joined.values())))}.")
+    return {stray: joined.get(level, level) for stray, level in spellings.items()} | joined
 
 
 def _scale(contents: Contents) -> Scale:
@@ -95,6 +179,16 @@ def _number_notes(contents: Contents, scale: Scale) -> Iterator[str]:
         yield f"read as numbers, without the unit {quoted(contents.unit)}."
     elif scale == "percent":
         yield "percentages are read as fractions: 12% is 0.12."
+    if clocks := contents.signs("clock"):
+        example = "1:20 is 80" if list(clocks) == ["0:00"] else "0:01:20 is 80"
+        yield f"read as lengths of time: {example}."
+    if len(currencies := list(contents.signs("currency"))) > 1:
+        yield f"mixes the currencies {listed(currencies)}; the amounts are read as they stand."
+    if limits := sum(int(rows.sum()) for rows in contents.signs("limit").values()):
+        yield (
+            f"results beyond a limit of measurement ({counted(limits, 'row')}) are kept at their "
+            "end of the scale: <1 is read as 0.5, and >100 as 101."
+        )
     if contents.odd_mark:
         yield f"has both decimal marks, as in {quoted(contents.odd_mark)}; both are read."
     if contents.doubtful_number:

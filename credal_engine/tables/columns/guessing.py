@@ -8,6 +8,7 @@ from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.numbers import is_number
 from credal_engine.tables.rows import Kind
 from credal_engine.tables.table import MAX_CLASSES
+from credal_engine.tables.text import name_words
 
 _MOST_LEVELS = 1_000
 _SPREADSHEET_DAYS = (10_000, 70_000)  # 1927 to 2091
@@ -23,28 +24,41 @@ _ID_NAME = re.compile(
     r"|(sample|record|row|serial|case|order|account|customer|patient|employee|invoice|phone)"
     r" (code )?(number|num|no|nr)"
 )
+_CODE_NAME = re.compile(
+    r"(.* )?(zip|zipcode|post ?code|postal|plz|postleitzahl|postnummer|postnr|cep|cap|cp|npa|psč"
+    r"|pin ?code|fips|code|c[oó]digo|codice|kod|индекс|郵便番号|邮编)( .*|[0-9])?"
+)
 _TEXT_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
 
 
 def guess_kind(contents: Contents) -> Kind:
     if declared := contents.table.declared.get(contents.name):
         return declared.kind
-    if not _holds_numbers(contents) or _holds_padded_codes(contents):
+    if not holds_numbers(contents) or _holds_padded_codes(contents):
+        return "categorical"
+    if contents.numbered_items or (
+        named_as_codes(contents) and not _too_varied(contents.span.size, contents.filled)
+    ):
         return "categorical"
     span = contents.span
     yes_or_no = span.size_up_to(3) == 2 and span.ends == (0, 1) and not contents.stray_counts
     return "categorical" if yes_or_no else "numeric"
 
 
-def _holds_numbers(contents: Contents) -> bool:
+def holds_numbers(contents: Contents) -> bool:
     """Numbers but for a few stray words. Among few numbers, a word such as "5+" is a level."""
     if not contents.typed:
         return True
-    some = [text.removesuffix(contents.unit) for text in contents.spread]
+    if contents.timed:
+        return True
+    some = [*map(contents.figure, contents.spread)]
     if sum(map(is_number, some)) < (len(some) / 4 if len(some) > 50 else 1):
         return False
     distinct, filled = contents.span.size_up_to(11), contents.filled
     strays = contents.stray_counts.total()
+    if limits := sum(int(rows.sum()) for rows in contents.signs("limit").values()):
+        # Among few numbers, "<5" names a range.
+        strays += limits * (contents.span.size_up_to(13) <= 12 and 2 * distinct <= filled)
     if not distinct or not strays:
         return distinct > 0
     varied = distinct > 10 or 2 * distinct > filled
@@ -61,6 +75,37 @@ def _holds_padded_codes(contents: Contents) -> bool:
     return padded and len(set(map(len, texts))) == 1 and all(map(str.isdigit, texts))
 
 
+def named_as_codes(contents: Contents) -> bool:
+    """Long whole numbers under a name such as "zip"."""
+    if (
+        contents.as_format_1
+        or not contents.typed
+        or not _CODE_NAME.fullmatch(name_words(contents.name))
+    ):
+        return False
+    name = name_words(contents.name)
+    lengths = {len(text) for text in contents.spread}
+    # A cap may be a market value, whose length varies.
+    fitting = len(lengths) <= 3 and 4 <= max(lengths, default=0) <= 8
+    return fitting and all(map(str.isdigit, contents.spread)) and not _ID_NAME.fullmatch(name)
+
+
+def may_be_codes(contents: Contents) -> bool:
+    """Numbers that are named as codes, or few long ones that repeat and are not round."""
+    texts = contents.spread
+    if not contents.typed or not all(map(str.isdigit, texts)):
+        return False
+    alike = len(set(map(len, texts))) == 1 and len(texts) > 3 and len(texts[0]) in (5, 6)
+    uneven = 2 * sum(text.endswith("0") for text in texts) < len(texts)
+    return named_as_codes(contents) or (
+        alike and uneven and 5 * contents.span.size <= contents.filled
+    )
+
+
+def _too_varied(distinct: int, filled: int) -> bool:
+    return distinct > _MOST_LEVELS or distinct > max(0.5 * filled, 30)
+
+
 def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[Role, str]:
     """A role and, for a column that is set aside, the reason."""
     numeric = kind == "numeric"
@@ -70,7 +115,7 @@ def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[R
     declared = contents.table.declared.get(contents.name)
     if distinct == 1 and not (declared and len(declared.levels) > 1):
         return "ignored", "it has only one value"
-    words = _name_words(contents.name)
+    words = name_words(contents.name)
     named_id = _ID_NAME.fullmatch(words) is not None and (
         (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
     )
@@ -84,11 +129,6 @@ def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[R
 
 def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
     return lowest <= contents.span.ends[0] and contents.span.ends[1] <= highest
-
-
-def _name_words(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
 def _counts_rows(contents: Contents) -> bool:
@@ -115,7 +155,7 @@ def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) ->
     enough = filled >= 10 or (filled >= 3 and (words == "name" or contents.name == "#1"))
     if named_id or (enough and distinct >= 0.95 * filled):
         return "id", "it looks like an identifier"
-    if distinct > _MOST_LEVELS or distinct > max(0.5 * filled, 30):
+    if _too_varied(distinct, filled):
         return "ignored", f"it has {distinct:,} different values in {filled:,} rows"
     return "feature", ""
 
@@ -123,7 +163,11 @@ def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) ->
 def continuous_values(contents: Contents) -> int:
     """How many different values a column has if it looks like a measurement, and otherwise 0."""
     declared = contents.table.declared.get(contents.name)
-    if (declared and declared.kind == "categorical") or not _holds_numbers(contents):
+    if (
+        (declared and declared.kind == "categorical")
+        or not holds_numbers(contents)
+        or contents.numbered_items
+    ):
         return 0
     span = contents.span
     count = span.size

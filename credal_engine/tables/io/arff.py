@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.io.blocks import Record, Source, in_blocks
+from credal_engine.tables.io.blocks import Record, Request, Source, in_blocks
 from credal_engine.tables.io.decoding import from_start, share_read
 from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import (
@@ -22,7 +22,9 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%]+""")
 _SPECIAL = re.compile(r"""['"{}%\s]""")
-_ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
+# Those of Java's StreamTokenizer, through which Weka reads, and the \uXXXX that it writes.
+_ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|([0-3][0-7]{2}|[0-7]{1,2})|(.))")
+_LETTERS = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
 def is_arff(stream: io.TextIOWrapper) -> bool:
@@ -31,8 +33,11 @@ def is_arff(stream: io.TextIOWrapper) -> bool:
     return re.match(r"@(relation|attribute)(\s|$)", first) is not None
 
 
-def open_arff(name: str, stream: io.TextIOWrapper, log: LineNotes, job: Job) -> Source:
-    stripped = enumerate(map(str.strip, from_start(stream)), 1)
+def open_arff(request: Request, stream: io.TextIOWrapper, log: LineNotes, job: Job) -> Source:
+    name = request.path.name
+    stripped: Iterator[tuple[int, str]] = enumerate(map(str.strip, from_start(stream)), 1)
+    if request.as_format_1:
+        stripped = ((number, _ESCAPE.sub(_unread, line)) for number, line in stripped)
     lines = ((number, line) for number, line in stripped if line and not line.startswith("%"))
     attributes = _attributes(name, lines)
     header = header_names([title for title, _ in attributes])
@@ -96,8 +101,20 @@ def _tokens(text: str) -> list[str]:
 
 def _unquoted(token: str) -> str:
     if token[0] in "'\"" and len(token) > 1 and token[-1] == token[0]:
-        return re.sub(r"\\(.)", lambda found: _ESCAPES.get(found[1], found[1]), token[1:-1])
+        return _ESCAPE.sub(_unescaped, token[1:-1])
     return token
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    hexadecimal, octal, letter = escape.groups()
+    if letter:
+        return _LETTERS.get(letter, letter)
+    return chr(int(hexadecimal, 16) if hexadecimal else int(octal, 8))
+
+
+def _unread(escape: re.Match[str]) -> str:
+    """Format 1 only dropped the backslash of these."""
+    return escape[0][1:] if (escape[3] or "a") in "abfv" else escape[0]
 
 
 def _row(line: str, zeros: list[str]) -> tuple[list[str], bool]:

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -20,6 +21,22 @@ _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 BLOCK_CELLS = 500_000
 _THREADS = 2
+
+
+@dataclass(frozen=True)
+class Request:
+    """What is asked of a reader. `expected` holds a model's column names, as a hint.
+
+    `as_format_1` gives the cells that a project of format 1 hashed: further header rows and
+    summaries stay in, and neither leading zeros nor ARFF's numeric escapes are restored.
+    """
+
+    path: Path
+    options: ReadOptions
+    expected: Sequence[str] = ()
+    whole: bool = True
+    keep_totals: bool = False
+    as_format_1: bool = False
 
 
 class Record(NamedTuple):

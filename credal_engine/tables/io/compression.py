@@ -1,7 +1,10 @@
-"""A file's bytes, through gzip if need be, and how far a compressed file may expand."""
+"""A file's bytes, expanded if need be, and how far a compressed file may expand."""
 
+import bz2
 import gzip
 import io
+import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +15,11 @@ from credal_engine.core.errors import InputError
 from credal_engine.tables.table import MAX_FILE_BYTES
 
 HARMLESS_BYTES, MOST_EXPANSION = 100_000_000, 200
-_GZIP = b"\x1f\x8b"
+_OPENERS: dict[bytes, Any] = {
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9]1AY": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+}
 
 
 def check_expansion(name: str, stored: int, expanded: int, whole: bool) -> None:
@@ -28,24 +35,27 @@ def check_expansion(name: str, stored: int, expanded: int, whole: bool) -> None:
 @contextmanager
 def open_bytes(path: Path, whole: bool) -> Iterator[BinaryIO]:
     with path.open("rb") as file:
-        if not file.peek().startswith(_GZIP):
+        opener = next(
+            (each for start, each in _OPENERS.items() if re.match(start, file.peek())), None
+        )
+        if opener is None:
             yield file
             return
-        with io.BufferedReader(_Expanding(path.name, file, whole), 1 << 16) as stream:
+        with io.BufferedReader(_Expanding(path.name, file, opener(file), whole), 1 << 16) as stream:
             yield stream
 
 
 class _Expanding(io.RawIOBase):
     """Stops as soon as what has been read so far is past the limit."""
 
-    def __init__(self, name: str, file: BinaryIO, whole: bool) -> None:
+    def __init__(self, name: str, file: BinaryIO, expanded: io.BufferedIOBase, whole: bool) -> None:
         self._name, self._file, self._whole = name, file, whole
-        self._expanded = gzip.GzipFile(fileobj=file)
+        self._expanded = expanded
 
     def readinto(self, buffer: Any) -> int:
         try:
             count = self._expanded.readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        except (EOFError, OSError, zlib.error, lzma.LZMAError) as error:
             raise InputError(f"{self._name}: is damaged or cut short: {error}") from error
         check_expansion(self._name, self._file.tell(), self.tell(), self._whole)
         return count

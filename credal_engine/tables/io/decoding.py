@@ -62,11 +62,17 @@ def _telling_bytes(content: BinaryIO, job: Job) -> bytes:
 
 
 def _detect(name: str, sample: bytes, job: Job) -> str:
-    detection = partial(chardet.detect, sample, max_bytes=len(sample) + 1, compat_names=False)
+    detection = partial(
+        chardet.detect,
+        sample,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(sample) + 1,
+        compat_names=False,
+    )
     encoding = watched(detection, job)["encoding"]
     if encoding is None:
         raise InputError(
-            f"{name}: is not a text table, an xlsx workbook, a Parquet file or an ARFF file; "
+            f"{name}: is not a text table, nor in another format that can be read; "
             "if it is text, choose its encoding"
         )
     return "utf-8" if encoding == "ascii" else encoding

@@ -3,7 +3,7 @@
 import io
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -15,10 +15,11 @@ import pyarrow.csv
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.cells import Strings, holds_any
-from credal_engine.tables.io.blocks import Block, Record, Source, ahead, in_blocks
+from credal_engine.tables.io.blocks import Block, Record, Request, Source, ahead, in_blocks
 from credal_engine.tables.io.decoding import from_start, share_read
 from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.io.separators import Splitter, choose_splitter
+from credal_engine.tables.io.signatures import refuse_markup
 from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import ReadOptions
 
@@ -30,14 +31,10 @@ _SPACE_BY_QUOTE = re.compile(r'^( +"|" )', re.MULTILINE)
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 
 
-def open_delimited(
-    name: str,
-    stream: io.TextIOWrapper,
-    options: ReadOptions,
-    expected: Sequence[str],
-    log: LineNotes,
-    job: Job,
-) -> Source:
+def open_delimited(request: Request, stream: io.TextIOWrapper, log: LineNotes, job: Job) -> Source:
+    name, options, expected = request.path.name, request.options, request.expected
+    if not request.as_format_1:
+        refuse_markup(name, from_start(stream).read(1_000))
     told = _SEPARATOR_LINE.fullmatch(from_start(stream).readline(100))
     skipped = max(options.skip_rows or 0, 1 if told else 0)
     lines = _head(name, _after(stream, skipped))
@@ -47,7 +44,7 @@ def open_delimited(
     # Read afresh, since a quoted cell may run on past `lines`.
     records = splitter.records(name, _after(stream, skipped), skipped + 1)
     head = list(islice(records, len(lines)))
-    layout = find_layout(name, head, options, expected)
+    layout = find_layout(request, head)
     reader = _Reader(name, splitter, len(layout.header), log)
     at_end = layout.first_line > head[-1].line and next(records, None) is None
 

@@ -8,8 +8,9 @@ from itertools import pairwise
 
 from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.numbers import is_number
-from credal_engine.tables.io.blocks import Record
-from credal_engine.tables.table import ReadOptions, check_width, header_names
+from credal_engine.tables.io.blocks import Record, Request
+from credal_engine.tables.io.survey_headers import extra_header_rows, names_options, with_options
+from credal_engine.tables.table import check_width, header_names
 from credal_engine.tables.text import MISSING_MARKERS, clean, counted, fold, quoted
 
 HEAD_RECORDS = 200
@@ -29,10 +30,9 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(
-    name: str, head: Sequence[Record], options: ReadOptions, expected: Sequence[str]
-) -> Layout:
+def find_layout(request: Request, head: Sequence[Record]) -> Layout:
     """`head` holds the file's first records, after any that the user said to skip."""
+    name, options, expected = request.path.name, request.options, request.expected
     records = [record for record in head if any(map(clean, record.cells))]
     if not records:
         after = f" after skipping {counted(options.skip_rows, 'row')}" if options.skip_rows else ""
@@ -40,26 +40,39 @@ def find_layout(
     check_width(name, max(len(record.cells) for record in records))
     grid = _Grid(records)
     named = _row_of_names(records, expected)
-    if options.skip_rows is not None:
+    cells = [record.cells for record in records]
+    survey = not request.as_format_1 and options.header is not False
+    opens_survey = (
+        survey and sum(map(bool, cells[0])) > 1 and extra_header_rows(cells[0], cells[1:])
+    )
+    if options.skip_rows is not None or opens_survey:
         start = 0
     else:
         start = grid.first_table_row() if named is None else named
     has_header = options.header
     if has_header is None:
         numbered = bool(expected) and all(re.fullmatch(r"#\d+", each) for each in expected)
-        has_header = named == start or (not numbered and grid.is_header(start))
+        has_header = (
+            bool(opens_survey) or named == start or (not numbered and grid.is_header(start))
+        )
 
     notes = []
     if start:
         title = quoted(" ".join(records[0].cells))
         notes.append(f"Skipped {counted(start, 'row')} above the table, starting with {title}.")
     first = start + has_header
-    if has_header and grid.is_units(first):
+    names = cells[start]
+    if has_header and survey and (extra := extra_header_rows(names, cells[first:])):
+        names = with_options(names, cells[first]) if names_options(cells[first]) else names
+        text = quoted(" ".join(cells[first]))
+        notes.append(f"Skipped {counted(extra, 'more header row')}, starting with {text}.")
+        first += extra
+    elif has_header and grid.is_units(first):
         units = quoted(" ".join(records[first].cells))
         notes.append(f"Skipped the row below the header, which seems to hold units: {units}.")
         first += 1
     if has_header:
-        header = _header(records[start].cells, records[first:])
+        header = _header(names, records[first:])
     else:
         header = [""] * max(len(records[start].cells), _usual_width(records[start:]))
         if options.header is None:
@@ -74,11 +87,11 @@ def _usual_width(records: Sequence[Record]) -> int:
 
 def _header(typed: list[str], body: Sequence[Record]) -> list[str]:
     header = header_names(typed)
-    if body and all(len(row.cells) == len(header) + 1 for row in body):
-        # R writes row names with no heading over them.
-        row_names = {row.cells[0] for row in body}
-        if len(row_names) == len(body) > 1 and any(row.cells[-1].strip() for row in body):
-            return ["", *header]
+    # R writes row names with no heading over them. A faulty line is reported where it is.
+    named = [row.cells for row in body if len(row.cells) == len(header) + 1]
+    unique = len({row[0] for row in named}) == len(named) > max(len(body) / 2, 1)
+    if unique and any(row[-1].strip() for row in named):
+        return ["", *header]
     return header
 
 

@@ -17,11 +17,14 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.cells import Strings, column_of, shrunk
 from credal_engine.tables.io.arff import is_arff, open_arff
-from credal_engine.tables.io.blocks import Block, Source, ahead
+from credal_engine.tables.io.blocks import Block, Request, Source, ahead
+from credal_engine.tables.io.compression import open_bytes
 from credal_engine.tables.io.decimal_mark import guess_decimal, telling_texts
 from credal_engine.tables.io.decoding import open_text
 from credal_engine.tables.io.delimited import open_delimited
 from credal_engine.tables.io.parquet import open_parquet
+from credal_engine.tables.io.signatures import Signature, signature_of
+from credal_engine.tables.io.statistics import open_statistics
 from credal_engine.tables.io.tidying import LineNotes, tidy
 from credal_engine.tables.io.workbooks import open_workbook
 from credal_engine.tables.table import (
@@ -32,8 +35,10 @@ from credal_engine.tables.table import (
     line_word,
     unique_names,
 )
+from credal_engine.tables.text import quoted
 
-_ZIP, _OLD_OFFICE, _PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_SIGNATURE_BYTES = 128
+_WORD_WITH_ACCENT = r"(?P<word>[\pL\pN]{0,20}[^\x00-\x7f][^\s]{0,20}(?: \pL{1,20}){0,2})"
 
 
 def read_table(
@@ -45,8 +50,12 @@ def read_table(
     keep_totals: bool = False,
 ) -> Table:
     """`expected` holds a model's column names, as a hint for finding the header."""
-    job = job.part(0.0, 1.0, f"Reading {Path(path).name}")
-    with _open(Path(path), options, expected, job.part(0.0, 0.95), True, keep_totals) as file:
+    return read_requested(Request(Path(path), options, expected, keep_totals=keep_totals), job)
+
+
+def read_requested(request: Request, job: Job) -> Table:
+    job = job.part(0.0, 1.0, f"Reading {request.path.name}")
+    with _open(request, job.part(0.0, 0.95)) as file:
         table = file.table(file.blocks(), job.part(0.95, 1.0))
     pa.default_memory_pool().release_unused()
     return table
@@ -61,7 +70,7 @@ def read_chunks(
     chunk_rows: int = 100_000,
 ) -> Iterator[Table]:
     """The rows of `read_table` in flat memory. Each chunk carries all the notes so far."""
-    with _open(Path(path), options, expected, job, whole=False) as file:
+    with _open(Request(Path(path), options, expected, whole=False), job) as file:
         waiting: list[Block] = []
         for block in file.blocks():
             # Some rows always wait, so that the last chunk has the last notes.
@@ -73,38 +82,34 @@ def read_chunks(
 
 
 @contextmanager
-def _open(
-    path: Path,
-    options: ReadOptions,
-    expected: Sequence[str],
-    job: Job,
-    whole: bool,
-    keep_totals: bool = False,
-) -> Iterator[_OpenFile]:
+def _open(request: Request, job: Job) -> Iterator[_OpenFile]:
+    path = request.path
     job.report(0.0)
     try:
-        signature = _inspect(path, whole)
-        log = LineNotes(line_word("xlsx" if signature == _ZIP else "text"))
+        kind = _inspect(path, request.whole)
+        log = LineNotes(line_word("text" if kind == "text" else "xlsx"))
         with ExitStack() as stack:
-            if signature == _ZIP:
-                source = open_workbook(path, options, expected, job)
-            elif signature == _PARQUET:
-                source = stack.enter_context(open_parquet(path, whole, job))
-            elif is_arff(
-                text := stack.enter_context(open_text(path, options.encoding, job, whole))
-            ):
-                source = open_arff(path.name, text, log, job)
+            if kind in ("xlsx", "xls"):
+                source = open_workbook(request, kind == "xlsx", job)
+            elif kind == "parquet":
+                source = stack.enter_context(open_parquet(path, request.whole, job))
+            elif kind != "text":
+                source = open_statistics(request, kind, job)
             else:
-                source = open_delimited(path.name, text, options, expected, log, job)
-            yield _OpenFile(path, options, expected, source, log, keep_totals)
+                text = open_text(path, request.options.encoding, job, request.whole)
+                stream = stack.enter_context(text)
+                source = (open_arff if is_arff(stream) else open_delimited)(
+                    request, stream, log, job
+                )
+            yield _OpenFile(request, source, log)
     except FileNotFoundError as error:
         raise InputError(f"{path}: there is no such file") from error
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 
 
-def _inspect(path: Path, whole: bool) -> bytes:
-    """The file's first bytes, unless they or its size already show that it cannot be read."""
+def _inspect(path: Path, whole: bool) -> Signature:
+    """The file's format, unless its start or its size already show that it cannot be read."""
     size = path.stat().st_size
     if not path.is_file():
         raise InputError(
@@ -116,13 +121,20 @@ def _inspect(path: Path, whole: bool) -> bytes:
         raise InputError(
             f"{path.name}: is {size / 1024**3:.1f} GB; the limit for a file opened whole is 2 GB"
         )
-    with path.open("rb") as stream:
-        signature = stream.read(4)
-    if signature == _OLD_OFFICE:
-        raise InputError(
-            f"{path.name}: is an old xls workbook or has a password; save it as plain xlsx or CSV"
-        )
-    return signature
+    with open_bytes(path, whole) as content, path.open("rb") as stored:
+        start = content.read(_SIGNATURE_BYTES)
+        kind = signature_of(path.name, start)
+        if kind != "text" and start != stored.read(_SIGNATURE_BYTES):
+            raise InputError(f"{path.name}: holds a compressed {kind} file; unpack it first")
+    return kind
+
+
+def _word_with_accent(columns: Iterable[Strings]) -> str:
+    for column in columns:
+        accented = column.filter(pc.invert(pc.string_is_ascii(column)))[:1]
+        for found in pc.extract_regex(accented, _WORD_WITH_ACCENT).to_pylist():
+            return str(found["word"])
+    return ""
 
 
 def _first_filled(column: Strings) -> int:
@@ -148,20 +160,11 @@ def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list
 class _OpenFile:
     """What holds for every chunk is settled from the first block that can tell."""
 
-    def __init__(
-        self,
-        path: Path,
-        options: ReadOptions,
-        expected: Sequence[str],
-        source: Source,
-        log: LineNotes,
-        keep_totals: bool,
-    ) -> None:
+    def __init__(self, request: Request, source: Source, log: LineNotes) -> None:
+        path, options, expected = request.path, request.options, request.expected
         self._path, self._options, self._source, self._log = path, options, source, log
         tidied = source.format in ("text", "xlsx")
-        self._rest = (
-            tidy(source.blocks, source.header, log, keep_totals) if tidied else source.blocks
-        )
+        self._rest = tidy(source.blocks, source.header, log, request) if tidied else source.blocks
         first, encoding = next(self._rest, None), source.reading.encoding
         if first is None:
             # In the wrong one of these, line ends vanish.
@@ -174,13 +177,19 @@ class _OpenFile:
         self._names, renamings = unique_names([source.header[place] for place in self._kept])
         self._notes = [*source.notes, *renamings]
         self._decimal = options.decimal or source.reading.decimal
-        if encoding and not options.encoding and not encoding.lower().startswith("utf"):
-            self._notes.append(f"Read as {encoding} text; if accents look wrong, set the encoding.")
+        self._guessed = (
+            bool(encoding) and not options.encoding and "utf" not in str(encoding).lower()
+        )
+        self._example = (
+            _word_with_accent([pa.chunked_array([source.header])]) if self._guessed else ""
+        )
 
     def blocks(self) -> Iterator[Block]:
         block: Block | None = self._first
         while block is not None:
             self._check_void(block)
+            if self._guessed and not self._example:
+                self._example = _word_with_accent(block.columns)
             if self._decimal is None:
                 semicolons = self._source.reading.separator == ";"
                 self._decimal, notes = guess_decimal(telling_texts(block), semicolons)
@@ -197,6 +206,12 @@ class _OpenFile:
                     f"column {place + 1} has a value but no name; give it one in the header"
                 )
 
+    def _encoding_notes(self) -> Iterator[str]:
+        if self._guessed:
+            example = f", which gives {quoted(self._example)}" if self._example else ""
+            encoding = self._source.reading.encoding
+            yield f"Read as {encoding} text{example}; if accents look wrong, set the encoding."
+
     def table(self, blocks: Iterable[Block], job: Job = UNWATCHED) -> Table:
         parts = [*ahead(lambda each: Block(shrunk(each.columns), each.lines), filter(len, blocks))]
         columns: dict[str, Any] = {}
@@ -212,7 +227,7 @@ class _OpenFile:
             options=self._options,
             reading=replace(self._source.reading, decimal=self._decimal or "."),
             sheets=self._source.sheets,
-            notes=(*self._notes, *self._log.notes()),
+            notes=(*self._notes, *self._encoding_notes(), *self._log.notes()),
             declared=self._source.declared,
             lines=np.concatenate([part.lines for part in parts]),
         )

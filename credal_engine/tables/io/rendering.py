@@ -1,7 +1,7 @@
 """The rows of a frame as Python values, for the formats that are written a row at a time."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -9,11 +9,14 @@ import pandas as pd
 
 
 def rendered(
-    frame: pd.DataFrame, of_text: Callable[[str], Any], of_number: Callable[[str], Any], gap: Any
+    frame: pd.DataFrame,
+    of_texts: Iterable[Callable[[str], Any]],
+    of_number: Callable[[str], Any],
+    gap: Any,
 ) -> Iterator[tuple[Any, ...]]:
     """The rows of a frame, with each distinct value of a column rendered once."""
     columns = []
-    for _, cells in frame.items():
+    for (_, cells), of_text in zip(frame.items(), of_texts, strict=False):
         codes, values = pd.factorize(cells)
         if cells.dtype.kind == "f":
             shown = [of_number(f"{x:.9g}") if math.isfinite(x) else gap for x in values.tolist()]

@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, pairwise
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools
 from credal_engine.tables.cells import distinct
 from credal_engine.tables.columns.numbers import decimal_evidence, is_number, parse_numbers
-from credal_engine.tables.io.blocks import Block
+from credal_engine.tables.io.blocks import Block, Request
+from credal_engine.tables.io.summaries import LAST_ROWS, summary_rows
 from credal_engine.tables.text import fold
 
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
@@ -45,12 +47,12 @@ class LineNotes:
 
 
 def tidy(
-    blocks: Iterable[Block], header: list[str], log: LineNotes, keep_totals: bool
+    blocks: Iterable[Block], header: list[str], log: LineNotes, request: Request
 ) -> Iterator[Block]:
-    """Without empty rows, repeats of the header, their titles, and a last row of totals."""
+    """Without empty rows, repeats of the header, their titles, and rows that sum up others."""
     names = [fold(name) for name in header]
-    marked = ((block, _repeats(block, names)) for block in _filled(blocks, log))
-    for current, following in pairwise(chain(marked, [None])):
+    marked = ((block, _repeats(block, names)) for block in _ending_whole(_filled(blocks, log)))
+    for count, (current, following) in enumerate(pairwise(chain(marked, [None]))):
         assert current is not None
         block, repeats = current
         above_repeat = np.append(repeats[1:], following is not None and following[1][0])
@@ -59,12 +61,40 @@ def tidy(
             titles[row] = len(names) > 1 and sum(map(bool, map(str.strip, block.row(row)))) == 1
         unwanted = repeats | titles
         log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
-        if following is None and not keep_totals and _ends_in_totals(block):
-            unwanted[-1] = not _ends_like_the_rest(block)
-            fate = "Left out a row of totals" if unwanted[-1] else _KEPT_TOTAL
-            log.add(fate, block.lines[-1:])
-        if not unwanted.all():
-            yield block.without(unwanted)
+        block = block.without(unwanted)
+        if following is None and len(block) and not request.keep_totals:
+            block = _without_summaries(block, count == 0, request, log)
+        if len(block):
+            yield block
+
+
+def _without_summaries(block: Block, whole: bool, request: Request, log: LineNotes) -> Block:
+    unwanted = np.zeros(len(block), dtype=np.bool_)
+    if not request.as_format_1 and len(block.columns) > 1:
+        unwanted = summary_rows(block, whole)
+    if not unwanted[:-1].any() and _ends_in_totals(block):
+        unwanted[-1] |= not _ends_like_the_rest(block)
+        log.add("Left out a row of totals" if unwanted[-1] else _KEPT_TOTAL, block.lines[-1:])
+    else:
+        log.add("Left out as summing up other rows", block.lines[unwanted])
+    return block.without(unwanted)
+
+
+def _ending_whole(blocks: Iterable[Block]) -> Iterator[Block]:
+    """A very short block joins the one before, so that the last rows are seen together."""
+    held: Block | None = None
+    for block in blocks:
+        if held is not None and len(block) <= 2 * LAST_ROWS and len(held) > 2 * LAST_ROWS:
+            pairs = zip(held.columns, block.columns, strict=True)
+            columns = [pa.chunked_array([*upper.chunks, *lower.chunks]) for upper, lower in pairs]
+            yield Block(columns, np.concatenate([held.lines, block.lines]))
+            held = None
+            continue
+        if held is not None:
+            yield held
+        held = block
+    if held is not None:
+        yield held
 
 
 def _filled(blocks: Iterable[Block], log: LineNotes) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from typing import IO
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.tables.io.zero_formats import column_number
 from credal_engine.tables.table import MAX_FILE_BYTES
 
 MAX_SHEET_CELLS = 50_000_000
@@ -32,7 +33,9 @@ def check_workbook(path: Path, job: Job) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             if "xl/workbook.xml" not in archive.namelist():
-                raise InputError(f"{path.name}: is a zip file, not an xlsx workbook")
+                raise InputError(
+                    f"{path.name}: is a zip file, not an xlsx workbook; unpack it first"
+                )
             _check_bytes(path, sum(part.file_size for part in archive.infolist()), _HARMLESS_BYTES)
             long_texts = _long_texts(archive)
             for part in archive.infolist():
@@ -62,7 +65,7 @@ class _Extent:
         if cells := _FILLED_CELL.findall(piece):
             letters, numbers = map(set, zip(*cells, strict=True))
             self.height = max(self.height, *map(int, numbers))
-            self.width = max(self.width, *map(_column_number, letters))
+            self.width = max(self.width, *map(column_number, letters))
             self.values += len(cells)
         if _UNPLACED_CELL.search(piece):
             self._add_unplaced(piece)
@@ -101,10 +104,6 @@ def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
         for number, text in enumerate(_SHARED_TEXT.split(archive.read(name))[1:])
         if len(text) > _LONG_TEXT
     }
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((code - 64) * 26**place for place, code in enumerate(reversed(letters.upper())))
 
 
 def _check_bytes(path: Path, size: int, harmless: int) -> None:

@@ -9,7 +9,9 @@ from typing import Any, BinaryIO
 import pandas as pd
 
 from credal_engine.core.errors import InputError
+from credal_engine.tables.cells import strings_of
 from credal_engine.tables.io.rendering import rendered
+from credal_engine.tables.table import MAX_CLASSES
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
@@ -54,9 +56,26 @@ def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: 
                 sheet.set_column(column, column, min(max(len(title) + 2, 10), 40))
             _write_row(sheet, name, 0, map(str, frame.columns), heading)
             row = 1
-        for cells in rendered(frame, _sheet_value, float, ""):
+        values = [
+            _code_value if _may_hold_codes(each) else _sheet_value for _, each in frame.items()
+        ]
+        for cells in rendered(frame, values, float, ""):
             _write_row(sheet, name, row, cells)
             row += 1
+
+
+def _may_hold_codes(cells: "pd.Series[str]") -> bool:
+    """Whether 1.10 may differ from 1.1: among class names, or in a column that has both."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return strings_of(cells) is None
+    texts = cells.cat.categories[:MAX_CLASSES]
+    numbers = [float(text) for text in map(str, texts) if _PLAIN_NUMBER.fullmatch(text)]
+    fractions = [number for number in numbers if number % 1]
+    return len(set(fractions)) < len(fractions)
+
+
+def _code_value(text: str) -> str | float:
+    return text if "." in text and text.endswith("0") else _sheet_value(text)
 
 
 def _sheet_value(text: str) -> str | float:

@@ -1,31 +1,37 @@
 """Excel workbooks."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.columns.numbers import decimal_evidence
-from credal_engine.tables.io.blocks import Record, Source, in_blocks, watched
+from credal_engine.tables.io.blocks import Record, Request, Source, in_blocks, watched
 from credal_engine.tables.io.decimal_mark import assumption, guess_decimal
 from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.io.workbook_limits import check_workbook
+from credal_engine.tables.io.zero_formats import as_shown, zero_formats
 from credal_engine.tables.table import ReadOptions
-from credal_engine.tables.text import listed, match_names, quoted
+from credal_engine.tables.text import fold, listed, match_names, quoted
+
+_TALLEST_COVER = 200
 
 
-def open_workbook(path: Path, options: ReadOptions, expected: Sequence[str], job: Job) -> Source:
-    check_workbook(path, job.part(0.0, 0.2))
-    sheet, sheets = watched(lambda: _load(path, options.sheet), job.part(0.2, 0.5))
+def open_workbook(request: Request, zipped: bool, job: Job) -> Source:
+    """An xlsx workbook, which is `zipped`, or an old xls one."""
+    path, options = request.path, request.options
+    if zipped:
+        check_workbook(path, job.part(0.0, 0.2))
+    sheet, sheets, formats = watched(lambda: _load(request, zipped), job.part(0.2, 0.5))
     skipped = options.skip_rows or 0
     decimal, notes = (options.decimal, []) if options.decimal else _decimal(sheet)
-    records = (row for row in _records(sheet, decimal, job.part(0.5, 1.0)) if row.line > skipped)
+    records = _records(sheet, decimal, formats, job.part(0.5, 1.0))
+    records = (row for row in records if row.line > skipped)
     head = list(islice(records, HEAD_RECORDS))
-    layout = find_layout(path.name, head, options, expected)
+    layout = find_layout(request, head)
     body = (row for row in chain(head, records) if row.line >= layout.first_line)
     notes = [*layout.notes, *notes]
     if len(sheets) > 1 and options.sheet is None:
@@ -35,36 +41,52 @@ def open_workbook(path: Path, options: ReadOptions, expected: Sequence[str], job
     return Source("xlsx", layout.header, blocks, reading, notes, sheets)
 
 
-def _load(path: Path, wanted: str | None) -> tuple[CalamineSheet, tuple[str, ...]]:
+def _load(
+    request: Request, zipped: bool
+) -> tuple[CalamineSheet, tuple[str, ...], dict[int, dict[int, str]]]:
+    path, wanted = request.path, request.options.sheet
     try:
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = tuple(each.name for each in sheets)
             if wanted is None:
                 shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
-                return _first_table(book, shown or names), names
-            (found,) = match_names([wanted], names)
-            if found is None:
+                sheet = _data_sheet(map(book.get_sheet_by_name, shown or names), request.expected)
+            elif found := match_names([wanted], names)[0]:
+                sheet = book.get_sheet_by_name(found)
+            else:
                 raise InputError(
                     f"{path.name}: no sheet is called {quoted(wanted)}; it has {listed(names, 12)}"
                 )
-            return book.get_sheet_by_name(found), names
+        padded = zipped and not request.as_format_1
+        return sheet, names, zero_formats(path, sheet.name) if padded else {}
     except (InputError, Cancelled):
         raise
     except BaseException as error:  # A panic in calamine is not an Exception.
         cause = " ".join(str(error).split())
-        raise InputError(f"{path.name}: is not a readable xlsx workbook: {cause}") from error
+        kind = "xlsx workbook" if zipped else "xls workbook, or has a password"
+        raise InputError(f"{path.name}: is not a readable {kind}: {cause}") from error
 
 
-def _first_table(book: CalamineWorkbook, names: Sequence[str]) -> CalamineSheet:
-    """The first sheet that is more than a cover page, or else the tallest."""
-    passed = []
-    for name in names:
-        sheet = book.get_sheet_by_name(name)
-        if sheet.width > 1 and sheet.height > 1:
+def _data_sheet(sheets: Iterable[CalamineSheet], expected: Sequence[str]) -> CalamineSheet:
+    """The first with the expected names, or else the first that is not a cover or a key."""
+    wanted, passed = set(map(fold, expected)), []
+    for sheet in sheets:
+        top = (fold(str(cell)) for _, row in islice(_filled_rows(sheet), 50) for cell in row)
+        if wanted and 2 * len(wanted.intersection(top)) > len(wanted):
             return sheet
         passed.append(sheet)
-    return max(passed, key=lambda each: each.height)
+        if not wanted and sheet.width > 1 and sheet.height > _TALLEST_COVER:
+            break
+    tables = [each for each in passed if each.width > 1 and each.height > 1]
+
+    def describes(sheet: CalamineSheet, data: CalamineSheet) -> bool:
+        """A cover has a few lines, and a key about one for each column."""
+        narrow = sheet.width < max(data.width, 4)
+        return narrow and sheet.height <= min(data.width + 20, data.height / 2)
+
+    data = (each for each in tables if not any(describes(each, other) for other in tables))
+    return next(data, None) or max(passed, key=lambda each: each.height)
 
 
 def _decimal(sheet: CalamineSheet) -> tuple[str, list[str]]:
@@ -84,7 +106,9 @@ def _filled_rows(sheet: CalamineSheet) -> Iterator[tuple[int, Sequence[object]]]
     return ((row, values) for row, values in rows if values.count("") < len(values))
 
 
-def _records(sheet: CalamineSheet, decimal: str, job: Job) -> Iterator[Record]:
+def _records(
+    sheet: CalamineSheet, decimal: str, formats: dict[int, dict[int, str]], job: Job
+) -> Iterator[Record]:
     """The rows that hold something. A cell merged downwards gives its value to each row."""
     if sheet.start is None or sheet.end is None:
         return
@@ -97,6 +121,11 @@ def _records(sheet: CalamineSheet, decimal: str, job: Job) -> Iterator[Record]:
         if count % max(50_000 // sheet.width, 1) == 0:
             job.report(row / (sheet.end[0] + 1))
         cells = [_cell_text(value, decimal) for value in values]
+        for column, code in formats.pop(row, {}).items():
+            if 0 <= (at := column - sheet.start[1]) < len(cells) and not isinstance(
+                values[at], str
+            ):
+                cells[at] = as_shown(cells[at], code)
         running = [span for span in running if span[1] >= row]
         for column, _, text in running:
             cells[column] = cells[column] or text

@@ -4,6 +4,8 @@ import codecs
 import gzip
 import json
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
+from itertools import repeat
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +22,7 @@ from credal_engine.tables.io.workbook_writing import write_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
 
+_MOVED_BYTES = 1 << 22
 _WORKBOOK_CELLS, _JSON_CELLS, _ARROW_CELLS = 20_000, 200_000, 1_000_000
 
 
@@ -64,24 +67,31 @@ def _slices(chunks: Iterable[pd.DataFrame], job: Job, cells: int) -> Iterator[pd
 
 
 def _write_text(stream: BinaryIO, suffix: str, chunks: Iterable[pd.DataFrame], job: Job) -> None:
-    pieces: Iterator[bytes]
+    compress = partial(gzip.compress, compresslevel=1, mtime=0) if suffix.endswith(".gz") else bytes
     if suffix.startswith(".jsonl"):
-        pieces = map(_json_lines, _slices(chunks, job, _JSON_CELLS))
-    else:
-        separator = "\t" if suffix.startswith(".tsv") else ","
-        pieces = _marked(_delimited(_slices(chunks, job, _ARROW_CELLS), separator))
-    if suffix.endswith(".gz"):
-        with gzip.GzipFile("", "wb", compresslevel=1, fileobj=stream, mtime=0) as compressed:
-            compressed.writelines(pieces)
-    else:
-        stream.writelines(pieces)
+        stream.writelines(compress(_json_lines(each)) for each in _slices(chunks, job, _JSON_CELLS))
+        return
+    marked = False
+    for piece in _delimited(_slices(chunks, job, _ARROW_CELLS), "\t" if "tsv" in suffix else ","):
+        # Without the byte-order mark, Excel shows accents wrongly.
+        if not marked and not piece.isascii():
+            _insert_at_start(stream, compress(codecs.BOM_UTF8))
+            marked = True
+        stream.write(compress(piece))
 
 
-def _marked(pieces: Iterator[bytes]) -> Iterator[bytes]:
-    """Without the byte-order mark, Excel shows accents wrongly."""
-    first = next(pieces, b"")
-    yield first if first.isascii() else codecs.BOM_UTF8 + first
-    yield from pieces
+def _insert_at_start(stream: BinaryIO, start: bytes) -> None:
+    stream.flush()
+    end = stream.tell()
+    with Path(stream.name).open("rb", buffering=0) as written:
+        for place in reversed(range(0, end, _MOVED_BYTES)):
+            written.seek(place)
+            moved = written.read(min(_MOVED_BYTES, end - place))
+            stream.seek(place + len(start))
+            stream.write(moved)
+    stream.seek(0)
+    stream.write(start)
+    stream.seek(end + len(start))
 
 
 def _delimited(frames: Iterable[pd.DataFrame], separator: str) -> Iterator[bytes]:
@@ -96,5 +106,5 @@ def _json_lines(frame: pd.DataFrame) -> bytes:
     as_json = json.JSONEncoder(ensure_ascii=False).encode
     keys = [as_json(str(name)).replace("%", "%%") for name in frame.columns]
     template = "{" + ", ".join(f"{key}: %s" for key in keys) + "}\n"
-    rows = [template % row for row in rendered(frame, as_json, str, "null")]
+    rows = [template % row for row in rendered(frame, repeat(as_json), str, "null")]
     return "".join(rows).encode(errors="replace")

@@ -38,6 +38,7 @@ _BY_FORMAT = {
     "xlsx": ("sheet", "decimal", "header", "skip_rows"),
     "arff": ("encoding",),
     "parquet": (),
+    "statistics": (),
     "frame": (),
 }
 

@@ -1,0 +1,95 @@
+"""Numbers with more to them: a currency, a limit of measurement, or a length of time."""
+
+import re
+from typing import NamedTuple
+
+_ISO_CODES = (
+    "AED AFN ALL AMD ANG AOA ARS AUD AWG AZN BAM BBD BDT BGN BHD BIF BMD BND BOB BRL BSD BTN BWP "
+    "BYN BZD CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD GBP GEL "
+    "GHS GIP GMD GNF GTQ GYD HKD HNL HRK HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR "
+    "KMF KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN "
+    "MYR MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RMB RON RSD RUB RWF SAR "
+    "SBD SCR SDG SEK SGD SLE SOS SRD SSP SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX USD "
+    "UYU UZS VES VND VUV WST XAF XCD XOF XPF YER ZAR ZMW"
+)
+_WORDS = "kr Kr zł Kč Ft Rs Rp RM lei лв руб грн дин din Fr SFr TL KSh Ksh Gs Bs S/ R 円 元 원 đ"
+_SYMBOL = r"[A-Z]{0,3}[$¢-¥֏؋৳฿៛₠-⃀﷼＄￠￡￥￦]"
+_NAME = rf"(?:{'|'.join([*_ISO_CODES.split(), *_WORDS.split()])})\.?"
+_FIGURE = r"[0-9](?:[0-9.,'’\s]{0,40}[0-9])?|[.,][0-9]{1,20}"
+# Letters straight before a whole number, as in CAD001, make a code.
+_AMOUNT = re.compile(
+    rf"(?P<open>\(?[+−-]?)\s?(?P<before>{_SYMBOL}|{_NAME}(?=\s|[1-9][0-9]*[.,'’][0-9]))?\s?"
+    rf"(?P<figure>[−-]?(?:{_FIGURE}))(?:[.,][-–—]{{1,2}})?\s?(?P<after>{_SYMBOL}|{_NAME})?"
+    r"(?P<close>-?\)?)"
+)
+_SAME_CURRENCY = {
+    **{"USD": "$", "US$": "$", "＄": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "￥": "¥", "円": "¥"},
+    **{"BRL": "R$", "INR": "₹", "Rs": "₹", "PLN": "zł", "CZK": "Kč", "Kr": "kr", "Fr": "CHF"},
+}
+_LIMIT = re.compile(r"(<=|>=|[<>≤≥＜＞])\s?(.+)")
+_UNDETECTED = re.compile(r"<\s?(L?LO[DQ]|M?DL|RL|BG|NG|L[DQ])|BDL|BLO?Q", re.IGNORECASE)
+_SIDES = {"<": "<", "＜": "<", ">": ">", "＞": ">"}
+
+_PART = r"[0-9]{1,9}(?:[.,][0-9]{1,9})?"
+_CLOCK = re.compile(
+    r"(?:([0-9]{1,6}) ?(?:days?|d),? )?([0-9]{1,6}):([0-5][0-9](?:[.,][0-9]{1,9})?)"
+    r"(?::([0-5][0-9](?:[.,][0-9]{1,9})?))? ?(?:([ap])\.?m\.?)?",
+    re.IGNORECASE,
+)
+_SPANS = (
+    ("d|days?|tage?|jours?|j|d[ií]as?", 86_400),
+    ("h|hrs?|hours?|std|stunden?|heures?|horas?", 3_600),
+    ("m|mins?|mn|minut(?:es?|en|os?)", 60),
+    ("s|se[ckg]s?|seconde?s?|sekunden?|segundos?", 1),
+)
+_IN_WORDS = re.compile(
+    "P?" + "".join(rf"T?(?:({_PART}) ?(?:{names})\.?,? ?)?" for names, _ in _SPANS), re.IGNORECASE
+)
+
+
+class Amount(NamedTuple):
+    """`side` is "<" or ">" beyond a limit, and "=" at one."""
+
+    figure: str
+    currency: str = ""
+    side: str = ""
+
+
+def split_amount(text: str) -> Amount:
+    """Any other text is left as it is."""
+    if _UNDETECTED.fullmatch(text):
+        return Amount("0", "", "=")
+    side = ""
+    if limit := _LIMIT.fullmatch(text):
+        side, text = _SIDES.get(limit[1], "="), limit[2]
+    if not (parts := _AMOUNT.fullmatch(text)):
+        return Amount(text, "", side)
+    signs = [sign.removesuffix(".") for sign in (parts["after"], parts["before"]) if sign]
+    currency = _SAME_CURRENCY.get(signs[0], signs[0]) if signs else ""
+    return Amount(parts["open"] + parts["figure"] + parts["close"], currency, side)
+
+
+def beyond(limit: float, side: str) -> float:
+    """Half of a lower limit, as laboratories take it, and otherwise just past the limit."""
+    if side == "<" and limit > 0:
+        return limit / 2
+    return limit + (abs(limit) or 1) / 100 * {"<": -1, ">": 1}.get(side, 0)
+
+
+def time_of(text: str) -> tuple[float, str] | None:
+    """Seconds, and the way in which they were written. Both h:mm and m:ss give 80 for 1:20."""
+    if clock := _CLOCK.fullmatch(text):
+        days, first, second, third = (_value(part) for part in clock.groups()[:4])
+        if clock[5]:
+            first = first % 12 + 12 * (clock[5].lower() == "p")
+        if clock[4] is None and clock[1] is None:
+            return 60 * first + second, "0:00"
+        return 86_400 * days + 3_600 * first + 60 * second + third, "0:00:00"
+    if (words := _IN_WORDS.fullmatch(text)) and any(words.groups()):
+        parts = zip(words.groups(), _SPANS, strict=True)
+        return sum(_value(part) * seconds for part, (_, seconds) in parts), "0:00:00"
+    return None
+
+
+def _value(part: str | None) -> float:
+    return float(part.replace(",", ".")) if part else 0.0
