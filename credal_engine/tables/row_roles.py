@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Array, Bools, Floats
+from credal_engine.core.arrays import Array, Bools
+from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.columns.contents import Contents
+from credal_engine.tables.columns.dates import sortable_values
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import count_text, counted, match_names, quoted
 
@@ -80,16 +82,18 @@ class Groups(RoleValues):
         return notes
 
 
+@dataclass(frozen=True, eq=False)
 class Order(RoleValues):
-    """Numbers that rise with time, and NaN where a row has none."""
+    """Numbers that rise with time, and NaN where a row has none: everywhere, given a `fault`."""
+
+    fault: str = ""
 
     @classmethod
     def read(cls, contents: Contents, column: Column) -> Self:
-        values = contents.row_numbers()
-        if (np.isnan(values) & ~contents.marked[contents.codes]).any():
-            dates = _moments(contents)
-            values = dates if np.isnan(dates).sum() < np.isnan(values).sum() else values
-        return cls(contents, values)
+        try:
+            return cls(contents, sortable_values(contents))
+        except InputError as error:
+            return cls(contents, np.full(len(contents.table), np.nan), str(error))
 
     def notes(self, labelled: Bools) -> list[str]:
         notes = ["the time order, so rows are tested only on models of earlier rows."]
@@ -101,13 +105,7 @@ class Order(RoleValues):
         return notes
 
     def problem(self, labelled: Bools) -> str | None:
-        filled = ~self.contents.marked[self.contents.codes]
-        if not filled.any():
-            return "cannot be the time order: it is empty"
-        unread = filled & np.isnan(self.values)
-        if 2 * unread.sum() > filled.sum():
-            return f"cannot be the time order: {self._first(unread)} is neither a date nor a number"
-        return None
+        return f"cannot be the time order: {self.fault}" if self.fault else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,9 +150,3 @@ class Weights(RoleValues):
 def read_role(contents: Contents, column: Column) -> RoleValues:
     kinds: dict[str, type[RoleValues]] = {"group": Groups, "order": Order, "weight": Weights}
     return kinds[column.role].read(contents, column)
-
-
-def _moments(contents: Contents) -> Floats:
-    dates = pd.to_datetime(pd.Series(contents.texts), errors="coerce", format="ISO8601", utc=True)
-    seconds = (dates - pd.Timestamp(0, tz="UTC")).dt.total_seconds().to_numpy(float)
-    return np.where(contents.marked, np.nan, seconds)[contents.codes]

@@ -171,7 +171,7 @@ def test_a_comparison_counts_groups_and_periods_once():
 
 def test_gaps_in_groups_and_dates_are_said():
     frame = drifting(20).assign(site=[None, None, "a1", "A1", "b", "c"] * 20)
-    frame.loc[:2, "day"] = [None, "soon", None]
+    frame.loc[:2, "day"] = [None, "NA", None]
     dataset = dataset_of(frame, group="site")
     assert len(set(dataset.groups)) == 3 + 40
     assert "site: missing in 40 rows; each is a group of its own." in dataset.notes
@@ -186,7 +186,7 @@ def test_gaps_in_groups_and_dates_are_said():
     [
         (["--group", "same"], "testing by groups takes at least two"),
         (["--order-by", "same"], "two times or more"),
-        (["--order-by", "shade"], "is neither a date nor a number"),
+        (["--order-by", "shade"], "on line 2 is not a date"),
         (["--group", "y"], "both the target and the group"),
         (["--group", "x", "--weight", "x"], "both group and weight"),
         (["--group", "x", "--group", "shade"], "only one column can be the group"),
@@ -196,6 +196,18 @@ def test_gaps_in_groups_and_dates_are_said():
 def test_roles_that_cannot_serve_are_refused(credal, flags, cause):
     weighted().assign(same=7).to_csv("t.csv", index=False)
     assert cause in credal("evaluate", "t.csv", "--target", "y", *flags).refusal
+
+
+def test_dates_in_another_spelling_give_the_same_folds(credal):
+    frame, flags = drifting(20), ("--target", "y", "--order-by", "day", "--folds", 3, "--json")
+    frame.loc[0, "day"] = None
+    frame.to_csv("iso.csv", index=False)
+    days = pd.to_datetime(frame["day"]).dt.strftime("%d.%m.%Y").fillna("offen")
+    frame.assign(day=days).to_csv("t.csv", index=False, sep=";", decimal=",")
+    assert '"offen" on line 2' in credal("evaluate", "t.csv", *flags).refusal
+    found = credal("evaluate", "t.csv", *flags, "--missing-markers", "day", "offen").json
+    expected = credal("evaluate", "iso.csv", *flags).json
+    assert (found["rows"], found["log_loss"]) == (expected["rows"], expected["log_loss"])
 
 
 def test_a_test_file_that_overlaps_training_is_said(credal):

@@ -6,12 +6,16 @@ import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
+from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.dates import sortable_values
 from credal_engine.tables.table import table_from_frame
+from credal_engine.tables.text import MISSING_MARKERS
 
 
 def values(cells):
-    return sortable_values(table_from_frame(pd.DataFrame({"when": cells})), "When")
+    return sortable_values(
+        Contents(table_from_frame(pd.DataFrame({"when": cells})), "when", MISSING_MARKERS)
+    )
 
 
 @pytest.mark.parametrize(
@@ -65,7 +69,7 @@ def test_rising_cells_give_rising_values_and_gaps_give_none(cells):
         (["13/02/2024", "14/02/2024", "02/13/2024"], '"02/13/2024" on row 3 has its day and month'),
         (["2024-01-05", "2024-02-30"], '"2024-02-30" on row 2 is not a date'),
         (["March 5", "April 7"], "not a date with a year"),
-        (["1", "2", "soon"], 'row 3: "soon" in "when" is not a number'),
+        (["1", "2", "soon"], '"soon" on row 3 is not a number'),
         (["", "NA"], "is empty"),
     ],
 )

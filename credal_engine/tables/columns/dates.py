@@ -15,8 +15,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.amounts import time_of
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.numbers import is_number
-from credal_engine.tables.table import Table
-from credal_engine.tables.text import MISSING_MARKERS, quoted
+from credal_engine.tables.text import quoted
 
 # Without accents, in English, German, French, Spanish, Portuguese, Italian, Dutch and Swedish.
 _MONTHS = (
@@ -46,16 +45,16 @@ _FIRST_SHORT_YEAR, _DAY = 1969, 86_400
 _EPOCH = datetime.date(1970, 1, 1)
 
 
-def sortable_values(table: Table, name: str) -> Floats:
+def sortable_values(contents: Contents) -> Floats:
     """A number for each row that grows with time, or NaN where the cell is missing.
 
-    Refuses a cell that is no date, and dates whose order depends on how they are read.
+    Refuses a cell that is no date, and dates whose order depends on how they are read. The message
+    is the cause alone.
     """
-    contents = Contents(table, table.resolve(name), MISSING_MARKERS)
     some = contents.spread
     numbers = 2 * sum(is_number(contents.figure(text)) for text in some) > len(some)
     if not contents.filled:
-        raise InputError(f"{table.name}: {quoted(contents.name)} is empty, so it gives no order")
+        raise InputError("it is empty")
     if (
         not contents.typed
         or contents.timed
@@ -63,9 +62,7 @@ def sortable_values(table: Table, name: str) -> Floats:
     ):
         if contents.stray_counts:
             text, place = contents.first_stray()
-            raise InputError(
-                f"{table.name}, {place}: {quoted(text)} in {quoted(contents.name)} is not a number"
-            )
+            raise InputError(f"{quoted(text)} on {place} is not a number")
         return contents.row_numbers()
     filled = np.flatnonzero(~contents.marked & (contents.counts > 0))
     seconds = np.full(len(contents.texts), np.nan)
@@ -86,7 +83,6 @@ def _seconds(contents: Contents, texts: Array) -> Floats:
         for order in _ORDERS
     }
     whole = {order: each for order, each in readings.items() if not np.isnan(each).any()}
-    start = f"{contents.table.name}: {quoted(contents.name)} cannot give the order"
     if not whole:
         best = min(readings.values(), key=lambda each: int(np.isnan(each).sum()))
         fault = int(np.argmax(np.isnan(best)))
@@ -95,7 +91,7 @@ def _seconds(contents: Contents, texts: Array) -> Floats:
         cause = (
             "has its day and month the other way round" if mixed else "is not a date with a year"
         )
-        raise InputError(f"{start}: {quoted(texts[fault])} on {contents.table.place(row)} {cause}")
+        raise InputError(f"{quoted(texts[fault])} on {contents.table.place(row)} {cause}")
     # Nobody writes 01.02.24 month first, and a short year comes first only if it must.
     for unlikely in (
         "ymd",
@@ -107,7 +103,7 @@ def _seconds(contents: Contents, texts: Array) -> Floats:
         ranks = [np.unique(each, return_inverse=True)[1] for each in (values, others)]
         if not np.array_equal(ranks[0], ranks[1]):
             raise InputError(
-                f"{start}: {quoted(texts[np.argmax(values != others)])} may be {_ORDERS[order]} "
+                f"{quoted(texts[np.argmax(values != others)])} may be {_ORDERS[order]} "
                 f"or {_ORDERS[other]}, and no date tells which; write them like 2024-12-31"
             )
     return next(iter(whole.values()))
