@@ -1,5 +1,6 @@
 """Notes and progress, on standard error."""
 
+import io
 import shutil
 import sys
 import time
@@ -10,12 +11,25 @@ from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.job import Job
 from credal_engine.core.time_left import TimeLeft
 
-_ERASE_LINE = "\r\x1b[K"
+
+def prepare_streams() -> None:
+    """Redirected text is UTF-8, and output is buffered: a raw write may stop short in silence."""
+    if isinstance(raw := sys.stdout.buffer, io.RawIOBase):
+        sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), sys.stdout.encoding)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+
+
+def _erase_line() -> str:
+    """With spaces, since a Windows console may not understand escape codes."""
+    return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"
 
 
 def say(notes: Iterable[str]) -> None:
     for note in notes:
-        print(f"{_ERASE_LINE if sys.stderr.isatty() else ''}note: {note}", file=sys.stderr)
+        print(f"{_erase_line() if sys.stderr.isatty() else ''}note: {note}", file=sys.stderr)
 
 
 @contextmanager
@@ -31,7 +45,7 @@ def progress() -> Iterator[Job]:
             line = f"[{'#' * round(24 * share):<24}] {share:4.0%} {phrase}"
             # A line that wraps cannot be erased.
             line = line[: shutil.get_terminal_size().columns - 1]
-            print(_ERASE_LINE + line, end="", file=sys.stderr, flush=True)
+            print(_erase_line() + line, end="", file=sys.stderr, flush=True)
 
     job = Job(draw if sys.stderr.isatty() else None)
     try:
@@ -41,4 +55,4 @@ def progress() -> Iterator[Job]:
         # After Ctrl+C, this stops the other threads too.
         job.cancel()
         if job.on_progress:
-            print(_ERASE_LINE, end="", file=sys.stderr, flush=True)
+            print(_erase_line(), end="", file=sys.stderr, flush=True)

@@ -10,6 +10,8 @@ from typing import BinaryIO
 
 from credal_engine.core.errors import InputError
 
+_drafts: set[Path] = set()
+
 
 @contextmanager
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
@@ -40,10 +42,18 @@ def check_not_an_input(path: str | Path, inputs: Iterable[str | Path]) -> None:
                 raise InputError(f"{path}: is also an input; choose another name for the output")
 
 
+def discard_drafts() -> None:
+    """For a process that is about to end without unwinding."""
+    for draft in list(_drafts):
+        with suppress(OSError):
+            draft.unlink()
+
+
 @contextmanager
 def _draft_for(path: str | Path) -> Iterator[tuple[Path, Path]]:
     destination = Path(path).resolve()
     draft = destination.parent / f".credal-{secrets.token_hex(6)}.part"
+    _drafts.add(draft)
     try:
         if destination.exists() and not destination.is_file():
             raise InputError(f"{path}: cannot be written: it is a folder or a device")
@@ -55,3 +65,4 @@ def _draft_for(path: str | Path) -> Iterator[tuple[Path, Path]]:
     finally:
         with suppress(OSError):
             draft.unlink()
+        _drafts.discard(draft)

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from credal_engine.core.compiling import announce_compiling
 from credal_engine.core.cores import core_count, cores_shared_by, serial_blas
@@ -27,12 +28,28 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
+class _ForgivingCache(FunctionCache):
+    """A cache only saves time, so one that is damaged or full means compiling again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+        except Exception:
+            with suppress(OSError):
+                self.flush()  # type: ignore[no-untyped-call]
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: _Function, **options: Any) -> _Function:
     # Serial kernels on our own threads: `parallel=True` aborts when two threads call it at once.
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # With no folder to write to, each run compiles again.
     with suppress(RuntimeError):
-        compiled.enable_caching()
+        compiled._cache = _ForgivingCache(function)  # type: ignore[no-untyped-call]
     return cast(_Function, compiled)
 
 

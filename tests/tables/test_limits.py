@@ -1,6 +1,7 @@
 """The commands in processes of their own: under a memory cap, and on a terminal."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -121,7 +122,7 @@ sys.exit(main.main(sys.argv[1:]))
                 shown += more
     os.close(screen)
     assert process.returncode == 0
-    lines = shown.decode().split("\r\x1b[K")
+    lines = re.split(r"\r +\r", shown.decode())
     bars = [line.count("#") for line in lines if line.endswith("% Predicting")]
     assert bars == sorted(bars)
     assert len(set(bars)) > 5
@@ -129,4 +130,4 @@ sys.exit(main.main(sys.argv[1:]))
     assert len(output.read_text().splitlines()) == 1 + 20 * len(rows)
     piped = subprocess.run(command, capture_output=True, text=True, check=True)
     assert all(line.startswith("note: ") for line in piped.stderr.splitlines())
-    assert "\x1b" not in piped.stderr
+    assert b"\x1b" not in shown

@@ -81,6 +81,7 @@ class PackedTrees:
         return (
             len(self.roots) > 0
             and len(self.thresholds) == size
+            and not np.isnan(self.thresholds).any()
             and _within(self.roots, size)
             and _within(self.nodes[inner, 0], width)
             and bool(((children > inner[:, None]) & (children < size)).all())

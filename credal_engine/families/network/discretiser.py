@@ -139,5 +139,7 @@ class Discretiser:
         for each in stored:
             numeric = features[each["feature"]].kind == "numeric"
             cuts = np.array(each["cuts"], dtype=float).ravel() if numeric else None
+            if cuts is not None and not (cuts == np.sort(cuts)).all():
+                raise ValueError("a column's cuts are out of order")
             kept.append(Discretised(each["feature"], cuts, bool(each["gap_is_level"])))
         return cls(features, kept)
