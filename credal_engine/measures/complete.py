@@ -54,9 +54,8 @@ def fixed_measures(predictions: Predictions, target: int = 0) -> Measures:
     """The measures that no caution, rule or loss changes. They are worked out once."""
     forecast = predictions.forecasts[target]
     if (measures := _remembered.get(forecast)) is None:
-        probabilities, truth = (
-            a[forecast.scored] for a in (forecast.probabilities, forecast.truth)
-        )
+        probabilities = forecast.probabilities[forecast.scored]
+        truth = forecast.truth[forecast.scored]
         weights = None if forecast.weights is None else forecast.weights[forecast.scored]
         measures = _remembered[forecast] = {
             "baseline_accuracy": _baseline_accuracy(forecast, target, weights),

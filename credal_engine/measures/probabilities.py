@@ -43,7 +43,7 @@ def group_means(
     passed = np.r_[0, np.bincount(places, weights).cumsum()]
     borders = np.linspace(0, passed[-1], groups + 1)
     sums = [np.r_[0, np.bincount(places, weights * line).cumsum()] for line in values]
-    return np.diff([np.interp(borders, passed, each) for each in sums]) / borders[1]
+    return np.asarray(np.diff([np.interp(borders, passed, each) for each in sums]) / borders[1])
 
 
 def auc(probabilities: Floats, truth: Ints, weights: Floats | None = None) -> float | None:

@@ -102,7 +102,10 @@ class Chain(Joint):
         for target in self._in_order(group):
             beliefs = self._beliefs(target, rows, options)
             shape = len(rows), math.prod(self.shape(self.parents[target]))
-            flags = {note: each.reshape(shape).any(axis=1) for note, each in beliefs.flags.items()}
+            flags = {
+                note: np.asarray(each.reshape(shape).any(axis=1))
+                for note, each in beliefs.flags.items()
+            }
             factor = self._factor(target, beliefs.probabilities)
             yield replace(factor, flags=flags, approximation=beliefs.approximation)
 

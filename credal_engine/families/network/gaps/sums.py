@@ -94,7 +94,7 @@ class GapSums:
             if self._tables and (step := _MOST_CELLS // self._cells(cluster)):
                 parts = (slice(start, start + step) for start in range(0, len(rows), step))
                 gaps.batches.extend(Batch(cluster, rows[p], whole.active[:, p]) for p in parts)
-                gaps.covered[np.ix_(cluster.nodes, rows)] |= whole.active
+                gaps.covered[np.array(cluster.nodes)[:, None], rows] |= whole.active
             else:
                 note = TOO_MANY if self._tables else NO_TABLES
                 gaps.skipped.setdefault(note, np.zeros(size, bool))[rows] = True
@@ -110,9 +110,9 @@ class GapSums:
             cells, active = self._cells(union), np.zeros((len(self._nodes), size), bool)
             for cluster in rare if cells <= _MOST_CELLS else ():
                 if cells * len(clusters[cluster]) < _CELLS_PER_CALL * len(cluster.nodes):
-                    active[np.ix_(cluster.nodes, clusters.pop(cluster))] = True
+                    active[np.array(cluster.nodes)[:, None], clusters.pop(cluster)] = True
             if len(rows := np.flatnonzero(active.any(axis=0))):
-                yield Batch(union, rows, active[np.ix_(union.nodes, rows)])
+                yield Batch(union, rows, active[np.array(union.nodes)[:, None], rows])
         for cluster, rows in clusters.items():
             yield Batch(cluster, rows, np.ones((len(cluster.nodes), len(rows)), bool))
 
