@@ -20,6 +20,12 @@ from .evaluation.validation import cross_validate as cross_validate
 from .explaining.label_next import LabelQueue as LabelQueue
 from .explaining.label_next import label_queue as label_queue
 from .explaining.profile_curve import profile_curve as profile_curve
+from .findings.better_model import try_better_model as try_better_model
+from .findings.finding import Finding as Finding
+from .findings.finding import Remedy as Remedy
+from .findings.opening import dataset_findings as dataset_findings
+from .findings.predicting import file_findings as file_findings
+from .findings.training import run_findings as run_findings
 from .graphs.dag import Dag as Dag
 from .prediction.decision import Decision as Decision
 from .prediction.forecast import Forecast as Forecast

@@ -60,7 +60,7 @@ def open_window(application: QApplication) -> MainWindow:
 
     tasks.keep_this_thread_responsive()
     tasks.collect_garbage_on_this_thread(application)
-    window = MainWindow()
+    window = MainWindow(tries_better_model=True)
     # The libraries' objects never die, and looking through them would stall each collection.
     window.warmer.loaded.connect(gc.freeze)
     window.show()

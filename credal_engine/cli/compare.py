@@ -6,15 +6,18 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from credal_engine.cli.console import progress, say
+from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.evaluate import plan_for
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import parse_model_options
 from credal_engine.core.errors import InputError
 from credal_engine.evaluation.comparison import Comparison, compare
 from credal_engine.evaluation.run_names import plan_name, run_names
 from credal_engine.evaluation.validation import cross_validate
+from credal_engine.findings.finding import Finding, notes_beside, worst_first
+from credal_engine.findings.training import run_findings
 from credal_engine.measures.sets import ALL_MEASURES, measure_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
@@ -34,12 +37,15 @@ def run(options: Namespace) -> None:
             for place, settings in enumerate(contestants)
         ]
         comparison = compare(runs, job.silent())
-    say(dataset.notes)
-    for number, each in enumerate(runs, 1):
+        findings = [run_findings(each, job) for each in runs]
+    common = [each for each in findings[0] if all(each in own for own in findings)]
+    tell(common, dataset.notes)
+    for number, (each, own) in enumerate(zip(runs, findings, strict=True), 1):
         notes = (*each.notes, *each.predictions.warnings(each.settings))
-        say(f"run {number}: {note}" for note in notes)
+        particular = [finding for finding in own if finding not in common]
+        tell(particular, notes_beside(common, notes), f"run {number}: ")
     if options.json:
-        print(json.dumps(_as_json(comparison, options.run, plan_name(plan)), indent=1))
+        print(json.dumps(_as_json(comparison, options.run, plan_name(plan), findings), indent=1))
         return
     print(f"Tested on {plan_name(plan)}. Differences are from run 1.")
     print(comparison.method)
@@ -58,17 +64,20 @@ def _settings(text: str, common: Namespace, dataset: Dataset) -> Settings:
         raise InputError(f"--run {quoted(text)}: {error}") from None
 
 
-def _as_json(comparison: Comparison, typed: list[str], plan: str) -> dict[str, Any]:
+def _as_json(
+    comparison: Comparison, typed: list[str], plan: str, findings: list[tuple[Finding, ...]]
+) -> dict[str, Any]:
     runs: list[dict[str, Any]] = [
-        {"options": text, "measures": values}
-        for text, values in zip(typed, comparison.values, strict=True)
+        {"options": text, "measures": values, "findings": [each.to_json() for each in own]}
+        for text, values, own in zip(typed, comparison.values, findings, strict=True)
     ]
     for entry, differences in zip(runs[1:], comparison.differences, strict=True):
         entry["differences"] = {
             name: each and {**asdict(each), "verdict": each.verdict}
             for name, each in differences.items()
         }
-    return {"plan": plan, "method": comparison.method, "runs": runs}
+    in_any = [each.to_json() for each in worst_first(each for own in findings for each in own)]
+    return {"plan": plan, "method": comparison.method, "runs": runs, "findings": in_any}
 
 
 def _print_run(comparison: Comparison, place: int) -> None:

@@ -27,9 +27,9 @@ def _erase_line() -> str:
     return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"
 
 
-def say(notes: Iterable[str]) -> None:
+def say(notes: Iterable[str], word: str = "note") -> None:
     for note in notes:
-        print(f"{_erase_line() if sys.stderr.isatty() else ''}note: {note}", file=sys.stderr)
+        print(f"{_erase_line() if sys.stderr.isatty() else ''}{word}: {note}", file=sys.stderr)
 
 
 @contextmanager

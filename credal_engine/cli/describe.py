@@ -4,18 +4,21 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from credal_engine.cli.console import progress, say
+from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.cli.findings import tell
+from credal_engine.findings.opening import dataset_findings
 from credal_engine.tables.dataset import Dataset
 
 
 def run(options: Namespace) -> None:
     with progress() as job:
-        facts = _facts(open_dataset(options, job))
+        dataset = open_dataset(options, job)
+        facts, findings = _facts(dataset), dataset_findings(dataset, job=job)
+    tell(findings, () if options.json else facts["notes"])
     if options.json:
-        print(json.dumps(facts, indent=1))
+        print(json.dumps({**facts, "findings": [each.to_json() for each in findings]}, indent=1))
         return
-    say(facts["notes"])
     print(f"{facts['rows']:,} rows")
     for target, classes in facts["targets"].items():
         print(f"target: {target}")

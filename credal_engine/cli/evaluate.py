@@ -6,11 +6,16 @@ from typing import Any
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.cli.findings import tell
 from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
+from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
-from credal_engine.evaluation.validation import cross_validate
+from credal_engine.evaluation.validation import Run, cross_validate
+from credal_engine.findings.better_model import Trial
+from credal_engine.findings.finding import Finding
+from credal_engine.findings.training import run_findings
 from credal_engine.measures.sets import ALL_MEASURES, measure_text
 from credal_engine.reporting.export import export_predictions
 from credal_engine.tables.dataset import Dataset
@@ -34,6 +39,20 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
     return plan
 
 
+def checked(result: Run, options: Namespace, job: Job) -> tuple[Finding, ...]:
+    """The run's findings, with the offer of a better model if the flag asks for one."""
+    findings = run_findings(result, job)
+    if not options.try_better_model:
+        return findings
+    if (trial := Trial.of(result)) is None:
+        say(["--try-better-model needs one target, no noise, and another model than auto."])
+    elif offer := trial.verdict(job):
+        return (*findings, offer)
+    else:
+        say(["The automatic model was tried, and is not clearly better."])
+    return findings
+
+
 def run(options: Namespace) -> None:
     if options.output:
         check_suffix(options.output)
@@ -43,11 +62,12 @@ def run(options: Namespace) -> None:
         watch = _say_provisional if job.on_progress else None
         result = cross_validate(dataset, settings_for(options, dataset), plan, job, watch=watch)
         measures = result.measures(job)
+        findings = checked(result, options, job)
         if options.output:
             export_predictions(result.predictions, result.settings, options.output, job)
-    say((*dataset.notes, *result.notes, *result.predictions.warnings(result.settings)))
+    tell(findings, (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings)))
     if options.json:
-        print(json.dumps(measures, indent=1))
+        print(json.dumps({**measures, "findings": [each.to_json() for each in findings]}, indent=1))
         return
     print(result.predictions.description)
     _print_measures(measures)

@@ -5,8 +5,10 @@ from argparse import Namespace
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import read_options
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import with_flags
 from credal_engine.explaining.label_next import label_queue
+from credal_engine.findings.predicting import file_findings
 from credal_engine.storage.model_file import load_model
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import check_suffix, write_csv
@@ -29,4 +31,6 @@ def run(options: Namespace) -> None:
         else:
             write_csv(sys.stdout.buffer, queue.frames())
     ranked = f"{counted(len(queue), 'unlabelled row')}, ranked by {queue.method}."
-    say((*table.notes, *predictions.warnings(predictor.settings), ranked))
+    notes = (*table.notes, *predictions.warnings(predictor.settings))
+    tell(file_findings(predictions, predictor.settings), notes)
+    say([ranked])

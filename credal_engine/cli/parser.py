@@ -45,6 +45,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_dataset(evaluate)
     _add_settings(evaluate, CATALOG.values())
     _add_plan(evaluate)
+    _add_trial(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print JSON")
     _add_export(evaluate, "the out-of-fold predictions")
 
@@ -69,6 +70,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_dataset(report)
     _add_settings(report, CATALOG.values())
     _add_plan(report)
+    _add_trial(report)
     report.add_argument("-o", "--output", required=True, metavar="HTML", help="the file to write")
 
     structure = command("structure", "Learn a network's graph, or convert a graph file.")
@@ -96,6 +98,14 @@ def _add_model_use(parser: argparse.ArgumentParser) -> None:
     _add_file(parser)
     _add_settings(parser, (setting for setting in CATALOG.values() if setting.stage != "fit"))
     _add_export(parser, "default: CSV on standard output")
+
+
+def _add_trial(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--try-better-model",
+        action="store_true",
+        help="also try the automatic model on the same rows, and say if it is clearly better",
+    )
 
 
 def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:

@@ -7,9 +7,13 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from credal_engine.cli.console import progress, say
+from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import read_options
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import with_flags
+from credal_engine.findings import shaky_training
+from credal_engine.findings.finding import worst_first
+from credal_engine.findings.predicting import FileCheck
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.reporting.export import export_frames, settings_sheet
@@ -26,6 +30,7 @@ def run(options: Namespace) -> None:
     predictor = predictor.with_settings(settings)
     notes: list[str] = []
     flagged: Counter[str] = Counter()
+    check = FileCheck()
     width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
     with progress() as job:
         tables = read_chunks(
@@ -45,13 +50,17 @@ def run(options: Namespace) -> None:
                 # Each chunk carries the notes of all before it.
                 notes[:] = batch.table.notes
                 flagged.update(batch.flag_counts())
+                check.add(batch)
                 yield from export_frames(batch, settings, job.silent())
                 # Let go of one chunk before the next is read.
+                earlier = batch.screening
                 batch = None
-                batch = next((predictor.predict(table, job.silent()) for table in tables), None)
+                if (table := next(tables, None)) is not None:
+                    batch, table = predictor.predict(table, job.silent(), earlier), None
 
         if options.output:
             write_table(options.output, frames(), settings=sheet)
         else:
             write_csv(sys.stdout.buffer, frames())
-    say((*notes, *settings.notes, *approximations, *flag_notes(flagged)))
+    findings = worst_first([*check.findings(settings), *shaky_training.in_model(predictor)])
+    tell(findings, (*notes, *approximations, *flag_notes(flagged)))

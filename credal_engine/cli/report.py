@@ -5,7 +5,8 @@ from pathlib import Path
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
-from credal_engine.cli.evaluate import plan_for
+from credal_engine.cli.evaluate import checked, plan_for
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import build_parser
 from credal_engine.core.errors import InputError
@@ -15,7 +16,7 @@ from credal_engine.reporting.report import write_report
 from credal_engine.storage.project_file import Project, load_project
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 
-_ALWAYS_APPLY = ("file", "output", "jobs", "scheduler")
+_ALWAYS_APPLY = ("file", "output", "jobs", "scheduler", "try_better_model")
 
 
 def run(options: Namespace) -> None:
@@ -25,8 +26,11 @@ def run(options: Namespace) -> None:
         project = _project(options, job.part(0, 0.2))
         result = _current_run(project, job.part(0.2, 0.7))
         positions = project.view.get("positions")
-        write_report(result, options.output, job.part(0.7, 1), positions=positions)
-    say((*project.notes, f"Saved the report as {options.output}."))
+        findings = checked(result, options, job.part(0.7, 0.75))
+        writing = job.part(0.75, 1)
+        write_report(result, options.output, writing, positions=positions, findings=findings)
+    tell(findings, project.notes)
+    say([f"Saved the report as {options.output}."])
 
 
 def _project(options: Namespace, job: Job) -> Project:

@@ -4,9 +4,11 @@ from argparse import Namespace
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.families.network.node_table import export_network
+from credal_engine.findings.training import model_findings
 from credal_engine.graphs.dag import Dag
 from credal_engine.training.fitting import train
 
@@ -19,10 +21,12 @@ def run(options: Namespace) -> None:
         if not settings.family.has_graph and not several:
             raise InputError(f"the model {settings.family.name} has no single graph")
         predictor = train(dataset, settings, job)
+        findings = model_findings(dataset, predictor, job)
     graph, given = predictor.graph or Dag(), settings["structure"]
     if not several or settings.has_one_joint_model:
         # A drawn graph keeps its arcs to features that the model dropped as constant.
         drawn = given.arcs if isinstance(given, Dag) else ()
         graph = Dag((*graph.arcs, *drawn)).over(predictor.column_names)
     export_network(dataset, settings, graph, options.output)
-    say((*dataset.notes, *predictor.notes, f"Saved {len(graph.arcs)} arcs as {options.output}."))
+    tell(findings, (*dataset.notes, *predictor.notes))
+    say([f"Saved {len(graph.arcs)} arcs as {options.output}."])

@@ -4,8 +4,10 @@ from argparse import Namespace
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
+from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
+from credal_engine.findings.training import model_findings
 from credal_engine.storage.model_file import save_model
 from credal_engine.tables.io.writing import SUFFIXES
 from credal_engine.training.fitting import train
@@ -17,7 +19,9 @@ def run(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         predictor = train(dataset, settings_for(options, dataset), job)
+        findings = model_findings(dataset, predictor, job)
     save_model(predictor, options.output)
     work = "Trained" if not predictor.settings.is_tuned else "Trained and calibrated"
     saved = f"{work} on {predictor.training_rows:,} rows; saved as {options.output}."
-    say((*dataset.notes, *predictor.notes, saved))
+    tell(findings, (*dataset.notes, *predictor.notes))
+    say([saved])

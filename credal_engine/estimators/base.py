@@ -14,7 +14,10 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.estimators.fit_arguments import with_row_roles
+from credal_engine.models.classifier import unused_features
 from credal_engine.prediction.forecast import Forecast, flag_notes
+from credal_engine.prediction.screening import screen
+from credal_engine.prediction.training_summary import summarise
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
@@ -65,6 +68,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     coverage: float | None = None
     calibrate_on: str | None = None
     hand_over: str | None = None
+    far_values: str | None = None
     model_seed: int | None = None
 
     def _settings(self) -> Settings:
@@ -102,6 +106,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data = TrainingData(dataset.rows(), (self._target,), (labels,))
         data = with_row_roles(data, sample_weight, groups, order)
         self._classifier = fit_classifier(data, settings)
+        self._summaries = summarise(data.labelled().rows)
         self.caution_ = self._classifier.choice.value if self._classifier.choice else None
         self._given_at_fit = self._settings()
         return self
@@ -149,7 +154,10 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         settings = self._settings()
         if settings.redo_from(self._given_at_fit) == "fit":
             raise InputError("these parameters need the model to be fitted again")
-        rows = encode_rows(self._table(X, reset=False), self._features)
+        table = self._table(X, reset=False)
+        rows, unused = encode_rows(table, self._features), unused_features([self._classifier])
+        if len(rows):
+            rows = screen(table, rows, self._features, self._summaries, unused).rows(settings)
         if rows.flags:
             counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
             warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)

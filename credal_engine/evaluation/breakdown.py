@@ -12,6 +12,7 @@ from credal_engine.measures.answers import UNSEEN_CLASS
 from credal_engine.measures.sets import Measures, measure
 from credal_engine.measures.targets import Judged
 from credal_engine.prediction.decision import Decision
+from credal_engine.tables.text import set_labels
 
 OTHER_SETS = "other sets"
 _MOST_SETS = 12
@@ -62,7 +63,9 @@ class Breakdown:
     @property
     def set_names(self) -> tuple[str, ...]:
         return tuple(
-            OTHER_SETS if members is None else " | ".join(self.classes[c] for c in members)
+            OTHER_SETS
+            if members is None
+            else " | ".join(set_labels([self.classes[c] for c in members]))
             for members in self.confusion.sets
         )
 

@@ -25,7 +25,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
         if "weight" in dataset.row_roles and predictions.weights is None:
             name = quoted(dataset.row_roles["weight"].name)
             yield f"{plan.test.name}: has no column {name}, so each of its rows counts once."
-        yield from (f"{plan.test.name}: {note}" for note in _overlaps(dataset, plan.test))
+        yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, plan.test))
         return
     folds = sum(fold.fair for fold in predictions.folds)
     if dataset.order is not None:
@@ -42,7 +42,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
         yield f"With only {folds} groups, each is a fold of its own."
 
 
-def _overlaps(dataset: Dataset, test: Table) -> Iterator[str]:
+def overlaps(dataset: Dataset, test: Table) -> Iterator[str]:
     """A test file is tested whole, even where that breaks what the roles ask for."""
     group, order = dataset.row_roles.get("group"), dataset.row_roles.get("order")
     groups = Groups.of(test, group)

@@ -11,6 +11,11 @@ from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import unseen_classes
 from credal_engine.tables.text import counted, listed
 
+SAME_GRAPH = (
+    "The graph is the same in every fold. If it was learned from these rows, "
+    "the out-of-fold figures are optimistic."
+)
+
 
 def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     if plan.test is not None:
@@ -38,10 +43,7 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
             f"A class with one row is unknown to the model that tests that row: {listed(single)}."
         )
     if any(isinstance(settings[setting.name], Dag) for setting in settings.in_force()):
-        notes.append(
-            "The graph is the same in every fold. If it was learned from these rows, "
-            "the out-of-fold figures are optimistic."
-        )
+        notes.append(SAME_GRAPH)
     return notes
 
 
@@ -54,7 +56,7 @@ def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str
         if fold.joint is not predictor.joint
     ]
     tuned = predictor.settings.is_tuned
-    warned = [found for joint in tested if (found := _warnings(joint, tuned))]
+    warned = [found for joint in tested if (found := training_warnings(joint, tuned))]
     if not warned:
         return []
     if len(tested) == 1:
@@ -63,6 +65,6 @@ def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str
     return [f"Training gave a warning in {count}. In the first: {' '.join(warned[0])}"]
 
 
-def _warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
+def training_warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
     choice = joint.classifiers[0].choice if tuned else None
     return (*([choice.note] if choice and not choice.reached else []), *joint.warnings)

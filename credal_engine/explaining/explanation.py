@@ -95,12 +95,16 @@ class Explanation:
     def critical_alpha(self, u: int, v: int) -> float | None:
         """The α above which u dominates v. None unless the rule works that way."""
         policy = self._policy
+        if self._is_undefined:
+            return None
         if self.forecast.is_coupled(self.settings) or not policy.is_pairwise or policy.on_intervals:
             return None
         return self._sets.critical_alpha(*self.known_places(u, v), policy.loss)
 
     def profile(self, u: int, v: int) -> PairProfile | None:
         """The profile likelihood of P(u)/P(v), for two classes of `ranking`, if there is one."""
+        if self._is_undefined:
+            return None
         return self._sets.profile(*self.known_places(u, v), self._policy.loss)
 
     @cached_property
@@ -127,6 +131,8 @@ class Explanation:
 
     def sentence(self, u: int | None = None, v: int | None = None) -> str:
         """Why one class does or does not rule out another: by default the top two."""
+        if self.case.unfamiliar is not None and self.case.unfamiliar[0]:
+            return "No training row has values like these, so no class can be ruled out."
         if self._is_undefined:
             return "The training rows never show this combination, so no class can be ruled out."
         if len(self.ranking) == 1:

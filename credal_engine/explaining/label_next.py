@@ -20,6 +20,7 @@ from credal_engine.settings.summary import summary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.io.writing import write_table
 from credal_engine.tables.table import unique_names
+from credal_engine.tables.text import set_labels
 
 _CHUNK_ROWS = 10_000
 
@@ -56,9 +57,8 @@ class LabelQueue:
             }
             for k, forecast in enumerate(forecasts):
                 prefix = f"{forecast.target.name}:" if len(forecasts) > 1 else ""
-                added[f"{prefix}prediction"] = [
-                    "|".join(self.answer(k, p)) for p in places.tolist()
-                ]
+                labels, sets = set_labels(forecast.classes), self.decisions[k].sets[places]
+                added[f"{prefix}prediction"] = ["|".join(compress(labels, each)) for each in sets]
             cells = table.cells.iloc[self.rows[places]].reset_index(drop=True)
             frame = pd.concat([pd.DataFrame(added), cells], axis=1)
             frame.columns = pd.Index(unique_names([*added, *table.names])[0])
@@ -88,6 +88,8 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
             sums[fold.source[places]] += doubt.degrees
             methods.append(doubt.method)
     lack, overlap = (sums[rows] / lacking[:, rows].sum(axis=0)[:, None]).round(8).T
+    if (unfamiliar := forecasts[0].rows.unfamiliar) is not None:
+        lack[unfamiliar[rows]], overlap[unfamiliar[rows]] = 1, 0
     order = np.argsort(-lack, kind="stable")
     decisions = predictions.decide(settings, rows[order], job.part(0.8, 1))
     method = " and ".join(dict.fromkeys(methods))

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.answers import accuracy, class_coverage, mean_cost
 from credal_engine.measures.probabilities import auc, calibration_error, log_loss
@@ -67,9 +67,16 @@ def fixed_measures(predictions: Predictions, target: int = 0) -> Measures:
 
 
 def _baseline_accuracy(forecast: Forecast, target: int, weights: Floats | None) -> float | None:
+    if (answers := baseline_answers(forecast, target)) is None:
+        return None
+    return accuracy(answers[forecast.scored], forecast.truth[forecast.scored], weights)
+
+
+def baseline_answers(forecast: Forecast, target: int) -> Ints | None:
+    """For each row, the commonest class of the model that predicted it."""
     answers = np.empty(len(forecast), np.intp)
     for fold in forecast.folds:
         if fold.joint.commonest is None:
             return None
         answers[fold.source] = fold.joint.commonest[target]
-    return accuracy(answers[forecast.scored], forecast.truth[forecast.scored], weights)
+    return answers

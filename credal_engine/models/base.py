@@ -113,6 +113,8 @@ class Model(ABC):
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     """Those of the notes that put the training itself in doubt."""
+    unused: tuple[str, ...] = ()
+    """Features that it is known never to read."""
 
     @abstractmethod
     def beliefs(self, rows: Rows, options: Any, job: Job) -> Beliefs:

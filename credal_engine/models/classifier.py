@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from credal_engine.core.arrays import Ints
@@ -44,3 +45,9 @@ class Classifier:
         family.require_installed()
         seen, known = data.over_seen_classes()
         return cls(family.model_class().fit(seen, options, job), known)
+
+
+def unused_features(classifiers: Sequence[Classifier]) -> set[str]:
+    """Those that none of these, nor their second models, reads."""
+    models = [each.model for own in classifiers for each in (own, own.second) if each]
+    return set.intersection(*(set(model.unused) for model in models))

@@ -85,10 +85,13 @@ class FoldBeliefs:
         own = loss[np.ix_(self.classifier.known, self.classifier.known)]
         measure = self.beliefs.log_plausibility if logs else self.beliefs.plausibility
         values = measure(own / (np.ptp(own) or 1), job)
+        if values is not None and self.beliefs.undefined is not None:
+            values = np.where(self.beliefs.undefined[:, None], 0.0 if logs else 1.0, values)
         return None if values is None else self.widen(values, -np.inf if logs else 0)
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         policy, beliefs = self.policy(settings), self.beliefs
+        undefined = None if beliefs.undefined is None else beliefs.undefined[rows]
         rows, copies = beliefs.distinct(rows)
         sets = np.empty((len(rows), len(self.classifier.known)), dtype=bool)
 
@@ -102,13 +105,12 @@ class FoldBeliefs:
         # Linear programs are slow, and a chunk is the unit of cancelling.
         chunk_rows = beliefs.chunk_rows if closed_form else min(beliefs.chunk_rows, 128)
         for_chunks(len(rows), chunk_rows, work, job)
-        if beliefs.undefined is not None:
-            sets[beliefs.undefined[rows]] = True
-        return self.widen(sets[copies])
+        return self.widen(sets[copies] if undefined is None else sets[copies] | undefined[:, None])
 
     def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
         """Lower and upper bounds, stacked: 2 × rows × classes."""
         known = self.classifier.known
+        undefined = None if self.beliefs.undefined is None else self.beliefs.undefined[rows]
         rows, copies = self.beliefs.distinct(rows) if wanted is None else (rows, slice(None))
         bounds = np.empty((2, len(rows), len(known)))
 
@@ -119,6 +121,7 @@ class FoldBeliefs:
         # A row's intervals can cost a few searches for each class.
         chunk_rows = min(self.beliefs.chunk_rows, 1 + 50_000 // len(known))
         for_chunks(len(rows), chunk_rows, work, job)
-        if self.beliefs.undefined is not None:
-            bounds[:, self.beliefs.undefined[rows]] = np.array([0.0, 1.0])[:, None, None]
-        return self.widen(bounds[:, copies])
+        spread = bounds[:, copies]
+        if undefined is not None:
+            spread[:, undefined] = np.array([0.0, 1.0])[:, None, None]
+        return self.widen(spread)

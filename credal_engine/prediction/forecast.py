@@ -112,6 +112,9 @@ class Forecast:
         source = fold.source
         rows = self.rows if len(source) == len(self) else self.rows.take(source)
         beliefs = classifier.model.beliefs(rows, settings.options, job)
+        if (unfamiliar := rows.unfamiliar) is not None:
+            own_doubts = beliefs.undefined
+            beliefs.undefined = unfamiliar if own_doubts is None else unfamiliar | own_doubts
         own = FoldBeliefs(classifier, beliefs, source, self.classes, fold.origin)
         self.probabilities[source] = own.widen(beliefs.probabilities)
         if self._second is not None and classifier.second and (other := settings.second_model):
@@ -156,7 +159,7 @@ class Forecast:
             if fold.beliefs.evidence is None:
                 return None
             pooled[fold.source] = fold.beliefs.evidence
-        return pooled
+        return pooled if self.rows.unfamiliar is None else pooled * ~self.rows.unfamiliar
 
     def is_coupled(self, settings: Settings) -> bool:
         """Whether this target is decided together with the others, and not by the rule."""
@@ -237,7 +240,8 @@ class Forecast:
             return np.zeros(len(self))
         support = self.probabilities if self.plausibility is None else self.plausibility
         top = np.partition(support, -2, axis=1)
-        return top[:, -2] / top[:, -1]
+        doubt: Floats = top[:, -2] / top[:, -1]
+        return doubt if self.rows.unfamiliar is None else np.maximum(doubt, self.rows.unfamiliar)
 
     def notes(self, rows: Ints | None = None) -> list[str]:
         """For each of some rows, or of all, what its reader should know, or an empty string."""
@@ -296,4 +300,8 @@ class Forecast:
 
 
 def flag_notes(counts: Counter[str]) -> list[str]:
-    return [f"{counted(count, 'row')}: {note}" for note, count in counts.items() if count]
+    return [flag_note(note, count) for note, count in counts.items() if count]
+
+
+def flag_note(note: str, count: int) -> str:
+    return f"{counted(count, 'row')}: {note}"

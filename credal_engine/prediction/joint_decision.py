@@ -82,6 +82,8 @@ class JointDecider:
             guesses[chunk], ranks[chunk] = self._answer(loss, rows[chunk], costs)
 
         for_chunks(len(rows), 1 + 200_000 // count**2, work, job)
+        if self._rows.unfamiliar is not None and settings.targets.abstain == "cost":
+            ranks[self._rows.unfamiliar[rows]] = abstention.ABSTAIN
         if loss == "subset" and settings.targets.abstain == "never":
             self._take_joint_modes(guesses, rows, job)
         return tuple(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +15,7 @@ from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import OUTER_INTERVALS, Forecast, flag_notes
 from credal_engine.prediction.joint_decision import JointDecider
+from credal_engine.prediction.screening import Screening
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
@@ -22,12 +23,16 @@ from credal_engine.tables.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """A table with one forecast for each target. `description` says how they were made."""
+    """A table with one forecast for each target. `description` says how they were made.
+
+    A new table has a `screening`, unless the model keeps no summary of its training columns.
+    """
 
     table: Table
     forecasts: tuple[Forecast, ...]
     description: str
     folds: tuple[Fold, ...]
+    screening: Screening | None = None
 
     @classmethod
     def make(
@@ -63,9 +68,12 @@ class Predictions:
     def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
         rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
-        return self.make(
+        if self.screening:
+            rows = self.screening.rows(settings)
+        made = self.make(
             self.table, self.description, rows, truths, self.folds, settings, job, self.weights
         )
+        return replace(made, screening=self.screening)
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED

@@ -7,16 +7,18 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING
+from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.classifier import CautionChoice, Classifier, unused_features
 from credal_engine.models.joint import Joint
 from credal_engine.prediction.fold import Fold, loss_matrix
 from credal_engine.prediction.joint_decision import check_binary
 from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.screening import UNSEEN_CLASS, Screening, screen
+from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.encoding import encode_labels, encode_rows
@@ -35,6 +37,8 @@ class Predictor:
     trained_on: str
     weight: Column | None = None
     """The column that weighted training. It also weights the measures of a table that has it."""
+    summaries: tuple[ColumnSummary, ...] | None = None
+    """One for each feature. Files of format 1 have none."""
 
     @property
     def classifiers(self) -> tuple[Classifier, ...]:
@@ -73,17 +77,34 @@ class Predictor:
             raise InputError("these settings need the model to be trained again")
         return replace(self, settings=settings)
 
-    def predict(self, table: Table, job: Job = UNWATCHED) -> Predictions:
+    def predict(
+        self, table: Table, job: Job = UNWATCHED, earlier: Screening | None = None
+    ) -> Predictions:
+        """For a file in chunks, `earlier` is the `screening` of the last chunk's predictions."""
         rows = encode_rows(table, self.features)
         truths = [encode_labels(table, target) for target in self.targets]
-        folds = [Fold(self.joint, np.arange(len(rows)))]
-        description = f"Predictions for {table.name}"
         labelled = [truth != MISSING for truth in truths if truth is not None]
         weights = Weights.of(table, self.weight) if labelled else None
         if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
             rows.flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
         cases = weights.values if weights else None
-        return Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)
+        screening = None
+        if self.summaries and len(rows):
+            rows = replace(rows, flags=rows.flags | self._unseen_classes(truths))
+            unused = unused_features(self.classifiers)
+            screening = screen(table, rows, self.features, self.summaries, unused, earlier)
+            rows = screening.rows(self.settings)
+        folds = [Fold(self.joint, np.arange(len(rows)))]
+        description = f"Predictions for {table.name}"
+        made = Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)
+        return replace(made, screening=screening)
+
+    def _unseen_classes(self, truths: Sequence[Ints | None]) -> dict[str, Bools]:
+        return {
+            f"{target.name}: {UNSEEN_CLASS}": unseen
+            for target, truth in zip(self.targets, truths, strict=True)
+            if truth is not None and (unseen := truth == len(target.levels)).any()
+        }
 
 
 def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:

@@ -15,6 +15,7 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.summary import summary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.io.writing import write_table
+from credal_engine.tables.text import set_labels
 
 _CHUNK_CELLS = 400_000
 
@@ -75,7 +76,8 @@ def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job)
     decision = forecast.decide(settings, rows, job.silent())
     lower, upper = forecast.intervals(settings, rows, job=job)
     distinct, which = np.unique(decision.sets, axis=0, return_inverse=True)
-    joined = np.array(["|".join(compress(classes, each)) for each in distinct], dtype=object)
+    labels = set_labels(classes)
+    joined = np.array(["|".join(compress(labels, each)) for each in distinct], dtype=object)
     notes = forecast.notes(rows)
     if approximation := forecast.approximation(settings):
         label = approximation.partition(":")[0].lower()

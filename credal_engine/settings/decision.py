@@ -131,6 +131,17 @@ CREDAL_SET = Setting(
         Choice("intervals", "Intervals only", "Only each class's range of probability."),
     ),
 )
+FAR_VALUES = Setting(
+    "Values far outside training",
+    "What to do with a new row that has one, or whose columns seem shifted or in other units.",
+    "choice",
+    "undecided",
+    stage="estimate",
+    choices=(
+        Choice("undecided", "Leave undecided", "The value is not used, and every class stays."),
+        Choice("use", "Use them", "Take the value as it is. The row still gets a note."),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -142,3 +153,4 @@ class DecisionOptions(Options):
     beta: Annotated[float, BETA]
     loss: Annotated[Loss | None, LOSS]
     credal_set: Annotated[str, CREDAL_SET]
+    far_values: Annotated[str, FAR_VALUES]

@@ -14,6 +14,7 @@ from credal_engine.models.chain import Chain, parent_positions
 from credal_engine.models.classifier import CautionChoice, Classifier
 from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictor import Predictor, fitted_to
+from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.storage.migrations import migrate_model
@@ -46,6 +47,7 @@ def store_predictor(predictor: Predictor, folder: str, arrays: dict[str, Array])
         "features": [column.to_json() for column in predictor.features],
         "targets": [column.to_json() for column in predictor.targets],
         "weight": predictor.weight and predictor.weight.to_json(),
+        "summaries": predictor.summaries and [each.to_json() for each in predictor.summaries],
         **store_joint(predictor.joint, folder, arrays),
     }
 
@@ -61,8 +63,11 @@ def restore_predictor(
     joint = restore_joint(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
     weight = Column.from_json(facts["weight"]) if facts.get("weight") else None
-    settings = fitted_to(settings, joint.targets)
-    return Predictor(features, targets, settings, joint, rows, source, weight)
+    settings, summaries = fitted_to(settings, joint.targets), None
+    if (stored := facts.get("summaries")) is not None:
+        pairs = zip(stored, features, strict=True)
+        summaries = tuple(ColumnSummary.from_json(each, column.kind) for each, column in pairs)
+    return Predictor(features, targets, settings, joint, rows, source, weight, summaries)
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:

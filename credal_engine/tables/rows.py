@@ -43,12 +43,14 @@ class Rows:
     """One array for each variable: float64 with NaN, or level codes with `MISSING`.
 
     `flags` maps a note, such as "Port: unseen level", to the rows that it concerns.
+    `unfamiliar` marks rows so unlike the training rows that no class may be ruled out.
     """
 
     variables: tuple[Variable, ...]
     values: tuple[Array, ...]
     size: int
     flags: dict[str, Bools] = field(default_factory=dict)
+    unfamiliar: Bools | None = None
 
     def __len__(self) -> int:
         return self.size
@@ -59,6 +61,7 @@ class Rows:
             tuple(column[rows] for column in self.values),
             len(rows),
             {note: concerned[rows] for note, concerned in self.flags.items()},
+            None if self.unfamiliar is None else self.unfamiliar[rows],
         )
 
     def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:

@@ -92,6 +92,16 @@ def listed(texts: Sequence[str], most: int = 5) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 
+def set_labels(classes: Sequence[str]) -> list[str]:
+    """Labels to join with "|". If any holds one, they are quoted as a CSV's cells are."""
+    if not any("|" in label for label in classes):
+        return list(classes)
+    return [
+        '"' + label.replace('"', '""') + '"' if "|" in label or '"' in label else label
+        for label in classes
+    ]
+
+
 def count_text(count: float) -> str:
     """Weights, and rows with gaps in a tree, make counts fractional."""
     return f"{count:,.1f}".removesuffix(".0") if count >= 1 or count <= 0 else f"{count:.2g}"

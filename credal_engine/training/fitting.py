@@ -8,6 +8,7 @@ from credal_engine.models.classifier import Classifier
 from credal_engine.models.joint import Joint
 from credal_engine.models.target_graph import target_graph_for
 from credal_engine.prediction.predictor import Predictor, fitted_to
+from credal_engine.prediction.training_summary import summarise
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.training.choosing_caution import fit_and_choose
@@ -25,7 +26,8 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
     settings = settings.with_choice(joint.classifiers[0].choice)
     labelled = int(data.has_label.sum())
     source, weight = dataset.table.name, dataset.row_roles.get("weight")
-    return Predictor(dataset.features, targets, settings, joint, labelled, source, weight)
+    features, summaries = dataset.features, summarise(data.labelled().rows)
+    return Predictor(features, targets, settings, joint, labelled, source, weight, summaries)
 
 
 def fit_joint(data: TrainingData, settings: Settings, job: Job) -> Joint:

@@ -8,6 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
+from credal_engine.findings.finding import Finding
+from credal_engine.findings.training import run_findings
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.reporting.export import export_predictions
 from credal_engine.reporting.report import write_report
@@ -85,9 +87,15 @@ class Files(QObject):
             write = partial(export_predictions, predictions, self._analysis.shown_settings, path)
             self._write(write, f"Exported {path.name}")
 
-    def report(self, path: Path, positions: Mapping[str, tuple[float, float]]) -> None:
-        if (results := self._analysis.results) and results.run:
-            write = partial(write_report, results.run, path, positions=positions)
+    def report(
+        self, path: Path, positions: Mapping[str, tuple[float, float]], offer: Finding | None
+    ) -> None:
+        if (results := self._analysis.results) and (run := results.run):
+
+            def write(job: Job) -> None:
+                findings = (*run_findings(run, job), *([offer] if offer else []))
+                write_report(run, path, job, positions=positions, findings=findings)
+
             self._write(write, f"Wrote {path.name}")
 
     def recipe(self, write: Callable[[Dataset, Settings, Plan, Table | None], str]) -> str:

@@ -33,8 +33,10 @@ _FIRST_SIZE = QSize(1366, 800)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, tries_better_model: bool = False) -> None:
+        """With `tries_better_model`, training is followed by a trial in another process."""
         super().__init__()
+        self._tries_better_model = tries_better_model
         self.preferences = Preferences()
         self._apply_theme()
         self.activity, self.warmer = Activity(self), Warmer("credal_gui.window.workbench", self)
@@ -63,10 +65,15 @@ class MainWindow(QMainWindow):
         from credal_gui.window.workbench import Workbench
 
         workbench = Workbench(
-            self, self.commands, self.preferences, self.activity, self.warmer, pause
+            self,
+            self.commands,
+            self.preferences,
+            self.activity,
+            self.warmer,
+            pause,
+            self._tries_better_model,
         )
         self._column.insertWidget(1, workbench.read_failure)
-        self._column.insertWidget(2, workbench.remarks)
         self._column.addWidget(workbench.page, 1)
         workbench.described.connect(self.status.describe)
         workbench.moved_on.connect(self.error.hide)
@@ -106,6 +113,7 @@ class MainWindow(QMainWindow):
         self.activity.cancel()
         self.preferences.keep("window", self.saveGeometry())
         if self.start.isHidden():
+            self.workbench.findings.stop()
             self.workbench.page.keep_layout(self.preferences)
         super().closeEvent(event)
 

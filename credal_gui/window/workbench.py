@@ -17,9 +17,9 @@ from credal_gui.panels.read_failure import ReadFailureBanner
 from credal_gui.state.activity import Activity
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
+from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Projects
 from credal_gui.state.warming import Warmer
-from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save, inputs_of
 from credal_gui.widgets.file_kinds import EXPORTS, MODELS, REPORTS, TABLES
 from credal_gui.window.commands import Commands
@@ -44,17 +44,20 @@ class Workbench(QObject):
         activity: Activity,
         warmer: Warmer,
         pause: Callable[[], None],
+        tries_better_model: bool,
     ) -> None:
         super().__init__(window)
         self._window, self._commands, self._preferences = window, commands, preferences
         self.analysis = Analysis(activity, warmer.wait_for_kernels, self)
         self.files = Files(self.analysis)
-        self.page = Workspace(self.analysis, window.centralWidget(), pause)
+        self.findings = Findings(self.analysis, tries_better_model)
+        self.findings.file_reread.connect(self.files.predict)
+        self.page = Workspace(self.analysis, self.findings, window.centralWidget(), pause)
         self.page.restore_layout(preferences)
         self.projects = Projects(self.analysis, self.files, self.page)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
-        self.read_failure, self.remarks = ReadFailureBanner(), Banner("warning")
-        self.projects.remarked.connect(self.remarks.say)
+        self.read_failure = ReadFailureBanner()
+        self.projects.remarked.connect(self.findings.remark)
         self.projects.saved.connect(lambda path: inputs_of(window).add(path))
         self.projects.changed.connect(self._enable_commands)
         self.page.network.document.changed.connect(self._show_modified)
@@ -129,7 +132,7 @@ class Workbench(QObject):
         if results := self.analysis.results:
             stem = self._preferences.folder / f"{Path(results.predictor.trained_on).stem}-report"
             positions = self.page.arrangement().positions
-            then = self._then(lambda path: self.files.report(path, positions))
+            then = self._then(lambda path: self.files.report(path, positions, self.findings.offer))
             ask_to_save(self._window, "Write a report", [REPORTS], stem, then)
 
     def _suggest_labels(self) -> None:
@@ -146,6 +149,7 @@ class Workbench(QObject):
     def _after_opening(self, path: Path) -> None:
         if path not in _COMPANIONS:
             self._preferences.add_recent(path)
+        self.findings.forget()
         self.page.show_first_tab()
         self._protect_inputs(path)
 

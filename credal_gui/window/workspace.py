@@ -11,11 +11,13 @@ from credal_engine.tables.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.evaluation.panel import EvaluationPanel
+from credal_gui.panels.findings import FindingsPanel
 from credal_gui.panels.model.family_tab import FamilyTab
 from credal_gui.panels.model.form import ModelForm
 from credal_gui.panels.network.panel import NetworkPanel
 from credal_gui.panels.predictions.panel import PredictionsPanel
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Arrangement
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.layout import vbox
@@ -31,7 +33,11 @@ class Workspace(QWidget):
     predictions_replaced = Signal()
 
     def __init__(
-        self, analysis: Analysis, parent: QWidget | None, pause: Callable[[], None]
+        self,
+        analysis: Analysis,
+        findings: Findings,
+        parent: QWidget | None,
+        pause: Callable[[], None],
     ) -> None:
         super().__init__(parent)
         self.hide()
@@ -39,7 +45,8 @@ class Workspace(QWidget):
         self._analysis = analysis
         self._data_shown: tuple[object, ...] = ()
         self._evaluated: object = None
-        self.stale, self.caution = Banner("warning", "Train again"), CautionBar(analysis)
+        self.stale, self.findings = Banner("warning", "Train again"), FindingsPanel(findings)
+        self.caution = CautionBar(analysis, self.findings.count)
         self.form, self.tabs = ModelForm(analysis), QTabWidget()
         self._splitter = QSplitter(childrenCollapsible=False)
         self._splitter.setObjectName("form")
@@ -95,7 +102,15 @@ class Workspace(QWidget):
     def _lay_out(self) -> None:
         """From the outside in, since each new parent restyles all that it takes in."""
         # The banner is below the tabs, so that it does not move what the user is editing.
-        vbox((self._splitter, 1), self.stale, self.caution, on=self, margins=0, spacing=8)
+        vbox(
+            (self._splitter, 1),
+            self.stale,
+            self.findings,
+            self.caution,
+            on=self,
+            margins=0,
+            spacing=8,
+        )
         self._splitter.addWidget(self.form)
         self._splitter.addWidget(self.tabs)
         self._splitter.setStretchFactor(1, 1)

@@ -79,8 +79,8 @@ def test_far_rows_lose_their_evidence_after_saving_too(name, tmp_path):
     reopened = credal.load_model(tmp_path / "m.credal")
     pd.testing.assert_frame_equal(export(reopened), export(trained(name)), check_exact=True)
     for far in (X * 50, X.assign(body_mass_g=X["body_mass_g"] * 50), -X):
-        frame = export(reopened, table_from_frame(far))
-        assert (frame["set_size"] == 3).all() and (frame["notes"] == FAR).all()
+        frame = export(reopened, table_from_frame(far), far_values="use")
+        assert (frame["set_size"] == 3).all() and frame["notes"].str.endswith(FAR).all()
         assert frame["evidence"].max() < 0.1
 
 
@@ -207,7 +207,7 @@ def test_several_targets(graph):
     table = table_from_frame(X.assign(species=Y, sex=FRAME["sex"]))
     settings = Settings(model="forest", trees=20, alpha=0.5, target_count=2, **graph)
     predictor = credal.train(credal.prepare(table, ["species", "sex"]), settings)
-    near, far = (export(predictor, table_from_frame(X * factor)) for factor in (1, 50))
+    near, far = (export(predictor, table_from_frame(X * n), far_values="use") for n in (1, 50))
     assert "species:evidence" in near and (near["sex:set_size"] == 1).any()
     assert (far["sex:set_size"] == 2).all()
 

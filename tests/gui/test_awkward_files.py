@@ -38,7 +38,7 @@ def test_trains(user, tmp_path, text, rows, note):
     user.open(write(tmp_path, text))
     user.train()
     assert (user.error, len(user.rows)) == ("", rows)
-    assert note in user.table.notes.listing.text()
+    assert note in user.notes
     user.select(rows - 1)
     assert user.cell(rows - 1, "Prediction")
 
@@ -79,7 +79,10 @@ def test_new_rows_with_an_unseen_level_or_an_absent_column(user, tmp_path):
     user.open(write(tmp_path, "f,y\n" + PAIRS))
     user.train()
     user.press(user.commands.predict, write(tmp_path, "f,y\na,x\nnew,other\n", "new.csv"))
-    assert [user.cell(row, "Notes") for row in (0, 1)] == ["", "f: unseen level"]
+    assert [user.cell(row, "Notes") for row in (0, 1)] == [
+        "",
+        "f: unseen level; y: a class not in training",
+    ]
     assert [user.cell(row, "Truth") for row in (0, 1)] == ["✓ x", "✗ other"]
     user.press(user.commands.predict, write(tmp_path, "g,y\na,x\nb,y\n", "other.csv"))
     assert 'lacks the column "f"' in user.window.workbench.read_failure.label.text()

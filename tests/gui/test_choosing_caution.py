@@ -25,7 +25,7 @@ def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
     assert analysis.shown_settings["alpha"] == expected["alpha"] != 0.5
     assert bar.slider.value() == round(1000 * place_of(expected.caution.slider, expected["alpha"]))
     assert verdict(user) == "Approximate guarantee" and "80% coverage" in bar.choice.note.text()
-    assert bar.choice.note.text() not in user.table.notes.listing.text()
+    assert bar.choice.note.text() not in user.notes
     assert not user.page.stale.isVisible()
 
     user.pick("calibrate_on", "A held-out quarter")

@@ -18,7 +18,7 @@ def test_a_family_starts_on_its_cut(user, label):
     before = user.count("Indeterminate")
     user.type_caution("0.01")
     assert user.count("Indeterminate") > before
-    assert user.table.notes.approximation.text().startswith("Approximate")
+    assert user.table.approximation.text().startswith("Approximate")
 
     row, inspector = user.rows[0], user.page.predictions.inspector
     user.select(row)

@@ -108,7 +108,6 @@ def test_kinds_and_roles_change_or_are_refused_in_place(tab):
     assert tab.dataset.targets == ("shade",)
     tab.select("void")
     assert tab.drawn is None
-    assert "void: set aside" in tab.panel.notes.toPlainText()
 
 
 def test_the_preview_marks_gaps_and_copies_text_as_text(tab):

@@ -61,7 +61,7 @@ def test_search_and_filter_combine(trained):
 
 def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
     trained.pick("credal_set", "Intervals only")
-    assert trained.table.notes.approximation.isVisible()
+    assert trained.table.approximation.isVisible()
     trained.filter("Indeterminate")
     row = trained.table.view.row
     trained.drag_slider(0.7)

@@ -93,8 +93,8 @@ def test_changed_data_is_noticed_and_the_model_is_kept(user, linked):
     data, project, _ = linked
     data.write_bytes(b"".join(data.read_bytes().splitlines(keepends=True)[:-5]))
     user.open(project)
-    remarks = user.window.workbench.remarks
-    assert remarks.isVisible() and "has changed since" in remarks.label.text()
+    (worst,) = user.page.findings.lines
+    assert worst.isVisible() and "has changed since" in worst.label.text()
     assert user.page.stale.isVisible() and user.commands.predict.isEnabled()
     user.train()
     assert len(user.rows) == 195

@@ -48,6 +48,21 @@ class User:
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         QApplication.processEvents()
 
+    def findings(self):
+        """Unfold the findings, once they have caught up."""
+        self.qtbot.waitUntil(lambda: not self.window.workbench.findings.busy)
+        self.wait()
+        panel = self.page.findings
+        if not panel.count.isChecked():
+            click(panel.count)
+            QApplication.processEvents()
+        return panel
+
+    @property
+    def notes(self):
+        label = self.findings().notes
+        return label.text() if label else ""
+
     def press(self, action, path=None):
         """Click a toolbar button or a menu entry and, if it asks for a file, type this one."""
         if action in self.commands.buttons:

@@ -236,7 +236,8 @@ def test_roles_are_described_saved_and_copied(credal, tmp_path):
     (opened,) = load_project("p.credalproj").runs
     assert (opened.measures(), opened.notes) == (run.measures(), run.notes)
     words = shlex.split(as_command(run.dataset, run.settings, run.plan))
-    assert credal(*words[words.index("evaluate") :], "--json").json == run.measures()
+    repeated = credal(*words[words.index("evaluate") :], "--json").json
+    assert repeated == {**run.measures(), "findings": repeated["findings"]}
     script = {}
     exec(as_python(run.dataset, run.settings, run.plan), script)
     assert script["run"].measures() == run.measures()

@@ -24,7 +24,7 @@ class AodeModel(Model):
         self, discretiser: Discretiser, tables: Sequence[CountTable], footprint: Footprint
     ) -> None:
         self.discretiser, self.footprint = discretiser, footprint
-        self.notes = discretiser.notes
+        self.notes, self.unused = discretiser.notes, discretiser.dropped
         self._tables = tables
         count = len(discretiser.names)
         self._blankets = [

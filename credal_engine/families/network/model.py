@@ -50,7 +50,7 @@ class NetworkModel(Model):
         self._outer = outer
         beyond = outer_scopes(graph, discretiser.names, [target.name])
         self._gap_sums = gap_sums(blanket, beyond, outer, discretiser.levels)
-        self.notes = discretiser.notes
+        self.notes, self.unused = discretiser.notes, discretiser.dropped
         if not blanket.prior.columns and not blanket.children:
             self.notes += ("No feature bears on the class, so every row gets the same answer.",)
 

@@ -1,6 +1,6 @@
 """The whole page, and its sections on the data and the model."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
@@ -8,11 +8,14 @@ from xml.etree.ElementTree import Element, tostring
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
+from credal_engine.findings.finding import Finding, notes_beside
+from credal_engine.findings.training import run_findings
 from credal_engine.graphs.layout import Point
 from credal_engine.measures.complete import complete_measures
 from credal_engine.measures.targets import judge
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.reporting.report import results
+from credal_engine.reporting.report.findings import findings_section
 from credal_engine.reporting.report.graph import graph_picture
 from credal_engine.reporting.report.markup import bullets, hint, section, table, tag
 from credal_engine.reporting.report.undecided import undecided_section
@@ -31,9 +34,15 @@ def write_report(
     job: Job = UNWATCHED,
     *,
     positions: Mapping[str, Point] | None = None,
+    findings: Sequence[Finding] | None = None,
 ) -> None:
-    """`positions` are the centres of the graph's nodes. A failure leaves the old file."""
+    """`positions` are the centres of the graph's nodes, and `findings` replace the run's own.
+
+    A failure leaves the old file.
+    """
     job = job.part(0, 1, "Writing the report")
+    findings = run_findings(run, job) if findings is None else findings
+    notes = (*run.notes, *flag_notes(run.predictions.flag_counts()))
     judged = judge(run.repeats, run.settings, job.part(0, 0.1))
     measures = complete_measures(run.repeats, judged, run.settings)
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
@@ -46,13 +55,14 @@ def write_report(
             "A credal classifier answers with a set of classes where the data cannot single one "
             "out. A row with one class is determinate, and one with several is indeterminate."
         ),
-        bullets((*run.notes, *flag_notes(run.predictions.flag_counts()))),
+        findings_section(findings),
+        bullets(notes_beside(findings, notes)),
         results.measures_section(measures),
         results.curves_section(run, job.part(0.1, 0.7)),
         results.confusion_section(run, judged, job.part(0.7, 0.8)),
         _graph_section(run, positions or {}),
         _settings_section(run),
-        _data_section(run),
+        _data_section(run, findings),
         undecided_section(run, judged, job.part(0.8, 1)),
     )
     head = tag(
@@ -102,7 +112,7 @@ def _settings_section(run: Run) -> Element:
     return section("Settings", tag("div", listing, class_="settings"))
 
 
-def _data_section(run: Run) -> Element:
+def _data_section(run: Run, findings: Sequence[Finding]) -> Element:
     dataset = run.dataset
     about = (
         f"{dataset.table.name} has {counted(len(dataset), 'row')}, "
@@ -114,7 +124,7 @@ def _data_section(run: Run) -> Element:
     columns = sorted(dataset.columns, key=lambda column: column.role != "target")[:_MOST_COLUMNS]
     rows = ((c.name, c.role, c.kind, f"{c.missing:,}", hint(_values(c))) for c in columns)
     listing = table(("column", "role", "kind", "missing", "values"), rows, numbers=[3])
-    return section("Data", hint(about), bullets(dataset.notes), listing)
+    return section("Data", hint(about), bullets(notes_beside(findings, dataset.notes)), listing)
 
 
 def _values(column: Column) -> str:

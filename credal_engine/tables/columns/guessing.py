@@ -28,6 +28,11 @@ _CODE_NAME = re.compile(
     r"(.* )?(zip|zipcode|post ?code|postal|plz|postleitzahl|postnummer|postnr|cep|cap|cp|npa|psč"
     r"|pin ?code|fips|code|c[oó]digo|codice|kod|индекс|郵便番号|邮编)( .*|[0-9])?"
 )
+_SUBJECT = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
+_SUBJECT_ID_NAME = re.compile(rf"({_SUBJECT}) ?(id|code|number|num|no|nr)")
+_REPEATING_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_SUBJECT}")
+_SERIAL = re.compile(r"([^\W\d_]+[-_ #]?)([0-9]{3,})")
+_FEWEST_IDS, _FEWEST_SUBJECT_IDS = 15, 5
 _TEXT_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
 
 
@@ -119,12 +124,28 @@ def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[R
     named_id = _ID_NAME.fullmatch(words) is not None and (
         (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
     )
+    named_id = named_id or _is_repeating_id(contents, words, None if numeric else distinct)
     if numeric:
         if "date" in words.split() and _in_range(contents, *_SPREADSHEET_DAYS):
             return "ignored", "it holds dates"
         identifies = contents.span.whole and (named_id or _counts_rows(contents))
         return ("id", "it looks like an identifier") if identifies else ("feature", "")
     return _text_role(contents, distinct, words, named_id)
+
+
+def _is_repeating_id(contents: Contents, words: str, levels: int | None) -> bool:
+    """By its name, or by codes such as P001, P002. With few values, it is a category."""
+    count = contents.span.size_up_to(_FEWEST_IDS) if levels is None else levels
+    if _SUBJECT_ID_NAME.fullmatch(words):
+        return count >= _FEWEST_SUBJECT_IDS
+    if count < _FEWEST_IDS:
+        return False
+    if _REPEATING_ID_NAME.fullmatch(words):
+        return True
+    texts = [] if levels is None else contents.spread
+    serials = [found for text in texts if (found := _SERIAL.fullmatch(text))]
+    forms = {(found[1], len(found[2])) for found in serials}
+    return len(serials) == len(texts) and len(forms) == 1 and min(f[2] for f in serials)[0] == "0"
 
 
 def _in_range(contents: Contents, lowest: float, highest: float) -> bool:

@@ -23,7 +23,7 @@ _NEVER_ABSTAINS = (
 
 
 class CautionBar(QFrame):
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, findings_count: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._analysis = analysis
@@ -47,24 +47,26 @@ class CautionBar(QFrame):
         self.summary = Summary()
         self.provisional = plain_label(role="warning")
         self.provisional.hide()
-        self._lay_out()
+        self._lay_out(findings_count)
         analysis.changed.connect(self._refresh)
 
     def set_caution(self, value: float | str) -> None:
         if self._setting and value != self._analysis.shown_settings[self._setting.name]:
             self._analysis.change(**{self._setting.name: value})
 
-    def _lay_out(self) -> None:
+    def _lay_out(self, findings_count: QWidget) -> None:
         controls = QHBoxLayout(self._controls)
         controls.setContentsMargins(0, 0, 0, 0)
         controls.setSpacing(12)
         for widget in (self.title, self.field, self._low, self.slider, self._high):
             controls.addWidget(widget)
         line = QHBoxLayout()
-        line.setSpacing(32)
+        line.setSpacing(4)
         line.addWidget(self._controls, 1)
         line.addWidget(self.absent, 1)
+        line.addSpacing(24)
         line.addWidget(self.summary)
+        line.addWidget(findings_count)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 6, 8, 6)
         column.setSpacing(0)

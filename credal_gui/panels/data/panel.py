@@ -5,7 +5,6 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QHeaderView,
-    QPlainTextEdit,
     QScrollArea,
     QSplitter,
     QVBoxLayout,
@@ -25,7 +24,6 @@ from credal_gui.plots.histogram import Distribution, DistributionPlot
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.grid import Grid, WholeRowGrid
-from credal_gui.widgets.text import plain_label
 
 _COLUMNS_SIZED = 60
 
@@ -43,7 +41,7 @@ class DataPanel(QWidget):
         self.runner = TaskRunner(self)
         self._cells, self._columns = PreviewModel(self), ColumnsModel(self)
         upper = _split(Qt.Orientation.Horizontal, self._list_card(), self._column_card(), 370, 700)
-        lower = _split(Qt.Orientation.Horizontal, self._table_card(), self._notes_card(), 790, 280)
+        lower = self._table_card()
         layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
@@ -116,21 +114,6 @@ class DataPanel(QWidget):
         line.addWidget(self.preview)
         return card
 
-    def _notes_card(self) -> QFrame:
-        self.notes = QPlainTextEdit(readOnly=True)
-        self.notes.setAccessibleName("Notes")
-        self.notes.setStyleSheet("QPlainTextEdit { border: none; background: transparent; }")
-        self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.notes.document().setDocumentMargin(0)
-        self._notes_title = plain_label(role="heading")
-        stack = QVBoxLayout()
-        stack.setSpacing(4)
-        stack.addWidget(self._notes_title)
-        stack.addWidget(self.notes)
-        self._notes_frame, line = _card(12, 8)
-        line.addLayout(stack)
-        return self._notes_frame
-
     def show_dataset(self, dataset: Dataset, settings: Settings) -> None:
         """Cheap when neither the dataset nor the default cut rule has changed."""
         last, rule = (
@@ -151,9 +134,6 @@ class DataPanel(QWidget):
             f"{counted(len(table), 'row')} · {counted(len(dataset.columns), 'column')}"
         )
         self.reading.show_options(table.options, table)
-        self._notes_title.setText(f"Notes ({len(dataset.notes):,})")
-        self.notes.setPlainText("\n\n".join(dataset.notes))
-        self._notes_frame.setVisible(bool(dataset.notes))
         if wanted not in table.names or last is None or last.table.name != table.name:
             wanted = (dataset.features or dataset.columns)[0].name
         self._select(table.names.index(wanted))

@@ -16,7 +16,7 @@ from credal_engine.prediction.joint_decision import relevant_class
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Variable
-from credal_engine.tables.text import match_names
+from credal_engine.tables.text import match_names, set_labels
 from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
 from credal_gui.state.row_order import column_keys
@@ -153,7 +153,7 @@ class Sheet:
             return f"{self.verdict(column, row, detail)} {self.answer(column, detail)}".strip()
         labels = self._labels(column, detail)
         if column.kind == "prediction":
-            return " | ".join(labels)
+            return " | ".join(set_labels(labels))
         if self.focus is not None:
             return interval_text(detail.intervals[self.focus])
         classes, ranges = self.classes(column), detail.intervals.items()

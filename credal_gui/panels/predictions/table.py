@@ -16,12 +16,12 @@ from credal_engine.tables.text import counted
 from credal_gui.panels.predictions.columns import Sheet, usual_focus
 from credal_gui.panels.predictions.copying import clipboard_text
 from credal_gui.panels.predictions.filters import FilterBar
-from credal_gui.panels.predictions.notes import NotesStrip
 from credal_gui.panels.predictions.selection import Selection
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
 from credal_gui.widgets.layout import vbox
+from credal_gui.widgets.text import plain_label, set_or_hide
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
 _MOST_CLASSES_OFFERED = 30
@@ -47,13 +47,14 @@ class PredictionsTable(QFrame):
         self._sorter, self._searcher, self._copier = (
             analysis.activity.new_runner() for _ in range(3)
         )
-        self.filters, self.notes = FilterBar(), NotesStrip()
+        self.filters, self.approximation = FilterBar(), plain_label(role="warning", wrap=True)
+        self.approximation.setContentsMargins(12, 2, 8, 2)
         self.view = PredictionsView(analysis.activity.new_runner())
         vbox(
             self.filters,
             self.selection,
             (self.view, 1),
-            self.notes,
+            self.approximation,
             on=self,
             margins=(1, 0, 1, 4),
             spacing=0,
@@ -77,7 +78,7 @@ class PredictionsTable(QFrame):
             chosen = self._load(analysis.predictions, chosen)
         if self._sheet:
             self.view.use_settings(analysis.shown_settings)
-            self._show_notes(self._sheet, analysis.shown_settings)
+            self._label_approximation(self._sheet, analysis.shown_settings)
         self._show(chosen, pinned=chosen)
 
     def select_row(self, row: int) -> None:
@@ -174,14 +175,10 @@ class PredictionsTable(QFrame):
             return "No row passes the filter."
         return self.filters.why_empty()
 
-    def _show_notes(self, sheet: Sheet, settings: Settings) -> None:
-        results = self._analysis.results
-        if results and not (self._noted and self._noted.differs_only_in_caution(settings)):
+    def _label_approximation(self, sheet: Sheet, settings: Settings) -> None:
+        if not (self._noted and self._noted.differs_only_in_caution(settings)):
             self._noted = settings
-            approximations = sheet.predictions.rough_answers(settings)
-            notes = [*sheet.predictions.warnings(settings), *results.notes]
-            others = [note for note in notes if note not in approximations]
-            self.notes.show_notes(" ".join(approximations), others)
+            set_or_hide(self.approximation, " ".join(sheet.predictions.rough_answers(settings)))
 
     def _sort_by(self, position: int) -> None:
         if self._sheet:

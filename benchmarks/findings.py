@@ -1,0 +1,112 @@
+"""Findings: each one raised on 24 sets, false alarms on random splits, and the time they take.
+
+With CREDAL_TRY_BETTER=1 the automatic model is tried on each set too, which takes minutes.
+"""
+
+import os
+import time
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import DATA, benchmark_sets, write_levels
+from credal_engine import (
+    Settings,
+    cross_validate,
+    dataset_findings,
+    file_findings,
+    prepare,
+    read_table,
+    run_findings,
+    train,
+    try_better_model,
+)
+from credal_engine.prediction.training_summary import summarise
+
+SPLITS = 20
+
+
+def all_sets():
+    sets = benchmark_sets()
+    for path in sorted((DATA.parent / "mid").glob("*.csv")):
+        table = read_table(path)
+        sets[path.stem] = prepare(table, [table.names[-1]])
+    return sets
+
+
+def list_findings(sets):
+    for name, dataset in sets.items():
+        run = cross_validate(dataset, Settings())
+        offer = try_better_model(run) if os.environ.get("CREDAL_TRY_BETTER") else None
+        print(name, flush=True)
+        for each in (*run_findings(run), *([offer] if offer else [])):
+            print(f"  {each.severity} {each.kind}: {each.text}")
+
+
+def count_false_alarms(sets):
+    """Each split trains on a random share of the rows, from 30% to 90%, and predicts the rest."""
+    alarms, far_rows, rows = Counter(), 0, 0
+    for dataset in sets.values():
+        table, random = dataset.table, np.random.default_rng(0)
+        for share in np.linspace(0.3, 0.9, SPLITS):
+            parts = np.split(random.permutation(len(table)), [int(share * len(table))])
+            old, new = (replace(table, cells=table.cells.iloc[p], lines=None) for p in parts)
+            model = train(prepare(old, dataset.targets), Settings(structure="naive"))
+            predictions = model.predict(new)
+            alarms.update({each.kind for each in file_findings(predictions, model.settings)})
+            unfamiliar = predictions.forecasts[0].rows.unfamiliar
+            far_rows += 0 if unfamiliar is None else int(unfamiliar.sum())
+            rows += len(new)
+    if splits := SPLITS * len(sets):
+        print(f"Of {splits} random splits, drift is found in {alarms['drift']}.")
+        print(f"All kinds: {dict(alarms)}; {far_rows} of {rows:,} rows are left undecided as far.")
+
+
+def write_numbers(path, rows):
+    random = np.random.default_rng(0)
+    labels = random.integers(3, size=rows // 10)
+    numbers = (random.normal(size=(len(labels), 20)) + 0.3 * labels[:, None]).round(3)
+    header, *lines = (
+        pd.DataFrame(numbers).add_prefix("x").assign(y=labels).to_csv(index=False).split()
+    )
+    # A digit more in the first column keeps the ten passes from being copies.
+    passes = (line.replace(",", f"{digit},", 1) for digit in range(10) for line in lines)
+    path.write_text("\n".join([header, *passes]))
+
+
+def time_findings(name, write):
+    """Processor time, since the checks use one core and the rest may use several."""
+    with TemporaryDirectory() as folder:
+        write(path := Path(folder) / "large.csv", 1_000_000)
+        train(
+            prepare(read_table(Path(__file__).parent.parent / "sample_data/wine.csv")), Settings()
+        )
+        marks = [time.process_time()]
+
+        def timed(result):
+            marks.append(time.process_time())
+            return result
+
+        dataset = timed(prepare(read_table(path), ["y"]))
+        timed(train(dataset, Settings()))
+        timed(summarise(dataset.rows()))
+        timed(dataset_findings(dataset))
+        run = timed(cross_validate(dataset, Settings()))
+        timed(run_findings(run))
+    opening, training, summary, table_checks, folds, run_checks = np.diff(marks)
+    added, base = summary + table_checks, opening + training - summary
+    print(f"{name}: open and train {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")
+    added, base = added + run_checks, opening + folds - summary
+    print(f"  with 10 folds {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}", flush=True)
+
+
+def main():
+    sets = all_sets()
+    list_findings(sets)
+    count_false_alarms(sets)
+    time_findings("1,000,000 × 20 levels", write_levels)
+    time_findings("1,000,000 × 20 numbers", write_numbers)

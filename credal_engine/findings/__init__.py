@@ -1,0 +1,1 @@
+"""What an analyst should know before believing a result: one module for each check."""

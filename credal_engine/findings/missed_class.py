@@ -1,0 +1,49 @@
+"""A class that is never predicted, or that the sets miss far more often than the rest."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from credal_engine.findings.finding import Finding
+from credal_engine.findings.small_class import FEWEST_ROWS
+from credal_engine.findings.tested import Tested
+from credal_engine.tables.text import listed, quoted
+
+_LEAST_GAP, _LEAST_RATIO, _ERRORS_OF_DOUBT = 0.25, 3, 3
+
+
+def find(tested: Tested) -> Iterator[Finding]:
+    classes, truth, weights, target = tested.classes, tested.truth, tested.weights, tested.target
+    cases = np.bincount(truth, weights, len(classes))
+    missed = np.bincount(truth, weights * ~tested.decision.covers(truth), len(classes))
+    judged = (np.maximum(cases, np.bincount(truth, minlength=len(classes))) >= FEWEST_ROWS) & (
+        (cases > 0) & (cases < cases.sum())
+    )
+    never = judged & (np.bincount(tested.decision.best_guess, minlength=len(classes)) == 0)
+    if names := [classes[c] for c in np.flatnonzero(never)]:
+        among = f", in a sample of {len(truth):,} rows" if tested.is_sample else ""
+        yield Finding(
+            "never-predicted",
+            "warning",
+            f"For {quoted(target)}, the model never predicts {listed(names)} as its best "
+            f"guess{among}.",
+            (target,),
+        )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        others = cases.sum() - cases
+        own, rest = missed / cases, (missed.sum() - missed) / others
+        pooled = missed.sum() / cases.sum()
+        error = np.sqrt(pooled * (1 - pooled) * (1 / cases + 1 / others))
+    far_more = own - rest >= np.maximum(_LEAST_GAP, _ERRORS_OF_DOUBT * error)
+    worst = np.flatnonzero(judged & ~never & far_more & (own >= _LEAST_RATIO * rest))
+    if len(worst):
+        first, *more = sorted(worst, key=lambda c: -own[c])
+        also = f" ({listed([classes[c] for c in more], 3)} too)" if more else ""
+        yield Finding(
+            "missed-class",
+            "warning",
+            f"For {quoted(target)}, the answers miss {quoted(classes[first])} far more often than "
+            f"the rest{also}: in {tested.share(own[first])} of its rows, against "
+            f"{tested.share(rest[first])}; more caution or a cost on that error would help.",
+            (target,),
+        )

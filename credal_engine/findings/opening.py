@@ -1,0 +1,53 @@
+"""The checks of a table before any training. They load neither Numba nor scikit-learn."""
+
+from collections.abc import Iterator
+from weakref import WeakKeyDictionary
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.findings import (
+    doubtful_reading,
+    leak,
+    repeated_identifier,
+    repeated_rows,
+    small_class,
+    telling_gaps,
+)
+from credal_engine.findings.finding import Finding, worst_first
+from credal_engine.findings.labelled import Labelled
+from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
+
+_remembered: WeakKeyDictionary[Dataset, tuple[Finding, ...]] = WeakKeyDictionary()
+
+
+def dataset_findings(
+    dataset: Dataset, settings: Settings | None = None, job: Job = UNWATCHED
+) -> tuple[Finding, ...]:
+    """Worst first. `settings` are those that it will be trained with."""
+    if (found := _remembered.get(dataset)) is None:
+        found = _remembered[dataset] = worst_first(_check(dataset, job))
+    ignores_gaps = telling_gaps.ignores_gaps(Settings() if settings is None else settings)
+    return tuple(each for each in found if ignores_gaps or each.kind != telling_gaps.KIND)
+
+
+def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
+    yield from doubtful_reading.in_dataset(dataset)
+    if not dataset.targets or any(map(dataset.target_problem, dataset.targets)):
+        return
+    subjects: list[Finding] = []
+    for target in dataset.targets:
+        job.check()
+        sample = Labelled.of(dataset, target)
+        subjects = subjects or list(repeated_identifier.find(sample))
+        job.check()
+        leaks = [
+            each
+            for each in leak.find(sample)
+            if not any(each.columns == subject.columns for subject in subjects)
+        ]
+        yield from leaks
+        yield from telling_gaps.find(sample, [name for each in leaks for name in each.columns])
+        yield from small_class.find(dataset, target)
+    yield from subjects
+    job.check()
+    yield from repeated_rows.find(dataset)

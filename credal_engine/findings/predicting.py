@@ -1,0 +1,90 @@
+"""The checks of a file that is predicted, whole or chunk by chunk."""
+
+from collections.abc import Iterator
+
+from credal_engine.core.arrays import Bools
+from credal_engine.findings import doubtful_reading, drift, unfit_columns
+from credal_engine.findings.finding import Finding, worst_first
+from credal_engine.findings.flagged import Flagged
+from credal_engine.findings.unseen_classes import UnseenClasses
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.screening import SHIFTED, UNSEEN_CLASS, Screening
+from credal_engine.settings.values import Settings
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import listed
+
+_EFFECTS = {
+    "unseen level": "; training never saw such a value, so it counts as missing",
+    "not a number": "; it counts as missing",
+}
+
+
+class FileCheck:
+    """Give it each chunk's predictions in turn. What it keeps does not grow with the file."""
+
+    def __init__(self) -> None:
+        self._rows = 0
+        self._flagged: dict[str, Flagged] = {}
+        self._unseen: dict[str, UnseenClasses] = {}
+        self._reading: list[Finding] = []
+        self._screening: Screening | None = None
+
+    def add(self, predictions: Predictions) -> None:
+        table = predictions.table
+        self._screening = predictions.screening
+        self._reading = list(doubtful_reading.in_table(table))
+        self._add_flags(predictions, table)
+        for forecast in predictions.forecasts:
+            name = forecast.target.name
+            self._unseen.setdefault(name, UnseenClasses(name)).add(forecast, table, self._rows)
+        self._rows += len(table)
+
+    def findings(self, settings: Settings) -> tuple[Finding, ...]:
+        found = [*self._unreadable_cells()]
+        for unseen in self._unseen.values():
+            found += unseen.find(self._rows)
+        if screening := self._screening:
+            unfit = list(unfit_columns.find(screening, self._flagged, settings))
+            if SHIFTED in self._flagged:
+                # All else follows from that.
+                found = []
+            found = [*unfit, *found]
+            serious = [name for f in found if f.severity == "serious" for name in f.columns]
+            found += drift.find(screening, serious)
+        return worst_first([*found, *self._reading])
+
+    def _add_flags(self, predictions: Predictions, table: Table) -> None:
+        rows = predictions.forecasts[0].rows
+        names = {variable.name for variable in rows.variables}
+        by_cause: dict[str, dict[str, Bools]] = {}
+        columns: dict[str, list[str]] = {}
+        for note, concerned in rows.flags.items():
+            if concerned.any() and not note.endswith(UNSEEN_CLASS):
+                name, cause = _column_and_cause(note, names)
+                by_cause.setdefault(cause, {})[note] = concerned
+                columns.setdefault(cause, []).extend([name] if name else [])
+        for cause, flags in by_cause.items():
+            self._flagged.setdefault(cause, Flagged()).add(flags, columns[cause], table, self._rows)
+
+    def _unreadable_cells(self) -> Iterator[Finding]:
+        for cause, rows in self._flagged.items():
+            if cause not in unfit_columns.CAUSES:
+                text = f"{listed(rows.columns)}: {cause}, {rows.where}{_EFFECTS.get(cause, '')}."
+                severe = 2 * max(rows.notes.values()) > self._rows
+                yield rows.finding("unreadable-cells", "serious" if severe else "warning", text)
+
+
+def file_findings(predictions: Predictions, settings: Settings) -> tuple[Finding, ...]:
+    """Those of a table that a model has predicted, worst first."""
+    check = FileCheck()
+    check.add(predictions)
+    return check.findings(settings)
+
+
+def _column_and_cause(note: str, names: set[str]) -> tuple[str, str]:
+    """A note is "column: cause", and either part may hold a colon of its own."""
+    parts = note.split(": ")
+    for cut in reversed(range(1, len(parts))):
+        if (name := ": ".join(parts[:cut])) in names:
+            return name, ": ".join(parts[cut:])
+    return "", note

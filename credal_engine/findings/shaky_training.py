@@ -1,0 +1,26 @@
+"""What training itself warns of, and tests that flatter by their design."""
+
+from collections.abc import Iterator
+
+from credal_engine.evaluation.role_notes import overlaps
+from credal_engine.evaluation.run_notes import SAME_GRAPH, fold_notes, training_warnings
+from credal_engine.evaluation.validation import Run
+from credal_engine.findings.finding import Finding
+from credal_engine.prediction.predictor import Predictor
+
+
+def in_model(predictor: Predictor) -> Iterator[Finding]:
+    settings = predictor.settings
+    for text in (*training_warnings(predictor.joint, settings.is_tuned), *settings.notes):
+        yield Finding("shaky-training", "warning", text)
+
+
+def in_run(run: Run) -> Iterator[Finding]:
+    yield from in_model(run.predictor)
+    for text in fold_notes(run.predictor, run.repeats):
+        yield Finding("shaky-training", "warning", text)
+    if SAME_GRAPH in run.notes:
+        yield Finding("same-graph", "advice", SAME_GRAPH)
+    if (test := run.plan.test) is not None:
+        for text in overlaps(run.dataset, test):
+            yield Finding("test-overlap", "warning", f"{test.name}: {text}")

@@ -1,0 +1,45 @@
+"""The checks of a run, together with those of its table."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.evaluation.validation import Run
+from credal_engine.findings import baseline, calibration, missed_class, shaky_training
+from credal_engine.findings.finding import Finding, worst_first
+from credal_engine.findings.opening import dataset_findings
+from credal_engine.findings.predicting import file_findings
+from credal_engine.findings.tested import Tested
+from credal_engine.prediction.predictor import Predictor
+from credal_engine.tables.dataset import Dataset
+
+_ABOUT_FOLDS = ("repeated-rows", "repeated-identifier")
+
+
+def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
+    """All that bears on a run's figures, worst first. The first repeat is the one judged."""
+    found = list(dataset_findings(run.dataset, run.settings, job))
+    if run.plan.test is not None:
+        found = [each for each in found if each.kind not in _ABOUT_FOLDS]
+        found += _of_test_file(run, run.plan.test.name)
+    for target in range(len(run.dataset.targets)):
+        job.check()
+        tested = Tested.of(run.predictions, target, run.settings, job.silent())
+        if len(tested.truth):
+            # A model that knows nothing also misses classes, which then goes without saying.
+            found += list(baseline.find(tested)) or missed_class.find(tested)
+            found += calibration.find(tested)
+    return worst_first([*found, *shaky_training.in_run(run)])
+
+
+def model_findings(dataset: Dataset, predictor: Predictor, job: Job) -> tuple[Finding, ...]:
+    """For a model that was trained but not tested."""
+    of_table = dataset_findings(dataset, predictor.settings, job)
+    return worst_first([*of_table, *shaky_training.in_model(predictor)])
+
+
+def _of_test_file(run: Run, name: str) -> Iterator[Finding]:
+    for each in file_findings(run.predictions, run.settings):
+        # How a test file is read cannot be set.
+        remedy = each.remedy if each.remedy and each.remedy.settings else None
+        yield replace(each, text=f"{name}: {each.text}", remedy=remedy)

@@ -1,0 +1,156 @@
+"""The little that a model keeps of its training columns, to notice new data that does not fit."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.tables.rows import Kind, Rows
+
+_ROWS_SAMPLED, _LEVELS_KEPT = 5_000, 12
+_STEPS = np.linspace(0, 1, 21)
+_TENTH, _MIDDLE, _NINE_TENTHS = 2, 10, 18
+_SIZE_STEPS = np.array([0.001, 0.25, 0.5, 0.75, 0.999])
+_MOST_RANGES = 20
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    """`marks` are a number's twentieths, from its least to its greatest, or the commonest levels.
+
+    `counts` has the sampled rows that are gaps, then those of each mark, then the rest. `sizes`
+    has the ends and quartiles of the `sized` numbers that are not 0, without their signs.
+    """
+
+    kind: Kind
+    marks: tuple[float, ...]
+    counts: tuple[int, ...]
+    sizes: tuple[float, ...] = ()
+    sized: int = 0
+
+    @classmethod
+    def of(cls, kind: Kind, values: Array, sampled: Ints) -> ColumnSummary:
+        sample = values[sampled]
+        if kind == "categorical":
+            counts = np.bincount(sample[sample != MISSING])
+            marks = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS_KEPT]).astype(float)
+            return cls(kind, tuple(marks.tolist()), tuple(_tally(kind, marks, sample).tolist()))
+        marks = _quantiles(sample[~np.isnan(sample)], _STEPS)
+        if len(marks):
+            marks[[0, -1]] = np.nanmin(values), np.nanmax(values)
+        sizes = _sizes(sample)
+        return cls(
+            kind,
+            tuple(marks.tolist()),
+            tuple(_tally(kind, marks, sample).tolist()),
+            tuple(_quantiles(sizes, _SIZE_STEPS).tolist()),
+            len(sizes),
+        )
+
+    @property
+    def gap_share(self) -> float:
+        return self.counts[0] / sum(self.counts)
+
+    def far_outside(self, values: Array) -> Array:
+        """Beyond an end by the whole range, or by several where the tail is long or rows few."""
+        if self.kind != "numeric" or not self.marks or self.marks[0] == self.marks[-1]:
+            return np.zeros(len(values), dtype=bool)
+        low, middle, high = self.marks[0], self.marks[_MIDDLE], self.marks[-1]
+        step = (high - low) * (1 + 20 / sum(self.counts[1:]))
+        below = step * _tail_length(middle - low, middle - self.marks[_TENTH])
+        above = step * _tail_length(high - middle, self.marks[_NINE_TENTHS] - middle)
+        far: Array = (values < low - below) | (values > high + above)
+        if low > 0:
+            # Tonnes for kilograms are near by subtraction, and far by division.
+            far |= (values > 0) & (values < low / max(10, 3 * high / low))
+        return far
+
+    def other_scale(self, values: Array) -> float | None:
+        """How many times training's size these numbers are, if they look like another unit."""
+        if not self.sizes or len(sizes := _sizes(values)) < 5:
+            return None
+        least, first, middle, third, most = self.sizes
+        _, new_first, new_middle, new_third, _ = _quantiles(sizes, _SIZE_STEPS).tolist()
+        ratio, spread, new_spread = new_middle / middle, third - first, new_third - new_first
+        # A unit scales the spread too. A counter that has moved on keeps it.
+        if ratio >= 2 and new_spread > 1.5 * spread:
+            outside = int((sizes > most).sum())
+        elif ratio <= 0.5 and 1.5 * new_spread < spread:
+            outside = int((sizes < least).sum())
+        else:
+            return None
+        by_chance = (len(sizes) / (len(sizes) + self.sized)) ** outside
+        return ratio if 3 * outside >= len(sizes) and by_chance < 1e-4 else None
+
+    def distance(self, values: Array) -> float:
+        """From 0 to 1: Kolmogorov's distance for numbers, and total variation for levels."""
+        tally = _tally(self.kind, np.array(self.marks), values)
+        gaps = tally / len(values) - np.array(self.counts) / sum(self.counts)
+        return float(
+            np.abs(gaps.cumsum()).max() if self.kind == "numeric" else np.abs(gaps).sum() / 2
+        )
+
+    def chance_distance(self, rows: int, risk: float) -> float:
+        """The distance that so many rows like training's exceed with at most this risk."""
+        cells = 1 if self.kind == "numeric" else int(np.count_nonzero(self.counts))
+        return math.sqrt(math.log(2**cells / risk) * (1 / rows + 1 / sum(self.counts)) / 2)
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, saved: Mapping[str, Any], kind: Kind) -> ColumnSummary:
+        marks, sizes = (tuple(map(float, saved[name])) for name in ("marks", "sizes"))
+        counts, sized = tuple(map(int, saved["counts"])), int(saved["sized"])
+        numbers_fit = len(marks) in (0, len(_STEPS)) and bool(marks) == any(counts[1:])
+        if not (
+            (numbers_fit if kind == "numeric" else len(marks) <= _LEVELS_KEPT)
+            and len(counts) == len(marks) + 2
+            and 0 <= min(counts) < max(counts) <= _ROWS_SAMPLED
+            and len(sizes) in (0, len(_SIZE_STEPS))
+            and min(sizes, default=1) > 0 <= sized
+        ):
+            raise ValueError("the summary of a training column does not add up")
+        return cls(kind, marks, counts, sizes, sized)
+
+
+def summarise(rows: Rows) -> tuple[ColumnSummary, ...]:
+    """The least and greatest numbers are those of all the rows, and the rest is of a sample."""
+    random = np.random.default_rng(0)
+    sampled = np.sort(random.choice(len(rows), min(len(rows), _ROWS_SAMPLED), replace=False))
+    return tuple(
+        ColumnSummary.of(variable.kind, values, sampled)
+        for variable, values in zip(rows.variables, rows.values, strict=True)
+    )
+
+
+def _tally(kind: Kind, marks: Floats, values: Array) -> Ints:
+    cells = 1 + np.searchsorted(marks, values)
+    if kind == "numeric":
+        cells[np.isnan(values)] = 0
+    else:
+        cells[np.append(marks, np.nan)[cells - 1] != values] = len(marks) + 1
+        cells[values == MISSING] = 0
+    return np.bincount(cells, minlength=len(marks) + 2)
+
+
+def _quantiles(numbers: Floats, steps: Floats) -> Floats:
+    places = np.rint(steps * (len(numbers) - 1)).astype(int)
+    return np.sort(numbers)[places] if len(numbers) else numbers
+
+
+def _sizes(numbers: Floats) -> Floats:
+    sizes: Floats = np.abs(numbers)
+    return sizes[sizes > 0]
+
+
+def _tail_length(to_end: float, to_tenth: float) -> float:
+    """About 1 for a bell curve, and more the longer the tail."""
+    if to_tenth == 0:
+        return _MOST_RANGES if to_end else 1
+    return min(max(to_end / to_tenth - 1, 1), _MOST_RANGES)

@@ -1,0 +1,169 @@
+"""The findings and notes on what is shown, kept up to date without holding anything up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from credal_engine.core.job import Job
+from credal_engine.evaluation.validation import Run
+from credal_engine.findings import shaky_training
+from credal_engine.findings.better_model import Trial
+from credal_engine.findings.finding import Finding, Remedy, notes_beside, worst_first
+from credal_engine.findings.opening import dataset_findings
+from credal_engine.findings.predicting import file_findings
+from credal_engine.findings.training import run_findings
+from credal_engine.findings.trial_process import verdict_in_spare_time
+from credal_engine.settings.values import Settings
+from credal_engine.tables.dataset import Dataset
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.results import Results
+from credal_gui.tasks import TaskRunner
+
+_SETTLING_MILLISECONDS = 250
+_Checked = tuple[tuple[Finding, ...], list[str]]
+
+
+class Findings(QObject):
+    """Its work is not part of the window's activity, so nothing waits for it.
+
+    `file_reread` asks for the predicted file to be read again: its path, and the options.
+    """
+
+    changed = Signal()
+    file_reread = Signal(object, object)
+
+    def __init__(self, analysis: Analysis, tries_better_model: bool) -> None:
+        super().__init__(analysis)
+        self._analysis, self._tries_better_model = analysis, tries_better_model
+        self.notes: Sequence[str] = ()
+        self._found: tuple[Finding, ...] = ()
+        self._remarks: tuple[Finding, ...] = ()
+        self.offer: Finding | None = None
+        self._subject: tuple[object, ...] = ()
+        self._settings: tuple[Settings, ...] = ()
+        self._tried: object = None
+        self._checker, self.trial = TaskRunner(self), TaskRunner(self)
+        self._checker.failed.connect(analysis.activity.failed)
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
+        self._settling.timeout.connect(self._check)
+        analysis.changed.connect(self._follow)
+
+    @property
+    def busy(self) -> bool:
+        return self._checker.busy or self._settling.isActive()
+
+    @property
+    def listed(self) -> tuple[Finding, ...]:
+        offers = [self.offer] if self.offer and not self._shows_file else []
+        return worst_first([*self._remarks, *self._found, *offers])
+
+    def remark(self, text: str) -> None:
+        """What opening or saving a project had to say. It stands until the next remark."""
+        self._remarks = (Finding("project", "serious", text),) if text else ()
+        self.changed.emit()
+
+    def can_apply(self, remedy: Remedy) -> bool:
+        """A saved model cannot be trained again."""
+        changes = remedy.settings.items()
+        return not any(self._analysis.refusal(name, value) for name, value in changes)
+
+    def apply(self, remedy: Remedy) -> None:
+        """Make the change and, if there are results that it outdates, train again."""
+        analysis = self._analysis
+        dataset, results = analysis.dataset, analysis.results
+        if remedy.reading and results and results.predicted and self._shows_file:
+            table = results.predicted.table
+            self.file_reread.emit(table.source, replace(table.options, **remedy.reading))
+            return
+        if dataset is not None:
+            if remedy.reading:
+                analysis.data.read_again(replace(dataset.table.options, **remedy.reading))
+            for name, edit in remedy.column_edits(dataset).items():
+                analysis.data.edit_column(name, edit)
+        if remedy.settings:
+            analysis.change(**remedy.settings)
+        if results and (analysis.stale or analysis.data.busy):
+            analysis.train()
+
+    def forget(self) -> None:
+        """Another file has been opened, so what was found of the last one goes at once."""
+        self._found, self.notes = (), ()
+        self.remark("")
+
+    def stop(self) -> None:
+        self._settling.stop()
+        self._checker.cancel()
+        self.trial.cancel()
+
+    @property
+    def _shows_file(self) -> bool:
+        results = self._analysis.results
+        return results is not None and results.shows_file
+
+    def _follow(self) -> None:
+        analysis = self._analysis
+        subject = (analysis.dataset, analysis.predictions)
+        settings = (analysis.settings, analysis.shown_settings)
+        if subject != self._subject:
+            self._subject, self._settings = subject, settings
+            self._check()
+        elif any(new is not old for new, old in zip(settings, self._settings, strict=True)):
+            # A drag of the slider is checked once, when it rests.
+            self._settings = settings
+            self._settling.start()
+        self._try_better_model()
+
+    def _check(self) -> None:
+        self._settling.stop()
+        analysis = self._analysis
+        work = partial(_checked, analysis.dataset, analysis.settings, analysis.results)
+        self._checker.start(work, self._arrive)
+
+    def _arrive(self, checked: _Checked) -> None:
+        self._found, self.notes = checked
+        self.changed.emit()
+
+    def _try_better_model(self) -> None:
+        """Once for each training of the default family, while its results are those wanted."""
+        analysis = self._analysis
+        run = analysis.results.run if analysis.results else None
+        if run and not (analysis.results and analysis.results.learned_from(analysis.dataset)):
+            run = None
+        tried = run and (run.predictor.joint, run.settings.decision.loss)
+        if tried == self._tried:
+            return
+        self._tried, self.offer = tried, None
+        self.trial.cancel()
+        if run and self._tries_better_model and run.settings.family is Settings().family:
+            self.trial.start(partial(_offer, run), self._take_offer)
+
+    def _take_offer(self, offer: Finding | None) -> None:
+        self.offer = offer
+        self.changed.emit()
+
+
+def _offer(run: Run, job: Job) -> Finding | None:
+    trial = Trial.of(run)
+    return verdict_in_spare_time(trial, job) if trial else None
+
+
+def _checked(
+    dataset: Dataset | None, settings: Settings, results: Results | None, job: Job
+) -> _Checked:
+    """Of a predicted file if one is shown, else of the run, else of the table alone."""
+    found: list[Finding] = []
+    notes = [] if dataset is None else list(dataset.notes)
+    if results and results.predicted and results.shows_file:
+        found += file_findings(results.predicted, results.settings)
+        found += shaky_training.in_model(results.predictor)
+    elif results and results.run and results.learned_from(dataset):
+        found += run_findings(results.run, job)
+    elif dataset is not None:
+        found += dataset_findings(dataset, settings, job)
+    if results and (shown := results.shown):
+        in_view = shown.rough_answers(results.settings)
+        others = [note for note in shown.warnings(results.settings) if note not in in_view]
+        notes = [*others, *results.notes, *notes]
+    return tuple(found), notes_beside(found, notes)

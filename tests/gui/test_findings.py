@@ -1,0 +1,91 @@
+import threading
+
+from credal_engine import Settings
+from credal_engine.findings.better_model import SWITCH
+from credal_engine.findings.finding import Finding
+from credal_gui.state import findings as state
+from tests.findings.tables import CASES
+from tests.gui.driving import click
+from tests.gui.user import PENGUINS
+
+
+def kinds(user):
+    return [line.finding.kind for line in user.findings().lines]
+
+
+def apply(user, kind):
+    (line,) = (line for line in user.findings().lines if line.finding.kind == kind)
+    click(line.button)
+    user.wait()
+
+
+def test_a_tidy_file_takes_no_room_and_starts_no_trial(user):
+    user.open_sample(PENGUINS)
+    user.train()
+    panel = user.page.findings
+    assert not user.window.workbench.findings.trial.busy
+    assert kinds(user) == [] and panel.count.text() == "No findings"
+    click(panel.count)
+    assert not panel.isVisible()
+
+
+def test_the_worst_is_in_view_and_a_click_mends_it_and_trains_again(user):
+    user.open(CASES / "telling-gaps/a.csv")
+    assert kinds(user) == ["telling-gaps"]
+    user.train()
+    assert kinds(user) == ["no-better-than-baseline", "telling-gaps"]
+    panel = user.page.findings
+    click(panel.count)
+    assert panel.isVisible() and len(panel.lines) == 1 and panel.count.text() == "2 findings"
+    apply(user, "telling-gaps")
+    assert user.analysis.shown_settings["missing"] == "category" and kinds(user) == []
+
+
+def test_a_remedy_changes_a_columns_role(user):
+    user.open(CASES / "same-subject-rows/a.csv")
+    assert "patient_id: set aside" in user.notes
+    apply(user, "repeated-identifier")
+    assert user.analysis.dataset.column("patient_id").role == "group"
+    assert kinds(user) == [] and user.analysis.results is None
+
+
+def test_a_predicted_file_has_findings_of_its_own(user):
+    user.open(CASES / "far-outside-training-range/a.csv")
+    user.train()
+    user.press(user.commands.predict, CASES / "far-outside-training-range/a.new.csv")
+    assert kinds(user) == ["other-units"] and user.count("Indeterminate") == 60
+    apply(user, "other-units")
+    assert user.count("Indeterminate") == 0 and user.findings().lines[0].button is None
+
+
+def test_an_offer_comes_without_holding_anything_up(user, monkeypatch, qtbot):
+    answered, jobs = threading.Event(), []
+
+    def verdict(trial, job):
+        jobs.append(job)
+        while not answered.wait(0.01):
+            job.check()
+        return Finding("better-model", "advice", "Better.", remedy=SWITCH)
+
+    monkeypatch.setattr(state, "verdict_in_spare_time", verdict)
+    user.open_sample(PENGUINS)
+    findings = user.window.workbench.findings
+    findings._tries_better_model = True
+    user.train()
+    user.drag_slider(0.3)
+    qtbot.waitUntil(lambda: len(jobs) == 1)
+    assert findings.trial.busy and not user.window.activity.busy
+    answered.set()
+    qtbot.waitUntil(lambda: not findings.trial.busy)
+    trainings = []
+    with monkeypatch.context() as patch:
+        patch.setattr(user.analysis, "train", lambda: trainings.append(user.analysis.settings))
+        apply(user, "better-model")
+    assert [each["model"] for each in trainings] == ["auto"]
+
+    answered.clear()
+    user.pick("model", Settings().family.label)
+    user.train()
+    qtbot.waitUntil(lambda: len(jobs) == 2)
+    user.window.close_without_asking()
+    assert jobs[1].cancelled
