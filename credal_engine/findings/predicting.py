@@ -1,9 +1,7 @@
 """The checks of a file that is predicted, whole or chunk by chunk."""
 
-from collections.abc import Iterator
-
 from credal_engine.core.arrays import Bools
-from credal_engine.findings import doubtful_reading, drift, unfit_columns
+from credal_engine.findings import doubtful_cells, doubtful_reading, drift, unfit_columns
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.flagged import Flagged
 from credal_engine.findings.unseen_classes import UnseenClasses
@@ -11,12 +9,6 @@ from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.screening import SHIFTED, UNSEEN_CLASS, Screening
 from credal_engine.settings.values import Settings
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import listed
-
-_EFFECTS = {
-    "unseen level": "; training never saw such a value, so it counts as missing",
-    "not a number": "; it counts as missing",
-}
 
 
 class FileCheck:
@@ -40,7 +32,14 @@ class FileCheck:
         self._rows += len(table)
 
     def findings(self, settings: Settings) -> tuple[Finding, ...]:
-        found = [*self._unreadable_cells()]
+        found = [
+            doubtful_cells.finding(cause, rows, self._rows)
+            for cause, rows in self._flagged.items()
+            if cause not in unfit_columns.CAUSES
+        ]
+        # A column's own mark, chosen to fit training, overrules the file's.
+        settled = any(each.kind == "decimal-mark" for each in found)
+        reading = [each for each in self._reading if not (settled and each.kind == "decimal-mark")]
         for unseen in self._unseen.values():
             found += unseen.find(self._rows)
         if screening := self._screening:
@@ -51,7 +50,7 @@ class FileCheck:
             found = [*unfit, *found]
             serious = [name for f in found if f.severity == "serious" for name in f.columns]
             found += drift.find(screening, serious)
-        return worst_first([*found, *self._reading])
+        return worst_first([*found, *reading])
 
     def _add_flags(self, predictions: Predictions, table: Table) -> None:
         rows = predictions.forecasts[0].rows
@@ -65,13 +64,6 @@ class FileCheck:
                 columns.setdefault(cause, []).extend([name] if name else [])
         for cause, flags in by_cause.items():
             self._flagged.setdefault(cause, Flagged()).add(flags, columns[cause], table, self._rows)
-
-    def _unreadable_cells(self) -> Iterator[Finding]:
-        for cause, rows in self._flagged.items():
-            if cause not in unfit_columns.CAUSES:
-                text = f"{listed(rows.columns)}: {cause}, {rows.where}{_EFFECTS.get(cause, '')}."
-                severe = 2 * max(rows.notes.values()) > self._rows
-                yield rows.finding("unreadable-cells", "serious" if severe else "warning", text)
 
 
 def file_findings(predictions: Predictions, settings: Settings) -> tuple[Finding, ...]:

@@ -39,7 +39,9 @@ def model_findings(dataset: Dataset, predictor: Predictor, job: Job) -> tuple[Fi
 
 
 def _of_test_file(run: Run, name: str) -> Iterator[Finding]:
+    unseen = [note for note in run.notes if "has classes that training never saw" in note]
     for each in file_findings(run.predictions, run.settings):
         # How a test file is read cannot be set.
         remedy = each.remedy if each.remedy and each.remedy.settings else None
-        yield replace(each, text=f"{name}: {each.text}", remedy=remedy)
+        restates = (*each.restates, *(unseen if each.kind == "unseen-class" else ()))
+        yield replace(each, text=f"{name}: {each.text}", remedy=remedy, restates=restates)
