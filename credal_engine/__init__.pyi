@@ -44,7 +44,9 @@ from .tables.conditions import Condition as Condition
 from .tables.dataset import Dataset as Dataset
 from .tables.dataset import prepare as prepare
 from .tables.io.reading import read_table as read_table
+from .tables.review import Review as Review
 from .tables.rows import CutRule as CutRule
 from .tables.table import ReadOptions as ReadOptions
 from .tables.table import Table as Table
 from .training.fitting import train as train
+from .training.own_decisions import with_decisions as with_decisions

@@ -2,13 +2,16 @@
 
 import json
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
+from credal_engine.cli.handing_on import decided, extract_for
 from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
@@ -17,7 +20,7 @@ from credal_engine.findings.better_model import Trial
 from credal_engine.findings.finding import Finding
 from credal_engine.findings.training import run_findings
 from credal_engine.measures.sets import ALL_MEASURES, measure_text
-from credal_engine.reporting.export import export_predictions
+from credal_engine.reporting.export import write_extract
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import check_suffix
@@ -56,15 +59,19 @@ def checked(result: Run, options: Namespace, job: Job) -> tuple[Finding, ...]:
 def run(options: Namespace) -> None:
     if options.output:
         check_suffix(options.output)
+    extract = extract_for(options)
+    if not options.output and (extract.only or extract.columns or extract.reasons):
+        raise InputError("--only, --columns and --reasons shape the export; name it with -o")
     with progress() as job:
-        dataset = open_dataset(options, job)
+        dataset, review = decided(options, open_dataset(options, job), job)
         plan = plan_for(options, dataset)
         watch = _say_provisional if job.on_progress else None
         result = cross_validate(dataset, settings_for(options, dataset), plan, job, watch=watch)
         measures = result.measures(job)
         findings = checked(result, options, job)
         if options.output:
-            export_predictions(result.predictions, result.settings, options.output, job)
+            extract = replace(extract, review=review)
+            say(write_extract(result.predictions, result.settings, options.output, extract, job))
     tell(findings, (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings)))
     if options.json:
         print(json.dumps({**measures, "findings": [each.to_json() for each in findings]}, indent=1))

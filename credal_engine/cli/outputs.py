@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from credal_engine.core.atomic import check_not_an_input, check_writable
 
-_INPUT_OPTIONS = ("file", "model_file", "test", "loss", "structure", "target_graph")
+_INPUT_OPTIONS = ("file", "model_file", "test", "loss", "structure", "target_graph", "decisions")
 
 
 def check_output(options: Namespace) -> None:

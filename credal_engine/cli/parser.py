@@ -36,10 +36,13 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "Train on all labelled rows and save the model.")
     _add_dataset(train)
     _add_settings(train, CATALOG.values())
+    _add_decisions(train, "to train on, where a row has no label")
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
 
     predict = command("predict", "Classify the rows of a table of any size.")
     _add_model_use(predict)
+    _add_handing_on(predict)
+    _add_decisions(predict, "to put in the export")
 
     evaluate = command("evaluate", "Measure a model by cross-validation.")
     _add_dataset(evaluate)
@@ -48,6 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
     _add_trial(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print JSON")
     _add_export(evaluate, "the out-of-fold predictions")
+    _add_handing_on(evaluate)
+    _add_decisions(evaluate, "to train on, where a row has no label, and to put in the export")
 
     compare = command("compare", "Compare settings on the same folds.")
     _add_dataset(compare)
@@ -114,6 +119,30 @@ def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
         "--output",
         metavar="OUT",
         help=f"a .csv, .tsv, .xlsx, .jsonl, .parquet or .csv.gz file ({detail})",
+    )
+
+
+def _add_handing_on(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("what the export holds")
+    group.add_argument("--only", choices=("undecided", "decided", "wrong"), help="just these rows")
+    group.add_argument(
+        "--columns",
+        action="append",
+        default=[],
+        metavar="LIST",
+        help="just these, in this order, such as 'id,prediction,probability'; 'all' is every one",
+    )
+    group.add_argument("--reasons", action="store_true", help="add each row's main reasons")
+    group.add_argument(
+        "--reasons-time", type=number, metavar="SECONDS", help="for all reasons; default: 120"
+    )
+
+
+def _add_decisions(parser: argparse.ArgumentParser, purpose: str) -> None:
+    parser.add_argument(
+        "--decisions",
+        metavar="FILE",
+        help=f"a project, or an export with its column 'decision' filled in: decisions {purpose}",
     )
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.findings import tell
+from credal_engine.cli.handing_on import StreamedDecisions, extract_for
 from credal_engine.cli.model_options import with_flags
 from credal_engine.findings import shaky_training
 from credal_engine.findings.finding import worst_first
@@ -32,6 +33,7 @@ def run(options: Namespace) -> None:
     flagged: Counter[str] = Counter()
     check = FileCheck()
     width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
+    extract = extract_for(options)
     with progress() as job:
         tables = read_chunks(
             options.file,
@@ -43,6 +45,8 @@ def run(options: Namespace) -> None:
         batch: Predictions | None = predictor.predict(next(tables), job.silent())
         assert batch is not None
         sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
+        extract = extract.for_file(options.output, batch)
+        frozen, decisions = extract.frozen(batch), StreamedDecisions(options, batch, job)
 
         def frames() -> Iterator[pd.DataFrame]:
             nonlocal batch
@@ -51,7 +55,9 @@ def run(options: Namespace) -> None:
                 notes[:] = batch.table.notes
                 flagged.update(batch.flag_counts())
                 check.add(batch)
-                yield from export_frames(batch, settings, job.silent())
+                yield from export_frames(
+                    batch, settings, job.silent(), decisions.added(extract, batch)
+                )
                 # Let go of one chunk before the next is read.
                 earlier = batch.screening
                 batch = None
@@ -59,8 +65,9 @@ def run(options: Namespace) -> None:
                     batch, table = predictor.predict(table, job.silent(), earlier), None
 
         if options.output:
-            write_table(options.output, frames(), settings=sheet)
+            write_table(options.output, frames(), settings=sheet, frozen=frozen)
         else:
             write_csv(sys.stdout.buffer, frames())
     findings = worst_first([*check.findings(settings), *shaky_training.in_model(predictor)])
+    notes += (*decisions.notes, *(extract.reasons.notes if extract.reasons else ()))
     tell(findings, (*notes, *approximations, *flag_notes(flagged)))

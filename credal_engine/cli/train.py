@@ -5,6 +5,7 @@ from argparse import Namespace
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
+from credal_engine.cli.handing_on import decided
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.findings.training import model_findings
@@ -17,7 +18,7 @@ def run(options: Namespace) -> None:
     if options.output.lower().endswith(SUFFIXES):
         raise InputError(f"{options.output}: a model is not a table; end its name in .credal")
     with progress() as job:
-        dataset = open_dataset(options, job)
+        dataset, _ = decided(options, open_dataset(options, job), job)
         predictor = train(dataset, settings_for(options, dataset), job)
         findings = model_findings(dataset, predictor, job)
     save_model(predictor, options.output)

@@ -34,7 +34,7 @@ class LearningCurve:
 
 def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     """On the splits of the first repeat. The last point is that repeat itself."""
-    data, plan = TrainingData.of(run.dataset), run.plan
+    data, plan = TrainingData.to_learn(run.dataset), run.plan
     trainer = FoldTrainer(data, run.settings, plan.feature_noise, plan.label_noise)
     splits, random = plan.divide(data, 0), np.random.default_rng(plan.seed)
     orders = [_order_of_use(data, split.train, random) for split in splits]

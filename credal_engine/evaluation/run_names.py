@@ -9,7 +9,7 @@ from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ROW_ROLES
-from credal_engine.tables.text import listed
+from credal_engine.tables.text import counted, listed
 
 
 def plan_name(plan: Plan) -> str:
@@ -56,6 +56,8 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
     }
     facts["data table"] = (dataset.table.name, False)
     facts["data targets"] = (f"target {listed(dataset.targets, 2)}", False)
+    if count := dataset.decided_count:
+        facts["data decisions"] = (f"with {counted(count, 'decision')}", True)
     for name, edit in dataset.edits.items():
         change = "left out" if edit.role in ("ignored", "id") else "edited"
         if edit.role in ROW_ROLES:

@@ -36,12 +36,17 @@ _FITTING = 0.93
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """The model trained on all labelled rows, and each repeat's out-of-fold predictions."""
+    """The model trained on all labelled rows, and each repeat's out-of-fold predictions.
+
+    The window's history shows a run under its `name`, and never drops one that is `pinned`.
+    """
 
     dataset: Dataset
     plan: Plan
     predictor: Predictor
     repeats: tuple[Predictions, ...]
+    name: str = ""
+    pinned: bool = False
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
@@ -90,7 +95,7 @@ def cross_validate(
     if plan.test is not None:
         _check_test_table(dataset, plan.test)
     dataset.require_trainable()
-    data, folds, start = TrainingData.of(dataset), [], 0.0
+    data, folds, start = TrainingData.to_learn(dataset), [], 0.0
     if plan.test is None or plan.is_noisy:
         own = fitted_to(settings.for_training(), data.targets)
         preview = None

@@ -1,6 +1,7 @@
 """Set-valued predictions beside the input's own columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
 from pathlib import Path
 from typing import Any
@@ -8,24 +9,55 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Array, Ints
+from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.explaining.reasons import Reasons
+from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
+from credal_engine.reporting.extract import REASONS, Extract, note_column, review_columns
 from credal_engine.settings.summary import summary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.io.writing import write_table
+from credal_engine.tables.review import INPUT_MARK, NOTE, Review
 from credal_engine.tables.text import set_labels
 
 _CHUNK_CELLS = 400_000
+_WHOLE = Extract()
 
 
 def export_predictions(
-    predictions: Predictions, settings: Settings, path: str | Path, job: Job = UNWATCHED
+    predictions: Predictions,
+    settings: Settings,
+    path: str | Path,
+    job: Job = UNWATCHED,
+    *,
+    only: str | None = None,
+    rows: Sequence[int] | Ints | None = None,
+    columns: Sequence[str] = (),
+    reasons: bool = False,
+    review: Review | None = None,
 ) -> None:
-    """Write in the format that the suffix names. A failure leaves the old file."""
-    frames = export_frames(predictions, settings, job.part(0, 1, "Exporting"))
-    write_table(path, frames, settings=settings_sheet(predictions, settings), job=job)
+    """Write in the format that the suffix names. A failure leaves the old file.
+
+    `only` is "undecided", "decided" or "wrong"; `rows` and `columns` are written in their order.
+    """
+    chosen = None if rows is None else np.arange(len(predictions.table))[np.asarray(rows, int)]
+    extract = Extract(only, chosen, tuple(columns), None, review)
+    if reasons or extract.names(REASONS):
+        extract = replace(extract, reasons=Reasons())
+    write_extract(predictions, settings, path, extract, job)
+
+
+def write_extract(
+    predictions: Predictions, settings: Settings, path: str | Path, extract: Extract, job: Job
+) -> tuple[str, ...]:
+    """Returns what there is to say of the reasons."""
+    extract = extract.for_file(path, predictions)
+    frames = export_frames(predictions, settings, job.part(0, 1, "Exporting"), extract)
+    sheet, frozen = settings_sheet(predictions, settings), extract.frozen(predictions)
+    write_table(path, frames, settings=sheet, frozen=frozen, job=job)
+    return extract.reasons.notes if extract.reasons else ()
 
 
 def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, str]:
@@ -41,22 +73,60 @@ def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, st
 
 
 def export_frames(
-    predictions: Predictions, settings: Settings, job: Job = UNWATCHED
+    predictions: Predictions, settings: Settings, job: Job = UNWATCHED, extract: Extract = _WHOLE
 ) -> Iterator[pd.DataFrame]:
-    size, forecasts = len(predictions.table), predictions.forecasts
+    table, forecasts = predictions.table, predictions.forecasts
+    order = np.arange(len(table)) if extract.rows is None else extract.rows
+    if extract.is_for_review:
+        extract = replace(extract, review=(extract.review or Review(table)).moved_to(table))
+    size = max(len(order), 1)
     step = 1 + _CHUNK_CELLS // sum(5 * len(forecast.classes) for forecast in forecasts)
-    for start in range(0, max(size, 1), step):
-        rows = np.arange(start, min(start + step, size))
-        share = job.part(start / max(size, 1), (start + len(rows)) / max(size, 1))
+    for start in range(0, size, step):
+        rows = order[start : start + step]
+        share = job.part(start / size, (start + len(rows)) / size)
         share.report(0)
-        added: dict[str, Any] = {}
-        for forecast in forecasts:
-            prefix = f"{forecast.target.name}:" if len(forecasts) > 1 else ""
-            columns = _added_columns(forecast, settings, rows, share)
-            added.update({prefix + name: values for name, values in columns.items()})
-        cells = predictions.table.cells.iloc[start : start + step].reset_index(drop=True)
-        cells.columns = pd.Index(_input_names(predictions.table.names, set(added)))
-        yield pd.concat([cells, pd.DataFrame(added)], axis=1)
+        if extract.only:
+            decisions = predictions.decide(settings, rows, share.silent())
+            rows = rows[extract.passing(forecasts, decisions, rows)]
+        if start and not len(rows):
+            continue
+        added, kinds = _results(predictions, settings, rows, extract, share)
+        as_they_come = extract.only is None and extract.rows is None
+        cells = table.cells.iloc[slice(start, start + step) if as_they_come else rows]
+        cells = cells.reset_index(drop=True)
+        cells.columns = pd.Index(_input_names(table.names, set(added)))
+        frame = pd.concat([cells, pd.DataFrame(added)], axis=1)
+        names = frame.columns.tolist()
+        yield frame if (chosen := extract.arranged(names, kinds)) == names else frame[chosen]
+
+
+def _results(
+    predictions: Predictions, settings: Settings, rows: Ints, extract: Extract, job: Job
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The added columns, and the kind of each, such as "lower"."""
+    forecasts, table = predictions.forecasts, predictions.table
+    added: dict[str, Any] = {}
+    kinds: dict[str, str] = {}
+    for k, forecast in enumerate(forecasts):
+        step = job.step(k, len(forecasts))
+        decision = forecast.decide(settings, rows, job.silent())
+        bounds = None
+        if extract.needs("lower", "upper"):
+            bounds = forecast.intervals(
+                settings, rows, job=step.silent() if extract.reasons else step
+            )
+        columns = _added_columns(forecast, settings, rows, decision, bounds, job)
+        if extract.reasons:
+            texts = extract.reasons.texts(table, forecast, rows, decision, settings, step)
+            columns[REASONS] = np.array(texts, dtype=object)
+        if extract.review:
+            columns |= review_columns(extract.review, forecast, decision, rows)
+        prefix = f"{forecast.target.name}:" if len(forecasts) > 1 else ""
+        added |= {prefix + name: values for name, values in columns.items()}
+        kinds |= {prefix + name: name.partition(":")[0] for name in columns}
+    if extract.review:
+        added[NOTE], kinds[NOTE] = note_column(extract.review, rows), NOTE
+    return added, kinds
 
 
 def _input_names(names: tuple[str, ...], added: set[str]) -> list[str]:
@@ -65,16 +135,21 @@ def _input_names(names: tuple[str, ...], added: set[str]) -> list[str]:
     for name in names:
         if name in added:
             while name in taken:
-                name += " (input)"
+                name += INPUT_MARK
             taken.add(name)
         kept.append(name)
     return kept
 
 
-def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job) -> dict[str, Any]:
+def _added_columns(
+    forecast: Forecast,
+    settings: Settings,
+    rows: Ints,
+    decision: Decision,
+    bounds: tuple[Floats, Floats] | None,
+    job: Job,
+) -> dict[str, Any]:
     classes = forecast.classes
-    decision = forecast.decide(settings, rows, job.silent())
-    lower, upper = forecast.intervals(settings, rows, job=job)
     distinct, which = np.unique(decision.sets, axis=0, return_inverse=True)
     labels = set_labels(classes)
     joined = np.array(["|".join(compress(labels, each)) for each in distinct], dtype=object)
@@ -97,9 +172,9 @@ def _added_columns(forecast: Forecast, settings: Settings, rows: Ints, job: Job)
     per_class: dict[str, Array] = {
         "in_set": decision.sets.astype(np.int8),
         "probability": forecast.probabilities[rows],
-        "lower": lower,
-        "upper": upper,
     }
+    if bounds is not None:
+        per_class["lower"], per_class["upper"] = bounds
     if forecast.plausibility is not None:
         under_costs = forecast.plausibility_under(settings, job.silent())
         plausibility = forecast.plausibility if under_costs is None else under_costs

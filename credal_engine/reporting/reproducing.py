@@ -83,6 +83,11 @@ def as_python(
 def _needed(dataset: Dataset, settings: Settings) -> dict[str, Any]:
     """The settings in force, less those that the rest already imply."""
     dataset.require_trainable()
+    if dataset.decided:
+        raise InputError(
+            "this run learned from your decisions, which only its project holds; save that, copy "
+            "a run without them, and add --decisions with the project's name"
+        )
     count = len(dataset.targets)
     settings = settings.replace(target_count=count)
     wanted = {each.name: settings[each.name] for each in settings.in_force() if not each.hidden}

@@ -15,10 +15,12 @@ from credal_engine.settings.values import Settings
 from credal_engine.storage import stored_runs as stored
 from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.storage.migrations import migrate_project
+from credal_engine.storage.stored_reviews import restore_review, store_review
 from credal_engine.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.tables.dataset import Dataset, prepare
 from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.review import Review
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 from credal_engine.training.adapting import adapted_to_dataset, altered_labels
@@ -31,6 +33,7 @@ class Project:
     """`current` is the place of the run on show, and `view` is free JSON for the window.
 
     `model` is a model without a run, such as the last one from before the data changed.
+    `files` are the other tables that were predicted, and `reviews` hold a person's decisions.
     Opening sets `embedded`, and `notes` on what is no longer as it was saved.
     """
 
@@ -43,6 +46,8 @@ class Project:
     model: Predictor | None = None
     embedded: bool = False
     notes: tuple[str, ...] = ()
+    files: tuple[Table, ...] = ()
+    reviews: tuple[Review, ...] = ()
 
 
 def save_project(
@@ -72,6 +77,8 @@ def save_project(
         ],
         "current": project.current,
         "model": project.model and stored.store_model(project.model, "", arrays),
+        "files": [tables.index(table) for table in project.files],
+        "reviews": [store_review(review, tables) for review in project.reviews],
         "view": project.view,
     }
     job.report(0.9)
@@ -82,14 +89,15 @@ def save_project(
 def _tables_of(project: Project) -> list[Table]:
     """Each table once, the present data first."""
     owners: list[Project | Run] = [project, *project.runs]
-    tables = (table for each in owners for table in (each.dataset.table, each.plan.test))
+    tables = [table for each in owners for table in (each.dataset.table, each.plan.test)]
+    tables += [*project.files, *(review.table for review in project.reviews)]
     return list(dict.fromkeys(table for table in tables if table is not None))
 
 
 def _link(project: Project, table: Table, path: Path, job: Job, notes: list[str]) -> Link | None:
     """Only the data's own file is linked, so that there is one file to find again."""
-    tests = [project.plan.test, *(run.plan.test for run in project.runs)]
-    if table.source is None or table.source != project.dataset.table.source or table in tests:
+    others = [project.plan.test, *(run.plan.test for run in project.runs), *project.files]
+    if table.source is None or table.source != project.dataset.table.source or table in others:
         notes.append(f"The project holds a copy of {table.name}.")
         return None
     link = Link.to(table, path)
@@ -176,6 +184,7 @@ def _restore(
         if (last := len(saved) - 1 if current is None else current) not in kept and not model:
             model, note = _last_model(saved[last]["model"], f"runs/{last}/", arrays, dataset.table)
             notes.append(note)
+    reviews = tuple(restore_review(each, tables) for each in manifest.get("reviews", ()))
     return Project(
         dataset,
         settings,
@@ -185,7 +194,9 @@ def _restore(
         dict(manifest["view"]),
         model,
         not manifest["tables"][0]["link"],
-        tuple(notes),
+        (*notes, *(note for review in reviews for note in review.notes)),
+        tuple(tables[k] for k in manifest.get("files", ())),
+        reviews,
     )
 
 

@@ -1,7 +1,7 @@
 """Datasets, settings, plans and runs inside a project. Each names its table by number."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import asdict, fields, replace
 from typing import Any
 
 from credal_engine.core.arrays import Array, Ints
@@ -21,6 +21,7 @@ from credal_engine.storage.model_file import (
 )
 from credal_engine.tables.columns.column import Column, ColumnEdit
 from credal_engine.tables.dataset import Dataset, with_known_columns
+from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.table import Table
 
 Facts = Mapping[str, Any]
@@ -33,6 +34,7 @@ def store_dataset(dataset: Dataset, tables: Sequence[Table]) -> dict[str, Any]:
         "targets": dataset.targets,
         "target_guessed": dataset.target_guessed,
         "edits": {name: edit.to_json() for name, edit in dataset.edits.items()},
+        "decided": [asdict(part) for part in dataset.decided],
     }
 
 
@@ -51,7 +53,7 @@ def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
     for column in (*dataset.features, *map(dataset.column, dataset.targets)):
         if column.kind == "categorical" and len(column.levels) in dataset.values(column.name):
             raise ValueError("a column's levels do not fit its cells")
-    return dataset
+    return replace(dataset, decided=tuple(map(DecidedRows.from_json, facts.get("decided", ()))))
 
 
 def store_settings(settings: Settings) -> dict[str, Any]:
@@ -103,6 +105,8 @@ def store_run(
 
     return {
         "dataset": store_dataset(run.dataset, tables),
+        "name": run.name,
+        "pinned": run.pinned,
         "plan": store_plan(run.plan, tables),
         "model": store_model(run.predictor, folder, arrays),
         "folds": [
@@ -136,4 +140,5 @@ def restore_run(
         repeats.append(out_of_fold(dataset, predictor, plan, folds, step))
     if len(repeats) != plan.repeats:
         raise ValueError("a run lacks some of its folds")
-    return Run(dataset, plan, predictor, tuple(repeats))
+    name, pinned = str(facts.get("name", "")), bool(facts.get("pinned"))
+    return Run(dataset, plan, predictor, tuple(repeats), name, pinned)

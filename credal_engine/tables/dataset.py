@@ -16,6 +16,7 @@ from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.describing import describe, markers_of
 from credal_engine.tables.columns.guessing import class_problem, continuous_values
 from credal_engine.tables.columns.outcomes import by_likeness_to_an_outcome
+from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.encoding import encode
 from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.row_roles import RoleValues, read_role
@@ -100,6 +101,8 @@ class Dataset:
     edits: Mapping[str, ColumnEdit]
     _studies: Mapping[str, _Study] = field(repr=False)
     target_guessed: bool = False
+    decided: tuple[DecidedRows, ...] = ()
+    """Further rows to train on, which a person has labelled."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -122,6 +125,8 @@ class Dataset:
                 notes.append(f"{name}: taken as the target{why}.")
             if gaps := self.column(name).missing:
                 notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
+        if count := self.decided_count:
+            notes.append(f"Training adds {counted(count, 'row')} that you decided, and tests none.")
         for role in map(self._role_values, self.row_roles):
             problem = role.problem(self._labelled)
             own = [f"{problem}."] if problem else role.notes(self._labelled)
@@ -160,6 +165,10 @@ class Dataset:
     def _labelled(self) -> Bools:
         known = [self.labels(name) != MISSING for name in self.targets]
         return np.asarray(np.any(known, axis=0)) if known else np.ones(len(self), dtype=bool)
+
+    @property
+    def decided_count(self) -> int:
+        return sum(len(part.rows) for part in self.decided)
 
     def column(self, name: str) -> Column:
         name = self.table.resolve(name)

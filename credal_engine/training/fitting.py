@@ -20,7 +20,7 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
     """Fit on all labelled rows. A caution value that training chose is in the result's settings."""
     dataset.require_trainable()
     targets = tuple(map(dataset.column, dataset.targets))
-    data = TrainingData.of(dataset)
+    data = TrainingData.to_learn(dataset)
     settings = fitted_to(settings.for_training(), data.targets)
     joint = fit_joint(data, settings, job.part(0, 1, "Training"))
     settings = settings.with_choice(joint.classifiers[0].choice)

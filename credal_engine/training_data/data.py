@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +13,10 @@ from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.column import ROW_ROLES, Role
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.encoding import encode_labels, encode_rows
+from credal_engine.tables.row_roles import Groups, Order, Weights
 from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +25,7 @@ class TrainingData:
 
     Rows with equal `groups` belong together, `weights` says how many cases each stands for, and
     `order` rises with time (NaN where unknown). A row of weight 0 counts as having no label.
+    The `decided` rows got their label from a person, and are never held out.
     """
 
     rows: Rows
@@ -28,6 +34,7 @@ class TrainingData:
     groups: Ints | None = None
     weights: Floats | None = None
     order: Floats | None = None
+    decided: Bools | None = None
 
     def __post_init__(self) -> None:
         # So that weights of 1 give just what none give, even where a model draws at random.
@@ -39,6 +46,53 @@ class TrainingData:
         targets = tuple(dataset.column(name).variable for name in dataset.targets)
         labels = tuple(map(dataset.labels, dataset.targets))
         return cls(dataset.rows(), targets, labels, dataset.groups, dataset.weights, dataset.order)
+
+    @classmethod
+    def to_learn(cls, dataset: Dataset) -> TrainingData:
+        """The table's rows, followed by any that a person has decided."""
+        own = cls.of(dataset)
+        if not dataset.decided:
+            return own
+        parts = [own, *(cls._of_decided(dataset, part.table) for part in dataset.decided)]
+
+        def joined(arrays: Iterable[Any]) -> Any:
+            first, *others = arrays
+            return None if first is None else np.concatenate([first, *others])
+
+        values = tuple(map(joined, zip(*(part.rows.values for part in parts), strict=True)))
+        size = sum(map(len, parts))
+        weights = (np.ones(len(part)) if part.weights is None else part.weights for part in parts)
+        return cls(
+            Rows(own.rows.variables, values, size),
+            own.targets,
+            tuple(map(joined, zip(*(part.all_labels for part in parts), strict=True))),
+            joined(part.groups for part in parts),
+            joined(weights),
+            joined(part.order for part in parts),
+            np.arange(size) >= len(own),
+        )
+
+    @classmethod
+    def _of_decided(cls, dataset: Dataset, table: Table) -> TrainingData:
+        """Unless the table says otherwise, a row counts once, and has no time or known group."""
+        roles, size = dataset.row_roles, len(table)
+        labels = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
+        weights, times = Weights.of(table, roles.get("weight")), Order.of(table, roles.get("order"))
+        groups = None
+        if known := Groups.of(dataset.table, roles.get("group")):
+            groups = known.values.max() + 1 + np.arange(size)
+            if own := Groups.of(table, roles["group"]):
+                codes = {name: code for code, name in enumerate(known.names)}
+                for row in np.flatnonzero(own.among(known)):
+                    groups[row] = codes[own.names[own.values[row]]]
+        return cls(
+            encode_rows(table, dataset.features),
+            (),
+            tuple(each for each in labels if each is not None),
+            groups,
+            np.where(weights.unfit, 1.0, weights.values) if weights else None,
+            times.values if times else np.full(size, np.nan),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -101,6 +155,7 @@ class TrainingData:
             None if self.groups is None else self.groups[rows],
             None if self.weights is None else self.weights[rows],
             None if self.order is None else self.order[rows],
+            None if self.decided is None else self.decided[rows],
         )
 
     def counted(self) -> TrainingData:

@@ -30,6 +30,10 @@ class Splitter(ABC):
 
     def splits(self, data: TrainingData, random: np.random.Generator) -> list[Split]:
         """Empty where the groups or the order leave no way to divide the rows."""
+        if data.decided is not None and data.decided.any():
+            usual = np.flatnonzero(~data.decided)
+            own = self.splits(data.take(usual), random) if data.has_label[usual].any() else []
+            return [_with_decided(usual[each.train], usual[each.test], data) for each in own]
         if data.order is not None:
             splits = _periods(data, data.order, self.starts(len(data)))
             if data.groups is None:
@@ -49,6 +53,7 @@ class Splitter(ABC):
             or self.splits(replace(data, order=None), random)
             or self.splits(replace(data, groups=None), random)
             or self.splits(replace(data, order=None, groups=None), random)
+            or self.splits(replace(data, order=None, groups=None, decided=None), random)
         )
 
     def _whole_groups(
@@ -105,6 +110,16 @@ def checking_splits(data: TrainingData, enough: int, random: np.random.Generator
     """For a model to judge its own parts: five folds, or one where that holds `enough` rows."""
     large = len(data) >= 5 * enough
     return (StratifiedHoldout(0.2) if large else StratifiedFolds(5)).inner_splits(data, random)
+
+
+def _with_decided(train: Ints, test: Ints, data: TrainingData) -> Split:
+    """Decided rows only ever train, and not if they are of a tested group or as late as a test."""
+    rows = np.flatnonzero(data.has_label & np.asarray(data.decided))
+    if data.groups is not None:
+        rows = rows[~np.isin(data.groups[rows], data.groups[test])]
+    if data.order is not None:
+        rows = rows[data.order[rows] < data.order[test].min()]
+    return Split(np.union1d(train, rows), test)
 
 
 def _shuffled_by_class(strata: Ints, random: np.random.Generator) -> Ints:

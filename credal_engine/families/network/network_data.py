@@ -44,7 +44,7 @@ class NetworkData:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> NetworkData:
         dataset.require_trainable()
-        data, counting = TrainingData.of(dataset), NetworkOptions.of(settings).counting
+        data, counting = TrainingData.to_learn(dataset), NetworkOptions.of(settings).counting
         if len(data.targets) > 1:
             return cls._of_several(dataset, counting if settings.has_one_joint_model else None, job)
         data, _ = data.over_seen_classes()
@@ -59,7 +59,7 @@ class NetworkData:
         cls, dataset: Dataset, counting: CountingOptions | None, job: Job
     ) -> NetworkData:
         """With `counting`, the features are in the network too."""
-        data = TrainingData.of(dataset).counted()
+        data = TrainingData.to_learn(dataset).counted()
         labels, variables = data.all_labels, list(data.targets)
         codes, dropped = np.array(labels, dtype=np.int32), frozenset[str]()
         if counting:
@@ -85,7 +85,7 @@ class NetworkData:
         """The graph that the settings give, with the dropped features as nodes too."""
         if (drawn := self.drawn_graph(settings)) is not None:
             return drawn
-        data, options = TrainingData.of(self.dataset).counted(), NetworkOptions.of(settings)
+        data, options = TrainingData.to_learn(self.dataset).counted(), NetworkOptions.of(settings)
         if len(data.targets) == 1:
             learned = graph_for(self.coded, options.graph, job)
         elif settings.has_one_joint_model:

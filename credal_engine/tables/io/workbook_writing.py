@@ -14,11 +14,16 @@ from credal_engine.tables.io.rendering import rendered
 from credal_engine.tables.table import MAX_CLASSES
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+_ROWS_MEASURED = 50
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 
 
 def write_workbook(
-    stream: BinaryIO, name: str, frames: Iterable[pd.DataFrame], settings: Mapping[str, str]
+    stream: BinaryIO,
+    name: str,
+    frames: Iterable[pd.DataFrame],
+    settings: Mapping[str, str],
+    frozen: int,
 ) -> None:
     import xlsxwriter
 
@@ -27,7 +32,9 @@ def write_workbook(
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(stream, options)
         try:
-            _fill_sheet(book.add_worksheet("Table"), name, frames, book.add_format({"bold": True}))
+            table = book.add_worksheet("Table")
+            table.freeze_panes(1, frozen)
+            _fill_sheet(table, name, frames, book.add_format({"bold": True}))
             if settings:
                 sheet = book.add_worksheet("Settings")
                 sheet.set_column(0, 1, 36)
@@ -43,8 +50,7 @@ def write_workbook(
 
 
 def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: Any) -> None:
-    row = 0
-    sheet.freeze_panes(1, 0)
+    row = width = 0
     for frame in frames:
         if max(row, 1) + len(frame) > EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
             raise InputError(
@@ -52,8 +58,12 @@ def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: 
                 "columns; export as CSV"
             )
         if row == 0:
-            for column, title in enumerate(map(str, frame.columns)):
-                sheet.set_column(column, column, min(max(len(title) + 2, 10), 40))
+            width = frame.shape[1]
+            for column, (title, first) in enumerate(frame.head(_ROWS_MEASURED).items()):
+                texts = [] if first.dtype.kind == "f" else map(str, first.tolist())
+                # The title shares its cell with the filter's button.
+                longest = max([len(str(title)) + 3, 8, *map(len, texts)])
+                sheet.set_column(column, column, min(longest + 2, 60))
             _write_row(sheet, name, 0, map(str, frame.columns), heading)
             row = 1
         values = [
@@ -62,6 +72,8 @@ def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: 
         for cells in rendered(frame, values, float, ""):
             _write_row(sheet, name, row, cells)
             row += 1
+    if width:
+        sheet.autofilter(0, 0, row - 1, width - 1)
 
 
 def _may_hold_codes(cells: "pd.Series[str]") -> bool:

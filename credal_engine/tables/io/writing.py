@@ -39,14 +39,18 @@ def write_table(
     chunks: Iterable[pd.DataFrame],
     *,
     settings: Mapping[str, str] | None = None,
+    frozen: int = 0,
     job: Job = UNWATCHED,
 ) -> None:
-    """The suffix sets the format. Only a workbook and Parquet have room for `settings`."""
+    """The suffix sets the format. Only a workbook and Parquet have room for `settings`.
+
+    A workbook keeps its first `frozen` columns in view.
+    """
     suffix = check_suffix(path)
     with atomic_write(path) as stream:
         if suffix == ".xlsx":
             frames = _slices(chunks, job, _WORKBOOK_CELLS)
-            write_workbook(stream, Path(path).name, frames, settings or {})
+            write_workbook(stream, Path(path).name, frames, settings or {}, frozen)
         elif suffix == ".parquet":
             write_parquet(stream, _slices(chunks, job, _ARROW_CELLS), settings or {})
         else:

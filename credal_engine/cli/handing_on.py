@@ -1,0 +1,90 @@
+"""From flags to what an export holds, and to the decisions that a person has made."""
+
+from argparse import Namespace
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from credal_engine.cli.console import say
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.explaining.reasons import SECONDS, Reasons
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.reporting.extract import REASONS, Extract, identifiers
+from credal_engine.storage.project_file import load_project
+from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.io.reading import read_table
+from credal_engine.tables.review import Review
+from credal_engine.tables.text import counted, match_names
+from credal_engine.training.own_decisions import with_decisions
+
+
+def extract_for(options: Namespace) -> Extract:
+    extract, seconds = Extract(options.only, columns=tuple(options.columns)), options.reasons_time
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"--reasons-time must be above 0, not {seconds:g}")
+    if options.reasons or seconds or extract.names(REASONS):
+        return replace(extract, reasons=Reasons(seconds or SECONDS))
+    return extract
+
+
+def read_reviews(
+    options: Namespace, targets: Sequence[str], ids: Sequence[str], job: Job
+) -> tuple[list[Review], Review | None]:
+    """All those that `--decisions` names, and the one that speaks of FILE."""
+    if options.decisions is None:
+        return [], None
+    if Path(options.decisions).suffix.lower() != PROJECT_SUFFIX:
+        review = Review.from_export(read_table(options.decisions, job=job.silent()), targets, ids)
+        return [review], review
+    reviews = list(load_project(options.decisions, job=job.silent()).reviews)
+    if not reviews:
+        raise InputError(f"{options.decisions}: holds no decisions")
+    name = Path(options.file).name
+    return reviews, next((each for each in reviews if each.table.name == name), None)
+
+
+def decided(options: Namespace, dataset: Dataset, job: Job) -> tuple[Dataset, Review | None]:
+    """The dataset with the decisions to train on, and those that are on its own rows."""
+    if options.decisions is None:
+        return dataset, None
+    dataset.require_trainable()
+    ids = [column.name for column in dataset.columns if column.role == "id"]
+    reviews, own = read_reviews(options, dataset.targets, ids, job)
+    here = own and own.moved_to(dataset.table)
+    if own and here:
+        # An export may be of another file, and then its own cells are all there is to train on.
+        features = [column.name for column in dataset.features]
+        is_export = own.table.name != dataset.table.name
+        if not (is_export and all(match_names(features, own.table.names))):
+            reviews[reviews.index(own)] = here
+    dataset = with_decisions(dataset, reviews)
+    if not dataset.decided:
+        say([f"{options.decisions}: has no decision on an unlabelled row to train on."])
+    return dataset, here
+
+
+class StreamedDecisions:
+    """Hands each chunk of FILE those decisions that no earlier chunk had the row of."""
+
+    def __init__(self, options: Namespace, first: Predictions, job: Job) -> None:
+        self._file, self._source = Path(options.file).name, options.decisions
+        targets = [forecast.target.name for forecast in first.forecasts]
+        own = self._source and read_reviews(options, targets, identifiers(first), job)[1]
+        self._waiting, self._ids = (own.everything, own.ids) if own else ((), ())
+        self._given = len(self._waiting)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if self._waiting:
+            return (f"{self._file} lacks the row of {counted(len(self._waiting), 'decision')}.",)
+        unused = self._source and not self._given
+        return (f"{self._source}: has no decision on {self._file}.",) if unused else ()
+
+    def added(self, extract: Extract, chunk: Predictions) -> Extract:
+        if self._source is None:
+            return extract
+        review = Review.of(chunk.table, self._waiting, self._ids, whole=False)
+        self._waiting = review.strays
+        return replace(extract, review=review)
