@@ -28,11 +28,19 @@ def against_naive_bayes(X, y, new, targets=(None,) * 4):
     fit, predict = seconds(bayes.fit, X, y), seconds(bayes.predict_proba, new)
     model = NetworkClassifier(structure="naive")
     report("fit a naive network", seconds(model.fit, ours, y), fit, "CategoricalNB.fit", targets[0])
-    for estimator, target in zip(("idm", "ncc", "likelihood"), targets[1:], strict=True):
+    for estimator, target in zip(("idm", "ncc"), targets[1:3], strict=True):
         model.set_params(estimator=estimator)
-        ask = model.predict_plausibility if estimator == "likelihood" else model.predict_set
-        work = "likelihood plausibilities" if estimator == "likelihood" else f"{estimator} sets"
-        report(work, seconds(ask, new_ours), predict, "predict_proba", target)
+        report(
+            f"{estimator} sets",
+            seconds(model.predict_set, new_ours),
+            predict,
+            "predict_proba",
+            target,
+        )
+    for structure in ("naive", "augmented"):
+        model = NetworkClassifier(structure=structure, feature_weights="learned").fit(ours, y)
+        taken = seconds(model.predict_plausibility, new_ours)
+        report(f"plausibilities, {structure}", taken, predict, "predict_proba", targets[3])
 
 
 def against_pyagrum(X, y):
@@ -90,7 +98,8 @@ def growth():
     for shape in ((20_000, 20, 5), (200_000, 20, 5), (20_000, 200, 5), (20_000, 20, 50)):
         X, y = synthetic_frame(*shape)
         X, model = X.astype("category"), NetworkClassifier()
-        times = seconds(model.fit, X, y, repeats=2), seconds(model.predict_set, X, repeats=2)
+        times = [seconds(model.fit, X, y, repeats=2)]
+        times += [seconds(ask, X, repeats=3) for ask in (model.predict_set, model.predict_interval)]
         tracemalloc.start()
         model.fit(X, y).predict_set(X)
         figures = np.array([*times, tracemalloc.get_traced_memory()[1]])
@@ -98,14 +107,14 @@ def growth():
         base = figures if base is None else base
         print(
             "{:>7,} × {:>3} × {:>2}:".format(*shape),
-            "fit {:.1f}×, predict {:.1f}×, memory {:.1f}×".format(*figures / base),
+            "fit {:.1f}×, sets {:.1f}×, intervals {:.1f}×, memory {:.1f}×".format(*figures / base),
         )
 
 
 def main():
     X, y = synthetic_frame()
     print("100,000 rows, 20 four-level features, 5 classes")
-    against_naive_bayes(X, y, X, (1, 1.5, 4, 5))
+    against_naive_bayes(X, y, X, (1, 1.5, 4, 2))
     against_pyagrum(X, y)
     against_trees(X, y)
     print("\n200 training rows, 100,000 to classify")
@@ -114,6 +123,7 @@ def main():
         frame = pd.read_csv(DATA / f"{name}.csv", dtype=str).fillna("?")
         codes = frame.apply(lambda column: pd.factorize(column)[0])
         print(f"\n{name}: {len(codes):,} rows, {codes.iloc[:, -1].nunique()} classes")
-        against_naive_bayes(codes.iloc[:, :-1], codes.iloc[:, -1], codes.iloc[:, :-1])
-    print("\nGrowth with rows × features × classes")
+        targets = (None, None, None, 5 if name == "letter" else None)
+        against_naive_bayes(codes.iloc[:, :-1], codes.iloc[:, -1], codes.iloc[:, :-1], targets)
+    print("\nGrowth with rows × features × classes. Target for ten times the classes: 12×")
     growth()

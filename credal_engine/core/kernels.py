@@ -58,6 +58,11 @@ def vector_kernel(function: _Function) -> _Function:
     return kernel(function, fastmath={"reassoc", "contract"})
 
 
+def leaf_kernel(function: _Function) -> _Function:
+    """A vector kernel that makes no array, and so need not count references on each call."""
+    return kernel(function, fastmath={"reassoc", "contract"}, _nrt=False)
+
+
 def inline_kernel(function: _Function) -> _Function:
     """A small kernel that is copied into its callers: a call that passes arrays is slow."""
     return kernel(function, inline="always")

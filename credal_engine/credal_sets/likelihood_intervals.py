@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
-from credal_engine.core.kernels import kernel, vector_kernel
+from credal_engine.core.kernels import kernel, leaf_kernel
 from credal_engine.credal_sets.likelihood_pairs import lowest_log_ratio, spending_guess
 from credal_engine.credal_sets.tilting import FACTS, ROOM, WEIGHT, load, tilted
 
@@ -51,7 +51,7 @@ def _fill_ranges(curves: Floats, budget: float, top: float, ranges: Floats) -> N
         ranges[_LOW_INVERSE, c], ranges[_HIGH_INVERSE, c] = 1 / low_margin, 1 / high_margin
 
 
-@vector_kernel
+@leaf_kernel
 def _others(ranges: Floats, c: int) -> tuple[float, float]:
     """The most and the least that all classes weigh, each with its margin against c."""
     most = least = 0.0

@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from credal_engine.core.arrays import Floats
-from credal_engine.core.kernels import inline_kernel, kernel
+from credal_engine.core.kernels import inline_kernel, kernel, leaf_kernel
 from credal_engine.credal_sets.base import TOLERANCE
 from credal_engine.credal_sets.tilting import (
     BEND,
@@ -69,7 +69,7 @@ def _tie_guess(curves: Floats, u: int, v: int, lead: float) -> tuple[float, floa
     return s, thin_area + s * (0.5 * s * (straight + steepening) - lead)
 
 
-@kernel
+@leaf_kernel
 def catch_up(
     curves: Floats, u: int, v: int, lead: float, floor: float
 ) -> tuple[float, float, float, float]:
@@ -121,7 +121,7 @@ def spending_guess(curves: Floats, u: int, v: int, budget: float) -> float:
     return min(s, 0.95 * float(curves[u, FACTS, ROOM]))
 
 
-@kernel
+@leaf_kernel
 def lowest_log_ratio(curves: Floats, u: int, v: int, budget: float) -> float:
     """The least log P(u|x)/P(v|x) among networks whose cost is within the budget, −log α."""
     room, pole = curves[u, FACTS, ROOM], curves[v, FACTS, ROOM]

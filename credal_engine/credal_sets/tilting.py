@@ -12,7 +12,7 @@ import math
 import numpy as np
 
 from credal_engine.core.arrays import Floats
-from credal_engine.core.kernels import inline_kernel, vector_kernel
+from credal_engine.core.kernels import inline_kernel, leaf_kernel
 from credal_engine.credal_sets.counts import Counts
 
 _HITS, _TOTALS, _EXPONENTS, _SCALES, _SERIES, FACTS = range(6)
@@ -27,6 +27,7 @@ _ZERO, _ENDLESS = 1e-40, 1e30
 _TERMS = 12
 _NEAR = 0.25
 """Up to this share of the room, a series of so many terms is right to about 1e-9."""
+_OVER = 1 / np.arange(1, _TERMS + 2)
 _LANES = 4
 
 
@@ -70,7 +71,7 @@ def _log(doublings: float, z: float) -> float:
     return doublings * math.log(2) + z * (2 + q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * tail))))
 
 
-@vector_kernel
+@leaf_kernel
 def load(curves: Floats, n: Floats, hit: Floats, total: Floats, row: int) -> None:
     children = hit.shape[2]
     for c in range(n.shape[1]):
@@ -106,7 +107,7 @@ def load(curves: Floats, n: Floats, hit: Floats, total: Floats, row: int) -> Non
         curves[c, FACTS, THIN_EXPONENT], curves[c, FACTS, _HAS_SERIES] = thin_exponent, 0.0
 
 
-@vector_kernel
+@leaf_kernel
 def _expand(curves: Floats, c: int) -> None:
     """The slope's power series. Each sum has a variable of its own, to stay in a register."""
     room = curves[c, FACTS, ROOM]
@@ -130,7 +131,7 @@ def _expand(curves: Floats, c: int) -> None:
     curves[c, FACTS, _HAS_SERIES] = 1.0
 
 
-@vector_kernel
+@leaf_kernel
 def tilted(curves: Floats, c: int, t: float) -> tuple[float, float, float, float]:
     """The rise, slope, bend and cost of class c at the tilt t."""
     rise = slope = bend = cost = 0.0
@@ -144,7 +145,7 @@ def tilted(curves: Floats, c: int, t: float) -> tuple[float, float, float, float
             k = _TERMS - done
             term = curves[c, _SERIES, k - 1]
             bend, slope = bend * z + slope, slope * z + term
-            rise, cost = rise * z + term * (1 / k), cost * z + term * (1 / (k + 1))
+            rise, cost = rise * z + term * _OVER[k - 1], cost * z + term * _OVER[k]
         return -z * rise, slope * scale, bend * scale * scale, -t * z * cost
     for m in range(curves.shape[2]):
         hit, total, power = curves[c, _HITS, m], curves[c, _TOTALS, m], curves[c, _EXPONENTS, m]

@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 
 import networkx as nx
 import numpy as np
@@ -7,7 +8,8 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.spanning import augmented_graph, conditional_information, tan_graph
+from credal_engine.graphs.information import PairInformation
+from credal_engine.graphs.spanning import augmented_graph, tan_graph
 from tests.builders import random_table
 from tests.support import reference, shared
 
@@ -43,13 +45,32 @@ def test_trees_and_forests_are_maximal_and_rooted_at_the_best_feature(seed):
             assert roots == [max(component, key=strength.get)]
 
 
+@pytest.mark.parametrize("rows", [60, 400])
+def test_sets_of_bits_give_the_information_that_counting_does(rows):
+    levels = [3, 2, 9, 4]
+    codes, labels = random_table(np.random.default_rng(0), rows, levels, 3, gaps=0.1)
+    data = CodedData((*"abcd", "y"), (*levels, 3), np.c_[codes, labels].T.astype("i4", "C"))
+    by_bits, by_counting = (
+        PairInformation(each, np.arange(4)) for each in (data, replace(data, weights=np.ones(rows)))
+    )
+    for i in range(4):
+        np.testing.assert_allclose(by_bits.with_earlier(i), by_counting.with_earlier(i))
+
+
+def test_tied_links_go_to_the_first_names():
+    copied, labels = np.arange(40) % 4, np.arange(40) // 20
+    codes = np.array([copied] * 4 + [labels], dtype=np.int32)
+    dag = tan_graph(CodedData((*"cadb", "y"), (4, 4, 4, 4, 2), codes))
+    assert dag.children("a") == tuple("bcd")
+
+
 def test_tan_matches_pgmpy():
     expected = reference("pgmpy_vote")
     frame = pd.read_csv(shared("reference/data/vote_complete.csv"))
     codes = np.array([pd.factorize(frame[name])[0] for name in frame], dtype=np.int32)
     data = CodedData((*expected["features"], "class"), (2,) * 17, codes)
-    np.testing.assert_allclose(
-        conditional_information(data)[0], expected["cond_mutual_info"], atol=1e-9
-    )
+    pairs = PairInformation(data, np.arange(16))
+    for i, row in enumerate(expected["cond_mutual_info"]):
+        np.testing.assert_allclose(np.divide(*pairs.with_earlier(i)), row[:i], atol=1e-9)
     edges = {frozenset(edge) for edge in expected["graphs"]["tan"]["edges"] if "class" not in edge}
     assert links(tan_graph(data), "class") == edges

@@ -10,12 +10,16 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
 from credal_engine.graphs.layout import layered_layout
 from credal_engine.settings.values import Settings
+from credal_engine.training.fitting import train
 from credal_gui.panels.network import panel as panel_module
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.figure import Figure, node_widths
 from credal_gui.panels.network.search_dialog import SearchDialog
 from tests.gui.driving import choose, click
 from tests.gui.network_tab import NAIVE, Tab, synthetic
+
+# With learned weights, a number with no useful cut stays in the graph.
+AUGMENTED = NAIVE | {("a", "b"), ("class", "flat")}
 
 
 @pytest.fixture
@@ -33,13 +37,30 @@ def test_learning_emits_a_name_and_an_edit_of_the_result_is_called_optimistic(ta
     tab.link("a", "c")
     assert "optimistic" not in tab.message
     tab.learn("Augmented")
-    assert (tab.edits[-1], tab.arcs) == ({"structure": "augmented"}, NAIVE | {("a", "b")})
+    assert (tab.edits[-1], tab.arcs) == ({"structure": "augmented"}, AUGMENTED)
     assert "optimistic" not in tab.message
     tab.pick(("a", "b"))
     tab.press("reverse")
     assert "optimistic" in tab.message
     tab.press("undo")
     assert "optimistic" not in tab.message
+
+
+def test_learned_weights_are_shown_and_outlast_an_edit(qtbot, tmp_path):
+    tab = Tab(qtbot, synthetic(tmp_path))
+    trained = train(tab.dataset, tab.settings)
+    weights = trained.feature_weights
+    assert tab.drawing.weights == weights
+    assert tab.canvas.figure.labels["a"] == f"a · {weights['a']:.2f}"
+    assert weights["c"] == 0 and "c" not in tab.drawing.relevant
+    tab.pick("a")
+    assert f"weight {weights['a']:.2f}" in tab.panel.details.node_page.role.text()
+    tab.pick(("a", "b"))
+    tab.press("delete")
+    assert tab.settings["feature_weights"] == "learned"
+    assert tab.drawing.weights["b"] < tab.drawing.weights["a"] != weights["a"]
+    tab.panel.show_network(None, trained.settings, trained.graph, "class", weights)
+    assert tab.drawing.weights == weights
 
 
 def test_the_search_takes_a_score_and_a_parent_limit(tab):
@@ -146,7 +167,7 @@ def test_nothing_is_worked_out_while_hidden(tab):
     assert (tab.panel.busy, tab.arcs) == (False, NAIVE)
     tab.panel.show()
     tab.settle()
-    assert tab.arcs == NAIVE | {("a", "b")}
+    assert tab.arcs == AUGMENTED
 
 
 def test_positions_can_be_restored(tab):
