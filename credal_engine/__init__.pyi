@@ -26,6 +26,7 @@ from .findings.finding import Remedy as Remedy
 from .findings.opening import dataset_findings as dataset_findings
 from .findings.predicting import file_findings as file_findings
 from .findings.training import run_findings as run_findings
+from .goals.budget import within_review_budget as within_review_budget
 from .graphs.dag import Dag as Dag
 from .prediction.decision import Decision as Decision
 from .prediction.forecast import Forecast as Forecast

@@ -14,11 +14,12 @@ from credal_engine import (
     train,
 )
 from credal_engine.core.job import UNWATCHED
+from credal_engine.goals.choosing import choose_caution
+from credal_engine.goals.scale import caution_grid
 from credal_engine.measures.sets import measure
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.reporting.export import export_frames
 from credal_engine.tables.table import table_from_frame
-from credal_engine.training.choosing_caution import caution_grid, choose_caution
 from tests import builders
 from tests.builders import categorical, forecast_of, random_table, rows_of
 from tests.support import SAMPLES
@@ -45,15 +46,17 @@ def measured(forecast, settings, choice):
 
 def test_alpha_is_the_conformal_quantile():
     forecast, settings = held_out(99)
-    choice = choose_caution(forecast, settings.replace(coverage=0.95), UNWATCHED)
-    assert choice.value == np.sort(forecast.plausibility[np.arange(99), forecast.truth])[4]
+    (choice,) = choose_caution([forecast], settings.replace(coverage=0.95), UNWATCHED)
+    assert choice.value == pytest.approx(
+        np.sort(forecast.plausibility[np.arange(99), forecast.truth])[4]
+    )
     assert (choice.reached, choice.exact) == (True, False)
     assert "approximate" in choice.note
 
 
 def test_too_few_rows_are_named():
     forecast, settings = held_out(18)
-    choice = choose_caution(forecast, settings.replace(coverage=0.95), UNWATCHED)
+    (choice,) = choose_caution([forecast], settings.replace(coverage=0.95), UNWATCHED)
     assert not choice.reached
     assert "takes 19 held-out rows, and there are 18" in choice.note
 
@@ -63,13 +66,13 @@ def test_too_few_rows_are_named():
 )
 def test_other_cautions_are_searched_for_the_least_that_covers(given):
     forecast, settings = held_out(199, **given)
-    choice = choose_caution(forecast, settings.replace(coverage=0.9), UNWATCHED)
+    (choice,) = choose_caution([forecast], settings.replace(coverage=0.9), UNWATCHED)
     assert 180 <= round(199 * measured(forecast, settings, choice)["coverage"]) <= 183
 
 
 def test_tuning_takes_the_best_value():
     forecast, settings = held_out(200)
-    choice = choose_caution(forecast, settings.replace(tune="u80"), UNWATCHED)
+    (choice,) = choose_caution([forecast], settings.replace(tune="u80"), UNWATCHED)
     scores = [
         measure(forecast.decide(settings.replace(alpha=alpha)), forecast.truth)["u80"]
         for alpha in caution_grid(settings.caution)

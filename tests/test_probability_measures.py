@@ -4,8 +4,11 @@ import pytest
 from sklearn import metrics
 
 import credal_engine as credal
-from credal_engine.measures.answers import class_coverage, mean_cost
+from credal_engine.measures.answers import class_coverage
+from credal_engine.measures.costs import Prices
 from credal_engine.measures.probabilities import auc, calibration_error, log_loss
+from credal_engine.measures.targets import Judged, mean_cost
+from credal_engine.prediction.decision import Decision
 from credal_engine.tables.table import table_from_frame
 
 MEASURES = (log_loss, calibration_error, auc)
@@ -47,7 +50,9 @@ def test_weights_count_as_copies():
         assert measure(probabilities, truth, weights * 1.0) == pytest.approx(expected)
     loss = np.arange(9.0).reshape(3, 3)
     expected = loss[guesses, truth][copies].mean()
-    assert mean_cost(guesses, truth, loss, weights * 1.0) == pytest.approx(expected)
+    single = Decision(np.eye(3, dtype=bool)[guesses], guesses)
+    judged = Judged(None, single, truth, truth >= 0, weights * 1.0, Prices(loss))
+    assert mean_cost([judged]) == pytest.approx(expected)
     right = guesses == truth
     expected = class_coverage(right[copies], truth[copies], "abc")
     assert class_coverage(right, truth, "abc", weights * 1.0) == expected
@@ -56,7 +61,8 @@ def test_weights_count_as_copies():
 def test_no_rows_and_unseen_classes():
     assert [m(np.empty((0, 2)), np.empty(0, int)) for m in MEASURES] == [None] * 3
     assert log_loss(np.array([[0.0, 1.0]]), np.array([2])) == pytest.approx(-np.log(1e-15))
-    assert mean_cost(np.array([1]), np.array([2]), np.array([[0, 5], [3, 0.0]])) == 3
+    second = Decision(np.array([[False, True]]), np.array([1]))
+    assert Prices(np.array([[0, 5], [3, 0.0]])).of_rows(second, np.array([2])) == 3
 
 
 def test_the_baseline_answers_the_commonest_training_class(tmp_path):

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 from credal_engine.evaluation.plan import Plan
 from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.decision import SINGLE_CLASS_RULES
+from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
-
-_SINGLE_CLASS_RULES = ("bayes", "maximin", "maximax", "hurwicz")
 
 
 def idle_flag_notes(names: Collection[str], settings: Settings) -> list[str]:
@@ -19,13 +19,15 @@ def idle_flag_notes(names: Collection[str], settings: Settings) -> list[str]:
 
 
 def _shortfall(setting: Setting, settings: Settings) -> str | None:
+    if setting.name in CHOOSING and not setting.applies(settings):
+        return "has no effect with this goal" if settings.is_tuned else "has no effect with no goal"
     if not setting.applies(settings):
         return "has no effect with this model and rule"
     if setting.slider and setting is not settings.caution:
         return "changes only the intervals, since this rule does not use them"
     if setting.slider and settings.is_tuned:
         return "has no effect, since training chooses the caution value"
-    if setting.name == "hand_over" and settings.decision.rule in _SINGLE_CLASS_RULES:
+    if setting.name == "hand_over" and settings.decision.rule in SINGLE_CLASS_RULES:
         return "only breaks ties, since this rule picks a single class"
     return None
 

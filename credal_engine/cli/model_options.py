@@ -46,7 +46,7 @@ def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) ->
             if name == "rule" or not CATALOG[name].applies(trained)
         }
     )
-    by_hand = trained.replace(tune="none")
+    by_hand = trained.replace(tune="none", undecided="keep")
     settings = by_hand.replace(**(implied | given))
     say(idle_flag_notes(given, settings))
     if settings.redo_from(by_hand) is None:

@@ -43,6 +43,7 @@ def build_parser() -> argparse.ArgumentParser:
     _add_model_use(predict)
     _add_handing_on(predict)
     _add_decisions(predict, "to put in the export")
+    _add_budget(predict)
 
     evaluate = command("evaluate", "Measure a model by cross-validation.")
     _add_dataset(evaluate)
@@ -101,7 +102,8 @@ def number(text: str) -> float:
 def _add_model_use(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
     _add_file(parser)
-    _add_settings(parser, (setting for setting in CATALOG.values() if setting.stage != "fit"))
+    usable = (each for each in CATALOG.values() if each.stage != "fit")
+    _add_settings(parser, (each for each in usable if each.name != "review_cost"))
     _add_export(parser, "default: CSV on standard output")
 
 
@@ -110,6 +112,21 @@ def _add_trial(parser: argparse.ArgumentParser) -> None:
         "--try-better-model",
         action="store_true",
         help="also try the automatic model on the same rows, and say if it is clearly better",
+    )
+
+
+def _add_budget(parser: argparse.ArgumentParser) -> None:
+    title = "review budget (sets the caution from this file's rows, which are read more than once)"
+    group = parser.add_argument_group(title).add_mutually_exclusive_group()
+    group.add_argument(
+        "--review-rows", type=int, metavar="N", help="leave at most N rows undecided"
+    )
+    group.add_argument(
+        "--review-share",
+        dest="budget_share",
+        type=number,
+        metavar="P",
+        help="leave at most this share of the rows undecided, such as 0.05",
     )
 
 

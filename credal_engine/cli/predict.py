@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from credal_engine.cli.batches import batches, with_any_budget
 from credal_engine.cli.console import progress
-from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
 from credal_engine.cli.model_options import with_flags
@@ -19,10 +19,7 @@ from credal_engine.prediction.forecast import flag_notes
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.reporting.export import export_frames, settings_sheet
 from credal_engine.storage.model_file import load_model
-from credal_engine.tables.io.reading import read_chunks
 from credal_engine.tables.io.writing import write_csv, write_table
-
-_CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 
 
 def run(options: Namespace) -> None:
@@ -32,17 +29,12 @@ def run(options: Namespace) -> None:
     notes: list[str] = []
     flagged: Counter[str] = Counter()
     check = FileCheck()
-    width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
     extract = extract_for(options)
     with progress() as job:
-        tables = read_chunks(
-            options.file,
-            read_options(options),
-            job.part(0.0, 1.0, "Predicting"),
-            expected=predictor.column_names,
-            chunk_rows=min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width),
-        )
-        batch: Predictions | None = predictor.predict(next(tables), job.silent())
+        predictor = with_any_budget(options, predictor, job)
+        settings = predictor.settings
+        rest = batches(options, predictor, job.part(0, 1, "Predicting"))
+        batch: Predictions | None = next(rest)
         assert batch is not None
         sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
         extract = extract.for_file(options.output, batch)
@@ -59,10 +51,8 @@ def run(options: Namespace) -> None:
                     batch, settings, job.silent(), decisions.added(extract, batch)
                 )
                 # Let go of one chunk before the next is read.
-                earlier = batch.screening
                 batch = None
-                if (table := next(tables, None)) is not None:
-                    batch, table = predictor.predict(table, job.silent(), earlier), None
+                batch = next(rest, None)
 
         if options.output:
             write_table(options.output, frames(), settings=sheet, frozen=frozen)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.estimators.fit_arguments import with_row_roles
+from credal_engine.goals.budget import within_budget
 from credal_engine.models.classifier import unused_features
 from credal_engine.prediction.forecast import Forecast, flag_notes
 from credal_engine.prediction.screening import screen
@@ -66,6 +67,11 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     beta: float | None = None
     tune: str | None = None
     coverage: float | None = None
+    coverage_by: str | None = None
+    decided_accuracy: float | None = None
+    review_share: float | None = None
+    review_cost: float | None = None
+    undecided: str | None = None
     calibrate_on: str | None = None
     hand_over: str | None = None
     far_values: str | None = None
@@ -107,7 +113,10 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data = with_row_roles(data, sample_weight, groups, order)
         self._classifier = fit_classifier(data, settings)
         self._summaries = summarise(data.labelled().rows)
-        self.caution_ = self._classifier.choice.value if self._classifier.choice else None
+        choice = self._classifier.choice
+        self.caution_ = choice.value if choice else None
+        self.goal_reached_ = choice.reached if choice else None
+        self.goal_note_ = choice.note if choice else None
         self._given_at_fit = self._settings()
         return self
 
@@ -121,9 +130,15 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """The precise estimate: rows × classes."""
         return self._forecast(X).probabilities
 
-    def predict_set(self, X: Any) -> Bools:
-        """Whether each class is in each row's set: rows × classes."""
-        return self._forecast(X).decide(self._settings()).sets
+    def predict_set(self, X: Any, review_rows: int | None = None) -> Bools:
+        """Whether each class is in each row's set: rows × classes.
+
+        With `review_rows`, the caution is the most that leaves at most so many undecided.
+        """
+        forecast, settings = self._forecast(X), self._settings()
+        if review_rows is not None:
+            settings = within_budget(lambda: [[forecast]], settings, review_rows)
+        return forecast.decide(settings).sets
 
     def predict_interval(self, X: Any) -> Floats:
         """The lower and upper probability: rows × classes × 2."""

@@ -8,11 +8,11 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.goals.scale import caution_grid
 from credal_engine.measures.complete import pooled_measures
 from credal_engine.options.setting import Setting
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
-from credal_engine.training.choosing_caution import caution_grid
 
 CURVE_MEASURES = ("determinacy", "single_accuracy", "coverage", "u65", "u80")
 JOINT_CURVE_MEASURES = ("abstention_rate", "error_on_decided", "hamming_loss", "subset_accuracy")
@@ -48,7 +48,7 @@ def caution_curves(
     """None where the settings have no caution value."""
     if (caution := settings.caution) is None:
         return None
-    manual, note = settings.replace(tune="none"), ""
+    manual, note = settings.replace(tune="none", undecided="keep"), ""
     job = job.part(0, 1, "Drawing the curves")
     most = _most_rows(repeats, manual, job)
     if most is not None and len(repeats[0].forecasts[0]) > most:

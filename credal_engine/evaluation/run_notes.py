@@ -66,5 +66,5 @@ def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str
 
 
 def training_warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
-    choice = joint.classifiers[0].choice if tuned else None
-    return (*([choice.note] if choice and not choice.reached else []), *joint.warnings)
+    unmet = (each.note for each in joint.choices if tuned and not each.reached)
+    return (*unmet, *joint.warnings)

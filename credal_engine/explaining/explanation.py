@@ -11,7 +11,13 @@ from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.credal_sets.base import CredalSets, class_costs
 from credal_engine.credal_sets.pairwise import PairwiseSets
 from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.explaining.sentence import PairFacts, joint_sentence, sentence, spoken
+from credal_engine.explaining.sentence import (
+    PairFacts,
+    goal_sentence,
+    joint_sentence,
+    sentence,
+    spoken,
+)
 from credal_engine.models.base import Opinions
 from credal_engine.models.contributions import Contributions
 from credal_engine.prediction.forecast import Forecast
@@ -65,7 +71,7 @@ class Explanation:
 
     def rules_out(self, u: int, v: int) -> bool:
         """Whether u dominates v under the rule and loss in force. Both are of `ranking`."""
-        if self.forecast.is_coupled(self.settings):
+        if self.forecast.is_coupled(self.settings) or self._is_overruled:
             return bool(self.in_set[u] and not self.in_set[v])
         if self._is_undefined:
             return False
@@ -153,9 +159,17 @@ class Explanation:
             bool(self.in_set[v]),
             self.critical_alpha(u, v),
         )
+        if self._is_overruled:
+            return goal_sentence(facts)
         if self.forecast.is_coupled(self.settings):
             return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
         return sentence(facts, self.settings)
+
+    @property
+    def _is_overruled(self) -> bool:
+        """Whether a goal makes the set something other than the rule's at the caution value."""
+        choice, guesses = self.fold.choice(self.settings), self.settings["undecided"] == "guess"
+        return guesses or bool(choice and (choice.by_class or choice.log_alphas))
 
     @property
     def _is_undefined(self) -> np.bool_:

@@ -66,6 +66,12 @@ def joint_sentence(facts: PairFacts, abstains: bool) -> str:
     return f"{_odds(facts)}, and this answer is part of the row's least expected loss."
 
 
+def goal_sentence(facts: PairFacts) -> str:
+    if facts.rival_stays:
+        return f"{_odds(facts)}, but {facts.rival} stays in the answer to meet your goal."
+    return f"{_odds(facts)}, and your goal leaves {facts.rival} out of the answer."
+
+
 def _odds(facts: PairFacts) -> str:
     first, second = facts.probabilities
     if abs(first - second) <= 1e-9 * max(first, second):

@@ -13,15 +13,7 @@ UNSEEN_CLASS = "(not in training)"
 
 
 def accuracy(answers: Ints, truth: Ints, weights: Floats | None = None) -> float | None:
-    return _mean(answers == truth, weights)
-
-
-def mean_cost(
-    answers: Ints, truth: Ints, loss: Floats, weights: Floats | None = None
-) -> float | None:
-    """`loss` is `[predicted, true]`. Missing a class that it lacks costs that answer's worst."""
-    worst = loss.max(axis=1) if len(loss) > 1 else np.ones(1)
-    return _mean(np.c_[loss, worst][answers, truth], weights)
+    return mean(answers == truth, weights)
 
 
 def class_coverage(
@@ -36,6 +28,6 @@ def class_coverage(
     }
 
 
-def _mean(values: Array, weights: Floats | None) -> float | None:
+def mean(values: Array, weights: Floats | None) -> float | None:
     total = len(values) if weights is None else weights.sum()
     return float(np.average(values, weights=weights)) if total else None

@@ -8,11 +8,10 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.answers import accuracy, class_coverage, mean_cost
+from credal_engine.measures.answers import accuracy, class_coverage
 from credal_engine.measures.probabilities import auc, calibration_error, log_loss
 from credal_engine.measures.sets import Measures
-from credal_engine.measures.targets import Judged, judge, measures_of
-from credal_engine.prediction.fold import loss_matrix
+from credal_engine.measures.targets import Judged, judge, mean_cost, measures_of
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -38,9 +37,9 @@ def complete_measures(
             values = [value for one in fixed if (value := one[name]) is not None]
             own[name] = float(np.mean(values)) if values else None
         classes, truth = each.target.levels, each.truth[each.scored]
-        guesses, covered = each.decision.best_guess, each.decision.covers(each.truth)
-        weights, loss = each.weights_of(each.scored), loss_matrix(settings, classes)
-        own["cost"] = mean_cost(guesses[each.scored], truth, loss, weights)
+        covered, weights = each.decision.covers(each.truth), each.weights_of(each.scored)
+        own.pop("cost", None)  # It is listed last.
+        own["cost"] = mean_cost([each.priced(settings)])
         own["classes"] = class_coverage(covered[each.scored], truth, classes, weights)
         rows = np.bincount(truth, minlength=len(classes)).tolist()
         for counts, own_rows in zip(own["classes"].values(), rows, strict=True):

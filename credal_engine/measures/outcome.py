@@ -10,12 +10,10 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.answers import mean_cost
 from credal_engine.measures.complete import complete_measures
 from credal_engine.measures.sets import Measures
-from credal_engine.measures.targets import Judged, measures_of
-from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.fold import loss_matrix
+from credal_engine.measures.targets import Judged, measures_of, with_any_costs
+from credal_engine.prediction.decision import Decision, undecided_rows
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -40,15 +38,15 @@ class Outcome:
         job = job.part(0, 1, "Deciding every row")
         job.report(0)
         decisions = predictions.decide(settings, job=job)
-        judged = _judged(predictions, decisions)
-        undecided = reduce(or_, (decision.sizes > 1 for decision in decisions))
+        judged = with_any_costs(_judged(predictions, decisions), settings)
+        undecided = undecided_rows(decisions)
         wrong = reduce(or_, ((j.truth != MISSING) & ~j.decision.covers(j.truth) for j in judged))
         return cls(predictions, settings, decisions, measures_of(judged, 1), undecided, wrong)
 
     @cached_property
     def all_measures(self) -> Measures:
         """`measures` has only those of the sets, which each step of the slider shows."""
-        judged = _judged(self.predictions, self.decisions)
+        judged = with_any_costs(_judged(self.predictions, self.decisions), self.settings)
         return complete_measures([self.predictions], judged, self.settings)
 
     @property
@@ -73,13 +71,8 @@ class Outcome:
             replace(each, scored=each.scored & rows)
             for each in _judged(self.predictions, self.decisions)
         ]
-        if not (measures := measures_of(judged, 1))["rows"]:
+        if not (measures := measures_of(with_any_costs(judged, self.settings), 1))["rows"]:
             return self._without_truth(rows) if rows.any() else {}
-        if len(judged) == 1 and self.settings.decision.loss is not None:
-            (only,), loss = judged, loss_matrix(self.settings, self.forecast.classes)
-            scored = np.flatnonzero(only.scored)
-            guesses, truth = only.decision.best_guess[scored], only.truth[scored]
-            measures["cost"] = mean_cost(guesses, truth, loss, only.weights_of(scored))
         return measures
 
     def _without_truth(self, rows: Bools | slice) -> Measures:

@@ -58,7 +58,9 @@ GUESS_MEASURES = {
         "ranking (AUC)", "How well probability sorts the rows: 0.5 is chance, 1 perfect.", False
     ),
     "cost": Measure(
-        "cost per row", "The best guess's mean cost. With no costs set, an error costs 1.", False
+        "cost per row",
+        "Errors at your costs, or 1 each. An undecided row costs a review, if that has a price.",
+        False,
     ),
 }
 
@@ -79,7 +81,9 @@ HAND_OVER_MEASURES = {
 
 JOINT_MEASURES = {
     "rows": MEASURES["rows"],
-    "hamming_loss": Measure("Hamming loss", "The share of best guesses that are wrong."),
+    "hamming_loss": Measure(
+        "best guesses wrong", "The share of all best guesses that are wrong (Hamming loss)."
+    ),
     "subset_accuracy": Measure(
         "subset accuracy", "Of rows with every target known, those with every best guess right."
     ),
@@ -148,4 +152,6 @@ def measure_text(name: str, value: float | None) -> str:
         return "–"
     if name in ("rows", "cases"):
         return count_text(value)
+    if name == "cost" and abs(value) >= 10:
+        return f"{value:,.{int(abs(value) < 1000)}f}"
     return f"{value:.1%}" if ALL_MEASURES[name].is_share else f"{value:.3f}"

@@ -1,13 +1,17 @@
 """Measures of predictions for one or several targets."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.measures import answers
+from credal_engine.measures.costs import Prices
 from credal_engine.measures.sets import measure
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.joint_decision import relevant_class
@@ -25,12 +29,36 @@ class Judged:
     truth: Ints
     scored: Bools
     weights: Floats | None = None
+    prices: Prices | None = None
+    """With these, the cost is among the measures."""
+
+    def priced(self, settings: Settings) -> Judged:
+        return replace(self, prices=Prices.of(settings, self.target.levels))
 
     def weights_of(self, rows: Bools | Ints) -> Floats | None:
         return None if self.weights is None else self.weights[rows]
 
     def measures(self) -> dict[str, Any]:
-        return dict(measure(self.decision, self.truth, self.scored, self.weights))
+        return {**measure(self.decision, self.truth, self.scored, self.weights), **_cost([self])}
+
+
+def with_any_costs(judged: list[Judged], settings: Settings) -> list[Judged]:
+    return [each.priced(settings) for each in judged] if settings.has_costs else judged
+
+
+def row_costs(judged: Sequence[Judged]) -> Floats:
+    """Each row's cost over its scored targets."""
+    costs = [j.prices.of_rows(j.decision, j.truth) * j.scored for j in judged if j.prices]
+    return np.asarray(sum(costs))
+
+
+def mean_cost(judged: Sequence[Judged]) -> float | None:
+    scored = np.any([each.scored for each in judged], axis=0)
+    return answers.mean(row_costs(judged)[scored], judged[0].weights_of(scored))
+
+
+def _cost(judged: Sequence[Judged]) -> dict[str, float | None]:
+    return {"cost": mean_cost(judged)} if judged[0].prices else {}
 
 
 def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
@@ -59,6 +87,7 @@ def joint_measures(judged: Sequence[Judged]) -> dict[str, Any]:
         "f_measure": f_measure,
         "abstention_rate": mean(~decided, scored),
         "error_on_decided": mean(wrong, scored & decided),
+        **_cost(judged),
         "targets": {each.target.name: each.measures() for each in judged},
     }
 
@@ -68,7 +97,7 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
     decisions = zip(*(each.decide(settings, job=job) for each in repeats), strict=True)
     forecasts = zip(*(each.forecasts for each in repeats), strict=True)
     weights = [each.weights for each in repeats if each.weights is not None]
-    return [
+    judged = [
         Judged(
             own[0].target,
             Decision.joined(decided),
@@ -78,6 +107,7 @@ def judge(repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCH
         )
         for own, decided in zip(forecasts, decisions, strict=True)
     ]
+    return with_any_costs(judged, settings)
 
 
 def measures_of(judged: Sequence[Judged], repeats: int) -> dict[str, Any]:

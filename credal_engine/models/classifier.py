@@ -22,6 +22,12 @@ class CautionChoice:
     note: str
     reached: bool
     exact: bool
+    reachable: float | None = None
+    """Where the goal is out of reach: a milder one that is not."""
+    by_class: tuple[float, ...] | None = None
+    """Each class is in the set if it would be at its own value. `value` sets the intervals."""
+    log_alphas: tuple[float, ...] | None = None
+    """Where an α is too small for the setting: its logarithm, for all classes or for each."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Beliefs, Model, Stored
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.classifier import CautionChoice, Classifier
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import listed
 from credal_engine.training_data.data import TrainingData
@@ -74,6 +74,15 @@ class Joint(ABC):
         self, group: Group, rows: Rows, options: Any, caution: float
     ) -> Iterable[tuple[Factor, Factor]]:
         """The lower and upper bound of each factor."""
+
+    @property
+    def choices(self) -> tuple[CautionChoice, ...]:
+        """Any caution values that training chose. Where targets differ, each note names its own."""
+        made = [each.choice for each in self.classifiers if each.choice]
+        if len(set(made)) <= 1:
+            return tuple(made[:1])
+        pairs = zip(self.targets, made, strict=False)
+        return tuple(replace(each, note=f"{target.name}: {each.note}") for target, each in pairs)
 
     def shape(self, group: Group) -> tuple[int, ...]:
         return tuple(len(self.targets[member].levels) for member in group)

@@ -30,7 +30,7 @@ ALPHA = Setting(
     "number",
     0.5,
     stage="decide",
-    limits=(1e-9, 1),
+    limits=(1e-300, 1),
     slider=Slider("α", 1e-6, 1, "log", "low"),
 )
 S = Setting(

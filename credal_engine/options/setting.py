@@ -120,6 +120,8 @@ class Setting:
     def checked(self, value: Any) -> Any:
         """The value in its one stored form, or an `InputError`."""
         match self.kind:
+            case "number" if value is None and self.default is None:
+                return None
             case "number" | "integer":
                 return self._checked_number(value)
             case "loss":

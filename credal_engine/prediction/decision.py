@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -46,3 +47,12 @@ class Decision:
         for position, column in enumerate(self.sets.T):
             covered |= column & (truth == position)
         return covered
+
+    def guessed(self) -> Decision:
+        """With each set cut down to its best guess."""
+        return replace(self, sets=self.best_guess[:, None] == np.arange(self.sets.shape[1]))
+
+
+def undecided_rows(decisions: Sequence[Decision]) -> Bools:
+    """Those in which any target is left with several classes."""
+    return reduce(or_, (decision.sizes > 1 for decision in decisions))

@@ -16,7 +16,7 @@ from credal_engine.decisions.bayes_set import f_beta_worths, utility_worths
 from credal_engine.decisions.loss import zero_one
 from credal_engine.decisions.rules import Policy
 from credal_engine.models.base import Beliefs
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.classifier import CautionChoice, Classifier
 from credal_engine.models.joint import Joint
 from credal_engine.settings.decision import PRECISE_RULES
 from credal_engine.settings.values import Settings
@@ -51,6 +51,18 @@ class FoldBeliefs:
 
     def settled(self, settings: Settings) -> Settings:
         return settings.with_choice(self.classifier.choice)
+
+    def choice(self, settings: Settings) -> CautionChoice | None:
+        return self.classifier.choice if settings.is_tuned else None
+
+    def alphas(self, settings: Settings, logs: bool = False) -> Floats:
+        """Under an α-cut: the plausibility, or its logarithm, that each class needs."""
+        choice, values = self.choice(settings), np.empty(len(self.classes))
+        if choice and choice.log_alphas and logs:
+            values[:] = choice.log_alphas
+            return values
+        values[:] = (choice.by_class or choice.value) if choice else settings["alpha"]
+        return np.log(values) if logs else values
 
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         if (caution := settings.model_caution) is None:
@@ -90,6 +102,17 @@ class FoldBeliefs:
         return None if values is None else self.widen(values, -np.inf if logs else 0)
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
+        """At the caution value chosen for this model, or for each class, if there is one."""
+        overall = self._choose(rows, self.settled(settings), job)
+        if not (choice := self.choice(settings)) or not choice.by_class:
+            return overall
+        sets, values = np.empty_like(overall), np.array(choice.by_class)
+        for value in np.unique(values):
+            own = settings.replace(**{choice.setting: value})
+            sets[:, values == value] = self._choose(rows, own, job.silent())[:, values == value]
+        return np.where(sets.any(axis=1, keepdims=True), sets, overall)
+
+    def _choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         policy, beliefs = self.policy(settings), self.beliefs
         undefined = None if beliefs.undefined is None else beliefs.undefined[rows]
         rows, copies = beliefs.distinct(rows)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,8 @@ from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import counted
 
 OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
+FAINT = 1e-9
+"""Plausibilities under this are known only by their logarithms, which take more work."""
 
 
 class Forecast:
@@ -72,6 +73,7 @@ class Forecast:
             done += share
         self.evidence = self._pooled_evidence()
         self._costly: tuple[Loss | None, Floats | None] = (None, None)
+        self._logs: dict[Loss | None, Floats | None] = {}
         if not for_one_answer:
             self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
             self._guesser = Guesser(self.classes, self.probabilities, self._second, self._loss)
@@ -174,6 +176,12 @@ class Forecast:
         """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
         if not self._compares_alpha(settings):
             return None
+        if self._is_faint(settings):
+            logs = self.log_plausibility_under(settings, job)
+            return None if logs is None else np.exp(logs)
+        return self._plausibility_for(settings, job)
+
+    def _plausibility_for(self, settings: Settings, job: Job) -> Floats | None:
         if (loss := settings.decision.loss) is None:
             return self.plausibility
         known, values = self._costly
@@ -183,14 +191,25 @@ class Forecast:
         return values
 
     def log_plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
-        """The logarithms of `plausibility_under`, however small. Each call works them out."""
+        """The logarithms of `plausibility_under`, however small."""
         if not self._compares_alpha(settings):
             return None
-        return self._pooled_plausibility(loss_matrix(settings, self.classes), job, logs=True)
+        if (loss := settings.decision.loss) not in (logs := self._logs):
+            matrix = loss_matrix(settings, self.classes)
+            logs = self._logs = {loss: self._pooled_plausibility(matrix, job, logs=True)}
+        return logs[loss]
+
+    def _is_faint(self, settings: Settings) -> bool:
+        """Whether any α in use is so small that the sets need logarithms."""
+        folds = self.by_fold if settings.is_tuned else self.by_fold[:1]
+        least = min(fold.alphas(settings).min() for fold in folds)
+        return bool(least < FAINT) and self._compares_alpha(settings)
 
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
         loss, (known, values) = settings.decision.loss, self._costly
+        if self._is_faint(settings):
+            return self._logs.get(loss) is not None
         ready = loss is None or (known == loss and values is not None)
         return ready and self._compares_alpha(settings)
 
@@ -200,24 +219,30 @@ class Forecast:
         """The sets of some rows, or of all."""
         if self.coupling and self.is_coupled(settings):
             decider, position = self.coupling
-            return decider.decide(settings, rows, job)[position]
-        loss = loss_matrix(settings, self.classes)
-        return self._guesser.decision(self._choose(settings, rows, job), loss, rows)
+            own = decider.decide(settings, rows, job)[position]
+            decision = self._guesser.handed_over(own, zero_one(len(self.classes)), rows)
+        else:
+            loss = loss_matrix(settings, self.classes)
+            decision = self._guesser.decision(self._choose(settings, rows, job), loss, rows)
+        return decision if settings.decision.undecided == "keep" else decision.guessed()
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
         use_stored = not self._for_one_answer and (rows is None or self.is_instant(settings))
-        plausibility = self.plausibility_under(settings, job) if use_stored else None
-        if plausibility is not None:
-            alpha: Any = settings.model_caution
+        if faint := self._is_faint(settings):
+            support = self.log_plausibility_under(settings, job)
+        else:
+            support = self.plausibility_under(settings, job) if use_stored else None
+        if support is not None:
+            needed = self.by_fold[0].alphas(settings, faint)
             if settings.is_tuned:
-                alphas = [fold.settled(settings).model_caution for fold in self.by_fold]
-                alpha = np.array(alphas)[self._fold_of[chosen], None]
-            return np.asarray(plausibility[chosen] >= alpha)
+                by_fold = np.array([fold.alphas(settings, faint) for fold in self.by_fold])
+                needed = by_fold[self._fold_of[chosen]]
+            return np.asarray(support[chosen] >= needed)
         size = len(self) if rows is None else len(rows)
         sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
         for fold, among, places, share in self._split(rows, job):
-            sets[among] = fold.choose(places, fold.settled(settings), share)
+            sets[among] = fold.choose(places, settings, share)
         return sets
 
     def intervals(
@@ -234,13 +259,24 @@ class Forecast:
             bounds[:, among] = fold.intervals(places, fold.settled(settings), subset, share)
         return bounds[0], bounds[1]
 
-    def doubt(self) -> Floats:
-        """For sorting: how well the runner-up holds against the leader, from 0 to 1."""
+    def doubt(self, settings: Settings | None = None, job: Job = UNWATCHED) -> Floats:
+        """For sorting: how well the runner-up holds against the leader, from 0 to 1.
+
+        Given settings, the leader is the one under their costs.
+        """
         if len(self.classes) == 1:
             return np.zeros(len(self))
-        support = self.probabilities if self.plausibility is None else self.plausibility
-        top = np.partition(support, -2, axis=1)
-        doubt: Floats = top[:, -2] / top[:, -1]
+        support = self.plausibility
+        if settings is not None and settings.decision.loss is not None:
+            support = None if support is None else self._plausibility_for(settings, job)
+            if support is None:
+                # What each answer is expected to save on the worst one.
+                loss = loss_matrix(settings, self.classes)
+                support = self.probabilities @ (loss.max(axis=0) - loss).T
+        top = np.partition(self.probabilities if support is None else support, -2, axis=1)
+        doubt: Floats = np.divide(
+            top[:, -2], top[:, -1], out=np.ones(len(self)), where=top[:, -1] > 0
+        )
         return doubt if self.rows.unfamiliar is None else np.maximum(doubt, self.rows.unfamiliar)
 
     def notes(self, rows: Ints | None = None) -> list[str]:

@@ -36,7 +36,10 @@ class Guesser:
 
     def decision(self, sets: Bools, loss: Floats, rows: Ints | None) -> Decision:
         """`sets` are those of some rows, or of all."""
-        own = Decision(sets, self._within(sets, loss, rows))
+        return self.handed_over(Decision(sets, self._within(sets, loss, rows)), loss, rows)
+
+    def handed_over(self, own: Decision, loss: Floats, rows: Ints | None) -> Decision:
+        """Any second model picks the best guess of each undecided row."""
         if self._second is None:
             return own
         handed = np.flatnonzero(own.sizes > 1)
@@ -44,8 +47,8 @@ class Guesser:
         # Where the second model gives all that is left no chance, the first breaks the tie.
         second = self._second[source] + 1e-6 * self._probabilities[source]
         guesses = own.best_guess.copy()
-        guesses[handed] = best_guesses(second, self._classes, loss, sets[handed])
-        return Decision(sets, guesses, own_guess=own.best_guess)
+        guesses[handed] = best_guesses(second, self._classes, loss, own.sets[handed])
+        return Decision(own.sets, guesses, own.best_guess, own.rank)
 
     def _within(self, sets: Bools, loss: Floats, rows: Ints | None) -> Ints:
         """The overall best guesses are kept, since only the few outside their set need work."""

@@ -60,7 +60,7 @@ class JointDecider:
 
     def decide(self, settings: Settings, rows: Ints | None, job: Job) -> tuple[Decision, ...]:
         check_binary(self._targets, settings)
-        names = ("abstain", "abstain_cost", "penalty", "target_loss")
+        names = ("abstain", "abstain_cost", "penalty", "target_loss", "tune")
         key = (*(settings[name] for name in names), None if rows is None else rows.tobytes())
         last_key, decisions = self._last
         if key != last_key:
@@ -71,17 +71,28 @@ class JointDecider:
 
     def _decide(self, settings: Settings, rows: Ints, job: Job) -> tuple[Decision, ...]:
         count, loss = len(self._targets), settings.targets.target_loss
-        costs = abstention.never_abstain(count)
-        if settings.targets.abstain == "cost":
-            concave = settings.targets.penalty == "concave"
-            costs = abstention.penalties(settings.targets.abstain_cost, count, concave)
         guesses = np.empty((len(rows), count), np.int16, order="F")
         ranks = np.zeros((len(rows), count), np.int16, order="F")
 
-        def work(chunk: slice) -> None:
-            guesses[chunk], ranks[chunk] = self._answer(loss, rows[chunk], costs)
+        def answer(among: Ints, own: Settings, job: Job) -> None:
+            costs = abstention.never_abstain(count)
+            if own.targets.abstain == "cost":
+                concave = own.targets.penalty == "concave"
+                costs = abstention.penalties(own.targets.abstain_cost, count, concave)
 
-        for_chunks(len(rows), 1 + 200_000 // count**2, work, job)
+            def work(chunk: slice) -> None:
+                some = among[chunk]
+                guesses[some], ranks[some] = self._answer(loss, rows[some], costs)
+
+            for_chunks(len(among), 1 + 200_000 // count**2, work, job)
+
+        if settings.is_tuned:
+            for k, fold in enumerate(self._folds):
+                own = settings.with_choice(fold.joint.classifiers[0].choice)
+                among = np.flatnonzero(np.isin(rows, fold.source))
+                answer(among, own, job.step(k, len(self._folds)))
+        else:
+            answer(np.arange(len(rows)), settings, job)
         if self._rows.unfamiliar is not None and settings.targets.abstain == "cost":
             ranks[self._rows.unfamiliar[rows]] = abstention.ABSTAIN
         if loss == "subset" and settings.targets.abstain == "never":

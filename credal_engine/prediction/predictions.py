@@ -11,6 +11,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.decisions.loss import Loss
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import OUTER_INTERVALS, Forecast, flag_notes
@@ -46,15 +47,10 @@ class Predictions:
         job: Job = UNWATCHED,
         weights: Floats | None = None,
     ) -> Predictions:
-        forecasts = []
-        for k, truth in enumerate(truths):
-            step = job.step(k, len(truths), "Predicting")
-            forecasts.append(Forecast(folds, k, rows, truth, settings, step, weights))
-        if len(forecasts) > 1:
-            decider = JointDecider(rows, folds, [f.probabilities for f in forecasts], settings)
-            for k, forecast in enumerate(forecasts):
-                forecast.coupling = (decider, k)
-        return cls(table, tuple(forecasts), description, tuple(folds))
+        forecasts = forecasts_of(
+            rows, truths, folds, settings, job.part(0, 1, "Predicting"), weights
+        )
+        return cls(table, forecasts, description, tuple(folds))
 
     @property
     def weights(self) -> Floats | None:
@@ -64,6 +60,20 @@ class Predictions:
     def doubt(self) -> Floats:
         """For sorting rows: the mean over the targets."""
         return np.asarray(sum(each.doubt() for each in self.forecasts) / len(self.forecasts))
+
+    def doubt_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats:
+        """`doubt` under the costs of these settings. That of the latest costs is remembered."""
+        if (loss := settings.decision.loss) is None or settings.decides_jointly:
+            return self.doubt
+        if (doubt := self._costly_doubt.get(loss)) is None:
+            doubt = np.mean([each.doubt(settings, job) for each in self.forecasts], axis=0)
+            self._costly_doubt.clear()
+            self._costly_doubt[loss] = doubt
+        return doubt
+
+    @cached_property
+    def _costly_doubt(self) -> dict[Loss, Floats]:
+        return {}
 
     def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
@@ -102,3 +112,23 @@ class Predictions:
 
     def warnings(self, settings: Settings) -> tuple[str, ...]:
         return (*self.rough_answers(settings), *flag_notes(self.flag_counts()))
+
+
+def forecasts_of(
+    rows: Rows,
+    truths: Sequence[Ints | None],
+    folds: Sequence[Fold],
+    settings: Settings,
+    job: Job,
+    weights: Floats | None,
+) -> tuple[Forecast, ...]:
+    """One for each target. Several can be decided together."""
+    forecasts = tuple(
+        Forecast(folds, k, rows, truth, settings, job.step(k, len(truths)), weights)
+        for k, truth in enumerate(truths)
+    )
+    if len(forecasts) > 1:
+        decider = JointDecider(rows, folds, [f.probabilities for f in forecasts], settings)
+        for k, forecast in enumerate(forecasts):
+            forecast.coupling = (decider, k)
+    return forecasts

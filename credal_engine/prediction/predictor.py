@@ -56,14 +56,18 @@ class Predictor:
         return self.classifiers[0].model.feature_weights if len(self.targets) == 1 else {}
 
     @property
+    def choices(self) -> tuple[CautionChoice, ...]:
+        """How training chose the caution values, until the user takes over."""
+        return self.joint.choices if self.settings.is_tuned else ()
+
+    @property
     def choice(self) -> CautionChoice | None:
-        """How training chose the caution value, until the user takes over."""
-        return self.classifiers[0].choice if self.settings.is_tuned else None
+        """The first target's."""
+        return next(iter(self.choices), None)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        choice = self.choice
-        return (*([choice.note] if choice else []), *self.joint.notes, *self.settings.notes)
+        return (*(each.note for each in self.choices), *self.joint.notes, *self.settings.notes)
 
     @property
     def column_names(self) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from credal_engine.options.typed import Options
 from credal_engine.settings.targets import decides_jointly
 
 PRECISE_RULES = ("bayes", "bayes-set")
+SINGLE_CLASS_RULES = ("bayes", "maximin", "maximax", "hurwicz")
 
 
 def decides_on_ranges(values: Values) -> bool:
@@ -142,6 +143,18 @@ FAR_VALUES = Setting(
         Choice("use", "Use them", "Take the value as it is. The row still gets a note."),
     ),
 )
+UNDECIDED = Setting(
+    "Undecided rows",
+    "What becomes of a row for which several classes remain.",
+    "choice",
+    "keep",
+    stage="decide",
+    applies=lambda values: values["undecided"] != "keep",
+    choices=(
+        Choice("keep", "Stay undecided", "They keep their classes, for a person to choose from."),
+        Choice("guess", "Get the best guess", "No row is left for review."),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -154,3 +167,4 @@ class DecisionOptions(Options):
     loss: Annotated[Loss | None, LOSS]
     credal_set: Annotated[str, CREDAL_SET]
     far_values: Annotated[str, FAR_VALUES]
+    undecided: Annotated[str, UNDECIDED]

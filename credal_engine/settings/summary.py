@@ -1,10 +1,15 @@
 """Settings in words."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from credal_engine.decisions.loss import Loss
 from credal_engine.graphs.dag import Dag
 from credal_engine.options.setting import Setting
 from credal_engine.settings.values import Settings
+
+_MOST_COSTS = 100
 
 
 def summary(settings: Settings) -> dict[str, str]:
@@ -25,12 +30,20 @@ def value_text(setting: Setting, value: Any) -> str:
         case "loss" if value is None:
             return "1 for every error"
         case "loss":
-            rows = (" ".join(f"{cost:g}" for cost in row) for row in value.costs)
-            if value.labels:
-                rows = (f"{label}: {row}" for label, row in zip(value.labels, rows, strict=True))
-            return "; ".join(rows)[:1000]
+            return "; ".join(islice(_costs_in_words(value), _MOST_COSTS))[:1000]
         case "arcs":
             return ", ".join(f"{parent} → {child}" for parent, child in value) or "none"
         case "columns":
             return "all" if value == "all" else ", ".join(value) or "none"
     return "none" if value is None else f"{value:.12g}"
+
+
+def _costs_in_words(loss: Loss) -> Iterator[str]:
+    """A line of numbers would not say which way round it is."""
+    labels = loss.labels or [f"class {place + 1}" for place in range(len(loss.costs))]
+    for true, name in enumerate(labels):
+        for said, costs in zip(labels, loss.costs, strict=True):
+            if said != name:
+                yield f"{name} taken for {said}: {costs[true]:g}"
+            elif costs[true]:
+                yield f"{name} when right: {costs[true]:g}"

@@ -5,21 +5,33 @@ from typing import Annotated
 
 from credal_engine.families.registry import FAMILIES, family_of
 from credal_engine.models.shared_settings import MODEL_SEED
-from credal_engine.options.setting import Choice, Implied, Setting, Values, has_several_targets
+from credal_engine.options.setting import Choice, Implied, Setting, Values, chosen
 from credal_engine.options.typed import Options
 from credal_engine.settings.decision import decides_on_ranges
+from credal_engine.settings.targets import decides_jointly
 
-CHOOSING = ("tune", "coverage", "calibrate_on")
-
-
-def _needs_one_target(values: Values) -> str | None:
-    return "it works with one target at a time" if has_several_targets(values) else None
+GOAL_VALUES = {"coverage": "coverage", "accuracy": "decided_accuracy", "review": "review_share"}
+"""The goals that ask for a share, and the setting that holds it."""
+CHOOSING = ("tune", *GOAL_VALUES.values(), "coverage_by", "calibrate_on")
 
 
 def _needs_caution(values: Values) -> str | None:
+    if decides_jointly(values):
+        never = values["abstain"] == "never"
+        return "with no abstaining there is no caution value" if never else None
     if values["rule"] == "bayes-set" or decides_on_ranges(values):
-        return _needs_one_target(values)
+        return None
     return "this model and rule have no caution value; try the rule bayes-set"
+
+
+def _needs_price(values: Values) -> str | None:
+    if values["review_cost"] is None:
+        return "it needs the price of a review (--review-cost)"
+    return _needs_caution(values)
+
+
+def _needs_own_sets(values: Values) -> str | None:
+    return "it needs each target to get its own set" if decides_jointly(values) else None
 
 
 def _holds_rows_out(values: Values) -> bool:
@@ -27,11 +39,10 @@ def _holds_rows_out(values: Values) -> bool:
 
 
 TUNE = Setting(
-    "Choose caution",
+    "Goal",
     "Set the caution slider yourself, or let training choose it on rows that it holds out.",
     "choice",
     "none",
-    advanced=False,
     choices=(
         Choice("none", "By hand", "The slider stays where you put it."),
         Choice(
@@ -39,6 +50,24 @@ TUNE = Setting(
             "Cover the true class",
             "The least caution at which the set holds the true class often enough.",
             _needs_caution,
+        ),
+        Choice(
+            "accuracy",
+            "Decided rows are right",
+            "The least caution at which the decided rows are right often enough.",
+            _needs_caution,
+        ),
+        Choice(
+            "review",
+            "Few rows to review",
+            "The most caution that leaves few enough rows undecided.",
+            _needs_caution,
+        ),
+        Choice(
+            "cost",
+            "Least cost",
+            "The caution at which errors and reviews together cost least.",
+            _needs_price,
         ),
         Choice("u65", "Best u65", "The caution with the best u65 score.", _needs_caution),
         Choice("u80", "Best u80", "The caution with the best u80 score.", _needs_caution),
@@ -49,10 +78,48 @@ COVERAGE = Setting(
     "How often the set should hold the true class, such as 0.95.",
     "number",
     0.95,
-    applies=lambda values: values["tune"] == "coverage",
+    applies=chosen("tune", "coverage"),
     limits=(0.01, 0.9999),
-    advanced=False,
     implies=Implied("tune", "coverage"),
+)
+COVERAGE_BY = Setting(
+    "Cover it for",
+    "Whether that share holds over all rows together, or within every class.",
+    "choice",
+    "all",
+    applies=chosen("tune", "coverage"),
+    implies=Implied("tune", "coverage"),
+    choices=(
+        Choice("all", "All rows together", "A rare class may be covered far less often."),
+        Choice("class", "Every class", "Each class gets its own caution value.", _needs_own_sets),
+    ),
+)
+DECIDED_ACCURACY = Setting(
+    "Share right",
+    "How often the rows that get one class should be right, such as 0.95.",
+    "number",
+    0.95,
+    applies=chosen("tune", "accuracy"),
+    limits=(0.01, 0.9999),
+    implies=Implied("tune", "accuracy"),
+)
+REVIEW_SHARE = Setting(
+    "Share to review",
+    "The largest share of the rows to leave undecided, such as 0.05.",
+    "number",
+    0.05,
+    applies=chosen("tune", "review"),
+    limits=(0, 1),
+    implies=Implied("tune", "review"),
+)
+REVIEW_COST = Setting(
+    "Price of a review",
+    "What it costs to have a person decide one row, in the units of the cost of errors.",
+    "number",
+    None,
+    stage="decide",
+    applies=lambda values: values["review_cost"] is not None,
+    limits=(0, 1e15),
 )
 CALIBRATE_ON = Setting(
     "Choose it on",
@@ -78,7 +145,7 @@ HAND_OVER = Setting(
     choices=(
         Choice("none", "No one", "The model's own best guess stands."),
         *(
-            Choice(family.name, family.as_second, family.help, _needs_one_target)
+            Choice(family.name, family.as_second, family.help)
             for family in FAMILIES.values()
             if family.as_second
         ),
@@ -90,6 +157,10 @@ HAND_OVER = Setting(
 class TuningOptions(Options):
     tune: Annotated[str, TUNE]
     coverage: Annotated[float, COVERAGE]
+    coverage_by: Annotated[str, COVERAGE_BY]
+    decided_accuracy: Annotated[float, DECIDED_ACCURACY]
+    review_share: Annotated[float, REVIEW_SHARE]
+    review_cost: Annotated[float | None, REVIEW_COST]
     calibrate_on: Annotated[str, CALIBRATE_ON]
     hand_over: Annotated[str, HAND_OVER]
     model_seed: Annotated[int, MODEL_SEED.when(_holds_rows_out)]

@@ -14,7 +14,7 @@ from credal_engine.options.typed import Options
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.decision import PRECISE_RULES, DecisionOptions
 from credal_engine.settings.targets import TargetOptions, decides_jointly
-from credal_engine.settings.tuning import CHOOSING, TuningOptions
+from credal_engine.settings.tuning import CHOOSING, GOAL_VALUES, TuningOptions
 
 if TYPE_CHECKING:
     from credal_engine.models.classifier import CautionChoice
@@ -25,6 +25,9 @@ class Settings(Mapping[str, Any]):
 
     def __init__(self, **given: Any) -> None:
         self.given = _checked(given)
+        goals = [name for name in GOAL_VALUES.values() if name in given]
+        if len(goals) > 1 and "tune" not in given:
+            raise InputError(f"{' and '.join(goals)} are different goals; give only one")
         self.given |= {k: v for k, v in self.implied_by(given).items() if k not in given}
         if conflict := self._conflict():
             name, reason = conflict
@@ -82,7 +85,11 @@ class Settings(Mapping[str, Any]):
         return any(
             CATALOG[name].stage == "decide" and self[name] != value
             for name, value in changes.items()
+            if self._bears_on_goal(name)
         )
+
+    def _bears_on_goal(self, name: str) -> bool:
+        return name != "review_cost" or self["tune"] == "cost"
 
     def for_training(self) -> Settings:
         """Settings that follow a given one take its value, and keep it from now on."""
@@ -171,6 +178,12 @@ class Settings(Mapping[str, Any]):
         return bool(self["tune"] != "none")
 
     @property
+    def has_costs(self) -> bool:
+        """Whether errors or reviews have prices of the user's own."""
+        for_errors = self["loss"] is not None and not decides_jointly(self)
+        return for_errors or self["review_cost"] is not None
+
+    @property
     def decides_jointly(self) -> bool:
         return decides_jointly(self)
 
@@ -205,7 +218,8 @@ class Settings(Mapping[str, Any]):
         changed = {name for name in names if self[name] != earlier[name]}
         if self.is_tuned and (caution := self.caution):
             # Training chose the caution value for exactly the settings it had.
-            return "fit" if changed - {caution.name} else "decide" if changed else None
+            bearing = set(filter(self._bears_on_goal, changed))
+            return "fit" if bearing - {caution.name} else "decide" if changed else None
         stages = {"decide" if name in CHOOSING else CATALOG[name].stage for name in changed}
         return next((stage for stage in STAGES if stage in stages), None)
 

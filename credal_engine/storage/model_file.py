@@ -1,7 +1,7 @@
 """Saving and opening a trained model. docs/formats.md describes the file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -71,18 +71,14 @@ def restore_predictor(
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
-    shared = {"commonest": joint.commonest}
+    each = [_store_extras(c, f"{folder}{k}/", arrays) for k, c in enumerate(joint.classifiers)]
+    shared = {"commonest": joint.commonest, "classifiers": each}
     if not isinstance(joint, Chain):
         return {**shared, "network": _add(joint.store(), f"{folder}network/", arrays)}
-    return {
-        **shared,
-        "target_graph": joint.target_graph.to_json(),
-        "weighs_parents": joint.weighs_parents,
-        "classifiers": [
-            _store_classifier(classifier, f"{folder}{number}/", arrays)
-            for number, classifier in enumerate(joint.local)
-        ],
-    }
+    for k, classifier in enumerate(joint.local):
+        each[k] |= _store_classifier(classifier, f"{folder}{k}/", arrays)
+    graph = joint.target_graph.to_json()
+    return {**shared, "target_graph": graph, "weighs_parents": joint.weighs_parents}
 
 
 def restore_joint(
@@ -96,6 +92,12 @@ def restore_joint(
     features = tuple(column.variable for column in feature_columns)
     targets = tuple(column.variable for column in target_columns)
     joint = _restore_parts(facts, folder, arrays, settings, features, targets)
+    if stored := facts.get("classifiers"):
+        each = enumerate(zip(joint.classifiers, stored, targets, strict=True))
+        joint.classifiers = tuple(
+            _with_extras(classifier, own, f"{folder}{k}/", arrays, settings, features, target)
+            for k, (classifier, own, target) in each
+        )
     if (commonest := facts.get("commonest")) is not None:
         pairs = zip(targets, commonest, strict=True)
         joint.commonest = tuple(range(len(target.levels)).index(c) for target, c in pairs)
@@ -135,10 +137,13 @@ def _stored(facts: dict[str, Any], folder: str, arrays: Mapping[str, Array]) -> 
 def _store_classifier(
     classifier: Classifier, folder: str, arrays: dict[str, Array]
 ) -> dict[str, Any]:
+    model = _add(classifier.model.store(), f"{folder}model/", arrays)
+    return {"known": classifier.known.tolist(), "model": model}
+
+
+def _store_extras(classifier: Classifier, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
     second, choice = classifier.second, classifier.choice
     return {
-        "known": classifier.known.tolist(),
-        "model": _add(classifier.model.store(), f"{folder}model/", arrays),
         "choice": choice and asdict(choice),
         "second": second and _store_classifier(second, f"{folder}second/", arrays),
     }
@@ -157,11 +162,43 @@ def _restore_classifier(
         raise ValueError("its classes are out of order")
     stored = _stored(facts["model"], f"{folder}model/", arrays)
     model = settings.family.model_class().restore(stored, features, narrowed(target, known))
+    return Classifier(model, known)
+
+
+def _with_extras(
+    classifier: Classifier,
+    facts: Mapping[str, Any],
+    folder: str,
+    arrays: Mapping[str, Array],
+    settings: Settings,
+    features: tuple[Variable, ...],
+    target: Variable,
+) -> Classifier:
     second = None
     if (second_model := settings.second_model) is not None:
         place = f"{folder}second/"
         second = _restore_classifier(facts["second"], place, arrays, second_model, features, target)
-    choice = CautionChoice(**facts["choice"]) if facts["choice"] else None
-    # A tuned value that the settings refuse should fail now, not at the first prediction.
-    settings.with_choice(choice)
-    return Classifier(model, known, choice, second)
+    choice = _restore_choice(facts["choice"], settings, target) if facts["choice"] else None
+    return replace(classifier, choice=choice, second=second)
+
+
+def _restore_choice(
+    facts: Mapping[str, Any], settings: Settings, target: Variable
+) -> CautionChoice:
+    """A value that the settings refuse fails here, not at the first prediction."""
+    choice = CautionChoice(**facts)
+    by_class, logs = (tuple(map(float, v or ())) for v in (choice.by_class, choice.log_alphas))
+    for value in (choice.value, *by_class):
+        settings.with_choice(replace(choice, value=value))
+    fits = len(by_class) in (0, len(target.levels)) and len(logs) in (0, len(by_class) or 1)
+    if not fits or not all(log <= 0 for log in logs):
+        raise ValueError("its caution values do not fit its classes")
+    return replace(
+        choice,
+        note=str(choice.note),
+        reached=bool(choice.reached),
+        exact=bool(choice.exact),
+        reachable=None if choice.reachable is None else float(choice.reachable),
+        by_class=by_class or None,
+        log_alphas=logs or None,
+    )

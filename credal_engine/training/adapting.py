@@ -1,5 +1,6 @@
 """Adapting settings to other data, or to a model that is already trained."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,12 +11,15 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.options.setting import has_several_targets
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.decision import PRECISE_RULES
 from credal_engine.settings.targets import TargetOptions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
 _RESET = object()
 _LOSSES = ("loss", "target_loss")
+_ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TargetOptions.declared()}
+"""Of the settings that need no training, those that mean the same for every family."""
 _FOR_SEVERAL = {
     *TargetOptions.declared(),
     *(
@@ -48,11 +52,38 @@ def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
     decisions = {
         name: value for name, value in settings.given.items() if CATALOG[name].stage == "decide"
     }
+    decisions.setdefault("undecided", "keep")
     without_losses = {name: value for name, value in decisions.items() if name not in _LOSSES}
     for changes in (decisions, without_losses):
         with suppress(InputError):
             return fitted_to(predictor.settings.adjusted(**changes), predictor.joint.targets)
     return predictor.settings
+
+
+def after_change(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """As a form should change them: nothing stays behind that was meant for another model.
+
+    A goal stands until the caution value itself is set, or until it cannot be met at all.
+    """
+    fixed = {name: CATALOG[name].checked(value) for name, value in changes.items()}
+    wishes = {name: value for name, value in settings.given.items() if name != "undecided"}
+    family, caution = FAMILIES[fixed.get("model", settings["model"])], settings.caution
+    if is_new_family := family is not settings.family:
+        wishes = {n: v for n, v in wishes.items() if CATALOG[n].stage == "fit" or n in _ANY_FAMILY}
+        if family.cut:
+            # Every family starts on its α-cut, so that the slider means the same everywhere.
+            fixed.setdefault(family.cut.setting, family.cut.value)
+    chosen = caution.name if caution and settings.is_tuned else ""
+    if chosen in fixed and fixed[chosen] != settings[chosen]:
+        fixed.setdefault("tune", "none")
+    trial = Settings.reconciled(wishes, fixed)
+    if settings.is_credal and not trial.is_credal and trial["rule"] not in PRECISE_RULES:
+        wishes.pop("rule", None)
+        trial = Settings.reconciled(wishes, fixed)
+    if chosen and (is_new_family or not trial.caution or trial.caution.name != chosen):
+        wishes.pop(chosen, None)
+        trial = Settings.reconciled(wishes, fixed)
+    return trial
 
 
 def altered_labels(earlier: Settings, adapted: Settings) -> list[str]:

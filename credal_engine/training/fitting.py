@@ -11,7 +11,7 @@ from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.prediction.training_summary import summarise
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
-from credal_engine.training.choosing_caution import fit_and_choose
+from credal_engine.training.holding_out import fit_and_choose
 from credal_engine.training.named_columns import check_names, for_target
 from credal_engine.training_data.data import TrainingData
 
@@ -33,9 +33,26 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
 def fit_joint(data: TrainingData, settings: Settings, job: Job) -> Joint:
     data = data.counted()
     require_honoured(settings, data)
-    joint = _fitted(data, settings, job)
+    second = settings.second_model
+    own_job = job.part(0, 0.5) if second else job
+    if settings.is_tuned:
+        joint = fit_and_choose(data, settings, _fitted, own_job)
+    else:
+        joint = _fitted(data, settings, own_job)
+    if second:
+        rest, count = job.part(0.5, 1), len(data.targets)
+        joint.classifiers = tuple(
+            replace(each, second=fit_classifier(data.for_target(k), second, rest.step(k, count)))
+            for k, each in enumerate(joint.classifiers)
+        )
     joint.commonest = data.commonest_classes()
     return joint
+
+
+def fit_classifier(data: TrainingData, settings: Settings, job: Job = UNWATCHED) -> Classifier:
+    """The data has one target."""
+    (classifier,) = fit_joint(data, settings, job).classifiers
+    return classifier
 
 
 def _fitted(data: TrainingData, settings: Settings, job: Job) -> Joint:
@@ -43,29 +60,12 @@ def _fitted(data: TrainingData, settings: Settings, job: Job) -> Joint:
         check_names(settings, data)
         return joint_class.fit(data, settings.options, job)
     graph = target_graph_for(data, settings.targets.target_graph, job.silent())
-    local = [
-        fit_classifier(
-            data.for_target(k, parents),
-            for_target(settings, data.targets, k, parents),
-            job.step(k, len(data.targets)),
-        )
-        for k, parents in enumerate(parent_positions(data.targets, graph))
-    ]
+    local = []
+    for k, parents in enumerate(parent_positions(data.targets, graph)):
+        rows, own = data.for_target(k, parents), for_target(settings, data.targets, k, parents)
+        check_names(own, rows)
+        local.append(Classifier.fit(rows, own.family, own.options, job.step(k, len(data.targets))))
     return Chain(data.targets, graph, local)
-
-
-def fit_classifier(data: TrainingData, settings: Settings, job: Job = UNWATCHED) -> Classifier:
-    check_names(settings, data)
-    require_honoured(settings, data)
-    second = settings.second_model
-    own_job = job.part(0, 0.5) if second else job
-    if settings.is_tuned:
-        first = fit_and_choose(data, settings, own_job)
-    else:
-        first = Classifier.fit(data, settings.family, settings.options, own_job)
-    return (
-        replace(first, second=fit_classifier(data, second, job.part(0.5, 1))) if second else first
-    )
 
 
 def require_honoured(settings: Settings, data: TrainingData) -> None:

@@ -1,4 +1,4 @@
-"""The editor of the loss matrix."""
+"""The editor of the costs. As in the confusion matrix, the true classes run down."""
 
 import csv
 import io
@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLineEdit, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss, zero_one
-from credal_engine.decisions.loss_file import loss_from_grid, read_loss, write_loss
+from credal_engine.decisions.loss_file import CORNER, loss_from_grid, read_loss, write_loss
+from credal_engine.settings.catalog import CATALOG
 from credal_engine.tables.columns.numbers import (
     decimal_evidence,
     is_number,
@@ -24,10 +25,12 @@ from credal_engine.tables.columns.numbers import (
 )
 from credal_engine.tables.text import quoted
 from credal_gui.plots.canvas import faded
+from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.grid import ROOT, Grid, Index
-from credal_gui.widgets.layout import hbox, vbox
+from credal_gui.widgets.layout import STRETCH, hbox, vbox
+from credal_gui.widgets.number_field import typed_number
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
@@ -40,7 +43,7 @@ def _decimal_of(texts: Sequence[str]) -> str:
 
 
 class _Costs(QAbstractTableModel):
-    """A cell that is not a number keeps its text in `typos`, so that it can be put right."""
+    """`costs` is `[true, predicted]`. A cell that is not a number keeps its text in `typos`."""
 
     def __init__(self, classes: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
@@ -62,7 +65,7 @@ class _Costs(QAbstractTableModel):
         across = orientation == Qt.Orientation.Horizontal
         if role == _Role.DisplayRole:
             short = quoted(label, _LONGEST_LABEL)[1:-1]
-            return f"Truly\n{short}" if across else f"Predict {short}"
+            return f"Predicted\n{short}" if across else f"Truly {short}"
         return tooltip(label) if role == _Role.ToolTipRole else None
 
     def data(self, index: Index, role: int = 0) -> Any:
@@ -110,10 +113,14 @@ class _Costs(QAbstractTableModel):
 
 class LossDialog(QDialog):
     def __init__(
-        self, classes: Sequence[str], loss: Loss | None = None, parent: QWidget | None = None
+        self,
+        classes: Sequence[str],
+        loss: Loss | None = None,
+        parent: QWidget | None = None,
+        review_cost: float | None = None,
     ) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Cost of errors")
+        self.setWindowTitle("Costs")
         self._classes = tuple(classes)
         self._model = _Costs(self._classes, self)
         self.grid = Grid()
@@ -125,6 +132,10 @@ class LossDialog(QDialog):
         self.grid.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.grid.horizontalHeader().setResizeContentsPrecision(0)
         self.grid.resizeColumnsToContents()
+        self.review = QLineEdit("" if review_cost is None else number_text(review_cost))
+        self.review.setFixedWidth(84)
+        self.review.setAccessibleName("Price of a review")
+        self.review.textChanged.connect(self._validate)
         self.message = plain_label(role="error", wrap=True)
         choices = QDialogButtonBox.StandardButton
         buttons = QDialogButtonBox(choices.Ok | choices.Cancel)
@@ -137,19 +148,23 @@ class LossDialog(QDialog):
             "Paste", self._paste, "Cells from a spreadsheet, labelled or not."
         )
         self.load_button = push_button(
-            "Load…", self._ask_to_load, "A table with the classes along both edges."
+            "Load…",
+            self._ask_to_load,
+            "A table labelled by class. In a file, predictions run down.",
         )
         self.save_button = push_button(
             "Save…", self._ask_to_save, "As a CSV file labelled by class."
         )
         tools = (self.reset_button, self.paste_button, self.load_button, self.save_button)
         self._model.dataChanged.connect(self._validate)
-        guide = "What it costs to predict a row's class when the truth is a column's class."
+        guide = "What each answer costs. Type over a cell; Enter confirms them all."
         heading, bottom = plain_label(guide, "muted", wrap=True), hbox(*tools, 16, (buttons, 1))
-        vbox(heading, (self.grid, 1), self.message, bottom, on=self, spacing=8)
+        priced = plain_label("Reviewing one undecided row costs")
+        review = hbox(priced, self.review, plain_label("(optional)", "muted"), STRETCH, spacing=8)
+        vbox(heading, (self.grid, 1), review, self.message, bottom, on=self, spacing=8)
         self._fit_to_grid()
         try:
-            self._model.fill(loss.matrix(self._classes) if loss else zero_one(len(classes)))
+            self._model.fill(loss.matrix(self._classes).T if loss else zero_one(len(classes)))
         except InputError as error:
             self._complain(str(error))
 
@@ -157,11 +172,19 @@ class LossDialog(QDialog):
         """None where every error costs 1, which is the default."""
         if np.array_equal(self._model.costs, zero_one(len(self._classes))):
             return None
-        return Loss.of(self._model.costs, self._classes)
+        return Loss.of(self._model.costs.T, self._classes)
+
+    def review_cost(self) -> float | None:
+        return typed_number(self.review.text()) if self.review.text().strip() else None
+
+    def start_at(self, true: int, predicted: int) -> None:
+        self.grid.setCurrentIndex(self._model.index(true, predicted))
+        self.grid.setFocus()
 
     def accept(self) -> None:
-        self.ok_button.setFocus()  # Commits a cell that is still being typed.
-        if not self._model.typos:
+        if still_typed := self.grid.indexWidget(self.grid.currentIndex()):
+            self.grid.commitData(still_typed)
+        if not self._problem():
             super().accept()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -173,10 +196,16 @@ class LossDialog(QDialog):
     def _fit_to_grid(self) -> None:
         side, top = self.grid.verticalHeader(), self.grid.horizontalHeader()
         width = side.sizeHint().width() + top.length() + 48
-        self.resize(min(max(width, 560), 1100), min(side.length() + 180, 640))
+        self.resize(min(max(width, 560), 1100), min(side.length() + 220, 640))
+
+    def _problem(self) -> str:
+        price, (low, high) = self.review_cost(), CATALOG["review_cost"].limits
+        if price is not None and not low <= price <= high:
+            return "The price of a review must be a number from 0, or empty."
+        return self._model.problem()
 
     def _validate(self) -> None:
-        problem = self._model.problem()
+        problem = self._problem()
         self._complain(problem)
         self.ok_button.setEnabled(not problem)
         self.save_button.setEnabled(not problem)
@@ -204,7 +233,9 @@ class LossDialog(QDialog):
             decimal = _decimal_of([cell for row in rows[1:] for cell in row[1:]])
             places = [f"row {number}" for number in range(1, height + 1)]
             loss = loss_from_grid(rows, self._classes, decimal, "The clipboard", places)
-            self._model.fill(loss.matrix(self._classes))
+            # Cells land as they lie, unless their corner is that of a saved file.
+            as_read = loss.matrix(self._classes)
+            self._model.fill(as_read.T if rows[0][0].strip() == CORNER else as_read)
             return
         at = self.grid.currentIndex()
         top, left = (0, 0) if height == width == size else (at.row(), at.column())
@@ -222,13 +253,37 @@ class LossDialog(QDialog):
 
     def _load(self, path: Path) -> None:
         try:
-            self._model.fill(read_loss(path, self._classes).matrix(self._classes))
+            self._model.fill(read_loss(path, self._classes).matrix(self._classes).T)
         except InputError as error:
             self._complain(str(error))
 
     def _save(self, path: Path) -> None:
         try:
-            write_loss(Loss.of(self._model.costs), self._classes, path)
+            write_loss(Loss.of(self._model.costs.T), self._classes, path)
             self._complain("")
         except InputError as error:
             self._complain(str(error))
+
+
+def why_no_costs(analysis: Analysis) -> str:
+    """Empty where costs can be set."""
+    class_lists = {frozenset(target.levels) for target in analysis.targets}
+    if len(class_lists) > 1:
+        return "One table of costs serves every target, so they must have the same classes."
+    if analysis.settings.decides_jointly:
+        return "Costs of errors need each target to get its own answer: change “Abstain”."
+    return "" if class_lists else "Choose a target first."
+
+
+def ask_for_costs(analysis: Analysis, parent: QWidget) -> None:
+    """It opens on the cost that is most often raised: that of missing the rarest class."""
+    target, settings = analysis.targets[0], analysis.settings
+    dialog = LossDialog(target.levels, settings["loss"], parent, settings["review_cost"])
+    counts = {} if analysis.dataset is None else analysis.dataset.class_counts(target.name)
+    by_size = np.argsort([-counts.get(label, 0) for label in target.levels], kind="stable")
+    dialog.start_at(int(by_size[-1]), int(by_size[0]))
+    dialog.accepted.connect(
+        lambda: analysis.change(loss=dialog.loss(), review_cost=dialog.review_cost())
+    )
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()

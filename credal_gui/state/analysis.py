@@ -10,18 +10,23 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
-from credal_engine.families.registry import FAMILIES
 from credal_engine.graphs.dag import Dag
 from credal_engine.measures.outcome import Outcome
 from credal_engine.options.setting import Stage
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor, fitted_to
+from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import Dataset
-from credal_engine.training.adapting import adapted_to_dataset, adapted_to_model, altered_labels
+from credal_engine.training.adapting import (
+    adapted_to_dataset,
+    adapted_to_model,
+    after_change,
+    altered_labels,
+)
 from credal_gui.state.activity import Activity
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider
@@ -186,7 +191,13 @@ class Analysis(QObject):
         except InputError as error:
             self.activity.failed.emit(in_form_words(str(error)))
         self._catch_up()
-        if self.settings is not earlier and changes.keys() & CHOOSING and (last := self.results):
+        if self.settings is earlier:
+            return
+        has_goal, own = self.settings.is_tuned, any(CATALOG[name].slider for name in changes)
+        if earlier.is_tuned and not has_goal and not own and "tune" not in changes:
+            self.noted.emit("The goal has ended, since it cannot be chosen with these settings.")
+        choosing = any(name in CHOOSING or CATALOG[name].stage != "fit" for name in changes)
+        if has_goal and choosing and (last := self.results):
             self._train_if_quick(last, last.untuned_seconds)
 
     def refusal(self, name: str, value: Any) -> str | None:
@@ -225,11 +236,10 @@ class Analysis(QObject):
             self.arrived.emit()
 
     def _adjusted(self, changes: dict[str, Any]) -> Settings:
-        family = FAMILIES.get(changes.get("model", ""))
-        if family and family.cut and family is not self.settings.family:
-            # Every family starts on its α-cut, so that the slider means the same everywhere.
-            changes = {family.cut.setting: family.cut.value, **changes}
-        settings = self.settings.adjusted(**changes)
+        settings = after_change(self.settings, changes)
+        if self.dataset is None and not self.settings.adjusted(**changes).is_tuned:
+            # Without its table, a model cannot choose again for another rule or other costs.
+            settings = settings.replace(tune="none")
         if self.dataset is None and settings.redo_from(self.shown_settings) == "fit":
             raise InputError("this needs training, and a saved model comes without its table")
         return fitted_to(settings, [t.variable for t in self.targets]) if self.targets else settings

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.outcome import Outcome
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -18,6 +19,13 @@ def is_instant(predictions: Predictions, settings: Settings) -> bool:
     if len(forecasts) > 1 and len(forecasts) * len(predictions.table) > _MOST_INSTANT_CELLS:
         return False
     return all(forecast.is_instant(settings) for forecast in forecasts)
+
+
+def _decided(predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
+    """The doubt under new costs is made ready too, since the table asks for it."""
+    outcome = Outcome.of(predictions, settings, job)
+    predictions.doubt_under(settings, job.silent())
+    return outcome
 
 
 class Decider(QObject):
@@ -45,7 +53,7 @@ class Decider(QObject):
         if predictions is None:
             self._runner.cancel()
         elif is_instant(predictions, settings):
-            self.outcome = Outcome.of(predictions, settings)
+            self.outcome = _decided(predictions, settings)
             self._runner.cancel()
         # Restarting at each step of a drag would never let a result through.
         elif not (slider_moved and self._runner.busy):
@@ -60,7 +68,7 @@ class Decider(QObject):
                 self._start(predictions)
             self.changed.emit()
 
-        self._runner.start(lambda job: Outcome.of(predictions, settings, job), arrive)
+        self._runner.start(lambda job: _decided(predictions, settings, job), arrive)
 
     def _drop_if_abandoned(self, busy: bool) -> None:
         if not busy and self.outcome and self.outcome.settings is not self._settings:

@@ -66,6 +66,10 @@ class Results:
         return self.predictor.choice
 
     @property
+    def choices(self) -> tuple[CautionChoice, ...]:
+        return self.predictor.choices
+
+    @property
     def untuned_seconds(self) -> float:
         """About how long training takes with the caution set by hand."""
         chose = self.predictor.classifiers[0].choice is not None
@@ -84,12 +88,12 @@ class Results:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What to say beside the predictions shown. The `choice` has a line of its own."""
+        """What to say beside the predictions shown. The `choices` have a line of their own."""
         if self.run and not self.shows_file:
             notes = self.run.notes
         else:
             notes = (*self.predictor.notes, *(self.predicted.table.notes if self.predicted else ()))
-        return tuple(note for note in notes if not (self.choice and note == self.choice.note))
+        return tuple(note for note in notes if all(note != each.note for each in self.choices))
 
     def with_file(self, table: Table, job: Job) -> Results:
         return replace(self, predicted=self.predictor.predict(table, job), shows_file=True)

@@ -43,7 +43,7 @@ def matching_rows(table: Table, text: str, job: Job) -> Bools:
 
 def telling_row(predictions: Predictions, outcome: Outcome | None) -> int:
     """A row that shows what the program is for: typically undecided, or the most doubtful."""
-    doubt = predictions.doubt
+    doubt = predictions.doubt_under(outcome.settings) if outcome else predictions.doubt
     if outcome is None or not outcome.indeterminate.any():
         return int(np.argmax(doubt))
     pairs = outcome.decision.sizes == 2

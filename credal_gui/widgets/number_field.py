@@ -3,6 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
+from credal_engine.tables.columns.numbers import decimal_evidence, parse_number
+
+
+def typed_number(text: str) -> float:
+    """As a table's cell is read. NaN if it is no number."""
+    return parse_number(text.strip(), decimal_evidence([text.strip()])[0] or ".")
+
 
 class NumberField(QLineEdit):
     """`entered` carries the number, or else the text, for the owner to accept or refuse."""

@@ -85,9 +85,10 @@ class Workspace(QWidget):
     def search(self) -> None:
         self.tabs.setCurrentWidget(self.predictions)
         self.predictions.table.filters.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self.predictions.table.filters.search.selectAll()
 
     def type_caution(self) -> None:
-        self.caution.field.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        self.caution.type_caution()
 
     def restore_layout(self, preferences: Preferences) -> None:
         for splitter in (self._splitter, self.predictions.splitter):

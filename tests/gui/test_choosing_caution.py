@@ -1,11 +1,13 @@
 """Letting training choose the caution value."""
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 from credal_engine import Settings, train
+from credal_engine.settings.catalog import CATALOG
+from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of
-from tests.gui.driving import click, type_into
 
 QUICK = "credal_gui.state.analysis.QUICK_TRAINING_SECONDS"
 
@@ -18,9 +20,7 @@ def verdict(user):
 def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
     monkeypatch.setattr(QUICK, 1e9)
     user, analysis, bar = trained, trained.analysis, trained.page.caution
-    user.pick("tune", "Cover the true class")
-    type_into(user.editor("coverage"), "0,8")
-    user.wait()
+    user.ask_goal("coverage", "80")
     expected = train(analysis.dataset, Settings(coverage=0.8)).settings
     assert analysis.shown_settings["alpha"] == expected["alpha"] != 0.5
     assert bar.slider.value() == round(1000 * place_of(expected.caution.slider, expected["alpha"]))
@@ -30,27 +30,70 @@ def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
 
     user.pick("calibrate_on", "A held-out quarter")
     assert verdict(user) == "Exact guarantee"
-    type_into(user.editor("coverage"), "0.999")
-    user.wait()
+    user.ask_goal("coverage", "99,9 %")
     assert verdict(user) == "Out of reach"
-    user.pick("tune", "Best u65")
+    user.pick("rule", "Best set (Bayes)")
+    assert analysis.shown_settings["coverage"] == 0.999 and verdict(user) == "Out of reach"
+    user.ask_goal("u65")
     assert verdict(user) == "Chosen from the data"
 
     models, place = analysis.results.predictor.joint, bar.slider.mapTo(user.window, QPoint())
     user.drag_slider(0.7)
-    assert user.editor("tune").currentText() == "By hand" and verdict(user) == ""
+    assert not analysis.settings.is_tuned and verdict(user) == ""
     assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
     assert bar.slider.mapTo(user.window, QPoint()) == place
 
 
-def test_a_slow_model_waits_to_be_trained_and_keeps_its_choice_while_stale(trained, monkeypatch):
+def test_a_slow_model_keeps_its_choice_while_stale(trained, monkeypatch):
     monkeypatch.setattr(QUICK, 0)
     user = trained
-    user.pick("tune", "Best u80")
-    assert user.page.stale.isVisible() and verdict(user) == ""
-    click(user.page.stale.button)
-    user.wait()
+    user.ask_goal("u80")
     chosen = user.analysis.results.choice.value
     user.pick("structure", "Naive")
     assert user.page.stale.isVisible() and verdict(user) == "Chosen from the data"
     assert float(user.page.caution.field.text()) == pytest.approx(chosen, rel=0.01)
+
+
+def test_a_row_budget_takes_three_actions_and_holds_until_the_slider_moves(trained):
+    user, analysis, bar = trained, trained.analysis, trained.page.caution
+    models = analysis.results.predictor.joint
+    user.type_in_dialog(bar.goal, "20")
+    assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and verdict(user) == "Review budget"
+    alpha = analysis.settings["alpha"]
+    user.type_in_dialog(bar.costs, "9")
+    assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and analysis.settings["alpha"] != alpha
+    assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
+    assert bar.fontMetrics().horizontalAdvance(bar.field.text()) < bar.field.width() - 16
+    user.drag_slider(0.9)
+    assert analysis.outcome.indeterminate.sum() > 20 and verdict(user) == ""
+
+
+def test_a_number_that_makes_no_sense_holds_the_dialog_open(trained):
+    trained.ask_goal("accuracy", "0.95")
+    dialog = trained.window.findChild(GoalDialog)
+    assert dialog.isVisible() and dialog.message.text() == "Type a percentage from 1 to 99.99."
+    assert not trained.analysis.settings.is_tuned
+
+
+def test_nothing_chosen_for_one_family_reaches_another(trained):
+    user, analysis = trained, trained.analysis
+    analysis.change(rule="bayes-set", tune="u65", utility=0.943)
+    user.pick("model", CATALOG["model"].choice("tree").label)
+    assert (analysis.settings["rule"], analysis.settings["utility"]) == ("maximality", 0.65)
+    assert analysis.settings.is_tuned
+    analysis.change(rule="maximality", estimator="idm", s=7)
+    user.pick("model", "Forest")
+    assert analysis.settings.caution.name == "alpha"
+    user.pick("rule", "E-admissibility")
+    user.pick("aggregate", "Mean")
+    assert analysis.settings["rule"] == "bayes-set" and analysis.settings.is_tuned
+    user.pick("model", "Network")
+    assert (analysis.settings["estimator"], analysis.settings["s"]) == ("likelihood", 1)
+
+
+def test_the_shortcut_selects_the_value_every_time(trained):
+    for text in ("0.3", "0.2"):
+        trained.shortcut(Qt.Key.Key_L)
+        QTest.keyClicks(trained.window.focusWidget(), text)
+        QTest.keyClick(trained.window.focusWidget(), Qt.Key.Key_Return)
+        assert trained.analysis.settings["alpha"] == float(text)

@@ -146,7 +146,7 @@ def test_several_targets_together_and_alone(tab, run):
     joint = synthetic_run(targets=("y", "z"), abstain_cost=0.3)
     tab.show(joint)
     panel, page = tab.panel, tab.panel.caution
-    assert page.trade_off.isVisible() and "Hamming loss" in lines(page.table)
+    assert page.trade_off.isVisible() and "best guesses wrong" in lines(page.table)
     assert panel.rect().contains(panel.target.geometry())
     choose(panel.target, "z")
     tab.settle()

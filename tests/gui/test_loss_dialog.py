@@ -36,7 +36,7 @@ def paste(dialog, text):
 
 
 def test_a_cost_still_being_typed_counts(dialog):
-    start_typing(dialog, 0, 1, "2,5")
+    start_typing(dialog, 1, 0, "2,5")
     click(dialog.ok_button)
     assert dialog.result() == dialog.DialogCode.Accepted
     assert dialog.loss() == COSTLY
@@ -54,7 +54,13 @@ def test_a_typo_is_named_and_holds_the_dialog_open(dialog, qtbot):
 
 
 @pytest.mark.parametrize(
-    "text", ["0\t2,5\r\n1\t0\r\n", "0\t2.5", "\t<b>yes</b>\tno\n<b>yes</b>\t0\t1\nno\t2.5\t0\n"]
+    "text",
+    [
+        "0\t1\r\n2,5\t0\r\n",
+        "0\n2.5",
+        "\t<b>yes</b>\tno\n<b>yes</b>\t0\t2.5\nno\t1\t0\n",
+        "predicted \\ true\t<b>yes</b>\tno\n<b>yes</b>\t0\t1\nno\t2.5\t0\n",
+    ],
 )
 def test_pasting_from_a_spreadsheet(dialog, text):
     paste(dialog, text)
@@ -69,9 +75,10 @@ def test_a_block_that_does_not_fit_changes_nothing(dialog):
 
 def test_saving_and_loading(dialog, tmp_path):
     path = tmp_path / "costs.csv"
-    paste(dialog, "0\t2.5")
+    paste(dialog, "0\n2.5")
     click(dialog.save_button)
     pick_file(dialog, path)
+    assert path.read_text(encoding="utf-8-sig").splitlines()[1] == "no,0,2.5"
     click(dialog.reset_button)
     click(dialog.load_button)
     pick_file(dialog, path)

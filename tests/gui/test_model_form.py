@@ -13,9 +13,12 @@ def shown(user):
 
 def test_only_settings_in_force_are_shown_and_the_slider_is_not_repeated(user):
     user.open_sample(PENGUINS)
-    assert shown(user) == {"model", "structure", "estimator", "tune"}
+    assert shown(user) == {"model", "structure", "estimator"}
     user.pick("cuts", "Equal width")
-    assert shown(user) == {each.name for each in user.analysis.settings.in_force()} - {"alpha"}
+    assert shown(user) == {each.name for each in user.analysis.settings.in_force()} - {
+        "alpha",
+        "tune",
+    }
     type_into(user.editor("bins"), "2,5")
     assert user.error == "“Ranges” must be a whole number from 2 to 100, not 2.5"
     assert user.editor("bins").text() == "5"

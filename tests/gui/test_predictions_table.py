@@ -86,7 +86,7 @@ def test_every_measure_is_reachable(user):
     shown = {name: label.text() for name, label in summary.all.items() if label.isVisible()}
     summary.button.menu().close()
     assert shown == {name: measure_text(name, expected[name]) for name in MEASURES | GUESS_MEASURES}
-    assert summary.main["u65"].text() == shown["u65"]
+    assert summary.main["accuracy"].text() == shown["accuracy"]
 
 
 @pytest.mark.parametrize("typed", ["abc", "2", "0", "nan"])

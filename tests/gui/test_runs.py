@@ -140,8 +140,8 @@ def test_a_slow_training_shows_provisional_figures_until_it_ends(user, monkeypat
     bar = user.page.caution
     click(user.commands.buttons[user.commands.train])
     user.qtbot.waitUntil(lambda: "10 of 10 folds" in bar.provisional.text(), timeout=60_000)
-    so_far, labelled = bar.summary.main["u65"].text(), bar.provisional.isVisible()
+    so_far, labelled = bar.summary.main["accuracy"].text(), bar.provisional.isVisible()
     go_on.set()
     user.wait()
     assert labelled and not bar.provisional.isVisible()
-    assert so_far == bar.summary.main["u65"].text() != "–"
+    assert so_far == bar.summary.main["accuracy"].text() != "–"

@@ -139,7 +139,7 @@ def test_rule_loss_and_estimator_never_retrain(trained):
     click(user.editor("loss"))
     dialog = user.window.findChild(LossDialog)
     grid = dialog.grid
-    click(grid.viewport(), grid.visualRect(grid.model().index(0, 1)).center())
+    click(grid.viewport(), grid.visualRect(grid.model().index(1, 0)).center())
     QTest.keyClicks(grid, "9")
     QTest.keyClick(grid.findChild(QLineEdit), Qt.Key.Key_Tab)
     click(dialog.ok_button)

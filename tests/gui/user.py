@@ -2,9 +2,10 @@
 
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox
 
 from credal_engine.samples import SAMPLES
+from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.window.main_window import MainWindow
 from tests.gui.driving import choose, click, drag, type_into
 from tests.gui.file_picking import pick_file
@@ -171,6 +172,26 @@ class User:
 
     def type_caution(self, text):
         type_into(self.page.caution.field, text)
+        self.wait()
+
+    def ask_goal(self, goal, number=None):
+        """Through the caution bar's dialog. Typing a number also picks its goal."""
+        click(self.page.caution.goal)
+        dialog = self.window.findChild(GoalDialog)
+        if number is None:
+            click(dialog.options[goal], QPoint(8, dialog.options[goal].height() // 2))
+            click(dialog.ok_button)
+        else:
+            type_into(dialog.fields[goal], str(number))
+        self.wait()
+
+    def type_in_dialog(self, button, text):
+        """Three actions: click a button of the caution bar, type, and press Enter."""
+        click(button)
+        (dialog,) = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        for key in text:
+            QTest.keyClick(dialog.focusWidget(), key)
+        QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
         self.wait()
 
     def shortcut(self, key):

@@ -20,11 +20,11 @@ from credal_engine.evaluation.calibration import calibration_of
 from credal_engine.evaluation.comparison import compare
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.node_table import count_node
+from credal_engine.goals.choosing import choose_caution
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.scores import Scorer, arc_strengths
 from credal_engine.measures.targets import judge
 from credal_engine.tables.table import table_from_frame
-from credal_engine.training.choosing_caution import choose_caution
 from tests.roles.synthetic_tables import copies, dataset_of, weighted
 
 NAIVE = Settings(structure="naive")
@@ -152,7 +152,7 @@ def test_weights_count_in_the_goal_for_caution(goal):
     test, settings = weighted(seed=1).query("w > 0"), NAIVE.replace(**goal)
     predictor = train(dataset_of(weighted(), weight="w"), settings.replace(tune="none"))
     by_weight, by_copies, plain = (
-        choose_caution(predictor.predict(table_from_frame(t)).forecasts[0], settings, UNWATCHED)
+        choose_caution(predictor.predict(table_from_frame(t)).forecasts, settings, UNWATCHED)[0]
         for t in (test, copies(test), test.drop(columns="w"))
     )
     assert by_weight.value == by_copies.value

@@ -4,18 +4,23 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
 from credal_engine.options.setting import Setting
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.values import Settings
 from credal_gui.panels.caution.choice import ChoiceLine
+from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.caution.summary import Summary
+from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.row_budget import RowBudget
+from credal_gui.widgets.buttons import push_button
+from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _STEPS = 1000
-_NO_CAUTION = (
-    "No caution to set: this estimator and rule give the single best guess. "
-    "For sets, choose an estimator that gives ranges, or the rule “Best set”."
-)
+_WIDEST_VALUE = "8.88e-188"
+_GUESSING = "Every row gets its best guess, to stay within it."
 _NEVER_ABSTAINS = (
     "No caution to set: every target gets one answer. "
     "To leave the doubtful ones open, change “Abstain”."
@@ -30,7 +35,7 @@ class CautionBar(QFrame):
         self._setting: Setting | None = None
         self.title = plain_label(role="heading")
         self.field = NumberField()
-        self.field.setFixedWidth(72)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_VALUE) + 24)
         self.field.entered.connect(self.set_caution)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, _STEPS)
@@ -43,6 +48,12 @@ class CautionBar(QFrame):
         )
         self._controls = QWidget()
         self.absent = plain_label(role="muted", wrap=True)
+        self.budget = RowBudget(analysis)
+        self.budget.changed.connect(self._refresh)
+        self.goal = push_button(
+            "Goal…", self._ask_for_goal, "Say how many rows you can review, or how sure to be."
+        )
+        self.costs = push_button("Costs…", lambda: ask_for_costs(analysis, self.window()))
         self.choice = ChoiceLine()
         self.summary = Summary()
         self.provisional = plain_label(role="warning")
@@ -52,7 +63,18 @@ class CautionBar(QFrame):
 
     def set_caution(self, value: float | str) -> None:
         if self._setting and value != self._analysis.shown_settings[self._setting.name]:
-            self._analysis.change(**{self._setting.name: value})
+            self.budget.end()
+            self._analysis.change(tune="none", **{self._setting.name: value})
+
+    def type_caution(self) -> None:
+        self.field.setFocus(Qt.FocusReason.ShortcutFocusReason)
+        # Only gaining the focus selects the text, and the field may have it already.
+        self.field.selectAll()
+
+    def _ask_for_goal(self) -> None:
+        dialog = GoalDialog(self._analysis, self.budget, self.window())
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _lay_out(self, findings_count: QWidget) -> None:
         controls = QHBoxLayout(self._controls)
@@ -64,7 +86,7 @@ class CautionBar(QFrame):
         line.setSpacing(4)
         line.addWidget(self._controls, 1)
         line.addWidget(self.absent, 1)
-        line.addSpacing(24)
+        line.addLayout(hbox(12, self.goal, self.costs, 12, spacing=8))
         line.addWidget(self.summary)
         line.addWidget(findings_count)
         column = QVBoxLayout(self)
@@ -85,12 +107,18 @@ class CautionBar(QFrame):
         if (setting := settings.caution) is not self._setting:
             self._name(setting)
         if setting is None:
-            self.absent.setText(_NEVER_ABSTAINS if settings.decides_jointly else _NO_CAUTION)
+            self.absent.setText(_why_none(settings))
         results = self._analysis.results
-        self.choice.show_choice(results.choice if results else None, settings.tuning.tune)
+        if (guessing := settings["undecided"] == "guess") or self.budget.note:
+            self.choice.show_budget(self.budget.note or _GUESSING, guessing)
+        else:
+            self.choice.show_choices(results.choices if results else (), settings.tuning.tune)
+        refusal = why_no_costs(self._analysis)
+        self.costs.setEnabled(not refusal)
+        self.costs.setToolTip(tooltip(refusal or "Say what each error, and a review, costs."))
         if setting and setting.slider:
             value = settings[setting.name]
-            self.field.show_value(float(f"{value:.3g}") if settings.is_tuned else value)
+            self.field.show_value(value if len(f"{value:.10g}") <= 7 else float(f"{value:.3g}"))
             resting = not self.slider.isSliderDown()
             if resting and value != value_at(setting.slider, self.slider.value() / _STEPS):
                 self.slider.blockSignals(True)
@@ -98,7 +126,7 @@ class CautionBar(QFrame):
                 self.slider.blockSignals(False)
         so_far = self._analysis.provisional
         set_or_hide(self.provisional, f"{so_far.label} of the new model" if so_far else "")
-        self.summary.show_outcome(outcome, so_far.measures if so_far else None)
+        self.summary.show_outcome(outcome, settings, so_far.measures if so_far else None)
         self.summary.set_lagging(bool(not so_far and outcome and outcome.settings is not settings))
 
     def _name(self, setting: Setting | None) -> None:
@@ -110,3 +138,16 @@ class CautionBar(QFrame):
             self._controls.setToolTip(tooltip(setting.help))
             self.slider.setAccessibleName(setting.label)
             self.field.setAccessibleName(setting.label)
+
+
+def _why_none(settings: Settings) -> str:
+    """It names only controls that the form shows."""
+    if settings.decides_jointly:
+        return _NEVER_ABSTAINS
+    rule = f"“{CATALOG['rule'].label}” under More"
+    if settings.is_credal:
+        return f"No caution to set: this rule gives one answer. For sets, change {rule}."
+    own = (each for each in settings.in_force() if each.name in settings.family.settings)
+    ranges = next((each for each in own if each.stage == "estimate"), None)
+    either = f"change “{ranges.label}”, or " if ranges else ""
+    return f"No caution to set: there is one answer. For sets, {either}take “Best set” as {rule}."

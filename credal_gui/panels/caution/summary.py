@@ -5,10 +5,12 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, 
 
 from credal_engine.measures.outcome import Outcome
 from credal_engine.measures.sets import ALL_MEASURES, Measures, measure_text
+from credal_engine.settings.values import Settings
 from credal_gui.widgets.text import plain_label, tooltip
 
-_MAIN_FOR_ONE = ("determinacy", "single_accuracy", "u65")
-_MAIN_FOR_SEVERAL = ("abstention_rate", "error_on_decided", "hamming_loss")
+_FOR_ONE = ("determinacy", "single_accuracy")
+_FOR_SEVERAL = ("abstention_rate", "error_on_decided")
+_THIRDS = ("accuracy", "coverage", "hamming_loss", "cost")
 
 
 class Summary(QWidget):
@@ -18,7 +20,7 @@ class Summary(QWidget):
         super().__init__()
         self._outcome: Outcome | None = None
         self._featured: tuple[str, ...] = ()
-        names = (*_MAIN_FOR_ONE, *_MAIN_FOR_SEVERAL)
+        names = (*_FOR_ONE, *_FOR_SEVERAL, *_THIRDS)
         self.main = {name: _explained(name, "", "figure") for name in names}
         self._captions = {
             name: _explained(name, ALL_MEASURES[name].label, "muted") for name in names
@@ -41,15 +43,22 @@ class Summary(QWidget):
             grid.addWidget(figure, 0, place, Qt.AlignmentFlag.AlignLeft)
             grid.addWidget(self._captions[name], 1, place)
         grid.addWidget(self.button, 0, len(names), 2, 1)
-        self._feature(_MAIN_FOR_ONE)
-        self.show_outcome(None)
+        widest = max(self._captions[name].sizeHint().width() for name in _THIRDS)
+        for name in _THIRDS:
+            self.main[name].setFixedWidth(widest)
+        self.show_outcome(None, Settings())
 
-    def show_outcome(self, outcome: Outcome | None, so_far: Measures | None = None) -> None:
+    def show_outcome(
+        self, outcome: Outcome | None, settings: Settings, so_far: Measures | None = None
+    ) -> None:
         """Figures `so_far`, of a training that goes on, take the outcome's place."""
         self._outcome = outcome
         measures = so_far or (outcome.headline if outcome else {})
-        if measures:
-            self._feature(_MAIN_FOR_SEVERAL if "abstention_rate" in measures else _MAIN_FOR_ONE)
+        if "abstention_rate" in measures or (not measures and settings["target_count"] > 1):
+            first, third = _FOR_SEVERAL, "hamming_loss"
+        else:
+            first, third = _FOR_ONE, "coverage" if settings["tune"] == "coverage" else "accuracy"
+        self._feature((*first, "cost" if settings.has_costs else third))
         self.button.setEnabled(bool(measures.get("rows")) and not so_far)
         _fill(self.main, measures)
 

@@ -12,7 +12,7 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.files import read_graph
 from credal_engine.options.setting import Kind, Setting
 from credal_engine.tables.text import counted
-from credal_gui.panels.loss_dialog import LossDialog
+from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.refusals import in_form_words
 from credal_gui.widgets.elided import ElidedComboBox
@@ -21,7 +21,6 @@ from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import plain_label, tooltip
 
 _DRAWN, _FROM_FILE = "Drawn graph", "From a file…"
-_UNLIKE_TARGETS = "One table of costs serves every target, so they must have the same classes."
 
 
 class FormCombo(ElidedComboBox):
@@ -128,21 +127,14 @@ class LossEditor(Editor):
     def __init__(self, setting: Setting, analysis: Analysis) -> None:
         super().__init__(setting, analysis)
         self.widget = QPushButton()
-        self.widget.clicked.connect(self._ask)
+        self.widget.clicked.connect(lambda: ask_for_costs(analysis, self.widget.window()))
 
     def refresh(self) -> None:
         equal = self.analysis.settings[self.setting.name] is None
         self.widget.setText("All equal…" if equal else "Your own costs…")
-        class_lists = {frozenset(target.levels) for target in self.analysis.targets}
-        self.widget.setEnabled(len(class_lists) == 1)
-        self.widget.setToolTip(tooltip(_UNLIKE_TARGETS if len(class_lists) > 1 else ""))
-
-    def _ask(self) -> None:
-        classes, loss = self.analysis.targets[0].levels, self.analysis.settings[self.setting.name]
-        dialog = LossDialog(classes, loss, self.widget.window())
-        dialog.accepted.connect(lambda: self.commit(dialog.loss()))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        refusal = why_no_costs(self.analysis)
+        self.widget.setEnabled(not refusal)
+        self.widget.setToolTip(tooltip(refusal))
 
 
 class ColumnsEditor(Editor):

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
 
 from credal_engine.settings.catalog import CATALOG, MODEL
+from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
 from credal_gui.panels.model.editors import EDITORS
 from credal_gui.panels.model.target_picker import TargetPicker
@@ -14,6 +15,7 @@ from credal_gui.widgets.layout import STRETCH, holder, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _TARGET_HELP = "The column that holds the class to predict."
+_IN_THE_BAR = {*CHOOSING, "review_cost", "undecided"} - {"calibrate_on"}
 
 
 class ModelForm(QFrame):
@@ -30,7 +32,7 @@ class ModelForm(QFrame):
         self.editors = {
             name: EDITORS[each.kind](each, analysis)
             for name, each in CATALOG.items()
-            if not each.hidden
+            if not each.hidden and name not in _IN_THE_BAR
         }
         self.cost = plain_label(role="muted", wrap=True)
         self.absent = plain_label(_absent_families(), "muted", wrap=True, selectable=True)

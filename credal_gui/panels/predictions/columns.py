@@ -55,7 +55,7 @@ _TRUTH = TableColumn("truth", "Truth", "The known class, ticked if the predictio
 _DOUBT = TableColumn(
     "doubt",
     "Doubt",
-    "How well the runner-up holds against the leading class, from 0 to 1. "
+    "How well the runner-up holds against the leading class at your costs, from 0 to 1. "
     "Click to put the hardest rows first.",
 )
 _MEAN_DOUBT = replace(_DOUBT, help=f"{_DOUBT.help} It is the mean over the targets.")
@@ -103,7 +103,7 @@ class Sheet:
         self._truth_names = match_names([t.name for t in self.targets], self.table.names)
         self._known = [k for k, f in enumerate(self.forecasts) if (f.truth != MISSING).any()]
         self.has_truth = bool(self._known)
-        self._doubts = predictions.doubt
+        self.doubts = predictions.doubt
         self._cells: dict[str, pd.api.extensions.ExtensionArray] = {}
         first = [name for name in match_names(ids, self.table.names) if name][:1]
         placed = {*first, *self._truth_names}
@@ -140,7 +140,7 @@ class Sheet:
             case "input":
                 return self._cell(column.title, row)
             case "doubt":
-                return f"{self._doubts[row]:.2f}"
+                return f"{self.doubts[row]:.2f}"
             case "known":
                 return self.truth(column, row)
             case "truth":
@@ -200,7 +200,7 @@ class Sheet:
             case "input":
                 return column_keys(self.table, column.title)
             case "doubt":
-                return self._doubts
+                return self.doubts
             case "truth" | "known":
                 return np.where(forecast.truth == MISSING, np.nan, forecast.truth)
             case "intervals" if self.focus is not None:

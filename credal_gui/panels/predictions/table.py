@@ -78,6 +78,7 @@ class PredictionsTable(QFrame):
             chosen = self._load(analysis.predictions, chosen)
         if self._sheet:
             self.view.use_settings(analysis.shown_settings)
+            self._follow_costs(self._sheet)
             self._label_approximation(self._sheet, analysis.shown_settings)
         self._show(chosen, pinned=chosen)
 
@@ -112,6 +113,7 @@ class PredictionsTable(QFrame):
         self._focus = focus
         chosen = self._load(self._predictions, self.view.row)
         self._show(chosen, pinned=chosen)
+        self.refresh()
 
     def _load(self, predictions: Predictions | None, chosen: int | None) -> int | None:
         """Show other predictions, and give the row to select."""
@@ -144,6 +146,15 @@ class PredictionsTable(QFrame):
         if same_rows and same_question and chosen is not None:
             return chosen
         return telling_row(predictions, analysis.outcome)
+
+    def _follow_costs(self, sheet: Sheet) -> None:
+        outcome = self._analysis.outcome
+        doubts = sheet.predictions.doubt_under(outcome.settings) if outcome else sheet.doubts
+        if doubts is not sheet.doubts:
+            sheet.doubts = doubts
+            self.view.viewport().update()
+            if sheet.columns[self._sorting[0]].kind == "doubt":
+                self._sort()
 
     def _arrange(self) -> None:
         self._show(self.view.row, pinned=None)

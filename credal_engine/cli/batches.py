@@ -1,0 +1,57 @@
+"""A file to predict, a chunk at a time, and the review budget that spans its chunks."""
+
+import math
+from argparse import Namespace
+from collections.abc import Iterator
+
+from credal_engine.cli.console import say
+from credal_engine.cli.dataset_options import read_options
+from credal_engine.core.job import Job
+from credal_engine.goals.budget import Batch, budget_note, within_budget
+from credal_engine.prediction.predictions import Predictions
+from credal_engine.prediction.predictor import Predictor
+from credal_engine.settings.catalog import CATALOG
+from credal_engine.tables.io.reading import read_chunks
+from credal_engine.tables.table import Table
+
+_CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
+_RUNGS_AT_ONCE = 256
+
+
+def batches(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Predictions]:
+    earlier = None
+    for table in _chunks(options, predictor, job):
+        batch = predictor.predict(table, job.silent(), earlier)
+        earlier = batch.screening
+        yield batch
+        # Let go of one chunk before the next is read.
+        del table, batch
+
+
+def with_any_budget(options: Namespace, predictor: Predictor, job: Job) -> Predictor:
+    """With the caution that --review-rows or --review-share calls for in this file."""
+    most, job = options.review_rows, job.part(0, 1, "Fitting the review budget")
+    if options.budget_share is not None:
+        share = CATALOG["review_share"].checked(options.budget_share)
+        most = math.floor(share * sum(map(len, _chunks(options, predictor, job))) + 1e-9)
+    if most is None:
+        return predictor
+
+    def one_pass() -> Iterator[Batch]:
+        return (batch.forecasts for batch in batches(options, predictor, job))
+
+    earlier = predictor.settings
+    settings = within_budget(one_pass, earlier, most, job.silent(), _RUNGS_AT_ONCE)
+    if earlier.is_tuned:
+        say(["The caution value chosen in training, and its guarantee, no longer apply."])
+    if earlier.caution and getattr(options, earlier.caution.name) is not None:
+        say([f"{earlier.caution.flag} has no effect, since the review budget sets the caution."])
+    say([budget_note(settings, most)])
+    return predictor.with_settings(settings)
+
+
+def _chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:
+    width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
+    rows = min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width)
+    expected = predictor.column_names
+    return read_chunks(options.file, read_options(options), job, expected=expected, chunk_rows=rows)

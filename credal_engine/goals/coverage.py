@@ -1,0 +1,82 @@
+"""The set holds the true class often enough: split conformal prediction."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+from credal_engine.goals.held_out import HeldOut, Verdict, percent
+from credal_engine.tables.text import count_text, counted, listed
+
+BEST_SET_ADVICE = "Where classes overlap, the rule bayes-set (Best set) can reach further."
+
+
+def covering(held: HeldOut) -> Verdict:
+    overall = _overall(held)
+    return _each_class(held, overall) if held.settings.tuning.coverage_by == "class" else overall
+
+
+def _overall(held: HeldOut) -> Verdict:
+    ladder, level = held.ladder, held.settings.tuning.coverage
+    wanted = f"{percent(level)} coverage"
+    if (spare := _may_miss(level, held.size)) < 0:
+        words = f"is the most cautious: {wanted} takes {counted(_fewest(level), held.noun)}, "
+        words += f"and there are {count_text(held.size)}."
+        return Verdict(ladder.slider_end, words, False, _milder(held.size, held.size))
+
+    def covered(rung: float) -> float:
+        return float(held.covered(rung).sum())
+
+    if (rung := _least_covering(held, covered, held.size - spare)) is not None:
+        return Verdict(rung, f"gives {wanted}, by {held.size_text}.")
+    most = max(map(covered, ladder.rungs))
+    words = f"covers the most, yet {wanted} is out of reach: "
+    words += f"it covers {most / held.size:.1%} of {held.size_text}."
+    if held.settings.decision.rule != "bayes-set" and not held.settings.decides_jointly:
+        words += f" {BEST_SET_ADVICE}"
+    return Verdict(max(ladder.rungs, key=covered), words, False, _milder(most, held.size))
+
+
+def _each_class(held: HeldOut, overall: Verdict) -> Verdict:
+    """A class that cannot be given the promise is covered as far as its rows allow."""
+    level, rungs, small, missed = held.settings.tuning.coverage, [], [], []
+    for place, (label, size) in enumerate(zip(held.classes, held.class_sizes, strict=True)):
+
+        def covered(rung: float, place: int = place) -> float:
+            return float(held.covered(rung)[place])
+
+        spare = _may_miss(level, size)
+        rung = None if spare < 0 else _least_covering(held, covered, size - spare)
+        if rung is None:
+            (small if spare < 0 else missed).append(label)
+            furthest = _least_covering(held, covered, max(map(covered, held.ladder.rungs)))
+            rung = overall.rung if furthest is None else max(furthest, overall.rung)
+        rungs.append(rung)
+    words = "sets the ranges. Each class has a value of its own for the answers, "
+    words += f"to give it {percent(level)} coverage, by {held.size_text}."
+    if small:
+        words += f" That is out of reach for {listed(small)}, "
+        words += f"with fewer than {counted(_fewest(level), held.noun)}."
+    if missed:
+        words += f" No value covers {listed(missed)} that often, so that is out of reach."
+    reached = not (small or missed)
+    return replace(overall, words=words, reached=reached, reachable=None, class_rungs=tuple(rungs))
+
+
+def _least_covering(
+    held: HeldOut, covered: Callable[[float], float], needed: float
+) -> float | None:
+    enough = needed * (1 - 1e-12)
+    return held.ladder.boundary(lambda rung: covered(rung) >= enough, held.ladder.rungs)[1]
+
+
+def _may_miss(level: float, size: float) -> int:
+    """Negative where even missing none would promise too little."""
+    return math.floor((1 - level) * (size + 1) + 1e-9) - 1
+
+
+def _fewest(level: float) -> int:
+    return math.ceil(level / (1 - level) - 1e-9)
+
+
+def _milder(covered: float, size: float) -> float | None:
+    return math.floor(100 * covered / (size + 1)) / 100 or None
