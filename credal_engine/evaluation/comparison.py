@@ -19,7 +19,9 @@ from credal_engine.evaluation.curves import scored_rows
 from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
 from credal_engine.measures.sets import ALL_MEASURES
-from credal_engine.measures.targets import Judged, judge
+from credal_engine.measures.targets import Judged, judge, row_costs
+from credal_engine.settings.summary import costs_text
+from credal_engine.settings.values import Settings
 from credal_engine.tables.row_roles import Groups
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed, quoted
@@ -63,17 +65,27 @@ class Comparison:
     differences: tuple[dict[str, Difference | None], ...]
 
 
-def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
-    """The first run is the baseline. Runs that were not tested alike are refused."""
+def compare(
+    runs: Sequence[Run], job: Job = UNWATCHED, priced_by: Settings | None = None
+) -> Comparison:
+    """The first run is the baseline. Runs that were not tested alike are refused.
+
+    All are charged the same costs: those of `priced_by`, or else of the last run that has any.
+    """
     baseline = runs[0]
     require_same_task(runs)
     if not all(same_plan(run.plan, baseline.plan) for run in runs):
         raise InputError("these runs were tested under different plans, so they cannot be paired")
     units, correction, method = _units(baseline)
+    priced = (priced_by, *(run.settings for run in reversed(runs)))
+    prices = next((each for each in priced if each and each.has_costs), None)
+    if prices and not all(_same_costs(run, prices) for run in runs):
+        method += f" Every run is charged the same costs: {costs_text(prices)}."
     values, differences = [], []
     for place, run in enumerate(runs):
         job.report(place / len(runs), "Comparing")
         judged = judge(run.repeats, run.settings, job.silent())
+        judged = [each.priced(prices) for each in judged] if prices else judged
         weights = 1 if judged[0].weights is None else judged[0].weights
         own = {
             name: _estimate(parts * weights, wholes * weights, units)
@@ -85,6 +97,10 @@ def compare(runs: Sequence[Run], job: Job = UNWATCHED) -> Comparison:
         else:
             differences.append({n: _difference(own[n], base[n], correction) for n in own})
     return Comparison(method, tuple(values), tuple(differences))
+
+
+def _same_costs(run: Run, other: Settings) -> bool:
+    return all(run.settings[name] == other[name] for name in ("loss", "review_cost"))
 
 
 def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
@@ -184,9 +200,11 @@ def _terms(judged: Sequence[Judged]) -> _Terms:
     scored = np.array([each.scored for each in judged])
     wrong = scored & np.array([each.decision.best_guess != each.truth for each in judged])
     single = scored & np.array([each.decision.sizes == 1 for each in judged])
+    cost: _Terms = {"cost": (row_costs(judged), scored.any(axis=0))} if judged[0].prices else {}
     if len(judged) > 1:
         complete = scored.all(axis=0)
         return {
+            **cost,
             "hamming_loss": (wrong.sum(axis=0), scored.sum(axis=0)),
             "subset_accuracy": (complete & ~wrong.any(axis=0), complete),
             "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
@@ -195,6 +213,7 @@ def _terms(judged: Sequence[Judged]) -> _Terms:
     decision, rows = judged[0].decision, scored[0]
     covered, classes = rows & decision.covers(judged[0].truth), decision.sets.shape[1]
     return {
+        **cost,
         "accuracy": (rows & ~wrong[0], rows),
         "determinacy": (single[0], rows),
         "single_accuracy": (covered & single[0], single[0]),

@@ -16,6 +16,7 @@ from credal_engine.settings.values import Settings
 
 CURVE_MEASURES = ("determinacy", "single_accuracy", "coverage", "u65", "u80")
 JOINT_CURVE_MEASURES = ("abstention_rate", "error_on_decided", "hamming_loss", "subset_accuracy")
+FLAT_COST = "With no price for a review, an undecided row costs what its best guess does."
 
 _MOST_ROWS = 10_000
 _MOST_SLOW_ROWS = 1_000

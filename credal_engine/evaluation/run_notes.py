@@ -47,7 +47,9 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     return notes
 
 
-def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str]:
+def fold_notes(
+    predictor: Predictor, repeats: Sequence[Predictions], goals: bool = True
+) -> list[str]:
     """The figures come from the folds' models, which may fail where the full model does not."""
     tested = [
         fold.joint
@@ -55,8 +57,8 @@ def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str
         for fold in predictions.folds
         if fold.joint is not predictor.joint
     ]
-    tuned = predictor.settings.is_tuned
-    warned = [found for joint in tested if (found := training_warnings(joint, tuned))]
+    tuned = goals and predictor.settings.is_tuned
+    warned = [found for joint in tested if (found := _warnings(joint, tuned))]
     if not warned:
         return []
     if len(tested) == 1:
@@ -65,6 +67,6 @@ def fold_notes(predictor: Predictor, repeats: Sequence[Predictions]) -> list[str
     return [f"Training gave a warning in {count}. In the first: {' '.join(warned[0])}"]
 
 
-def training_warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
+def _warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
     unmet = (each.note for each in joint.choices if tuned and not each.reached)
     return (*unmet, *joint.warnings)

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from credal_engine.findings.finding import Finding
+from credal_engine.findings.finding import Finding, Remedy
 from credal_engine.findings.small_class import FEWEST_ROWS
 from credal_engine.findings.tested import Tested
+from credal_engine.settings.values import Settings
 from credal_engine.tables.text import listed, quoted
 
 _LEAST_GAP, _LEAST_RATIO, _ERRORS_OF_DOUBT = 0.25, 3, 3
@@ -46,4 +47,12 @@ def find(tested: Tested) -> Iterator[Finding]:
             f"the rest{also}: in {tested.share(own[first])} of its rows, against "
             f"{tested.share(rest[first])}; more caution or a cost on that error would help.",
             (target,),
+            remedy=_by_class(tested.settings),
         )
+
+
+def _by_class(settings: Settings) -> Remedy | None:
+    if settings["tune"] != "coverage" or settings["coverage_by"] == "class":
+        return None
+    remedy = Remedy.by_settings("Cover every class", coverage_by="class")
+    return None if settings.decides_jointly else remedy

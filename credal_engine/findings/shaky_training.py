@@ -3,21 +3,22 @@
 from collections.abc import Iterator
 
 from credal_engine.evaluation.role_notes import overlaps
-from credal_engine.evaluation.run_notes import SAME_GRAPH, fold_notes, training_warnings
+from credal_engine.evaluation.run_notes import SAME_GRAPH, fold_notes
 from credal_engine.evaluation.validation import Run
+from credal_engine.findings import unmet_goal
 from credal_engine.findings.finding import Finding
 from credal_engine.prediction.predictor import Predictor
 
 
 def in_model(predictor: Predictor) -> Iterator[Finding]:
-    settings = predictor.settings
-    for text in (*training_warnings(predictor.joint, settings.is_tuned), *settings.notes):
+    yield from unmet_goal.in_model(predictor)
+    for text in (*predictor.joint.warnings, *predictor.settings.notes):
         yield Finding("shaky-training", "warning", text)
 
 
 def in_run(run: Run) -> Iterator[Finding]:
     yield from in_model(run.predictor)
-    for text in fold_notes(run.predictor, run.repeats):
+    for text in fold_notes(run.predictor, run.repeats, goals=False):
         yield Finding("shaky-training", "warning", text)
     if SAME_GRAPH in run.notes:
         yield Finding("same-graph", "advice", SAME_GRAPH)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
-from credal_engine.findings import baseline, calibration, missed_class, shaky_training
+from credal_engine.findings import baseline, calibration, missed_class, shaky_training, unmet_goal
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.opening import dataset_findings
 from credal_engine.findings.predicting import file_findings
@@ -29,7 +29,7 @@ def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
             # A model that knows nothing also misses classes, which then goes without saying.
             found += list(baseline.find(tested)) or missed_class.find(tested)
             found += calibration.find(tested)
-    return worst_first([*found, *shaky_training.in_run(run)])
+    return worst_first([*found, *shaky_training.in_run(run), *unmet_goal.in_run(run, job)])
 
 
 def model_findings(dataset: Dataset, predictor: Predictor, job: Job) -> tuple[Finding, ...]:

@@ -7,9 +7,10 @@ from typing import Any
 from credal_engine.decisions.loss import Loss
 from credal_engine.graphs.dag import Dag
 from credal_engine.options.setting import Setting
+from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 
-_MOST_COSTS = 100
+_MOST_COSTS, _SHORT = 100, 120
 
 
 def summary(settings: Settings) -> dict[str, str]:
@@ -36,6 +37,12 @@ def value_text(setting: Setting, value: Any) -> str:
         case "columns":
             return "all" if value == "all" else ", ".join(value) or "none"
     return "none" if value is None else f"{value:.12g}"
+
+
+def costs_text(settings: Settings) -> str:
+    review, errors = settings["review_cost"], value_text(CATALOG["loss"], settings["loss"])
+    errors = errors if len(errors) <= _SHORT else f"{errors[:_SHORT].rpartition(';')[0]}; …"
+    return errors if review is None else f"{errors}; a review: {review:g}"
 
 
 def _costs_in_words(loss: Loss) -> Iterator[str]:

@@ -10,7 +10,14 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QDialog, QDialogButtonBox, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QLineEdit,
+    QWidget,
+)
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
@@ -157,7 +164,10 @@ class LossDialog(QDialog):
         )
         tools = (self.reset_button, self.paste_button, self.load_button, self.save_button)
         self._model.dataChanged.connect(self._validate)
-        guide = "What each answer costs. Type over a cell; Enter confirms them all."
+        guide = "What each answer costs, for each true class."
+        if len(classes) == 2:
+            guide += " Type a cost, then Enter to finish or Tab for the next."
+            self.grid.itemDelegate().closeEditor.connect(self._finish_on_enter)
         heading, bottom = plain_label(guide, "muted", wrap=True), hbox(*tools, 16, (buttons, 1))
         priced = plain_label("Reviewing one undecided row costs")
         review = hbox(priced, self.review, plain_label("(optional)", "muted"), STRETCH, spacing=8)
@@ -192,6 +202,10 @@ class LossDialog(QDialog):
             self._paste()
         else:
             super().keyPressEvent(event)
+
+    def _finish_on_enter(self, _: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and self.isVisible():
+            self.accept()
 
     def _fit_to_grid(self) -> None:
         side, top = self.grid.verticalHeader(), self.grid.horizontalHeader()

@@ -47,17 +47,28 @@ def _enclosing(*parts: Floats) -> Span:
     return min(math.floor(low / step + 1e-9), last - 1) * step, last * step
 
 
+def _around(values: Floats) -> Span:
+    low, high = (0, 1) if np.isnan(values).all() else (np.nanmin(values), np.nanmax(values))
+    margin = (high - low or abs(high) or 1) / 10
+    return low - margin, high + margin
+
+
 class LineChart(Chart):
-    """With a `diagonal`, both axes run from 0 to 1."""
+    """With a `diagonal`, both axes run from 0 to 1. Heights are shares, unless `amounts`."""
 
     dragged = Signal(float)
 
     def __init__(
-        self, name: str, draggable: bool = False, dotted: bool = False, diagonal: bool = False
+        self,
+        name: str,
+        draggable: bool = False,
+        dotted: bool = False,
+        diagonal: bool = False,
+        amounts: bool = False,
     ) -> None:
         super().__init__(name)
         self._draggable, self._dotted, self._diagonal = draggable, dotted, diagonal
-        self._dragging = False
+        self._dragging, self._amounts = False, amounts
         self.lines: Sequence[Line] = ()
         self.marker: tuple[float, str] | None = None
         self._marker_line, self._marker_label = pg.InfiniteLine(), pg.TextItem(anchor=(0.5, 1))
@@ -124,6 +135,8 @@ class LineChart(Chart):
         area.adjust(self.width_of("99.5%") + 12, line + 2, -16, -2 * line - 6)
         across = (points.min(), points.max()) if self.axis.ticks else _enclosing(points)
         up = _enclosing(*(part for x in self.lines for part in (x.heights, *(x.bounds or ()))))
+        if self._amounts:
+            up = _around(np.concatenate([x.heights for x in self.lines]))
         spans = ((0, 1), (0, 1)) if self._diagonal else (across, up)
         # The margin keeps whole a dot or a line at the very edge.
         across, up = ((a - (b - a) / 50, b + (b - a) / 50) for a, b in spans)
@@ -131,7 +144,9 @@ class LineChart(Chart):
 
     def annotate(self, across: Span, up: Span) -> None:
         area, axis = self.box.geometry(), self.axis
-        self.left.setTicks([_percent_ticks(up, min(area.height() // 16, 6))])
+        most = min(area.height() // 16, 6)
+        amounts = [(at, f"{at:.4g}") for at, _ in round_ticks(up, most, "")]
+        self.left.setTicks([amounts if self._amounts else _percent_ticks(up, most)])
         ticks = list(self.spaced(axis.ticks or _percent_ticks(across, area.width() // 44)))
         if axis.ticks and len(ticks) < 2:
             ticks = list(self.spaced(zip(axis.points, axis.names, strict=True)))

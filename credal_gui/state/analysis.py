@@ -228,7 +228,10 @@ class Analysis(QObject):
         """Take results from a worker, and bring them up to what has changed meanwhile."""
         self.results = results
         self.history.add(results)
-        if (choice := results.choice) and self.settings.is_tuned:
+        # The form may have moved on to another model or rule while this one trained.
+        alike = results.settings.family is self.settings.family
+        alike &= results.settings.caution is self.settings.caution
+        if (choice := results.choice) and self.settings.is_tuned and alike:
             self.settings = self.settings.replace(**{choice.setting: choice.value})
         self._reestimator.cancel()
         self._catch_up()

@@ -13,6 +13,7 @@ from credal_engine import (
     cross_validate,
     load_model,
     prepare,
+    run_findings,
     save_model,
     train,
 )
@@ -228,3 +229,11 @@ def test_the_flags(credal):
     dataset = prepare(table_from_frame(synthetic_frame()), ["y"])
     settings = Settings(structure="naive", tune="cost", review_cost=0.3)
     assert cross_validate(dataset, settings, Plan(2)).measures()["cost"] == measures["cost"]
+
+
+def test_a_goal_out_of_reach_is_a_finding_whose_remedy_keeps_the_goal():
+    run = synthetic_run(coverage=0.999)
+    (finding,) = [each for each in run_findings(run) if each.kind == "goal-out-of-reach"]
+    assert finding.remedy.flags == ("--coverage", "0.99")
+    dataset, settings = finding.remedy.apply(run.dataset, run.settings)
+    assert train(dataset, settings).choice.reached

@@ -1,10 +1,13 @@
 """Letting training choose the caution value."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from credal_engine import Settings, train
+from credal_engine.evaluation.comparison import compare
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of
@@ -60,7 +63,8 @@ def test_a_row_budget_takes_three_actions_and_holds_until_the_slider_moves(train
     user.type_in_dialog(bar.goal, "20")
     assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and verdict(user) == "Review budget"
     alpha = analysis.settings["alpha"]
-    user.type_in_dialog(bar.costs, "9")
+    analysis.change(loss=(1 - np.eye(5)) * [9, 1, 1, 1, 1])
+    user.wait()
     assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and analysis.settings["alpha"] != alpha
     assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
     assert bar.fontMetrics().horizontalAdvance(bar.field.text()) < bar.field.width() - 16
@@ -97,3 +101,31 @@ def test_the_shortcut_selects_the_value_every_time(trained):
         QTest.keyClicks(trained.window.focusWidget(), text)
         QTest.keyClick(trained.window.focusWidget(), Qt.Key.Key_Return)
         assert trained.analysis.settings["alpha"] == float(text)
+
+
+def test_two_costs_take_three_actions_and_headline_doubt_and_comparison_follow(user, tmp_path):
+    random = np.random.default_rng(0)
+    codes = random.integers(4, size=(400, 2))
+    leaves = random.random(400) < 0.02 + 0.06 * codes.sum(axis=1)
+    frame = pd.DataFrame(np.array(list("abcd"))[codes], columns=["p", "q"])
+    frame.assign(churn=np.where(leaves, "yes", "no")).to_csv(tmp_path / "t.csv", index=False)
+    user.open(tmp_path / "t.csv")
+    user.train()
+    user.sort_by("Doubt")
+    analysis, bar = user.analysis, user.page.caution
+    user.type_in_dialog(bar.costs, "9")
+    assert analysis.settings["loss"].matrix(["no", "yes"]).tolist() == [[0, 9], [1, 0]]
+    user.type_caution("0.05")
+    said = np.array(analysis.forecast.classes)[analysis.outcome.decision.best_guess] == "yes"
+    cost = np.mean(9 * (leaves & ~said) + (said & ~leaves))
+    assert bar.summary.main["cost"].isVisible() and bar.summary.main["cost"].text() == f"{cost:.3f}"
+    undecided = analysis.outcome.indeterminate
+    assert undecided.any() and undecided[user.rows[: undecided.sum()]].all()
+    assert float(user.cell(0, "Doubt")) >= 0.05
+
+    costly = analysis.results.run
+    plain = costly.with_settings(costly.settings.replace(loss=None))
+    comparison = compare([costly, plain])
+    assert comparison.values[0]["cost"] == pytest.approx(cost)
+    assert comparison.differences[0]["accuracy"].estimate > 0
+    assert comparison.differences[0]["cost"].verdict == "higher"

@@ -188,10 +188,15 @@ class User:
     def type_in_dialog(self, button, text):
         """Three actions: click a button of the caution bar, type, and press Enter."""
         click(button)
-        (dialog,) = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+
+        def dialogs():
+            return [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+
+        (dialog,) = dialogs()
         for key in text:
             QTest.keyClick(dialog.focusWidget(), key)
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+        self.qtbot.waitUntil(lambda: not dialogs())
         self.wait()
 
     def shortcut(self, key):

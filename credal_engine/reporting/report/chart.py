@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element
 
+import numpy as np
+
 from credal_engine.evaluation.curves import Curves
 from credal_engine.measures.sets import ALL_MEASURES
 from credal_engine.options.setting import Slider
@@ -25,9 +27,14 @@ def curves_chart(curves: Curves, names: Sequence[str], chosen: float) -> Element
     slider = curves.caution.slider
     assert slider is not None
     across = [_across(slider, value) for value in curves.values]
-    parts = list(_axes(slider))
+    heights = np.concatenate([curves.series(name) for name in names])
+    is_share = "cost" not in names
+    low, high = (0, 1) if is_share else (min(np.nanmin(heights), 0), max(np.nanmax(heights), 0))
+    span = high - low or 1
+    marks = [low + span * fifth / 5 for fifth in range(6)]
+    parts = list(_axes(slider, [f"{m:.0%}" if is_share else f"{m:.3g}" for m in marks]))
     for place, name in enumerate(names):
-        points = zip(across, map(_down, curves.series(name)), strict=True)
+        points = zip(across, map(_down, (curves.series(name) - low) / span), strict=True)
         stretches = groupby(points, lambda point: not math.isnan(point[1]))
         line = " ".join(path_through(stretch) for defined, stretch in stretches if defined)
         y = _TOP + 10 + 24 * place
@@ -53,11 +60,11 @@ def _down(share: float) -> float:
     return _BOTTOM - share * (_BOTTOM - _TOP)
 
 
-def _axes(slider: Slider) -> Iterator[Element]:
-    for fifth in range(6):
+def _axes(slider: Slider, marks: Sequence[str]) -> Iterator[Element]:
+    for fifth, mark in enumerate(marks):
         y = _down(fifth / 5)
         yield tag("path", d=path_through([(_LEFT, y), (_RIGHT, y)]), class_="grid")
-        yield _text(f"{fifth / 5:.0%}", _LEFT - 8, y + 4, "end")
+        yield _text(mark, _LEFT - 8, y + 4, "end")
     if slider.scale == "log":
         low, high = math.ceil(math.log10(slider.low)), math.floor(math.log10(slider.high))
         ticks = [10.0**power for power in range(low, high + 1)]

@@ -6,10 +6,16 @@ from xml.etree.ElementTree import Element
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down
-from credal_engine.evaluation.curves import CURVE_MEASURES, JOINT_CURVE_MEASURES, caution_curves
+from credal_engine.evaluation.curves import (
+    CURVE_MEASURES,
+    FLAT_COST,
+    JOINT_CURVE_MEASURES,
+    caution_curves,
+)
 from credal_engine.evaluation.validation import Run
 from credal_engine.measures.sets import ALL_MEASURES, GUESS_MEASURES, measure_text
 from credal_engine.measures.targets import Judged
+from credal_engine.prediction.fold import loss_matrix
 from credal_engine.reporting.report.chart import curves_chart
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
 from credal_engine.tables.text import count_text, counted
@@ -25,7 +31,8 @@ def _main_measures(run: Run) -> Sequence[str]:
 def headline(run: Run, measures: Mapping[str, Any]) -> Element:
     cards = (
         tag("div", tag("strong", measure_text(name, measures[name])), _label(name))
-        for name in _main_measures(run)
+        for name in (*["cost"] * run.settings.has_costs, *_main_measures(run))
+        if name not in ("u65", "u80")
     )
     return tag("div", *cards, class_="cards")
 
@@ -54,7 +61,20 @@ def curves_section(run: Run, job: Job) -> Element | None:
         )
     chart = curves_chart(curves, _main_measures(run), run.settings[curves.caution.name])
     about = hint(f"{curves.caution.help} {marked} {curves.note}")
-    return section("The price of caution", about, chart)
+    parts = [about, chart]
+    if run.settings.has_costs:
+        parts.append(curves_chart(curves, ["cost"], run.settings[curves.caution.name]))
+        parts += [hint(FLAT_COST)] * (run.settings["review_cost"] is None)
+    return section("The price of caution", *parts)
+
+
+def _costs(run: Run, classes: Sequence[str]) -> Iterator[Element]:
+    """The same way round as the confusion matrix."""
+    if run.settings["loss"] is not None and len(classes) <= _MOST_CLASSES_CROSSED:
+        by_truth = zip(classes, loss_matrix(run.settings, classes).T, strict=True)
+        rows = ((label, *(f"{cost:g}" for cost in costs)) for label, costs in by_truth)
+        yield tag("h3", "The cost of each answer")
+        yield table(("true class", *classes), rows, range(1, len(classes) + 1))
 
 
 def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
@@ -70,7 +90,8 @@ def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
         if len(judged) > 1:
             blocks.append(tag("div", tag("h3", each.target.name), _confusion(breakdown)))
         else:
-            blocks.append(tag("div", _confusion(breakdown), *_details(breakdown)))
+            costs = _costs(run, each.target.levels)
+            blocks.append(tag("div", _confusion(breakdown), *costs, *_details(breakdown)))
     layout = "blocks" if len(judged) > 1 else "block"
     return section("Confusion matrix", hint(about), tag("div", *blocks, class_=layout))
 

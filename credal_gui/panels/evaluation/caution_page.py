@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from credal_engine.evaluation.curves import (
     CURVE_MEASURES,
+    FLAT_COST,
     JOINT_CURVE_MEASURES,
     Curves,
     caution_curves,
@@ -46,7 +47,8 @@ class CautionPage(Page):
         self.chart = LineChart("Caution curves", draggable=True)
         self.trade_off = LineChart("Error against abstention")
         self.table = FigureTable("Measures")
-        self.curves = Outcome(card(self.chart))
+        self.cost = LineChart("Cost curve", draggable=True, amounts=True)
+        self.curves = Outcome(card(self.cost, self.chart))
         self.sweep = Work()
         self.footer.addWidget(self.sweep)
         self._trade_off_card = card(self.trade_off)
@@ -60,6 +62,7 @@ class CautionPage(Page):
         for layout in (column, line):
             layout.setContentsMargins(0, 0, 0, 0)
         self.chart.dragged.connect(self._dragged)
+        self.cost.dragged.connect(self._dragged)
         self.sweep.stopped.connect(self._sweep_stopped)
         self.curves.acted.connect(self._sweep_again)
 
@@ -139,7 +142,9 @@ class CautionPage(Page):
             self._mark()
             self.curves.reveal()
         tuned = curves is not None and shown.settings.is_tuned
-        self.reveal(curves.note if curves else "", shown.source, _TUNED if tuned else "")
+        flat = curves and shown.settings.has_costs and shown.settings["review_cost"] is None
+        notes = (curves.note if curves else "", FLAT_COST if flat else "", shown.source)
+        self.reveal(*notes, _TUNED if tuned else "")
 
     def _draw_curves(self, curves: Curves) -> None:
         slider, shown = curves.caution.slider, self.shown
@@ -150,6 +155,9 @@ class CautionPage(Page):
         axis = Axis(title, places, values, sorted(_ticks(slider)))
         names = JOINT_CURVE_MEASURES if shown.is_joint else CURVE_MEASURES
         self.chart.show_lines(axis, measure_lines(curves.measures, names, shown.target))
+        self.cost.setVisible(shown.settings.has_costs)
+        if shown.settings.has_costs:
+            self.cost.show_lines(axis, measure_lines(curves.measures, ["cost"], shown.target))
         if shown.is_joint:
             rates = curves.series("abstention_rate")
             points = [f"{v}: {r:.1%} abstentions" for v, r in zip(values, rates, strict=True)]
@@ -161,7 +169,8 @@ class CautionPage(Page):
     def _mark(self) -> None:
         if self._curves and (slider := self._curves.caution.slider):
             value = self.shown.settings[self._curves.caution.name]
-            self.chart.show_marker(place_of(slider, value), f"{slider.symbol} {value:.3g}")
+            for chart in filter(lambda each: each.lines, (self.chart, self.cost)):
+                chart.show_marker(place_of(slider, value), f"{slider.symbol} {value:.3g}")
 
     def _dragged(self, place: float) -> None:
         if self._curves and (slider := self._curves.caution.slider):

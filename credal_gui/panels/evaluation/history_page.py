@@ -30,7 +30,8 @@ _INTERVAL = Heading(
     f"    {CONFIDENCE:.0%} interval",
     "Where the true difference plausibly lies. If this includes 0, it may be chance.",
 )
-_MARKS = {"higher": " ▲", "lower": " ▼"}
+_MARKS = {"higher": (" ▲", "accent"), "lower": (" ▼", "accent")}
+_COST_MARKS = {"higher": (" dearer", "danger"), "lower": (" cheaper", "success")}
 
 
 class HistoryPage(Page):
@@ -83,11 +84,17 @@ class HistoryPage(Page):
             return
         twins = runs if _tested_alike(runs) else [self._twin(run) or run for run in runs]
 
+        # The costs on screen price every run, if they are about the same targets.
+        current = None if self._current is None else self._runs[self._current]
+        same_task = current and current.predictor.joint.targets == runs[0].predictor.joint.targets
+        shown = current.settings if current and same_task else None
+
         def work(job: Job) -> Comparison:
             pairs = zip(twins, runs, strict=True)
-            return compare([twin.with_settings(run.settings, job) for twin, run in pairs], job)
+            alike = [twin.with_settings(run.settings, job) for twin, run in pairs]
+            return compare(alike, job, shown)
 
-        self.work.ask((rows, runs, twins), work, partial(self._draw, rows, twins[0].plan))
+        self.work.ask((rows, runs, twins, shown), work, partial(self._draw, rows, twins[0].plan))
 
     def act(self) -> None:
         runs = [self._runs[row] for row in self._ordered_rows()]
@@ -156,7 +163,8 @@ class HistoryPage(Page):
         if len(rows) == 1:
             self.reveal("Train with other settings, and tick both runs to compare them.")
         else:
-            self.reveal("▲ ▼ clearly higher or lower.", f"On {plan_name(plan)}.", comparison.method)
+            marks = "Cost decides." if "cost" in names else "▲ ▼ clearly higher or lower."
+            self.reveal(marks, f"On {plan_name(plan)}.", comparison.method)
 
 
 def _alike(first: Run, second: Run) -> bool:
@@ -171,5 +179,9 @@ def _difference_cells(comparison: Comparison, place: int, name: str) -> tuple[Ce
     if (difference := comparison.differences[place - 1][name]) is None:
         return Cell("–"), Cell("–")
     estimate, interval = difference.texts(name)
-    mark = _MARKS.get(difference.verdict, "")
-    return Cell(estimate + mark, difference.verdict, "accent" if mark else ""), Cell(interval)
+    marks = _MARKS
+    if "cost" in comparison.values[0]:
+        # A run can be right more often and still cost more.
+        marks = _COST_MARKS if name == "cost" else {}
+    mark, tint = marks.get(difference.verdict, ("", ""))
+    return Cell(estimate + mark, difference.verdict, tint), Cell(interval)
