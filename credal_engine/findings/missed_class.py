@@ -7,6 +7,7 @@ import numpy as np
 from credal_engine.findings.finding import Finding, Remedy
 from credal_engine.findings.small_class import FEWEST_ROWS
 from credal_engine.findings.tested import Tested
+from credal_engine.prediction.fold import loss_matrix
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import listed, quoted
 
@@ -36,7 +37,11 @@ def find(tested: Tested) -> Iterator[Finding]:
         pooled = missed.sum() / cases.sum()
         error = np.sqrt(pooled * (1 - pooled) * (1 / cases + 1 / others))
     far_more = own - rest >= np.maximum(_LEAST_GAP, _ERRORS_OF_DOUBT * error)
-    worst = np.flatnonzero(judged & ~never & far_more & (own >= _LEAST_RATIO * rest))
+    # Missing a cheap class more often is what the costs ask for.
+    prices = np.ptp(loss_matrix(tested.settings, classes), axis=0)
+    lost = missed * prices
+    far_more &= lost * others >= _LEAST_RATIO * (lost.sum() - lost) * cases
+    worst = np.flatnonzero(judged & ~never & far_more)
     if len(worst):
         first, *more = sorted(worst, key=lambda c: -own[c])
         also = f" ({listed([classes[c] for c in more], 3)} too)" if more else ""

@@ -35,7 +35,7 @@ class CautionBar(QFrame):
         self._setting: Setting | None = None
         self.title = plain_label(role="heading")
         self.field = NumberField()
-        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_VALUE) + 24)
+        self.field.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_VALUE) + 20)
         self.field.entered.connect(self.set_caution)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, _STEPS)
@@ -79,7 +79,7 @@ class CautionBar(QFrame):
     def _lay_out(self, findings_count: QWidget) -> None:
         controls = QHBoxLayout(self._controls)
         controls.setContentsMargins(0, 0, 0, 0)
-        controls.setSpacing(12)
+        controls.setSpacing(8)
         for widget in (self.title, self.field, self._low, self.slider, self._high):
             controls.addWidget(widget)
         line = QHBoxLayout()

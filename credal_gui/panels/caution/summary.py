@@ -43,9 +43,9 @@ class Summary(QWidget):
             grid.addWidget(figure, 0, place, Qt.AlignmentFlag.AlignLeft)
             grid.addWidget(self._captions[name], 1, place)
         grid.addWidget(self.button, 0, len(names), 2, 1)
-        widest = max(self._captions[name].sizeHint().width() for name in _THIRDS)
-        for name in _THIRDS:
-            self.main[name].setFixedWidth(widest)
+        # A drag that ends a goal swaps these two.
+        self.main["coverage"].setFixedWidth(self._captions["accuracy"].sizeHint().width())
+        self.main["cost"].setFixedWidth(self._captions["cost"].sizeHint().width())
         self.show_outcome(None, Settings())
 
     def show_outcome(
