@@ -206,6 +206,6 @@ def _fill_ratios(
     counts, pair = (n, hit, total, gaps), np.empty((4, hit.shape[2]))
     for place, u, v in np.ndindex(out.shape):
         if u != v:
-            row = rows[place]
+            row = int(rows[place])
             lowest = _lowest(counts, features, True, s, row, u, v, -np.inf, np.inf, pair)
             out[place, u, v] = lowest if n[row, u] > 0 else -np.inf

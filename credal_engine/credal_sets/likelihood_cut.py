@@ -89,7 +89,7 @@ class LikelihoodCuts(PairwiseSets):
         out, log_limits = np.full(wanted.shape, -np.inf), np.log(optimality_limits(loss))
         wanted = np.ascontiguousarray(wanted)
         kernels.fill_log_admissibility(*_operands(self.counts), log_limits, wanted, out)
-        return np.exp(out)
+        return np.asarray(np.exp(out))
 
     def e_admissible(self, loss: Floats) -> Bools:
         if self.as_format_1:

@@ -88,7 +88,7 @@ def _log_likelihood_of_leading(curves: Floats, v: int, leads: Floats) -> float:
         room += curves[u, FACTS, ROOM] if leads[u] > 0 else 0.0
     if room == 0:
         return 0.0
-    first = np.argmax(leads)
+    first = int(np.argmax(leads))
     s = min(catch_up(curves, first, v, leads[first], -np.inf)[1], 0.9 * room)
     low, high, best = 0.0, room, -np.inf
     for _ in range(STEPS):

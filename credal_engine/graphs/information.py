@@ -47,9 +47,9 @@ class PairInformation:
 
 
 def class_information(data: CodedData, feature: int) -> float:
-    table = np.zeros((data.levels[feature] + 1, data.levels[-1] + 1))
-    places = (data.codes[feature] + 1) * np.int64(table.shape[1]) + data.codes[-1] + 1
-    table.flat = np.bincount(places, data.weights, table.size)
+    shape = data.levels[feature] + 1, data.levels[-1] + 1
+    places = (data.codes[feature] + 1) * np.int64(shape[1]) + data.codes[-1] + 1
+    table = np.bincount(places, data.weights, math.prod(shape)).reshape(shape)
     scaled, rows = _scaled_information(table)
     return scaled / (rows or 1)
 
@@ -105,10 +105,12 @@ def _fill_bits(codes: Ints, edges: Ints, words: Ints, lines: Ints, bits: Array) 
             bits[word, first] = known
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _ones(_: Any, word: Any) -> Any:
+def _count_ones(_: Any, word: Any) -> Any:
     """The number of bits that are set, in one instruction."""
     return word(word), lambda context, builder, signature, values: builder.ctpop(values[0])
+
+
+_ones: Any = intrinsic(_count_ones)
 
 
 @kernel
