@@ -78,35 +78,33 @@ def write_numbers(path, rows):
     path.write_text("\n".join([header, *passes]))
 
 
-def time_findings(name, write):
+def processor_seconds(work, *arguments):
+    start = time.process_time()
+    return work(*arguments), time.process_time() - start
+
+
+def time_findings(name, write, with_folds=False):
     """Processor time, since the checks use one core and the rest may use several."""
     with TemporaryDirectory() as folder:
-        write(path := Path(folder) / "large.csv", 1_000_000)
-        train(
-            prepare(read_table(Path(__file__).parent.parent / "sample_data/wine.csv")), Settings()
-        )
-        marks = [time.process_time()]
-
-        def timed(result):
-            marks.append(time.process_time())
-            return result
-
-        dataset = timed(prepare(read_table(path), ["y"]))
-        timed(train(dataset, Settings()))
-        timed(summarise(dataset.rows()))
-        timed(dataset_findings(dataset))
-        run = timed(cross_validate(dataset, Settings()))
-        timed(run_findings(run))
-    opening, training, summary, table_checks, folds, run_checks = np.diff(marks)
-    added, base = summary + table_checks, opening + training - summary
+        path = Path(folder) / "large.csv"
+        # The first pass loads the kernels.
+        for rows in (5_000, 1_000_000):
+            write(path, rows)
+            dataset, opening = processor_seconds(lambda: prepare(read_table(path), ["y"]))
+            _, training = processor_seconds(train, dataset, Settings())
+    _, summary = processor_seconds(summarise, dataset.rows())
+    added = summary + processor_seconds(dataset_findings, dataset)[1]
+    base = opening + training - summary
     print(f"{name}: open and train {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")
-    added, base = added + run_checks, opening + folds - summary
-    print(f"  with 10 folds {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}", flush=True)
+    if with_folds:
+        run, folds = processor_seconds(cross_validate, dataset, Settings())
+        added, base = added + processor_seconds(run_findings, run)[1], opening + folds - summary
+        print(f"  with 10 folds {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")
 
 
 def main():
     sets = all_sets()
     list_findings(sets)
     count_false_alarms(sets)
-    time_findings("1,000,000 × 20 levels", write_levels)
+    time_findings("1,000,000 × 20 levels", write_levels, with_folds=True)
     time_findings("1,000,000 × 20 numbers", write_numbers)
