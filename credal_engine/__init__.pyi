@@ -17,9 +17,13 @@ from .evaluation.plan import Plan as Plan
 from .evaluation.provisional import Provisional as Provisional
 from .evaluation.validation import Run as Run
 from .evaluation.validation import cross_validate as cross_validate
+from .explaining.importance import Importance as Importance
+from .explaining.importance import column_importance as column_importance
 from .explaining.label_next import LabelQueue as LabelQueue
 from .explaining.label_next import label_queue as label_queue
 from .explaining.profile_curve import profile_curve as profile_curve
+from .explaining.segments import Segments as Segments
+from .explaining.segments import find_segments as find_segments
 from .findings.better_model import try_better_model as try_better_model
 from .findings.finding import Finding as Finding
 from .findings.finding import Remedy as Remedy

@@ -42,6 +42,16 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
     return plan
 
 
+def tested_run(options: Namespace, job: Job) -> Run:
+    """For a command that studies the predictions. Its notes and findings are told."""
+    dataset = open_dataset(options, job.part(0, 0.1))
+    plan = plan_for(options, dataset)
+    result = cross_validate(dataset, settings_for(options, dataset), plan, job.part(0.1, 0.9))
+    notes = (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings))
+    tell(run_findings(result, job.part(0.9, 1)), notes)
+    return result
+
+
 def checked(result: Run, options: Namespace, job: Job) -> tuple[Finding, ...]:
     """The run's findings, with the offer of a better model if the flag asks for one."""
     findings = run_findings(result, job)

@@ -69,6 +69,16 @@ def build_parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("--json", action="store_true", help="print JSON")
 
+    for name, purpose in (
+        ("importance", "Rank the columns by how much the predictions lean on them."),
+        ("segments", "Find kinds of row that are often undecided or wrong."),
+    ):
+        study = command(name, purpose)
+        _add_dataset(study)
+        _add_settings(study, CATALOG.values())
+        _add_plan(study, repeats=False)
+        study.add_argument("--json", action="store_true", help="print JSON")
+
     label_next = command("label-next", "Rank unlabelled rows by how much a label would help.")
     _add_model_use(label_next)
 
@@ -204,10 +214,12 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def _add_plan(parser: argparse.ArgumentParser) -> None:
+def _add_plan(parser: argparse.ArgumentParser, repeats: bool = True) -> None:
     group = parser.add_argument_group("validation")
     group.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
-    group.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
+    parser.set_defaults(repeats=1)
+    if repeats:
+        group.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
     group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group.add_argument(
         "--holdout", type=number, metavar="P", help="test on this share instead of on folds"

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.loss import Loss
 from credal_engine.prediction.decision import Decision
@@ -55,6 +56,13 @@ class Predictions:
     @property
     def weights(self) -> Floats | None:
         return self.forecasts[0].weights
+
+    def forecasts_of(self, target: str | None) -> tuple[Forecast, ...]:
+        """One target's, or with None all."""
+        found = tuple(each for each in self.forecasts if target in (None, each.target.name))
+        if not found:
+            raise InputError(f"there is no target called {target!r}")
+        return found
 
     @cached_property
     def doubt(self) -> Floats:

@@ -11,6 +11,7 @@ from credal_engine.core.arrays import Array, Bools
 from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.column import Column, ColumnEdit
 from credal_engine.tables.dataset import Dataset, prepare
+from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import match_names, quoted
 
@@ -59,7 +60,7 @@ class Condition:
         """Which rows meet it."""
         return Selector(data).rows([self])
 
-    def among(self, column: Column, values: Array) -> Bools:
+    def among(self, column: Column | Variable, values: Array) -> Bools:
         """Which of a column's numbers or level codes meet it."""
         if column.kind == "numeric":
             return self._among_numbers(values)

@@ -133,6 +133,7 @@ class Workspace(QWidget):
         self.predictions.inspector.caution_dragged.connect(self.caution.set_caution)
         self.predictions.row_changed.connect(self._follow_row)
         self.evaluation.caution_dragged.connect(self.caution.set_caution)
+        self.evaluation.where.rows_wanted.connect(self.show_rows)
         self.evaluation.plan_edited.connect(analysis.change_plan)
         self.evaluation.run_requested.connect(analysis.train)
         self.evaluation.run_chosen.connect(analysis.return_to)

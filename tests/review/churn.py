@@ -26,3 +26,11 @@ def churn_frame(rows=600, seed=0, first=0):
 def written(frame, path):
     frame.to_csv(path, index=False)
     return path
+
+
+def planted_frame(rows=1500, seed=0):
+    """Tenure settles the class, except for a toss of a coin with one contract in one region."""
+    frame, random = churn_frame(rows, seed), np.random.default_rng(seed + 100)
+    planted = (frame["contract"] == "One year") & (frame["region"] == "North")
+    flipped = random.random(rows) < np.where(planted, 0.5, 0.04)
+    return frame.assign(churn=np.where((frame["tenure"] < 30) ^ flipped, "Yes", "No"))

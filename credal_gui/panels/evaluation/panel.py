@@ -17,8 +17,9 @@ from credal_gui.panels.evaluation.calibration_page import CalibrationPage
 from credal_gui.panels.evaluation.caution_page import CautionPage
 from credal_gui.panels.evaluation.history_page import HistoryPage
 from credal_gui.panels.evaluation.learning_page import LearningPage
-from credal_gui.panels.evaluation.page import Shown
+from credal_gui.panels.evaluation.page import Page, Shown
 from credal_gui.panels.evaluation.plan_bar import PlanBar
+from credal_gui.panels.evaluation.where_page import WherePage
 from credal_gui.widgets.elided import ElidedComboBox, ElidedLabel
 from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import tooltip
@@ -38,6 +39,7 @@ class EvaluationPanel(QWidget):
         self.caution, self.hard_rows = CautionPage(), HardRowsPage()
         self.confusion, self.learning = ConfusionPage(), LearningPage()
         self.calibration, self.history = CalibrationPage(), HistoryPage()
+        self.where = WherePage()
         self.tabs, self.pages = QTabBar(), QStackedWidget()
         self.stale = ElidedLabel(role="warning")
         self.stale.setContentsMargins(0, 0, 0, 6)
@@ -81,6 +83,7 @@ class EvaluationPanel(QWidget):
         for page, name, question in (
             (self.caution, "Curves", "What does more caution cost, and what does it bring?"),
             (self.hard_rows, "Hard rows", "Are the indeterminate rows really the hard ones?"),
+            (self.where, "Where and why", "Which columns matter, and which kinds of row are hard?"),
             (self.confusion, "Confusion", "Which classes are mistaken for which?"),
             (self.calibration, "Calibration", "Can the probabilities be believed?"),
             (self.learning, "Learning curve", "Would more data help?"),
@@ -99,7 +102,7 @@ class EvaluationPanel(QWidget):
 
     def _pass_on(self) -> None:
         shown = replace(self._shown, target=self.target.currentData())
-        for page in (self.caution, self.hard_rows, self.confusion, self.calibration, self.learning):
+        for page in self.findChildren(Page):
             page.follow(shown)
 
     def _edited(self, plan: Plan) -> None:

@@ -1,0 +1,22 @@
+"""credal importance"""
+
+import json
+from argparse import Namespace
+
+from credal_engine.cli.console import progress, say
+from credal_engine.cli.evaluate import tested_run
+from credal_engine.explaining.importance import column_importance
+
+
+def run(options: Namespace) -> None:
+    with progress() as job:
+        result = tested_run(options, job.part(0, 0.6))
+        found = column_importance(result.predictions, result.settings, job.part(0.6, 1))
+    say(found.notes)
+    if options.json:
+        print(json.dumps(found.to_json(), indent=1))
+        return
+    print("How much worse the predictions get when a column is shuffled (rise in log loss)")
+    for column in found.columns:
+        remark = "" if column.is_clear else "  (no clear effect)"
+        print(f"  {column.importance:>8.4f}  {column.name}{remark}")

@@ -1,0 +1,22 @@
+from tests.gui.driving import click
+from tests.review.churn import planted_frame, written
+
+
+def test_a_click_on_a_segment_shows_its_rows(user, tmp_path):
+    frame = planted_frame()
+    user.open(written(frame, tmp_path / "customers.csv"))
+    user.train()
+    user.filter("Wrong")
+    panel = user.page.evaluation
+    user.go_to(panel)
+    page = panel.where
+    click(panel.tabs, panel.tabs.tabRect(panel.pages.indexOf(page)).center())
+    user.qtbot.waitUntil(lambda: page.chart.isVisible() and not page.busy, timeout=60_000)
+    assert page.chart.bars[0].name == "tenure"
+    first = page.model.index(0, 0)
+    assert first.data() == "contract is One year and region is North"
+    click(page.table.viewport(), page.table.visualRect(first).center())
+    user.wait()
+    assert user.table.isVisible()
+    planted = frame.index[(frame["contract"] == "One year") & (frame["region"] == "North")]
+    assert sorted(user.rows) == planted.tolist()
