@@ -200,7 +200,8 @@ def _terms(judged: Sequence[Judged]) -> _Terms:
     scored = np.array([each.scored for each in judged])
     wrong = scored & np.array([each.decision.best_guess != each.truth for each in judged])
     single = scored & np.array([each.decision.sizes == 1 for each in judged])
-    cost: _Terms = {"cost": (row_costs(judged), scored.any(axis=0))} if judged[0].prices else {}
+    counted = np.asarray(scored.any(axis=0))
+    cost: _Terms = {"cost": (row_costs(judged), counted)} if judged[0].prices else {}
     if len(judged) > 1:
         complete = scored.all(axis=0)
         return {

@@ -38,7 +38,9 @@ def _overall(held: HeldOut) -> Verdict:
 
 def _each_class(held: HeldOut, overall: Verdict) -> Verdict:
     """A class that cannot be given the promise is covered as far as its rows allow."""
-    level, rungs, small, missed = held.settings.tuning.coverage, [], [], []
+    level, rungs = held.settings.tuning.coverage, []
+    small: list[str] = []
+    missed: list[str] = []
     for place, (label, size) in enumerate(zip(held.classes, held.class_sizes, strict=True)):
 
         def covered(rung: float, place: int = place) -> float:

@@ -84,7 +84,8 @@ class HeldOut:
         return sum(measure(d, truth, None, w)[name] or 0.0 for d, truth, w in each)
 
     def _by_class(self, weights: Sequence[Floats]) -> Floats:
-        return np.bincount(np.concatenate(self._truths), np.concatenate(weights), len(self.classes))
+        truth = np.concatenate(self._truths)
+        return np.bincount(truth, np.concatenate(weights), len(self.classes)).astype(np.float64)
 
 
 def percent(share: float) -> str:

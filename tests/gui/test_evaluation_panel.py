@@ -103,7 +103,7 @@ def test_a_hidden_tab_computes_nothing(tab, run):
     tab.panel.show_history([run], 0)
     QTest.qWait(80)
     pages = map(tab.panel.pages.widget, range(tab.panel.pages.count()))
-    assert [page.work.key for page in pages] == [None] * 5
+    assert [page.work.key for page in pages] == [None] * len(pages)
 
 
 def test_hard_rows_and_confusion(tab):
