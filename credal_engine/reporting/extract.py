@@ -39,6 +39,8 @@ class Extract:
     reasons: Reasons | None = None
     review: Review | None = None
     leading: tuple[str, ...] | None = None
+    ids: tuple[str, ...] = ()
+    """The columns that identify a row, where they need not be guessed."""
 
     def __post_init__(self) -> None:
         if self.only not in (None, *ONLY):
@@ -62,7 +64,7 @@ class Extract:
         """A workbook is for people, and starts with the identifier and the answer."""
         if self.columns or path is None or check_suffix(path) != ".xlsx":
             return self
-        ids = self.review.ids if self.review and self.review.ids else identifiers(predictions)
+        ids = self.ids or identifiers(predictions)
         first = [name for name in ids if name in predictions.table.names][:1]
         return replace(self, leading=tuple(first))
 

@@ -1,5 +1,6 @@
 """The unlabelled rows whose labels would teach the model most."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -74,12 +75,20 @@ class _QueueModel(HeadedModel):
 
 
 class LabelNextDialog(QDialog):
+    """`write` exports the list in its place, for work that should outlast it."""
+
     row_chosen = Signal(int)
+    review_wanted = Signal(object)
 
     def __init__(
-        self, predictions: Predictions, settings: Settings, parent: QWidget | None = None
+        self,
+        predictions: Predictions,
+        settings: Settings,
+        parent: QWidget | None = None,
+        write: Callable[[LabelQueue, Path], None] | None = None,
     ) -> None:
         super().__init__(parent)
+        self._write_elsewhere = write
         self.setWindowTitle("What to label next")
         self._predictions, self._settings = predictions, settings
         self.queue: LabelQueue | None = None
@@ -92,13 +101,15 @@ class LabelNextDialog(QDialog):
         self.progress.setMaximumWidth(160)
         self.export = push_button("Export…", self._ask_where)
         self.export.setEnabled(False)
+        self.review = push_button("Review these rows", self._hand_over, role="primary")
+        self.review.setEnabled(False)
         self.dismiss = push_button("Close", self.reject)
         self._runner = TaskRunner(self)
         self._runner.failed.connect(self._fail)
         self._runner.progressed.connect(lambda share, _: self.progress.setValue(int(100 * share)))
         self._runner.busy_changed.connect(self._show_busy)
         self.finished.connect(self._runner.cancel)
-        line = hbox((self.status, 1), self.progress, self.export, self.dismiss)
+        line = hbox((self.status, 1), self.progress, self.review, self.export, self.dismiss)
         vbox(plain_label(_PURPOSE, wrap=True), self.banner, (self.table, 1), line, on=self)
         self.resize(760, 480)
 
@@ -112,7 +123,8 @@ class LabelNextDialog(QDialog):
     def _show_busy(self, busy: bool) -> None:
         self.progress.setValue(0)
         self.progress.setVisible(busy)
-        self.export.setEnabled(self.queue is not None and not busy)
+        for button in (self.review, self.export):
+            button.setEnabled(self.queue is not None and not busy)
         self.dismiss.setText("Cancel" if busy else "Close")
 
     def _fail(self, message: str) -> None:
@@ -141,12 +153,19 @@ class LabelNextDialog(QDialog):
         if self.queue is not None and not selected.isEmpty():
             self.row_chosen.emit(int(self.queue.rows[selected.at(0).top()]))
 
+    def _hand_over(self) -> None:
+        if self.queue is not None:
+            self.accept()
+            self.review_wanted.emit(self.queue.rows)
+
     def _ask_where(self) -> None:
         stem = Path(f"{Path(self._predictions.table.name).stem}-to-label")
         ask_to_save(self, "Export the rows to label", EXPORTS, stem, self._write)
 
     def _write(self, path: Path) -> None:
-        if (queue := self.queue) is not None:
+        if (queue := self.queue) is not None and self._write_elsewhere:
+            self._write_elsewhere(queue, path)
+        elif queue is not None:
             self.banner.say("")
             self._runner.start(
                 lambda job: queue.export(path, job),

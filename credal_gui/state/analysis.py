@@ -21,15 +21,19 @@ from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import counted, listed
 from credal_engine.training.adapting import (
     adapted_to_dataset,
     adapted_to_model,
     after_change,
     altered_labels,
 )
+from credal_engine.training.own_decisions import with_decisions
 from credal_gui.state.activity import Activity
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider
+from credal_gui.state.desk import Desk
 from credal_gui.state.history import History
 from credal_gui.state.planning import usual_plan
 from credal_gui.state.refusals import in_form_words
@@ -47,6 +51,8 @@ class Analysis(QObject):
     changed = Signal()
     arrived = Signal()
     noted = Signal(str)
+    remarked = Signal(str)
+    """What must not pass unseen."""
 
     def __init__(
         self,
@@ -63,6 +69,10 @@ class Analysis(QObject):
         self.history = History()
         self._own_plan: Plan | None = None
         self.data = DataEditor(activity, self)
+        self.desk = Desk(self)
+        self.desk.remarked.connect(self.remarked)
+        self._predictor = activity.new_runner()
+        self._reloading = False
         self._decider = Decider(activity, self)
         self._trainer = activity.new_runner()
         self._reestimator = activity.new_runner()
@@ -144,17 +154,19 @@ class Analysis(QObject):
         if self.dataset is None:
             self.settings = Settings()
         self.history, self._own_plan = History(), None
+        self.desk.start_over()
         self._begin(dataset, None)
         self._adapt_settings(dataset)
         self._catch_up()
 
     def begin_with_model(self, predictor: Predictor) -> None:
         self.history, self._own_plan = History(), None
+        self.desk.start_over()
         self._resume(None, Results(predictor), predictor.settings, usual_plan(predictor.settings))
 
     def begin_with_work(
         self,
-        dataset: Dataset,
+        dataset: Dataset | None,
         settings: Settings,
         plan: Plan,
         runs: Sequence[Results],
@@ -166,6 +178,7 @@ class Analysis(QObject):
     def return_to(self, place: int) -> None:
         """Bring back the columns, settings, plan and results of a run in the history."""
         results, run = self.history.entries[place], self.history.runs[place]
+        self.desk.trains = bool(run.dataset.decided)
         self._resume(run.dataset, results, run.settings, run.plan)
 
     def forget(self, place: int) -> None:
@@ -178,6 +191,10 @@ class Analysis(QObject):
             self._resume(self.dataset, None, self.settings, self.plan)
         else:
             self.changed.emit()
+
+    def mark_run(self, place: int, name: str, pinned: bool) -> None:
+        self.history.mark(place, name=name, pinned=pinned)
+        self.changed.emit()
 
     def change_plan(self, plan: Plan) -> None:
         self._take_plan(plan)
@@ -219,6 +236,45 @@ class Analysis(QObject):
         if not self.data.busy:
             self._train(asked=True)
 
+    def train_with_decisions(self, wanted: bool) -> None:
+        """Later trainings do the same."""
+        self.desk.trains = wanted
+        self.train()
+
+    def reload(self) -> None:
+        """The results follow by themselves where training is quick."""
+        self._reloading = self.dataset is not None
+        self.data.reload()
+
+    def predict(
+        self, table: Table, show: bool = True, then: Callable[[], None] = lambda: None
+    ) -> None:
+        """Give the model a table that has been read."""
+        if (results := self.results) is None:
+            return
+
+        def arrive(predicted: Results) -> None:
+            if self.results and self.results.predictor.joint is results.predictor.joint:
+                self.adopt(replace(predicted, shows_file=show), asked=False)
+                then()
+            else:
+                self.predict(table, show, then)  # The model has been trained again meanwhile.
+
+        if results.predicted and results.predicted.table is table:
+            self.show_file(show)
+            then()
+        else:
+            self._predictor.start(lambda job: results.with_file(table, job), arrive)
+
+    def close_file(self, table: Table) -> None:
+        """Its decisions go with it."""
+        self.desk.remove_file(table)
+        if self.results:
+            self.results = replace(self.results, predicted=None, shows_file=False)
+            if self.results.run is None and self.desk.files:
+                self.predict(self.desk.files[-1])
+        self._catch_up()
+
     def show_file(self, shows_file: bool) -> None:
         if self.results:
             self.results = replace(self.results, shows_file=shows_file)
@@ -227,7 +283,9 @@ class Analysis(QObject):
     def adopt(self, results: Results, asked: bool = True) -> None:
         """Take results from a worker, and bring them up to what has changed meanwhile."""
         self.results = results
-        self.history.add(results)
+        if dropped := self.history.add(results):
+            remark = f"History was full, so its oldest unpinned runs made room: {listed(dropped)}."
+            self.remarked.emit(f"{remark} Pin a run to keep it.")
         # The form may have moved on to another model or rule while this one trained.
         alike = results.settings.family is self.settings.family
         alike &= results.settings.caution is self.settings.caution
@@ -249,6 +307,7 @@ class Analysis(QObject):
 
     def _begin(self, dataset: Dataset | None, results: Results | None) -> None:
         self._trainer.cancel()
+        self._predictor.cancel()
         self._reestimator.cancel()
         self.data.replace(dataset)
         self.results, self._train_after_edits = results, False
@@ -275,6 +334,7 @@ class Analysis(QObject):
         if (dataset := self.dataset) is None:
             return
         settings, plan, earlier = self.settings, self.plan, self.results
+        reviews = self.desk.snapshot(dataset.table) if self.desk.trains else tuple
 
         def work(job: Job) -> Results:
             job.report(0, "Training")
@@ -284,8 +344,11 @@ class Analysis(QObject):
             def watch(so_far: Provisional) -> None:
                 self._trainer.post(job, lambda: self._show_provisional(so_far))
 
-            results = Results.trained(dataset, settings, plan, job, watch)
-            return results.with_file_of(earlier, asked, job)
+            decided = with_decisions(dataset, reviews())
+            results = Results.trained(decided, settings, plan, job, watch)
+            # Someone who trains on their decisions is working on the file shown.
+            stays = not asked or bool(decided.decided)
+            return replace(results, automatic=not asked).with_file_of(earlier, not stays, job)
 
         self._trainer.start(work, lambda results: self.adopt(results, asked))
 
@@ -298,8 +361,13 @@ class Analysis(QObject):
         if self.dataset is not None:
             self._adapt_settings(self.dataset)
         self._catch_up()
+        reloaded, self._reloading = self._reloading and made, False
+        if reloaded and self.dataset is not None:
+            self.noted.emit(f"Reloaded {counted(len(self.dataset), 'row')}")
         if train:
             self._train(asked=True)
+        elif reloaded and self.results:
+            self._train_if_quick(self.results, self.results.training_seconds)
 
     def _adapt_settings(self, dataset: Dataset) -> None:
         earlier = self.settings

@@ -10,7 +10,7 @@ from credal_engine.tables.columns.column import SET_ASIDE, ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import ReadOptions
 from credal_gui.state.activity import Activity
-from credal_gui.state.opening import read_again
+from credal_gui.state.opening import read_again, same_cells, source_of
 
 _Edit = Callable[[Dataset, Job], Dataset]
 
@@ -53,6 +53,16 @@ class DataEditor(QObject):
     def read_again(self, options: ReadOptions) -> None:
         if self.dataset is not None and (path := self.dataset.table.source):
             self._edit(lambda dataset, job: read_again(dataset, path, options, job))
+
+    def reload(self) -> None:
+        """A file that still holds the same cells outdates nothing."""
+
+        def apply(dataset: Dataset, job: Job) -> Dataset:
+            old = dataset.table
+            new = read_again(dataset, source_of(old), old.options, job)
+            return dataset if same_cells(old, new.table) else new
+
+        self._edit(apply)
 
     def _edit(self, edit: _Edit) -> None:
         if (start := self.dataset) is None:

@@ -8,10 +8,12 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.plan import Plan
+from credal_engine.explaining.label_next import LabelQueue
 from credal_engine.findings.finding import Finding
 from credal_engine.findings.training import run_findings
 from credal_engine.prediction.predictor import Predictor
-from credal_engine.reporting.export import export_predictions
+from credal_engine.reporting.export import write_extract
+from credal_engine.reporting.extract import Extract
 from credal_engine.reporting.report import write_report
 from credal_engine.settings.values import Settings
 from credal_engine.storage.model_file import load_model, save_model
@@ -20,7 +22,7 @@ from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import GUESS, ReadOptions, Table
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.opening import ReadFailure, or_failure, read_dataset
+from credal_gui.state.opening import ReadFailure, or_failure, read_dataset, same_cells
 from credal_gui.state.results import Results
 
 
@@ -29,12 +31,17 @@ class Files(QObject):
 
     opened = Signal(object)
     read_failed = Signal(object)
+    written = Signal()
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self._analysis = analysis
         self.reader = analysis.activity.new_runner()
         self._writer = analysis.activity.new_runner()
+
+    @property
+    def writing(self) -> bool:
+        return self._writer.busy
 
     @property
     def busy(self) -> bool:
@@ -75,17 +82,50 @@ class Files(QObject):
             if isinstance(result, ReadFailure):
                 self.read_failed.emit(result)
             elif present and present.predictor.classifiers is results.predictor.classifiers:
+                if result.predicted:
+                    self._analysis.desk.add_file(result.predicted.table)
                 self._analysis.adopt(result)
             else:
                 self.predict(path, options)  # The model has been trained again meanwhile.
 
         self.reader.start(or_failure(work, path, options, partial(self.predict, path)), arrive)
 
-    def export(self, path: Path) -> None:
+    def reload(self) -> None:
+        """The data and the predicted files, as they are on disk."""
+        analysis, results = self._analysis, self._analysis.results
+        files = [(each, each.source) for each in analysis.desk.files if each.source]
+        expected = results.predictor.column_names if results else ()
+
+        def work(job: Job) -> list[tuple[Table, Table]]:
+            pairs = (
+                (old, read_table(path, old.options, job.step(k, len(files)), expected=expected))
+                for k, (old, path) in enumerate(files)
+                if path.is_file()
+            )
+            return [(old, new) for old, new in pairs if not same_cells(old, new)]
+
+        def arrive(changed: list[tuple[Table, Table]]) -> None:
+            for _, new in changed:
+                analysis.desk.add_file(new)
+            now = analysis.results
+            shown = dict(changed).get(now.predicted.table) if now and now.predicted else None
+            if now and shown is not None:
+                # One after the other, or a training would predict the old reading again.
+                analysis.predict(shown, now.shows_file, then=analysis.reload)
+            else:
+                analysis.reload()
+
+        self.reader.start(work, arrive)
+
+    def export(self, path: Path, extract: Extract | None = None) -> None:
         """The predictions shown, under the settings that made them."""
         if predictions := self._analysis.predictions:
-            write = partial(export_predictions, predictions, self._analysis.shown_settings, path)
+            settings = self._analysis.shown_settings
+            write = partial(write_extract, predictions, settings, path, extract or Extract())
             self._write(write, f"Exported {path.name}")
+
+    def export_queue(self, queue: LabelQueue, path: Path) -> None:
+        self._write(partial(queue.export, path), f"Exported {path.name}")
 
     def report(
         self, path: Path, positions: Mapping[str, tuple[float, float]], offer: Finding | None
@@ -114,7 +154,10 @@ class Files(QObject):
             self._write(lambda _: save_model(results.predictor, path), f"Saved {path.name}")
 
     def _write(self, write: Callable[[Job], object], message: str) -> None:
-        self._writer.start(
-            lambda job: write(job.part(0, 1, "Writing")),
-            lambda _: self._analysis.noted.emit(message),
-        )
+        def arrive(notes: object) -> None:
+            self._analysis.noted.emit(message)
+            if isinstance(notes, tuple) and notes:
+                self._analysis.remarked.emit(f"{message}. {' '.join(notes)}")
+            self.written.emit()
+
+        self._writer.start(lambda job: write(job.part(0, 1, "Writing")), arrive)

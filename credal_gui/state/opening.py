@@ -7,9 +7,10 @@ from typing import TypeVar
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.storage.stored_tables import fingerprint
 from credal_engine.tables.dataset import Dataset, prepare
 from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.tables.table import ReadOptions, Table
 
 _Result = TypeVar("_Result")
 
@@ -43,6 +44,16 @@ def or_failure(
 def read_dataset(path: Path, options: ReadOptions, targets: Sequence[str], job: Job) -> Dataset:
     table = read_table(path, options, job.part(0, 0.7))
     return prepare(table, list(targets) or None, job=job.part(0.7, 1))
+
+
+def source_of(table: Table) -> Path:
+    if table.source is None:
+        raise InputError(f"{table.name} has moved or is gone, so it cannot be read again")
+    return table.source
+
+
+def same_cells(first: Table, second: Table) -> bool:
+    return len(first) == len(second) and fingerprint(first) == fingerprint(second)
 
 
 def read_again(earlier: Dataset, path: Path, options: ReadOptions, job: Job) -> Dataset:

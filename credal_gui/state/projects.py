@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +13,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.tables.dataset import prepare
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.results import Results
@@ -26,6 +28,14 @@ class Arrangement:
 
     positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     tuned: bool = False
+
+
+@dataclass(frozen=True)
+class _Opened:
+    project: Project
+    runs: list[Results]
+    shown: Results | None
+    arrangement: Arrangement
 
 
 class Arranged(Protocol):
@@ -48,38 +58,67 @@ class Projects(QObject):
         self._saver = analysis.activity.new_runner()
         self.path: Path | None = None
         self.embeds = True
-        self._kept = self._contents()
+        self._kept = self.contents()
         files.opened.connect(self._start_afresh)
+        analysis.remarked.connect(self.remarked)
 
     @property
     def saving(self) -> bool:
         return self._saver.busy
 
     @property
-    def modified(self) -> bool:
+    def can_save(self) -> bool:
+        """A saved model makes a project once it has predicted a file."""
+        return self._analysis.dataset is not None or bool(self._analysis.desk.files)
+
+    @property
+    def name(self) -> str:
+        """The project's or, before it is saved, its data's."""
+        dataset, files = self._analysis.dataset, self._analysis.desk.files
+        return (self.path or (files[0] if dataset is None else dataset.table)).name
+
+    @property
+    def unsaved(self) -> bool:
         analysis = self._analysis
-        return analysis.dataset is not None and (
-            analysis.training or self.saving or self._contents() != self._kept
-        )
+        # To predict with a saved model is no work that could be lost.
+        worth = analysis.dataset is not None or analysis.desk.has_decisions or bool(self.path)
+        return worth and self.can_save and self.contents() != self._kept
+
+    @property
+    def modified(self) -> bool:
+        return self._analysis.training or self.saving or self.unsaved
 
     def embed(self, embeds: bool) -> None:
         self.embeds = embeds
         self.changed.emit()
 
-    def open(self, path: Path, data_path: Path | None = None) -> None:
-        def work(job: Job) -> tuple[Project, list[Results], Arrangement] | DataMoved:
+    def open(
+        self, path: Path, data_path: Path | None = None, recovered: Callable[[], None] | None = None
+    ) -> None:
+        """A draft opens as the work that it is a copy of, and then `recovered` is called."""
+
+        def work(job: Job) -> _Opened | DataMoved:
             self._analysis.wait_for_kernels(job)
             try:
-                project = load_project(path, data_path=data_path, job=job)
+                project = load_project(path, data_path=data_path, job=job.part(0, 0.8))
             except DataMoved as moved:
                 return moved
-            return project, *_unpacked(project, path)
+            return _unpacked(project, path, job.part(0.8, 1))
 
-        def arrive(result: tuple[Project, list[Results], Arrangement] | DataMoved) -> None:
+        def arrive(result: _Opened | DataMoved) -> None:
             if isinstance(result, DataMoved):
                 self.data_moved.emit(path, result)
+                return
+            project = result.project
+            if recovered is None:
+                self._resume(result, path, project.embedded)
+                if data_path is None and not project.notes:
+                    self._kept = self.contents()
             else:
-                self._resume(path, *result, as_saved=data_path is None and not result[0].notes)
+                own, embeds = project.view["draft_of"]
+                self._resume(result, Path(own) if own else None, embeds)
+                recovered()
+            self.changed.emit()
 
         self._files.reader.start(work, arrive)
 
@@ -90,76 +129,83 @@ class Projects(QObject):
                 f"{path.name}: the name of a project must end in {PROJECT_SUFFIX}"
             )
             return
-        project, contents, embeds = self._project(), self._contents(), self.embeds
+        dataset, contents = self._analysis.dataset, self.contents()
+        linked = None if self.embeds or dataset is None else dataset.table.name
 
         def arrive(notes: tuple[str, ...]) -> None:
             self.path, self._kept = path, contents
-            how = "with the data inside" if embeds else f"linked to {project.dataset.table.name}"
+            how = f"linked to {linked}" if linked else "with the data inside"
             self._analysis.noted.emit(f"Saved {path.name}" + ("" if notes else f", {how}"))
             self.remarked.emit(" ".join(notes))
             self.saved.emit(path)
             self.changed.emit()
             then()
 
-        self._saver.start(
-            lambda job: save_project(project, path, embed_data=embeds, job=job), arrive
-        )
+        self._saver.start(self.writer(path), arrive)
 
     def _start_afresh(self) -> None:
         dataset = self._analysis.dataset
         self._saver.cancel()
         self.path = None
         self.embeds = dataset is None or len(dataset) * len(dataset.columns) <= MOST_CELLS_INSIDE
-        self._kept = self._contents()
+        self._kept = self.contents()
         self.remarked.emit("")
         self.changed.emit()
 
-    def _resume(
-        self,
-        path: Path,
-        project: Project,
-        runs: list[Results],
-        arrangement: Arrangement,
-        as_saved: bool,
-    ) -> None:
-        shown = Results(project.model) if project.model else None
-        if project.current is not None:
-            shown = runs[project.current]
-        self._analysis.begin_with_work(project.dataset, project.settings, project.plan, runs, shown)
-        self._page.arrange(arrangement)
-        self._files.opened.emit(path)
-        self.path, self.embeds = path, project.embedded
-        self._kept = self._contents() if as_saved else ()
+    def _resume(self, opened: _Opened, path: Path | None, embeds: bool) -> None:
+        project, analysis = opened.project, self._analysis
+        dataset = None if project.view.get("model_only") else project.dataset
+        analysis.desk.start_over(
+            None if dataset is None else dataset.table, project.files, project.reviews
+        )
+        analysis.desk.trains = bool(project.view.get("trains_with_decisions"))
+        analysis.begin_with_work(dataset, project.settings, project.plan, opened.runs, opened.shown)
+        self._page.arrange(opened.arrangement)
+        table = project.dataset.table
+        self._files.opened.emit(path or table.source or Path(table.name))
+        self.path, self.embeds, self._kept = path, embeds, ()
         self.remarked.emit(" ".join(project.notes))
-        self.changed.emit()
 
-    def _project(self) -> Project:
+    def writer(self, path: Path, as_draft: bool = False) -> Callable[[Job], tuple[str, ...]]:
+        """For a worker: writes the project as it stands now. A draft holds all its data."""
         analysis, arrangement = self._analysis, self._page.arrangement()
-        assert analysis.dataset is not None
-        history, shown = analysis.history, analysis.results
+        dataset, history, shown = analysis.dataset, analysis.history, analysis.results
+        files, embeds = analysis.desk.files, self.embeds or as_draft
+        predicted = shown.predicted.table if shown and shown.predicted else None
         view = {
             "positions": dict(arrangement.positions),
             "tuned": arrangement.tuned,
             "seconds": [_finite(entry.training_seconds) for entry in history.entries],
+            "automatic": [k for k, entry in enumerate(history.entries) if entry.automatic],
+            "file": files.index(predicted) if predicted in files else None,
+            "shows_file": bool(shown and shown.shows_file),
+            "trains_with_decisions": analysis.desk.trains,
+            "model_only": dataset is None,
+            "draft_of": [self.path and str(self.path.resolve()), self.embeds] if as_draft else None,
         }
-        return Project(
-            analysis.dataset,
-            analysis.settings,
-            analysis.plan,
-            history.runs,
-            analysis.current_run,
-            view,
-            shown.predictor if shown and not shown.run else None,
-        )
+        model = shown.predictor if shown and not shown.run else None
+        parts = (analysis.settings, analysis.plan, history.runs, analysis.current_run, view, model)
+        reviews = analysis.desk.snapshot(None if dataset is None else dataset.table)
 
-    def _contents(self) -> tuple[object, ...]:
+        def write(job: Job) -> tuple[str, ...]:
+            data = prepare(files[0], []) if dataset is None else dataset
+            project = Project(data, *parts, files=files, reviews=reviews())
+            return save_project(project, path, embed_data=embeds, job=job)
+
+        return write
+
+    def contents(self) -> tuple[object, ...]:
         """Equal for as long as nothing that a project holds has changed."""
         analysis = self._analysis
         return (
             analysis.dataset,
             analysis.settings.given,
             analysis.plan,
-            [(run.predictor.joint, run.settings.given) for run in analysis.history.runs],
+            [
+                (r.predictor.joint, r.settings.given, r.name, r.pinned)
+                for r in analysis.history.runs
+            ],
+            analysis.desk.version,
             self._page.arrangement(),
             self.embeds,
         )
@@ -169,14 +215,28 @@ def _finite(seconds: float) -> float | None:
     return seconds if math.isfinite(seconds) else None
 
 
-def _unpacked(project: Project, path: Path) -> tuple[list[Results], Arrangement]:
+def _unpacked(project: Project, path: Path, job: Job) -> _Opened:
     view: Mapping[str, Any] = project.view
     try:
         places = {name: (float(x), float(y)) for name, (x, y) in view.get("positions", {}).items()}
         seconds = [float(each or math.inf) for each in view.get("seconds", ())]
-    except (AttributeError, TypeError, ValueError):
+        automatic = set(view.get("automatic", ()))
+        file = None if view.get("file") is None else project.files[view["file"]]
+    except (AttributeError, IndexError, TypeError, ValueError):
         raise InputError(f"{path}: the project's layout is damaged") from None
     if len(seconds) != len(project.runs):
         seconds = [math.inf] * len(project.runs)
-    runs = [Results(run.predictor, run, s) for run, s in zip(project.runs, seconds, strict=True)]
-    return runs, Arrangement(places, bool(view.get("tuned")))
+    # Changed data drops runs, and then the others' places say nothing.
+    automatic = automatic if len(view.get("seconds", ())) == len(project.runs) else set()
+    runs = [
+        Results(run.predictor, run, seconds[k], automatic=k in automatic)
+        for k, run in enumerate(project.runs)
+    ]
+    shown = Results(project.model) if project.model else None
+    if project.current is not None:
+        shown = runs[project.current]
+    if shown and file is not None:
+        # The model that is kept may need a column that the file lacks.
+        with suppress(InputError):
+            shown = replace(shown.with_file(file, job), shows_file=bool(view.get("shows_file")))
+    return _Opened(project, runs, shown, Arrangement(places, bool(view.get("tuned"))))

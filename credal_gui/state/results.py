@@ -35,6 +35,8 @@ class Results:
     training_seconds: float = math.inf
     predicted: Predictions | None = None
     shows_file: bool = False
+    automatic: bool = False
+    """Whether the training started by itself."""
 
     def __post_init__(self) -> None:
         # New forecasts are made on workers, so this is where slow preparation belongs.

@@ -22,7 +22,8 @@ class Banner(QFrame):
             if action
             else tool_button("", self.hide, "Dismiss", "mdi6.close")
         )
-        self.column = vbox(hbox((self.label, 1), self.button), on=self, margins=(12, 4, 4, 4))
+        self.line = hbox((self.label, 1), self.button)
+        self.column = vbox(self.line, on=self, margins=(12, 4, 4, 4))
         self.hide()
 
     def say(self, message: str) -> None:

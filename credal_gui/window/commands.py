@@ -31,7 +31,14 @@ class Commands(QObject):
         self.predict = self._action(
             "&Predict file…", "Ctrl+P", "Classify the rows of another table"
         )
-        self.export = self._action("&Export…", "Ctrl+E", "Write the predictions shown to a file")
+        self.export = self._action("&Export…", "Ctrl+E", "Write every row's prediction to a file")
+        self.export_undecided = self._action("Export the &undecided rows, with reasons…", "Ctrl+U")
+        self.export_some = self._action("Export a selectio&n…", "")
+        self.exports = [self.export, self.export_undecided, self.export_some]
+        self.reload = self._action("Re&load the data", "F5")
+        self.review = self._action("&Review the rows", "Ctrl+D")
+        self.use_decisions = self._action("Train with my &decisions", "")
+        self.use_decisions.setCheckable(True)
         self.save = self._action(
             "&Save project", "Ctrl+S", "Keep the columns, graph, settings and runs in a project"
         )
@@ -110,11 +117,20 @@ class Commands(QObject):
     def _fill_menus(self) -> None:
         bar = self._window.menuBar()
         file = self._add_openers(bar.addMenu("&File"))
-        for group in (self._saving, [self.export, *self._sharing], [self.quit]):
+        file.addAction(self.reload)
+        for group in (self._saving, [*self.exports, *self._sharing], [self.quit]):
             file.addSeparator()
             file.addActions(group)
         bar.addMenu("&Model").addActions(
-            [self.train, self.predict, self.label_next, self.type_caution, self.cancel]
+            [
+                self.train,
+                self.use_decisions,
+                self.predict,
+                self.review,
+                self.label_next,
+                self.type_caution,
+                self.cancel,
+            ]
         )
         bar.addMenu(self.view_menu)
         self.view_menu.addAction(self.find)
@@ -148,6 +164,7 @@ class Commands(QObject):
         self.buttons[self.train].setProperty("role", "primary")
         self._add_openers(self._drop_down(self.open))
         self._drop_down(self.save).addActions(self._saving)
+        self._drop_down(self.export).addActions(self.exports)
         self._drop_down(self.report).addActions(self._sharing)
         return toolbar
 

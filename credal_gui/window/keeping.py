@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from credal_engine.storage.project_file import DataMoved
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.files import Files
 from credal_gui.state.projects import Projects
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.file_kinds import PROJECTS, TABLES
@@ -34,9 +35,9 @@ class Keeper(QObject):
             self.save_as(then)
 
     def save_as(self, then: Callable[[], None] = lambda: None) -> None:
-        if (dataset := self._analysis.dataset) is None:
+        if not self._projects.can_save:
             return
-        named = self._projects.path or self._preferences.folder / dataset.table.name
+        named = self._projects.path or self._preferences.folder / self._projects.name
         title = "Save the project, " + (
             "with the data inside" if self._projects.embeds else "with a link to the data"
         )
@@ -58,6 +59,30 @@ class Keeper(QObject):
         box.setDefaultButton(_Button.Save)
         answers = {_Button.Save.value: lambda: self.save(then), _Button.Discard.value: then}
         box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
+        box.open()
+
+    def before_closing(self, files: Files, then: Callable[[], None]) -> None:
+        """As `before_leaving`, once a file that is being written is done or given up."""
+        if not files.writing:
+            self.before_leaving(then)
+            return
+        box = self._ask(
+            "A file is still being written.",
+            "The window closes when it is done. If you stop it, the file is not written.",
+            _Button.Abort | _Button.Cancel,
+        )
+        box.button(_Button.Abort).setText("Stop it and close")
+        box.button(_Button.Cancel).setText("Keep the window open")
+        box.setDefaultButton(_Button.Cancel)
+
+        def go_on(answer: int) -> None:
+            if answer in (_Button.Abort.value, QMessageBox.DialogCode.Accepted.value):
+                self.before_leaving(then)
+
+        files.written.connect(box.accept)
+        # A failure must be seen, so the window stays.
+        self._analysis.activity.failed.connect(box.reject)
+        box.finished.connect(go_on)
         box.open()
 
     def _ask_for_data(self, project: Path, moved: DataMoved) -> None:

@@ -12,8 +12,10 @@ from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
+from credal_gui.panels.recovery import RecoveryBanner
 from credal_gui.panels.start import StartPage
 from credal_gui.state.activity import Activity
+from credal_gui.state.drafts import Draft
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open
@@ -45,6 +47,9 @@ class MainWindow(QMainWindow):
         self.status = StatusBar(self.activity)
         self.setStatusBar(self.status)
         self._column = vbox(self.error, (self.start, 1), margins=(8, 8, 8, 0), spacing=8)
+        self.recovery = RecoveryBanner(self.preferences.drafts)
+        self._column.insertWidget(1, self.recovery)
+        self._may_close = False
         self.setCentralWidget(holder(self._column))
         self.setWindowTitle(NAME)
         self.setWindowIcon(QIcon(str(APP_ICON)))
@@ -89,11 +94,14 @@ class MainWindow(QMainWindow):
             self.status.describe(f"Opening {path.name}…")
         self.warmer.when_loaded(lambda: self.workbench.open(path, targets))
 
+    def _recover(self, draft: Draft) -> None:
+        self.warmer.when_loaded(lambda: self.workbench.recover(draft, self.recovery.offer_next))
+
     def show_error(self, message: str) -> None:
         self.error.say(message)
 
     def close_without_asking(self) -> None:
-        self.setWindowModified(False)
+        self._may_close = True
         self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -106,14 +114,17 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.isWindowModified():
+        at_work = self.start.isHidden() and not self._may_close
+        if at_work and (self.isWindowModified() or self.workbench.files.writing):
             event.ignore()
-            self.workbench.keeper.before_leaving(self.close_without_asking)
+            self.workbench.keeper.before_closing(self.workbench.files, self.close_without_asking)
             return
+        self.recovery.leave()
         self.activity.cancel()
         self.preferences.keep("window", self.saveGeometry())
         if self.start.isHidden():
             self.workbench.findings.stop()
+            self.workbench.autosave.stop()
             self.workbench.page.keep_layout(self.preferences)
         super().closeEvent(event)
 
@@ -123,6 +134,7 @@ class MainWindow(QMainWindow):
             request.connect(lambda: self._ask_to_open(models_only=False))
         commands.open_model.triggered.connect(lambda: self._ask_to_open(models_only=True))
         commands.file_chosen.connect(self.open)
+        self.recovery.chosen.connect(self._recover)
         self.start.file_chosen.connect(self.open)
         commands.theme_chosen.connect(self._choose_theme)
         commands.cancel.triggered.connect(self.activity.cancel)

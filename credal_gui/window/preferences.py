@@ -32,6 +32,11 @@ class Preferences:
     def folder(self) -> Path:
         return Path(self.text("folder", str(Path.cwd())))
 
+    @property
+    def drafts(self) -> Path:
+        """The folder for copies of unsaved work."""
+        return Path(self._store.fileName()).parent / "drafts"
+
     def add_recent(self, path: Path) -> None:
         paths = list(dict.fromkeys([path.resolve(), *self.recent]))
         self.keep("recent", "\n".join(map(str, paths[:_MAX_RECENT])))

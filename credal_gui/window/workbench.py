@@ -1,6 +1,7 @@
 """An analysis with its page, joined to the window's commands. Importing this loads the engine."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -8,14 +9,19 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.core.errors import InputError
+from credal_engine.explaining.reasons import Reasons
+from credal_engine.reporting.extract import Extract
 from credal_engine.reporting.reproducing import as_command, as_python
 from credal_engine.samples import SAMPLES
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.tables.text import counted
+from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.panels.read_failure import ReadFailureBanner
 from credal_gui.state.activity import Activity
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.autosave import Autosave
+from credal_gui.state.drafts import Draft
 from credal_gui.state.files import Files
 from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Projects
@@ -56,6 +62,10 @@ class Workbench(QObject):
         self.page.restore_layout(preferences)
         self.projects = Projects(self.analysis, self.files, self.page)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
+        self.autosave = Autosave(self.projects, preferences.drafts)
+        self.autosave.failed.connect(self.findings.remark)
+        self.files.opened.connect(self.autosave.discard)
+        self.analysis.desk.changed.connect(self._enable_commands)
         self.read_failure = ReadFailureBanner()
         self.projects.remarked.connect(self.findings.remark)
         self.projects.saved.connect(lambda path: inputs_of(window).add(path))
@@ -79,12 +89,22 @@ class Workbench(QObject):
 
         self.keeper.before_leaving(read)
 
+    def recover(self, draft: Draft, then: Callable[[], None]) -> None:
+        self.keeper.before_leaving(lambda: self.autosave.recover(draft, then))
+
     def _connect_commands(self) -> None:
         commands, page = self._commands, self.page
         commands.train.triggered.connect(self.analysis.train)
         commands.predict.triggered.connect(self._ask_to_predict)
         page.predictions.predict_requested.connect(self._ask_to_predict)
-        commands.export.triggered.connect(self._ask_to_export)
+        commands.export.triggered.connect(lambda: self._ask_to_export(Extract()))
+        commands.export_undecided.triggered.connect(
+            lambda: self._ask_to_export(Extract("undecided", reasons=Reasons()))
+        )
+        commands.export_some.triggered.connect(self._ask_what_to_export)
+        commands.reload.triggered.connect(self.files.reload)
+        commands.review.triggered.connect(lambda: page.review())
+        commands.use_decisions.triggered.connect(self.analysis.train_with_decisions)
         commands.save_model.triggered.connect(self._ask_to_save_model)
         commands.save.triggered.connect(lambda: self.keeper.save())
         commands.save_as.triggered.connect(lambda: self.keeper.save_as())
@@ -116,11 +136,34 @@ class Workbench(QObject):
         then = self._then(self.files.predict)
         ask_to_open(self._window, "Predict a file", [TABLES], start, then)
 
-    def _ask_to_export(self) -> None:
-        if predictions := self.analysis.predictions:
-            stem = self._preferences.folder / f"{Path(predictions.table.name).stem}-predictions"
-            then = self._then(self.files.export)
-            ask_to_save(self._window, "Export the predictions", EXPORTS, stem, then)
+    def _ask_what_to_export(self) -> None:
+        if model := self.page.predictions.table.view.predictions:
+            sheet, settings = model.sheet, self.analysis.shown_settings
+            dialog = ExportDialog(
+                sheet.predictions, settings, model.rows, sheet.review, self._window
+            )
+            dialog.accepted.connect(lambda: self._ask_to_export(dialog.extract()))
+            dialog.finished.connect(dialog.deleteLater)
+            dialog.open()
+
+    def _ask_to_export(self, extract: Extract) -> None:
+        if (model := self.page.predictions.table.view.predictions) is None:
+            return
+        review, table = model.sheet.review, model.sheet.table
+        extract = replace(
+            extract, ids=review.ids, review=review if review.verdicts else extract.review
+        )
+
+        def write(path: Path) -> None:
+            if self.analysis.predictions and self.analysis.predictions.table is table:
+                self.files.export(path, extract)
+            else:
+                self.analysis.activity.failed.emit("The rows have changed; export them again.")
+
+        stem = self._preferences.folder / f"{Path(table.name).stem}-{extract.only or 'predictions'}"
+        # What goes to a person is a workbook, unless they say otherwise.
+        kinds = sorted(EXPORTS, key=lambda kind: not (extract.reasons and "xlsx" in kind))
+        ask_to_save(self._window, "Export the predictions", kinds, stem, self._then(write))
 
     def _ask_to_save_model(self) -> None:
         if results := self.analysis.results:
@@ -139,7 +182,10 @@ class Workbench(QObject):
         if predictions := self.analysis.predictions:
             for earlier in self._window.findChildren(LabelNextDialog):
                 earlier.reject()
-            dialog = LabelNextDialog(predictions, self.analysis.shown_settings, self._window)
+            dialog = LabelNextDialog(
+                predictions, self.analysis.shown_settings, self._window, self.files.export_queue
+            )
+            dialog.review_wanted.connect(self.page.review)
             dialog.row_chosen.connect(self.page.show_row)
             # Its row numbers mean nothing in other predictions.
             self.page.predictions_replaced.connect(dialog.reject)
@@ -162,6 +208,7 @@ class Workbench(QObject):
         datasets = (analysis.dataset, *(run.dataset for run in runs))
         tables = [each.table for each in datasets if each is not None]
         tests = [plan.test for plan in (analysis.plan, *(run.plan for run in runs))]
+        tables += analysis.desk.files
         inputs.update(each.source for each in (*tables, *tests) if each is not None and each.source)
 
     def _refresh(self) -> None:
@@ -179,13 +226,19 @@ class Workbench(QObject):
         commands.train.setEnabled(has_table and not analysis.training)
         commands.predict.setEnabled(free and analysis.results is not None and not analysis.training)
         commands.save_model.setEnabled(free and analysis.results is not None)
-        commands.export.setEnabled(free and analysis.predictions is not None)
+        for action in commands.exports:
+            action.setEnabled(free and analysis.predictions is not None)
+        commands.reload.setEnabled(free and self.projects.can_save and not analysis.data.busy)
+        commands.review.setEnabled(analysis.predictions is not None)
+        desk = analysis.desk
+        commands.use_decisions.setEnabled(has_table and (desk.trains or desk.has_decisions))
+        commands.use_decisions.setChecked(desk.trains)
         commands.label_next.setEnabled(analysis.predictions is not None)
         commands.report.setEnabled(free and analysis.current_run is not None)
         commands.find.setEnabled(analysis.predictions is not None)
         commands.type_caution.setEnabled(is_open and analysis.shown_settings.caution is not None)
         for action in (commands.save, commands.save_as, commands.embed):
-            action.setEnabled(has_table and not self.projects.saving)
+            action.setEnabled(self.projects.can_save and not self.projects.saving)
         commands.embed.setChecked(self.projects.embeds)
         for action in (commands.copy_command, commands.copy_python):
             action.setEnabled(has_table)

@@ -7,6 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from credal_engine.core.arrays import Ints
 from credal_engine.tables.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
@@ -61,6 +62,7 @@ class Workspace(QWidget):
 
     def show_first_tab(self) -> None:
         self.form.scroller.verticalScrollBar().setValue(0)
+        self.predictions.table.review(False)
         self.tabs.setCurrentWidget(self.predictions if self._analysis.results else self.data)
 
     def show_row(self, row: int) -> None:
@@ -71,6 +73,14 @@ class Workspace(QWidget):
         """The predictions of the rows that meet all of these."""
         self.tabs.setCurrentWidget(self.predictions)
         self.predictions.set_conditions(conditions)
+
+    def review(self, rows: Ints | None = None) -> None:
+        """The rows shown, or these that are to be labelled."""
+        self.tabs.setCurrentWidget(self.predictions)
+        if rows is None:
+            self.predictions.table.review()
+        else:
+            self.predictions.table.review_list("What to label next", rows)
 
     def arrangement(self) -> Arrangement:
         state = self.network.document.state
@@ -138,6 +148,7 @@ class Workspace(QWidget):
         self.evaluation.run_requested.connect(analysis.train)
         self.evaluation.run_chosen.connect(analysis.return_to)
         self.evaluation.run_removed.connect(analysis.forget)
+        self.evaluation.history.list.marked.connect(analysis.mark_run)
         self.stale.acted.connect(analysis.train)
         self.tabs.currentChanged.connect(self._refresh)
         analysis.changed.connect(self._refresh)

@@ -5,12 +5,12 @@ import threading
 import numpy as np
 from PySide6.QtWidgets import QLabel
 
-from credal_engine import Settings, cross_validate
+from credal_engine import Dag, Settings, cross_validate
 from credal_engine.evaluation import provisional, validation
 from credal_engine.evaluation.plan import Plan
-from credal_gui.panels.evaluation.run_list import REMOVE_COLUMN, RETURN_COLUMN
+from credal_gui.panels.evaluation.run_list import NAME_COLUMN, REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.label_next import LabelNextDialog
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, type_into
 from tests.gui.user import CLINIC, PENGUINS
 
 
@@ -77,8 +77,25 @@ def test_the_history_is_bounded_and_keeps_no_repeats(trained, monkeypatch):
         return [run.plan.seed for run in user.analysis.history.runs]
 
     assert [seeds_after(seed) for seed in (0, 1, 2)] == [[0], [0, 1], [1, 2]]
+    assert "History was full" in user.window.workbench.findings.listed[0].text
+    press_in_history(user, 0, NAME_COLUMN)
+    type_into(user.page.evaluation.history.list.marks[0][0], "Keeper")
     monkeypatch.setattr("credal_gui.state.history.MAX_PROBABILITIES", 1)
-    assert seeds_after(3) == [3]
+    assert seeds_after(3) == [1, 3] and seeds_after(1) == [1]
+    assert [(run.name, run.pinned) for run in user.analysis.history.runs] == [("Keeper", True)]
+
+
+def test_runs_that_start_by_themselves_replace_one_another(trained, monkeypatch):
+    monkeypatch.setattr("credal_gui.state.history.MAX_RUNS", 1)
+    monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e6)
+    history = trained.analysis.history
+    (own,) = history.runs
+    for child in ("soil", "humidity_percent"):
+        trained.page.network.settings_edited.emit({"structure": Dag([("diagnosis", child)])})
+        trained.wait()
+        first, drawn = history.runs
+        assert first.predictor.joint is own.predictor.joint
+        assert drawn.predictor.graph.children("diagnosis") == (child,)
 
 
 def test_a_row_to_label_is_shown_in_the_predictions(user, tmp_path):

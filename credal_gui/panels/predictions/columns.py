@@ -15,6 +15,7 @@ from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.joint_decision import relevant_class
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.tables.review import Review
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.text import match_names, set_labels
 from credal_gui.plots.intervals import probability_text, range_text
@@ -22,7 +23,16 @@ from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
 from credal_gui.state.row_order import column_keys
 
 Kind = Literal[
-    "row", "prediction", "intervals", "truth", "answer", "known", "doubt", "notes", "input"
+    "row",
+    "prediction",
+    "intervals",
+    "truth",
+    "answer",
+    "known",
+    "doubt",
+    "notes",
+    "input",
+    "decision",
 ]
 TICK, CROSS, DOUBTFUL = "✓", "✗", "?"
 ABSTAINS = f"{DOUBTFUL} abstains"
@@ -59,6 +69,7 @@ _DOUBT = TableColumn(
     "Click to put the hardest rows first.",
 )
 _MEAN_DOUBT = replace(_DOUBT, help=f"{_DOUBT.help} It is the mean over the targets.")
+_DECISION = TableColumn("decision", "Decision", "The class that you chose, and your note.")
 _NOTES = TableColumn("notes", "Notes", "Anything unusual about how the row was predicted.")
 
 
@@ -90,13 +101,13 @@ def usual_focus(targets: Sequence[Variable]) -> int | None:
 
 
 class Sheet:
-    """One table with its forecasts, as columns. `ids` names the columns that identify a row.
+    """One table with its forecasts, as columns. Its `review` follows the user's decisions.
 
     `focus` is the class whose probability every row shows, if there is one.
     """
 
-    def __init__(self, predictions: Predictions, ids: tuple[str, ...], focus: int | None) -> None:
-        self.focus = focus
+    def __init__(self, predictions: Predictions, review: Review, focus: int | None) -> None:
+        self.review, self.focus = review, focus
         self.predictions, self.table = predictions, predictions.table
         self.forecasts = predictions.forecasts
         self.targets = tuple(forecast.target for forecast in self.forecasts)
@@ -105,7 +116,7 @@ class Sheet:
         self.has_truth = bool(self._known)
         self.doubts = predictions.doubt
         self._cells: dict[str, pd.api.extensions.ExtensionArray] = {}
-        first = [name for name in match_names(ids, self.table.names) if name][:1]
+        first = [name for name in match_names(review.ids, self.table.names) if name][:1]
         placed = {*first, *self._truth_names}
         self.columns = [
             _ROW,
@@ -128,10 +139,17 @@ class Sheet:
         if len(self.targets) == 1:
             labels = self.targets[0].levels
             ranges = _INTERVALS if self.focus is None else _focused_column(labels[self.focus])
-            return [_PREDICTION, ranges, *([_TRUTH] if self.has_truth else []), _DOUBT, *notes]
+            return [
+                _PREDICTION,
+                _DECISION,
+                ranges,
+                *([_TRUTH] if self.has_truth else []),
+                _DOUBT,
+                *notes,
+            ]
         answers = [_answer_column(k, target.name) for k, target in enumerate(self.targets)]
         known = [_known_column(k, self.targets[k].name) for k in self._known]
-        return [*answers, _MEAN_DOUBT, *notes, *known]
+        return [*answers, _DECISION, _MEAN_DOUBT, *notes, *known]
 
     def text(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         match column.kind:
@@ -141,6 +159,8 @@ class Sheet:
                 return self._cell(column.title, row)
             case "doubt":
                 return f"{self.doubts[row]:.2f}"
+            case "decision":
+                return self.decision_text(row)
             case "known":
                 return self.truth(column, row)
             case "truth":
@@ -158,6 +178,13 @@ class Sheet:
             return interval_text(detail.intervals[self.focus])
         classes, ranges = self.classes(column), detail.intervals.items()
         return "; ".join(f"{classes[member]} {interval_text(each)}" for member, each in ranges)
+
+    def decision_text(self, row: int) -> str:
+        if row not in self.review.verdicts:
+            return ""
+        labels = [(target.name, self.review.decision(row, target.name)) for target in self.targets]
+        named = (f"{name}: " * (len(labels) > 1) + label for name, label in labels if label)
+        return " · ".join(filter(None, ("; ".join(named), self.review.note(row))))
 
     def hint(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         """A cell's text, and for an answer what the cell has no room for."""
@@ -201,6 +228,10 @@ class Sheet:
                 return column_keys(self.table, column.title)
             case "doubt":
                 return self.doubts
+            case "decision":
+                ranks, rows = np.full(len(every), np.nan), list(self.review.verdicts)
+                ranks[rows] = pd.factorize(np.array([*map(self.decision_text, rows)]), True)[0]
+                return ranks
             case "truth" | "known":
                 return np.where(forecast.truth == MISSING, np.nan, forecast.truth)
             case "intervals" if self.focus is not None:

@@ -20,10 +20,12 @@ def clipboard_text(sheet: Sheet, settings: Settings, rows: Ints, job: Job) -> st
         sheet.predictions, settings, rows, sheet.focus, job.part(0, 0.5, "Copying")
     )
 
+    columns = [each for each in sheet.columns if each.kind != "decision" or sheet.review.verdicts]
+
     def lines() -> Iterator[list[str]]:
-        yield [column.title for column in sheet.columns]
+        yield [column.title for column in columns]
         for row, detail in zip(rows.tolist(), details, strict=True):
             job.check()
-            yield [sheet.text(column, row, detail) for column in sheet.columns]
+            yield [sheet.text(column, row, detail) for column in columns]
 
     return tab_separated(lines())

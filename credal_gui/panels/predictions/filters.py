@@ -1,5 +1,6 @@
 """The line above the table: which rows to show."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -8,8 +9,8 @@ from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QToolButton,
 
 from credal_engine.core.arrays import Bools
 from credal_engine.measures.outcome import Outcome
+from credal_engine.tables.table import Table
 from credal_gui.panels.predictions.columns import Sheet
-from credal_gui.state.results import Results
 from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.icons import icon
@@ -35,15 +36,17 @@ _WORDS_FOR_SEVERAL: dict[Filter, tuple[str, str, str]] = {
     ),
     "Wrong": ("Any wrong", "Rows where at least one answer is wrong.", "has a wrong answer"),
 }
+CLOSE = -1
 _SOURCE_HELP = (
     "Out-of-fold: each training row as predicted by a model that never saw it, so that the "
-    "figures are honest. Or the file that you gave the full model to predict."
+    "figures are honest. Or a file that you gave the full model to predict."
 )
 
 
 class FilterBar(QWidget):
     filter_chosen = Signal()
     condition_wanted = Signal()
+    review_toggled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,9 +58,16 @@ class FilterBar(QWidget):
             "Show only the rows with certain values in a column, and the figures for those rows.",
             "mdi6.filter-outline",
         )
+        self.review = tool_button(
+            "Review",
+            self.review_toggled.emit,
+            "Decide the rows shown yourself, with one key each (Ctrl+D).",
+            "mdi6.clipboard-check-outline",
+        )
+        self.review.setCheckable(True)
         self.source = ElidedComboBox()
         self.source.setToolTip(tooltip(_SOURCE_HELP))
-        self.source.setFixedWidth(150)
+        self.source.setFixedWidth(120)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.addAction(
             icon("mdi6.magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition
@@ -72,6 +82,7 @@ class FilterBar(QWidget):
             group.addButton(button)
             line.addWidget(button)
         line.addWidget(self.by_column)
+        line.addWidget(self.review)
         line.addStretch()
         line.addWidget(self.source, 1)
         line.addWidget(self.search)
@@ -88,13 +99,21 @@ class FilterBar(QWidget):
     def why_empty(self) -> str:
         return f"No row {self._words[self.chosen][2]} at this level of caution."
 
-    def show_source(self, results: Results, sheet: Sheet) -> None:
-        self._words = _WORDS_FOR_SEVERAL if len(sheet.targets) > 1 else _WORDS_FOR_ONE
+    def show_sources(self, files: Sequence[Table], has_own: bool, shown: Table | None) -> None:
+        """An entry carries its place among the files. `shown` is None for the open data."""
         self.source.clear()
-        if results.predicted:
-            self.source.addItems(["Out-of-fold", results.predicted.table.name])
-            self.source.setCurrentIndex(int(results.shows_file))
-        self.source.setVisible(bool(results.predicted and results.run))
+        if has_own:
+            self.source.addItem("Out-of-fold")
+        for place, table in enumerate(files):
+            self.source.addItem(table.name, place)
+            if table is shown:
+                self.source.setCurrentIndex(self.source.count() - 1)
+        self.source.setVisible(self.source.count() > 1)
+        if shown in files:
+            self.source.addItem("Close this file…", CLOSE)
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        self._words = _WORDS_FOR_SEVERAL if len(sheet.targets) > 1 else _WORDS_FOR_ONE
         self.buttons["Wrong"].setVisible(sheet.has_truth)
         for name, button in self.buttons.items():
             label, meaning, _ = self._words[name]

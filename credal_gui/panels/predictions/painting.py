@@ -36,6 +36,8 @@ def paint_cell(
         _paint_answer(painter, area, sheet.answer(column, detail), detail.answers[column.target])
     elif column.kind == "intervals" and detail:
         _paint_intervals(painter, area, detail)
+    elif column.kind == "decision":
+        _paint_text(painter, area, sheet.decision_text(row), colors.accent)
     elif column.kind == "truth":
         area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
         _paint_text(painter, area, sheet.truth(column, row), colors.text)

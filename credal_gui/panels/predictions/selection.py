@@ -25,14 +25,18 @@ _CHIPS_WIDTH = 560
 
 
 class Selection(QWidget):
-    """`rows` marks those that meet the `conditions`, or is None without any."""
+    """`rows` marks those that meet the `conditions`, or is None without any.
+
+    A list of rows from elsewhere, such as those to label next, counts as one more condition.
+    """
 
     changed = Signal()
 
     def __init__(self, activity: Activity) -> None:
         super().__init__()
         self.conditions: tuple[Condition, ...] = ()
-        self.rows: Bools | None = None
+        self.listed: tuple[str, Bools] | None = None
+        self._met: Bools | None = None
         self.chips: list[QToolButton] = []
         self._selector: Selector | None = None
         self._runner = activity.new_runner()
@@ -45,6 +49,17 @@ class Selection(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.hide()
 
+    @property
+    def rows(self) -> Bools | None:
+        if self.listed is None:
+            return self._met
+        return self.listed[1] if self._met is None else self.listed[1] & self._met
+
+    def set_list(self, listed: tuple[str, Bools] | None) -> None:
+        self.listed = listed
+        self._show_chips()
+        self.changed.emit()
+
     def look_in(self, selector: Selector | None) -> None:
         """The conditions last for as long as the table does."""
         same = selector and self._selector and selector.table is self._selector.table
@@ -52,7 +67,7 @@ class Selection(QWidget):
         if not same:
             self.editor.close()
             self._runner.cancel()
-            self.conditions, self.rows = (), None
+            self.conditions, self._met, self.listed = (), None, None
             self._show_chips()
 
     def edit(self, at: QPoint, name: str = "") -> None:
@@ -62,7 +77,7 @@ class Selection(QWidget):
 
     def set_conditions(self, conditions: Sequence[Condition]) -> None:
         def arrive(rows: Bools | None) -> None:
-            self.rows = rows
+            self._met = rows
             self.changed.emit()
 
         if (selector := self._selector) is None:
@@ -106,6 +121,8 @@ class Selection(QWidget):
         entries: list[tuple[str, Callable[[], None]]] = [
             (str(each), partial(self._drop, each)) for each in self.conditions
         ]
+        if self.listed:
+            entries.insert(0, (self.listed[0], partial(self.set_list, None)))
         self.chips = []
         for place, (text, drop) in enumerate(entries):
             room = _CHIPS_WIDTH // len(entries) - 16

@@ -48,7 +48,7 @@ class Strips:
     def paint(
         self, painter: QPainter, top: int, row: int, detail: RowDetail | None, selected: bool
     ) -> None:
-        key = (row, detail and detail.answers, selected)
+        key = (row, detail and detail.answers, selected, self.look.sheet.decision_text(row))
         # Put back last, so that the first is the one unused for longest.
         picture = self._pictures.pop(key, None) or self._picture(row, detail, selected)
         self._pictures[key] = picture

@@ -6,24 +6,29 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu
+from PySide6.QtWidgets import QFrame, QMenu, QMessageBox
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.prediction.predictions import Predictions
+from credal_engine.reporting.extract import identifiers
 from credal_engine.settings.values import Settings
 from credal_engine.tables.conditions import Condition, Selector
-from credal_engine.tables.text import counted
+from credal_engine.tables.review import Review
+from credal_engine.tables.text import counted, match_names
 from credal_gui.panels.predictions.columns import Sheet, usual_focus
 from credal_gui.panels.predictions.copying import clipboard_text
-from credal_gui.panels.predictions.filters import FilterBar
+from credal_gui.panels.predictions.filters import CLOSE, FilterBar
+from credal_gui.panels.predictions.review_bar import ReviewBar
 from credal_gui.panels.predictions.selection import Selection
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.review_queue import ReviewQueue
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
 from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.text import plain_label, set_or_hide
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
+_AS_LISTED = (-1, _ASCENDING)
 _MOST_CLASSES_OFFERED = 30
 
 
@@ -50,11 +55,14 @@ class PredictionsTable(QFrame):
         self.filters, self.approximation = FilterBar(), plain_label(role="warning", wrap=True)
         self.approximation.setContentsMargins(12, 2, 8, 2)
         self.view = PredictionsView(analysis.activity.new_runner())
+        self.reviewing = ReviewBar(analysis, self.view)
+        self._own = False
         vbox(
             self.filters,
             self.selection,
             (self.view, 1),
             self.approximation,
+            self.reviewing,
             on=self,
             margins=(1, 0, 1, 4),
             spacing=0,
@@ -67,7 +75,12 @@ class PredictionsTable(QFrame):
         self.selection.changed.connect(self._arrange)
         self.view.menu_requested.connect(self._offer_menu)
         self.filters.search.textChanged.connect(self._search)
-        self.filters.source.activated.connect(lambda place: self._analysis.show_file(place == 1))
+        self.filters.source.activated.connect(self._choose_source)
+        self.filters.review_toggled.connect(lambda: self.review(self.reviewing.isHidden()))
+        self.reviewing.dismissed.connect(lambda: self.review(False))
+        self.reviewing.recorded.connect(self._record)
+        self.reviewing.row_wanted.connect(self.select_row)
+        self.shown.connect(self._follow_review)
         self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.view.row_chosen.connect(self.shown)
         self.view.copy_requested.connect(self._copy)
@@ -88,7 +101,82 @@ class PredictionsTable(QFrame):
     def set_conditions(self, conditions: Sequence[Condition]) -> None:
         """Show every row that meets them all, and no other."""
         self.filters.start_over()
+        self.selection.set_list(None)
         self.selection.set_conditions(conditions)
+
+    def review(self, wanted: bool = True) -> None:
+        """Without a filter of the user's, reviewing starts on the undecided rows."""
+        self.reviewing.setVisible(wanted)
+        self.filters.review.setChecked(wanted)
+        outcome, narrowed = self._analysis.outcome, self.selection.listed is not None
+        if wanted and self.filters.chosen == "All" and not narrowed:
+            found = self.selection.rows
+            if outcome and self._found is None and found is None and outcome.indeterminate.any():
+                self.filters.buttons["Indeterminate"].setChecked(True)
+        self._arrange()
+        if wanted:
+            self.reviewing.start()
+
+    def review_list(self, title: str, rows: Ints) -> None:
+        """Review just these rows, in this order."""
+        listed = np.zeros(len(self._order), dtype=bool)
+        listed[rows] = True
+        self._sorter.cancel()
+        self._order, self._sorting = np.concatenate([rows, np.flatnonzero(~listed)]), _AS_LISTED
+        self._sort()
+        self.set_conditions(())
+        self.selection.set_list((title, listed))
+        self.review()
+
+    def _record(self, review: Review) -> None:
+        if self._sheet and self._sheet.table is review.table:
+            self._sheet.review = review
+            self._analysis.desk.keep(review, self._own)
+            self.view.viewport().update()
+            self._follow_review()
+
+    def _follow_review(self) -> None:
+        sheet, model = self._sheet, self.view.predictions
+        if sheet is None or model is None:
+            self.reviewing.follow(None)
+            return
+        place = [column.kind for column in sheet.columns].index("decision")
+        self.view.setColumnHidden(place, self.reviewing.isHidden() and not sheet.review.verdicts)
+        labelling = self.selection.listed is not None
+        self.reviewing.follow(
+            ReviewQueue(
+                sheet.predictions, self._analysis.outcome, sheet.review, model.rows, labelling
+            )
+        )
+
+    def _choose_source(self) -> None:
+        analysis, place = self._analysis, self.filters.source.currentData()
+        self._show_sources()
+        if place is None:
+            analysis.show_file(False)
+        elif place != CLOSE:
+            analysis.predict(analysis.desk.files[place])
+        elif self._sheet:
+            self._ask_to_close(self._sheet.review)
+
+    def _ask_to_close(self, review: Review) -> None:
+        close = partial(self._analysis.close_file, review.table)
+        if not review.everything:
+            close()
+            return
+        lost = counted(len(review.everything), "decision")
+        buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel
+        text = f"Close {review.table.name}, and lose your {lost}?"
+        box = QMessageBox(QMessageBox.Icon.NoIcon, "Close this file", text, buttons, self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.button(QMessageBox.StandardButton.Ok).clicked.connect(close)
+        box.open()
+
+    def _show_sources(self) -> None:
+        if (results := self._analysis.results) and self._sheet:
+            shown = self._sheet.table if results.shows_file or not results.run else None
+            self.filters.show_sources(self._analysis.desk.files, results.run is not None, shown)
 
     def _edit_condition(self) -> None:
         button = self.filters.by_column
@@ -126,12 +214,17 @@ class PredictionsTable(QFrame):
             return None
         run = analysis.results.run
         ids = tuple(c.name for c in run.dataset.columns if c.role == "id") if run else ()
+        self._own = run is not None and run.dataset.table is predictions.table
+        if not self._own:
+            ids = tuple(filter(None, match_names(ids, predictions.table.names)))
+            ids = ids or identifiers(predictions)
+        review = analysis.desk.review_of(predictions.table, self._own, ids)
         targets = tuple(forecast.target for forecast in predictions.forecasts)
         if not (same_question := earlier and earlier.targets == targets):
             self._focus = usual_focus(targets)
-        sheet = Sheet(predictions, ids, self._focus)
+        sheet = Sheet(predictions, review, self._focus)
         predictor = analysis.results.predictor
-        own = run.dataset if run and run.dataset.table is sheet.table else sheet.table
+        own = run.dataset if run and self._own else sheet.table
         self.selection.look_in(Selector(own, (*predictor.features, *predictor.targets)))
         same_rows = earlier and earlier.table is sheet.table and earlier.layout == sheet.layout
         if not same_rows:
@@ -141,7 +234,8 @@ class PredictionsTable(QFrame):
             self._sorting = (0, _ASCENDING)
         self._sheet = sheet
         self.view.show_sheet(sheet, analysis.shown_settings)
-        self.filters.show_source(analysis.results, sheet)
+        self.filters.show_sheet(sheet)
+        self._show_sources()
         self._sort()
         if same_rows and same_question and chosen is not None:
             return chosen
@@ -182,7 +276,7 @@ class PredictionsTable(QFrame):
     def _why_empty(self) -> str:
         if self._found is not None:
             return "No row matches the search."
-        if self.selection.conditions:
+        if self.selection.chips:
             return "No row passes the filter."
         return self.filters.why_empty()
 
@@ -202,7 +296,8 @@ class PredictionsTable(QFrame):
 
     def _sort(self, to_top: bool = False) -> None:
         self.view.horizontalHeader().setSortIndicator(*self._sorting)
-        if (sheet := self._sheet) is None or (self._sorting == (0, _ASCENDING) and not to_top):
+        settled = self._sorting == _AS_LISTED or (self._sorting == (0, _ASCENDING) and not to_top)
+        if (sheet := self._sheet) is None or settled:
             return
         column, descending = sheet.columns[self._sorting[0]], self._sorting[1] == _DESCENDING
         settings = self._analysis.shown_settings

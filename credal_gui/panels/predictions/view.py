@@ -80,7 +80,7 @@ class PredictionsView(Grid):
             if not same:
                 widths = [self._width(sheet, c) for c in sheet.columns[:_MEASURED_COLUMNS]]
             for position, width in enumerate(widths):
-                self.setColumnWidth(position, width)
+                self.setColumnWidth(position, width or self._width(sheet, sheet.columns[position]))
         self.frozen.follow()
 
     def use_settings(self, settings: Settings) -> None:
@@ -118,6 +118,11 @@ class PredictionsView(Grid):
         self._rearranging = False
         self.row = int(rows[position]) if len(rows) else None
         self.viewport().update()
+
+    def go_to(self, position: int) -> None:
+        flags = QItemSelectionModel.SelectionFlag
+        index = self.model().index(position, 0)
+        self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
     def selected_rows(self) -> Ints:
         selection = self.selectionModel().selection()
@@ -233,6 +238,10 @@ class PredictionsView(Grid):
                 content = metrics.horizontalAdvance("0.00–0.00") + 88
             case "truth":
                 content = min(max(map(metrics.horizontalAdvance, classes)) + 20, 140)
+            case "decision":
+                content = (
+                    min(max(map(metrics.horizontalAdvance, classes)) * len(sheet.targets), 110) + 30
+                )
             case "notes":
                 content = 120
             case _:

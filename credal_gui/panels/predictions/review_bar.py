@@ -1,0 +1,233 @@
+"""Deciding the rows shown, one key each."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
+
+from credal_engine.core.arrays import MISSING
+from credal_engine.tables.review import Review
+from credal_gui.panels.predictions.view import PredictionsView
+from credal_gui.state.analysis import Analysis
+from credal_gui.state.review_queue import ReviewQueue
+from credal_gui.widgets.buttons import push_button, tool_button
+from credal_gui.widgets.elided import ElidedComboBox
+from credal_gui.widgets.layout import STRETCH, hbox, vbox
+from credal_gui.widgets.text import plain_label, tooltip
+
+_KEYS = "123456789"
+_LIKELIEST = 5
+"""With more classes than keys, the keys stand for so many of the row's likeliest."""
+_BUTTON_PADDING = 34
+_TRAINING_HELP = (
+    "Train again, with your decisions on unlabelled rows as further examples. "
+    "They are never used for testing, since they were picked for being hard."
+)
+
+
+class ReviewBar(QFrame):
+    """It takes its keys from the table, which keeps the focus."""
+
+    recorded = Signal(object)
+    row_wanted = Signal(int)
+    dismissed = Signal()
+
+    def __init__(self, analysis: Analysis, view: PredictionsView) -> None:
+        super().__init__()
+        self.setProperty("role", "strip")
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._analysis, self._view = analysis, view
+        self._queue: ReviewQueue | None = None
+        self._row: int | None = None
+        self._keyed: list[str] = []
+        self._steps: list[tuple[int, dict[str, str], str]] = []
+        """For undoing: each row with its classes and note as they were."""
+        self.left = plain_label(role="heading")
+        self.target, self.other = ElidedComboBox(), ElidedComboBox()
+        for combo, name in ((self.target, "Target to decide"), (self.other, "Another class")):
+            combo.setAccessibleName(name)
+            combo.setFixedWidth(130)
+        self.classes = [push_button("", partial(self._press, key)) for key in range(len(_KEYS))]
+        self.note = QLineEdit(placeholderText="Note (N)")
+        self.skip = tool_button("Skip (Space)", self._skip, "Leave this row for later.")
+        self.undo = tool_button("Undo (Backspace)", self._undo, "Delete clears any row's decision.")
+        self.train = push_button("Train with my decisions", self._train, _TRAINING_HELP)
+        for button in (*self.classes, self.skip, self.undo, self.train):
+            button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for button in self.classes:
+            button.setCheckable(True)
+        first = hbox(self.target, *self.classes, self.other, STRETCH, spacing=4)
+        second = hbox(self.left, 8, (self.note, 1), self.skip, self.undo, self.train, spacing=4)
+        vbox(first, second, on=self, margins=(10, 8, 8, 4), spacing=6)
+        self.target.activated.connect(self._take_target)
+        self.other.activated.connect(self._take_other)
+        self.note.editingFinished.connect(self._keep_note)
+        self.note.returnPressed.connect(view.setFocus)
+        view.installEventFilter(self)
+        self.hide()
+
+    def follow(self, queue: ReviewQueue | None) -> None:
+        """After any change of the rows shown, the selected one, or the decisions."""
+        if self.note.isModified() and self._view.row != self._row:
+            # Keeping the note brings a newer queue.
+            self._keep_note()
+            queue = queue and self._queue and replace(queue, review=self._latest(queue))
+        earlier, self._queue = self._queue, queue
+        if queue is None:
+            return
+        if earlier is None or earlier.review.table is not queue.review.table:
+            self._steps, self._row = [], None
+        if [self.target.itemText(k) for k in range(self.target.count())] != queue.targets:
+            self.target.clear()
+            self.target.addItems(queue.targets)
+            self._steps = []
+        if (row := self._view.row) != self._row and row is not None:
+            self.target.setCurrentIndex(next(iter(queue.open_targets(row)), 0))
+        self._row = row
+        if not self.isHidden():
+            self._show(queue)
+
+    def start(self) -> None:
+        """Go to the first row that waits."""
+        if self._queue and (place := self._queue.next_place(0)) is not None:
+            self._view.go_to(place)
+        self._view.setFocus()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() != QEvent.Type.KeyPress or self.isHidden():
+            return False
+        assert isinstance(event, QKeyEvent)
+        text = event.text().lower()
+        if event.matches(QKeySequence.StandardKey.Undo) or event.key() == Qt.Key.Key_Backspace:
+            self._undo()
+        elif event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            return False
+        elif len(text) == 1 and text in _KEYS:
+            # A key that is held down must not decide rows unseen.
+            if not event.isAutoRepeat():
+                self._press(_KEYS.index(text))
+        elif text == " ":
+            self._skip()
+        elif text == "n":
+            self.note.setFocus()
+        elif event.key() == Qt.Key.Key_Delete and self._queue:
+            self._record(dict.fromkeys(self._queue.targets, ""))
+        elif event.key() == Qt.Key.Key_Escape:
+            self.dismissed.emit()
+        else:
+            return False
+        return True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._queue:
+            self._show(self._queue)
+
+    def _latest(self, queue: ReviewQueue) -> Review:
+        own = self._queue
+        return own.review if own and own.review.table is queue.review.table else queue.review
+
+    def _show(self, queue: ReviewQueue) -> None:
+        left, row, forecasts = int(queue.waiting().sum()), self._row, queue.predictions.forecasts
+        self.left.setText(f"{left:,} of {len(queue.rows):,} left")
+        forecast = forecasts[self.target.currentIndex()]
+        labels, many = forecast.classes, len(forecast.classes) > len(_KEYS)
+        self._keyed = list(labels)
+        if many:
+            likeliest = np.argsort(-forecast.probabilities[row or 0], kind="stable")[:_LIKELIEST]
+            self._keyed = [labels[c] for c in likeliest]
+            if self.other.property("classes") != list(labels):
+                self.other.setProperty("classes", list(labels))
+                self.other.clear()
+                self.other.addItems(["Another class…", *labels])
+        self.target.setVisible(len(forecasts) > 1)
+        self.other.setVisible(many)
+        self._name_buttons("" if row is None else queue.review.decision(row, forecast.target.name))
+        if not self.note.isModified():
+            self.note.setText("" if row is None else queue.review.note(row))
+        for control in (*self.classes, self.other, self.note, self.skip):
+            control.setEnabled(row is not None)
+        self.undo.setEnabled(bool(self._steps))
+        decided = list(queue.review.verdicts)
+        teaches = any((each.truth[decided] == MISSING).any() for each in forecasts)
+        self.train.setVisible(teaches and self._analysis.dataset is not None)
+        self.train.setEnabled(not self._analysis.training)
+
+    def _name_buttons(self, decided: str) -> None:
+        """Short names leave their room to the long ones."""
+        lists = sum(each.width() + 4 for each in (self.target, self.other) if not each.isHidden())
+        room, metrics = self.width() - 18 - lists, self.fontMetrics()
+        by_width = sorted(enumerate(self._keyed), key=lambda pair: len(pair[1]))
+        for done, (key, label) in enumerate(by_width):
+            share = max(room // (len(by_width) - done) - _BUTTON_PADDING, 30)
+            text = metrics.elidedText(f"{key + 1}  {label}", Qt.TextElideMode.ElideRight, share)
+            room -= metrics.horizontalAdvance(text) + _BUTTON_PADDING
+            self.classes[key].setText(text.replace("&", "&&"))
+            self.classes[key].setToolTip(tooltip(f"Press {key + 1} to decide for {label}."))
+            self.classes[key].setChecked(label == decided)
+        for key, button in enumerate(self.classes):
+            button.setVisible(key < len(self._keyed))
+
+    def _press(self, key: int) -> None:
+        if key < len(self._keyed):
+            self._decide(self._keyed[key])
+
+    def _take_other(self, place: int) -> None:
+        self.other.setCurrentIndex(0)
+        if place:
+            self._decide(self.other.itemText(place))
+
+    def _take_target(self) -> None:
+        self.follow(self._queue)
+        self._view.setFocus()
+
+    def _decide(self, label: str) -> None:
+        self._view.setFocus()
+        self._record({self.target.currentText(): label})
+        if self._queue and self._row is not None:
+            if others := self._queue.open_targets(self._row):
+                self.target.setCurrentIndex(others[0])
+                self._show(self._queue)
+            else:
+                self._move_on()
+
+    def _skip(self) -> None:
+        self._view.setFocus()
+        self._record({})
+        self._move_on()
+
+    def _move_on(self) -> None:
+        place = self._queue and self._queue.next_place(self._view.currentIndex().row() + 1)
+        if place is not None:
+            self._view.go_to(place)
+
+    def _keep_note(self) -> None:
+        if self.note.isModified():
+            self.note.setModified(False)
+            self._record({}, self.note.text())
+
+    def _record(self, classes: dict[str, str], note: str | None = None) -> None:
+        if (queue := self._queue) is None or (row := self._row) is None:
+            return
+        review = queue.review
+        before = {name: review.decision(row, name) for name in queue.targets}
+        self._steps.append((row, before, review.note(row)))
+        if classes or note is not None:
+            self.recorded.emit(
+                review.decided(row, classes) if note is None else review.noted(row, note)
+            )
+        self.undo.setEnabled(True)
+
+    def _undo(self) -> None:
+        self._view.setFocus()
+        if self._queue and self._steps:
+            row, classes, note = self._steps.pop()
+            review, self._row = self._queue.review, None
+            self.recorded.emit(review.decided(row, classes).noted(row, note))
+            self.row_wanted.emit(row)
+
+    def _train(self) -> None:
+        self._view.setFocus()
+        self._analysis.train_with_decisions(True)

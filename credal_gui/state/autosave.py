@@ -1,0 +1,75 @@
+"""Keeping a draft of unsaved work, so that a crash loses only the last few seconds."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_gui.state.drafts import Draft
+from credal_gui.state.projects import Projects
+from credal_gui.tasks import TaskRunner
+
+SECONDS = 10.0
+_REST = 20
+"""A large project waits this many times as long as its last draft took to write."""
+
+
+class Autosave(QObject):
+    failed = Signal(str)
+
+    def __init__(self, projects: Projects, root: Path) -> None:
+        super().__init__(projects)
+        self._projects, self._root = projects, root
+        self._draft: Draft | None = None
+        self._drafted: object = None
+        self._runner = TaskRunner(self)
+        self._runner.failed.connect(self._fail)
+        self._timer = QTimer(self, interval=round(1000 * SECONDS))
+        self._timer.timeout.connect(self._write)
+        self._timer.start()
+        projects.saved.connect(self.discard)
+
+    def recover(self, draft: Draft, then: Callable[[], None]) -> None:
+        """The draft stays until the work is saved or given up."""
+
+        def take_over() -> None:
+            self._draft, self._drafted = draft, self._projects.contents()
+            then()
+
+        if path := draft.project:
+            self._projects.open(path, recovered=take_over)
+
+    def discard(self) -> None:
+        self._runner.cancel()
+        if self._draft:
+            self._draft.discard()
+        self._draft = self._drafted = None
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self.discard()
+
+    def _write(self) -> None:
+        projects = self._projects
+        if not projects.unsaved:
+            self.discard()
+        elif not self._runner.busy and (contents := projects.contents()) != self._drafted:
+            self._drafted, start = contents, time.monotonic()
+            try:
+                draft = self._draft = self._draft or Draft.new(self._root)
+            except OSError as error:
+                self._fail(str(error))
+                return
+            path = draft.project or draft.folder / f"{Path(projects.name).stem}{PROJECT_SUFFIX}"
+            self._runner.start(
+                projects.writer(path, as_draft=True),
+                lambda _: self._rest(time.monotonic() - start),
+            )
+
+    def _rest(self, seconds: float) -> None:
+        self._timer.setInterval(round(1000 * max(SECONDS, _REST * seconds)))
+
+    def _fail(self, cause: str) -> None:
+        self.failed.emit(f"Unsaved work could not be kept against a crash: {cause}")
