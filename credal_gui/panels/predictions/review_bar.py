@@ -199,8 +199,8 @@ class ReviewBar(QFrame):
         self._move_on()
 
     def _move_on(self) -> None:
-        place = self._queue and self._queue.next_place(self._view.currentIndex().row() + 1)
-        if place is not None:
+        start = self._view.currentIndex().row() + 1
+        if self._queue and (place := self._queue.next_place(start)) is not None:
             self._view.go_to(place)
 
     def _keep_note(self) -> None:
