@@ -20,7 +20,7 @@ def held(monkeypatch, module, name):
     """Make a function wait, cancellably, until the event is set."""
     release, function = threading.Event(), getattr(module, name)
 
-    def waiting(*arguments, job):
+    def waiting(*arguments, job, watch=None):
         while not release.wait(0.01):
             job.report(0.5, "Waiting")
         return function(*arguments, job=job)
