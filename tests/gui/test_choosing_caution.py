@@ -11,6 +11,7 @@ from credal_engine.evaluation.comparison import compare
 from credal_engine.settings.catalog import CATALOG
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of
+from credal_gui.panels.evaluation.caution_page import CautionPage
 
 QUICK = "credal_gui.state.analysis.QUICK_TRAINING_SECONDS"
 
@@ -129,3 +130,12 @@ def test_two_costs_take_three_actions_and_headline_doubt_and_comparison_follow(u
     assert comparison.values[0]["cost"] == pytest.approx(cost)
     assert comparison.differences[0]["accuracy"].estimate > 0
     assert comparison.differences[0]["cost"].verdict == "higher"
+
+
+def test_costs_add_a_curve(trained):
+    page = trained.page.evaluation.findChild(CautionPage)
+    trained.analysis.change(review_cost=0.4)
+    trained.go_to(trained.page.evaluation)
+    trained.qtbot.waitUntil(lambda: page.cost.isVisible() and bool(page.cost.lines), timeout=30_000)
+    # At the cautious end every row is reviewed.
+    assert page.cost.lines[0].heights[-1] == pytest.approx(0.4, abs=0.01)

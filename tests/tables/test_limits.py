@@ -105,10 +105,10 @@ def test_predict_draws_a_bar_only_on_a_terminal_and_erases_it(tmp_path, saved):
     # Small blocks, and a clock by which every report is due to be drawn.
     script = """
 import itertools, sys, types
-from credal_engine.cli import console, main, predict
+from credal_engine.cli import batches, console, main
 from credal_engine.tables.io import delimited
 console.time = types.SimpleNamespace(monotonic=itertools.count().__next__)
-delimited._BLOCK_CHARACTERS, predict._CHUNK_ROWS = 20_000, 700
+delimited._BLOCK_CHARACTERS, batches._CHUNK_ROWS = 20_000, 700
 sys.exit(main.main(sys.argv[1:]))
 """
     screen, terminal = os.openpty()
