@@ -36,6 +36,9 @@ def main_job(window):
 
     assert not window.windowIcon().pixmap(32).isNull()
     assert not icon("mdi6.play").pixmap(32).isNull()
+    window.commands.glossary.trigger()
+    assert "Undecided" in window.manual.view.toPlainText()
+    window.manual.close()
     window.open(SAMPLES[0].path, SAMPLES[0].targets)
     while not window.commands.train.isEnabled():
         yield

@@ -46,6 +46,6 @@ class Omissions:
         if not len(gains):
             remarks.append("This row has no known value.")
         elif idle := len(gains) - len(order):
-            remarks.append(f"Values whose blanking changes nothing: {idle:,} of {len(gains):,}.")
-        lead = Contribution("Lead, with all values", float(self._whole[u] - self._whole[v]))
+            remarks.append(f"Values that make no difference: {idle:,} of {len(gains):,}.")
+        lead = Contribution("All together", float(self._whole[u] - self._whole[v]))
         return Contributions(False, lead, lines, " ".join(remarks))

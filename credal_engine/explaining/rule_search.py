@@ -16,6 +16,8 @@ Rule = tuple[Condition, ...]
 
 LEAST_ROWS = 10
 _MOST_RULES, _MOST_LEVELS, _MOST_PAIRED = 5, 30, 600
+_SLACK = 4
+"""A tail's chance lies within about so many nats of exp(−strength), so weaker rules would fail."""
 _QUANTILES = (0.05, *np.arange(1, 10) / 10, 0.95)
 
 
@@ -36,9 +38,11 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
         return
     sizes, hits = _pair_counts(met), _pair_counts(met[:, marked])
     first, second = np.triu_indices(len(conditions))
-    whole = sizes[first, second]
-    stands_out = _strength(hits[first, second], whole, marked.sum(), len(rows), much=True) > 0
-    first, second, whole = first[stands_out], second[stands_out], whole[stands_out]
+    whole, whole_hits = sizes[first, second], hits[first, second]
+    level /= tried * (tried + 1) / 2
+    strength = _strength(whole_hits, whole, marked.sum(), len(rows), much=True)
+    hopeful = strength > max(-math.log(level) - _SLACK, 0)
+    first, second, whole, whole_hits = (a[hopeful] for a in (first, second, whole, whole_hits))
     # A second condition must add more than the best of all the useless ones would.
     price = (math.log(tried) + 2) * (first != second)
     left = np.ones(len(rows), dtype=bool)
@@ -48,8 +52,9 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
         all_hits, total = int((marked & left).sum()), int(left.sum())
         strength = _strength(own_hits, own, all_hits, total, much=True) * (2 * own >= whole)
         best = int(np.argmax(np.where(strength > 0, strength - price, -np.inf)))
-        chance = fisher_tail(int(own_hits[best]), int(own[best]), all_hits, total)
-        if strength[best] <= 0 or chance * tried * (tried + 1) / 2 > level:
+        among_left = fisher_tail(int(own_hits[best]), int(own[best]), all_hits, total)
+        among_all = fisher_tail(int(whole_hits[best]), int(whole[best]), marked.sum(), len(rows))
+        if strength[best] <= 0 or max(among_left, among_all) > level:
             return
         yield _rule(conditions[first[best]], conditions[second[best]])
         covered = left & met[first[best]] & met[second[best]]

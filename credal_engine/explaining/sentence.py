@@ -1,12 +1,15 @@
-"""One sentence on why a class does or does not rule out another."""
+"""A few plain words on why a class does or does not rule out another."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from credal_engine.models.contributions import Contributions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.numbers import is_number
 
+_NO_PUSH = 0.005
 _CRITERIA = {
     "maximin": "worst case",
     "maximax": "best case",
@@ -50,20 +53,19 @@ def evidence_text(evidence: float) -> str:
 
 
 def sentence(facts: PairFacts, settings: Settings) -> str:
-    costs = "" if settings.decision.loss is None else "with your costs "
-    link = "and" if facts.dominates else "but"
     verdict = _verdict(facts, settings)
     if not facts.dominates and not facts.rival_stays:
-        alone = "on its own " if settings.decision.rule == "e-admissibility" else ""
-        verdict = f"it does not {alone}rule {facts.rival} out; other classes do"
-    return f"{_odds(facts)}, {link} {costs}{verdict}."
+        alone = " alone" if settings.decision.rule == "e-admissibility" else ""
+        verdict = f"other classes rule out {facts.rival}; {facts.leader}{alone} does not"
+    lead = "Here" if settings.decision.loss is None else "With your costs,"
+    return f"{_odds(facts)}. {lead} {verdict}."
 
 
 def joint_sentence(facts: PairFacts, abstains: bool) -> str:
     """For a target that is decided together with the row's others."""
     if abstains:
-        return f"{_odds(facts)}, but abstaining is expected to cost less than answering."
-    return f"{_odds(facts)}, and this answer is part of the row's least expected loss."
+        return f"{_odds(facts)}, but giving no answer should cost less than guessing."
+    return f"{_odds(facts)}. This answer is part of the cheapest choice for the whole row."
 
 
 def goal_sentence(facts: PairFacts) -> str:
@@ -72,39 +74,66 @@ def goal_sentence(facts: PairFacts) -> str:
     return f"{_odds(facts)}, and your goal leaves {facts.rival} out of the answer."
 
 
+def times_text(ratio: float) -> str:
+    """Of a ratio of at least 1."""
+    if ratio > 1e6:
+        return "over a million"
+    return f"{ratio:,.0f}" if ratio >= 10 else f"{ratio:.1f}" if ratio >= 1.1 else f"{ratio:.3g}"
+
+
+def why_summary(why: Contributions, names: tuple[str, str]) -> str:
+    """Which of two classes leads, its strongest reasons, and the strongest against."""
+    total = why.total.estimate
+    if math.isnan(total):
+        return "The training rows say nothing about these two classes here."
+    leader, rival = map(spoken, names if total > 0 else names[::-1])
+    known = (line for line in why.lines if abs(line.estimate) >= _NO_PUSH)
+    lines = sorted(known, key=lambda line: -abs(line.estimate))
+    reasons = [line.label for line in lines if (line.estimate > 0) == (total > 0)][:2]
+    against = [line.label for line in lines if (line.estimate > 0) != (total > 0)]
+    if abs(total) < _NO_PUSH:
+        tie = f"{spoken(names[1])} and {spoken(names[0])} are about equally likely"
+        if reasons and against:
+            return f"{tie}: {reasons[0]} speaks for {leader}, and {against[0]} for {rival}."
+        return f"{tie}."
+    cause = f"mainly from {' and '.join(reasons)}" if reasons else "though no one value decides it"
+    despite = f", despite {against[0]}" if against else ""
+    return f"{leader} is likelier than {rival}, {cause}{despite}."
+
+
 def _odds(facts: PairFacts) -> str:
-    first, second = facts.probabilities
-    if abs(first - second) <= 1e-9 * max(first, second):
-        return f"{facts.leader} and {facts.rival} are equally probable"
-    if first > 1e6 * second:
-        return f"{facts.leader} is over a million times as probable as {facts.rival}"
-    ratio = first / second
-    if abs(ratio - 1) < 0.005:
-        return f"{facts.leader} and {facts.rival} are almost equally probable"
-    if ratio >= 10:
-        times = f"{ratio:,.0f}"
-    elif ratio >= 1.1:
-        times = f"{ratio:.1f}"
-    else:
-        times = f"{ratio:.3g}"
-    return f"{facts.leader} is {times} times as probable as {facts.rival}"
+    """The likelier class comes first, so that the number is never a fraction."""
+    pairs = zip(facts.probabilities, (facts.leader, facts.rival), strict=True)
+    (high, likelier), (low, other) = sorted(pairs, key=lambda pair: -pair[0])
+    if high - low <= 0.005 * low:
+        almost = "almost " if high - low > 1e-9 * high else ""
+        return f"{facts.leader} and {facts.rival} are {almost}equally likely"
+    return f"{likelier} is {times_text(high / low if low else math.inf)} times as likely as {other}"
 
 
 def _verdict(facts: PairFacts, settings: Settings) -> str:
     leader, rival, rule = facts.leader, facts.rival, settings.decision.rule
     if (critical := facts.critical_alpha) is not None:
         if critical >= 1:
-            return f"no α lets it rule {rival} out"
+            return f"{rival} stays possible at any level of caution"
         if critical < 1e-6 and facts.dominates:
-            return f"the data rule {rival} out at every α on the slider"
-        scope = "for any" if facts.dominates else "only for"
-        return f"the data rule {rival} out {scope} α above {alpha_text(critical)}"
+            return f"the evidence is strong enough to drop {rival}, even at the most caution"
+        tipping = alpha_text(critical)
+        if facts.dominates:
+            return (
+                f"the evidence is strong enough to drop {rival}. "
+                f"More caution (α below {tipping}) would bring it back"
+            )
+        return (
+            f"the evidence is too weak to drop {rival}, so it stays. "
+            f"Less caution (α above {tipping}) would drop it"
+        )
     if rule == "bayes-set":
         if facts.dominates:
-            return f"adding {rival} would lower the set's expected score"
-        return "the set scores best with both"
+            return f"it is not worth keeping {rival} in the answer"
+        return "naming both is safer than picking one"
     if rule == "bayes" or not settings.is_credal:
-        return f"{leader} has the lower expected loss" if facts.dominates else "the two tie"
+        return f"{leader} is the better bet" if facts.dominates else "the two tie"
     if rule in _CRITERIA:
         if facts.dominates:
             return f"{leader} has the better {_CRITERIA[rule]}"
@@ -114,5 +143,5 @@ def _verdict(facts: PairFacts, settings: Settings) -> str:
             return f"even the worst case for {leader} beats the best case for {rival}"
         return f"the best case for {rival} reaches the worst case for {leader}, so it stays"
     if facts.dominates:
-        return f"it beats {rival} under every model that the data allow"
-    return f"the data allow a model under which {rival} does as well, so it stays"
+        return f"{leader} beats {rival} even after allowing for the doubt in the data"
+    return f"the data leave room for {rival} to be as good an answer, so it stays"

@@ -7,8 +7,8 @@ from credal_engine.options.setting import Choice, Implied, Setting, Slider, chos
 from credal_engine.options.typed import Options
 
 ESTIMATOR = Setting(
-    "Estimator",
-    "How counts become probabilities, or ranges of probabilities.",
+    "Probability method",
+    "How counts of rows become probabilities, or ranges of probability (the estimator).",
     "choice",
     "idm",
     stage="estimate",
@@ -17,16 +17,16 @@ ESTIMATOR = Setting(
         Choice(
             "idm",
             "Imprecise Dirichlet",
-            "Allows for s unseen rows of any kind in each table, which gives each count a range.",
+            "A range: what the shares would be if s more rows, of any kind, turned up.",
         ),
-        Choice("dirichlet", "Dirichlet (precise)", "One probability, from counts plus a prior."),
+        Choice("dirichlet", "Dirichlet (precise)", "One probability, from smoothed counts."),
         Choice("mle", "Frequencies (precise)", "One probability, from the counts as they are."),
     ),
 )
 ALPHA = Setting(
     "Caution α",
-    "How well a model must explain the data, relative to the best one, to be taken "
-    "seriously. At 1 only the best counts; a smaller α is more cautious and gives larger sets.",
+    "How sure the model must be to drop a class. At 1 it simply takes its best guess. "
+    "A smaller α is more cautious: more rows stay undecided, and fewer are wrong.",
     "number",
     0.5,
     stage="decide",
@@ -35,7 +35,7 @@ ALPHA = Setting(
 )
 S = Setting(
     "Caution s",
-    "How many unseen rows to allow for. A larger s is more cautious and gives larger sets.",
+    "How many unseen rows to allow for. A larger s leaves more rows undecided.",
     "number",
     1.0,
     stage="decide",
@@ -43,14 +43,14 @@ S = Setting(
     slider=Slider("s", 0.01, 100, "log", "high"),
 )
 PRIOR = Setting(
-    "Prior",
-    "The imaginary count added to each cell of each table.",
+    "Smoothing",
+    "Imaginary rows added to each count (a prior), so that never seen is not impossible.",
     "choice",
     "perks",
     stage="estimate",
     applies=chosen("estimator", "dirichlet"),
     choices=(
-        Choice("perks", "Perks", "One imaginary row, spread over the levels."),
+        Choice("perks", "Perks", "One imaginary row, spread over the values."),
         Choice("jeffreys", "Jeffreys", "Half a row in each cell."),
         Choice("laplace", "Laplace", "One row in each cell."),
         Choice("haldane", "Haldane", "Nothing is added."),
@@ -66,7 +66,7 @@ MODEL_SEED = Setting(
 LIKELIHOOD = Choice(
     "likelihood",
     "Likelihood",
-    "Keeps every model that explains the data at least α times as well as the best.",
+    "A range: all the probabilities that fit your rows well enough for the caution α.",
 )
 CUT = Choice(
     "cut",
@@ -76,8 +76,8 @@ CUT = Choice(
 MEAN = Choice("mean", "Mean", "Average the members' probabilities.")
 CUT_BY_ESTIMATOR, CUT_BY_AGGREGATE = Implied("estimator", "likelihood"), Implied("aggregate", "cut")
 AGGREGATE = Setting(
-    "Aggregate",
-    "How the members' answers are combined.",
+    "Combine members by",
+    "How the answers of the many trees or models inside this one become one answer.",
     "choice",
     "mean",
     stage="estimate",
@@ -86,13 +86,13 @@ AGGREGATE = Setting(
         CUT,
         MEAN,
         Choice("votes", "Votes", "Count each member's best guess."),
-        Choice("hull", "Hull", "Keep every blend of the members nearest to the centre."),
+        Choice("hull", "Hull", "A range that spans the most typical members."),
     ),
 )
 KEEP = Setting(
     "Members kept",
-    "The share of the members, nearest to the centre first, whose opinions count. "
-    "A larger share is more cautious and gives larger sets.",
+    "The share of the members, most typical first, whose opinions count. "
+    "A larger share is more cautious, and leaves more rows undecided.",
     "number",
     0.25,
     stage="decide",
@@ -102,7 +102,7 @@ KEEP = Setting(
 )
 DISTANCE = Setting(
     "Distance",
-    "How to find the centre of the members, and how far each is from it.",
+    "How to measure which members are the most typical.",
     "choice",
     "euclidean",
     stage="estimate",

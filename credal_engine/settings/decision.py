@@ -38,7 +38,7 @@ def _scores_sets_by(score: str, values: Values) -> bool:
 
 RULE = Setting(
     "Decision rule",
-    "How probabilities and costs become a set of classes.",
+    "How probabilities and costs become an answer of one class or several.",
     "choice",
     _default_rule,
     stage="decide",
@@ -47,32 +47,32 @@ RULE = Setting(
         Choice(
             "maximality",
             "Maximality",
-            "Drop a class only if one rival beats it under every plausible model.",
+            "Drop a class only if one other class beats it however the doubt turns out.",
         ),
         Choice(
             "e-admissibility",
             "E-admissibility",
-            "Keep a class only if it is the best under some plausible model. Smaller sets.",
+            "Keep a class only if it could be the very best answer. Drops a few more.",
         ),
         Choice(
             "interval-dominance",
             "Interval dominance",
-            "Drop a class only if its best case is worse than a rival's worst. Larger sets.",
+            "Drop a class only if its best case is worse than another's worst. Drops fewer.",
         ),
-        Choice("maximin", "Maximin", "The class whose worst case is best."),
-        Choice("maximax", "Maximax", "The class whose best case is best."),
+        Choice("maximin", "Maximin", "Play safe: the one class whose worst case is best."),
+        Choice("maximax", "Maximax", "Be hopeful: the one class whose best case is best."),
         Choice("hurwicz", "Hurwicz", "The class with the best blend of worst and best case."),
-        Choice("bayes", "Best guess (Bayes)", "The class of least expected cost."),
+        Choice("bayes", "Best guess (Bayes)", "Always one class: the cheapest on average."),
         Choice(
             "bayes-set",
             "Best set (Bayes)",
-            "The set of highest expected score, where a larger set earns less when right.",
+            "Name several classes where that should earn more credit than picking one.",
         ),
     ),
 )
 PESSIMISM = Setting(
     "Pessimism",
-    "The weight of the worst case: 1 is maximin and 0 is maximax.",
+    "How much the worst case counts: at 1 it alone does, and at 0 only the best case.",
     "number",
     0.5,
     stage="decide",
@@ -80,21 +80,21 @@ PESSIMISM = Setting(
     limits=(0, 1),
 )
 SET_SCORE = Setting(
-    "Score of a set",
-    "What a set that holds the true class earns.",
+    "Credit for several classes",
+    "How to score an answer that names several classes, the true one among them.",
     "choice",
     "utility",
     stage="decide",
     applies=lambda values: _uses_rule("bayes-set", values),
     choices=(
-        Choice("utility", "Utility", "Set by the worth of a pair: u65, u80 or any other."),
-        Choice("f-beta", "F-β", "A set of k classes earns (1 + β²) / (k + β²)."),
+        Choice("utility", "Set by the slider", "You say what an answer of two classes earns."),
+        Choice("f-beta", "F-β", "An answer of k classes earns (1 + β²) / (k + β²)."),
     ),
 )
 UTILITY = Setting(
-    "Worth of a pair",
-    "What two classes, one of them right, are worth beside a single right class. "
-    "0.5 never hedges; a larger value gives larger sets.",
+    "Credit for two classes",
+    "A right answer earns 1. This is what “A or B” earns when one of them is right. "
+    "At 0.5 the model always picks one class; more leaves more rows undecided.",
     "number",
     0.65,
     stage="decide",
@@ -104,7 +104,7 @@ UTILITY = Setting(
 )
 BETA = Setting(
     "Caution β",
-    "How much more it matters to hold the true class than to keep the set small.",
+    "How much more it matters to keep the true class than to give a short answer.",
     "number",
     1.0,
     stage="decide",
@@ -121,15 +121,17 @@ LOSS = Setting(
     applies=_decides_alone,
 )
 CREDAL_SET = Setting(
-    "Decide on",
-    "Which description of the doubt the rule works with.",
+    "Compare classes by",
+    "How much detail is used when one class is held against another.",
     "choice",
     "model",
     stage="decide",
     applies=lambda values: _decides_alone(values) and decides_on_ranges(values),
     choices=(
-        Choice("model", "The model's own set", "All that the model knows. The smallest sets."),
-        Choice("intervals", "Intervals only", "Only each class's range of probability."),
+        Choice("model", "Full detail", "Uses all that the model knows. Decides the most rows."),
+        Choice(
+            "intervals", "Intervals only", "Uses only each class's lowest and highest probability."
+        ),
     ),
 )
 FAR_VALUES = Setting(

@@ -57,9 +57,9 @@ ABSTAIN = Setting(
     applies=has_several_targets,
     advanced=False,
     choices=(
-        Choice("sets", "When in doubt", "Each target gets its own set, by the decision rule."),
+        Choice("sets", "When in doubt", "Leave a target open if the data cannot choose its class."),
         Choice("cost", "When it is cheaper", "Abstain where that costs less than guessing."),
-        Choice("never", "Never", "Give the answers of least expected loss for all targets."),
+        Choice("never", "Never", "Answer every target, as cheaply as possible on average."),
     ),
 )
 ABSTAIN_COST = Setting(
@@ -74,19 +74,19 @@ ABSTAIN_COST = Setting(
     implies=Implied("abstain", "cost"),
 )
 PENALTY = Setting(
-    "Cost of several",
+    "Cost of several abstentions",
     "How the costs of a row's abstentions add up.",
     "choice",
     "linear",
     stage="decide",
     applies=_abstains_at_a_cost,
     choices=(
-        Choice("linear", "Linear", "Each abstention costs the same."),
-        Choice("concave", "Concave", "Each further abstention costs less than the last."),
+        Choice("linear", "All the same", "Each abstention costs the same."),
+        Choice("concave", "Each one less", "Each further abstention costs less than the last."),
     ),
 )
 TARGET_LOSS = Setting(
-    "Loss over targets",
+    "Score a row by",
     "How a row's answers are scored together.",
     "choice",
     "hamming",
@@ -94,10 +94,10 @@ TARGET_LOSS = Setting(
     applies=decides_jointly,
     implies=Implied("abstain", "never"),
     choices=(
-        Choice("hamming", "Hamming", "Each wrong answer costs 1."),
-        Choice("subset", "Subset 0/1", "A row costs 1 unless all its answers are right."),
-        Choice("f-measure", "F-measure", "Balances missed and false labels. Binary targets."),
-        Choice("rank", "Rank", "Each pair of labels in the wrong order costs 1. Binary targets."),
+        Choice("hamming", "Wrong answers", "Each wrong answer costs 1."),
+        Choice("subset", "All or nothing", "A row costs 1 unless all its answers are right."),
+        Choice("f-measure", "F-measure", "Balances misses and false alarms. Yes/no targets."),
+        Choice("rank", "Rank", "Each No that is ranked above a Yes costs 1. Yes/no targets."),
     ),
 )
 

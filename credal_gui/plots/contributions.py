@@ -1,50 +1,61 @@
 """A bar for each feature's contribution towards one class or the other."""
 
 import math
+from bisect import bisect
+from itertools import accumulate
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QResizeEvent
 
+from credal_engine.explaining.sentence import spoken, times_text
 from credal_engine.models.contributions import Contribution, Contributions
 from credal_engine.tables.text import count_text
-from credal_gui.plots.canvas import CENTER, RIGHT, Canvas, dot, faded, pen, small_font, write
-from credal_gui.plots.ratio_axis import LN10, ratio_text
+from credal_gui.plots.canvas import LEFT, RIGHT, Canvas, dot, faded, pen, small_font, write
 from credal_gui.widgets.theme import class_color, theme
 
+_PAD, _TRACK = 4, 14
+_LARGEST_LOG = 50
 
-def contribution_text(contribution: Contribution, exact: bool) -> str:
-    if math.isnan(contribution.estimate):
+
+def contribution_text(contribution: Contribution, exact: bool, names: tuple[str, str]) -> str:
+    """Said of the class that it favours, so that no figure is negative or a fraction."""
+
+    def times(log_ratio: float) -> str:
+        return times_text(math.exp(min(log_ratio, _LARGEST_LOG)))
+
+    if math.isnan(push := contribution.estimate):
         return "no data"
+    favoured = spoken(names[push < 0])
     if not exact:
-        return f"{100 * contribution.estimate:+.1f} points".replace("-", "−")
-    text = f"×{ratio_text(contribution.estimate / LN10)}"
-    if contribution.bounds is None:
+        return f"{100 * abs(push):.1f} points for {favoured}"
+    if times(abs(push)) == "1":
+        return "no push either way"
+    text = f"{times(abs(push))} times for {favoured}"
+    if contribution.bounds is None or np.isnan(contribution.bounds).any():
         return text
-    low, high = (ratio_text(end / LN10) for end in contribution.bounds)
-    return f"{text}  ({low} to {high})"
-
-
-def _counts_text(contribution: Contribution) -> str:
-    if (counts := contribution.support) is None:
-        return ""
-    shares = zip(counts.hits, counts.totals, strict=True)
-    return " against ".join(f"{count_text(hits)}/{count_text(total)}" for hits, total in shares)
+    low, high = sorted(end * math.copysign(1, push) for end in contribution.bounds)
+    if low >= 0 and times(low) == times(high):
+        return text
+    return f"{text} ({'could go either way' if low < 0 else f'{times(low)} to {times(high)}'})"
 
 
 class ContributionPlot(Canvas):
+    """The first class is on the right. A long label takes more lines, and is never cut."""
+
     def __init__(self) -> None:
         super().__init__("Contributions")
         self.lines: tuple[Contribution, ...] = ()
+        self.names, self._positions = ("", ""), (0, 1)
         self._exact = True
-        self._names, self._positions = ("", ""), (0, 1)
         self._reach = 1.0
+        self._tops = [0]
 
     def show_why(
         self, why: Contributions, names: tuple[str, str], positions: tuple[int, int]
     ) -> None:
         self.lines, self._exact = (why.total, *why.lines), why.exact
-        self._names, self._positions = names, positions
+        self.names, self._positions = names, positions
         # The scale ignores the bounds, so that it holds still while the slider moves.
         sizes = [
             abs(contribution.estimate)
@@ -53,67 +64,65 @@ class ContributionPlot(Canvas):
         ]
         largest = max(sizes, default=0.0)
         self._reach = 1.1 * largest + 1.2 if why.exact else 1.05 * largest + 0.01
-        self.setFixedHeight(self._head + len(self.lines) * self._step)
+        self._lay_out()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def _lay_out(self) -> None:
+        line = self.fontMetrics().height()
+        heights = (self._label(each)[0].height() + _TRACK + line + 2 * _PAD for each in self.lines)
+        self._tops = list(accumulate(heights, initial=line + _PAD))
+        self.setFixedHeight(self._tops[-1])
         self.update()
 
-    @property
-    def _head(self) -> int:
-        return self.fontMetrics().height() + 4
-
-    @property
-    def _step(self) -> int:
-        return 2 * self.fontMetrics().height() + 4
+    def _label(self, contribution: Contribution) -> tuple[QRect, Qt.TextFlag]:
+        """The room that it takes, and how it wraps: between words, unless one is too long."""
+        room = QRect(_PAD, 0, max(self.width() - 2 * _PAD, 1), 0)
+        for wrap in (Qt.TextFlag.TextWordWrap, Qt.TextFlag.TextWrapAnywhere):
+            needed = self.fontMetrics().boundingRect(room, wrap, contribution.label)
+            if needed.width() <= room.width():
+                break
+        room.setHeight(needed.height())
+        return room, wrap
 
     def describe(self, at: QPointF) -> str:
-        line = int((at.y() - self._head) // self._step)
+        line = bisect(self._tops, at.y()) - 1
         if not 0 <= line < len(self.lines):
             return ""
-        contribution, (first, second) = self.lines[line], self._names
-        parts = [
-            contribution.label,
-            f"For {first} over {second}: {contribution_text(contribution, self._exact)}",
-        ]
+        contribution = self.lines[line]
+        parts = [contribution.label, contribution_text(contribution, self._exact, self.names)]
         if counts := contribution.support:
             parts += [
                 f"{name}: {count_text(hits)} of {count_text(total)} training rows"
-                for name, hits, total in zip(self._names, counts.hits, counts.totals, strict=True)
+                for name, hits, total in zip(self.names, counts.hits, counts.totals, strict=True)
             ]
             if counts.given:
                 parts.append(f"Counted among the rows with {' and '.join(counts.given)}.")
         return "\n".join(parts)
 
     def draw(self, painter: QPainter) -> None:
-        left = self.width() * 0.5
-        half = (self.width() - left - 4) / 2
-        for side, (pattern, align) in enumerate(
-            (("{} ›", RIGHT), ("‹ {}", Qt.AlignmentFlag.AlignLeft))
-        ):
-            name = painter.fontMetrics().elidedText(
-                self._names[side], Qt.TextElideMode.ElideRight, int(half - 16)
-            )
-            box = QRectF(left + half * (1 - side), 0, half, self._head)
-            write(painter, box, pattern.format(name), theme.colors.text, align)
-        for line, contribution in enumerate(self.lines):
-            box = QRectF(0, self._head + line * self._step, self.width(), self._step)
-            if line == 0:
-                painter.fillRect(box, faded(theme.colors.muted, 0.1))
-            words = QRectF(4, box.top() + 2, left - 10, box.height() / 2 - 2)
-            track = QRectF(left, words.top(), 2 * half, words.height())
+        width, line, ink = self.width() - 2 * _PAD, self.fontMetrics().height(), theme.colors.text
+        for side, (pattern, align) in enumerate((("for {} ›", RIGHT), ("‹ for {}", LEFT))):
+            box = QRectF(_PAD + width / 2 * (1 - side), 0, width / 2, line)
+            text = pattern.format(spoken(self.names[side]))
+            write(painter, box, text, ink, align, Qt.TextElideMode.ElideMiddle)
+        for place, contribution in enumerate(self.lines):
+            top, bottom = self._tops[place : place + 2]
+            if place == 0:
+                band = QRectF(0, top, self.width(), bottom - top - _PAD)
+                painter.fillRect(band, faded(theme.colors.muted, 0.1))
+            words, wrap = self._label(contribution)
             painter.setFont(self.font())
-            # The value is at the end of the label, so a long one loses its middle.
-            label, ink = contribution.label, theme.colors.text
-            write(painter, words, label, ink, elide=Qt.TextElideMode.ElideMiddle)
+            painter.setPen(QColor(ink))
+            painter.drawText(words.translated(0, top), wrap, contribution.label)
+            track = QRectF(_PAD, top + words.height(), width, _TRACK)
             self._draw_bar(painter, contribution, track)
             painter.setFont(small_font(self.font()))
-            down, muted = words.height(), theme.colors.muted
-            write(painter, words.translated(0, down), _counts_text(contribution), muted)
-            write(
-                painter,
-                track.translated(0, down),
-                contribution_text(contribution, self._exact),
-                muted,
-                CENTER,
-            )
+            text = contribution_text(contribution, self._exact, self.names)
+            box = QRectF(_PAD, track.bottom(), width, line)
+            align = RIGHT if contribution.estimate > 0 else LEFT
+            write(painter, box, text, theme.colors.muted, align, Qt.TextElideMode.ElideMiddle)
 
     def _color(self, side: int) -> QColor:
         return class_color(self._positions[side])
@@ -126,7 +135,7 @@ class ContributionPlot(Canvas):
         painter.setPen(pen(theme.colors.border))
         painter.drawLine(at(-math.inf), at(math.inf))
         painter.setPen(pen(theme.colors.muted))
-        painter.drawLine(at(0, -8), at(0, 8))
+        painter.drawLine(at(0, -7), at(0, 7))
         low, high = contribution.bounds or sorted((0, contribution.estimate))
         if not (math.isnan(low) or math.isnan(high)):
             # Each side of the middle has the colour of the class that it favours.

@@ -99,7 +99,7 @@ class DominancePlot(Canvas):
         if arc := self._arc_at(at):
             verb = "rules out" if arc.holds else "would rule out"
             alpha = arc.critical_alpha
-            scope = "" if alpha is None else f" for α above {alpha_text(alpha)}"
+            scope = "" if alpha is None else f" while α is above {alpha_text(alpha)}"
             return f"{names[arc.winner]} {verb} {names[arc.loser]}{scope}. Click to compare them."
         return next((name for c, name in names.items() if self._node_box(c).contains(at)), "")
 

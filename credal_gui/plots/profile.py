@@ -64,7 +64,7 @@ class ProfilePlot(Chart):
         self.threshold.setValue(at)
         self._crossing.setData([at], [height_of(critical)])
         named = "below 10⁻⁶" if critical < 1e-6 else alpha_text(critical)
-        self.critical_label.setText(f"critical α {named}")
+        self.critical_label.setText(f"tips at α {named}")
         self.critical_label.setAnchor((float(at > (low + high) / 2), 0))
         self.critical_label.setPos(at, 1.22)
         self.redraw()
@@ -139,7 +139,7 @@ class ProfilePlot(Chart):
 
     def describe(self, at: QPointF) -> str:
         support = np.interp(at.x(), self._positions, self._heights) ** _ROOT
-        return f"Ratio {ratio_text(at.x())} has a likelihood of {support:.2g}"
+        return f"A ratio of {ratio_text(at.x())} fits the data {support:.2g} as well as the best"
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """The wheel alone scrolls the inspector."""

@@ -60,8 +60,17 @@ class Commands(QObject):
         self.find = self._action("&Search the rows", "Ctrl+F")
         self.type_caution = self._action("Type the &caution", "Ctrl+L")
         self.quit = self._action("&Quit", "Ctrl+Q")
+        self.manual = self._action("&Manual", "F1")
+        self.glossary = self._action("&Glossary", "Shift+F1")
         self.about = self._action("&About", "")
-        for action in (self.open, self.open_model, self.quit, self.about):
+        for action in (
+            self.open,
+            self.open_model,
+            self.quit,
+            self.manual,
+            self.glossary,
+            self.about,
+        ):
             action.setEnabled(True)
         self.recent = QMenu("Open &recent", window)
         self.recent.aboutToShow.connect(self._list_recent)
@@ -136,7 +145,7 @@ class Commands(QObject):
         self.view_menu.addAction(self.find)
         self.view_menu.addSeparator()
         self.view_menu.addMenu("&Theme").addActions(list(self.themes.values()))
-        bar.addMenu("&Help").addAction(self.about)
+        bar.addMenu("&Help").addActions([self.manual, self.glossary, self.about])
 
     def _make_toolbar(self) -> QToolBar:
         toolbar = QToolBar("Main", self._window, movable=False)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
+from credal_gui.panels.manual import GLOSSARY, START, ManualWindow
 from credal_gui.panels.recovery import RecoveryBanner
 from credal_gui.panels.start import StartPage
 from credal_gui.state.activity import Activity
@@ -61,6 +62,10 @@ class MainWindow(QMainWindow):
     @cached_property
     def workbench(self) -> Workbench:
         return self._build_workbench(lambda: None)
+
+    @cached_property
+    def manual(self) -> ManualWindow:
+        return ManualWindow(self)
 
     def _build_behind_start_page(self) -> None:
         """Events are handled meanwhile: `when_loaded` holds back those that need the result."""
@@ -126,6 +131,8 @@ class MainWindow(QMainWindow):
             self.workbench.findings.stop()
             self.workbench.autosave.stop()
             self.workbench.page.keep_layout(self.preferences)
+        for manual in self.findChildren(ManualWindow):
+            manual.close()
         super().closeEvent(event)
 
     def _connect(self) -> None:
@@ -139,6 +146,8 @@ class MainWindow(QMainWindow):
         commands.theme_chosen.connect(self._choose_theme)
         commands.cancel.triggered.connect(self.activity.cancel)
         commands.quit.triggered.connect(self.close)
+        commands.manual.triggered.connect(lambda: self.manual.open(START))
+        commands.glossary.triggered.connect(lambda: self.manual.open(GLOSSARY))
         commands.about.triggered.connect(self._show_about)
         self.activity.changed.connect(self._follow_activity)
         self.activity.failed.connect(self.show_error)

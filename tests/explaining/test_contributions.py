@@ -40,6 +40,10 @@ def test_pushes_add_up_to_the_log_ratio_on_any_graph(given):
     for place, (u, v) in product(range(8), permutations(range(3), 2)):
         row = Explanation(forecast, place, settings)
         why, expected = row.contributions(u, v), row.probabilities[u] / row.probabilities[v]
+        if why is None:
+            # A gap that is summed out has no exact push.
+            assert (codes[place] < 0).any()
+            continue
         assert sum(push.estimate for push in why.lines) == pytest.approx(math.log(expected))
         assert why.total.estimate == pytest.approx(math.log(expected))
         for low, high, estimate in ((*p.bounds, p.estimate) for p in why.lines if p.bounds):
@@ -53,7 +57,10 @@ def test_the_counts_are_the_tables_own_and_the_thinnest_is_named():
     base, feature = why.lines
     assert (base.support.hits, feature.label) == ((8, 12), "x0 = x0_0")
     assert (feature.support.hits, feature.support.totals) == ((6, 2), (8, 12))
-    assert why.remark == "Thinnest count: 2 of the 12 training rows of class y_1 have x0 = x0_0."
+    assert (
+        why.remark
+        == "Fewest examples to go by: 2 of the 12 training rows of class y_1 have x0 = x0_0."
+    )
 
 
 @pytest.mark.parametrize("alpha", [0.05, 0.5])
@@ -76,7 +83,7 @@ def test_weak_pushes_are_taken_together_and_still_add_up():
     codes, labels = random_table(np.random.default_rng(1), 80, levels, 2)
     forecast, settings = forecast_of(codes, labels, codes[:1], levels, 2, structure="naive")
     why = Explanation(forecast, 0, settings).contributions(0, 1)
-    assert why.lines[-1].label == "7 weaker"
+    assert why.lines[-1].label == "7 weaker values"
     assert sum(push.estimate for push in why.lines) == pytest.approx(why.total.estimate)
 
 

@@ -60,18 +60,35 @@ def editor(table, row, kind):
     return next(each for each in table.findChildren(kind) if each.isVisible())
 
 
-def test_pushes_follow_the_slider_and_the_pair(panel):
+def test_pushes_follow_the_slider_and_keep_their_sides(panel):
     predictions, settings = open_tab(panel, 1, structure="naive")
     why = panel.why
     before = why.plot.lines
     assert before[2].label == "<b>spots</b> = few"
-    assert why.remark.text().startswith("Thinnest count: 5 of the 30")
+    assert why.remark.text().startswith("Fewest examples to go by: 5 of the 30")
     panel.show_targets(predictions, OPEN_ROW, settings.replace(alpha=0.01))
     assert np.ptp(why.plot.lines[2].bounds) > np.ptp(before[2].bounds)
     panel.show_targets(predictions, 0, settings)
-    lead = why.plot.lines[0].estimate
-    choose(why.choice.first, "b")
-    assert why.plot.lines[0].estimate == -lead < 0
+    assert (why.plot.names, why.plot.lines[0].estimate < 0) == (("b", "a"), True)
+    assert why.summary.text().startswith("a is likelier than b, mainly from ")
+    panel.show_targets(predictions, 59, settings)
+    assert (why.plot.names, why.plot.lines[0].estimate > 0) == (("b", "a"), True)
+    assert why.summary.text().startswith("b is likelier than a, mainly from ")
+    assert "<b>spots</b> = many" in why.summary.text()
+
+
+def test_a_long_value_takes_more_lines_and_three_classes_can_be_paired(panel):
+    heights = []
+    for value in ("none", "no spots on any leaf " * 8):
+        frame = FRAME.drop(columns="z").replace("none", value.strip())
+        frame.loc[50:59, "y"] = "c"
+        predictions, settings = open_tab(panel, 1, structure="naive", table=table_from_frame(frame))
+        panel.show_targets(predictions, 0, settings)
+        heights.append(panel.why.plot.height())
+    assert heights[1] >= heights[0] + 2 * panel.fontMetrics().height()
+    (other,) = {"b", "c"} - {panel.why.choice.second.currentText()}
+    choose(panel.why.choice.second, other)
+    assert panel.why.plot.names == (other, "a")
 
 
 def test_a_tree_gets_labelled_pushes_by_omissions(panel, qtbot):
@@ -79,7 +96,7 @@ def test_a_tree_gets_labelled_pushes_by_omissions(panel, qtbot):
     panel.show_targets(predictions, 0, settings)
     qtbot.waitUntil(panel.why.plot.isVisible)
     assert panel.why.method.text().startswith("Approximate")
-    assert panel.why.plot.lines[1].estimate > 0
+    assert panel.why.plot.lines[1].estimate < 0
 
 
 def test_editing_a_value_changes_the_answer_until_reset(panel, qtbot):

@@ -118,15 +118,15 @@ def test_zoom_keeps_the_point_under_the_pointer_and_fit_undoes_a_pan(tab):
 
 def test_badge_blanket_and_formula_follow_the_graph(tab):
     details = tab.panel.details
-    assert details.badge.text() == "Generative"
+    assert details.badge.text() == "Class → columns"
     tab.pick(("class", "a"))
     tab.key("R")
-    assert details.badge.text() == "Mixed"
+    assert details.badge.text() == "Both ways"
     for node in "bc":
         tab.pick(node)
         tab.key("Delete")
     tab.key("Escape")
-    assert details.badge.text() == "Discriminative"
+    assert details.badge.text() == "Columns → class"
     assert tab.drawing.relevant == {"class", "a", ("a", "class")}
     assert "P(class | a)\n× P(a)" in details.overview.formula.toPlainText()
 
@@ -136,7 +136,7 @@ def test_a_warning_comes_before_a_table_outgrows_the_data(tab):
     tab.link("b", "c", each_step=lambda: said.append(tab.message))
     assert "outgrows" not in said[-1]
     tab.link("a", "c", each_step=lambda: said.append(tab.message))
-    assert "The table of c outgrows the data, with 208 cells for 200 rows" in said[-1]
+    assert "c gets too many combinations to count well: 208 cells for 200 rows" in said[-1]
     assert tab.drawing.outgrown == {"c"}
 
 
@@ -163,7 +163,7 @@ def test_constraints_are_set_in_the_editor_and_obeyed_by_the_search(tab):
 def test_undo_brings_back_an_estimator_that_an_arc_ruled_out(qtbot, tmp_path):
     tab = Tab(qtbot, synthetic(tmp_path), estimator="ncc")
     tab.link("a", "b")
-    assert tab.message.startswith("Estimator is now Likelihood")
+    assert tab.message.startswith("Probability method is now Likelihood")
     tab.press("undo")
     assert (tab.settings["estimator"], tab.arcs) == ("ncc", NAIVE)
 

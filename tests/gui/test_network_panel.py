@@ -33,6 +33,19 @@ def test_before_training_it_shows_the_graph_of_the_settings_with_constants_marke
     assert tab.drawing.strengths["class", "a"] > tab.drawing.strengths["class", "b"] > 0
 
 
+def test_a_cleared_graph_claims_no_learning_and_can_be_had_back(tab):
+    tab.learn("Augmented")
+    tab.press("clear")
+    assert tab.arcs == set()
+    assert not tab.panel.commands.named["clear"].isEnabled()
+    assert "learned" not in tab.message + tab.panel.details.overview.origin.text()
+    tab.link("class", "a")
+    assert "learned" not in tab.message
+    tab.press("undo")
+    tab.press("undo")
+    assert tab.arcs == AUGMENTED
+
+
 def test_learning_emits_a_name_and_an_edit_of_the_result_is_called_optimistic(tab):
     tab.link("a", "c")
     assert "optimistic" not in tab.message
@@ -150,7 +163,7 @@ def test_an_opened_model_is_read_only(qtbot):
     tab.pick(("class", "c"))
     tab.key("Delete")
     assert (tab.edits, tab.arcs) == ([], NAIVE)
-    assert tab.panel.details.badge.text() == "Generative"
+    assert tab.panel.details.badge.text() == "Class → columns"
     assert not tab.panel.commands.learn.isEnabled()
 
 

@@ -124,7 +124,7 @@ def test_a_loss_for_binary_targets_cannot_be_chosen_for_a_wider_one(drugs):
     drugs.train()
     combo = drugs.editor("target_loss")
     choose(combo, "Rank")
-    assert combo.currentText() == "Hamming" and not drugs.error
+    assert combo.currentText() == "Wrong answers" and not drugs.error
     assert "two classes" in combo.model().item(combo.findText("Rank")).toolTip()
     assert "change “Abstain”" in drugs.page.caution.absent.text()
 

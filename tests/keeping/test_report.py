@@ -4,12 +4,14 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 
-from credal_engine import Dag, Plan, Settings, cross_validate, prepare, read_table
+from credal_engine import Dag, Loss, Plan, Settings, cross_validate, prepare, read_table
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.reporting.report import undecided, write_report
 from credal_engine.storage.project_file import Project, save_project
+from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import CLASSES, DASHED, QUOTED, SECOND, TARGET, awkward_dataset
+from tests.review.churn import planted_frame
 from tests.support import SAMPLES
 
 FEW = Plan(folds=3)
@@ -94,7 +96,7 @@ def test_the_figures_are_those_of_the_run(tmp_path, monkeypatch):
     assert f"left in {len(open_rows)} of 344 rows. These are the first 5;" in page.text
     lower, upper = forecast.intervals(run.settings)
     for row, cells in zip(open_rows[:5], page.rows["Indeterminate rows"][1:], strict=True):
-        assert (cells[0], cells[2]) == (str(row + 2), forecast.classes[forecast.truth[row]])
+        assert (cells[0], cells[2]) == (str(row + 1), forecast.classes[forecast.truth[row]])
         for c in np.flatnonzero(sets[row]):
             assert f"{forecast.classes[c]} {lower[row, c]:.2f}–{upper[row, c]:.2f}" in cells[1]
 
@@ -105,6 +107,29 @@ def test_the_figures_are_those_of_the_run(tmp_path, monkeypatch):
     zero, *_, one = (points(line)[1, 0] for line in page.having("class", "grid")[:6])
     height = np.interp(points(marker)[0, 0], *points(curve))
     assert (zero - height) / (zero - one) == pytest.approx(determinacy, abs=0.01)
+
+
+def test_the_first_page_answers_a_managers_questions(tmp_path):
+    frame = planted_frame(900).assign(copy=lambda rows: rows["region"])
+    frame.loc[:1, "churn"] = "Rare"
+    loss = Loss.of([[0, 1, 5], [1, 0, 5], [1, 1, 0]], ["No", "Rare", "Yes"])
+    settings = Settings(loss=loss, review_cost=0.25, alpha=0.01)
+    run = cross_validate(prepare(table_from_frame(frame), ["churn"]), settings, FEW)
+    first, rest = reported(run, tmp_path).text.split("The test in detail")
+    decision, measures = run.predictions.decide(settings)[0], run.measures()
+    shares = frame["churn"].value_counts(normalize=True)
+    for words in (
+        '"churn", whose classes are "No", "Rare" and "Yes"',
+        f"commonest answer is right {shares.max():.1%} of the time",
+        f"best guess is right {measures['accuracy']:.1%}",
+        f"{measures['cost']:.3f} per row at your costs. That includes 0.25 for each review",
+        f"cheapest answer would cost {1 - shares['Yes']:.3f}",
+        f"In {(decision.sizes > 1).sum()} rows",
+        "What drives it tenure",
+    ):
+        assert words in first
+    assert "Rare" in first.partition("What to beware of")[2]
+    assert "Hard kinds of row" in rest
 
 
 def test_an_approximation_is_labelled(data_file, tmp_path):

@@ -22,7 +22,7 @@ class AodeOptions(CountingOptions):
 FAMILY = Family(
     "aode",
     "Averaged networks",
-    "AODE: the average of many simple networks, one led by each feature.",
+    "The average of many simple networks, one for each column (AODE).",
     AodeOptions,
     "credal_engine.families.aode.model:AodeModel",
     cut=CUT_BY_ESTIMATOR,

@@ -29,7 +29,7 @@ class AutoOptions(Options):
 FAMILY = Family(
     "auto",
     "Automatic",
-    "A blend of several families: the best sets, no settings.",
+    "A blend of several models: usually best, no settings.",
     AutoOptions,
     "credal_engine.families.auto.model:AutoModel",
     cut=CUT_BY_AGGREGATE,

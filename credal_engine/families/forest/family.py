@@ -18,9 +18,9 @@ MEMBERS = Setting(
     "random-forest",
     advanced=False,
     choices=(
-        Choice("random-forest", "Random forest", "Each tree sees a resample of the rows."),
+        Choice("random-forest", "Random forest", "Each tree sees a random draw of the rows."),
         Choice("extra-trees", "Extra trees", "Each tree cuts at random points."),
-        Choice("credal-trees", "Bagged credal trees", "Credal trees on resampled rows."),
+        Choice("credal-trees", "Bagged credal trees", "Cautious trees, each on a random draw."),
     ),
 )
 TREES = Setting(
@@ -32,7 +32,7 @@ TREES = Setting(
 )
 LEAF_ROWS = Setting(
     "Rows in a leaf",
-    "The fewest training rows in a leaf. With 1, each tree is sure of its answer, which "
+    "The fewest rows behind a tree's answer. With 1, each tree is sure of its answer, which "
     "suits the mean and votes; a hull needs the graded answers of larger leaves.",
     "integer",
     lambda values: 5 if values["aggregate"] == "hull" else 1,

@@ -49,19 +49,19 @@ def contributions(
     strengths = np.nan_to_num(np.abs(factors.estimates[known]), nan=-1)
     order = known[np.argsort(-strengths, kind="stable")].tolist()
     base = support(raw.n[0, pair], np.full(2, raw.n.sum()), blanket.prior.columns)
-    lines = [factors.line("Class frequencies", [], True, base)]
+    lines = [factors.line("how common each class is", [], True, base)]
     for child in order[:MOST_CONTRIBUTIONS]:
         label, counts = seen(child)
         lines.append(factors.line(label, [child], False, counts))
     if rest := order[MOST_CONTRIBUTIONS:]:
-        lines.append(factors.line(f"{len(rest):,} weaker", rest, False))
+        lines.append(factors.line(f"{len(rest):,} weaker values", rest, False))
     thinnest = [("", base)]
     if len(known):
         thinnest.append(seen(known[raw.hit[0, pair][:, known].min(axis=0).argmin()]))
     label, counts = min(reversed(thinnest), key=lambda each: min(each[1].hits))
     remark = _thinnest_text(label, counts, (classes[pair[0]], classes[pair[1]]))
     if idle := _unused(case, blanket, discretiser):
-        remark += f"\nNo effect in this network: {listed(idle, 3)}."
+        remark += f"\nNot used by this model: {listed(idle, 3)}."
     return Contributions(
         True,
         factors.line("All together", order, True),
@@ -126,8 +126,8 @@ def _thinnest_text(label: str, counts: Support, classes: tuple[str, str]) -> str
         f"{count_text(counts.hits[side])} of the {count_text(counts.totals[side])} training rows"
     )
     given = f" with {' and '.join(counts.given)}" if counts.given else ""
-    one = counts.hits[side] == 1
+    one, lead = counts.hits[side] == 1, "Fewest examples to go by:"
     if not label:
-        return f"Thinnest count: {share}{given} {'is' if one else 'are'} of class {classes[side]}."
+        return f"{lead} {share}{given} {'is' if one else 'are'} of class {classes[side]}."
     verb = "has" if one else "have"
-    return f"Thinnest count: {share} of class {classes[side]}{given} {verb} {label}."
+    return f"{lead} {share} of class {classes[side]}{given} {verb} {label}."

@@ -9,9 +9,9 @@ from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod, CutRule
 
 EPSILON = Setting(
-    "Floor ε",
-    "The least share of the unseen rows that any level gets, so that an empty cell does "
-    "not rule a class out.",
+    "Least share ε",
+    "The least share of the unseen rows that any value gets, so that a value never seen "
+    "with a class does not rule it out.",
     "number",
     0.01,
     stage="estimate",
@@ -20,12 +20,12 @@ EPSILON = Setting(
 )
 MISSING = Setting(
     "Missing values",
-    "What a gap in a feature means.",
+    "What a blank cell means.",
     "choice",
     "ignore",
     choices=(
-        Choice("ignore", "Ignore", "Gaps fall at random and say nothing."),
-        Choice("category", "A level of its own", "A gap is informative, like any level."),
+        Choice("ignore", "Ignore", "Blanks are accidents, and say nothing."),
+        Choice("category", "A level of its own", "Being blank tells something, like any value."),
     ),
 )
 CUTS = Setting(

@@ -64,7 +64,7 @@ class Estimator:
         return None
 
     def interval_text(self, caution: float) -> str:
-        return "A precise estimator has no intervals."
+        return "This method gives no ranges."
 
     def _with_prior(self, counts: Ints) -> Floats:
         return counts.astype(np.float64) + pseudo_count(self.prior, counts.shape[1])
@@ -95,7 +95,7 @@ class Idm(Estimator):
         return (counts + least) / totals, (counts + caution - least) / totals
 
     def interval_text(self, caution: float) -> str:
-        return f"Intervals: imprecise Dirichlet, s = {caution:.3g}."
+        return f"Ranges: imprecise Dirichlet, s = {caution:.3g}."
 
 
 class Ncc(Idm):
@@ -128,7 +128,7 @@ class Likelihood(Estimator):
         return _lowest_in_cut(hits, misses, caution), 1 - _lowest_in_cut(misses, hits, caution)
 
     def interval_text(self, caution: float) -> str:
-        return f"Intervals: likelihood, α = {caution:.3g}."
+        return f"Ranges: likelihood, α = {caution:.3g}."
 
 
 def estimator_of(options: CountingOptions) -> Estimator:

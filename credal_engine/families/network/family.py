@@ -59,21 +59,21 @@ STRUCTURE = Setting(
     _default_structure,
     advanced=False,
     choices=(
-        Choice("naive", "Naive", "Each feature depends on the class alone."),
+        Choice("naive", "Naive", "Each column depends on the class alone."),
         Choice(
-            "tan", "Tree (TAN)", "Each feature also depends on one other feature.", _needs_one_class
+            "tan", "Tree (TAN)", "Each column also depends on one other column.", _needs_one_class
         ),
         Choice(
             "augmented",
             "Augmented",
-            "Links two features only where the data support it.",
+            "Links two columns only where the data support it.",
             _needs_one_class,
         ),
         Choice("search", "Search", "Adds, removes and reverses arcs while a score improves."),
     ),
 )
 FEATURE_WEIGHTS = Setting(
-    "Feature weights",
+    "Column weights",
     "How much each column's evidence counts.",
     "choice",
     lambda values: "learned" if values["structure"] == "augmented" else "equal",
@@ -89,27 +89,27 @@ FEATURE_WEIGHTS = Setting(
 )
 SCORE = Setting(
     "Search score",
-    "How the search weighs a graph's fit against its size.",
+    "How much an arc must help before the search keeps it.",
     "choice",
     "bic",
     applies=_searches,
     choices=(
-        Choice("bic", "BIC", "Charges more for each parameter as rows grow. Sparse graphs."),
-        Choice("aic", "AIC", "A fixed charge for each parameter. Denser graphs."),
-        Choice("bdeu", "BDeu", "The probability of the data under an even prior."),
+        Choice("bic", "BIC", "Strict: keeps few arcs."),
+        Choice("aic", "AIC", "Lenient: keeps more arcs."),
+        Choice("bdeu", "BDeu", "Starts from some imaginary rows, evenly spread."),
     ),
 )
 SAMPLE_SIZE = Setting(
-    "Prior rows",
-    "The weight of BDeu's prior, in rows: its equivalent sample size.",
+    "Imaginary rows",
+    "How many rows BDeu starts from. More usually keeps more arcs.",
     "number",
     1.0,
     applies=lambda values: _searches(values) and values["score"] == "bdeu",
     limits=(1e-3, 1e6),
 )
 MAX_PARENTS = Setting(
-    "Parent limit",
-    "The most parents that the search gives a node.",
+    "Most arcs into a column",
+    "How many other columns the search may let one column depend on.",
     "integer",
     3,
     applies=_searches,
@@ -132,38 +132,38 @@ FORBID = Setting(
     applies=_searches,
 )
 ZERO_COUNTS = Setting(
-    "Zero counts",
+    "Unseen combinations",
     "What to do about combinations that the training rows never show.",
     "choice",
     "smooth",
     stage="estimate",
     applies=_uses_likelihood,
     choices=(
-        Choice("smooth", "Smooth", "Spread one imaginary row over each table."),
+        Choice("smooth", "Smooth", "Treat them as rare, but possible."),
         Choice(
             "em",
             "Add the row (EM)",
             "Add the row itself with its class unknown. Favours classes with no data there.",
         ),
-        Choice("none", "Leave as zero", "Use the raw counts."),
+        Choice("none", "Leave as zero", "Treat them as impossible."),
     ),
 )
 CAUTIOUS_TRAINING = Setting(
     "Cautious in training",
-    "The features whose gaps in the training rows may hide any level. Others are ignored.",
+    "The columns whose blanks in the training rows could hide any value. Others are ignored.",
     "columns",
     "all",
     applies=_is_cautious,
 )
 CAUTIOUS_NEW = Setting(
     "Cautious in new rows",
-    "The features whose gaps in the rows to classify may hide any level. Others are ignored.",
+    "The columns whose blanks in the rows to predict could hide any value. Others are ignored.",
     "columns",
     "all",
     applies=_is_cautious,
 )
 FORM = Setting(
-    "Form",
+    "Several targets use",
     "How several targets share the model.",
     "choice",
     "discriminative",
@@ -172,12 +172,12 @@ FORM = Setting(
         Choice(
             "discriminative",
             "A model for each",
-            "Each target has its own classifier, which also sees its parent targets.",
+            "Each target has its own model, which also sees the targets that point to it.",
         ),
         Choice(
             "generative",
             "One network",
-            "One graph holds targets and features, and the targets cause the features.",
+            "One graph holds all columns, with arcs from the targets to the others.",
         ),
     ),
 )
@@ -191,7 +191,7 @@ _ESTIMATOR = replace(
         Choice(
             "ncc",
             "Naive credal (NCC)",
-            "Allows for s unseen rows shared by all tables: the exact naive credal classifier.",
+            "A range: what could change if s more whole rows turned up.",
             _needs_naive,
         ),
         *ESTIMATOR.choices[1:],
@@ -204,7 +204,7 @@ _MISSING = replace(
         Choice(
             "cautious",
             "Cautious (NCC2)",
-            "A gap may hide any level, so a class is ruled out only if it loses for them all.",
+            "A blank could hide any value, so a class is dropped only if it loses for them all.",
             _cautious_refusal,
         ),
     ),

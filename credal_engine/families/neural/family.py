@@ -9,7 +9,7 @@ from credal_engine.options.setting import Choice, Extra, Setting, chosen
 from credal_engine.options.typed import Options
 
 WEIGHT_PRIOR = Setting(
-    "Weight prior",
+    "Expected weights",
     "Which weights seem likely before any row is seen. All three have the same spread.",
     "choice",
     "gaussian",
@@ -37,7 +37,7 @@ DRAWS = Setting(
 )
 CHAINS = Setting(
     "Chains",
-    "Separate runs of the sampler from random starts. Comparing them shows if it has settled.",
+    "Separate trainings from random starts. If they agree, training has settled.",
     "integer",
     4,
     limits=(1, 8),
@@ -57,7 +57,7 @@ class NeuralOptions(Options):
 FAMILY = Family(
     "bnn",
     "Neural network",
-    "Many neural networks drawn from the Bayesian posterior. Slow to train.",
+    "Many neural networks that all fit the rows (Bayesian). Slow to train.",
     NeuralOptions,
     "credal_engine.families.neural.model:NeuralModel",
     extra=Extra("bnn", "numpyro"),

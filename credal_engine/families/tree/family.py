@@ -41,7 +41,7 @@ SPLIT = Setting(
         Choice(
             "dirichlet",
             "Dirichlet gain",
-            "Information gain, averaged over all that a prior and the rows allow.",
+            "Information gain, with imaginary rows added to steady small counts.",
         ),
     ),
 )
@@ -56,8 +56,8 @@ SPLIT_S = Setting(
     follows="s",
 )
 SPLIT_PRIOR = Setting(
-    "Prior count",
-    "The imaginary rows of each class that are added to every node when choosing a question.",
+    "Imaginary rows per class",
+    "Added to the counts when choosing a question, so that a few rows cannot sway it.",
     "number",
     0.5,
     applies=chosen("split", "dirichlet"),
@@ -83,7 +83,7 @@ PRUNING = Setting(
     "choice",
     "c45",
     choices=(
-        Choice("c45", "C4.5", "Drop a question unless it lowers a pessimistic error count."),
+        Choice("c45", "C4.5", "Drop a question unless it clearly saves errors."),
         Choice("none", "None", "Keep the tree as it grew."),
     ),
 )

@@ -8,6 +8,8 @@ from xml.etree.ElementTree import Element, tostring
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
+from credal_engine.explaining.importance import column_importance
+from credal_engine.explaining.segments import find_segments
 from credal_engine.findings.finding import Finding, notes_beside
 from credal_engine.findings.training import run_findings
 from credal_engine.graphs.layout import Point
@@ -18,7 +20,9 @@ from credal_engine.reporting.report import results
 from credal_engine.reporting.report.findings import findings_section
 from credal_engine.reporting.report.graph import graph_picture
 from credal_engine.reporting.report.markup import bullets, hint, section, table, tag
+from credal_engine.reporting.report.summary import summary_page
 from credal_engine.reporting.report.undecided import undecided_section
+from credal_engine.reporting.report.where import where_section
 from credal_engine.settings.summary import value_text
 from credal_engine.tables.columns.column import SET_ASIDE, Column
 from credal_engine.tables.text import counted, listed
@@ -45,10 +49,13 @@ def write_report(
     notes = (*run.notes, *flag_notes(run.predictions.flag_counts()))
     judged = judge(run.repeats, run.settings, job.part(0, 0.1))
     measures = complete_measures(run.repeats, judged, run.settings)
+    importance = column_importance(run.predictions, run.settings, job.part(0.1, 0.35))
+    segments = find_segments(run.predictions, run.settings, job.part(0.35, 0.4))
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
     body = tag(
         "main",
-        tag("header", hint("Credal Classifier report"), tag("h1", title), tag("p", _testing(run))),
+        summary_page(run, title, judged, measures, importance, segments, findings),
+        section("The test in detail", tag("p", _testing(run))),
         results.headline(run, measures),
         bullets(run.predictions.rough_answers(run.settings), "warning"),
         hint(
@@ -58,7 +65,8 @@ def write_report(
         findings_section(findings),
         bullets(notes_beside(findings, notes)),
         results.measures_section(measures),
-        results.curves_section(run, job.part(0.1, 0.7)),
+        where_section(importance, segments),
+        results.curves_section(run, job.part(0.4, 0.7)),
         results.confusion_section(run, judged, job.part(0.7, 0.8)),
         _graph_section(run, positions or {}),
         _settings_section(run),

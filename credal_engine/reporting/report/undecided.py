@@ -13,7 +13,6 @@ from credal_engine.measures.targets import Judged
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
-from credal_engine.tables.table import line_word
 from credal_engine.tables.text import counted
 
 MOST_ROWS = 50
@@ -40,12 +39,12 @@ def undecided_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
     several = len(described) > 1
     lines: list[list[Content]] = []
     for row in shown.tolist():
-        known_as = [source.place(row).split()[-1], *(str(source.cells[n].iloc[row]) for n in ids)]
+        known_as = [f"{row + 1:,}", *(str(source.cells[n].iloc[row]) for n in ids)]
         for forecast, cells in zip(predictions.forecasts, described, strict=True):
             if row in cells:
                 lines.append([*known_as, *[forecast.target.name] * several, *cells[row]])
                 known_as = [""] * len(known_as)
-    head = [line_word(source.format), *ids, *["target"] * several, "classes left", "true class"]
+    head = ["row", *ids, *["target"] * several, "classes left", "true class"]
     return section(title, hint(about), table([*head, "notes"], lines))
 
 

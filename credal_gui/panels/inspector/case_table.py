@@ -27,7 +27,7 @@ Role = Qt.ItemDataRole
 FEATURE, VALUE, SETTLES = range(3)
 BLANK = "(missing)"
 _HEADERS = (
-    ("Feature", "A column that the model was given."),
+    ("Column", "A column that the model was given."),
     ("Value", "Click a value to change it. Delete blanks it."),
     ("Settles", "For a missing value: the chance that finding it out leaves a single class."),
 )

@@ -12,10 +12,10 @@ class DominanceSection(Section):
         super().__init__()
         self.remark = plain_label(role="muted")
         self.add_title(
-            "Dominance",
-            "An arrow runs from a class to one that it rules out, under the decision rule and "
-            "the costs in force. Its number is the critical α, above which it holds; a dashed "
-            "arrow would hold at a larger α. Click an arrow to compare its two classes.",
+            "Which beats which",
+            "An arrow runs from a class to one that it rules out. A dashed arrow would do so with "
+            "less caution. Its number is the α at which that tips. Click an arrow to compare its "
+            "two classes. This is also called dominance.",
             self.remark,
         )
         self.plot = DominancePlot()

@@ -6,9 +6,8 @@ from credal_gui.widgets.text import plain_label, tooltip
 
 _MEANING = (
     "Each small dot is one member's opinion of this row: one tree, or one neural network. "
-    "A tight cloud means that they agree. The large mark is their combined estimate. Under a "
-    "hull, filled dots are kept, hollow ones are too far from the centre, and the shaded area "
-    "is what the kept ones span."
+    "A tight cloud means that they agree. The large mark is their combined estimate. Hollow "
+    "dots, if any, are left out as too unusual, and the shaded area spans the others."
 )
 
 
@@ -16,7 +15,7 @@ class MemberSection(Section):
     def __init__(self) -> None:
         super().__init__()
         self.count = plain_label("", "muted", tip=_MEANING)
-        self.add_title("Members", _MEANING, self.count)
+        self.add_title("What each member says", _MEANING, self.count)
         self.plot = MemberPlot()
         self.plot.setToolTip(tooltip(_MEANING))
         self.body.addWidget(self.plot)

@@ -19,7 +19,7 @@ class PairChoice(QWidget):
         self.first, self.second = ElidedComboBox(), ElidedComboBox()
         for box, name in ((self.first, "First class"), (self.second, "Second class")):
             box.setAccessibleName(name)
-            box.setToolTip(tooltip("The ratio is the first class's probability over the second's."))
+            box.setToolTip(tooltip("One of the two classes to compare."))
             box.activated.connect(self._pick)
         between = plain_label(link, "muted")
         hbox((self.first, 1), between, (self.second, 1), on=self, margins=0, spacing=8)

@@ -32,7 +32,7 @@ _BANDS: Bands = (
     ((DominanceSection, SimplexSection), 2),
 )
 _TABS = {
-    "Overview": "The row's set of classes, and how firmly the data support it.",
+    "Overview": "The row's answer, and how firmly the data support it.",
     "Why": "How each of the row's values pushes for one class over another.",
     "What if": "Change the row's values or type a new case, and see what would settle it.",
 }

@@ -13,7 +13,7 @@ class IntervalSection(Section):
         super().__init__()
         self._subject: Subject | None = None
         self.outer = plain_label(
-            "outer bounds",
+            "may be a little wide",
             "muted",
             tip="These ranges contain the exact ones, and may be somewhat wider.",
         )
@@ -52,9 +52,10 @@ class SimplexSection(Section):
         meaning = (
             "Each point of the triangle is one way to share the probability among three classes: "
             "the nearer a corner, the more probable that class. The dot is the best estimate, "
-            "the shaded area is what the ranges above allow, and on a dashed line two classes tie."
+            "the shaded area is what the ranges above allow, and on a dashed line two classes tie. "
+            "This picture is also called the simplex."
         )
-        self.add_title("Simplex", meaning)
+        self.add_title("All three classes", meaning)
         self.plot = SimplexPlot()
         self.plot.setToolTip(tooltip(meaning))
         self.body.addWidget(self.plot, 1)

@@ -12,10 +12,10 @@ from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _MEANING = (
-    "How well the data support each ratio of two classes' probabilities: 1 is the best fit. "
-    "The shaded α-cut holds the ratios that reach the α line. One class rules the other out when "
-    "the whole cut lies on its side of the dashed line, where they tie: that happens above the "
-    "critical α. Drag the α line to see. Heights are stretched so that a small α shows."
+    "Across: how many times as likely the first class is as the second. Up: how well that fits the "
+    "training rows. The shaded part is still believable at this caution. If it crosses the dashed "
+    "line, where the two classes tie, neither can be dropped. Drag the α line to see. "
+    "This curve is also called the profile likelihood."
 )
 
 
@@ -25,14 +25,14 @@ class ProfileSection(Section):
         self._profile: PairProfile | None = None
         self._drawn: tuple[FoldBeliefs, int, tuple[int, int], float] | None = None
         self.cut = plain_label(
-            role="muted", tip="The α-cut: the ratios that the data allow at this caution."
+            role="muted", tip="How many times as likely the leading class could be as the other."
         )
-        self.add_title("Profile likelihood", _MEANING, self.cut)
+        self.add_title("How close a call", _MEANING, self.cut)
         self.choice = PairChoice()
         self.choice.picked.connect(self.pair_picked)
-        self.samples = QCheckBox("Samples")
+        self.samples = QCheckBox("Check")
         self.samples.setToolTip(
-            tooltip("A Monte Carlo check: 2,000 random models. None should lie above the curve.")
+            tooltip("Plot 2,000 random trials. If the curve is right, none lies above it.")
         )
         self.samples.toggled.connect(self._draw_samples)
         self.plot = ProfilePlot()
@@ -56,8 +56,7 @@ class ProfileSection(Section):
         caution = row.settings.caution
         draggable = caution is not None and caution.name == "alpha"
         self.plot.show_alpha(alpha, draggable, decisive=row.has_critical_alphas)
-        low, high = (ratio_text(end / LN10) for end in profile.cut(alpha))
-        self.cut.setText(f"ratio {low} to {high}")
+        self.cut.setText(_cut_text(*profile.cut(alpha)))
 
     def forget(self) -> None:
         self._drawn = None
@@ -65,3 +64,10 @@ class ProfileSection(Section):
     def _draw_samples(self) -> None:
         profile = self._profile if self.samples.isChecked() else None
         self.plot.show_samples(profile.sample() if profile else None)
+
+
+def _cut_text(low: float, high: float) -> str:
+    if low < 0 < high:
+        return "either could be likelier"
+    least, most = (ratio_text(size / LN10) for size in sorted((abs(low), abs(high))))
+    return f"{least} to {most} times"

@@ -21,10 +21,10 @@ from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label
 
 _LISTED = 8
-_OUTER = "An outer approximation of its own, so it can differ from the answers above."
+_OUTER = "Worked out separately and approximately, so it can differ from the answers above."
 _VECTORS_MEANING = (
-    "The undominated label vectors: each gives one answer for every target, in the order above, "
-    "and no other combination is surely more probable. The number is its estimated probability."
+    "Each line gives one answer for every target, in the order above, "
+    "and no other combination is clearly more likely. The number is its estimated probability."
 )
 
 
@@ -83,5 +83,5 @@ def _vectors_text(predictions: Predictions, vectors: list[LabelVector] | None) -
         for vector in vectors[:_LISTED]
     ]
     if len(vectors) > _LISTED:
-        lines.append(f"and {len(vectors) - _LISTED:,} less probable")
+        lines.append(f"and {len(vectors) - _LISTED:,} less likely")
     return "\n".join(lines)

@@ -1,9 +1,12 @@
 """Each feature's contribution for one class over another."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
 from credal_engine.explaining.omission import Omissions
+from credal_engine.explaining.sentence import why_summary
 from credal_engine.models.contributions import Contributions
 from credal_engine.prediction.forecast import Forecast
 from credal_gui.panels.inspector.column import Scroller
@@ -14,20 +17,19 @@ from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
-_EXACT = "Exact: each line multiplies the ratio of the two classes."
+_EXACT = "Each value makes one class so many times as likely. Together they give the top line."
 _EXACT_MEANING = (
-    "The dots multiply to the ratio on the first line. Under each value are the training rows "
-    "that show it, in the first class against the second. Where the model is cautious, a bar is "
-    "the range that the data allow for that line alone. A missing value pushes neither way."
+    "These figures are exact. The dot is a value's push, and the bar around it is how much weaker "
+    "or stronger the push could be, given how few rows show it. A missing value pushes neither way."
 )
-_OUTER = " Bars are outer bounds."
+_OUTER = " The bars may be a little too wide."
 _BLANKED = (
-    "Approximate: what each value adds to the first class's lead, found by blanking it. "
-    "These do not add up."
+    "Approximate: how many percentage points of its lead a class loses when that value is left "
+    "blank. These do not add up."
 )
 _BLANKED_MEANING = (
-    "The lead is the first class's probability less the second's, in percentage points. The "
-    "model is asked again with one value missing. Two values that say the same can both look weak."
+    "The lead is one class's probability less the other's. The model is asked again with one value "
+    "missing. Two values that say the same can both look weak."
 )
 
 
@@ -40,12 +42,21 @@ class WhyPage(Scroller):
         self._asked: tuple[Forecast, int] | None = None
         self._omissions: Omissions | None = None
         self.heading = ElidedLabel("heading")
-        self.choice = PairChoice("over")
+        self.choice = PairChoice("or")
         self.choice.picked.connect(self.pair_picked)
         self.method, self.remark = plain_label(role="muted", wrap=True), plain_label(wrap=True)
-        self.remark.setMinimumWidth(1)
+        self.summary = plain_label(wrap=True, selectable=True)
+        for label in (self.remark, self.summary):
+            label.setMinimumWidth(1)
         self.plot = ContributionPlot()
-        for widget in (self.heading, self.choice, self.method, self.remark, self.plot):
+        for widget in (
+            self.heading,
+            self.summary,
+            self.choice,
+            self.plot,
+            self.remark,
+            self.method,
+        ):
             self.column.addWidget(widget)
         self.column.addStretch()
         self._runner = TaskRunner(self)
@@ -55,19 +66,21 @@ class WhyPage(Scroller):
     def present(self, subject: Subject) -> None:
         self._subject, row = subject, subject.explanation
         self.heading.setText(subject.heading)
-        self.choice.setVisible(subject.pair is not None)
+        self.choice.setVisible(len(row.ranking) > 2)
         self.method.setVisible(subject.pair is not None)
         if self._asked != (row.forecast, row.row):
             self._drop_omissions()
         if subject.pair is None:
             self._say(row.sentence())
             return
-        self.choice.show_pair(subject)
-        exact = row.contributions(*subject.pair)
+        # The classes' own order sets the sides, so that they stay put from row to row.
+        left, right = sorted(subject.pair)
+        self.choice.show_pair(replace(subject, pair=(left, right)))
+        exact = row.contributions(right, left)
         self.method.setText(_EXACT + _OUTER * exact.outer if exact else _BLANKED)
         self.method.setToolTip(tooltip(_EXACT_MEANING if exact else _BLANKED_MEANING))
-        if why := exact or (self._omissions and self._omissions.contributions(*subject.pair)):
-            self._draw(why, row.classes, subject.pair)
+        if why := exact or (self._omissions and self._omissions.contributions(right, left)):
+            self._draw(why, row.classes, (right, left))
         elif self._asked is None:
             self._asked = row.forecast, row.row
             self._say("Working…")
@@ -97,9 +110,12 @@ class WhyPage(Scroller):
     def _say(self, text: str) -> None:
         self.remark.setText(text)
         self.remark.show()
+        self.summary.hide()
         self.plot.hide()
 
     def _draw(self, why: Contributions, classes: tuple[str, ...], pair: tuple[int, int]) -> None:
         set_or_hide(self.remark, why.remark)
-        self.plot.show_why(why, (classes[pair[0]], classes[pair[1]]), pair)
+        names = classes[pair[0]], classes[pair[1]]
+        set_or_hide(self.summary, why_summary(why, names))
+        self.plot.show_why(why, names, pair)
         self.plot.show()

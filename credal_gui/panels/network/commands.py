@@ -22,14 +22,20 @@ _COMMANDS = {
     "undo": ("Undo", "undo", "Ctrl+Z", "Take back the last edit."),
     "redo": ("Redo", "redo", "Ctrl+Shift+Z Ctrl+Y", "Make the edit again."),
     "arc": ("Add an arc from here", "vector-line", "A", "Then choose its other end."),
-    "next": ("Select the next arc", "debug-step-over", "Space", "Among this node's arcs."),
+    "next": ("Select the next arc", "debug-step-over", "Space", "Among this box's arcs."),
     "reverse": ("Reverse", "swap-horizontal", "R", "Turn the selected arc round."),
-    "delete": ("Delete", "trash-can-outline", "Del Backspace", "The selected arcs, or a node's."),
+    "delete": (
+        "Delete",
+        "trash-can-outline",
+        "Del Backspace",
+        "The selected arcs, or all of a box's.",
+    ),
+    "clear": ("Clear the graph", "broom", "Shift+Del", "Remove every arc. Undo brings them back."),
     "require": ("Require", "check-circle-outline", "Q", "Search must keep the selected arcs."),
     "forbid": ("Forbid", "cancel", "X", "Search must avoid the selected arcs."),
     "free": ("Clear required and forbidden arcs", "eraser", "", ""),
     "all": ("Select all", "select-all", "Ctrl+A", ""),
-    "arrange": ("Arrange", "sitemap-outline", "L", "Lay the nodes out in layers."),
+    "arrange": ("Arrange", "sitemap-outline", "L", "Lay the boxes out in layers."),
     "out": ("Zoom out", "magnify-minus-outline", "-", "Or turn the wheel."),
     "in": ("Zoom in", "magnify-plus-outline", "+ =", "Or turn the wheel."),
     "fit": ("Fit", "fit-to-screen-outline", "F", "Show the whole graph."),
@@ -52,6 +58,7 @@ class Commands(QToolBar):
             "next": canvas.next_arc,
             "reverse": editor.reverse,
             "delete": editor.delete,
+            "clear": editor.clear,
             "require": editor.require,
             "forbid": editor.forbid,
             "free": editor.free_all,
@@ -72,12 +79,12 @@ class Commands(QToolBar):
         self.pen = QComboBox()
         self.pen.addItems(list(PENS))
         self.pen.setToolTip(
-            tooltip("What a drag from node to node adds: an arc, or a rule for Search to obey.")
+            tooltip("What a drag between boxes adds: an arc (an arrow), or a rule for Search.")
         )
         self.pen.currentTextChanged.connect(editor.choose_pen)
         self._fill_bar()
         self.context_menu = QMenu(self)
-        for group in ("arc next all", "reverse delete", "require forbid free", "arrange fit"):
+        for group in ("arc next all", "reverse delete clear", "require forbid free", "arrange fit"):
             self._add_group(self.context_menu, group)
         canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         canvas.customContextMenuRequested.connect(self._open_menu)
@@ -97,6 +104,7 @@ class Commands(QToolBar):
             "next": drawing.arcs,
             "reverse": editable and len(arcs) == 1 and arcs[0] in drawing.real_arcs,
             "delete": editable and (arcs or linked),
+            "clear": editable and drawing.dag.arcs,
             "require": editable and arcs and searchable,
             "forbid": editable and arcs and searchable,
             "free": has_data and (document.settings["require"] or document.settings["forbid"]),
@@ -150,7 +158,9 @@ class Commands(QToolBar):
         self._add_group(self, "undo redo")
         self.addSeparator()
         self.addWidget(self.pen)
-        self.addActions([self.named[name] for name in ("reverse", "delete", "require", "forbid")])
+        self.addActions(
+            [self.named[name] for name in ("reverse", "delete", "clear", "require", "forbid")]
+        )
         self._add_group(self, "arrange out in fit")
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)

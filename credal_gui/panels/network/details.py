@@ -27,7 +27,7 @@ class Details(QFrame):
         self.setProperty("role", "card")
         self._nodes: tuple[str, ...] | None = None
         self.chooser = QComboBox(maxVisibleItems=20)
-        self.chooser.setToolTip(tooltip("Find a node and see its table."))
+        self.chooser.setToolTip(tooltip("Find a column and see its counts."))
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -105,7 +105,7 @@ class NodePage(QWidget):
         self.role.setText(wording.role_of(drawing, node))
         large = ""
         if data and node in drawing.outgrown:
-            large = f"Outgrows the data: {wording.table_size(data, drawing.dag, node)}."
+            large = f"Too many combinations: {wording.table_size(data, drawing.dag, node)}."
         set_or_hide(self.warning, large)
         family = (data, node, data.parents(drawing.dag, node)) if data and counted else None
         self.grid.setVisible(family is not None)

@@ -73,6 +73,9 @@ class Editor(QObject):
         touching = [arc for arc in self.drawing.dag.arcs if nodes.intersection(arc)]
         self._edit(lambda: edits.delete_arcs(self.drawing, self.canvas.selected_arcs() or touching))
 
+    def clear(self) -> None:
+        self._edit(lambda: edits.delete_arcs(self.drawing, self.drawing.dag.arcs))
+
     def reverse(self) -> None:
         (arc,) = self.canvas.selected_arcs()
         if self._edit(lambda: edits.reverse_arc(self.drawing, arc)):
@@ -148,6 +151,9 @@ class Editor(QObject):
         redrawn, growth = "structure" in changes, self._growth(changes)
         fixed = (before[name] for name in graph_settings(before) if name in stored)
         tuned = self.document.state.tuned or any(each in _LEARNED for each in fixed)
+        if redrawn and not changes["structure"].arcs:
+            # Nothing that was learned is left.
+            tuned = False
         if not self.commit(Step(stored, self.canvas.figure.positions, tuned)):
             return False
         if growth:
@@ -191,7 +197,7 @@ class Editor(QObject):
                 self.drawing.dag, node
             ):
                 size = wording.table_size(data, dag, node)
-                return f"The table of {node} outgrows the data, with {size}."
+                return f"{node} gets too many combinations to count well: {size}."
         return ""
 
     def _refuse(self, error: InputError) -> None:

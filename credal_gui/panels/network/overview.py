@@ -20,11 +20,11 @@ class Overview(QWidget):
         self.size_label = plain_label(role="heading")
         self.origin = plain_label(role="muted", wrap=True)
         heading = plain_label(
-            "Factorisation",
+            "As a formula",
             "heading",
-            tip="The probability of a whole row is this product, with one table for each node. "
-            "With learned weights, each factor is raised to its weight. "
-            "Factors in grey have no effect on predictions.",
+            tip="The model multiplies one probability for each column. P(A | B) is the share of A "
+            "among the rows with B, and a small raised number is how much it counts. "
+            "Lines in grey have no effect on predictions.",
         )
         self.formula = QTextBrowser()
         self.formula.setFrameShape(QFrame.Shape.NoFrame)
@@ -35,11 +35,11 @@ class Overview(QWidget):
         theme.changed.connect(self._write_formula)
 
     def show_overview(self, drawing: Drawing, settings: Settings) -> None:
-        self.origin.setText(wording.origin(settings))
+        self.origin.setText(wording.origin(settings, drawing))
         if drawing != self._drawing:
             self._drawing = drawing
             nodes, arcs = len(drawing.dag.nodes), len(drawing.dag.arcs)
-            self.size_label.setText(f"{counted(nodes, 'node')}, {counted(arcs, 'arc')}")
+            self.size_label.setText(f"{counted(nodes, 'column')}, {counted(arcs, 'arc')}")
             self.legend.setText(wording.legend(drawing))
             self._write_formula()
 

@@ -178,6 +178,8 @@ class NetworkPanel(QWidget):
             self.editor.show(Drawing(), None, editable=False)
         if not current:
             self.status.stand(wording.WORKING if self.runner.busy else wording.STOPPED)
+        elif not self.editor.drawing.dag.arcs:
+            self.status.stand(wording.EMPTY)
         elif self.document.state.tuned:
             self.status.stand(wording.OPTIMISTIC, "warning")
         else:

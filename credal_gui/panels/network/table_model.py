@@ -16,10 +16,10 @@ from credal_gui.widgets.theme import theme
 
 _ROLE = Qt.ItemDataRole
 _COLUMNS = {
-    "Level": "A value of this node.",
-    "Rows": f"Training rows in this cell: thin if fewer than {THIN_COUNT}, empty if none.",
-    "Estimate": "The single best probability of this level, given the parents.",
-    "Interval": "The lowest and highest probability that the present caution allows.",
+    "Value": "A value of this column.",
+    "Rows": f"Training rows with these values. Fewer than {THIN_COUNT} are little to go by.",
+    "Estimate": "The probability of this value, among the rows of the heading above it.",
+    "Range": "The lowest and highest probability that the present caution allows.",
 }
 
 

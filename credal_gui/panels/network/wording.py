@@ -9,18 +9,19 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.network.drawing import Drawing, Item
 
-DRAG_HINT = "Drag a node onto another to add an arc, or onto empty space to move it."
+DRAG_HINT = "Drag a box onto another to add an arc (an arrow), or onto empty space to move it."
+EMPTY = "The graph has no arcs. Drag a box onto another to add one, or choose Learn."
 AIM_HINT = "Choose the arc's other end with the arrow keys and press Enter. Esc cancels."
 WORKING = "Working out the graph…"
 STOPPED = "The graph for these settings has not been worked out. Choose Learn to try again."
 READ_ONLY = "The graph of the opened model. Open its training data to edit it or see its tables."
 BLANKET = (
-    "The Markov blanket of the class is its parents, its children and their other parents: "
-    "the only columns that its prediction depends on."
+    "A prediction uses only the columns that an arc joins to the class, and others that point to "
+    "a column that the class points to. These are also called its Markov blanket."
 )
 OPTIMISTIC = (
-    "This graph was learned on all rows and is now fixed, so out-of-fold figures are optimistic. "
-    "Learn again to relearn it inside each fold."
+    "You edited a graph that was learned on all rows, the tested ones too, so the figures may be "
+    "optimistic. Choose Learn again for a fair test."
 )
 
 
@@ -31,18 +32,21 @@ def arrow(arc: Arc) -> str:
 def kind_of(drawing: Drawing) -> tuple[str, str]:
     """The badge, and what it means."""
     if drawing.only_targets:
-        return "Among targets", "Each target's own model sees the features and its parents here."
+        return (
+            "Among targets",
+            "A target's model sees the other columns, and targets that point to it.",
+        )
     target, *others = drawing.targets
     if others:
-        return "Generative", "One network, in which no feature is a target's parent."
+        return "Targets → columns", "One network, in which no other column points to a target."
     match bool(drawing.counted.parents(target)), bool(drawing.counted.children(target)):
         case False, True:
-            return "Generative", "The class has no parents: the graph models features given it."
+            return "Class → columns", "The model learns what each class looks like (generative)."
         case True, False:
-            return "Discriminative", "The class has no children: it is read off its parents."
+            return "Columns → class", "The class is looked up from these columns (discriminative)."
         case True, True:
-            return "Mixed", "The class has both parents and children."
-    return "Class unlinked", "No feature bears on the class, so every row gets the same answer."
+            return "Both ways", "Some arcs point to the class, and some away from it."
+    return "Class unlinked", "No column is joined to the class, so every row gets the same answer."
 
 
 def factor(drawing: Drawing, node: str) -> str:
@@ -50,7 +54,9 @@ def factor(drawing: Drawing, node: str) -> str:
     return f"P({node} | {parents})" if parents else f"P({node})"
 
 
-def origin(settings: Settings) -> str:
+def origin(settings: Settings, drawing: Drawing) -> str:
+    if not drawing.dag.arcs:
+        return "No column is linked to another."
     main, *others = graph_settings(settings)
     lines = [_origin(main, settings[main])]
     if not isinstance(settings[main], Dag):
@@ -60,10 +66,10 @@ def origin(settings: Settings) -> str:
 
 def _origin(name: str, value: Dag | str) -> str:
     if isinstance(value, Dag):
-        return "Drawn or imported; the same in every fold."
+        return "Drawn or imported. Every test uses it as it is."
     if value in ("naive", "independent"):
-        return f"{choice_label(name, value)}; the same in every fold."
-    return f"{choice_label(name, value)}, as learned on all rows. Each fold learns its own."
+        return f"{choice_label(name, value)}. Every test uses it as it is."
+    return f"{choice_label(name, value)}, as learned on all rows. Each test learns its own."
 
 
 def choice_label(setting: str, value: str) -> str:
@@ -73,15 +79,15 @@ def choice_label(setting: str, value: str) -> str:
 def legend(drawing: Drawing) -> str:
     """How to read the marks that this drawing has."""
     dimmed = not drawing.relevant.union(drawing.dropped).issuperset(drawing.dag.nodes)
-    blue = "the targets and their" if len(drawing.targets) > 1 else "the class and its"
+    blue = "the targets" if len(drawing.targets) > 1 else "the class"
     marks = (
         (drawing.only_targets, "An arc lets a target's model see another target."),
-        (drawing.targets and not drawing.only_targets, f"Blue nodes are {blue} Markov blanket."),
-        (dimmed, "Grey nodes have no effect on predictions."),
-        (drawing.weights, "A node's number is its weight: 1 counts in full, 0 not at all."),
+        (drawing.targets and not drawing.only_targets, f"Blue: {blue} and the columns in use."),
+        (dimmed, "Grey columns have no effect on predictions."),
+        (drawing.weights, "A number is a weight: 1 counts in full, 0 not at all."),
         (drawing.strengths, "A wider arc is a stronger link."),
-        (drawing.dropped, "Unused nodes are constant, or have no useful cut."),
-        (drawing.outgrown, "! marks a table that outgrows the data."),
+        (drawing.dropped, "Unused columns never vary, or tell nothing."),
+        (drawing.outgrown, "! marks too many combinations to count well."),
         (drawing.required, "✓ marks an arc that Search must keep."),
         (drawing.forbidden, "× marks an arc that Search must avoid."),
     )
@@ -96,34 +102,36 @@ def role_of(drawing: Drawing, node: str) -> str:
     if node in drawing.targets:
         return "A target to predict." if len(drawing.targets) > 1 else "The class to predict."
     if node in drawing.dropped:
-        return "Constant, or no cut of it helps: the model leaves it and its arcs out."
+        return "It never varies, or tells nothing: the model leaves it and its arcs out."
     if not drawing.targets:
         return ""
     if node in drawing.relevant:
-        return "In the Markov blanket: it bears on the class."
-    return "Outside the Markov blanket: it has no effect."
+        return "The prediction uses this column."
+    return "It is too far from the class to affect the prediction."
 
 
 def _weight_text(drawing: Drawing, node: str) -> str:
     weight = drawing.weights[node]
     if node in drawing.targets:
-        return f"The class to predict. Its frequencies count with the weight {weight:.2f}."
+        return (
+            f"The class to predict. How common each class is counts with the weight {weight:.2f}."
+        )
     if weight > 0:
-        return f"It bears on the class with the weight {weight:.2f}, where 1 counts in full."
+        return f"It counts with the weight {weight:.2f}, where 1 counts in full."
     if node in drawing.relevant:
-        return "Its own weight is 0. It bears on the class through the nodes that it points to."
+        return "Its own weight is 0. It matters through the columns that it points to."
     return "Its weight is 0: it adds nothing to the other columns, and has no effect."
 
 
 def describe_item(drawing: Drawing, item: Item) -> str:
     if isinstance(item, str):
-        large = "Its table has more cells than the data have rows." * (item in drawing.outgrown)
+        large = "It has more combinations than there are rows." * (item in drawing.outgrown)
         return "\n".join(filter(None, (item, role_of(drawing, item), large)))
     lines = [arrow(item)]
     if item in drawing.strengths:
         lines.append(
-            f"Strength {drawing.strengths[item]:.3f} nats: what the parent tells of the child "
-            "beyond its other parents (conditional mutual information)."
+            f"Strength {drawing.strengths[item]:.3f}: how much the first column tells of the "
+            "second, beyond what its other arcs tell. 0 is nothing."
         )
     if item in drawing.required | drawing.forbidden:
         lines.append(f"Search must {'keep' if item in drawing.required else 'avoid'} this arc.")
@@ -144,5 +152,5 @@ def table_kind(settings: Settings) -> str:
     """Which estimates and intervals a node's table shows."""
     estimator, caution = table_estimator(settings)
     prior = estimator.prior
-    estimate = "plain frequencies" if prior == "haldane" else f"{prior.title()} prior"
+    estimate = "plain shares" if prior == "haldane" else f"smoothed shares ({prior.title()})"
     return f"Estimates: {estimate}. {estimator.interval_text(caution)}"
