@@ -15,6 +15,7 @@ WITH_EXAMPLES = [
     "docs/command-line.md",
     "docs/python.md",
     "docs/reference.md",
+    "docs/review.md",
     "docs/findings.md",
 ]
 

@@ -5,8 +5,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Ints
+from credal_engine.tables.cells import strings_of
 from credal_engine.tables.columns.numbers import level_text
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import clean
@@ -15,11 +18,15 @@ Sought = tuple[int, Mapping[str, str]]
 """Where a row was, and its cells by column."""
 _Key = tuple[str, ...]
 _NUMBERS_EXAMINED = 1_000
+_PLAIN_ALREADY = r"^\w+$|^\w*[^\WeE]-[\w-]*$"
+"""Most identifiers have one spelling only, and need not be looked at one by one."""
 
 
 def cell_texts(table: Table, name: str, rows: Ints) -> list[str]:
     """Some cells as typed."""
-    cells = table.cells[name].array.take(rows).tolist()
+    column = table.cells[name].array
+    # To take rows, Arrow first joins a column's chunks.
+    cells = [column[int(rows[0])]] if len(rows) == 1 else column.take(rows).tolist()
     return ["" if cell != cell else str(cell) for cell in cells]
 
 
@@ -108,13 +115,17 @@ def _match(
 def _candidates(table: Table, names: list[str], keys: list[_Key]) -> Ints:
     """The rows whose every cell is in some key. Columns of few texts narrow them down first."""
     decimal, rows = table.reading.decimal or ".", np.arange(len(table))
-    cells = [table.cells[name].array for name in names]
-    for k in sorted(range(len(names)), key=lambda k: not isinstance(cells[k], pd.Categorical)):
-        wanted = {key[k] for key in keys}
-        codes, values = pd.factorize(cells[k].take(rows), use_na_sentinel=False)
+    columns = [table.cells[name] for name in names]
+    for k in sorted(range(len(names)), key=lambda k: columns[k].dtype != "category"):
+        wanted, cells = {key[k] for key in keys}, columns[k].iloc[rows]
+        kept, unsure = np.zeros(len(rows), dtype=bool), np.ones(len(rows), dtype=bool)
+        if (strings := strings_of(cells)) is not None:
+            kept = np.array(pc.is_in(strings, pa.array(list(wanted), pa.string())))
+            unsure = ~np.asarray(pc.match_substring_regex(strings, _PLAIN_ALREADY))
+        codes, values = pd.factorize(cells.array[unsure], use_na_sentinel=False)
         texts = ("" if value != value else str(value) for value in values.tolist())
-        kept = np.array([_plain(text, decimal) in wanted for text in texts], dtype=bool)
-        rows = rows[kept[codes]]
+        kept[unsure] = np.array([_plain(text, decimal) in wanted for text in texts], bool)[codes]
+        rows = rows[kept]
     return rows
 
 

@@ -45,6 +45,7 @@ class ExportDialog(QDialog):
         self.shown.setChecked(True)
         self.reasons = QCheckBox("Add each row's main reasons, in words")
         self.columns = QListWidget()
+        self.columns.setSpacing(2)
         self.columns.setAccessibleName("Columns")
         bare = Extract(rows=np.arange(0), review=review)
         for name in next(export_frames(predictions, settings, extract=bare)).columns:

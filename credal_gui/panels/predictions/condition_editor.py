@@ -36,6 +36,7 @@ class ConditionEditor(QFrame):
         self.column.setAccessibleName("Column")
         self.search = QLineEdit(placeholderText="Find a value")
         self.values = QListWidget()
+        self.values.setSpacing(2)
         self.values.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.low, self.high, self.blank = QLineEdit(), QLineEdit(), QCheckBox("Blank cells")
         self.hint = plain_label(role="muted", wrap=True)
@@ -96,7 +97,7 @@ class ConditionEditor(QFrame):
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
             self.values.addItem(item)
         lines = min(max(len(counts), 3), 10)
-        self.values.setFixedHeight(lines * max(self.values.sizeHintForRow(0), 16) + 8)
+        self.values.setFixedHeight(lines * (max(self.values.sizeHintForRow(0), 16) + 4) + 4)
         more = f" Only {_MOST_LISTED} are listed." if len(counts) > _MOST_LISTED else ""
         self.hint.setText(f"Tick the values to show.{more}" if counts else "No value matches.")
         self._levels.show()

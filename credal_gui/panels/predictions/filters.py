@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
@@ -109,6 +109,12 @@ class FilterBar(QWidget):
             if table is shown:
                 self.source.setCurrentIndex(self.source.count() - 1)
         self.source.setVisible(self.source.count() > 1)
+        crowded = self.source.count() > 1 and not self.buttons["Wrong"].isHidden()
+        styles = Qt.ToolButtonStyle
+        for button in (self.by_column, self.review):
+            button.setToolButtonStyle(
+                styles.ToolButtonIconOnly if crowded else styles.ToolButtonTextBesideIcon
+            )
         if shown in files:
             self.source.addItem("Close this file…", CLOSE)
 

@@ -56,9 +56,10 @@ class Selection(QWidget):
         return self.listed[1] if self._met is None else self.listed[1] & self._met
 
     def set_list(self, listed: tuple[str, Bools] | None) -> None:
-        self.listed = listed
-        self._show_chips()
-        self.changed.emit()
+        if listed is not self.listed:
+            self.listed = listed
+            self._show_chips()
+            self.changed.emit()
 
     def look_in(self, selector: Selector | None) -> None:
         """The conditions last for as long as the table does."""
