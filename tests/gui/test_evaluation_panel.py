@@ -102,7 +102,7 @@ def test_a_hidden_tab_computes_nothing(tab, run):
     tab.panel.show_results(run.repeats, run.settings, run)
     tab.panel.show_history([run], 0)
     QTest.qWait(80)
-    pages = map(tab.panel.pages.widget, range(tab.panel.pages.count()))
+    pages = list(map(tab.panel.pages.widget, range(tab.panel.pages.count())))
     assert [page.work.key for page in pages] == [None] * len(pages)
 
 
