@@ -37,12 +37,13 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
     if not conditions:
         return
     sizes, hits = _pair_counts(met), _pair_counts(met[:, marked])
-    first, second = np.triu_indices(len(conditions))
+    first, second = np.array(np.triu_indices(len(conditions)))
     whole, whole_hits = sizes[first, second], hits[first, second]
     level /= tried * (tried + 1) / 2
     strength = _strength(whole_hits, whole, marked.sum(), len(rows), much=True)
     hopeful = strength > max(-math.log(level) - _SLACK, 0)
-    first, second, whole, whole_hits = (a[hopeful] for a in (first, second, whole, whole_hits))
+    first, second = first[hopeful], second[hopeful]
+    whole, whole_hits = whole[hopeful], whole_hits[hopeful]
     # A second condition must add more than the best of all the useless ones would.
     price = (math.log(tried) + 2) * (first != second)
     left = np.ones(len(rows), dtype=bool)

@@ -40,7 +40,7 @@ def find(dataset: Dataset) -> Iterator[Finding]:
         "repeated-rows",
         "serious" if len(copied) >= 0.25 * len(rows) else "warning",
         f"{len(copied):,} of {among} rows repeat an earlier one, first on "
-        f"{dataset.table.place(copied[0])}; testing on copies of training rows flatters the "
+        f"row {copied[0] + 1:,}; testing on copies of training rows flatters the "
         "figures, so remove any that are not separate cases.",
         rows=tuple(copied[:MOST_ROWS_NAMED].tolist()),
     )

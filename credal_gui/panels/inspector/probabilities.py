@@ -13,7 +13,7 @@ class IntervalSection(Section):
         super().__init__()
         self._subject: Subject | None = None
         self.outer = plain_label(
-            "may be a little wide",
+            "may be too wide",
             "muted",
             tip="These ranges contain the exact ones, and may be somewhat wider.",
         )

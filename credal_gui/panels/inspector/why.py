@@ -22,7 +22,7 @@ _EXACT_MEANING = (
     "These figures are exact. The dot is a value's push, and the bar around it is how much weaker "
     "or stronger the push could be, given how few rows show it. A missing value pushes neither way."
 )
-_OUTER = " The bars may be a little too wide."
+_OUTER = " The bars may be too wide."
 _BLANKED = (
     "Approximate: how many percentage points of its lead a class loses when that value is left "
     "blank. These do not add up."
