@@ -8,7 +8,6 @@ from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
 from credal_engine.families.registry import FAMILIES
 from credal_engine.graphs.dag import Dag
-from credal_engine.options.setting import has_several_targets
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.decision import PRECISE_RULES
@@ -20,15 +19,14 @@ _RESET = object()
 _LOSSES = ("loss", "target_loss")
 _ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TargetOptions.declared()}
 """Of the settings that need no training, those that mean the same for every family."""
-_FOR_SEVERAL = {
-    *TargetOptions.declared(),
+_FOR_SEVERAL = set(TargetOptions.declared()).union(
     *(
-        n
-        for f in FAMILIES.values()
-        for n, each in f.settings.items()
-        if each.applies is has_several_targets
-    ),
-}
+        {each.name for each in Settings(model=name, target_count=2).in_force()}
+        - {each.name for each in Settings(model=name).in_force()}
+        for name in FAMILIES
+    )
+)
+"""The common settings for several targets, and those that a second target brings to a family."""
 
 
 def adapted_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) -> Settings:
