@@ -44,6 +44,10 @@ def _by_width(fold: FoldBeliefs, places: Ints, settings: Settings, job: Job) -> 
     undefined = fold.beliefs.undefined
     defined = widths if undefined is None else widths[~undefined[places]]
     if len(defined) and defined.max() < 1e-12:
+        # The slider or a goal may have left no caution at all, which says nothing of the data.
+        caution = settings.family.caution(settings)
+        if caution and settings[caution.name] != (usual := caution.default_for(settings)):
+            return _by_width(fold, places, settings.replace(**{caution.name: usual}), job)
         raise InputError(
             "this model gives single probabilities, so it cannot tell lack of data from overlap; "
             "use a cautious estimator, a tree or a forest"

@@ -14,6 +14,7 @@ from credal_engine.tables.dataset import prepare
 from credal_engine.tables.table import table_from_frame
 from credal_engine.training.fitting import train
 from tests.builders import forecast_of, random_table
+from tests.support import FIXTURES
 
 # "mixed" is common and overlaps, "rare" has little data, and "clear" has neither trouble.
 KINDS = ["mixed"] * 200 + ["clear"] * 60 + ["=rare"] * 2 + ["mixed", "clear", "=rare"]
@@ -92,4 +93,21 @@ def test_the_command_writes_the_same_list(credal, tmp_path):
     assert (
         "also an input"
         in credal("label-next", "m.credal", "plants.csv", "-o", "plants.csv").refusal
+    )
+
+
+def test_a_model_at_no_caution_still_ranks_rows(credal):
+    data = FIXTURES / "format_1" / "data"
+    targets = [f"--target={name}" for name in ("ampicillin", "cefotaxime")]
+    unknown = [f"--ignore={name}" for name in ("ciprofloxacin", "gentamicin")]
+    credal(
+        "train", data / "drugs.csv", *targets, *unknown, "--target-graph=learned", "-o", "m.credal"
+    )
+    usual, bold = (
+        credal("label-next", "m.credal", data / "drugs_new.csv", *flags).frame
+        for flags in ([], ["--alpha=1"])
+    )
+    assert (
+        bold["lack_of_data"].max() > 0
+        and (bold["lack_of_data"] > 0).sum() == (usual["lack_of_data"] > 0).sum()
     )
