@@ -42,14 +42,15 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
     return plan
 
 
-def tested_run(options: Namespace, job: Job) -> Run:
-    """For a command that studies the predictions. Its notes and findings are told."""
+def tested_run(options: Namespace, job: Job) -> tuple[Run, dict[str, Any]]:
+    """For a command that studies the predictions. Its findings are told, and given as JSON."""
     dataset = open_dataset(options, job.part(0, 0.1))
     plan = plan_for(options, dataset)
     result = cross_validate(dataset, settings_for(options, dataset), plan, job.part(0.1, 0.9))
     notes = (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings))
-    tell(run_findings(result, job.part(0.9, 1)), notes)
-    return result
+    findings = run_findings(result, job.part(0.9, 1))
+    tell(findings, notes)
+    return result, {"findings": [each.to_json() for each in findings]}
 
 
 def checked(result: Run, options: Namespace, job: Job) -> tuple[Finding, ...]:

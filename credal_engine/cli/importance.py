@@ -10,11 +10,11 @@ from credal_engine.explaining.importance import column_importance
 
 def run(options: Namespace) -> None:
     with progress() as job:
-        result = tested_run(options, job.part(0, 0.6))
+        result, findings = tested_run(options, job.part(0, 0.6))
         found = column_importance(result.predictions, result.settings, job.part(0.6, 1))
     say(found.notes)
     if options.json:
-        print(json.dumps(found.to_json(), indent=1))
+        print(json.dumps(found.to_json() | findings, indent=1))
         return
     print("How much worse the predictions get when a column is shuffled (rise in log loss)")
     for column in found.columns:

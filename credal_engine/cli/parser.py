@@ -174,7 +174,7 @@ def _add_decisions(parser: argparse.ArgumentParser, purpose: str) -> None:
 
 
 def _add_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="CSV, TSV, aligned text, xlsx or ARFF")
+    parser.add_argument("file", metavar="FILE", help="such as CSV, Excel, ARFF, SPSS or Stata")
     group = parser.add_argument_group("reading (guessed unless given)")
     group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or cp1252")
     group.add_argument("--separator", metavar="CHAR", help="one character, 'tab' or 'space'")

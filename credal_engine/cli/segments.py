@@ -11,11 +11,11 @@ from credal_engine.tables.text import counted
 
 def run(options: Namespace) -> None:
     with progress() as job:
-        result = tested_run(options, job.part(0, 0.8))
+        result, findings = tested_run(options, job.part(0, 0.8))
         found = find_segments(result.predictions, result.settings, job.part(0.8, 1))
     say(found.notes)
     if options.json:
-        print(json.dumps(found.to_json(), indent=1))
+        print(json.dumps(found.to_json() | findings, indent=1))
         return
     for segment in found.segments:
         print(f"{segment.rule}\n  {counted(segment.rows, 'row')}: {segment.contrast}")

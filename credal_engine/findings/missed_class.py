@@ -12,6 +12,7 @@ from credal_engine.settings.values import Settings
 from credal_engine.tables.text import listed, quoted
 
 _LEAST_GAP, _LEAST_RATIO, _ERRORS_OF_DOUBT = 0.25, 3, 3
+_OFFERED_COVERAGE = 0.9
 
 
 def find(tested: Tested) -> Iterator[Finding]:
@@ -57,7 +58,14 @@ def find(tested: Tested) -> Iterator[Finding]:
 
 
 def _by_class(settings: Settings) -> Remedy | None:
-    if settings["tune"] != "coverage" or settings["coverage_by"] == "class":
+    """It never takes the place of another goal."""
+    if settings.decides_jointly or settings.refusal("tune", "coverage"):
         return None
-    remedy = Remedy.by_settings("Cover every class", coverage_by="class")
-    return None if settings.decides_jointly else remedy
+    if not settings.is_tuned:
+        label = f"Cover {_OFFERED_COVERAGE:.0%} of every class"
+        return Remedy.by_settings(
+            label, tune="coverage", coverage=_OFFERED_COVERAGE, coverage_by="class"
+        )
+    if (settings["tune"], settings["coverage_by"]) == ("coverage", "all"):
+        return Remedy.by_settings("Cover every class", coverage_by="class")
+    return None

@@ -13,6 +13,7 @@ from credal_engine.tables.columns.column import Column
 from credal_engine.tables.text import quoted
 
 _FEWEST_SUBJECTS, _FEWEST_REPEATS, _MOST_TRIED, _MOST_PAIRS = 15, 5, 20, 5_000
+_NEARBY = (-2, -1, 1, 2, 3, 4)
 
 
 def find(sample: Labelled) -> Iterator[Finding]:
@@ -24,12 +25,18 @@ def find(sample: Labelled) -> Iterator[Finding]:
     for column in ids[:_MOST_TRIED]:
         if len(column.levels) > 0.95 * (len(dataset) - column.missing):
             continue
-        later, first = _repeats(column, dataset.values(column.name), labels)
+        values = dataset.values(column.name)
+        later, first = _repeats(column, values, labels)
         if len(later) < max(_FEWEST_REPEATS, 0.05 * len(dataset)):
             continue
-        # A numbering that merely starts again joins rows with nothing in common.
-        agreement = _agreement(labels, later, first)
-        if agreement > 0.15 or _shares_a_trait(dataset.rows().values, later, first):
+        traits = dataset.rows().values
+        if column.kind == "numeric" and _counts_uneven_batches(values, first):
+            agreement = _beyond_neighbours(labels, later, first)
+            has_trait = any(_beyond_neighbours(each, later, first) > 0.9 for each in traits)
+        else:
+            agreement = _agreement(labels, later, first)
+            has_trait = _shares_a_trait(traits, later, first)
+        if agreement > 0.15 or has_trait:
             yield _finding(column, agreement > 0.3)
             return
     unused = [c for c in dataset.columns if c.role == "ignored" and c.kind == "categorical"]
@@ -87,6 +94,22 @@ def _repeats(column: Column, values: Array, labels: Ints) -> tuple[Ints, Ints]:
     # Codes are given in order of first appearance.
     is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
     return rows[~is_first], rows[is_first][codes[~is_first]]
+
+
+def _counts_uneven_batches(values: Array, first: Ints) -> bool:
+    """1, 2, 3 and from the start again, but not as a list of the same subjects at each visit."""
+    times = np.unique(first, return_counts=True)[1]
+    in_every_batch = np.count_nonzero(times == times.max()) / len(pd.unique(values))
+    return bool(np.mean(np.diff(values) == 1) > 0.8 and in_every_batch < 0.9)
+
+
+def _beyond_neighbours(values: Array, later: Ints, first: Ints) -> float:
+    """The agreement that a place in the batch does not explain, by a trend or a short cycle."""
+    own = _agreement(values, later, first)
+    if own <= 0.15:
+        return own
+    nearby = max(0, *(_agreement(values, later, (first + k) % len(values)) for k in _NEARBY))
+    return (own - nearby) / max(1 - nearby, 0.5)
 
 
 def _shares_a_trait(columns: Iterable[Array], later: Ints, first: Ints) -> bool:

@@ -16,6 +16,8 @@ def find(
 ) -> Iterator[Finding]:
     trusts = settings.decision.far_values == "use"
     effect = "the answers there cannot be trusted" if trusts else "no class is ruled out there"
+    if not trusts and settings.decision.undecided == "guess":
+        effect = "the answers there are mere guesses from the other columns"
     remedy = None if trusts else Remedy.by_settings("Use the values anyway", far_values="use")
     positions = {screening.name(k): k for k in screening.used}
     if rows := flagged.get(SHIFTED):

@@ -77,8 +77,9 @@ class ColumnSummary:
         least, first, middle, third, most = self.sizes
         _, new_first, new_middle, new_third, _ = _quantiles(sizes, _SIZE_STEPS).tolist()
         ratio, spread, new_spread = new_middle / middle, third - first, new_third - new_first
-        # A unit scales the spread too. A counter that has moved on keeps it.
-        if ratio >= 2 and new_spread > 1.5 * spread:
+        # A unit scales the spread alike. A counter that has moved on keeps it, and some wild
+        # values among usual ones stretch it far more than they move the middle.
+        if ratio >= 2 and 1.5 * spread < new_spread <= 10 * ratio * (spread or math.inf):
             outside = int((sizes > most).sum())
         elif ratio <= 0.5 and 1.5 * new_spread < spread:
             outside = int((sizes < least).sum())

@@ -151,3 +151,27 @@ def test_a_large_table_is_judged_on_a_sample(monkeypatch):
         len(labelled.Labelled.of(prepare(table_from_frame(frame), ["grade"]), "grade").rows) == 200
     )
     assert list(found(frame)) == ["leak"]
+
+
+@pytest.mark.parametrize("layout", ["alternating", "sorted"])
+def test_a_numbering_of_uneven_batches_is_no_subject_though_it_follows_the_class(layout):
+    number = np.concatenate([np.arange(1, size + 1) for size in (130, 110, 60)])
+    high = number % 2 == 0 if layout == "alternating" else number > 40
+    frame = tidy().assign(record_no=number, grade=np.where(high, "high", "low"))
+    assert prepare(table_from_frame(frame), ["grade"]).column("record_no").role == "id"
+    assert "repeated-identifier" not in found(frame)
+
+
+@pytest.mark.parametrize("visits", [(60, 60, 60), (60, 45, 20)])
+def test_subjects_listed_again_at_each_visit_are_found(visits):
+    who = np.concatenate([np.arange(size) for size in visits])
+    # Where nobody drops out, even subjects that are numbered class by class.
+    high = np.arange(60) < 30 if visits[1] == 60 else np.random.default_rng(0).random(60) < 0.5
+    frame = tidy(len(who)).assign(patient_id=who + 1, grade=np.where(high[who], "high", "low"))
+    assert found(frame)["repeated-identifier"].columns == ("patient_id",)
+
+
+@pytest.mark.parametrize("command", ["importance", "segments"])
+def test_a_study_gives_its_findings_in_json(credal, command):
+    outcome = credal(command, CASES / "leak/a.csv", "--target=churned", "--folds=2", "--json")
+    assert by_kind(outcome)["leak"]["columns"] == ["account_state"]

@@ -189,3 +189,18 @@ def test_an_older_model_answers_as_before():
     new = pd.read_csv(FIXTURES / "format_1/data/clinic_new.csv").assign(humidity_percent=1e6)
     assert model.summaries is None and list(found(model, new)) == ["unreadable-cells"]
     assert model.predict(table_from_frame(new)).forecasts[0].rows.unfamiliar is None
+
+
+def test_many_wild_values_are_no_other_unit_and_spare_the_usual_rows(model):
+    new = tidy(100, 1)
+    new.loc[:47, "length"] = 40_000 + new["length"]
+    new.loc[48:49, "length"] = 20
+    findings = found(model, new)
+    assert "other-units" not in findings
+    assert findings["far-outside-training"].rows == tuple(range(48))
+
+
+def test_far_rows_that_a_budget_decides_are_called_guesses(credal):
+    outcome = scored(credal, "far-outside-training-range", "service", "--review-rows", 1)
+    assert set(outcome.frame["set_size"]) == {1}
+    assert "mere guesses" in outcome.err and "ruled out" not in outcome.err

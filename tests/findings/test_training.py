@@ -56,6 +56,11 @@ def test_a_class_that_is_missed_and_costs_that_are_judged_by_cost():
     (finding,) = run_findings(run)
     missed = 1 - run.measures()["classes"]["True"]["coverage"]
     assert finding.kind == "missed-class" and f"in {missed:.0%} of its rows" in finding.text
+    mended = cross_validate(*finding.remedy.apply(run.dataset, run.settings), Plan(2))
+    assert min(each["coverage"] for each in mended.measures()["classes"].values()) > 0.8
+    assert "missed-class" not in [each.kind for each in run_findings(mended)]
+    (budgeted,) = run_findings(run_of(frame, Plan(2), review_share=0.01))
+    assert (budgeted.kind, budgeted.remedy) == ("missed-class", None)
     costly = run.with_settings(run.settings.replace(loss=Loss.of([[0, 8], [1, 0]])))
     assert costly.measures()["accuracy"] < costly.measures()["baseline_accuracy"]
     assert "no-better-than-baseline" not in [each.kind for each in run_findings(costly)]
