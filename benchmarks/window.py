@@ -105,7 +105,7 @@ def print_work(window, name, begin):
 def print_slider(window, target):
     page = window.workbench.page
     slider = page.caution.slider
-    for shown in ("All", "Indeterminate"):
+    for shown in ("All", "Undecided"):
         page.predictions.table.filters.buttons[shown].click()
         slider.setSliderDown(True)
         steps = []

@@ -1,52 +1,119 @@
-"""Retakes the pictures in docs/images. Run it with the project's Python."""
+"""Follows the tutorial to retake the pictures in docs/images. Run it with the project's Python."""
 
+import gc
 import os
 import tempfile
+import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from credal_engine.samples import SAMPLES, Sample
-from credal_gui.window.main_window import MainWindow
+from credal_gui.panels.caution.goal_dialog import GoalDialog
+from credal_gui.panels.loss_dialog import LossDialog
+from credal_gui.tasks import stop_all_tasks
+from tests.gui.driving import click, type_into
+from tests.gui.user import CLINIC, PENGUINS, User
+
+IMAGES = Path(__file__).parent / "images"
 
 
-def wait_for(window: MainWindow) -> None:
-    while window.activity.busy:
-        QTest.qWait(20)
-    QTest.qWait(300)
+class Waiter:
+    """As much of pytest-qt's `qtbot` as a `User` needs."""
+
+    def addWidget(self, widget, before_close_func):
+        pass
+
+    def waitExposed(self, widget):
+        QTest.qWaitForWindowExposed(widget)
+
+    def waitUntil(self, is_done, timeout=60_000):
+        end = time.monotonic() + timeout / 1000
+        while not is_done():
+            if time.monotonic() > end:
+                raise TimeoutError("The window did not finish its work.")
+            QApplication.processEvents()
+            time.sleep(0.02)
 
 
-def take(window: MainWindow, name: str) -> None:
+def take(user, name, widget=None):
     # Tabs compute what they show on workers of their own.
-    QTest.qWait(3000)
-    window.grab().save(str(Path(__file__).parent / "images" / f"{name}.png"))
+    end = time.monotonic() + 1.5
+    user.qtbot.waitUntil(lambda: time.monotonic() > end)
+    if user.error:
+        raise RuntimeError(user.error)
+    (widget or user.window).grab().save(str(IMAGES / f"{name}.png"))
 
 
-def trained_on(sample: Sample) -> MainWindow:
-    window = MainWindow()
-    window.resize(1366, 768)
-    window.show()
-    window.open(sample.path, sample.targets)
-    wait_for(window)
-    window.commands.train.trigger()
-    wait_for(window)
-    return window
+def take_evaluation(user, name, page):
+    panel = user.page.evaluation
+    user.go_to(panel)
+    click(panel.tabs, panel.tabs.tabRect(panel.pages.indexOf(page)).center())
+    user.qtbot.waitUntil(lambda: not page.busy)
+    take(user, name)
 
 
-def main() -> None:
+def set_costs(user):
+    click(user.page.caution.costs)
+    dialog = user.window.findChild(LossDialog)
+    QTest.keyClick(dialog.grid, "5")
+    dialog.grid.commitData(dialog.grid.indexWidget(dialog.grid.currentIndex()))
+    dialog.review.setFocus()
+    QTest.keyClicks(dialog.review, "0.3")
+    take(user, "costs", dialog)
+    click(dialog.ok_button)
+    user.wait()
+
+
+def set_budget(user):
+    click(user.page.caution.goal)
+    dialog = user.window.findChild(GoalDialog)
+    QTest.keyClicks(dialog.fields["rows"], "60")
+    take(user, "goal", dialog)
+    type_into(dialog.fields["rows"], "60")
+    user.wait()
+
+
+def follow_tutorial(user, folder):
+    page = user.page
+    user.open_sample(CLINIC)
+    page.data.column_list.setFocus()
+    take(user, "data")
+    user.train()
+    findings = user.findings()
+    take(user, "predictions")
+    click(findings.count)
+    set_costs(user)
+    set_budget(user)
+    take_evaluation(user, "evaluation", page.evaluation.caution)
+    take_evaluation(user, "where", page.evaluation.where)
+    user.go_to(page.network)
+    take(user, "network")
+    user.ask_goal("review", 30)
+    user.press(user.commands.predict, CLINIC.to_predict)
+    click(user.table.filters.review)
+    QTest.keyClicks(user.table.view, "12")
+    take(user, "review")
+    user.press(user.commands.export_undecided, folder / "undecided.xlsx")
+    user.press(user.commands.report, folder / "report.html")
+
+
+def main():
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     QApplication([])
+    gc.disable()  # Qt objects must not be collected on a worker thread.
     with tempfile.TemporaryDirectory() as folder:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        take(trained_on(SAMPLES[0]), "window")
-        window = trained_on(SAMPLES[1])
-        page = window.workbench.page
-        page.predictions.table.filters.buttons["Indeterminate"].click()
-        for name in ("predictions", "data", "network", "evaluation"):
-            page.tabs.setCurrentWidget(getattr(page, name))
-            take(window, name)
+        user = User(Waiter())
+        user.open_sample(PENGUINS)
+        user.train()
+        take(user, "window")
+        user.window.close_without_asking()
+        user = User(Waiter())
+        follow_tutorial(user, Path(folder))
+        user.window.close_without_asking()
+        stop_all_tasks()
 
 
 if __name__ == "__main__":

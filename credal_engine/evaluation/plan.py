@@ -79,4 +79,4 @@ class Plan:
     def describe(self, labelled: int) -> str:
         if self.holdout is not None:
             return f"Predictions on a {100 * self.holdout:.3g}% hold-out"
-        return f"{min(self.folds, labelled)}-fold out-of-fold predictions"
+        return f"Predictions for unseen rows, in {min(self.folds, labelled)} folds"

@@ -13,7 +13,7 @@ from credal_engine.tables.text import counted, listed
 
 SAME_GRAPH = (
     "The graph is the same in every fold. If it was learned from these rows, "
-    "the out-of-fold figures are optimistic."
+    "the test's figures are optimistic."
 )
 
 

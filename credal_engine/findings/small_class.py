@@ -24,14 +24,14 @@ def find(dataset: Dataset, target: str) -> Iterator[Finding]:
         return
     small.sort(key=counts.__getitem__)
     if len(small) == 1:
-        which = f"class {quoted(small[0])} has only {counted(counts[small[0]], 'row')}"
+        which = f"the class {quoted(small[0])} has only {counted(counts[small[0]], 'row')}"
     else:
-        which = f"classes {listed(small)} have under {FEWEST_ROWS} rows each"
+        which = f"{len(small):,} classes have under {FEWEST_ROWS} rows each ({listed(small)})"
     rows = np.flatnonzero(is_small[labels] & (labels != MISSING))
     yield Finding(
         "small-class",
         "warning",
-        f"In {quoted(target)}, the {which}: too few to learn or to test well, so add rows or "
+        f"In {quoted(target)}, {which}: too few to learn or to test well, so add rows or "
         "merge classes.",
         (target,),
         tuple(rows[:MOST_ROWS_NAMED].tolist()),

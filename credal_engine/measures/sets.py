@@ -23,17 +23,17 @@ class Measure:
 MEASURES = {
     "rows": Measure("rows", "Rows with a known class that were not trained on.", False),
     "accuracy": Measure("best-guess accuracy", "How often the single best guess is right."),
-    "determinacy": Measure("determinate", "The share of rows that get exactly one class."),
-    "single_accuracy": Measure("right when determinate", "Accuracy on rows that get one class."),
+    "determinacy": Measure("decided", "The share of rows that get exactly one class."),
+    "single_accuracy": Measure("right when decided", "Accuracy on rows that get one class."),
     "set_accuracy": Measure(
-        "right when indeterminate", "How often a set of several classes holds the true one."
+        "right when undecided", "How often a set of several classes holds the true one."
     ),
     "indeterminate_size": Measure(
-        "size when indeterminate", "The mean number of classes in sets of more than one.", False
+        "size when undecided", "The mean number of classes in sets of more than one.", False
     ),
     "accuracy_when_indeterminate": Measure(
-        "best guess when indeterminate",
-        "The best guess's accuracy on indeterminate rows. Low means the hard rows were found.",
+        "best guess when undecided",
+        "The best guess's accuracy on undecided rows. Low means the hard rows were found.",
     ),
     "coverage": Measure("coverage", "How often the set holds the true class, over all rows."),
     "discounted_accuracy": Measure(

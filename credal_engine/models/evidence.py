@@ -54,7 +54,7 @@ def spread(members: Floats, weights: Floats, centres: Floats) -> Floats:
 class CutBeliefs(Beliefs):
     """A family's own beliefs may follow it among the bases, to add what else they show."""
 
-    doubt_method = "the profile likelihood of each row's two leading classes"
+    doubt_method = "how little the data say between each row's two leading classes"
     evidence: Floats
 
     def weigh(

@@ -332,7 +332,7 @@ class Forecast:
             policy.on_intervals and len(policy.loss) > 2 and settings.is_credal
         ):
             return None
-        return "Outer approximation: decided on bounds that contain the credal set."
+        return "Outer approximation: an answer may keep a class that an exact test would drop."
 
 
 def flag_notes(counts: Counter[str]) -> list[str]:

@@ -138,7 +138,7 @@ CALIBRATE_ON = Setting(
 )
 HAND_OVER = Setting(
     "Hand over to",
-    "A second, precise model that picks one of the classes left in an indeterminate row. "
+    "A second, precise model that picks one of the classes left in an undecided row. "
     "Its pick becomes the best guess; the set stays as it is.",
     "choice",
     "none",

@@ -150,7 +150,7 @@ class LossDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.ok_button = buttons.button(choices.Ok)
         self.ok_button.setProperty("role", "primary")
-        self.reset_button = push_button("Reset to 0/1", self._reset, "Every error costs 1.")
+        self.reset_button = push_button("Reset", self._reset, "Every error costs 1.")
         self.paste_button = push_button(
             "Paste", self._paste, "Cells from a spreadsheet, labelled or not."
         )

@@ -15,9 +15,9 @@ def test_a_family_starts_on_its_cut(user, label):
     user.train()
     user.go_to(user.page.predictions)
     assert user.analysis.shown_settings.caution.name == "alpha"
-    before = user.count("Indeterminate")
+    before = user.count("Undecided")
     user.type_caution("0.01")
-    assert user.count("Indeterminate") > before
+    assert user.count("Undecided") > before
     assert user.table.approximation.text().startswith("Approximate")
 
     row, inspector = user.rows[0], user.page.predictions.inspector

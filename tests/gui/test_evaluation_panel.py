@@ -75,7 +75,7 @@ def test_it_says_why_there_is_nothing_to_measure(tab, run):
     tab.show(synthetic_run(estimator="dirichlet"))
     tab.turn_to(page)
     assert "no caution value" in page.curves.message.text() and not page.chart.isVisible()
-    assert lines(page.table)["determinate"] == ["100.0%"]
+    assert lines(page.table)["decided"] == ["100.0%"]
 
 
 def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeypatch, tmp_path):
@@ -92,9 +92,9 @@ def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeyp
     assert values[-1] == 0.02 and chart.marker[1] == "α 0.02" and sweeps == [1]
     expected = run.with_settings(run.settings.replace(alpha=0.02)).measures()
     assert lines(panel.caution.table)["u65"] == [measure_text("u65", expected["u65"])]
-    assert chart.describe(QPointF(0, 0.7)).startswith("α = 1\ndeterminate: 100.0%")
+    assert chart.describe(QPointF(0, 0.7)).startswith("α = 1\ndecided: 100.0%")
     save_picture(chart, tmp_path / "curves.svg")
-    assert "right when determinate" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
+    assert "right when decided" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
 
 
 def test_a_hidden_tab_computes_nothing(tab, run):

@@ -53,9 +53,9 @@ def test_a_predicted_file_has_findings_of_its_own(user):
     user.open(CASES / "far-outside-training-range/a.csv")
     user.train()
     user.press(user.commands.predict, CASES / "far-outside-training-range/a.new.csv")
-    assert kinds(user) == ["other-units"] and user.count("Indeterminate") == 60
+    assert kinds(user) == ["other-units"] and user.count("Undecided") == 60
     apply(user, "other-units")
-    assert user.count("Indeterminate") == 0 and user.findings().lines[0].button is None
+    assert user.count("Undecided") == 0 and user.findings().lines[0].button is None
 
 
 def test_an_offer_comes_without_holding_anything_up(user, monkeypatch, qtbot):

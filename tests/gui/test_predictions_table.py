@@ -62,7 +62,7 @@ def test_search_and_filter_combine(trained):
 def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
     trained.pick("credal_set", "Intervals only")
     assert trained.table.approximation.isVisible()
-    trained.filter("Indeterminate")
+    trained.filter("Undecided")
     row = trained.table.view.row
     trained.drag_slider(0.7)
     sizes = trained.analysis.forecast.decide(trained.analysis.settings).sizes
@@ -135,7 +135,7 @@ def test_rows_kept_as_pictures_look_as_if_painted_afresh(trained):
     assert before != kept != dark
 
 
-@pytest.mark.parametrize("shown", ["All", "Indeterminate", "Wrong"])
+@pytest.mark.parametrize("shown", ["All", "Undecided", "Wrong"])
 def test_what_a_drag_leaves_on_the_screen_is_up_to_date(trained, shown):
     window = trained.window
     trained.filter(shown)

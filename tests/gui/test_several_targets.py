@@ -147,7 +147,7 @@ def test_cells_filters_and_summary_follow_the_cost_of_abstaining(drugs):
             mark = "" if truth[row, k] < 0 else "✗ " if wrong[row, k] else "✓ "
             answer = mark + forecasts[k].classes[guess[row, k]]
             assert text == ("? abstains" if abstains[row, k] else answer)
-        for name, marked in (("Indeterminate", abstains), ("Wrong", wrong)):
+        for name, marked in (("Undecided", abstains), ("Wrong", wrong)):
             drugs.filter(name)
             assert drugs.rows == np.flatnonzero(marked.any(axis=1)).tolist()
         pooled = pooled_measures([drugs.analysis.predictions], drugs.analysis.shown_settings)
@@ -192,9 +192,9 @@ def test_real_sets_run_from_the_window(user, name):
     user.train()
     assert not user.error
     assert set(user.analysis.outcome.measures["targets"]) == set(targets)
-    before = user.count("Indeterminate")
+    before = user.count("Undecided")
     user.drag_slider(0.9)
-    assert user.count("Indeterminate") > before
+    assert user.count("Undecided") > before
     user.table.view.scrollToTop()
     user.cell(0, "Row")
     user.wait()

@@ -66,7 +66,7 @@ def test_the_real_window_starts_light_and_trains(tmp_path):
     assert done.stdout.splitlines()[-3:] == [
         "[]",
         "xcb True",
-        "10-fold out-of-fold predictions · 344 rows",
+        "Predictions for unseen rows, in 10 folds · 344 rows",
     ]
 
 
@@ -94,4 +94,4 @@ def test_a_project_named_on_the_command_line_opens_with_its_run(tmp_path):
     save_project(Project(dataset, Settings(), plan, runs, 0), path, embed_data=True)
     done = run([sys.executable, "-c", DRIVER, path], tmp_path, QT_QPA_PLATFORM="offscreen")
     assert done.returncode == 0, done.stderr
-    assert done.stdout.splitlines()[-1] == "3-fold out-of-fold predictions · 344 rows"
+    assert done.stdout.splitlines()[-1] == "Predictions for unseen rows, in 3 folds · 344 rows"

@@ -57,10 +57,11 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
     user.train()
     expected = cross_validate(clinic(), Settings()).predictions.forecasts[0]
     sizes = expected.decide(Settings()).sizes
-    assert user.window.status.description.text() == "10-fold out-of-fold predictions · 200 rows"
+    described = user.window.status.description.text()
+    assert described == "Predictions for unseen rows, in 10 folds · 200 rows"
     assert sizes[user.table.view.row] > 1
 
-    user.filter("Indeterminate")
+    user.filter("Undecided")
     assert user.rows == np.flatnonzero(sizes > 1).tolist()
     row = next(row for row in user.rows[3:] if sizes[row] == 2 and expected.doubt()[row] < 0.9)
     user.select(row)
@@ -75,7 +76,7 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
 
     assert not pair_is_decided()
     counts = []
-    user.drag_slider(0, each_step=lambda: counts.append(user.count("Indeterminate")))
+    user.drag_slider(0, each_step=lambda: counts.append(user.count("Undecided")))
     user.qtbot.waitUntil(pair_is_decided)
     assert counts == sorted(counts, reverse=True) and len(set(counts)) > 3
     assert user.table.view.row == row
@@ -89,7 +90,7 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
     assert_exported(tmp_path / "new.csv", engine_forecast(settings), settings)
     assert user.window.status.note.text() == "Exported new.csv"
 
-    choose(user.table.filters.source, "Out-of-fold")
+    choose(user.table.filters.source, "Training rows")
     user.press(user.commands.export, tmp_path / "folds.csv")
     assert_exported(tmp_path / "folds.csv", expected, settings)
 

@@ -85,7 +85,7 @@ def test_the_figures_are_those_of_the_run(tmp_path, monkeypatch):
     sets = forecast.decide(run.settings).sets
     open_rows = np.flatnonzero(sets.sum(axis=1) > 1)
     determinacy = 1 - len(open_rows) / 344
-    assert ["determinate", f"{determinacy:.1%}"] in [row[:2] for row in page.rows["Measures"]]
+    assert ["decided", f"{determinacy:.1%}"] in [row[:2] for row in page.rows["Measures"]]
 
     head, *body = page.rows["Confusion matrix"]
     for true, (_, *counts) in enumerate(body):
@@ -95,7 +95,7 @@ def test_the_figures_are_those_of_the_run(tmp_path, monkeypatch):
 
     assert f"left in {len(open_rows)} of 344 rows. These are the first 5;" in page.text
     lower, upper = forecast.intervals(run.settings)
-    for row, cells in zip(open_rows[:5], page.rows["Indeterminate rows"][1:], strict=True):
+    for row, cells in zip(open_rows[:5], page.rows["Undecided rows"][1:], strict=True):
         assert (cells[0], cells[2]) == (str(row + 1), forecast.classes[forecast.truth[row]])
         for c in np.flatnonzero(sets[row]):
             assert f"{forecast.classes[c]} {lower[row, c]:.2f}–{upper[row, c]:.2f}" in cells[1]

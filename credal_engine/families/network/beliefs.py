@@ -67,7 +67,7 @@ class IdmBeliefs(CountBeliefs):
 
 
 class LikelihoodBeliefs(CountBeliefs):
-    doubt_method = "the profile likelihood of each row's two leading classes"
+    doubt_method = "how little the data say between each row's two leading classes"
 
     def __init__(self, blanket: Blanket, codes: Ints, zero_counts: str, job: Job) -> None:
         super().__init__([blanket], codes)

@@ -60,7 +60,7 @@ def write_report(
         bullets(run.predictions.rough_answers(run.settings), "warning"),
         hint(
             "A credal classifier answers with a set of classes where the data cannot single one "
-            "out. A row with one class is determinate, and one with several is indeterminate."
+            "out. A row with one class is decided, and one with several is undecided."
         ),
         findings_section(findings),
         bullets(notes_beside(findings, notes)),

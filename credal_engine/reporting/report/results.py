@@ -98,7 +98,7 @@ def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
 
 def _details(breakdown: Breakdown) -> Iterator[Element]:
     told = (
-        f"The single best guess is right in {_share(breakdown.determinate)} that are determinate, "
+        f"The single best guess is right in {_share(breakdown.determinate)} that are decided, "
         f"and in {_share(breakdown.indeterminate)} that are not."
     )
     if breakdown.handed_over:

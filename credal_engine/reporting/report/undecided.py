@@ -21,7 +21,7 @@ _MOST_CLASSES = 8
 
 def undecided_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
     """Of the first repeat, with whose rows `judged` begins."""
-    predictions, title = run.predictions, "Indeterminate rows"
+    predictions, title = run.predictions, "Undecided rows"
     decisions, size = [each.decision for each in judged], len(predictions.table)
     undecided = np.flatnonzero(np.any([each.sizes[:size] > 1 for each in decisions], axis=0))
     if not len(undecided):

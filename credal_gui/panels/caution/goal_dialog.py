@@ -37,7 +37,7 @@ class _Line:
 
 _LINES = {
     "none": _Line("No goal: I move the slider myself"),
-    "rows": _Line("Leave at most", "of the rows in hand undecided"),
+    "rows": _Line("Leave at most", "rows of this table undecided"),
     "review": _Line("Leave at most", "% of the rows undecided, in new files too"),
     "accuracy": _Line("Be right in at least", "% of the decided rows"),
     "coverage": _Line("Keep the true class in", "% of the answers"),

@@ -150,18 +150,18 @@ def _accuracy_bars(parts: Sequence[Breakdown], noun: str) -> list[Bar]:
 
     bars = [
         bar(
-            "Determinate",
+            "Decided",
             total(part.determinate for part in parts),
             "How often an ordinary classifier is right where this one gives a single class.",
         ),
         bar(
-            "Indeterminate",
+            "Undecided",
             total(part.indeterminate for part in parts),
             MEASURES["accuracy_when_indeterminate"].help,
         ),
     ]
     if handed := parts[0].handed_over:
-        bars.append(bar("Handed over", handed, "The second model on the indeterminate rows."))
+        bars.append(bar("Handed over", handed, "The second model on the undecided rows."))
     return bars
 
 

@@ -27,10 +27,10 @@ from credal_gui.plots.line_chart import Axis, LineChart
 from credal_gui.plots.ratio_axis import ratio_text
 from credal_gui.widgets.card import card
 
-_SIDE_WIDTH = 320
+_SIDE_WIDTH, _LEAST_CHART_HEIGHT = 320, 110
 _NO_CAUTION = (
     "These settings have no caution value, so there are no curves. "
-    "Try the decision rule Best set (Bayes), or a credal estimator."
+    "The line at the bottom of the window says how to get one."
 )
 _TUNED = "The curves give all folds one caution value; the table uses each fold's own choice."
 
@@ -48,6 +48,9 @@ class CautionPage(Page):
         self.trade_off = LineChart("Error against abstention")
         self.table = FigureTable("Measures")
         self.cost = LineChart("Cost curve", draggable=True, amounts=True)
+        # Two charts may stand above each other, and must still fit a small screen.
+        for chart in (self.cost, self.chart, self.trade_off):
+            chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
         self.curves = Outcome(card(self.cost, self.chart))
         self.sweep = Work()
         self.footer.addWidget(self.sweep)

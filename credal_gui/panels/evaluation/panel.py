@@ -82,7 +82,7 @@ class EvaluationPanel(QWidget):
     def _lay_out(self) -> None:
         for page, name, question in (
             (self.caution, "Curves", "What does more caution cost, and what does it bring?"),
-            (self.hard_rows, "Hard rows", "Are the indeterminate rows really the hard ones?"),
+            (self.hard_rows, "Hard rows", "Are the undecided rows really the hard ones?"),
             (self.where, "Where and why", "Which columns matter, and which kinds of row are hard?"),
             (self.confusion, "Confusion", "Which classes are mistaken for which?"),
             (self.calibration, "Calibration", "Can the probabilities be believed?"),

@@ -76,6 +76,7 @@ class WherePage(Page):
         table.setAccessibleName("Hard kinds of row")
         table.setModel(self.model)
         table.setWordWrap(True)
+        table.setStyleSheet("QTableView::item { padding: 0 5px; }")
         table.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         table.verticalHeader().hide()

@@ -1,9 +1,13 @@
 """The profile-likelihood curve, and the choice of its two classes."""
 
+import math
+
 from PySide6.QtWidgets import QCheckBox
 
 from credal_engine.credal_sets.profile import PairProfile
+from credal_engine.explaining.explanation import Explanation
 from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.tables.text import quoted
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot
@@ -11,6 +15,7 @@ from credal_gui.plots.ratio_axis import LN10, ratio_text
 from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
+_LONGEST_NAME = 12
 _MEANING = (
     "Across: how many times as likely the first class is as the second. Up: how well that fits the "
     "training rows. The shaded part is still believable at this caution. If it crosses the dashed "
@@ -25,7 +30,7 @@ class ProfileSection(Section):
         self._profile: PairProfile | None = None
         self._drawn: tuple[FoldBeliefs, int, tuple[int, int], float] | None = None
         self.cut = plain_label(
-            role="muted", tip="How many times as likely the leading class could be as the other."
+            role="muted", tip="How many times as likely the likelier class could be as the other."
         )
         self.add_title("How close a call", _MEANING, self.cut)
         self.choice = PairChoice()
@@ -55,8 +60,8 @@ class ProfileSection(Section):
         self.choice.show_pair(subject)
         caution = row.settings.caution
         draggable = caution is not None and caution.name == "alpha"
-        self.plot.show_alpha(alpha, draggable, decisive=row.has_critical_alphas)
-        self.cut.setText(_cut_text(*profile.cut(alpha)))
+        self.plot.show_alpha(alpha, draggable, decisive=_tips_on_curve(row, pair, profile))
+        self.cut.setText(_cut_text(*profile.cut(alpha), [row.classes[each] for each in pair]))
 
     def forget(self) -> None:
         self._drawn = None
@@ -66,8 +71,19 @@ class ProfileSection(Section):
         self.plot.show_samples(profile.sample() if profile else None)
 
 
-def _cut_text(low: float, high: float) -> str:
+def _tips_on_curve(row: Explanation, pair: tuple[int, int], profile: PairProfile) -> bool:
+    """Costs can bring in a third class, which the curve of a pair does not show."""
+    if row.settings["loss"] is None or not row.has_critical_alphas:
+        return row.has_critical_alphas
+    tips = (row.critical_alpha(*pair), row.critical_alpha(*pair[::-1]))
+    return any(
+        tip is not None and math.isclose(tip, profile.critical_alpha, rel_tol=1e-3, abs_tol=1e-6)
+        for tip in tips
+    )
+
+
+def _cut_text(low: float, high: float, names: list[str]) -> str:
     if low < 0 < high:
         return "either could be likelier"
     least, most = (ratio_text(size / LN10) for size in sorted((abs(low), abs(high))))
-    return f"{least} to {most} times"
+    return f"{least} to {most} times for {quoted(names[int(low < 0)], _LONGEST_NAME)[1:-1]}"

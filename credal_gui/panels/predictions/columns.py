@@ -52,7 +52,7 @@ _PREDICTION = TableColumn(
     "prediction",
     "Prediction",
     "The classes that the data cannot rule out, best guess first. "
-    "A row with more than one is indeterminate.",
+    "A row with more than one is undecided.",
 )
 _INTERVALS = TableColumn(
     "intervals",

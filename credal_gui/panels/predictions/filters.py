@@ -16,20 +16,20 @@ from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
 
-Filter = Literal["All", "Indeterminate", "Wrong"]
+Filter = Literal["All", "Undecided", "Wrong"]
 # Each filter's label, its meaning, and what a row that passes it does.
 _WORDS_FOR_ONE: dict[Filter, tuple[str, str, str]] = {
     "All": ("All", "Every row.", "is left"),
-    "Indeterminate": (
-        "Indeterminate",
+    "Undecided": (
+        "Undecided",
         "Rows where the data cannot choose between several classes.",
-        "is indeterminate",
+        "is undecided",
     ),
     "Wrong": ("Wrong", "Rows whose known class is not among those predicted.", "is wrong"),
 }
 _WORDS_FOR_SEVERAL: dict[Filter, tuple[str, str, str]] = {
     **_WORDS_FOR_ONE,
-    "Indeterminate": (
+    "Undecided": (
         "Any abstention",
         "Rows where at least one target is left without a single answer.",
         "has an abstention",
@@ -38,7 +38,7 @@ _WORDS_FOR_SEVERAL: dict[Filter, tuple[str, str, str]] = {
 }
 CLOSE = -1
 _SOURCE_HELP = (
-    "Out-of-fold: each training row as predicted by a model that never saw it, so that the "
+    "The training rows, each as predicted by a model that never saw it, so that the "
     "figures are honest. Or a file that you gave the full model to predict."
 )
 
@@ -103,7 +103,7 @@ class FilterBar(QWidget):
         """An entry carries its place among the files. `shown` is None for the open data."""
         self.source.clear()
         if has_own:
-            self.source.addItem("Out-of-fold")
+            self.source.addItem("Training rows")
         for place, table in enumerate(files):
             self.source.addItem(table.name, place)
             if table is shown:
@@ -140,5 +140,5 @@ class FilterBar(QWidget):
         """The rows that pass a filter and the search. None means all."""
         if name == "All" or outcome is None:
             return found
-        passing = outcome.indeterminate if name == "Indeterminate" else outcome.wrong
+        passing = outcome.indeterminate if name == "Undecided" else outcome.wrong
         return passing if found is None else passing & found

@@ -71,7 +71,7 @@ class Selection(QWidget):
             self.conditions, self._met, self.listed = (), None, None
             self._show_chips()
 
-    def edit(self, at: QPoint, name: str = "") -> None:
+    def edit(self, at: QPoint, name: str) -> None:
         if self._selector:
             name = name or self.editor.column.currentText()
             self.editor.edit(self._selector, self.conditions, name, at)

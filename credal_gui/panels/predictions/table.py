@@ -112,7 +112,7 @@ class PredictionsTable(QFrame):
         if wanted and self.filters.chosen == "All" and not narrowed:
             found = self.selection.rows
             if outcome and self._found is None and found is None and outcome.indeterminate.any():
-                self.filters.buttons["Indeterminate"].setChecked(True)
+                self.filters.buttons["Undecided"].setChecked(True)
         self._arrange()
         if wanted:
             self.reviewing.start()
@@ -180,7 +180,10 @@ class PredictionsTable(QFrame):
 
     def _edit_condition(self) -> None:
         button = self.filters.by_column
-        self.selection.edit(button.mapToGlobal(button.rect().bottomLeft()))
+        # The table's own first column is often an identifier, which nobody filters by.
+        first = next((column.name for column in self._analysis.features), "")
+        name = self.selection.editor.column.currentText() or first
+        self.selection.edit(button.mapToGlobal(button.rect().bottomLeft()), name)
 
     def _offer_menu(self, position: int, at: QPoint) -> None:
         """For a column's title."""
