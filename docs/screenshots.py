@@ -1,12 +1,16 @@
-"""Follows the tutorial to retake the pictures in docs/images. Run it with the project's Python."""
+"""Follows the tutorial to retake the pictures in docs/images.
+
+Run it with the project's Python. The picture of the report needs `chromium` on the PATH.
+"""
 
 import gc
 import os
+import subprocess
 import tempfile
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -54,11 +58,25 @@ def take_evaluation(user, name, page):
     take(user, name)
 
 
+def take_report(report):
+    flags = [
+        *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
+        *("--disable-background-networking", "--disable-component-update", "--hide-scrollbars"),
+        f"--user-data-dir={report.parent / 'browser'}",
+        "--window-size=1020,815",
+        f"--screenshot={IMAGES.resolve() / 'report.png'}",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")  # Chromium has no sandbox for root.
+    subprocess.run(["chromium", *flags, report.as_uri()], check=True, capture_output=True)
+
+
 def set_costs(user):
     click(user.page.caution.costs)
     dialog = user.window.findChild(LossDialog)
     QTest.keyClick(dialog.grid, "5")
-    dialog.grid.commitData(dialog.grid.indexWidget(dialog.grid.currentIndex()))
+    QTest.keyClick(dialog.grid.indexWidget(dialog.grid.currentIndex()), Qt.Key.Key_Return)
+    QApplication.processEvents()
     dialog.review.setFocus()
     QTest.keyClicks(dialog.review, "0.3")
     take(user, "costs", dialog)
@@ -93,10 +111,11 @@ def follow_tutorial(user, folder):
     user.ask_goal("review", 30)
     user.press(user.commands.predict, CLINIC.to_predict)
     click(user.table.filters.review)
-    QTest.keyClicks(user.table.view, "12")
+    QTest.keyClicks(user.table.view, "21")
     take(user, "review")
     user.press(user.commands.export_undecided, folder / "undecided.xlsx")
     user.press(user.commands.report, folder / "report.html")
+    take_report(folder / "report.html")
 
 
 def main():

@@ -91,7 +91,7 @@ class CautionBar(QFrame):
         line.addWidget(findings_count)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 6, 8, 6)
-        column.setSpacing(0)
+        column.setSpacing(2)
         # Above the slider, which then stays under the pointer when a drag dismisses this line.
         column.addWidget(self.choice)
         column.addWidget(self.provisional, 0, Qt.AlignmentFlag.AlignRight)
