@@ -43,6 +43,9 @@ def install(group: str) -> None:
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps")
     call(*pip, "--require-hashes", "-r", lock)
     call(*pip, "--no-build-isolation", "--editable", ROOT)
+    # Python 3.11 reads this file in the system's code page, which garbles a folder such as Álvaro.
+    for link in ENVIRONMENT.glob("**/site-packages/*credal_classifier.pth"):
+        link.write_text(os.path.relpath(ROOT, link.parent) + "\n")
     stamp.write_text(digest)
 
 

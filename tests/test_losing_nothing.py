@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -129,3 +130,29 @@ def test_a_model_whose_numbers_are_not_numbers_is_refused(path, tmp_path):
             load_model(tmp_path / "m.credal")
             pytest.fail(name)
     assert load_model(path).features
+
+
+def test_a_cached_kernel_follows_an_update_of_the_kernel_that_it_calls(tmp_path):
+    from credal_engine.core.kernels import kernel
+
+    def compiled(name, text, **names):
+        (source := tmp_path / f"{name}.py").write_text(text)
+        exec(compile(text, str(source), "exec"), names := {"__name__": "builtins", **names})
+        return kernel(names[name])
+
+    for value in (1, 22):
+        inner = compiled("inner", f"def inner():\n    return {value}\n")
+        assert compiled("outer", "def outer():\n    return inner()\n", inner=inner)() == value
+
+
+def test_a_file_that_another_program_holds_is_refused_before_any_work(credal, monkeypatch):
+    Path("out.csv").write_text("old")
+    opening = Path.open
+
+    def as_on_windows(path, mode="r", *more, **named):
+        if path.name == "out.csv" and mode != "r":
+            raise PermissionError(13, "Permission denied")
+        return opening(path, mode, *more, **named)
+
+    monkeypatch.setattr(Path, "open", as_on_windows)
+    assert "open in another program" in credal("evaluate", "absent.csv", "-o", "out.csv").refusal

@@ -49,6 +49,17 @@ def discard_drafts() -> None:
             draft.unlink()
 
 
+def _check_not_locked(destination: Path, path: str | Path) -> None:
+    """Windows will not replace a file that Excel has open, and says so only at the end."""
+    try:
+        with suppress(FileNotFoundError):
+            destination.open("r+b").close()
+    except PermissionError as error:
+        raise InputError(
+            f"{path}: cannot be written: if it is open in another program, close it there"
+        ) from error
+
+
 @contextmanager
 def _draft_for(path: str | Path) -> Iterator[tuple[Path, Path]]:
     destination = Path(path).resolve()
@@ -59,6 +70,7 @@ def _draft_for(path: str | Path) -> Iterator[tuple[Path, Path]]:
             raise InputError(f"{path}: cannot be written: it is a folder or a device")
         if destination.exists() and not os.access(destination, os.W_OK):
             raise InputError(f"{path}: cannot be written: it is read-only")
+        _check_not_locked(destination, path)
         yield draft, destination
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error

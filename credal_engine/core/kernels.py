@@ -4,11 +4,14 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
+from pathlib import Path
 from typing import Any, TypeVar, cast
+from zlib import crc32
 
 import numba
 from numba.core import event
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
 
 from credal_engine.core.compiling import announce_compiling
 from credal_engine.core.cores import core_count, cores_shared_by, serial_blas
@@ -28,8 +31,27 @@ class _Announcer(event.Listener):
 event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
+def _source_files(function: Any) -> set[str]:
+    """Those of a kernel and of all the kernels that it calls."""
+    files, seen, pending = set(), {function}, [function]
+    while pending:
+        caller = pending.pop()
+        files.add(caller.__code__.co_filename)
+        named = (caller.__globals__.get(name) for name in caller.__code__.co_names)
+        fresh = {each.py_func for each in named if isinstance(each, Dispatcher)} - seen
+        seen |= fresh
+        pending += fresh
+    return files
+
+
 class _ForgivingCache(FunctionCache):
     """A cache only saves time, so one that is damaged or full means compiling again."""
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """Numba looks only at a kernel's own file, so an update could leave a stale callee."""
+        key = super()._index_key(sig, codegen)  # type: ignore[no-untyped-call]
+        others = _source_files(self._py_func) - {self._py_func.__code__.co_filename}
+        return (*key, *sorted(crc32(Path(file).read_bytes()) for file in others))
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
