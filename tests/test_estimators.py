@@ -85,4 +85,5 @@ def test_unseen_levels_give_a_warning():
     X = pd.DataFrame({"wet": [True, False] * 5})
     model = NetworkClassifier().fit(X, ["a", "b"] * 5)
     with pytest.warns(UserWarning, match="10 rows: wet: unseen level"):
-        model.predict(X.astype(int))
+        model.predict(X.assign(wet="damp"))
+    assert model.predict(X.astype(int)).tolist() == ["a", "b"] * 5

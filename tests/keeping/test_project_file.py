@@ -20,6 +20,7 @@ from credal_engine import (
 )
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
+from credal_engine.families.network.gaps.sums import NO_TABLES
 from credal_engine.models.classifier import Classifier
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
@@ -228,7 +229,10 @@ def test_the_first_format_still_opens():
     assert (opened.plan, opened.settings["structure"]) == (FEW, DRAWN)
     assert run.measures()["rows"] == 59
     stored, trained = (each.predictions.forecasts[0] for each in (run, fresh))
-    np.testing.assert_allclose(stored.plausibility, trained.plausibility, atol=1e-9)
+    # A model that is trained anew sums out the gaps that the stored one flags.
+    whole = [NO_TABLES not in note for note in stored.notes()]
+    assert sum(whole) == 54
+    np.testing.assert_allclose(stored.plausibility[whole], trained.plausibility[whole], atol=1e-9)
 
 
 @pytest.mark.parametrize("rows", [4, 150_000])

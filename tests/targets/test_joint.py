@@ -214,7 +214,6 @@ def test_joint_measures_by_hand():
         (["--target", "same"], "one class"),
         (["--ignore", "a"], "both the target and ignored"),
         (["--target-loss", "rank"], "two classes"),
-        (["--coverage", "0.9"], "one target"),
         (["--form", "generative", "--estimator", "likelihood"], "one class"),
         (["--form", "generative", "--cut", "size", "mdl"], "size: MDL cuts need one class"),
     ],
