@@ -55,7 +55,7 @@ def too_large(rows):
 def fold_figures(train, test, with_catboost):
     """Each figure's value for each row."""
     for name in FAMILIES:
-        cut = Settings(model=name, alpha=0.5)
+        cut = Settings(model=name, alpha=0.5, estimator="likelihood")
         classifier = fit_classifier(train, cut)
         forecast = Forecast.by(classifier, train.target, test.rows, cut)
         yield f"{name} cut", u65(forecast.decide(cut).sets, test.labels)

@@ -25,7 +25,10 @@ SIZES = (200,) if QUICK else (200, 1500)
 TEACHER_ROWS, TEST_ROWS = 3000, 500
 KEEPS = (0.25, 0.5, 0.75, 0.9, 0.95, 1)
 MODELS = {
-    **{name: Settings(model=name, alpha=ALPHA) for name in ("network", "aode", "tree", "forest")},
+    **{
+        name: Settings(model=name, alpha=ALPHA, estimator="likelihood")
+        for name in ("network", "aode", "tree", "forest")
+    },
     "hull": Settings(model="forest", aggregate="hull"),
     "auto": Settings(model="auto", alpha=ALPHA),
     "bnn": Settings(model="bnn", alpha=ALPHA, chains=2, draws=50),

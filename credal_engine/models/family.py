@@ -29,6 +29,7 @@ class Family:
     extra: Extra | None = None
     cut: Implied | None = None
     """Where its α-cut is not the default: the choice that switches it on."""
+    alpha_selects_cut: bool = True
     has_graph: bool = False
     cuts_numbers: bool = False
     is_slow: bool = False

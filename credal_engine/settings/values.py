@@ -54,7 +54,8 @@ class Settings(Mapping[str, Any]):
     def implied_by(self, given: Mapping[str, Any]) -> dict[str, str]:
         """The choices that giving these settings switches on, in this family."""
         implied = [CATALOG[name].implies for name in given]
-        if "alpha" in given and given.get("rule") not in PRECISE_RULES:
+        selects = "alpha" in given and self.family.alpha_selects_cut
+        if selects and given.get("rule") not in PRECISE_RULES:
             implied.append(self.family.cut)
         return {each.setting: each.value for each in implied if each}
 

@@ -29,8 +29,8 @@ GIVEN = {
     "forest": {"model": "forest", "trees": 30},
     "extra": {"model": "forest", "trees": 30, "members": "extra-trees"},
     "bagged": {"model": "forest", "trees": 10, "members": "credal-trees"},
-    "aode": {"model": "aode"},
-    "tree": {"model": "tree"},
+    "aode": {"model": "aode", "estimator": "likelihood"},
+    "tree": {"model": "tree", "estimator": "likelihood"},
 }
 each_family = pytest.mark.parametrize("name", GIVEN)
 
@@ -104,7 +104,9 @@ def test_a_trees_evidence_is_its_leafs_rows():
         ({"model": "forest", "alpha": 0.2, "aggregate": "hull"}, "keep"),
         ({"model": "forest", "aggregate": "cut"}, "alpha"),
         ({"model": "aode"}, None),
-        ({"model": "aode", "alpha": 0.2}, "alpha"),
+        ({"model": "aode", "alpha": 0.2}, None),
+        ({"model": "tree", "alpha": 0.2}, "s"),
+        ({"model": "aode", "estimator": "likelihood"}, "alpha"),
         ({"model": "tree"}, "s"),
         ({"model": "tree", "estimator": "dirichlet"}, "s"),
         ({"model": "tree", "estimator": "likelihood"}, "alpha"),

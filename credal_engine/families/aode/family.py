@@ -26,6 +26,7 @@ FAMILY = Family(
     AodeOptions,
     "credal_engine.families.aode.model:AodeModel",
     cut=CUT_BY_ESTIMATOR,
+    alpha_selects_cut=False,
     cuts_numbers=True,
     inner_folds=10,
     cannot_honour=(),

@@ -120,5 +120,6 @@ FAMILY = Family(
     TreeOptions,
     "credal_engine.families.tree.model:TreeModel",
     cut=CUT_BY_ESTIMATOR,
+    alpha_selects_cut=False,
     cannot_honour=(),
 )
