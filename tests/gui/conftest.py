@@ -22,6 +22,9 @@ def tidy_application(qapp, tmp_path):
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(0)
     gc.enable()
+    # A cancelled read finishes its one call on its own.
+    for thread in set(threading.enumerate()) - threads:
+        thread.join(10)
     assert set(threading.enumerate()) <= threads
     assert [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()] == []
 

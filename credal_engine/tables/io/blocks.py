@@ -114,4 +114,5 @@ def watched(work: Callable[[], _Result], job: Job) -> _Result:
     pool.shutdown(wait=False)
     while not wait([future], timeout=0.2).done:
         job.report(0.0)
+    pool.shutdown()
     return future.result()
