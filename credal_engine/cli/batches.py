@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from credal_engine.cli.console import say
 from credal_engine.cli.dataset_options import read_options
+from credal_engine.cli.model_options import TUNING_OVERRULED
 from credal_engine.core.job import Job
 from credal_engine.goals.budget import Batch, budget_note, within_budget
 from credal_engine.prediction.predictions import Predictions
@@ -43,7 +44,7 @@ def with_any_budget(options: Namespace, predictor: Predictor, job: Job) -> Predi
     earlier = predictor.settings
     settings = within_budget(one_pass, earlier, most, job.silent(), _RUNGS_AT_ONCE)
     if earlier.is_tuned:
-        say(["The caution value chosen in training, and its guarantee, no longer apply."])
+        say([TUNING_OVERRULED])
     if earlier.caution and getattr(options, earlier.caution.name) is not None:
         say([f"{earlier.caution.flag} has no effect, since the review budget sets the caution."])
     say([budget_note(settings, most)])

@@ -18,6 +18,7 @@ from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
+TUNING_OVERRULED = "The caution value chosen in training, and its guarantee, no longer apply."
 _INLINE_EXAMPLES = {
     "loss": '{"labels": ["no", "yes"], "costs": [[0, 5], [1, 0]]}',
     "structure": '{"arcs": [["class", "age"], ["age", "income"]]}',
@@ -52,7 +53,7 @@ def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) ->
     if settings.redo_from(by_hand) is None:
         return trained
     if trained.is_tuned:
-        say(["The caution value chosen in training, and its guarantee, no longer apply."])
+        say([TUNING_OVERRULED])
     return settings
 
 

@@ -8,25 +8,53 @@ from credal_engine.families.neural.diagnostics import Diagnostics
 from credal_engine.families.neural.model import NeuralModel
 from credal_engine.graphs.dag import Dag
 
+# The groups of options that families share.
+
 
 @parameters
-class NetworkClassifier(CredalEstimator):
+class _Estimating(CredalEstimator):
+    estimator: str | None = None
+    s: float | None = None
+
+
+@parameters
+class _Counting(_Estimating):
+    prior: str | None = None
+    epsilon: float | None = None
+    missing: str | None = None
+    cuts: str | None = None
+    bins: int | None = None
+
+
+@parameters
+class _Growing(_Estimating):
+    split: str | None = None
+    split_s: float | None = None
+    split_prior: float | None = None
+    max_depth: int | None = None
+    min_leaf: int | None = None
+    pruning: str | None = None
+
+
+@parameters
+class _Combining(_Estimating):
+    aggregate: str | None = None
+    keep: float | None = None
+    distance: str | None = None
+    prior: str | None = None
+
+
+@parameters
+class NetworkClassifier(_Counting):
     """A classifier on any graph. `structure` is a name, a `Dag` or a list of arcs."""
 
     _model = "network"
 
     structure: Any = None
     feature_weights: str | None = None
-    estimator: str | None = None
-    s: float | None = None
-    prior: str | None = None
-    epsilon: float | None = None
     zero_counts: str | None = None
-    missing: str | None = None
     cautious_training: Any = None
     cautious_new: Any = None
-    cuts: str | None = None
-    bins: int | None = None
     search_score: str | None = None
     sample_size: float | None = None
     max_parents: int | None = None
@@ -45,38 +73,21 @@ class NetworkClassifier(CredalEstimator):
 
 
 @parameters
-class AodeClassifier(CredalEstimator):
+class AodeClassifier(_Counting):
     """The average of the networks in which one feature is a parent of all the others."""
 
     _model = "aode"
 
-    estimator: str | None = None
-    s: float | None = None
-    prior: str | None = None
-    epsilon: float | None = None
-    missing: str | None = None
-    cuts: str | None = None
-    bins: int | None = None
-
 
 @parameters
-class TreeClassifier(CredalEstimator):
+class TreeClassifier(_Growing):
     """A credal tree. At `fit`, `s` shapes it unless `split_s` is given; later it only widens."""
 
     _model = "tree"
 
-    estimator: str | None = None
-    split: str | None = None
-    split_s: float | None = None
-    split_prior: float | None = None
-    max_depth: int | None = None
-    min_leaf: int | None = None
-    pruning: str | None = None
-    s: float | None = None
-
 
 @parameters
-class ForestClassifier(CredalEstimator):
+class ForestClassifier(_Combining, _Growing):
     """A random forest, extra trees or bagged credal trees: α-cut, mean, votes or hull."""
 
     _model = "forest"
@@ -84,18 +95,6 @@ class ForestClassifier(CredalEstimator):
     members: str | None = None
     trees: int | None = None
     leaf_rows: int | None = None
-    aggregate: str | None = None
-    keep: float | None = None
-    distance: str | None = None
-    estimator: str | None = None
-    s: float | None = None
-    prior: str | None = None
-    split: str | None = None
-    split_s: float | None = None
-    split_prior: float | None = None
-    max_depth: int | None = None
-    min_leaf: int | None = None
-    pruning: str | None = None
 
 
 @parameters
@@ -115,7 +114,7 @@ class AutoClassifier(CredalEstimator):
 
 
 @parameters
-class NeuralClassifier(CredalEstimator):
+class NeuralClassifier(_Combining):
     """Small networks drawn from their posterior. Fitting needs the extra `bnn`."""
 
     _model = "bnn"
@@ -124,12 +123,6 @@ class NeuralClassifier(CredalEstimator):
     hidden_units: int | None = None
     draws: int | None = None
     chains: int | None = None
-    aggregate: str | None = None
-    keep: float | None = None
-    distance: str | None = None
-    estimator: str | None = None
-    s: float | None = None
-    prior: str | None = None
 
     @property
     def diagnostics_(self) -> Diagnostics:
