@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import ctypes
 import gc
 import os
 import signal
@@ -24,14 +25,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("file", nargs="?", type=Path, help="a table, model or project to open")
     file = parser.parse_args(arguments).file
     if problem := missing_display():
-        print(problem, file=sys.stderr)
+        _complain(problem)
         return 1
     try:
         application = _start_qt()
     except ImportError as error:
-        print(why_qt_failed(str(error)), file=sys.stderr)
+        _complain(why_qt_failed(str(error)))
         return 1
     return _run(application, file)
+
+
+def _complain(problem: str) -> None:
+    if sys.platform == "win32" and sys.stderr is None:  # Started from the Start menu.
+        ctypes.windll.user32.MessageBoxW(None, problem, "Credal Classifier", 0)
+    else:
+        print(problem, file=sys.stderr, flush=True)
 
 
 def _start_qt() -> QApplication:
@@ -43,7 +51,7 @@ def _start_qt() -> QApplication:
     def listen(kind: QtMsgType, _context: object, message: str) -> None:
         complaints.append(message)
         if kind == QtMsgType.QtFatalMsg:
-            print(why_qt_failed(complaints[0]), file=sys.stderr, flush=True)
+            _complain(why_qt_failed(complaints[0]))
             os._exit(1)  # Qt would abort as soon as this returns.
 
     qInstallMessageHandler(listen)
@@ -56,11 +64,15 @@ def _start_qt() -> QApplication:
 def open_window(application: QApplication) -> MainWindow:
     """Show the start page, and begin to load the engine behind it."""
     from credal_gui import tasks
+    from credal_gui.window.finder import FinderRequests
     from credal_gui.window.main_window import MainWindow
 
     tasks.keep_this_thread_responsive()
     tasks.collect_garbage_on_this_thread(application)
     window = MainWindow(tries_better_model=True)
+    if sys.platform == "darwin":
+        # Only there: a filter on the application sees every event, which slows painting.
+        application.installEventFilter(FinderRequests(window, window.open))
     # The libraries' objects never die, and looking through them would stall each collection.
     window.warmer.loaded.connect(gc.freeze)
     window.show()

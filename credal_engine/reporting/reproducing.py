@@ -12,7 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
 from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
-from credal_engine.reporting.shell import command_line
+from credal_engine.reporting.shell import USUAL_SHELL, Shell, in_turn
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ColumnEdit
@@ -27,9 +27,13 @@ _SEPARATOR_WORDS = {"\t": "tab", " ": "space"}
 
 
 def as_command(
-    dataset: Dataset, settings: Settings, plan: Plan, predict: Table | None = None
+    dataset: Dataset,
+    settings: Settings,
+    plan: Plan,
+    predict: Table | None = None,
+    shell: Shell = USUAL_SHELL,
 ) -> str:
-    """One line for this platform's shell: the out-of-fold predictions, or those for `predict`."""
+    """What writes the out-of-fold predictions, or those for `predict`."""
     study = [*_file_words(dataset.table), *_column_words(dataset, settings.cuts_numbers)]
     for name, value in _needed(dataset, settings).items():
         study += _setting_words(name, value, dataset)
@@ -45,8 +49,10 @@ def as_command(
             ["train", *study, "-o", _MODEL],
             ["predict", _MODEL, *_file_words(predict), "-o", OUTPUT],
         ]
-    program = ["credal"] if shutil.which("credal") else [sys.executable, "-m", "credal_engine.cli"]
-    return " && ".join(command_line([*program, *step]) for step in steps)
+    # The window may run under pythonw, which prints nothing.
+    python = sys.executable.replace("pythonw.exe", "python.exe")
+    program = ["credal"] if shutil.which("credal") else [python, "-m", "credal_engine.cli"]
+    return in_turn([[*program, *step] for step in steps], shell)
 
 
 def as_python(

@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
+from credal_engine.reporting.shell import USUAL_SHELL
 from credal_engine.samples import SAMPLES
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
@@ -50,12 +51,14 @@ class Commands(QObject):
             "Repor&t…", "Ctrl+Shift+E", "Write the analysis as one web page, to read or pass on"
         )
         self.copy_command = self._action("Copy as &command", "")
+        self.copy_for_cmd = self._action("Copy for the Command Prompt", "")
+        self.copy_for_cmd.setVisible(USUAL_SHELL == "powershell")
         self.copy_python = self._action("Copy as P&ython", "")
         self.label_next = self._action(
             "What to &label next…", "Ctrl+Shift+L", "Rank the rows whose labels would help most"
         )
         self._saving = [self.save, self.save_as, self.embed, self.save_model]
-        self._sharing = [self.report, self.copy_command, self.copy_python]
+        self._sharing = [self.report, self.copy_command, self.copy_for_cmd, self.copy_python]
         self.cancel = self._action("&Cancel the work", "Ctrl+.")
         self.find = self._action("&Search the rows", "Ctrl+F")
         self.type_caution = self._action("Type the &caution", "Ctrl+L")

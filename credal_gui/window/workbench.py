@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +13,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.explaining.reasons import Reasons
 from credal_engine.reporting.extract import Extract
 from credal_engine.reporting.reproducing import as_command, as_python
+from credal_engine.reporting.shell import USUAL_SHELL
 from credal_engine.samples import SAMPLES
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.tables.text import counted
@@ -109,7 +111,11 @@ class Workbench(QObject):
         commands.save.triggered.connect(lambda: self.keeper.save())
         commands.save_as.triggered.connect(lambda: self.keeper.save_as())
         commands.embed.triggered.connect(self.projects.embed)
-        commands.copy_command.triggered.connect(lambda: self._copy(as_command, "a command"))
+        command = "a command for PowerShell" if USUAL_SHELL == "powershell" else "a command"
+        commands.copy_command.triggered.connect(lambda: self._copy(as_command, command))
+        commands.copy_for_cmd.triggered.connect(
+            lambda: self._copy(partial(as_command, shell="cmd"), "a command")
+        )
         commands.copy_python.triggered.connect(lambda: self._copy(as_python, "Python"))
         commands.label_next.triggered.connect(self._suggest_labels)
         commands.report.triggered.connect(self._ask_to_report)
@@ -240,7 +246,7 @@ class Workbench(QObject):
         for action in (commands.save, commands.save_as, commands.embed):
             action.setEnabled(self.projects.can_save and not self.projects.saving)
         commands.embed.setChecked(self.projects.embeds)
-        for action in (commands.copy_command, commands.copy_python):
+        for action in (commands.copy_command, commands.copy_for_cmd, commands.copy_python):
             action.setEnabled(has_table)
         self._number_tabs(is_open)
         self._show_modified()

@@ -5,15 +5,17 @@ import threading
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.core.compiling import COMPILING
 from credal_gui.state import results
 from credal_gui.tasks import stop_all_tasks
 from credal_gui.widgets.theme import DARK, theme
+from credal_gui.window.finder import FinderRequests
 from tests.gui.driving import LEFT, choose, click
 from tests.gui.user import CLINIC, PENGUINS, User
+from tests.support import SAMPLES
 
 
 def held(monkeypatch, module, name):
@@ -129,3 +131,13 @@ def test_theme_layout_and_recent_files_are_remembered(user, qtbot, tmp_path):
     again.wait()
     assert theme.colors is DARK and again.page.form.more.isChecked()
     assert again.page.form.width() == 240
+
+
+def test_a_file_named_by_the_finder_opens(user):
+    application = QApplication.instance()
+    requests = FinderRequests(user.window, user.window.open)
+    application.installEventFilter(requests)
+    application.sendEvent(application, QFileOpenEvent(str(SAMPLES / "wine.csv")))
+    application.removeEventFilter(requests)
+    user.wait()
+    assert user.window.windowTitle().startswith("wine.csv")

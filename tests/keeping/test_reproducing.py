@@ -1,6 +1,8 @@
+import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -23,7 +25,7 @@ from credal_engine import (
 )
 from credal_engine.reporting import reproducing
 from credal_engine.reporting.reproducing import as_command, as_python
-from credal_engine.reporting.shell import quoted_for_posix, quoted_for_windows
+from credal_engine.reporting.shell import in_turn, quoted_for_cmd, quoted_for_posix
 from credal_engine.storage.project_file import Project, save_project
 from credal_engine.tables.table import table_from_frame
 from tests.keeping.awkward import (
@@ -184,12 +186,38 @@ def through_windows(line):
 
 
 def test_words_survive_the_command_prompt():
-    assert quoted_for_windows(r"C:\my data\a.csv") == r'"C:\my data\a.csv"'
+    assert quoted_for_cmd(r"C:\my data\a.csv") == r'"C:\my data\a.csv"'
     random = np.random.default_rng(0)
     for _ in range(500):
         word = "".join(random.choice(list('a \\"%&<^'), random.integers(7)))
-        assert through_windows(quoted_for_windows(word)) == word
+        assert through_windows(quoted_for_cmd(word)) == word
 
 
 def test_a_formula_is_quoted_for_zsh():
     assert [quoted_for_posix(word) for word in ("=1+1", "= 1", "a=1")] == ["'=1+1'", "'= 1'", "a=1"]
+
+
+def test_powershell_gets_nothing_that_it_would_expand():
+    words = [r"C:\Ana María\python.exe", "--target", "$ spent", "@home", "50%", "a,b", "it's"]
+    assert in_turn([words], "powershell") == (
+        r"""& 'C:\Ana María\python.exe' --target '$ spent' "@home" '50%' "a,b" "it's" """.strip()
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+@pytest.mark.parametrize("mode", ["Standard", "Legacy"])  # Legacy is the way of version 5.1.
+def test_words_survive_powershell(tmp_path, mode):
+    echo = tmp_path / "say them.py"
+    echo.write_text("import json, sys; print(json.dumps(sys.argv[1:])); sys.exit(not sys.argv[1:])")
+    random = np.random.default_rng(0)
+    letters = list("a1 \\\"'’“%&<$@`,;{(#-.α")
+    lists = [
+        ["".join(random.choice(letters, random.integers(6))) for _ in range(3)] for _ in range(80)
+    ]
+    lists += [["1.10", "1e3", "0x10", "1kb", "007", "-5"], []]
+    commands = [[sys.executable, str(echo), *words] for words in [*lists, ["after a failure"]]]
+    script = tmp_path / "copied.ps1"
+    choice = f"$PSNativeCommandArgumentPassing = '{mode}'\n"
+    script.write_text(choice + in_turn(commands, "powershell"), encoding="utf-8-sig")
+    said = subprocess.run(["pwsh", "-NoProfile", "-File", script], capture_output=True, text=True)
+    assert [json.loads(line) for line in said.stdout.splitlines()] == lists
