@@ -7,6 +7,8 @@ python run.py lint            run ruff, mypy and import-linter
 python run.py bench [ARGS]    run the benchmarks
 python run.py credal [ARGS]   run the command line
 python run.py add EXTRA       install the extra bnn or cluster
+python run.py installer       on Linux, build the Windows installer into dist
+python run.py installer try   install it under Wine, and run the main job there
 """
 
 import hashlib
@@ -41,11 +43,17 @@ def install(group: str) -> None:
         except (subprocess.CalledProcessError, SystemExit):
             sys.exit("This Python lacks pip. On Debian or Ubuntu: sudo apt install python3-venv")
     pip = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps")
-    call(*pip, "--require-hashes", "-r", lock)
+    locked = (*pip, "--only-binary", ":all:", "--require-hashes", "-r", lock)
+    if subprocess.call([str(part) for part in locked]):
+        sys.exit("The install failed. If pip found no match, see docs/installing.md for what runs.")
     call(*pip, "--no-build-isolation", "--editable", ROOT)
     # Python 3.11 reads this file in the system's code page, which garbles a folder such as Álvaro.
     for link in ENVIRONMENT.glob("**/site-packages/*credal_classifier.pth"):
         link.write_text(os.path.relpath(ROOT, link.parent) + "\n")
+    if group == "app":
+        print("Preparing the calculations for this computer.", file=sys.stderr)
+        # Not `call`: what fails here is compiled when it is first needed.
+        subprocess.call([PYTHON, "-m", "credal_gui.precompile"])
     stamp.write_text(digest)
 
 
@@ -66,6 +74,9 @@ def main(arguments: "list[str]") -> None:
         call(PYTHON, "-m", "benchmarks", *rest, folder=ROOT)
     elif task == ["add"] and rest in (["bnn"], ["cluster"]):
         install(rest[0])
+    elif task == ["installer"] and rest in ([], ["try"]):
+        install("installer")
+        call(PYTHON, "-m", "installer.try_in_wine" if rest else "installer.build", folder=ROOT)
     elif task == ["credal"]:
         install("app")
         call(PYTHON, "-m", "credal_engine.cli", *rest)

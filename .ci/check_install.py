@@ -1,6 +1,6 @@
 """Run the main job from an installed copy, with both programs, outside the checkout.
 
-Usage: PYTHON_OF_THE_INSTALL check_install.py
+Usage: PYTHON_OF_THE_INSTALL check_install.py [SCREENSHOT]
 """
 
 import csv
@@ -11,7 +11,8 @@ import tempfile
 from importlib.metadata import entry_points
 from pathlib import Path
 
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
+if sys.platform != "win32":
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 
 def exported_rows(path):
@@ -20,7 +21,7 @@ def exported_rows(path):
 
 
 def check_command_line(sample):
-    credal = Path(sys.executable).parent / "credal"
+    credal = "credal" if sys.platform == "win32" else Path(sys.executable).parent / "credal"
     for arguments in (
         ["train", sample.path, "--target", "species", "-o", "model.credal"],
         ["predict", "model.credal", sample.path, "-o", "command.csv"],
@@ -45,6 +46,8 @@ def main_job(window):
     yield window.commands.train.trigger()
     yield window.workbench.files.export(Path("window.csv"))
     assert len(exported_rows("window.csv")) == 344
+    if sys.argv[1:]:
+        assert window.grab().save(sys.argv[1])
     os._exit(0)
 
 

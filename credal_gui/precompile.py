@@ -1,0 +1,30 @@
+"""Run once by an install, so that the first start and the first Train wait for no compiler."""
+
+from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from credal_engine.cli.main import main as credal
+from credal_engine.families.registry import FAMILIES
+from credal_engine.samples import SAMPLES
+from credal_engine.training.warmup import warm_up
+
+
+def main() -> int:
+    import_module("credal_gui.window.workbench")
+    warm_up()
+    sample, status = SAMPLES[0], 0
+    with TemporaryDirectory() as folder, redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+        study = ["evaluate", str(sample.path), "--target", sample.target, "--holdout", "0.2"]
+        study += ["--reasons", "--output", str(Path(folder, "out.csv"))]
+        for family in FAMILIES.values():
+            if not family.extra:
+                cut = [f"--{family.cut.setting}", family.cut.value] if family.cut else []
+                status |= credal([*study, "--model", family.name, *cut])
+    return status
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
