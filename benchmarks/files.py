@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,10 @@ frame = pandas.concat([frame, pandas.DataFrame(shares)], axis=1)
 """
 PANDAS_WRITE = (RESULTS, "frame.to_csv(sys.argv[2], index=False)")
 WRITE = (RESULTS, "write_table(sys.argv[2], [frame])")
+PANDAS_RESULT = (
+    "import pandas; frame = pandas.read_csv(sys.argv[1])",
+    "frame.to_csv(sys.argv[1], index=False)",
+)
 COMMAND = ("from credal_engine.cli.main import main", "assert main(sys.argv[1:]) == 0")
 MEASURE = """
 import json, resource, sys, time
@@ -87,14 +92,21 @@ def print_predicting(path, model):
     write_levels(path, 10_000)
     measure(COMMAND, "train", path, "--target", "y", "-o", model)
     measure(COMMAND, "predict", model, path)  # Warms the kernels.
-    for rows in (ROWS, 10 * ROWS):
-        write_levels(path, rows)
-        wall, cpu, peak = measure(COMMAND, "predict", model, path)
-        print(
-            f"Predict {rows:,} rows: {rows / wall:,.0f} rows/s "
-            f"({rows / cpu:,.0f} in CPU time); peak {peak:,.0f} MB",
-            flush=True,
-        )
+    write_levels(path, ROWS)
+    result = path.with_name("result.csv")
+    ours = measure(COMMAND, "predict", model, path, "-o", result)
+    print_ratio(f"Predict {ROWS:,} rows, against writing", measure(PANDAS_RESULT, result), ours)
+    write_levels(path, 10 * ROWS)
+    print(f"  ten times the rows: peak {measure(COMMAND, 'predict', model, path)[2]:,.0f} MB")
+
+
+def print_model_sizes(path, model):
+    for kind, write in (("levels", write_levels), ("floats", partial(write_floats, style="%.6f"))):
+        write(path, ROWS // 10)
+        for family in ("forest", "auto"):
+            measure(COMMAND, "train", path, "--target", "y", "--model", family, "-o", model)
+            size = model.stat().st_size / 1e6
+            print(f"A saved {family} of {ROWS // 10:,} rows of {kind}: {size:.0f} MB", flush=True)
 
 
 def main():
@@ -110,3 +122,4 @@ def main():
             write_floats(path, ROWS, style)
             print_opening(kind, path)
         print_predicting(path, Path(folder, "synthetic.model"))
+        print_model_sizes(path, Path(folder, "synthetic.model"))

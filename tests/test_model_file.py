@@ -4,9 +4,13 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 from credal_engine import InputError, Settings, load_model, prepare, read_table, save_model, train
+from credal_engine.families.forest.packed import PackedTrees
 from credal_engine.reporting.export import export_frames
+from credal_engine.storage.archive import read_archive, write_archive
+from credal_engine.storage.model_file import MODEL_FORMAT
 from tests.support import FIXTURES, SAMPLES
 
 PENGUINS = read_table(SAMPLES / "penguins.csv")
@@ -81,3 +85,21 @@ def test_any_damage_gives_a_model_or_a_message(tmp_path):
         except InputError:
             refused += 1
     assert refused > 50
+
+
+def test_stored_trees_part_neighbouring_values_as_before():
+    """Halfway between two close single-precision numbers, rounding could go either way."""
+    values = (np.float32(1000).view(np.int32) + np.arange(200, dtype=np.int32)).view(np.float32)
+    matrix, labels = values[:, None], np.arange(200) % 2
+    trees = PackedTrees.of_tree(DecisionTreeClassifier().fit(matrix, labels).tree_, np.arange(2))
+    reopened = PackedTrees.restore(trees.store(), 1, 2)
+    assert reopened.totals(matrix, 2).argmax(axis=1).tolist() == labels.tolist()
+
+
+@pytest.mark.parametrize(("period", "is_smaller"), [(200, True), (1, False)])
+def test_arrays_are_compressed_only_as_far_as_a_reader_allows(period, is_smaller, tmp_path):
+    array = np.random.default_rng(0).integers(period, size=3_000_000)
+    write_archive(tmp_path / "m", MODEL_FORMAT, {}, {"a": array})
+    with read_archive(tmp_path / "m", MODEL_FORMAT) as (_, arrays):
+        assert np.array_equal(arrays["a"], array)
+    assert ((tmp_path / "m").stat().st_size < array.nbytes) == is_smaller

@@ -39,6 +39,7 @@ class Format:
 
     noun: str
     version: int
+    compression: int = zipfile.ZIP_STORED
 
     @property
     def tag(self) -> str:
@@ -48,13 +49,28 @@ class Format:
 def write_archive(
     path: str | Path, form: Format, manifest: Mapping[str, Any], arrays: Mapping[str, Array]
 ) -> None:
-    # Entries are not compressed, which lets a reader refuse any file that expands hugely.
-    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        head = {"format": form.tag, "version": form.version, **manifest}
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(head, indent=1))
-        for name, array in arrays.items():
-            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as entry:
-                np.lib.format.write_array(entry, array, allow_pickle=False)
+    head = json.dumps({"format": form.tag, "version": form.version, **manifest}, indent=1)
+    with atomic_write(path) as stream:
+        for method in (form.compression, zipfile.ZIP_STORED):
+            stream.seek(0)
+            stream.truncate()
+            with zipfile.ZipFile(stream, "w") as archive:
+                archive.writestr(zipfile.ZipInfo(_MANIFEST), head)
+                for name, array in arrays.items():
+                    _write(archive, f"{name}.npy", array, method)
+            # What compresses too well would be refused on opening.
+            if not _expands_hugely(archive, stream.tell()):
+                break
+
+
+def _write(archive: zipfile.ZipFile, name: str, array: Array, method: int) -> None:
+    content = io.BytesIO()
+    np.lib.format.write_array(content, array, allow_pickle=False)
+    archive.writestr(zipfile.ZipInfo(name), content.getbuffer(), method, compresslevel=1)
+
+
+def _expands_hugely(archive: zipfile.ZipFile, size: int) -> bool:
+    return sum(entry.file_size for entry in archive.infolist()) > 2**24 + 20 * size
 
 
 @contextmanager
@@ -87,7 +103,7 @@ def _load(path: Path, form: Format) -> tuple[dict[str, Any], dict[str, Array]]:
             raise foreign
         with _damage_reported(path, form):
             archive = zipfile.ZipFile(stream)
-            if sum(e.file_size for e in archive.infolist()) > 2**24 + 20 * path.stat().st_size:
+            if _expands_hugely(archive, path.stat().st_size):
                 raise ValueError("it expands to far more than its size")
             ours = _MANIFEST in archive.namelist()
             manifest = dict(json.loads(_read(archive, _MANIFEST))) if ours else {}

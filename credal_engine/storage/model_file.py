@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
+from zipfile import ZIP_DEFLATED
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
 from credal_engine.training_data.data import narrowed
 
-MODEL_FORMAT = Format("model", 2)
+MODEL_FORMAT = Format("model", 2, ZIP_DEFLATED)
 
 
 def save_model(predictor: Predictor, path: str | Path) -> None:

@@ -104,8 +104,8 @@ def test_damaged_arrays_are_refused(family):
     rows, labels = mixed(0, 60)
     model = fitted(rows, labels, FAMILIES[family])
     prefix = "forest/" if family == "auto" else ""
-    damages = [("roots", 0, -1), ("nodes", (0, 0), 99), ("nodes", (0, 1), 0), ("classes", 0, 3)]
-    damages += [("nodes", (0, 3), 10**8), ("nodes", (-1, 2), 10**8), ("shares", 0, np.nan)]
+    damages = [("roots", 0, -1), ("asks", 0, 99), ("to_low", 0, 0), ("to_high", -1, 200)]
+    damages += [("classes", 0, 3), ("entries", -1, 200), ("shares", 0, np.nan), ("cuts", 0, np.nan)]
     for name, at, value in damages:
 
         def damage(arrays, name=name, at=at, value=value):

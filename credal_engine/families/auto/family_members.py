@@ -70,7 +70,7 @@ class RandomForest(Member):
         return self.trees.totals(views.for_trees, self.class_count) / len(self.trees.roots)
 
     def store(self) -> Stored:
-        return Stored({}, vars(self.trees))
+        return Stored({}, self.trees.store())
 
     @classmethod
     def restore(cls, stored: Stored, layout: Layout) -> Self:

@@ -1,10 +1,12 @@
-"""Growing scikit-learn's forests a few trees at a time, so that they can be cancelled."""
+"""Growing scikit-learn's trees, seeded and resampled as its forests would.
+
+Its forests themselves reset the process's warning filters, which is unsafe on several threads.
+"""
 
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -68,51 +70,53 @@ def grow(
     weights: Floats | None = None,
 ) -> Grown:
     """Rows with `weights` cannot be `watched`: a heavy one is in every resample."""
-    from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
+    from sklearn.tree import DecisionTreeClassifier, ExtraTreeClassifier
 
-    kind = ExtraTreesClassifier if recipe.members == "extra-trees" else RandomForestClassifier
+    kind = ExtraTreeClassifier if recipe.members == "extra-trees" else DecisionTreeClassifier
     size, classes = len(labels), int(labels.max()) + 1
     resamples_cases = recipe.bootstrap and weights is not None
-    batches: dict[int, PackedTrees] = {}
+    packed: dict[int, PackedTrees] = {}
     asked = np.zeros((recipe.trees, matrix.shape[1]))
     unseen = np.ones((recipe.trees, 0 if watched is None else len(watched)), dtype=bool)
 
     def work(batch: slice) -> None:
         cases: Floats | None
-        forest: Any
         random = np.random.default_rng([recipe.seed, batch.start])
         if weights is not None and resamples_cases:
             drawn, cases = resampled_cases(weights, random)
         else:
             drawn = np.sort(random.choice(size, min(size, MAX_TREE_ROWS), replace=False))
             cases = None if weights is None else weights[drawn] / min(weights.mean(), 1)
-        own = matrix if len(drawn) == size else matrix[drawn], labels[drawn], cases
+        own = matrix if len(drawn) == size else matrix[drawn], labels[drawn]
         shape = {
             **_leaf_limit(recipe.leaf_rows, cases),
             "max_leaf_nodes": max_leaves(size, classes),
-            "random_state": recipe.seed + batch.start * _SEED_STRIDE,
         }
-        if resamples_cases:
-            # A forest of one would take several times longer to set up than its tree to grow.
-            forest = [type(kind().estimator)(max_features="sqrt", **shape).fit(*own)]
-            batches[batch.start] = PackedTrees.of_tree(forest[0].tree_, forest[0].classes_)
-        else:
-            forest = kind(batch.stop - batch.start, bootstrap=recipe.bootstrap, **shape).fit(*own)
-            batches[batch.start] = PackedTrees.of(forest)
-        for tree, each in enumerate(forest, batch.start):
-            inner = each.tree_.children_left >= 0
-            rows = each.tree_.weighted_n_node_samples[inner]
-            asked[tree] = np.bincount(each.tree_.feature[inner], rows, matrix.shape[1])
-        if watched is not None:
-            for tree, sample in enumerate(forest.estimators_samples_, batch.start):
-                unseen[tree] = np.bincount(drawn[sample], minlength=size)[watched] == 0
+        batch_seed = recipe.seed + batch.start * _SEED_STRIDE
+        seeds = np.random.RandomState(batch_seed)
+        for number in range(batch.start, batch.stop):
+            seed = batch_seed if resamples_cases else seeds.randint(np.iinfo(np.int32).max)
+            if recipe.bootstrap and weights is None:
+                cases = _resample_counts(len(drawn), seed)
+                if watched is not None:
+                    unseen[number] = np.bincount(drawn, cases, size)[watched] == 0
+            fitted = kind(max_features="sqrt", random_state=seed, **shape).fit(*own, cases)
+            tree, inner = fitted.tree_, fitted.tree_.children_left >= 0
+            packed[number] = PackedTrees.of_tree(tree, fitted.classes_)
+            rows = tree.weighted_n_node_samples[inner]
+            asked[number] = np.bincount(tree.feature[inner], rows, matrix.shape[1])
 
     cost = size * (int(np.sqrt(matrix.shape[1])) + classes)
     at_once = 1 if resamples_cases else int(np.clip(_BATCH_WORK // cost, 1, 100))
     with many_classes_allowed():
         for_chunks(recipe.trees, at_once, work, job)
-    trees = PackedTrees.joined([batches[start] for start in sorted(batches)])
+    trees = PackedTrees.joined([packed[number] for number in range(recipe.trees)])
     return Grown(trees, asked.sum(axis=0), unseen)
+
+
+def _resample_counts(size: int, seed: int) -> Floats:
+    drawn = np.random.RandomState(seed).randint(0, size, size, dtype=np.int32)
+    return np.bincount(drawn, minlength=size).astype(np.float64)
 
 
 def _leaf_limit(leaf_rows: int, cases: Floats | None) -> dict[str, float]:

@@ -78,7 +78,7 @@ class PlainTrees:
         return np.add.reduceat(self.trees.nodes[:, 0] == LEAF, self.trees.roots, dtype=np.intp)
 
     def store(self) -> Stored:
-        return Stored({"design": self.design.to_json()}, vars(self.trees))
+        return Stored({"design": self.design.to_json()}, self.trees.store())
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:

@@ -30,11 +30,6 @@ class PackedTrees:
     shares: Floats
 
     @classmethod
-    def of(cls, forest: Any) -> PackedTrees:
-        """From a fitted forest whose classes are positions."""
-        return cls.joined([cls.of_tree(each.tree_, forest.classes_) for each in forest])
-
-    @classmethod
     def of_tree(cls, tree: Any, classes: Ints) -> PackedTrees:
         low, high = tree.children_left, tree.children_right
         nodes = np.stack([tree.feature, low, high, np.where(tree.missing_go_to_left, low, high)], 1)
@@ -62,8 +57,30 @@ class PackedTrees:
             root, node, entry = root + len(part.roots), node + len(own), entry + len(part.shares)
         return whole
 
+    def store(self) -> dict[str, Array]:
+        """Small numbers in narrow types, which compress well. `_unfolded` is the way back."""
+        is_leaf = self.nodes[:, 0] == LEAF
+        inner = np.flatnonzero(~is_leaf)
+        steps = self.nodes[inner, 1:] - inner[:, None]
+        # Values are in single precision, so rounding a threshold down changes no comparison.
+        exact = self.thresholds[inner]
+        cuts = exact.astype(np.float32)
+        return {
+            "roots": self.roots,
+            "asks": _narrow(self.nodes[:, 0] - LEAF),
+            "to_low": _narrow(steps[:, 0]),
+            "to_high": _narrow(steps[:, 1]),
+            "gaps_go_low": steps[:, 2] == steps[:, 0],
+            "cuts": np.where(cuts > exact, np.nextafter(cuts, -np.inf), cuts),
+            "entries": _narrow(self.nodes[is_leaf, 2] - self.nodes[is_leaf, 1]),
+            "classes": _narrow(self.classes),
+            "shares": self.shares,
+        }
+
     @classmethod
     def restore(cls, arrays: Mapping[str, Array], width: int, class_count: int) -> PackedTrees:
+        if "nodes" not in arrays:
+            arrays = {**arrays, **_unfolded(arrays)}
         trees = cls(
             arrays["roots"].astype(np.int32).ravel(),
             arrays["nodes"].astype(np.int32, order="C").reshape(-1, 4),
@@ -110,6 +127,23 @@ class PackedTrees:
 
     def _leaves(self, matrix: Array) -> Ints:
         return _walk(matrix, self.roots, self.nodes, self.thresholds)
+
+
+def _narrow(counts: Ints) -> Array:
+    return counts.astype(np.min_scalar_type(counts.max(initial=0)))
+
+
+def _unfolded(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    nodes = np.zeros((len(arrays["asks"]), 4), np.int32)
+    nodes[:, 0] = arrays["asks"].astype(np.int32) + LEAF
+    is_leaf, thresholds = nodes[:, 0] == LEAF, np.zeros(len(nodes))
+    inner = np.flatnonzero(~is_leaf)
+    low, high = inner + arrays["to_low"], inner + arrays["to_high"]
+    nodes[inner, 1:] = np.stack([low, high, np.where(arrays["gaps_go_low"], low, high)], 1)
+    ends = np.cumsum(arrays["entries"], dtype=np.int64)
+    nodes[is_leaf, 1], nodes[is_leaf, 2] = ends - arrays["entries"], ends
+    thresholds[inner] = arrays["cuts"]
+    return {"nodes": nodes, "thresholds": thresholds}
 
 
 def _within(indices: Ints, size: int) -> bool:
