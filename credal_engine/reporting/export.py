@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.reasons import Reasons
 from credal_engine.prediction.decision import Decision
@@ -141,6 +141,16 @@ def _input_names(names: tuple[str, ...], added: set[str]) -> list[str]:
     return kept
 
 
+def _distinct_sets(sets: Bools) -> tuple[Bools, Ints]:
+    """As `np.unique` along rows, by hashing where that sorts."""
+    which = np.zeros(len(sets), np.intp)
+    for byte in np.packbits(sets, axis=1).T:
+        which = pd.factorize(256 * which + byte)[0]
+    examples = np.zeros(which.max(initial=-1) + 1, np.intp)
+    examples[which] = np.arange(len(sets))
+    return sets[examples], which
+
+
 def _added_columns(
     forecast: Forecast,
     settings: Settings,
@@ -150,7 +160,7 @@ def _added_columns(
     job: Job,
 ) -> dict[str, Any]:
     classes = forecast.classes
-    distinct, which = np.unique(decision.sets, axis=0, return_inverse=True)
+    distinct, which = _distinct_sets(decision.sets)
     labels = set_labels(classes)
     joined = np.array(["|".join(compress(labels, each)) for each in distinct], dtype=object)
     notes = forecast.notes(rows)
@@ -158,7 +168,7 @@ def _added_columns(
         label = approximation.partition(":")[0].lower()
         notes = ["; ".join(filter(None, (note, label))) for note in notes]
     columns: dict[str, Any] = {
-        "prediction": joined[which.ravel()],
+        "prediction": joined[which],
         "set_size": decision.sizes,
         "best_guess": np.array(classes, dtype=object)[decision.best_guess],
         "notes": np.array(notes, dtype=object),
