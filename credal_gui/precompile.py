@@ -1,19 +1,22 @@
 """Run once by an install, so that the first start and the first Train wait for no compiler."""
 
+import sys
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
 from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from credal_engine.cli.main import main as credal
-from credal_engine.families.registry import FAMILIES
-from credal_engine.samples import SAMPLES
-from credal_engine.training.warmup import warm_up
-
 
 def main() -> int:
-    import_module("credal_gui.window.workbench")
+    sys.dont_write_bytecode = False
+    from credal_engine.cli.main import main as credal
+    from credal_engine.families.registry import FAMILIES
+    from credal_engine.samples import SAMPLES
+    from credal_engine.training.warmup import warm_up
+
+    for module in ("app", "window.main_window", "window.workbench"):
+        import_module(f"credal_gui.{module}")
     warm_up()
     sample, status = SAMPLES[0], 0
     with TemporaryDirectory() as folder, redirect_stdout(StringIO()), redirect_stderr(StringIO()):

@@ -103,7 +103,8 @@ def stop_all_tasks() -> None:
 
 def keep_this_thread_responsive() -> None:
     """After many a NumPy call, a thread waits this long for a busy worker to yield the GIL."""
-    sys.setswitchinterval(0.0001)
+    # Windows waits in whole milliseconds, and would spin on less than one.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
 
 
 def collect_garbage_on_this_thread(owner: QObject) -> None:

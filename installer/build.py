@@ -1,5 +1,6 @@
 """Packs Python, the locked dependencies and the program into one setup file."""
 
+import io
 import json
 import shutil
 import sys
@@ -29,7 +30,7 @@ _NOT_SHIPPED = (
 _UNUSED = (
     *("api-ms-win-*", "ucrtbase.dll"),  # Part of Windows 10.
     *("DLLs/_test*", "DLLs/_tkinter*", "Lib/test", "Lib/idlelib", "Lib/tkinter", "Lib/ensurepip"),
-    *("**/__pycache__", "**/*.lib", "**/*.pyi", "Lib/site-packages/bin"),
+    *("**/__pycache__", "**/*.lib", "Lib/site-packages/bin"),
     *("Lib/site-packages/**/tests", "Lib/site-packages/pyarrow/include"),
     *(f"Lib/site-packages/PySide6/{part}" for part in ("qml", "metatypes", "translations")),
     *(f"Lib/site-packages/PySide6/{part}" for part in ("*.exe", "Q*Qml*", "Q*Quick*", "Q*Design*")),
@@ -97,10 +98,12 @@ def gather_licences(conda: Path, packages: Path, folder: Path) -> None:
 def write_command(path: Path) -> None:
     """The launcher that pip makes for a script, here finding Python from its own folder."""
     launcher = Path(str(distribution("distlib").locate_file("distlib/t64.exe")))
-    path.parent.mkdir()
-    path.write_bytes(launcher.read_bytes() + b"#!<launcher_dir>\\..\\runtime\\python.exe\r\n")
-    with zipfile.ZipFile(path, "a") as script:
-        script.write(ROOT / "credal_engine" / "cli" / "__main__.py", "__main__.py")
+    script = io.BytesIO()  # The launcher needs offsets that count from the start of the zip.
+    with zipfile.ZipFile(script, "w") as archive:
+        archive.write(ROOT / "credal_engine" / "cli" / "__main__.py", "__main__.py")
+    python = b"#!<launcher_dir>\\..\\runtime\\python.exe\r\n"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(launcher.read_bytes() + python + script.getvalue())
 
 
 def draw_icon(path: Path) -> None:

@@ -1,6 +1,6 @@
 ; build.py defines PROGRAM (the folder to pack), SETUP (the file to write) and VERSION.
 Target amd64-unicode
-SetCompressor /SOLID lzma
+SetCompressor zlib
 RequestExecutionLevel user
 ManifestDPIAware true
 

@@ -34,6 +34,7 @@ def restart() -> None:
 def forward(library: Path, exports: list[str], scratch: Path) -> None:
     """A library with no code, whose functions are those of others."""
     (scratch / "names.def").write_text("\n".join(["EXPORTS", *exports, ""]))
+    library.unlink(missing_ok=True)
     empty = scratch / "empty.o"
     call(f"{_BINUTILS}as", os.devnull, "-o", empty)
     call(f"{_BINUTILS}ld", "--shared", "-e", "0", empty, scratch / "names.def", "-o", library)
@@ -46,6 +47,10 @@ def add_what_windows_has(system: Path, scratch: Path) -> None:
     for name in ("ucrtbase", f"icuuc{ICU}", f"icudt{ICU}"):
         shutil.copy(conda / "Library" / "bin" / f"{name}.dll", system)
     forward(system / "bcryptprimitives.dll", ["ProcessPrng=advapi32.SystemFunction036"], scratch)
+    # Each answers "no colour profile", by a function that returns 0.
+    names = ["OpenColorProfileW", "CloseColorProfile", "GetColorProfileFromHandle"]
+    names += ["WcsCreateIccProfile"]
+    forward(system / "mscms.dll", [f"{name}=kernel32.IsDebuggerPresent" for name in names], scratch)
     icu = (system / f"icuuc{ICU}.dll").read_bytes().decode("latin-1")
     names = sorted(set(re.findall(rf"\0((?:ucnv|UCNV)_\w+)_{ICU}(?=\0)", icu)))
     forward(system / "icuuc.dll", [f"{name}=icuuc{ICU}.{name}_{ICU}" for name in names], scratch)
@@ -62,9 +67,11 @@ def check_removed(prefix: Path, installed: Path) -> None:
 
 def try_in(scratch: Path) -> None:
     prefix = scratch / "wine"
-    overrides = "mscoree=;mshtml=;wbemprox=;winedbg.exe=;winemenubuilder.exe=;ucrtbase=n,b"
+    overrides = "mscoree=;mshtml=;wbemprox=;winedbg.exe=;winemenubuilder.exe=;ucrtbase,mscms=n,b"
     os.environ.update(WINEPREFIX=str(prefix), WINEDLLOVERRIDES=overrides, WINEDEBUG="-all")
     os.environ.update(USER=USER, HOME=str(scratch), LC_ALL="C.UTF-8")
+    for name in [name for name in os.environ if name.startswith("PYTHON")]:
+        del os.environ[name]
     wine("wineboot", "--init")
     wine("winecfg", "-v", "win10")
     restart()

@@ -1,14 +1,11 @@
 """What only Windows can show, run by the installed Python after the main job."""
 
-import sys
-
-assert sys.platform == "win32"
-
 import ctypes
 import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -16,7 +13,13 @@ from pathlib import Path
 from credal_engine.reporting.shell import command_line
 from credal_engine.samples import SAMPLES
 
+assert sys.platform == "win32"
 PREDICT = ("credal", "predict", "pingüinos 1.credal", "pingüinos.csv")
+
+
+def every_family_trains() -> None:
+    """The setup runs this too, but goes on if it fails."""
+    subprocess.run([sys.executable, "-m", "credal_gui.precompile"], check=True)
 
 
 def a_redirected_message_keeps_its_letters() -> None:
@@ -90,6 +93,7 @@ if __name__ == "__main__":
     train = ["credal", "train", PREDICT[3], "--target", SAMPLES[0].target, "-o", PREDICT[2]]
     subprocess.run(train, check=True, capture_output=True)
     for check in (
+        every_family_trains,
         a_redirected_message_keeps_its_letters,
         a_closed_pipe_is_no_error,
         a_file_open_in_another_program_is_refused_at_once,

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
-from scipy.spatial import ConvexHull
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_gui.plots.canvas import CENTER, Canvas, dot, faded, pen, small_font, write
@@ -140,7 +140,7 @@ def outline(points: Floats) -> Floats:
     """The corners of the convex hull, in order."""
     # Each point becomes a speck, since the hull of points on one line is an error.
     specks = (points[:, None] + np.array([[0, 0], [0.01, 0], [0, 0.01]])).reshape(-1, 2)
-    return np.asarray(specks[ConvexHull(specks).vertices])
+    return np.asarray(specks[scipy.spatial.ConvexHull(specks).vertices])
 
 
 def _earlier_twins(places: Floats) -> Floats:

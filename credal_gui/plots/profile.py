@@ -123,7 +123,8 @@ class ProfilePlot(Chart):
             label.setFont(self.label_font)
 
     def arrange(self, area: QRectF) -> None:
-        area.adjust(self.width_of("0.001") + 9, 0, -2, -2 * self.fontMetrics().height() - 2)
+        line = max(self.fontMetrics().height(), 14)  # The ticks' offset does not shrink with it.
+        area.adjust(self.width_of("0.001") + 9, 0, -2, -2 * line - 2)
         self.frame(area, self._span, (-0.03, 1.2))
 
     def annotate(self, across: Span, up: Span) -> None:

@@ -8,7 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMimeData, QSize
+from PySide6.QtCore import QMargins, QMimeData, QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
 
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 NAME = "Credal Classifier"
 _FIRST_SIZE = QSize(1366, 800)
+_FRAME = QMargins(8, 32, 8, 8)  # About what a system adds, which is unknown until it shows.
 
 
 class MainWindow(QMainWindow):
@@ -56,7 +57,8 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(QIcon(str(APP_ICON)))
         self.setAcceptDrops(True)
         if not self.restoreGeometry(self.preferences.layout("window")):
-            self.resize(self.screen().availableSize().boundedTo(_FIRST_SIZE))
+            room = self.screen().availableSize().shrunkBy(_FRAME)
+            self.resize(room.boundedTo(_FIRST_SIZE))
         self._connect()
 
     @cached_property
