@@ -49,7 +49,7 @@ def print_start():
 
     bare = seconds(BARE)
     report("to the start page", seconds(OURS.format("")), bare, "a bare window", 2)
-    report("until the engine is loaded too", seconds(OURS.format(UNTIL_LOADED)), bare, "the same")
+    report("until a file can be opened", seconds(OURS.format(UNTIL_LOADED)), bare, "the same", 3)
 
 
 def run_until(finished):

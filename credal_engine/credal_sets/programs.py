@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.credal_sets.base import TOLERANCE
@@ -46,9 +47,6 @@ def e_admissible(
 
 def _best_margins(programs: list[tuple[Polytope, Floats]]) -> Floats:
     """For each polytope, the largest that the least of the advantages can be in it."""
-    from scipy.optimize import linprog
-    from scipy.sparse import block_diag
-
     limits, bounds, sums = [], [], []
     for polytope, advantages in programs:
         rivals = np.c_[-advantages @ polytope.points.T, np.ones(len(advantages))]
@@ -56,11 +54,11 @@ def _best_margins(programs: list[tuple[Polytope, Floats]]) -> Floats:
         bounds.append(np.r_[np.zeros(len(advantages)), polytope.bounds])
         sums.append(np.r_[np.ones(len(polytope.points)), 0.0][None])
     is_margin = np.concatenate(sums, axis=1)[0] == 0
-    solution = linprog(
+    solution = scipy.optimize.linprog(
         -is_margin.astype(float),
-        A_ub=block_diag(limits),
+        A_ub=scipy.sparse.block_diag(limits),
         b_ub=np.concatenate(bounds),
-        A_eq=block_diag(sums),
+        A_eq=scipy.sparse.block_diag(sums),
         b_eq=np.ones(len(programs)),
         bounds=np.c_[np.where(is_margin, -np.inf, 0), np.full(len(is_margin), np.inf)],
         options={"primal_feasibility_tolerance": 1e-9, "presolve": False},

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr, bdtrc
+import scipy
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
@@ -50,7 +50,8 @@ class Group:
         """Of a count as extreme, on either side, were the prediction right."""
         p = min(self.predicted, 1.0)
         trials, hits = self.trials, round(self.observed * self.trials)
-        return float(2 * min(bdtr(hits, trials, p), bdtrc(hits - 1, trials, p)))
+        below, above = scipy.special.bdtr(hits, trials, p), scipy.special.bdtrc(hits - 1, trials, p)
+        return float(2 * min(below, above))
 
 
 @dataclass(frozen=True)

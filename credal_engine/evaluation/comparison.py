@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.errors import InputError
@@ -239,5 +239,6 @@ def _difference(
     if own is None or base is None or (count := len(own[1])) < 2:
         return None
     estimate, variance = own[0] - base[0], np.var(own[1] - base[1], ddof=1)
-    reach = stdtrit(count - 1, (1 + CONFIDENCE) / 2) * np.sqrt((1 / count + correction) * variance)
+    quantile = scipy.special.stdtrit(count - 1, (1 + CONFIDENCE) / 2)
+    reach = quantile * np.sqrt((1 / count + correction) * variance)
     return Difference(estimate, float(estimate - reach), float(estimate + reach))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from joblib import Parallel, delayed, effective_n_jobs
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.cores import cores_shared_by
@@ -44,6 +43,8 @@ def fit_folds(
     on_fold: Callable[[Fold, int], None] | None = None,
 ) -> list[list[Fold]]:
     """The folds of each repeat. `on_fold` gets each as it is done, and how many there will be."""
+    from joblib import Parallel, delayed, effective_n_jobs
+
     splits = [plan.divide(data, repeat) for repeat in range(plan.repeats)]
     count = len(splits[0])
     places = list(np.ndindex(plan.repeats, count))

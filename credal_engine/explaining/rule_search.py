@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import xlogy
+import scipy
 
 from credal_engine.core.arrays import Array, Bools, Floats
 from credal_engine.core.job import Job
@@ -67,9 +67,7 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
 def fisher_tail(hits: int, size: int, all_hits: int, total: int) -> float:
     """The chance of so many hits or more among `size` rows drawn at random."""
     # Importing it takes a second, which the window's start should not pay.
-    from scipy.stats import hypergeom
-
-    return float(hypergeom.sf(hits - 1, total, all_hits, size))
+    return float(scipy.stats.hypergeom.sf(hits - 1, total, all_hits, size))
 
 
 def _candidates(rows: Rows, marked: Bools, job: Job) -> tuple[Sequence[Condition], Bools, int]:
@@ -129,7 +127,9 @@ def _strength(hits: Floats, sizes: Floats, all_hits: int, total: int, much: bool
 
     def fit(part: Floats, whole: Floats) -> Floats:
         return np.asarray(
-            xlogy(part, part) + xlogy(whole - part, whole - part) - xlogy(whole, whole)
+            scipy.special.xlogy(part, part)
+            + scipy.special.xlogy(whole - part, whole - part)
+            - scipy.special.xlogy(whole, whole)
         )
 
     others, other_hits = total - sizes, all_hits - hits

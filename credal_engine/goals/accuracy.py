@@ -2,7 +2,7 @@
 
 import math
 
-from scipy.special import betaincinv
+import scipy
 
 from credal_engine.goals.held_out import HeldOut, Verdict, percent
 from credal_engine.tables.text import counted
@@ -18,7 +18,9 @@ On the very fewest, a single error would end the search.
 def lower_bound(rows: float, share_right: float) -> float:
     """Clopper and Pearson's one-sided bound."""
     right = rows * share_right
-    return float(betaincinv(right, rows - right + 1, 1 - CONFIDENCE)) if right else 0.0
+    return (
+        float(scipy.special.betaincinv(right, rows - right + 1, 1 - CONFIDENCE)) if right else 0.0
+    )
 
 
 def accurate(held: HeldOut) -> Verdict:

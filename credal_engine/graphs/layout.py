@@ -5,7 +5,7 @@ from itertools import count
 from statistics import fmean
 
 import numpy as np
-from scipy.optimize import isotonic_regression
+import scipy
 
 from credal_engine.graphs.dag import Dag
 
@@ -124,6 +124,7 @@ def _pack(
     offsets = np.cumsum(sizes + gap) - gap - sizes / 2
     spare = width - sizes.sum() - gap * (len(row) - 1)
     weights = [1.0 if node in anchored else 0.05 for node in row]
-    starts = isotonic_regression([wishes[node] for node in row] - offsets, weights=weights).x
+    wished = [wishes[node] for node in row] - offsets
+    starts = scipy.optimize.isotonic_regression(wished, weights=weights).x
     centres = starts.clip(-width / 2, spare - width / 2) + offsets
     return dict(zip(row, centres.tolist(), strict=True))

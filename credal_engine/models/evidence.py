@@ -7,7 +7,7 @@ docs/evidence.md has each family's rule, and how its constants were chosen.
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import rel_entr
+import scipy
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
@@ -101,6 +101,7 @@ class CutBeliefs(Beliefs):
         support = np.zeros_like(shares)
         for step in 0.5 ** np.arange(1, _BISECTIONS + 1):
             wanted = np.maximum((1 + support + step) / 2, shares)
-            divergence = rel_entr(shares, wanted) + rel_entr(1 - shares, 1 - wanted)
+            divergence = scipy.special.rel_entr(shares, wanted)
+            divergence += scipy.special.rel_entr(1 - shares, 1 - wanted)
             support += step * (-counts * divergence >= np.log(support + step))
         return np.column_stack([support.min(axis=1), 1 - support.max(axis=1)])

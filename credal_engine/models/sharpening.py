@@ -1,6 +1,7 @@
 """Log loss, and the sharpness of scores that minimises it."""
 
 import numpy as np
+import scipy
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.credal_sets.weight_box import normalised
@@ -19,8 +20,6 @@ def sharpened(
     As in Platt's scaling, one row in n + 2 is taken to be wrong, so that a flawless record on
     few rows does not give certainty.
     """
-    from scipy.optimize import minimize_scalar
-
     behind = scores - scores.max(axis=1, keepdims=True)
     doubt = 1 / (len(labels) + 2)
     own = np.average(behind[np.arange(len(labels)), labels], weights=weights)
@@ -31,5 +30,7 @@ def sharpened(
         totals = np.log(np.exp(factor * behind).sum(axis=1))
         return float(np.average(totals, weights=weights) - factor * truth)
 
-    best = minimize_scalar(loss, bounds=np.log(limits), method="bounded", options={"xatol": 0.01})
+    best = scipy.optimize.minimize_scalar(
+        loss, bounds=np.log(limits), method="bounded", options={"xatol": 0.01}
+    )
     return float(np.exp(best.x)), float(best.fun)

@@ -19,6 +19,8 @@ _LIBRARIES = (
     "credal_engine.reporting.report",
     "credal_engine.tables.io.reading",
 )
+_FOR_TRAINING = ("scipy.optimize", "scipy.special", "joblib")
+"""No file waits for these: the engine has a bare `import scipy`, which loads each part on use."""
 
 
 class Warmer(QObject):
@@ -64,6 +66,8 @@ class Warmer(QObject):
         from credal_engine.training.warmup import warm_up
 
         try:
+            for name in _FOR_TRAINING:
+                import_module(name)
             warm_up(job)
         finally:
             self._kernels_ready.set()

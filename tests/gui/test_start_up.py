@@ -58,6 +58,17 @@ def run(command, tmp_path, **environment):
     )
 
 
+def test_opening_a_file_waits_for_no_library_that_only_training_needs(tmp_path):
+    script = """
+import sys
+from credal_gui.state import warming
+for name in (*warming._LIBRARIES, "credal_gui.window.workbench"):
+    __import__(name)
+print(sorted({*warming._FOR_TRAINING, "sklearn"} & set(sys.modules)))
+"""
+    assert run([sys.executable, "-c", script], tmp_path).stdout == "[]\n"
+
+
 @needs_xvfb
 def test_the_real_window_starts_light_and_trains(tmp_path):
     command = ["xvfb-run", "-a", sys.executable, "-c", DRIVER, SAMPLES / "penguins.csv"]

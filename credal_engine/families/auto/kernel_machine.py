@@ -5,6 +5,7 @@ from itertools import product
 from typing import Self
 
 import numpy as np
+import scipy
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
@@ -157,11 +158,11 @@ def solve(
     likeness: Floats, ridge: float | Floats, targets: Floats, job: Job
 ) -> tuple[Floats, Floats]:
     """The ridge coefficients, and each row's scores by the machine fitted without it."""
-    from scipy.linalg import cholesky, lapack
-
-    lower = cholesky(likeness + ridge * np.eye(len(targets)), lower=True, overwrite_a=True)
+    lower = scipy.linalg.cholesky(
+        likeness + ridge * np.eye(len(targets)), lower=True, overwrite_a=True
+    )
     job.check()
-    root, _ = lapack.dtrtri(lower, lower=True, overwrite_c=True)
+    root, _ = scipy.linalg.lapack.dtrtri(lower, lower=True, overwrite_c=True)
     coefficients = np.ascontiguousarray(root.T @ (root @ targets))
     return coefficients, targets - coefficients / np.einsum("ij,ij->j", root, root)[:, None]
 

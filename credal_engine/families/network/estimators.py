@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import xlogy
+import scipy
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
@@ -146,7 +146,7 @@ def _lowest_in_cut(hits: Floats, misses: Floats, alpha: float) -> Floats:
     """The least p whose binomial likelihood is at least `alpha` times the greatest."""
 
     def log_likelihood(p: Floats) -> Floats:
-        value: Floats = xlogy(hits, p) + xlogy(misses, 1 - p)
+        value: Floats = scipy.special.xlogy(hits, p) + scipy.special.xlogy(misses, 1 - p)
         return value
 
     outside, inside = np.zeros_like(hits), hits / np.maximum(hits + misses, 1e-300)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
@@ -136,8 +137,6 @@ def _factors(blanket: Blanket, data: CodedData, rows: Ints, own_counts: Floats, 
 
 
 def _fit(factors: Floats, cases: Floats, job: Job) -> Floats:
-    from scipy.optimize import Bounds, minimize
-
     size = factors.shape[2]
     # In units in which the loss curves about equally every way, the search takes few steps.
     spread = np.einsum("r,rm->m", cases, np.einsum("rcm,rcm->rm", factors, factors))
@@ -152,12 +151,12 @@ def _fit(factors: Floats, cases: Floats, job: Job) -> Floats:
         return penalty + _log_loss(factors, cases, weights, gradient), gradient / units
 
     least = np.r_[LEAST_CLASS_WEIGHT, np.zeros(size - 1)]
-    found = minimize(
+    found = scipy.optimize.minimize(
         objective,
         units * min(0.8, 5 / math.sqrt(size)),
         jac=True,
         method="L-BFGS-B",
-        bounds=Bounds(least * units, MOST_WEIGHT * units),
+        bounds=scipy.optimize.Bounds(least * units, MOST_WEIGHT * units),
         options={"gtol": 3e-3, "ftol": 1e-12, "maxiter": 200, "maxcor": 20},
     )
     weights: Floats = found.x / units

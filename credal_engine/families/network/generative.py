@@ -9,7 +9,7 @@ from itertools import permutations, product, starmap
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.core.errors import InputError
@@ -160,7 +160,9 @@ class GenerativeNetwork(Joint):
         (group,) = self.groups
         classes, states = len(self.targets[target].levels), math.prod(self.shape(group))
         low, high = (
-            logsumexp(np.moveaxis(logs, 1 + target, 1).reshape(-1, classes, states // classes), 2)
+            scipy.special.logsumexp(
+                np.moveaxis(logs, 1 + target, 1).reshape(-1, classes, states // classes), 2
+            )
             for logs in self.weight_box(group, rows, options, caution)
         )
         return OuterIntervalSets(*WeightBoxes(low, high).intervals())

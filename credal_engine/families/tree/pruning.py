@@ -1,7 +1,7 @@
 """C4.5's error-based pruning, by replacing a subtree with a leaf."""
 
 import numpy as np
-from scipy.special import betaincinv
+import scipy
 
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.kernels import kernel
@@ -16,7 +16,7 @@ def pessimistic_errors(size: Floats, right: Floats) -> Floats:
     """The size times the upper confidence limit of a binomial error rate."""
     # Most nodes are small and alike, and the quantile is slow.
     pairs, places = np.unique(size + 1j * right, return_inverse=True)
-    rates = betaincinv(pairs.real - pairs.imag + 1, pairs.imag, 1 - _CONFIDENCE)
+    rates = scipy.special.betaincinv(pairs.real - pairs.imag + 1, pairs.imag, 1 - _CONFIDENCE)
     errors: Floats = size * rates[places]
     return errors
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
-from scipy.special import logsumexp
+import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
@@ -210,10 +210,14 @@ class GapSums:
             return base + node.weight * own
 
         if node.is_class:
-            return np.asarray(logs(additions) - logsumexp(logs(smooth), -2, keepdims=True))
+            return np.asarray(
+                logs(additions) - scipy.special.logsumexp(logs(smooth), -2, keepdims=True)
+            )
         if (own := node.columns[-1]) not in cluster.hidden:
             return logs(additions)
-        whole = logsumexp(logs(smooth), self._hidden_in(cluster, node).index(own), keepdims=True)
+        whole = scipy.special.logsumexp(
+            logs(smooth), self._hidden_in(cluster, node).index(own), keepdims=True
+        )
         return np.asarray(logs(additions) - whole * (cases[own] == MISSING))
 
     def _confine(self, cluster: Cluster, node: Node, logs: Floats, on: Bools, cases: Ints) -> None:
