@@ -86,6 +86,8 @@ def try_in(scratch: Path) -> None:
     python = "C:\\" + str(folder / "runtime" / "python.exe").replace("/", "\\")
     wine(python, f"Z:{ROOT}/.ci/check_install.py", f"Z:{SCREENSHOT}")
     print(f"The window and the command line ran the main job: {SCREENSHOT}", flush=True)
+    # Windows adds a user's file types to the machine's, and Wine 8 does not.
+    wine("reg", "copy", r"HKCU\Software\Classes", r"HKLM\Software\Classes", "/s", "/f")
     wine(python, f"Z:{ROOT}/installer/windows_checks.py")
     restart()
     wine(installed / "uninstall.exe", "/S")

@@ -87,3 +87,13 @@ def test_unseen_levels_give_a_warning():
     with pytest.warns(UserWarning, match="10 rows: wet: unseen level"):
         model.predict(X.assign(wet="damp"))
     assert model.predict(X.astype(int)).tolist() == ["a", "b"] * 5
+
+
+def test_a_frames_numbers_are_not_spelled_out(monkeypatch):
+    spelled = []
+    monkeypatch.setattr(
+        "credal_engine.tables.columns.values.number_text", lambda x: spelled.append(x) or str(x)
+    )
+    random = np.random.default_rng(0)
+    NetworkClassifier().fit(random.normal(size=(5000, 2)), random.integers(2, size=5000))
+    assert len(spelled) < 1000

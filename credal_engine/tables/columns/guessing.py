@@ -97,8 +97,7 @@ def named_as_codes(contents: Contents) -> bool:
 
 def may_be_codes(contents: Contents) -> bool:
     """Numbers that are named as codes, or few long ones that repeat and are not round."""
-    texts = contents.spread
-    if not contents.typed or not all(map(str.isdigit, texts)):
+    if not contents.typed or not all(map(str.isdigit, texts := contents.spread)):
         return False
     alike = len(set(map(len, texts))) == 1 and len(texts) > 3 and len(texts[0]) in (5, 6)
     uneven = 2 * sum(text.endswith("0") for text in texts) < len(texts)

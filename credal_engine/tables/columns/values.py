@@ -101,7 +101,8 @@ class Values:
         """Some of the values that are not missing, from all over the column."""
         texts = self._sampled_texts()
         if len(texts) < _FEWEST_SAMPLED:
-            texts = self.texts[~self.marked & (self.counts > 0)].tolist()
+            present = self._distinct[1][~self.marked & (self.counts > 0)]
+            return list(self._spelled(present[:: len(present) // _TEXTS_EXAMINED + 1]))
         return texts[:: len(texts) // _TEXTS_EXAMINED + 1]
 
     def _sampled_texts(self) -> list[str]:
