@@ -75,8 +75,8 @@ def run_for(seconds):
     return run_until(lambda: time.perf_counter() > end)
 
 
-def has_no_worker():
-    return not any(thread.name == "credal-task" for thread in threading.enumerate())
+def workers():
+    return {thread for thread in threading.enumerate() if thread.name == "credal-task"}
 
 
 def print_work(window, name, begin):
@@ -92,11 +92,14 @@ def print_work(window, name, begin):
     line = f"  {name}: {seconds:.1f} s, longest stall {stall * 1e3:.0f} ms (target 100)"
     delays = []
     for share in (0.1, 0.4, 0.7) if seconds > 1 else ():
+        earlier = workers()  # Such as the trial of a better model, which Cancel leaves running.
         begin()
+        own = workers() - earlier
+        assert own
         run_for(share * seconds)
         start = time.perf_counter()
         window.commands.cancel.trigger()
-        run_until(has_no_worker)
+        run_until(lambda own=own: not own & workers())
         delays.append(time.perf_counter() - start)
     print(line + (f"; Cancel takes {max(delays):.2f} s (target 1)" if delays else ""), flush=True)
     run_until(lambda: not window.activity.busy)
@@ -140,7 +143,7 @@ def main():
         window = open_window(QApplication([]))
         window.resize(1366, 768)
         run_for(1)
-        run_until(has_no_worker)
+        run_until(lambda: not workers())
         for rows, target in ((100_000, 16), (1_000_000, 50)):
             print(f"{rows:,} rows, 20 four-level features, 5 classes")
             write_levels(path := Path(folder, f"{rows}.csv"), rows)

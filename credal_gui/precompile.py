@@ -13,6 +13,7 @@ def main() -> int:
     from credal_engine.cli.main import main as credal
     from credal_engine.families.registry import FAMILIES
     from credal_engine.samples import SAMPLES
+    from credal_engine.settings.values import Settings
     from credal_engine.training.warmup import warm_up
 
     for module in ("app", "window.main_window", "window.workbench"):
@@ -24,8 +25,10 @@ def main() -> int:
         study += ["--reasons", "--output", str(Path(folder, "out.csv"))]
         for family in FAMILIES.values():
             if not family.extra:
-                cut = [f"--{family.cut.setting}", family.cut.value] if family.cut else []
-                status |= credal([*study, "--model", family.name, *cut])
+                chosen = {"model": family.name}
+                chosen |= {family.cut.setting: family.cut.value} if family.cut else {}
+                warm_up(settings=Settings(**chosen))
+                status |= credal([*study, *(f"--{name}={value}" for name, value in chosen.items())])
     return status
 
 

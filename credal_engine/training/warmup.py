@@ -8,13 +8,14 @@ from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training.fitting import fit_classifier
 from credal_engine.training_data.data import TrainingData
 
+_NETWORK = Settings(structure="tan", feature_weights="learned")
 
-def warm_up(job: Job = UNWATCHED) -> None:
-    """Run the default model on a tiny table. Compiled code is kept on disk for later starts."""
+
+def warm_up(job: Job = UNWATCHED, settings: Settings = _NETWORK) -> None:
+    """Run a model with an α-cut on a tiny table. Compiled code is kept on disk for later starts."""
     labels = np.arange(20, dtype=np.int32) // 10
     features = (Variable("a", "numeric"), Variable("b", "numeric"))
     rows = Rows(features, (np.arange(20.0), np.arange(20.0)), 20)
-    settings = Settings(structure="tan", feature_weights="learned")
     target = Variable("class", "categorical", ("x", "y"))
     data = TrainingData(rows, (target,), (labels,))
     classifier = fit_classifier(data, settings, job.part(0, 0.5))
@@ -24,6 +25,8 @@ def warm_up(job: Job = UNWATCHED) -> None:
     job.report(0.8)
     sets.intervals()
     job.report(0.9)
+    sets.dominance(1 - np.eye(2))
+    sets.critical_alpha(0, 1, 1 - np.eye(2))
     if profile := sets.profile(0, 1, 1 - np.eye(2)):
         profile.log_likelihood(np.zeros(1))
     # The Network tab scores every graph that it shows.
