@@ -94,4 +94,6 @@ def _run(application: QApplication, file: Path | None) -> int:
         QTimer.singleShot(0, window, lambda: window.open(file))
     status = application.exec()
     tasks.stop_all_tasks()
+    if window.isVisible():  # A signal ended the loop.
+        window.abandon()
     return status

@@ -1,6 +1,6 @@
 ; build.py defines PROGRAM (the folder to pack), SETUP (the file to write) and VERSION.
 Target amd64-unicode
-SetCompressor zlib
+SetCompressor /SOLID lzma
 RequestExecutionLevel user
 ManifestDPIAware true
 
@@ -56,8 +56,8 @@ InstallDirRegKey HKCU "${LISTING}" InstallLocation
 
 ; Only what the setup put there: the user may keep files in the folder itself.
 !macro RemoveProgram
-  RMDir /r "$INSTDIR\runtime"
   RMDir /r "$INSTDIR\licences"
+  RMDir /r "$INSTDIR\runtime"
   Delete "$INSTDIR\bin\credal.exe"
   RMDir "$INSTDIR\bin"
 !macroend
@@ -99,7 +99,14 @@ Section
   !insertmacro WaitForBothPrograms
   ${If} ${FileExists} "${ICON}"
     !insertmacro RemoveProgram
+  ${ElseIf} ${FileExists} "$INSTDIR\runtime\*.*"
+  ${OrIf} ${FileExists} "$INSTDIR\licences\*.*"
+    MessageBox MB_OK "$INSTDIR holds a folder runtime or licences that this setup did not make. Move it, then try again." /SD IDOK
+    Abort
   ${EndIf}
+  ; The icon marks the folders as ours, so it comes first: an install may be cut short.
+  SetOutPath "$INSTDIR\runtime"
+  File "${PROGRAM}/runtime/credal.ico"
   SetOutPath "$INSTDIR"
   File /r "${PROGRAM}/*"
   WriteUninstaller "$INSTDIR\uninstall.exe"

@@ -97,10 +97,12 @@ def test_a_damaged_or_full_cache_only_means_compiling_again(tmp_path, monkeypatc
     source.write_text("def triple(x):\n    return 3 * x\n")
     exec(compile(source.read_text(), str(source), "exec"), names)
     assert kernel(names["triple"])(1) == 3
-    for suffix in ("nbc", "nbi"):
+    damages = [lambda sound: sound[:30], lambda sound: sound[:1024] + bytes(1024) + sound[2048:]]
+    for suffix, damage in (("nbc", damages[0]), ("nbi", damages[0]), ("nbc", damages[1])):
         (cached,) = tmp_path.rglob(f"*.{suffix}")
-        cached.write_bytes(cached.read_bytes()[:30])
-        assert kernel(names["triple"])(2) == 6
+        cached.write_bytes(damage(cached.read_bytes()))
+        anew = kernel(names["triple"])
+        assert anew(2) == 6 and not anew.stats.cache_hits
         healed = kernel(names["triple"])
         assert healed(2) == 6 and healed.stats.cache_hits
 

@@ -1,12 +1,12 @@
 """Sharing the processor's cores among our own threads, nested work and BLAS."""
 
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cache
+from importlib import import_module
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -40,7 +40,7 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
-                self._limit = _libraries("scipy.linalg" in sys.modules).limit(limits=1)
+                self._limit = _libraries().limit(limits=1)
             self._users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -50,9 +50,10 @@ class _SerialBlas:
                 self._limit.restore_original_limits()
 
 
-@lru_cache(1)
-def _libraries(with_scipy: bool) -> Any:
-    """Looking for them is slow. SciPy brings a second one, whenever it is loaded."""
+@cache
+def _libraries() -> Any:
+    """Looking for them is slow. SciPy brings a second one, which must not come in unlimited."""
+    import_module("scipy.linalg")
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -1,5 +1,7 @@
 """Compiled kernels, and the thread pool that runs them over chunks of rows."""
 
+import gzip
+import pickle
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,7 +12,7 @@ from zlib import crc32
 
 import numba
 from numba.core import event
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.dispatcher import Dispatcher
 
 from credal_engine.core.compiling import announce_compiling
@@ -44,8 +46,23 @@ def _source_files(function: Any) -> set[str]:
     return files
 
 
+class _CheckedFiles(IndexDataCacheFile):
+    """Damaged machine code would load and then crash. gzip, storing only, adds a checksum."""
+
+    def _save_data(self, name: str, data: Any) -> None:
+        checked = gzip.compress(self._dump(data), 0)  # type: ignore[no-untyped-call]
+        super()._save_data(name, checked)  # type: ignore[no-untyped-call]
+
+    def _load_data(self, name: str) -> Any:
+        return pickle.loads(gzip.decompress(super()._load_data(name)))  # type: ignore[no-untyped-call]
+
+
 class _ForgivingCache(FunctionCache):
     """A cache only saves time, so one that is damaged or full means compiling again."""
+
+    def __init__(self, function: Any) -> None:
+        super().__init__(function)  # type: ignore[no-untyped-call]
+        self._cache_file.__class__ = _CheckedFiles
 
     def _index_key(self, sig: Any, codegen: Any) -> Any:
         """Numba looks only at a kernel's own file, so an update could leave a stale callee."""

@@ -44,12 +44,8 @@ class Extra:
         """What to do, if it is not installed."""
         if find_spec(self.module):
             return None
-        if not find_spec("pip"):  # As in the Windows installer.
-            return f'it needs the extra "{self.name}". See "Installing" in the manual'
-        return (
-            f'it needs the extra "{self.name}". In the program\'s folder run: '
-            f'python run.py add {self.name} (or pip install ".[{self.name}]")'
-        )
+        command = f"python run.py add {self.name}"
+        return f'it needs the extra "{self.name}" ({command}). See "Installing" in the manual'
 
 
 @dataclass(frozen=True)

@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.drafts import Draft
 from credal_gui.state.projects import Projects
@@ -51,6 +54,12 @@ class Autosave(QObject):
         self._timer.stop()
         self.discard()
 
+    def keep_at_once(self) -> None:
+        """The program is being ended from outside, and its other tasks have stopped."""
+        if self._projects.unsaved:
+            with suppress(OSError, InputError):
+                self._writer()(UNWATCHED)
+
     def _write(self) -> None:
         projects = self._projects
         if not projects.unsaved:
@@ -58,15 +67,14 @@ class Autosave(QObject):
         elif not self._runner.busy and (contents := projects.contents()) != self._drafted:
             self._drafted, start = contents, time.monotonic()
             try:
-                draft = self._draft = self._draft or Draft.new(self._root)
+                self._runner.start(self._writer(), lambda _: self._rest(time.monotonic() - start))
             except OSError as error:
                 self._fail(str(error))
-                return
-            path = draft.project or draft.folder / f"{Path(projects.name).stem}{PROJECT_SUFFIX}"
-            self._runner.start(
-                projects.writer(path, as_draft=True),
-                lambda _: self._rest(time.monotonic() - start),
-            )
+
+    def _writer(self) -> Callable[[Job], object]:
+        draft = self._draft = self._draft or Draft.new(self._root)
+        name = f"{Path(self._projects.name).stem}{PROJECT_SUFFIX}"
+        return self._projects.writer(draft.project or draft.folder / name, as_draft=True)
 
     def _rest(self, seconds: float) -> None:
         self._timer.setInterval(round(1000 * max(SECONDS, _REST * seconds)))

@@ -111,6 +111,12 @@ class MainWindow(QMainWindow):
         self._may_close = True
         self.close()
 
+    def abandon(self) -> None:
+        """Close with no question, and leave a draft of any unsaved work for the next start."""
+        if self.start.isHidden():
+            self.workbench.autosave.keep_at_once()
+        self.hide()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
             event.acceptProposedAction()

@@ -113,6 +113,9 @@ def test_damaged_arrays_are_refused(family):
 
         with pytest.raises(ValueError, match="trees do not fit"):
             reopened(model, rows, 3, damage)
+    for name in (prefix + each for each in ("cuts", "gaps_go_low", "entries")):
+        with pytest.raises(ValueError, match="trees do not fit"):
+            reopened(model, rows, 3, lambda arrays, n=name: arrays.update({n: arrays[n][:1]}))
 
 
 def test_saved_models_predict_without_scikit_learn(tmp_path):

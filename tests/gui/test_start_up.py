@@ -9,7 +9,7 @@ import pytest
 
 from credal_engine import Settings, cross_validate, prepare, read_table
 from credal_engine.evaluation.plan import Plan
-from credal_engine.storage.project_file import Project, save_project
+from credal_engine.storage.project_file import Project, load_project, save_project
 from tests.support import ROOT, SAMPLES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests X11 and its absence")
@@ -67,6 +67,15 @@ for name in (*warming._LIBRARIES, "credal_gui.window.workbench"):
 print(sorted({*warming._FOR_TRAINING, "sklearn"} & set(sys.modules)))
 """
     assert run([sys.executable, "-c", script], tmp_path).stdout == "[]\n"
+
+
+def test_a_signal_leaves_a_draft_of_unsaved_work_and_no_traceback(tmp_path):
+    script = DRIVER.replace("window.close_without_asking()", "import os; os.kill(os.getpid(), 15)")
+    command = [sys.executable, "-c", script, SAMPLES / "penguins.csv"]
+    done = run(command, tmp_path, QT_QPA_PLATFORM="offscreen")
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    (draft,) = tmp_path.rglob("*.credalproj")
+    assert len(load_project(draft).runs) == 1
 
 
 @needs_xvfb

@@ -64,12 +64,11 @@ CASES = {
 @pytest.fixture
 def copies(credal, tmp_path, monkeypatch):
     """What the command and the Python write, in this process."""
-    monkeypatch.setattr(reproducing, "command_line", shlex.join)
     monkeypatch.setattr(reproducing.shutil, "which", str)
     output = tmp_path / "predictions.csv"
 
     def run(*analysis):
-        for step in as_command(*analysis).split(" && "):
+        for step in as_command(*analysis, shell="posix").split(" && "):
             outcome = credal(*shlex.split(step)[1:])
             assert outcome.status == 0, outcome.err
             assert "no effect" not in outcome.err

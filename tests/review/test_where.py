@@ -105,7 +105,7 @@ def test_a_planted_pair_is_found_with_the_figures_of_the_export(credal, tmp_path
 def test_shuffled_labels_give_no_segment(given):
     for seed in range(3):
         frame = planted_frame(600, seed)
-        frame["churn"] = np.random.default_rng(seed).permutation(frame["churn"])
+        frame["churn"] = np.random.default_rng(seed).permutation(frame["churn"].tolist())
         run = run_on(frame, **given)
         assert find_segments(run.predictions, run.settings).segments == ()
 

@@ -13,6 +13,7 @@ from credal_engine.core.kernels import kernel
 
 LEAF = -1
 _TREES_AT_ONCE = 8
+_MISFIT = "its trees do not fit together"
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +90,7 @@ class PackedTrees:
             arrays["shares"].astype(np.float64).ravel(),
         )
         if not (trees._branches_fit(width) and trees._leaves_fit(class_count)):
-            raise ValueError("its trees do not fit together")
+            raise ValueError(_MISFIT)
         return trees
 
     def _branches_fit(self, width: int) -> bool:
@@ -134,6 +135,12 @@ def _narrow(counts: Ints) -> Array:
 
 
 def _unfolded(arrays: Mapping[str, Array]) -> dict[str, Array]:
+    branches = np.count_nonzero(arrays["asks"])
+    sizes = dict.fromkeys(("to_low", "to_high", "gaps_go_low", "cuts"), branches)
+    sizes |= {"asks": len(arrays["asks"]), "entries": len(arrays["asks"]) - branches}
+    for name, size in sizes.items():
+        if arrays[name].shape != (size,) or (arrays[name].dtype.kind == "f") != (name == "cuts"):
+            raise ValueError(_MISFIT)
     nodes = np.zeros((len(arrays["asks"]), 4), np.int32)
     nodes[:, 0] = arrays["asks"].astype(np.int32) + LEAF
     is_leaf, thresholds = nodes[:, 0] == LEAF, np.zeros(len(nodes))
