@@ -103,3 +103,13 @@ def test_arrays_are_compressed_only_as_far_as_a_reader_allows(period, is_smaller
     with read_archive(tmp_path / "m", MODEL_FORMAT) as (_, arrays):
         assert np.array_equal(arrays["a"], array)
     assert ((tmp_path / "m").stat().st_size < array.nbytes) == is_smaller
+
+
+def test_an_older_forest_may_hold_a_few_thresholds_that_no_value_is_above():
+    random = np.random.default_rng(0)
+    matrix, labels = random.random((200, 2), np.float32), random.integers(2, size=200)
+    trees = PackedTrees.of_tree(DecisionTreeClassifier().fit(matrix, labels).tree_, np.arange(2))
+    trees.thresholds[1] = np.nan
+    reopened = PackedTrees.restore(vars(trees), 2, 2)
+    for each in (reopened, PackedTrees.restore(reopened.store(), 2, 2)):
+        assert np.array_equal(each.totals(matrix, 2), trees.totals(matrix, 2))

@@ -13,6 +13,11 @@ from credal_engine.core.kernels import kernel
 
 LEAF = -1
 _TREES_AT_ONCE = 8
+_MOST_ODD_THRESHOLDS = 0.1
+"""With gaps, scikit-learn before 1.9 leaves a few thresholds NaN, and older files hold them as is.
+
+No value is above one. In more nodes than this share, they are damage.
+"""
 _MISFIT = "its trees do not fit together"
 
 
@@ -42,7 +47,7 @@ class PackedTrees:
         return cls(
             np.zeros(1, np.int32),
             nodes.astype(np.int32),
-            tree.threshold.copy(),
+            np.where(np.isnan(tree.threshold), np.inf, tree.threshold),
             classes[columns].astype(np.int32),
             values[owners, columns],
         )
@@ -82,6 +87,8 @@ class PackedTrees:
     def restore(cls, arrays: Mapping[str, Array], width: int, class_count: int) -> PackedTrees:
         if "nodes" not in arrays:
             arrays = {**arrays, **_unfolded(arrays)}
+        elif (odd := np.isnan(arrays["thresholds"])).mean() < _MOST_ODD_THRESHOLDS:
+            arrays = {**arrays, "thresholds": np.where(odd, np.inf, arrays["thresholds"])}
         trees = cls(
             arrays["roots"].astype(np.int32).ravel(),
             arrays["nodes"].astype(np.int32, order="C").reshape(-1, 4),
