@@ -60,6 +60,7 @@ def write_table(
 
 def write_csv(stream: BinaryIO, chunks: Iterable[pd.DataFrame]) -> None:
     stream.writelines(_delimited(_slices(chunks, UNWATCHED, _ARROW_CELLS), ","))
+    stream.flush()
 
 
 def _slices(chunks: Iterable[pd.DataFrame], job: Job, cells: int) -> Iterator[pd.DataFrame]:
