@@ -49,6 +49,7 @@ def print_start():
 
     bare = seconds(BARE)
     report("to the start page", seconds(OURS.format("")), bare, "a bare window", 2)
+    report("bare, with pandas and Numba", seconds("import pandas, numba" + BARE), bare, "the same")
     report("until a file can be opened", seconds(OURS.format(UNTIL_LOADED)), bare, "the same", 3)
 
 
