@@ -88,7 +88,7 @@ def kernel(function: _Function, **options: Any) -> _Function:
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     # With no folder to write to, each run compiles again.
     with suppress(RuntimeError):
-        compiled._cache = _ForgivingCache(function)  # type: ignore[no-untyped-call]
+        compiled._cache = _ForgivingCache(function)
     return cast(_Function, compiled)
 
 

@@ -142,7 +142,7 @@ def _narrow(counts: Ints) -> Array:
 
 
 def _unfolded(arrays: Mapping[str, Array]) -> dict[str, Array]:
-    branches = np.count_nonzero(arrays["asks"])
+    branches = int(np.count_nonzero(arrays["asks"]))
     sizes = dict.fromkeys(("to_low", "to_high", "gaps_go_low", "cuts"), branches)
     sizes |= {"asks": len(arrays["asks"]), "entries": len(arrays["asks"]) - branches}
     for name, size in sizes.items():
