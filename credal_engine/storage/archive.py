@@ -54,19 +54,14 @@ def write_archive(
         for method in (form.compression, zipfile.ZIP_STORED):
             stream.seek(0)
             stream.truncate()
-            with zipfile.ZipFile(stream, "w") as archive:
+            with zipfile.ZipFile(stream, "w", method, compresslevel=1) as archive:
                 archive.writestr(zipfile.ZipInfo(_MANIFEST), head)
                 for name, array in arrays.items():
-                    _write(archive, f"{name}.npy", array, method)
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as entry:
+                        np.lib.format.write_array(entry, array, allow_pickle=False)
             # What compresses too well would be refused on opening.
             if not _expands_hugely(archive, stream.tell()):
                 break
-
-
-def _write(archive: zipfile.ZipFile, name: str, array: Array, method: int) -> None:
-    content = io.BytesIO()
-    np.lib.format.write_array(content, array, allow_pickle=False)
-    archive.writestr(zipfile.ZipInfo(name), content.getbuffer(), method, compresslevel=1)
 
 
 def _expands_hugely(archive: zipfile.ZipFile, size: int) -> bool:
