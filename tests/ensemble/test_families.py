@@ -137,3 +137,15 @@ def test_saved_models_predict_without_scikit_learn(tmp_path):
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.parametrize(
+    ("at", "value"), [((0, 0), 99), ((0, 1), 0), ((0, 3), 10**8), ((-1, 2), 10**8)]
+)
+def test_damaged_nodes_of_an_older_file_are_refused(at, value):
+    plain = fitted(*mixed(0, 60), FAMILIES["forest"]).trees
+    arrays = {name: array.copy() for name, array in vars(plain.trees).items()}
+    plain.trees.restore(arrays, plain.design.width, 3)
+    arrays["nodes"][at] = value
+    with pytest.raises(ValueError, match="trees do not fit"):
+        plain.trees.restore(arrays, plain.design.width, 3)
