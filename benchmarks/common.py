@@ -10,6 +10,7 @@ import pandas as pd
 from credal_engine import prepare, read_table
 
 DATA = Path(os.environ.get("CREDAL_UCI", Path(__file__).resolve().parents[2] / "shared/data/uci"))
+TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
 SETS = [
     *("audiology", "breast-cancer", "car", "contact-lenses", "credit-g", "diabetes", "glass"),
     *("heart-c", "iris", "lymph", "soybean", "tic-tac-toe", "vehicle", "vote", "wine", "zoo"),

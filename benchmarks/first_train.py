@@ -7,10 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.common import DATA
+from benchmarks.common import TELCO
 from credal_gui.display import missing_display
-
-TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
 
 
 def train_at_once(settings_folder):

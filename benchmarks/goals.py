@@ -1,10 +1,9 @@
 """The default network under each goal for the caution, measured out of fold."""
 
-from benchmarks.common import DATA, benchmark_sets, print_with_mean
+from benchmarks.common import TELCO, benchmark_sets, print_with_mean
 from credal_engine import Plan, Settings, cross_validate, prepare, read_table
 
 FEWEST_ROWS = 30
-TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
 
 
 def worst_class(measures):

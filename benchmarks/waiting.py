@@ -3,13 +3,11 @@
 import time
 from contextlib import suppress
 
-from benchmarks.common import DATA
+from benchmarks.common import DATA, TELCO
 from credal_engine import Settings, cross_validate, prepare, read_table, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.core.time_left import TimeLeft
-
-TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
 
 
 def main():

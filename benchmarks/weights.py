@@ -3,11 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, benchmark_sets, mid_size_sets, print_with_mean, uci
+from benchmarks.common import TELCO, benchmark_sets, mid_size_sets, print_with_mean, uci
 from credal_engine import Settings, cross_validate, prepare
 from credal_engine.tables.table import table_from_frame
-
-TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
 
 
 def figures(dataset, names):

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.measures.answers import UNSEEN_CLASS
 from credal_engine.measures.sets import Measures, measure
 from credal_engine.measures.targets import Judged
-from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.decision import Decision, number_sets
 from credal_engine.tables.text import set_labels
 
 OTHER_SETS = "other sets"
@@ -137,7 +136,7 @@ def _confusion(
     decision: Decision, truth: Ints, true_classes: int, weights: Floats | None
 ) -> Confusion:
     several = np.flatnonzero(decision.sizes > 1)
-    kinds = _number_sets(decision.sets[several])
+    kinds = number_sets(decision.sets[several])
     frequencies = np.bincount(kinds, None if weights is None else weights[several])
     common = np.argsort(-frequencies, kind="stable")[:_MOST_SETS]
     sets: list[tuple[int, ...] | None] = [(c,) for c in range(decision.sets.shape[1])]
@@ -153,11 +152,3 @@ def _confusion(
     cells = truth.astype(np.intp) * len(sets) + columns
     counts = np.bincount(cells, weights, true_classes * len(sets))
     return Confusion(tuple(sets), counts.reshape(true_classes, len(sets)))
-
-
-def _number_sets(sets: Bools) -> Ints:
-    """Equal sets get equal numbers. Hashing byte by byte is much faster than sorting rows."""
-    kinds = np.zeros(len(sets), dtype=np.intp)
-    for byte in np.packbits(sets, axis=1).T:
-        kinds = pd.factorize(kinds * 256 + byte)[0]
-    return kinds

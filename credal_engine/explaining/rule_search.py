@@ -66,7 +66,6 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
 
 def fisher_tail(hits: int, size: int, all_hits: int, total: int) -> float:
     """The chance of so many hits or more among `size` rows drawn at random."""
-    # Importing it takes a second, which the window's start should not pay.
     return float(scipy.stats.hypergeom.sf(hits - 1, total, all_hits, size))
 
 

@@ -9,6 +9,7 @@ from operator import or_
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from credal_engine.core.arrays import Bools, Ints
 
@@ -56,3 +57,11 @@ class Decision:
 def undecided_rows(decisions: Sequence[Decision]) -> Bools:
     """Those in which any target is left with several classes."""
     return reduce(or_, (decision.sizes > 1 for decision in decisions))
+
+
+def number_sets(sets: Bools) -> Ints:
+    """Equal sets get equal numbers. Hashing byte by byte is much faster than sorting rows."""
+    kinds = np.zeros(len(sets), dtype=np.intp)
+    for byte in np.packbits(sets, axis=1).T:
+        kinds = pd.factorize(kinds * 256 + byte)[0]
+    return kinds

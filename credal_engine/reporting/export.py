@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.reasons import Reasons
-from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.decision import Decision, number_sets
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.reporting.extract import REASONS, Extract, note_column, review_columns
@@ -141,16 +141,6 @@ def _input_names(names: tuple[str, ...], added: set[str]) -> list[str]:
     return kept
 
 
-def _distinct_sets(sets: Bools) -> tuple[Bools, Ints]:
-    """As `np.unique` along rows, by hashing where that sorts."""
-    which = np.zeros(len(sets), np.intp)
-    for byte in np.packbits(sets, axis=1).T:
-        which = pd.factorize(256 * which + byte)[0]
-    examples = np.zeros(which.max(initial=-1) + 1, np.intp)
-    examples[which] = np.arange(len(sets))
-    return sets[examples], which
-
-
 def _added_columns(
     forecast: Forecast,
     settings: Settings,
@@ -160,7 +150,8 @@ def _added_columns(
     job: Job,
 ) -> dict[str, Any]:
     classes = forecast.classes
-    distinct, which = _distinct_sets(decision.sets)
+    which = number_sets(decision.sets)
+    distinct = decision.sets[np.unique(which, return_index=True)[1]]
     labels = set_labels(classes)
     joined = np.array(["|".join(compress(labels, each)) for each in distinct], dtype=object)
     notes = forecast.notes(rows)
