@@ -25,10 +25,8 @@ def main() -> int:
         study += ["--reasons", "--output", str(Path(folder, "out.csv"))]
         for family in FAMILIES.values():
             if not family.extra:
-                chosen = {"model": family.name}
-                chosen |= {family.cut.setting: family.cut.value} if family.cut else {}
-                warm_up(settings=Settings(**chosen))
-                status |= credal([*study, *(f"--{name}={value}" for name, value in chosen.items())])
+                warm_up(settings=Settings(model=family.name))
+                status |= credal([*study, f"--model={family.name}"])
     return status
 
 

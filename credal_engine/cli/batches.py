@@ -8,9 +8,10 @@ from credal_engine.cli.console import say
 from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import TUNING_OVERRULED
 from credal_engine.core.job import Job
-from credal_engine.goals.budget import Batch, budget_note, within_budget
+from credal_engine.goals.budget import Batch, within_budget
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
+from credal_engine.prediction.screening import Screening
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.tables.io.reading import read_chunks
 from credal_engine.tables.table import Table
@@ -19,27 +20,33 @@ _CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 _RUNGS_AT_ONCE = 256
 
 
-def batches(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Predictions]:
-    earlier = None
+def screening_of(options: Namespace, predictor: Predictor, job: Job) -> Screening:
+    """The verdicts on a file's columns take a pass of their own, before any row is answered."""
+    return predictor.screen(_chunks(options, predictor, job.part(0, 1, "Checking the columns")))
+
+
+def batches(
+    options: Namespace, predictor: Predictor, screening: Screening, job: Job
+) -> Iterator[Predictions]:
     for table in _chunks(options, predictor, job):
-        batch = predictor.predict(table, job.silent(), earlier)
-        earlier = batch.screening
-        yield batch
+        yield predictor.predict(table, job.silent(), screening)
         # Let go of one chunk before the next is read.
-        del table, batch
+        del table
 
 
-def with_any_budget(options: Namespace, predictor: Predictor, job: Job) -> Predictor:
-    """With the caution that --review-rows or --review-share calls for in this file."""
+def with_any_budget(
+    options: Namespace, predictor: Predictor, screening: Screening, job: Job
+) -> tuple[Predictor, int | None]:
+    """With the caution that --review-rows or --review-share calls for, and the rows they allow."""
     most, job = options.review_rows, job.part(0, 1, "Fitting the review budget")
     if options.budget_share is not None:
         share = CATALOG["review_share"].checked(options.budget_share)
         most = math.floor(share * sum(map(len, _chunks(options, predictor, job))) + 1e-9)
     if most is None:
-        return predictor
+        return predictor, None
 
     def one_pass() -> Iterator[Batch]:
-        return (batch.forecasts for batch in batches(options, predictor, job))
+        return (batch.forecasts for batch in batches(options, predictor, screening, job))
 
     earlier = predictor.settings
     settings = within_budget(one_pass, earlier, most, job.silent(), _RUNGS_AT_ONCE)
@@ -47,8 +54,7 @@ def with_any_budget(options: Namespace, predictor: Predictor, job: Job) -> Predi
         say([TUNING_OVERRULED])
     if earlier.caution and getattr(options, earlier.caution.name) is not None:
         say([f"{earlier.caution.flag} has no effect, since the review budget sets the caution."])
-    say([budget_note(settings, most)])
-    return predictor.with_settings(settings)
+    return predictor.with_settings(settings), most
 
 
 def _chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:

@@ -40,15 +40,8 @@ def settings_for(options: Namespace, dataset: Dataset) -> Settings:
 def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) -> Settings:
     """A saved model's settings, under the flags that need no training."""
     given = _given(options, classes, None)
-    implied = trained.implied_by(
-        {
-            name: value
-            for name, value in given.items()
-            if name == "rule" or not CATALOG[name].applies(trained)
-        }
-    )
     by_hand = trained.replace(tune="none", undecided="keep")
-    settings = by_hand.replace(**(implied | given))
+    settings = by_hand.replace(**given)
     say(idle_flag_notes(given, settings))
     if settings.redo_from(by_hand) is None:
         return trained

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from credal_engine.cli.batches import batches, with_any_budget
+from credal_engine.cli.batches import batches, screening_of, with_any_budget
 from credal_engine.cli.console import progress
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
@@ -15,6 +15,7 @@ from credal_engine.cli.model_options import with_flags
 from credal_engine.findings import shaky_training
 from credal_engine.findings.finding import worst_first
 from credal_engine.findings.predicting import FileCheck
+from credal_engine.goals.budget import budget_note
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.reporting.export import export_frames, settings_sheet
@@ -28,12 +29,13 @@ def run(options: Namespace) -> None:
     predictor = predictor.with_settings(settings)
     notes: list[str] = []
     flagged: Counter[str] = Counter()
-    check = FileCheck()
+    check, swayed = FileCheck(), 0
     extract = extract_for(options)
     with progress() as job:
-        predictor = with_any_budget(options, predictor, job)
+        screening = screening_of(options, predictor, job)
+        predictor, budget = with_any_budget(options, predictor, screening, job)
         settings = predictor.settings
-        rest = batches(options, predictor, job.part(0, 1, "Predicting"))
+        rest = batches(options, predictor, screening, job.part(0, 1, "Predicting"))
         batch: Predictions | None = next(rest)
         assert batch is not None
         sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
@@ -41,12 +43,13 @@ def run(options: Namespace) -> None:
         frozen, decisions = extract.frozen(batch), StreamedDecisions(options, batch, job)
 
         def frames() -> Iterator[pd.DataFrame]:
-            nonlocal batch
+            nonlocal batch, swayed
             while batch is not None:
                 # Each chunk carries the notes of all before it.
                 notes[:] = batch.table.notes
                 flagged.update(batch.flag_counts())
                 check.add(batch)
+                swayed += batch.swayed_rows
                 yield from export_frames(
                     batch, settings, job.silent(), decisions.added(extract, batch)
                 )
@@ -60,4 +63,5 @@ def run(options: Namespace) -> None:
             write_csv(sys.stdout.buffer, frames())
     findings = worst_first([*check.findings(settings), *shaky_training.in_model(predictor)])
     notes += (*decisions.notes, *(extract.reasons.notes if extract.reasons else ()))
+    notes += [] if budget is None else [budget_note(settings, budget, swayed)]
     tell(findings, (*notes, *approximations, *flag_notes(flagged)))

@@ -76,8 +76,7 @@ class LikelihoodCuts(PairwiseSets):
 
     def intervals(self, wanted: Bools | None = None) -> tuple[Floats, Floats]:
         sums = np.ones((2, *self.counts.n.shape))
-        classes = sums.shape[2]
-        exact = classes if self.as_format_1 else min(classes, _EXACT_CLASSES)
+        exact = min(sums.shape[2], _EXACT_CLASSES)
         likelihood_intervals.fill_inverse_bounds(*_operands(self.counts), self._budget, exact, sums)
         return 1 / sums[0], 1 / sums[1]
 
@@ -92,13 +91,11 @@ class LikelihoodCuts(PairwiseSets):
         return np.asarray(np.exp(out))
 
     def e_admissible(self, loss: Floats) -> Bools:
-        if self.as_format_1:
-            return super().e_admissible(loss)
         kept = super().e_admissible(loss) if class_costs(loss) is None else self.maximal(loss)
         alone: Bools = kept & (kept.sum(axis=1, keepdims=True) == 1)
         return alone | (self.admissibility(loss, kept & ~alone) >= self.alpha)
 
     def is_exact(self, rule: str, loss: Floats) -> bool:
         # With two classes the interval is the whole set.
-        asked = "maximality" if rule == "e-admissibility" and not self.as_format_1 else rule
+        asked = "maximality" if rule == "e-admissibility" else rule
         return len(loss) <= 2 or super().is_exact(asked, loss)

@@ -20,9 +20,6 @@ class PairwiseSets(CredalSets):
     The other rules have only the intervals. Both are outer approximations.
     """
 
-    as_format_1 = False
-    """A model from a file of format 1 answers as it did: here, with no pivot bound."""
-
     @abstractmethod
     def lowest_log_ratios(self, rows: Ints) -> Floats:
         """`[row, u, v]`: the least log P(u)/P(v) in the set, and 0 where u is v."""
@@ -49,8 +46,7 @@ class PairwiseSets(CredalSets):
         return self._outer.expected_losses(loss)
 
     def beats(self, advantage: Floats) -> Bools:
-        beats = self._outer.beats(advantage)
-        return beats if self.as_format_1 else beats | pivot_beats(self._ranges, advantage)
+        return self._outer.beats(advantage) | pivot_beats(self._ranges, advantage)
 
     def dominance(self, loss: Floats) -> Bools:
         costs = class_costs(loss)
@@ -60,8 +56,6 @@ class PairwiseSets(CredalSets):
         if (costs := class_costs(loss)) is not None:
             return self.ratio_maximal(np.log(costs))
         kept, loss = self._outer.maximal(loss), np.ascontiguousarray(loss, np.float64)
-        if self.as_format_1:
-            return kept
         undecided = np.flatnonzero(kept.sum(axis=1) > 1)
         step = 1 + _PAIRS_AT_ONCE // loss.size
         for start in range(0, len(undecided), step):

@@ -27,6 +27,11 @@ class Policy:
         return self.loss / (float(np.ptp(self.loss)) or 1.0)
 
     @property
+    def is_precise(self) -> bool:
+        """Whether it goes by the precise estimate, and not by the credal set."""
+        return self.rule in ("bayes", "bayes-set")
+
+    @property
     def is_pairwise(self) -> bool:
         """Whether its dominance compares two classes under each distribution."""
         return self.rule in ("maximality", "e-admissibility")

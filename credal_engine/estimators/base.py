@@ -15,15 +15,14 @@ from credal_engine.core.arrays import MISSING, Array, Bools, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.estimators.fit_arguments import with_row_roles
 from credal_engine.goals.budget import within_budget
-from credal_engine.models.classifier import unused_features
+from credal_engine.models.classifier import unused_columns
 from credal_engine.prediction.forecast import Forecast, flag_notes
-from credal_engine.prediction.screening import screen
+from credal_engine.prediction.screening import Screening
 from credal_engine.prediction.training_summary import summarise
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.rows import Variable
+from credal_engine.tables.dataset import Dataset, prepare
+from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.table import Table, table_from_frame
 from credal_engine.training.fitting import fit_classifier
 from credal_engine.training_data.data import TrainingData
@@ -45,6 +44,17 @@ def of_a_cut(values: Floats | None, noun: str) -> Floats:
             "or the aggregate cut"
         )
     return values
+
+
+def features_of(table: Table, is_named: bool) -> Dataset:
+    """As from a file, identifiers and the like are set aside. An array has only features."""
+    everything = dict.fromkeys(table.names, ColumnEdit(role="feature"))
+    dataset = prepare(table, [], None if is_named else everything)
+    if aside := [note for c in dataset.columns if c.role == "id" for note in c.notes]:
+        warnings.warn(" ".join(aside), stacklevel=3)
+    if not dataset.features and any(column.role == "id" for column in dataset.columns):
+        raise InputError("X has no usable feature: every column is set aside")
+    return dataset if dataset.features else prepare(table, [], everything)
 
 
 @parameters
@@ -74,6 +84,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     undecided: str | None = None
     calibrate_on: str | None = None
     hand_over: str | None = None
+    missing: str | None = None
     far_values: str | None = None
     model_seed: int | None = None
 
@@ -106,13 +117,12 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = np.full(len(y), MISSING, dtype=np.int32)
         codes, classes = pd.factorize(y[labelled], sort=True)
         self.classes_, labels[labelled] = np.asarray(classes), codes
-        dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
-        self._features = dataset.features
+        dataset, self._names = features_of(table, isinstance(X, pd.DataFrame)), table.names
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
         data = TrainingData(dataset.rows(), (self._target,), (labels,))
         data = with_row_roles(data, sample_weight, groups, order)
         self._classifier = fit_classifier(data, settings)
-        self._summaries = summarise(data.labelled().rows)
+        self._features, self._summaries = summarise(dataset.features, data.labelled().rows)
         choice = self._classifier.choice
         self.caution_ = choice.value if choice else None
         self.goal_reached_ = choice.reached if choice else None
@@ -160,8 +170,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def approximations_(self) -> tuple[str, ...]:
         """Labels for all that is approximate in the sets and intervals. Empty if they are exact."""
         check_is_fitted(self)
-        empty = pd.DataFrame(columns=[column.name for column in self._features])
-        rows, settings = encode_rows(table_from_frame(empty), self._features), self._settings()
+        rows, settings = Rows.none([each.variable for each in self._features]), self._settings()
         return Forecast.by(self._classifier, self._target, rows, settings).approximations(settings)
 
     def _forecast(self, X: Any) -> Forecast:
@@ -170,9 +179,8 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if settings.redo_from(self._given_at_fit) == "fit":
             raise InputError("these parameters need the model to be fitted again")
         table = self._table(X, reset=False)
-        rows, unused = encode_rows(table, self._features), unused_features([self._classifier])
-        if len(rows):
-            rows = screen(table, rows, self._features, self._summaries, unused).rows(settings)
+        unused = unused_columns([self._classifier], [each.variable for each in self._features])
+        rows = Screening.of([table], self._features, self._summaries, unused).rows(table, settings)
         if rows.flags:
             counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
             warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)
@@ -184,7 +192,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 validate_data(self, X, skip_check_array=True)
             return table_from_frame(X)
         array = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
-        names = None if reset else [column.name for column in self._features]
+        names = None if reset else self._names
         return table_from_frame(pd.DataFrame(array, columns=names).infer_objects())
 
     def __sklearn_tags__(self) -> Any:

@@ -21,7 +21,6 @@ class _Estimating(CredalEstimator):
 class _Counting(_Estimating):
     prior: str | None = None
     epsilon: float | None = None
-    missing: str | None = None
     cuts: str | None = None
     bins: int | None = None
 

@@ -37,6 +37,7 @@ _ON_ARRAYS = (
     ensembles.AdaBoostClassifier,
 )
 _ON_ANYTHING = (ensembles.VotingClassifier, ensembles.StackingClassifier)
+_AVERAGES = (*_ON_ARRAYS[:3], ensembles.VotingClassifier)
 _MOST_THINNESS = 0.25
 """Times the closeness: what a forest has, whose trees disagree far more than it errs."""
 
@@ -44,9 +45,8 @@ _MOST_THINNESS = 0.25
 class CredalMembers:
     """Sets and intervals from an array of probabilities: rows × members × classes.
 
-    `settings` are those of a forest that need no training, such as `aggregate` ("hull" unless
-    given), `alpha`, `keep`, `distance`, `rule` and `loss`. Giving `alpha` selects the α-cut,
-    whose evidence grows with the number of `training_rows`.
+    `settings` are those of a forest that need no training, such as `alpha`, `aggregate`, `keep`,
+    `distance`, `rule` and `loss`. The α-cut's evidence grows with the number of `training_rows`.
     """
 
     def __init__(
@@ -66,7 +66,7 @@ class CredalMembers:
         if not (isinstance(training_rows, Real) and 1 <= training_rows < np.inf):
             raise InputError(f"training_rows must be a number from 1, not {training_rows!r}")
         footprint = Footprint.unknown(training_rows)
-        model = _Outside(members.__getitem__, count, self.classes_, footprint)
+        model = _Outside(members.__getitem__, np.ones(count), self.classes_, footprint)
         self._forecast: Forecast = model.forecast(Rows((), (), size), self._settings)
         self.approximations_ = self._forecast.approximations(self._settings)
 
@@ -98,8 +98,8 @@ class CredalMembers:
 class CredalEnsemble:
     """A fitted scikit-learn ensemble, a pipeline that ends in one, or a list of classifiers.
 
-    Each member counts once, whatever its weight in the ensemble. `settings` and the results
-    are as for `CredalMembers`. The α-cut also takes boosting, or any other fitted classifier, as
+    Each member has its weight in the ensemble. `settings` and the results are as for
+    `CredalMembers`. The α-cut also takes boosting, stacking or any other fitted classifier, as
     one member. Give it the X that it was `trained_on`, and rows unlike those get no evidence.
     """
 
@@ -107,10 +107,11 @@ class CredalEnsemble:
         self._settings = _checked_settings(settings)
         self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
         self._ensemble = ensemble[-1] if isinstance(ensemble, Pipeline) else ensemble
-        has_members = isinstance(self._ensemble, (*_ON_ARRAYS, *_ON_ANYTHING, list, tuple))
-        if not has_members and self._settings["aggregate"] == "cut":
+        is_average = isinstance(self._ensemble, (*_AVERAGES, list, tuple))
+        if not is_average and self._settings["aggregate"] in ("cut", "mean"):
             self._ensemble = [self._ensemble]
         self._members = _members_of(self._ensemble)
+        self._weights = _weights_of(self._ensemble, len(self._members))
         self.classes_, self._positions = _class_positions(self._ensemble, self._members)
         self._features, self._footprint = None, Footprint.unknown()
         if trained_on is not None:
@@ -139,7 +140,7 @@ class CredalEnsemble:
         return of_a_cut(self._forecast(X).evidence, "evidence")
 
     def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
-        return _Outside(answers, len(self._members), self.classes_, self._footprint)
+        return _Outside(answers, self._weights, self.classes_, self._footprint)
 
     def _forecast(self, X: Any) -> Forecast:
         rows = Rows((), (), X.shape[0] if hasattr(X, "shape") else len(X))
@@ -166,10 +167,15 @@ class _Outside(MemberModel):
     """Its last feature is the row's number, which `answers` turns into distributions."""
 
     def __init__(
-        self, answers: Callable[[Ints], Floats], count: int, classes: Array, footprint: Footprint
+        self,
+        answers: Callable[[Ints], Floats],
+        weights: Floats,
+        classes: Array,
+        footprint: Footprint,
     ) -> None:
         self.footprint = footprint
-        self._answers, self.member_count, self.class_count = answers, count, len(classes)
+        self._answers, self.member_count, self.class_count = answers, len(weights), len(classes)
+        self.weights = weights / weights.sum()
         self._target = Variable("class", "categorical", tuple(map(str, classes)))
 
     def distributions(self, rows: Rows) -> Floats:
@@ -220,6 +226,14 @@ def _members_of(ensemble: Any) -> list[Any]:
     return members
 
 
+def _weights_of(ensemble: Any, count: int) -> Floats:
+    weights = getattr(ensemble, "estimator_weights_", None)
+    if isinstance(ensemble, ensembles.VotingClassifier) and ensemble.weights is not None:
+        pairs = zip(ensemble.estimators, ensemble.weights, strict=True)
+        weights = [weight for (_, member), weight in pairs if member != "drop"]
+    return np.ones(count) if weights is None else np.array(weights[:count], dtype=float)
+
+
 def _class_positions(ensemble: Any, members: Sequence[Any]) -> tuple[Array, list[Ints]]:
     """All classes, and where each member's own lie among them."""
     if isinstance(ensemble, list | tuple | ensembles.AdaBoostClassifier):
@@ -233,8 +247,7 @@ def _checked_settings(given: dict[str, Any]) -> Settings:
     for name in given:
         if name in CATALOG and CATALOG[name].stage == "fit":
             raise InputError(f"{name} is a setting for training, and these members are trained")
-    settings = Settings(**{"model": "forest", **given})
-    return settings if "aggregate" in settings.given else settings.replace(aggregate="hull")
+    return Settings(**{"model": "forest", **given})
 
 
 def _checked_probabilities(given: Any) -> Floats:

@@ -8,30 +8,26 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.numbers import parse_number
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.rows import Rows, Variable, word_codes, word_values
 from credal_engine.tables.text import MISSING_MARKERS, clean, match_names, quoted
-
-
-def gap(variable: Variable) -> float:
-    return math.nan if variable.kind == "numeric" else MISSING
 
 
 def value_text(variable: Variable, value: float) -> str:
     """Empty for a missing value."""
-    if variable.kind == "numeric":
-        return "" if math.isnan(value) else f"{value:.10g}"
-    return "" if value == MISSING else variable.levels[int(value)]
+    if variable.kind == "numeric" and not math.isnan(value):
+        return f"{value:.10g}"
+    code = word_codes(np.array([value]))[0] if variable.kind == "numeric" else int(value)
+    return "" if code == MISSING else variable.levels[code]
 
 
 def typed_value(variable: Variable, text: str) -> float:
     """A number or a level's code. A text that is empty or a marker, such as "?", is a gap."""
     text = clean(text)
-    if variable.kind == "categorical":
-        (level,) = match_names([text], variable.levels)
-        if level is not None:
-            return variable.levels.index(level)
+    if (level := match_names([text], variable.levels)[0]) is not None:
+        code = variable.levels.index(level)
+        return float(word_values(np.array([code]))[0]) if variable.kind == "numeric" else code
     if text in MISSING_MARKERS:
-        return gap(variable)
+        return variable.gap
     if variable.kind == "categorical":
         raise InputError(f"{variable.name}: the model knows no level {quoted(text)}")
     pointed, comma = (parse_number(text, mark) for mark in ".,")
@@ -51,7 +47,10 @@ def varied(case: Rows, changes: Mapping[int, Array | float], copies: int = 1) ->
         np.full(copies, changes.get(position, column[0]), column.dtype)
         for position, column in enumerate(case.values)
     )
-    return Rows(case.variables, values, copies)
+    doubtful = case.take(np.zeros(copies, np.intp)).doubtful
+    return Rows(
+        case.variables, values, copies, {}, {k: doubtful[k] for k in doubtful.keys() - changes}
+    )
 
 
 def gaps_of(case: Rows) -> list[int]:

@@ -13,6 +13,7 @@ from credal_engine.credal_sets.pairwise import PairwiseSets
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.explaining.sentence import (
     PairFacts,
+    doubtful_sentence,
     goal_sentence,
     joint_sentence,
     sentence,
@@ -101,7 +102,7 @@ class Explanation:
     def critical_alpha(self, u: int, v: int) -> float | None:
         """The α above which u dominates v. None unless the rule works that way."""
         policy = self._policy
-        if self._is_undefined:
+        if self._is_undefined or self._is_doubtful:
             return None
         if self.forecast.is_coupled(self.settings) or not policy.is_pairwise or policy.on_intervals:
             return None
@@ -109,7 +110,7 @@ class Explanation:
 
     def profile(self, u: int, v: int) -> PairProfile | None:
         """The profile likelihood of P(u)/P(v), for two classes of `ranking`, if there is one."""
-        if self._is_undefined:
+        if self._is_undefined or self._is_doubtful:
             return None
         return self._sets.profile(*self.known_places(u, v), self._policy.loss)
 
@@ -120,7 +121,8 @@ class Explanation:
     def contributions(self, u: int, v: int) -> Contributions | None:
         """Where the model can say exactly what each value adds for u over v."""
         model, settings, pair = self.fold.classifier.model, self.settings, self.known_places(u, v)
-        return model.contributions(self.case, pair, settings.options, settings.model_caution)
+        case = self.fold.classifier.expansion.features(self.case)
+        return model.contributions(case, pair, settings.options, settings.model_caution)
 
     @cached_property
     def opinions(self) -> Opinions | None:
@@ -137,8 +139,10 @@ class Explanation:
 
     def sentence(self, u: int | None = None, v: int | None = None) -> str:
         """Why one class does or does not rule out another: by default the top two."""
-        if self.case.unfamiliar is not None and self.case.unfamiliar[0]:
-            return "No training row has values like these, so no class can be ruled out."
+        if self._is_doubtful:
+            return doubtful_sentence(
+                self._doubtful_columns, [self.classes[c] for c in self.ranking if self.in_set[c]]
+            )
         if self._is_undefined:
             return "The training rows never show this combination, so no class can be ruled out."
         if len(self.ranking) == 1:
@@ -167,9 +171,23 @@ class Explanation:
 
     @property
     def _is_overruled(self) -> bool:
-        """Whether a goal makes the set something other than the rule's at the caution value."""
-        choice, guesses = self.fold.choice(self.settings), self.settings["undecided"] == "guess"
-        return guesses or bool(choice and (choice.by_class or choice.log_alphas))
+        """Whether a goal or a doubtful cell makes the set other than the rule's at this caution."""
+        choice, guesses = self.fold.choice(self.settings), self.settings["undecided"] != "keep"
+        return (
+            guesses or self._is_doubtful or bool(choice and (choice.by_class or choice.log_alphas))
+        )
+
+    @cached_property
+    def _doubtful_columns(self) -> list[str]:
+        case, names = self.case, []
+        if cells := [k for k, each in case.doubtful.items() if each.cells[0]]:
+            unused = self.fold.classifier.unused(case.variables)
+            names = [name for k in cells if (name := case.variables[k].name) not in unused]
+        return names
+
+    @property
+    def _is_doubtful(self) -> bool:
+        return bool(self._doubtful_columns)
 
     @property
     def _is_undefined(self) -> np.bool_:

@@ -125,7 +125,7 @@ class _Shuffler:
             job.report(start / len(blocks))
             batch = blocks[start : start + at_once]
             cases = self._shuffled(np.tile(rows, shuffles), donors, batch)
-            beliefs = fold.classifier.model.beliefs(cases, self._options, job.silent())
+            beliefs = fold.classifier.ask(cases, self._options, job.silent())
             each = _losses(fold.widen(beliefs.probabilities), np.resize(truth, len(cases)))
             losses.append(each.reshape(len(batch), shuffles, len(rows)).mean(axis=1))
         return np.asarray(np.concatenate(losses) - _losses(forecast.probabilities[rows], truth))

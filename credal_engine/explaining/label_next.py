@@ -88,8 +88,8 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
             sums[fold.source[places]] += doubt.degrees
             methods.append(doubt.method)
     lack, overlap = (sums[rows] / lacking[:, rows].sum(axis=0)[:, None]).round(8).T
-    if (unfamiliar := forecasts[0].rows.unfamiliar) is not None:
-        lack[unfamiliar[rows]], overlap[unfamiliar[rows]] = 1, 0
+    swayed = np.any([each.swayed[rows] for each in forecasts], axis=0)
+    lack[swayed], overlap[swayed] = 1, 0
     order = np.argsort(-lack, kind="stable")
     decisions = predictions.decide(settings, rows[order], job.part(0.8, 1))
     method = " and ".join(dict.fromkeys(methods))

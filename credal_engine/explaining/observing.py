@@ -30,9 +30,13 @@ def rank_observations(
 ) -> list[Observation]:
     """The case's missing features, likeliest to settle it first, by the model of `row`."""
     missing = gaps_of(case)
-    model = forecast.locate(row)[0].classifier.model
+    classifier = forecast.locate(row)[0].classifier
     peers = _Peers(forecast.rows, case)
-    expected = model.gap_outcomes(case, settings.options, job.silent())
+    features = classifier.expansion.features(case)
+    expected = classifier.model.gap_outcomes(features, settings.options, job.silent())
+    # A model's own levels of a column that was expanded are not the column's.
+    for expander in classifier.expansion.expanders:
+        expected.pop(expander.column, None)
     found = []
     for done, feature in enumerate(missing):
         job.report(done / len(missing))
@@ -57,8 +61,8 @@ class _Peers:
         self._rows = rows
         self._distances = np.zeros(len(rows))
         for position, (column, own) in enumerate(zip(rows.values, case.values, strict=True)):
-            gaps = rows.missing(position)
-            if case.missing(position)[0] or gaps.all():
+            gaps = rows.missing(position) | np.isnan(column)
+            if case.missing(position)[0] or np.isnan(own[0]) or gaps.all():
                 continue
             if rows.variables[position].kind == "numeric":
                 apart = np.minimum(np.abs(column - own[0]) / (np.ptp(column[~gaps]) or 1.0), 1)
@@ -68,7 +72,7 @@ class _Peers:
 
     def outcomes(self, feature: int) -> Outcomes | None:
         """The values of the nearest rows that have one, and of any row that is as near."""
-        having = ~self._rows.missing(feature)
+        having = ~(self._rows.missing(feature) | np.isnan(self._rows.values[feature]))
         if not having.any():
             return None
         distances = self._distances[having]

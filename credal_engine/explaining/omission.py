@@ -3,7 +3,7 @@
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.explaining.cases import gap, gaps_of, value_text, varied
+from credal_engine.explaining.cases import gaps_of, value_text, varied
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS, Contribution, Contributions
 
@@ -27,7 +27,7 @@ class Omissions:
             job.report(start / len(known))
             batch = known[start : start + _BATCH]
             changes = {
-                m: np.where(np.equal(batch, m), gap(variables[m]), case.values[m][0]) for m in batch
+                m: np.where(np.equal(batch, m), variables[m].gap, case.values[m][0]) for m in batch
             }
             cases = varied(case, changes, len(batch))
             blanked = row.forecast.about(row.row, cases, row.settings, job.silent())

@@ -8,7 +8,6 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.explaining.cases import gap
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.prediction.forecast import Forecast
@@ -102,8 +101,8 @@ def _usual(rows: Rows, position: int) -> _Usual:
     """A blank would not do: many models take it for the commonest value."""
     variable, known = rows.variables[position], rows.values[position][~rows.missing(position)]
     if variable.kind == "numeric":
-        if len(known) < _FEWEST_NUMBERS:
-            return {gap(variable): 1.0}
+        if len(known := known[~np.isnan(known)]) < _FEWEST_NUMBERS:
+            return {variable.gap: 1.0}
         steps = np.quantile(known, (np.arange(_STAND_INS) + 0.5) / _STAND_INS, method="nearest")
         return {value: count / _STAND_INS for value, count in Counter(steps.tolist()).items()}
     counts = np.bincount(known, minlength=len(variable.levels)) + 1
@@ -164,7 +163,7 @@ def _answers(
         if change:
             values[change[0]][copy * len(cases) : (copy + 1) * len(cases)] = change[1]
     changed = Rows(cases.variables, tuple(values), len(cases) * len(changes))
-    beliefs = fold.classifier.model.beliefs(changed, settings.options, job.silent())
+    beliefs = fold.classifier.ask(changed, settings.options, job.silent())
     probabilities = fold.widen(beliefs.probabilities).reshape(len(changes), len(cases), -1)
     return np.take_along_axis(probabilities, pairs[None], axis=2)
 

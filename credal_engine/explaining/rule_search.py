@@ -10,7 +10,7 @@ import scipy
 from credal_engine.core.arrays import Array, Bools, Floats
 from credal_engine.core.job import Job
 from credal_engine.tables.conditions import BLANK, Condition
-from credal_engine.tables.rows import Rows
+from credal_engine.tables.rows import OTHER, Rows
 
 Rule = tuple[Condition, ...]
 
@@ -98,8 +98,10 @@ def _conditions(rows: Rows, position: int) -> Iterator[Condition]:
         yield Condition(name, (BLANK,))
     if variable.kind == "categorical":
         for code in np.argsort(-np.bincount(known), kind="stable")[:_MOST_LEVELS]:
-            yield Condition(name, (variable.levels[code],))
+            if variable.levels[code] != OTHER:
+                yield Condition(name, (variable.levels[code],))
         return
+    yield from (Condition(name, (word,)) for word in variable.levels)
     for point in _cut_points(known[np.isfinite(known)]):
         yield Condition(name, high=point)
         yield Condition(name, low=point, open_low=True)

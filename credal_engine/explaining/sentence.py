@@ -1,6 +1,7 @@
 """A few plain words on why a class does or does not rule out another."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from credal_engine.models.contributions import Contributions
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.numbers import is_number
+from credal_engine.tables.text import listed
 
 _NO_PUSH = 0.005
 _CRITERIA = {
@@ -145,3 +147,11 @@ def _verdict(facts: PairFacts, settings: Settings) -> str:
     if facts.dominates:
         return f"{leader} beats {rival} even after allowing for the doubt in the data"
     return f"the data leave room for {rival} to be as good an answer, so it stays"
+
+
+def doubtful_sentence(columns: Sequence[str], classes: Sequence[str]) -> str:
+    """For a row whose cells in these columns were replaced by the usual values."""
+    start = f"The model cannot take {listed(columns, 3)} at its word here."
+    if len(classes) == 1:
+        return f"{start} With any usual value in its place, the answer is {spoken(classes[0])}."
+    return f"{start} What it really holds leaves {len(classes)} classes open."

@@ -2,22 +2,25 @@
 
 from credal_engine.findings.finding import Finding, Severity
 from credal_engine.findings.flagged import Flagged
+from credal_engine.prediction.screening import NEW_GAP
+from credal_engine.tables.encoding import LIMIT
 from credal_engine.tables.text import listed
 
+OPEN_WHERE_IT_MATTERS = "where that could change the answer, the row is left undecided"
+
 _KINDS = {
-    "unseen level": ("unreadable-cells", "; training never saw it, so it counts as missing"),
-    "not a number": ("unreadable-cells", "; it counts as missing"),
-    "where the training data had": ("other-currency", "; the amounts are not converted"),
-    "read with a decimal": ("decimal-mark", ""),
+    "where the training data had": "other-currency",
+    "read with a decimal": "decimal-mark",
+    NEW_GAP: "new-gaps",
 }
 
 
 def finding(cause: str, rows: Flagged, rows_in_file: int) -> Finding:
     """`cause` is the rows' note, without its column."""
-    known = (told for words, told in _KINDS.items() if words in cause)
-    kind, effect = next(known, ("unreadable-cells", ""))
+    kind = next((kind for words, kind in _KINDS.items() if words in cause), "unreadable-cells")
+    effect = "" if cause.startswith("read with") else f"; {OPEN_WHERE_IT_MATTERS}"
     severity: Severity = "serious" if 2 * max(rows.notes.values()) > rows_in_file else "warning"
-    if cause.endswith("to fit the training data"):
+    if cause.endswith("to fit the training data") or cause == LIMIT:
         severity = "advice"
     columns = f"{listed(rows.columns)}: " if rows.columns else ""
     return rows.finding(kind, severity, f"{columns}{cause}, {rows.where}{effect}.")

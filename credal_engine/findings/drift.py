@@ -12,10 +12,10 @@ _RISK, _LEAST_DISTANCE = 0.02, 0.1
 
 def find(screening: Screening, explained: Collection[str]) -> Iterator[Finding]:
     """`explained` has the columns whose trouble another finding names."""
-    sample, risk = screening.file.sample, _RISK / max(len(screening.used), 1)
+    sample, risk = screening.sample, _RISK / max(len(screening.used), 1)
     distances = {}
     for k in screening.used:
-        summary, name = screening.summaries[k], screening.name(k)
+        summary, name = screening.summaries[k], screening.features[k].name
         allowed = max(summary.chance_distance(len(sample), risk), _LEAST_DISTANCE)
         if name not in explained and (distance := summary.distance(sample.values[k])) > allowed:
             distances[name] = distance

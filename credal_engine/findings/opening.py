@@ -10,7 +10,6 @@ from credal_engine.findings import (
     repeated_identifier,
     repeated_rows,
     small_class,
-    telling_gaps,
 )
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.labelled import Labelled
@@ -23,11 +22,10 @@ _remembered: WeakKeyDictionary[Dataset, tuple[Finding, ...]] = WeakKeyDictionary
 def dataset_findings(
     dataset: Dataset, settings: Settings | None = None, job: Job = UNWATCHED
 ) -> tuple[Finding, ...]:
-    """Worst first. `settings` are those that it will be trained with."""
+    """Worst first. They hold whatever the `settings`."""
     if (found := _remembered.get(dataset)) is None:
         found = _remembered[dataset] = worst_first(_check(dataset, job))
-    ignores_gaps = telling_gaps.ignores_gaps(Settings() if settings is None else settings)
-    return tuple(each for each in found if ignores_gaps or each.kind != telling_gaps.KIND)
+    return found
 
 
 def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
@@ -46,7 +44,6 @@ def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
             if not any(each.columns == subject.columns for subject in subjects)
         ]
         yield from leaks
-        yield from telling_gaps.find(sample, [name for each in leaks for name in each.columns])
         yield from small_class.find(dataset, target)
     yield from subjects
     job.check()

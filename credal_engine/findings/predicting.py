@@ -43,7 +43,7 @@ class FileCheck:
         for unseen in self._unseen.values():
             found += unseen.find(self._rows)
         if screening := self._screening:
-            unfit = list(unfit_columns.find(screening, self._flagged, settings))
+            unfit = list(unfit_columns.find(screening, self._flagged, self._rows, settings))
             if SHIFTED in self._flagged:
                 # All else follows from that.
                 found = []

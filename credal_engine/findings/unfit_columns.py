@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from credal_engine.findings.doubtful_cells import OPEN_WHERE_IT_MATTERS
 from credal_engine.findings.finding import Finding, Remedy
 from credal_engine.findings.flagged import Flagged
 from credal_engine.prediction.screening import EMPTY, FAR, OTHER_UNITS, SHIFTED, Screening
@@ -12,16 +13,16 @@ CAUSES = (EMPTY, FAR, OTHER_UNITS, SHIFTED)
 
 
 def find(
-    screening: Screening, flagged: Mapping[str, Flagged], settings: Settings
+    screening: Screening, flagged: Mapping[str, Flagged], rows_in_file: int, settings: Settings
 ) -> Iterator[Finding]:
     trusts = settings.decision.far_values == "use"
-    effect = "the answers there cannot be trusted" if trusts else "no class is ruled out there"
+    effect = "the answers there cannot be trusted" if trusts else OPEN_WHERE_IT_MATTERS
     if not trusts and settings.decision.undecided == "guess":
         effect = "the answers there are mere guesses from the other columns"
     remedy = None if trusts else Remedy.by_settings("Use the values anyway", far_values="use")
-    positions = {screening.name(k): k for k in screening.used}
+    positions = {screening.features[k].name: k for k in screening.used}
     if rows := flagged.get(SHIFTED):
-        rows.columns = [screening.name(k) for k in screening.displaced]
+        rows.columns = [screening.features[k].name for k in screening.displaced]
         text = (
             f"The columns do not seem to be the training columns, but shifted or swapped: values "
             f"like those of {quoted(rows.columns[0])} are in "
@@ -29,12 +30,11 @@ def find(
         )
         yield rows.finding("shifted-columns", "serious", text)
     if rows := flagged.get(EMPTY):
-        gaps = min(screening.file.gaps[positions[name]] for name in rows.columns)
-        amount = "no values" if gaps == screening.file.rows else f"no values {rows.where}"
+        is_whole = min(rows.notes.values()) == rows_in_file
+        amount = "no values" if is_whole else f"no values {rows.where}"
         has = "it has" if len(rows.columns) == 1 else "they have"
         text = (
-            f"The model uses {listed(rows.columns)}, but {has} {amount}, so the answers rest on "
-            "the other columns alone."
+            f"The model uses {listed(rows.columns)}, but {has} {amount}; {OPEN_WHERE_IT_MATTERS}."
         )
         yield rows.finding("empty-column", "serious", text)
     if rows := flagged.get(OTHER_UNITS):
@@ -48,10 +48,10 @@ def find(
         name = rows.columns[0]
         marks = screening.summaries[positions[name]].marks
         text = (
-            f"{quoted(name)}{_too(rows)} is far outside its training range of {marks[0]:,.7g} to "
-            f"{marks[-1]:,.7g} {rows.where}, and {effect}."
+            f"{quoted(name)}{_too(rows)} is far outside its training range of about "
+            f"{marks[0]:,.7g} to {marks[-1]:,.7g} {rows.where}, and {effect}."
         )
-        many = rows.count >= 0.1 * screening.file.rows
+        many = rows.count >= 0.1 * rows_in_file
         yield rows.finding("far-outside-training", "serious" if many else "warning", text, remedy)
 
 

@@ -32,7 +32,7 @@ def within_review_budget(
     """The settings with the most caution that leaves at most so many `rows` undecided.
 
     Rows that tie are all decided together. If even the least caution leaves too many, every
-    row gets its best guess.
+    row gets its best guess, but for those that a doubtful cell could sway: they may exceed it.
     """
     return within_budget(lambda: [predictions.forecasts], settings, rows, job)
 
@@ -51,7 +51,7 @@ def within_budget(
     if not isinstance(most, Integral) or most < 0:
         raise InputError(f"the number of rows to review must be a whole number from 0, not {most}")
     settings = settings.replace(tune="none", undecided="keep")
-    guessing, caution = settings.replace(undecided="guess"), settings.caution
+    guessing, caution = settings.replace(undecided="doubtful"), settings.caution
     if caution is None or _picks_one_class(settings):
         left = sum(_count(batch, [settings], job)[0] for batch in batches())
         return settings if left <= most else guessing
@@ -71,11 +71,17 @@ def within_budget(
     return settings.replace(**{caution.name: value})
 
 
-def budget_note(settings: Settings, most: int) -> str:
-    """Of the settings that a budget gave."""
+def budget_note(settings: Settings, most: int, swayed: int) -> str:
+    """Of the settings that a budget gave. A doubtful cell leaves the `swayed` rows open."""
     rows, caution = counted(most, "row"), settings.caution
-    if settings["undecided"] == "guess":
-        return f"No caution value leaves as few as {rows} undecided, so each gets its best guess."
+    if settings["undecided"] != "keep":
+        if swayed > most:
+            return (
+                f"The review budget of {rows} is exceeded by {swayed - most:,}: "
+                f"{counted(swayed, 'row')} cannot be decided, because of doubtful cells."
+            )
+        answer = "best guess, unless a doubtful cell leaves it open" if swayed else "best guess"
+        return f"No caution value leaves as few as {rows} undecided, so each gets its {answer}."
     if caution is None or caution.slider is None or _picks_one_class(settings):
         return f"At most {rows} can be undecided, but these settings give single answers anyway."
     value = f"{caution.slider.symbol} = {settings[caution.name]:.3g}"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, Self
@@ -12,10 +12,13 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.credal_sets.base import CredalSets
+from credal_engine.core.kernels import for_chunks
+from credal_engine.credal_sets.base import CredalSets, class_costs
 from credal_engine.credal_sets.weight_box import WeightBoxes
+from credal_engine.decisions.rules import Policy
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.contributions import Contributions
+from credal_engine.models.tries import Tries
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
 
@@ -57,6 +60,10 @@ class Beliefs:
     approximation = ""
     """A label, where the credal sets themselves rest on an estimate."""
 
+    swayed: Bools | None = None
+    """The rows whose likeliest class depends on what a doubtful cell really holds."""
+    _tries: tuple[Tries, Callable[[Rows], Beliefs]] | None = None
+
     def __init__(self, probabilities: Floats) -> None:
         self.probabilities = probabilities
         self.flags: dict[str, Bools] = {}
@@ -70,6 +77,107 @@ class Beliefs:
         self.probabilities[undefined] = 1 / self.probabilities.shape[1]
         self.flags["undefined: the training rows give every class probability 0 here"] = undefined
         return undefined
+
+    def try_usual_values(self, tries: Tries, ask: Callable[[Rows], Beliefs], job: Job) -> None:
+        """From now on, a row with doubtful cells has every answer that any of its tries has."""
+        self._tries = tries, ask
+        rows = np.arange(len(self.probabilities))
+        if tries.hopeless.any():
+            self.undefined = tries.hopeless | (self.undefined is not None and self.undefined)
+        swayed = tries.hopeless.copy()
+        for batch in tries.batches(rows, self.probabilities.shape[1], job):
+            asked, places, starts = ask(batch.rows), batch.places, batch.starts
+            leaders = asked.probabilities.argmax(axis=1)
+            swayed[places] = np.maximum.reduceat(leaders, starts) > np.minimum.reduceat(
+                leaders, starts
+            )
+            if tries.averaged:
+                weighted = asked.probabilities * batch.shares[:, None]
+                self.probabilities[places] = np.add.reduceat(weighted, starts)
+            if self.evidence is not None and asked.evidence is not None:
+                self.evidence[places] = np.minimum.reduceat(asked.evidence, starts)
+        if self.evidence is not None:
+            self.evidence[tries.hopeless] = 0
+        self.swayed = swayed
+
+    def _over_tries(
+        self, rows: Ints, own: Array, measure: Callable[[Beliefs, Ints], Array], job: Job
+    ) -> Array:
+        """`own` measures these rows as they stand. A tried row gets the greatest of its tries."""
+        if self._tries is not None:
+            tries, ask = self._tries
+            for batch in tries.batches(rows, self.probabilities.shape[1], job):
+                each = measure(ask(batch.rows), np.arange(len(batch.rows)))
+                most = np.maximum.reduceat(each, batch.starts)
+                own[batch.places] = most if tries.averaged else np.maximum(own[batch.places], most)
+        return own
+
+    def sets_under(self, rows: Ints, policy: Policy, caution: float | None, job: Job) -> Bools:
+        """The classes that a rule keeps: rows × classes."""
+        distinct, copies = self.distinct(rows)
+        sets = np.empty((len(distinct), self.probabilities.shape[1]), dtype=bool)
+
+        def work(chunk: slice) -> None:
+            if policy.is_precise:
+                sets[chunk] = policy.choose_precise(self.probabilities[distinct[chunk]])
+            else:
+                sets[chunk] = policy.choose(self.credal_sets_at(distinct[chunk], caution))
+
+        closed_form = policy.rule != "e-admissibility" or class_costs(policy.loss) is not None
+        # Linear programs are slow, and a chunk is the unit of cancelling.
+        chunk_rows = self.chunk_rows if closed_form else min(self.chunk_rows, 128)
+        for_chunks(len(distinct), chunk_rows, work, job)
+        own = sets[copies] if self.undefined is None else sets[copies] | self.undefined[rows, None]
+        return self._over_tries(
+            rows,
+            own,
+            lambda each, tries: each.sets_under(tries, policy, caution, job.silent()),
+            job,
+        )
+
+    def intervals(
+        self, rows: Ints, caution: float | None, wanted: Bools | None, job: Job
+    ) -> Floats:
+        """Lower and upper bounds, 2 × rows × classes. Those not `wanted` may be NaN."""
+        return self._reaches(rows, caution, wanted, job).transpose(1, 0, 2) * [[[-1]], [[1]]] + 0.0
+
+    def _reaches(self, rows: Ints, caution: float | None, wanted: Bools | None, job: Job) -> Floats:
+        """Rows × 2 × classes. The lower bounds are negated, so that for both greater is wider."""
+        distinct, copies = self.distinct(rows) if wanted is None else (rows, slice(None))
+        classes = self.probabilities.shape[1]
+        reaches = np.empty((len(distinct), 2, classes))
+
+        def work(chunk: slice) -> None:
+            sets = self.credal_sets_at(distinct[chunk], caution)
+            lower, upper = sets.intervals(None if wanted is None else wanted[chunk])
+            reaches[chunk, 0], reaches[chunk, 1] = -lower, upper
+
+        # A row's intervals can cost a few searches for each class.
+        for_chunks(len(distinct), min(self.chunk_rows, 1 + 50_000 // classes), work, job)
+        own = reaches[copies]
+        if self.undefined is not None:
+            own[self.undefined[rows]] = [[0], [1]]
+        return self._over_tries(
+            rows, own, lambda each, tries: each._reaches(tries, caution, None, job.silent()), job
+        )
+
+    def supports(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
+        """Every row's `plausibility`, or its logarithm, with its doubtful cells allowed for."""
+        own = self.log_plausibility(loss, job) if logs else self.plausibility(loss, job)
+        if own is None:
+            return None
+        if self.undefined is not None:
+            own[self.undefined] = 0.0 if logs else 1.0
+        rows = np.arange(len(own))
+        return self._over_tries(
+            rows, own, lambda each, _: np.asarray(each.supports(loss, job, logs)), job
+        )
+
+    def credal_sets_at(self, rows: Ints, caution: float | None) -> CredalSets:
+        """With no caution, each set holds the precise estimate alone."""
+        if caution is None:
+            return WeightBoxes.around(self.probabilities[rows])
+        return self.credal_sets(rows, caution)
 
     def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
         """`caution` is the value of the setting that the family declares with a slider."""

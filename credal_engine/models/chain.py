@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from credal_engine.core.arrays import Floats
-from credal_engine.core.job import UNWATCHED
 from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.intervals import OuterIntervalSets, lower_expectations
 from credal_engine.graphs.dag import Dag
@@ -22,19 +21,11 @@ from credal_engine.tables.rows import Rows, Variable
 
 
 class Chain(Joint):
-    """With no arcs, and so with one target, the marginals are the local classifiers themselves.
-
-    Unless it `weighs_parents`, as in files of format 1, a parent's state may be any at all.
-    """
+    """With no arcs, and so with one target, the marginals are the local classifiers themselves."""
 
     def __init__(
-        self,
-        targets: Sequence[Variable],
-        graph: Dag,
-        local: Sequence[Classifier],
-        weighs_parents: bool = True,
+        self, targets: Sequence[Variable], graph: Dag, local: Sequence[Classifier]
     ) -> None:
-        self.weighs_parents = weighs_parents
         self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
         self.parents = parent_positions(targets, graph)
         self.groups = checked_groups(targets, graph)
@@ -75,7 +66,7 @@ class Chain(Joint):
         copies = rows.take(np.repeat(np.arange(len(rows)), states.shape[1]))
         variables = [self.targets[parent] for parent in parents]
         seen = copies.with_columns(variables, list(np.tile(states, len(rows))))
-        return self.local[target].model.beliefs(seen, options, UNWATCHED)
+        return self.local[target].ask(seen, options)
 
     def _intervals(self, target: int, rows: Rows, options: Any, caution: float) -> Floats:
         """2 × rows × parent states × known classes."""
@@ -119,8 +110,6 @@ class Chain(Joint):
     def marginal_sets(self, target: int, rows: Rows, options: Any, caution: float) -> CredalSets:
         """By iterated lower expectations, from the target back through its ancestors."""
         lower, upper = self._intervals(target, rows, options, caution)
-        if not self.weighs_parents:
-            return OuterIntervalSets(lower.min(axis=1), upper.max(axis=1))
         group = self._ancestry(target)
         # An upper expectation is the lower one of the negative.
         gambles = self._spread(group, self.parents[target], np.concatenate([lower, -upper], axis=2))

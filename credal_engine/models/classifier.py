@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.base import Model
+from credal_engine.models.base import Beliefs, Model
+from credal_engine.models.expansion import Expansion
 from credal_engine.models.family import Family
+from credal_engine.models.tries import Tries
 from credal_engine.options.typed import Options
+from credal_engine.tables.rows import Rows, Variable
 from credal_engine.training_data.data import TrainingData
 
 
@@ -39,6 +42,7 @@ class Classifier:
     choice: CautionChoice | None = None
     second: Classifier | None = None
     """The precise model that indeterminate rows are handed to."""
+    expansion: Expansion = field(default_factory=Expansion)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -52,8 +56,22 @@ class Classifier:
         seen, known = data.over_seen_classes()
         return cls(family.model_class().fit(seen, options, job), known)
 
+    def ask(self, rows: Rows, options: Options, job: Job = UNWATCHED) -> Beliefs:
+        """The one way to ask a model: it makes the rows' features, and minds their doubts."""
+        beliefs = self.model.beliefs(self.expansion.features(rows), options, job)
+        if rows.doubtful:
+            tries = Tries(rows, self.unused(rows.variables))
+            beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job)
+        return beliefs
 
-def unused_features(classifiers: Sequence[Classifier]) -> set[str]:
+    def unused(self, columns: Sequence[Variable]) -> set[str]:
+        """The columns of which the model reads no feature."""
+        idle = set(self.model.unused)
+        read = {each.column for each in self.expansion.variables(columns) if each.name not in idle}
+        return {each.name for each in columns} - read
+
+
+def unused_columns(classifiers: Sequence[Classifier], columns: Sequence[Variable]) -> set[str]:
     """Those that none of these, nor their second models, reads."""
-    models = [each.model for own in classifiers for each in (own, own.second) if each]
-    return set.intersection(*(set(model.unused) for model in models))
+    every = [each for own in classifiers for each in (own, own.second) if each]
+    return set.intersection(*(each.unused(columns) for each in every))

@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from credal_engine.core.errors import InputError
-from credal_engine.options.setting import Condition, Extra, Implied, Setting, Values
+from credal_engine.options.setting import Condition, Extra, Setting, Values
 from credal_engine.options.typed import Options
 from credal_engine.tables.columns.column import ROW_ROLES, Role
 
@@ -27,9 +27,6 @@ class Family:
     model: str
     """Its `Model`, as "module:Class"."""
     extra: Extra | None = None
-    cut: Implied | None = None
-    """Where its α-cut is not the default: the choice that switches it on."""
-    alpha_selects_cut: bool = True
     has_graph: bool = False
     cuts_numbers: bool = False
     is_slow: bool = False

@@ -12,15 +12,17 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks, kernel
 from credal_engine.models.base import Stored
 from credal_engine.models.design import centre_and_scale
+from credal_engine.models.grouping import means_by_group, similar_groups
 from credal_engine.models.nesting import folders, nested
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.rows import FEWEST_ROWS_KEPT, Rows, Variable
 
 ASSUMED_ROWS = 200
 """Stands in for an unknown number of training rows. It is few, and so cautious."""
 
 _ANCHOR_LIMITS, _ANCHOR_CELLS = (16, 128), 20_000
 _SAMPLE_LIMITS, _SAMPLE_CELLS = (200, 2000), 1_000_000
-_ROWS_PER_ANCHOR = 4
+_COVERED = 0.995
+"""The share of the training rows within the radius. One wild row must not widen it."""
 _LEAST_RADIUS = 0.5
 _FARTHEST = 1e15
 
@@ -74,9 +76,9 @@ class Ruler:
 
 @dataclass(frozen=True, eq=False)
 class Footprint:
-    """The training rows lie within `radius` of a few of their number, the `anchors`.
+    """The training rows lie within `radius` of the `anchors`, each the middle of five or more.
 
-    A model from a file or a library that kept no such record has no anchors.
+    A model with no anchors, such as one from another library, cannot tell an unlike row.
     """
 
     rows: float
@@ -89,22 +91,19 @@ class Footprint:
         width, count = max(len(rows.variables), 1), len(rows) if weights is None else weights.sum()
         most = int(np.clip(_SAMPLE_CELLS // width, *_SAMPLE_LIMITS))
         sample = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)
+        if len(rows) < FEWEST_ROWS_KEPT:
+            return cls.unknown(count)
+        job.check()
         ruler = Ruler.fit(rows.take(sample))
-        # Were every row an anchor, the radius would not say how far apart rows usually lie.
-        limit = min(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS), len(rows) // _ROWS_PER_ANCHOR)
-
-        def covering(chosen: Ints) -> Footprint:
-            job.check()
-            points = ruler.points(rows, chosen)
-            filled = ruler.filled(points)
-            picked, radius = _spread_out(points, filled, ruler.caps, max(int(limit), 1))
-            return cls(float(count), ruler, filled[picked], radius)
-
-        footprint = covering(sample)
-        if len(sample) < len(rows):
-            outlying = np.argpartition(-footprint.reach(rows, job.silent()), most // 2)
-            footprint = covering(np.r_[sample, outlying[: most // 2]])
-        return footprint
+        points = ruler.points(rows, sample)
+        filled = ruler.filled(points)
+        limit = int(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS))
+        groups = similar_groups(filled, limit, ruler.caps)
+        anchors = means_by_group(filled, groups).astype(np.float32)
+        for column in np.flatnonzero(ruler.scales == 0):
+            anchors[:, column] = _commonest(filled[:, column], groups)
+        radius = np.quantile(_nearest(points, anchors, ruler.caps, 0.0), _COVERED, method="higher")
+        return cls(float(count), ruler, anchors, max(float(radius), _LEAST_RADIUS))
 
     @classmethod
     def unknown(cls, rows: float = ASSUMED_ROWS) -> Footprint:
@@ -128,20 +127,13 @@ class Footprint:
         return reach
 
     def added_to(self, stored: Stored) -> Stored:
-        if not self.is_known:
-            return stored
         facts = {"footprint": {"rows": self.rows, "radius": self.radius}}
         arrays = nested("footprint", {**vars(self.ruler), "anchors": self.anchors})
         return Stored(stored.facts | facts, stored.arrays | arrays)
 
     @classmethod
-    def restore(
-        cls, stored: Stored, features: Sequence[Variable], rows: float = ASSUMED_ROWS
-    ) -> Footprint:
-        """`rows` is the model's own count of its training rows, for a file with no footprint."""
-        if (facts := stored.facts.get("footprint")) is None:
-            return cls.unknown(max(rows, 1))
-        arrays = folders(stored.arrays)["footprint"]
+    def restore(cls, stored: Stored, features: Sequence[Variable]) -> Footprint:
+        facts, arrays = stored.facts["footprint"], folders(stored.arrays)["footprint"]
         centres, scales = (arrays[name].astype(np.float64) for name in ("centres", "scales"))
         ruler = Ruler(np.arange(len(features))[arrays["features"]], centres, scales)
         anchors = np.ascontiguousarray(arrays["anchors"], np.float32)
@@ -154,6 +146,12 @@ class Footprint:
         ):
             raise ValueError("its record of the training rows is out of range")
         return cls(float(sizes[0]), ruler, anchors, float(sizes[1]))
+
+
+def _commonest(codes: Array, groups: Ints) -> Array:
+    levels, places = np.unique(codes, return_inverse=True)
+    tally = np.bincount(groups * len(levels) + places, minlength=(groups.max() + 1) * len(levels))
+    return np.asarray(levels[tally.reshape(-1, len(levels)).argmax(axis=1)])
 
 
 @kernel
@@ -172,25 +170,10 @@ def _squared_distance(point: Array, anchor: Array, caps: Floats, limit: float) -
 def _nearest(points: Array, anchors: Array, caps: Floats, near_enough: float) -> Floats:
     nearest = np.full(len(points), np.inf)
     for row in range(len(points)):
-        # The first anchors are the outliers, so most rows are nearer to the last.
-        for anchor in range(len(anchors) - 1, -1, -1):
+        for anchor in range(len(anchors)):
             away = _squared_distance(points[row], anchors[anchor], caps, nearest[row])
             nearest[row] = min(nearest[row], max(away, near_enough))
             if away <= near_enough:
                 break
     distances: Floats = np.sqrt(nearest)
     return distances
-
-
-@kernel
-def _spread_out(points: Array, filled: Array, caps: Floats, most: int) -> tuple[Ints, float]:
-    """Each anchor is the point farthest from those before it (Gonzalez 1985)."""
-    nearest, picked = np.full(len(points), np.inf), np.empty(most, np.int64)
-    count = 0
-    while count < most and nearest.max() > _LEAST_RADIUS**2:
-        picked[count] = nearest.argmax()
-        for row in range(len(points)):
-            away = _squared_distance(points[row], filled[picked[count]], caps, nearest[row])
-            nearest[row] = min(nearest[row], away)
-        count += 1
-    return picked[:count], max(np.sqrt(nearest.max()), _LEAST_RADIUS)

@@ -19,6 +19,7 @@ from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Beliefs, Model, Stored
 from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.expansion import Expansion
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import listed
 from credal_engine.training_data.data import TrainingData
@@ -63,7 +64,9 @@ class Joint(ABC):
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()
     commonest: tuple[int, ...] | None = None
-    """Each target's commonest training class. Files of format 1 do not say."""
+    """Each target's commonest training class. A model may not know it."""
+    expansion = Expansion()
+    """That of one model for all the targets. In a chain, each classifier has its own."""
 
     @abstractmethod
     def factors(self, group: Group, rows: Rows, options: Any) -> Iterable[Factor]:

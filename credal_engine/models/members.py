@@ -28,6 +28,8 @@ class MemberModel(Model):
     member_count: int
     class_count: int
     footprint: Footprint
+    weights: Floats | None = None
+    """Where the members do not count alike: their shares."""
 
     @abstractmethod
     def distributions(self, rows: Rows) -> Floats:
@@ -35,13 +37,17 @@ class MemberModel(Model):
 
     def mean(self, rows: Rows) -> Floats:
         """Rows × classes. A family may have a quicker way."""
-        return centres_of(self.distributions(rows), "euclidean")
+        return self._mean_of(self.distributions(rows))
+
+    def _mean_of(self, members: Floats) -> Floats:
+        return np.asarray(np.average(members, axis=1, weights=self.weights))
 
     def estimate(self, rows: Rows) -> tuple[Floats, Floats]:
         """For the α-cut: probabilities and thinness. Here, members are draws from a posterior."""
         members = self.distributions(rows)
-        mean, even = centres_of(members, "euclidean"), np.full(1, 1 / self.member_count)
-        return mean, spread(members, even, mean) + self.shared_error
+        mean = self._mean_of(members)
+        weights = np.full(1, 1 / self.member_count) if self.weights is None else self.weights
+        return mean, spread(members, weights, mean) + self.shared_error
 
     @property
     def shared_error(self) -> float:
@@ -96,7 +102,9 @@ class MemberBeliefs(Beliefs):
     def _fill(self, chunk: slice) -> None:
         rows = np.arange(chunk.start, chunk.stop)
         if self._options.aggregate == "votes":
-            counts = count_votes(self.members(rows)) + self._pseudo_count(self._model.class_count)
+            counts = count_votes(self.members(rows), self._model.weights) + self._pseudo_count(
+                self._model.class_count
+            )
             self.probabilities[chunk] = counts / counts.sum(axis=1, keepdims=True)
         elif self._options.aggregate == "mean" or self._options.distance == "euclidean":
             self.probabilities[chunk] = self._model.mean(self._rows.take(rows))
@@ -120,9 +128,14 @@ def _entropy(shares: Floats) -> Floats:
     return np.asarray(np.abs(terms.sum(axis=-1)) / math.log(shares.shape[-1]))
 
 
-@kernel
-def count_votes(members: Floats) -> Floats:
+def count_votes(members: Floats, shares: Floats | None = None) -> Floats:
     """Rows × classes. A member whose best classes tie shares its vote among them."""
+    count = members.shape[1]
+    return _votes(members, np.ones(count) if shares is None else shares * count)
+
+
+@kernel
+def _votes(members: Floats, weights: Floats) -> Floats:
     rows, count, classes = members.shape
     votes = np.zeros((rows, classes))
     for row in range(rows):
@@ -133,5 +146,5 @@ def count_votes(members: Floats) -> Floats:
             for c in range(classes):
                 tied += members[row, member, c] >= best
             for c in range(classes):
-                votes[row, c] += (members[row, member, c] >= best) / tied
+                votes[row, c] += weights[member] * (members[row, member, c] >= best) / tied
     return votes

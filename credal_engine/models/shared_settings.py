@@ -1,9 +1,9 @@
 """Settings that several families have."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
-from credal_engine.options.setting import Choice, Implied, Setting, Slider, chosen
+from credal_engine.options.setting import Choice, Setting, Slider, chosen
 from credal_engine.options.typed import Options
 
 ESTIMATOR = Setting(
@@ -41,6 +41,7 @@ S = Setting(
     stage="decide",
     limits=(1e-6, 1e6),
     slider=Slider("s", 0.01, 100, "log", "high"),
+    implies={"estimator": "idm"},
 )
 PRIOR = Setting(
     "Smoothing",
@@ -49,6 +50,7 @@ PRIOR = Setting(
     "perks",
     stage="estimate",
     applies=chosen("estimator", "dirichlet"),
+    implies={"estimator": "dirichlet"},
     choices=(
         Choice("perks", "Perks", "One imaginary row, spread over the values."),
         Choice("jeffreys", "Jeffreys", "Half a row in each cell."),
@@ -74,12 +76,32 @@ CUT = Choice(
     "A range around each probability: the less evidence a row has, the wider it is.",
 )
 MEAN = Choice("mean", "Mean", "Average the members' probabilities.")
-CUT_BY_ESTIMATOR, CUT_BY_AGGREGATE = Implied("estimator", "likelihood"), Implied("aggregate", "cut")
+ALPHA_BY_ESTIMATOR = replace(
+    ALPHA, applies=chosen("estimator", "likelihood"), implies={"estimator": "likelihood"}
+)
+ALPHA_BY_AGGREGATE = replace(
+    ALPHA, applies=chosen("aggregate", "cut"), implies={"aggregate": "cut"}
+)
+MISSING_VALUES = Setting(
+    "Missing values",
+    "What a blank cell means.",
+    "choice",
+    "telling",
+    choices=(
+        Choice(
+            "telling",
+            "Learn from them",
+            "Where blanks go with a class, they count like any value. Otherwise they say nothing.",
+        ),
+        Choice("ignore", "Ignore", "Blanks are accidents, and say nothing."),
+        Choice("category", "Always a value", "Being blank tells something, in every column."),
+    ),
+)
 AGGREGATE = Setting(
     "Combine members by",
     "How the answers of the many trees or models inside this one become one answer.",
     "choice",
-    "mean",
+    "cut",
     stage="estimate",
     advanced=False,
     choices=(
@@ -97,6 +119,7 @@ KEEP = Setting(
     0.25,
     stage="decide",
     applies=chosen("aggregate", "hull"),
+    implies={"aggregate": "hull"},
     limits=(0, 1),
     slider=Slider("keep", 0, 1, "linear", "high"),
 )
@@ -107,13 +130,18 @@ DISTANCE = Setting(
     "euclidean",
     stage="estimate",
     applies=chosen("aggregate", "hull"),
+    implies={"aggregate": "hull"},
     choices=(
         Choice("euclidean", "Squared Euclidean", "Squared differences. The centre is the mean."),
         Choice("l1", "L1", "Absolute differences. The centre is like a median."),
         Choice("kl", "Kullback–Leibler", "Ratios: a member that says 0 counts as very far."),
     ),
 )
-_votes = chosen("aggregate", "votes")
+
+
+def _for_votes(setting: Setting) -> Setting:
+    votes = setting.when(chosen("aggregate", "votes"))
+    return replace(votes, implies={"aggregate": "votes", **setting.implies})
 
 
 @dataclass(frozen=True)
@@ -121,9 +149,9 @@ class MemberOptions(Options):
     """How to combine many distributions for each row."""
 
     aggregate: Annotated[str, AGGREGATE]
-    alpha: Annotated[float, ALPHA.when(chosen("aggregate", "cut"))]
+    alpha: Annotated[float, ALPHA_BY_AGGREGATE]
     keep: Annotated[float, KEEP]
     distance: Annotated[str, DISTANCE]
-    estimator: Annotated[str, ESTIMATOR.when(_votes)]
-    s: Annotated[float, S.when(chosen("estimator", "idm")).when(_votes)]
-    prior: Annotated[str, PRIOR.when(_votes)]
+    estimator: Annotated[str, _for_votes(ESTIMATOR)]
+    s: Annotated[float, _for_votes(S.when(chosen("estimator", "idm")))]
+    prior: Annotated[str, _for_votes(PRIOR)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from numbers import Real
 from typing import Any, Literal
@@ -71,14 +71,6 @@ class Slider:
 
 
 @dataclass(frozen=True)
-class Implied:
-    """A choice of another setting."""
-
-    setting: str
-    value: str
-
-
-@dataclass(frozen=True)
 class Setting:
     """Its `name` is that of the field that it annotates in an `Options` class."""
 
@@ -95,8 +87,8 @@ class Setting:
     advanced: bool = True
     hidden: bool = False
     """Filled in by the program: no field in the form, and no flag."""
-    implies: Implied | None = None
-    """The choice that giving this setting switches on, unless another is given."""
+    implies: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The choices that it has a meaning under. Giving it selects them, where it would be idle."""
     follows: str | None = None
     """A setting whose value this one takes when only that one is given for training."""
     name: str = ""

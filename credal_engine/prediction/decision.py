@@ -49,9 +49,10 @@ class Decision:
             covered |= column & (truth == position)
         return covered
 
-    def guessed(self) -> Decision:
-        """With each set cut down to its best guess."""
-        return replace(self, sets=self.best_guess[:, None] == np.arange(self.sets.shape[1]))
+    def guessed(self, spared: Bools) -> Decision:
+        """With each set cut down to its best guess, but for those of the `spared` rows."""
+        guesses = self.best_guess[:, None] == np.arange(self.sets.shape[1])
+        return replace(self, sets=guesses | (self.sets & spared[:, None]))
 
 
 def undecided_rows(decisions: Sequence[Decision]) -> Bools:

@@ -9,16 +9,13 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.core.kernels import for_chunks
-from credal_engine.credal_sets.base import CredalSets, class_costs
-from credal_engine.credal_sets.weight_box import WeightBoxes
+from credal_engine.credal_sets.base import CredalSets
 from credal_engine.decisions.bayes_set import f_beta_worths, utility_worths
 from credal_engine.decisions.loss import zero_one
 from credal_engine.decisions.rules import Policy
 from credal_engine.models.base import Beliefs
 from credal_engine.models.classifier import CautionChoice, Classifier
 from credal_engine.models.joint import Joint
-from credal_engine.settings.decision import PRECISE_RULES
 from credal_engine.settings.values import Settings
 
 
@@ -65,9 +62,7 @@ class FoldBeliefs:
         return np.log(values) if logs else values
 
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
-        if (caution := settings.model_caution) is None:
-            return WeightBoxes.around(self.beliefs.probabilities[rows])
-        return self.beliefs.credal_sets(rows, caution)
+        return self.beliefs.credal_sets_at(rows, settings.model_caution)
 
     def policy(self, settings: Settings) -> Policy:
         known = self.classifier.known
@@ -95,10 +90,7 @@ class FoldBeliefs:
 
     def plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         own = loss[np.ix_(self.classifier.known, self.classifier.known)]
-        measure = self.beliefs.log_plausibility if logs else self.beliefs.plausibility
-        values = measure(own / (np.ptp(own) or 1), job)
-        if values is not None and self.beliefs.undefined is not None:
-            values = np.where(self.beliefs.undefined[:, None], 0.0 if logs else 1.0, values)
+        values = self.beliefs.supports(own / (np.ptp(own) or 1), job, logs)
         return None if values is None else self.widen(values, -np.inf if logs else 0)
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
@@ -113,38 +105,10 @@ class FoldBeliefs:
         return np.where(sets.any(axis=1, keepdims=True), sets, overall)
 
     def _choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
-        policy, beliefs = self.policy(settings), self.beliefs
-        undefined = None if beliefs.undefined is None else beliefs.undefined[rows]
-        rows, copies = beliefs.distinct(rows)
-        sets = np.empty((len(rows), len(self.classifier.known)), dtype=bool)
-
-        def work(chunk: slice) -> None:
-            if policy.rule in PRECISE_RULES:
-                sets[chunk] = policy.choose_precise(beliefs.probabilities[rows[chunk]])
-            else:
-                sets[chunk] = policy.choose(self.credal_sets(rows[chunk], settings))
-
-        closed_form = policy.rule != "e-admissibility" or class_costs(policy.loss) is not None
-        # Linear programs are slow, and a chunk is the unit of cancelling.
-        chunk_rows = beliefs.chunk_rows if closed_form else min(beliefs.chunk_rows, 128)
-        for_chunks(len(rows), chunk_rows, work, job)
-        return self.widen(sets[copies] if undefined is None else sets[copies] | undefined[:, None])
+        policy, caution = self.policy(settings), settings.model_caution
+        return self.widen(self.beliefs.sets_under(rows, policy, caution, job))
 
     def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
         """Lower and upper bounds, stacked: 2 × rows × classes."""
-        known = self.classifier.known
-        undefined = None if self.beliefs.undefined is None else self.beliefs.undefined[rows]
-        rows, copies = self.beliefs.distinct(rows) if wanted is None else (rows, slice(None))
-        bounds = np.empty((2, len(rows), len(known)))
-
-        def work(chunk: slice) -> None:
-            sets = self.credal_sets(rows[chunk], settings)
-            bounds[:, chunk] = sets.intervals(None if wanted is None else wanted[chunk][:, known])
-
-        # A row's intervals can cost a few searches for each class.
-        chunk_rows = min(self.beliefs.chunk_rows, 1 + 50_000 // len(known))
-        for_chunks(len(rows), chunk_rows, work, job)
-        spread = bounds[:, copies]
-        if undefined is not None:
-            spread[:, undefined] = np.array([0.0, 1.0])[:, None, None]
-        return self.widen(spread)
+        wanted = None if wanted is None else wanted[:, self.classifier.known]
+        return self.widen(self.beliefs.intervals(rows, settings.model_caution, wanted, job))

@@ -57,6 +57,8 @@ class Forecast:
         if weights is not None:
             self.scored &= weights > 0
         self.probabilities = np.empty((len(rows), len(self.classes)))
+        self.swayed = np.zeros(len(rows), dtype=bool)
+        """The rows whose likeliest class depends on what a doubtful cell really holds."""
         self.by_fold: list[FoldBeliefs] = []
         self.coupling: tuple[JointDecider, int] | None = None
         """With several targets: what decides them together, and this one's position."""
@@ -113,14 +115,13 @@ class Forecast:
     def _add(self, fold: Fold, classifier: Classifier, settings: Settings, job: Job) -> None:
         source = fold.source
         rows = self.rows if len(source) == len(self) else self.rows.take(source)
-        beliefs = classifier.model.beliefs(rows, settings.options, job)
-        if (unfamiliar := rows.unfamiliar) is not None:
-            own_doubts = beliefs.undefined
-            beliefs.undefined = unfamiliar if own_doubts is None else unfamiliar | own_doubts
+        beliefs = classifier.ask(rows, settings.options, job)
+        if beliefs.swayed is not None:
+            self.swayed[source] = beliefs.swayed
         own = FoldBeliefs(classifier, beliefs, source, self.classes, fold.origin)
         self.probabilities[source] = own.widen(beliefs.probabilities)
         if self._second is not None and classifier.second and (other := settings.second_model):
-            second = classifier.second.model.beliefs(rows, other.options, job.silent())
+            second = classifier.second.ask(rows, other.options, job.silent())
             self._second[np.ix_(source, classifier.second.known)] = second.probabilities
         self.scored[source] &= fold.fair
         self._fold_of[source] = len(self.by_fold)
@@ -161,7 +162,7 @@ class Forecast:
             if fold.beliefs.evidence is None:
                 return None
             pooled[fold.source] = fold.beliefs.evidence
-        return pooled if self.rows.unfamiliar is None else pooled * ~self.rows.unfamiliar
+        return pooled
 
     def is_coupled(self, settings: Settings) -> bool:
         """Whether this target is decided together with the others, and not by the rule."""
@@ -224,7 +225,10 @@ class Forecast:
         else:
             loss = loss_matrix(settings, self.classes)
             decision = self._guesser.decision(self._choose(settings, rows, job), loss, rows)
-        return decision if settings.decision.undecided == "keep" else decision.guessed()
+        if settings.decision.undecided == "keep":
+            return decision
+        spared = self.swayed & (settings.decision.undecided == "doubtful")
+        return decision.guessed(spared if rows is None else spared[rows])
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
@@ -277,7 +281,7 @@ class Forecast:
         doubt: Floats = np.divide(
             top[:, -2], top[:, -1], out=np.ones(len(self)), where=top[:, -1] > 0
         )
-        return doubt if self.rows.unfamiliar is None else np.maximum(doubt, self.rows.unfamiliar)
+        return np.maximum(doubt, self.swayed)
 
     def notes(self, rows: Ints | None = None) -> list[str]:
         """For each of some rows, or of all, what its reader should know, or an empty string."""

@@ -40,8 +40,14 @@ class JointDecider:
     """An abstention is the set of all of a target's classes."""
 
     def __init__(
-        self, rows: Rows, folds: Sequence[Fold], marginals: Sequence[Floats], settings: Settings
+        self,
+        rows: Rows,
+        folds: Sequence[Fold],
+        marginals: Sequence[Floats],
+        swayed: Sequence[Bools],
+        settings: Settings,
     ) -> None:
+        self._swayed = np.column_stack(swayed)
         self._rows, self._folds, self._marginals = rows, folds, marginals
         self._targets = folds[0].joint.targets
         self._options = settings.options
@@ -93,8 +99,8 @@ class JointDecider:
                 answer(among, own, job.step(k, len(self._folds)))
         else:
             answer(np.arange(len(rows)), settings, job)
-        if self._rows.unfamiliar is not None and settings.targets.abstain == "cost":
-            ranks[self._rows.unfamiliar[rows]] = abstention.ABSTAIN
+        if settings.targets.abstain == "cost":
+            ranks[self._swayed[rows]] = abstention.ABSTAIN
         if loss == "subset" and settings.targets.abstain == "never":
             self._take_joint_modes(guesses, rows, job)
         return tuple(

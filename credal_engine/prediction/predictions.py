@@ -27,7 +27,7 @@ from credal_engine.tables.table import Table
 class Predictions:
     """A table with one forecast for each target. `description` says how they were made.
 
-    A new table has a `screening`, unless the model keeps no summary of its training columns.
+    A new table has a `screening` against the training columns.
     """
 
     table: Table
@@ -56,6 +56,11 @@ class Predictions:
     @property
     def weights(self) -> Floats | None:
         return self.forecasts[0].weights
+
+    @property
+    def swayed_rows(self) -> int:
+        """How many rows have a doubtful cell on which a likeliest class depends."""
+        return int(np.any([each.swayed for each in self.forecasts], axis=0).sum())
 
     def forecasts_of(self, target: str | None) -> tuple[Forecast, ...]:
         """One target's, or with None all."""
@@ -87,7 +92,8 @@ class Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
         rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
         if self.screening:
-            rows = self.screening.rows(settings)
+            own = self.screening.rows(self.table, settings)
+            rows = replace(own, flags=rows.flags | own.flags)
         made = self.make(
             self.table, self.description, rows, truths, self.folds, settings, job, self.weights
         )
@@ -136,7 +142,13 @@ def forecasts_of(
         for k, truth in enumerate(truths)
     )
     if len(forecasts) > 1:
-        decider = JointDecider(rows, folds, [f.probabilities for f in forecasts], settings)
+        decider = JointDecider(
+            rows,
+            folds,
+            [f.probabilities for f in forecasts],
+            [f.swayed for f in forecasts],
+            settings,
+        )
         for k, forecast in enumerate(forecasts):
             forecast.coupling = (decider, k)
     return forecasts

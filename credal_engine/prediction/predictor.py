@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,16 +12,16 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.classifier import CautionChoice, Classifier, unused_features
+from credal_engine.models.classifier import CautionChoice, Classifier, unused_columns
 from credal_engine.models.joint import Joint
 from credal_engine.prediction.fold import Fold, loss_matrix
 from credal_engine.prediction.joint_decision import check_binary
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.screening import UNSEEN_CLASS, Screening, screen
+from credal_engine.prediction.screening import UNSEEN_CLASS, Screening
 from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
-from credal_engine.tables.encoding import encode_labels, encode_rows
+from credal_engine.tables.encoding import encode_labels
 from credal_engine.tables.row_roles import Weights
 from credal_engine.tables.rows import Variable
 from credal_engine.tables.table import Table
@@ -35,10 +35,10 @@ class Predictor:
     joint: Joint
     training_rows: int
     trained_on: str
+    summaries: tuple[ColumnSummary, ...]
+    """One for each feature."""
     weight: Column | None = None
     """The column that weighted training. It also weights the measures of a table that has it."""
-    summaries: tuple[ColumnSummary, ...] | None = None
-    """One for each feature. Files of format 1 have none."""
 
     @property
     def classifiers(self) -> tuple[Classifier, ...]:
@@ -81,23 +81,24 @@ class Predictor:
             raise InputError("these settings need the model to be trained again")
         return replace(self, settings=settings)
 
+    def screen(self, chunks: Iterable[Table]) -> Screening:
+        """The verdicts on the columns of a file that comes in these chunks."""
+        unused = unused_columns(self.classifiers, [each.variable for each in self.features])
+        return Screening.of(chunks, self.features, self.summaries, unused)
+
     def predict(
-        self, table: Table, job: Job = UNWATCHED, earlier: Screening | None = None
+        self, table: Table, job: Job = UNWATCHED, screening: Screening | None = None
     ) -> Predictions:
-        """For a file in chunks, `earlier` is the `screening` of the last chunk's predictions."""
-        rows = encode_rows(table, self.features)
+        """For a chunk of a file, `screening` is that of the whole file."""
+        screening = screening or self.screen([table])
+        rows = screening.rows(table, self.settings)
         truths = [encode_labels(table, target) for target in self.targets]
         labelled = [truth != MISSING for truth in truths if truth is not None]
         weights = Weights.of(table, self.weight) if labelled else None
         if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
             rows.flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
         cases = weights.values if weights else None
-        screening = None
-        if self.summaries and len(rows):
-            rows = replace(rows, flags=rows.flags | self._unseen_classes(truths))
-            unused = unused_features(self.classifiers)
-            screening = screen(table, rows, self.features, self.summaries, unused, earlier)
-            rows = screening.rows(self.settings)
+        rows.flags.update(self._unseen_classes(truths))
         folds = [Fold(self.joint, np.arange(len(rows)))]
         description = f"Predictions for {table.name}"
         made = Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)

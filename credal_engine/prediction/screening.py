@@ -1,137 +1,113 @@
-"""New rows beside the training columns: which do not fit, and what the model is then given."""
+"""New rows beside the training columns: which cells are doubtful, and what to try instead."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from credal_engine.core.arrays import MISSING, Array, Bools, Ints
+from credal_engine.core.arrays import Bools
 from credal_engine.prediction.displacement import displaced
+from credal_engine.prediction.sampling import sample_of
 from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
-from credal_engine.tables.rows import Rows
+from credal_engine.tables.encoding import encode_rows
+from credal_engine.tables.rows import Doubtful, Rows
 from credal_engine.tables.table import Table
 
-EMPTY, FAR = "no values", "far outside training"
+EMPTY, FAR, NEW_GAP = "no values", "far outside training", "blank, as no training row was"
 OTHER_UNITS = "far outside training, as if in other units"
 SHIFTED, UNSEEN_CLASS = "the columns seem shifted or swapped", "a class not in training"
-_ROWS_SAMPLED, _CELLS_SAMPLED = 2_000, 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class FileSoFar:
-    """The rows of all chunks so far: their number, each column's gaps, and a sample.
-
-    The sample is the rows whose hashed positions are least, so it does not depend on the chunks.
-    """
-
-    rows: int
-    gaps: Ints
-    sample: Rows
-    hashes: Array
-
-    @classmethod
-    def of(cls, rows: Rows, gaps: Ints, earlier: FileSoFar | None) -> FileSoFar:
-        start, width = earlier.rows if earlier else 0, len(rows.variables)
-        size = min(_ROWS_SAMPLED, _CELLS_SAMPLED // width)
-        hashes = pd.util.hash_array(np.arange(start, start + len(rows)))
-        sample, hashes = _least(Rows(rows.variables, rows.values, len(rows)), hashes, size)
-        if earlier:
-            values = map(np.concatenate, zip(earlier.sample.values, sample.values, strict=True))
-            hashes, gaps = np.concatenate([earlier.hashes, hashes]), earlier.gaps + gaps
-            sample, hashes = _least(Rows(rows.variables, tuple(values), len(hashes)), hashes, size)
-        return cls(start + len(rows), gaps, sample, hashes)
 
 
 @dataclass(frozen=True, eq=False)
 class Screening:
-    """Features are known by position, and only those in `used` are judged.
+    """The verdicts on a whole file's columns, from a sample of it. Features are known by position.
 
-    `empty`, `scales` and `displaced` are verdicts on the file so far. `given` is this chunk as
-    read, with a flag on each row concerned, and `unfit` marks the cells that are in doubt.
+    Only those in `used` are judged. `scales` says how many times training's size a column's
+    numbers are, and `displaced` which column holds values like a feature's own.
     """
 
+    features: tuple[Column, ...]
     summaries: tuple[ColumnSummary, ...]
     used: tuple[int, ...]
-    file: FileSoFar
+    sampled: Table
+    sample: Rows
     empty: tuple[int, ...]
     scales: dict[int, float]
     displaced: dict[int, str]
-    given: Rows
-    unfit: dict[int, Bools]
 
-    def name(self, feature: int) -> str:
-        return self.given.variables[feature].name
+    @classmethod
+    def of(
+        cls,
+        chunks: Iterable[Table],
+        features: tuple[Column, ...],
+        summaries: tuple[ColumnSummary, ...],
+        unused: Collection[str],
+    ) -> Screening:
+        used = tuple(k for k, column in enumerate(features) if column.name not in unused)
+        sampled = sample_of(chunks, features)
+        sample = encode_rows(sampled, features)
+        if not len(sample):
+            return cls(features, summaries, (), sampled, sample, (), {}, {})
+        empty = [k for k, each in enumerate(summaries) if _is_empty(each, _blank(sample, k))]
+        moved = displaced(sampled, features, summaries, sample, empty)
+        if not moved.keys() & used:
+            moved = {}
+        scales = {k: summaries[k].other_scale(sample.values[k]) for k in (() if moved else used)}
+        return cls(
+            features,
+            summaries,
+            used,
+            sampled,
+            sample,
+            tuple(k for k in empty if k in used),
+            {k: scale for k, scale in scales.items() if scale},
+            moved,
+        )
 
-    def rows(self, settings: Settings) -> Rows:
-        """What the model is asked. Unless told to trust them, it does not see the unfit cells."""
-        if not self.unfit or settings.decision.far_values == "use":
-            return self.given
-        values, unfamiliar = list(self.given.values), np.zeros(len(self.given), dtype=bool)
-        for k, unfit in self.unfit.items():
-            values[k] = values[k].copy()
-            values[k][unfit] = np.nan if self.summaries[k].kind == "numeric" else MISSING
-            unfamiliar |= unfit
-        return replace(self.given, values=tuple(values), unfamiliar=unfamiliar)
+    def rows(self, table: Table, settings: Settings) -> Rows:
+        """The file, or a chunk of it, as the model is asked. No row depends on its neighbours."""
+        rows = encode_rows(table, self.features, self.sampled)
+        flags, values, doubtful = dict(rows.flags), list(rows.values), {}
+        minds_gaps = settings["missing"] in ("telling", "category")
+        for k in self.used:
+            variable, summary = rows.variables[k], self.summaries[k]
+            gaps, odd = self._gaps(rows, k, minds_gaps), self._odd_values(rows, k)
+            flags |= {note: cells for note, cells in (gaps | odd).items() if cells.any()}
+            doubted = [] if settings["missing"] == "cautious" else [*gaps.values()]
+            if settings.decision.far_values != "use":
+                doubted += odd.values()
+                for cells in filter(np.any, odd.values()):
+                    values[k] = np.where(cells, variable.gap, values[k]).astype(values[k].dtype)
+            read = rows.doubtful.get(k)
+            if (cells := np.any([*doubted, *([read.cells] if read else [])], axis=0)).any():
+                averaged, limits = settings["missing"] == "telling", read.limits if read else None
+                doubtful[k] = Doubtful(cells, *summary.usual_values(variable), averaged, limits)
+        return Rows(rows.variables, tuple(values), len(rows), flags, doubtful)
 
+    def _gaps(self, rows: Rows, k: int, minds_gaps: bool) -> dict[str, Bools]:
+        is_new = minds_gaps and not self.summaries[k].has_gaps
+        cause = EMPTY if k in self.empty else NEW_GAP if is_new else None
+        return {f"{rows.variables[k].name}: {cause}": _blank(rows, k)} if cause else {}
 
-def screen(
-    table: Table,
-    rows: Rows,
-    features: Sequence[Column],
-    summaries: tuple[ColumnSummary, ...],
-    unused: Collection[str] = (),
-    earlier: Screening | None = None,
-) -> Screening:
-    """`rows` is the encoded table, and not empty. `earlier` is the last chunk's screening."""
-    used = tuple(k for k, column in enumerate(features) if column.name not in unused)
-    gaps = np.array([np.count_nonzero(_blank(rows, k)) for k in range(len(features))])
-    file = FileSoFar.of(rows, gaps, earlier.file if earlier else None)
-    empty = [k for k, summary in enumerate(summaries) if _is_empty(summary, file, k)]
-    if earlier:
-        moved = earlier.displaced
-    else:
-        moved = displaced(table, features, summaries, file.sample, empty)
-    flags = {f"{features[k].name}: {EMPTY}": _blank(rows, k) for k in empty if k in used}
-    scales: dict[int, float] = {}
-    unfit: dict[int, Bools] = {}
-    if moved.keys() & used:
-        flags[SHIFTED] = np.ones(len(rows), dtype=bool)
-        unfit = dict.fromkeys(moved, flags[SHIFTED])
-    else:
-        moved = {}
-    for k in () if moved else used:
-        if scale := summaries[k].other_scale(file.sample.values[k]):
-            scales[k], cause, concerned = scale, OTHER_UNITS, np.abs(rows.values[k]) > 0
-        else:
-            cause, concerned = FAR, summaries[k].far_outside(rows.values[k])
-        if concerned.any():
-            flags[f"{features[k].name}: {cause}"] = unfit[k] = concerned
-    given = replace(rows, flags=rows.flags | flags)
-    lacking = tuple(k for k in empty if k in used)
-    return Screening(summaries, used, file, lacking, scales, moved, given, unfit)
+    def _odd_values(self, rows: Rows, k: int) -> dict[str, Bools]:
+        name, values = rows.variables[k].name, rows.values[k]
+        if k in self.displaced:
+            return {SHIFTED: np.ones(len(rows), dtype=bool)}
+        if k in self.scales:
+            return {f"{name}: {OTHER_UNITS}": np.abs(values) > 0}
+        return {f"{name}: {FAR}": self.summaries[k].far_outside(values)}
 
 
 def _blank(rows: Rows, feature: int) -> Bools:
     """The gaps, without the cells that had something unreadable and are flagged for that."""
-    blank, prefix = rows.missing(feature), f"{rows.variables[feature].name}: "
-    for note, concerned in rows.flags.items() if blank.any() else ():
-        if note.startswith(prefix):
-            blank &= ~concerned
-    return blank
+    unreadable = rows.doubtful.get(feature)
+    return rows.missing(feature) & ~unreadable.cells if unreadable else rows.missing(feature)
 
 
-def _is_empty(summary: ColumnSummary, file: FileSoFar, feature: int) -> bool:
-    gaps, usual = int(file.gaps[feature]), summary.gap_share
-    return (gaps == file.rows or (gaps >= 0.9 * file.rows and usual < 0.5)) and usual**gaps < 1e-3
-
-
-def _least(rows: Rows, hashes: Array, size: int) -> tuple[Rows, Array]:
-    if len(rows) <= size:
-        return rows, hashes
-    kept = np.sort(np.argpartition(hashes, size)[:size])
-    return rows.take(kept), hashes[kept]
+def _is_empty(summary: ColumnSummary, blank: Bools) -> bool:
+    gaps, usual = np.count_nonzero(blank), summary.gap_share
+    return bool((blank.all() or (blank.mean() >= 0.9 and usual < 0.5)) and usual**gaps < 1e-3)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from credal_engine.decisions.loss import Loss
 from credal_engine.families.registry import family_of
+from credal_engine.models.shared_settings import MISSING_VALUES
 from credal_engine.options.setting import Choice, Setting, Slider, Values
 from credal_engine.options.typed import Options
 from credal_engine.settings.targets import decides_jointly
@@ -78,6 +79,7 @@ PESSIMISM = Setting(
     stage="decide",
     applies=lambda values: _uses_rule("hurwicz", values),
     limits=(0, 1),
+    implies={"rule": "hurwicz"},
 )
 SET_SCORE = Setting(
     "Credit for several classes",
@@ -86,6 +88,7 @@ SET_SCORE = Setting(
     "utility",
     stage="decide",
     applies=lambda values: _uses_rule("bayes-set", values),
+    implies={"rule": "bayes-set"},
     choices=(
         Choice("utility", "Set by the slider", "You say what an answer of two classes earns."),
         Choice("f-beta", "F-β", "An answer of k classes earns (1 + β²) / (k + β²)."),
@@ -101,6 +104,7 @@ UTILITY = Setting(
     applies=lambda values: _scores_sets_by("utility", values),
     limits=(0.5, 1),
     slider=Slider("u", 0.5, 1, "linear", "high"),
+    implies={"rule": "bayes-set"},
 )
 BETA = Setting(
     "Caution β",
@@ -111,6 +115,7 @@ BETA = Setting(
     applies=lambda values: _scores_sets_by("f-beta", values),
     limits=(0.01, 100),
     slider=Slider("β", 0.1, 10, "log", "high"),
+    implies={"rule": "bayes-set", "set_score": "f-beta"},
 )
 LOSS = Setting(
     "Cost of errors",
@@ -141,7 +146,11 @@ FAR_VALUES = Setting(
     "undecided",
     stage="estimate",
     choices=(
-        Choice("undecided", "Leave undecided", "The value is not used, and every class stays."),
+        Choice(
+            "undecided",
+            "Doubt them",
+            "The usual values are tried in its place, and every answer that they give stays.",
+        ),
         Choice("use", "Use them", "Take the value as it is. The row still gets a note."),
     ),
 )
@@ -155,6 +164,11 @@ UNDECIDED = Setting(
     choices=(
         Choice("keep", "Stay undecided", "They keep their classes, for a person to choose from."),
         Choice("guess", "Get the best guess", "No row is left for review."),
+        Choice(
+            "doubtful",
+            "Stay only for a doubtful cell",
+            "They get the best guess, unless it depends on a cell that cannot be trusted.",
+        ),
     ),
 )
 
@@ -168,5 +182,6 @@ class DecisionOptions(Options):
     beta: Annotated[float, BETA]
     loss: Annotated[Loss | None, LOSS]
     credal_set: Annotated[str, CREDAL_SET]
+    missing: Annotated[str, MISSING_VALUES]
     far_values: Annotated[str, FAR_VALUES]
     undecided: Annotated[str, UNDECIDED]

@@ -5,14 +5,7 @@ from typing import Annotated
 
 from credal_engine.families.registry import family_of
 from credal_engine.graphs.dag import Dag
-from credal_engine.options.setting import (
-    Choice,
-    Implied,
-    Setting,
-    Slider,
-    Values,
-    has_several_targets,
-)
+from credal_engine.options.setting import Choice, Setting, Slider, Values, has_several_targets
 from credal_engine.options.typed import Options
 
 MAX_TARGETS = 1000
@@ -71,7 +64,7 @@ ABSTAIN_COST = Setting(
     applies=_abstains_at_a_cost,
     limits=(0, 1000),
     slider=Slider("c", 0.002, 2, "log", "low"),
-    implies=Implied("abstain", "cost"),
+    implies={"abstain": "cost"},
 )
 PENALTY = Setting(
     "Cost of several abstentions",
@@ -92,7 +85,7 @@ TARGET_LOSS = Setting(
     "hamming",
     stage="decide",
     applies=decides_jointly,
-    implies=Implied("abstain", "never"),
+    implies={"abstain": "never"},
     choices=(
         Choice("hamming", "Wrong answers", "Each wrong answer costs 1."),
         Choice("subset", "All or nothing", "A row costs 1 unless all its answers are right."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from credal_engine.families.registry import FAMILIES, family_of
 from credal_engine.models.shared_settings import MODEL_SEED
-from credal_engine.options.setting import Choice, Implied, Setting, Values, chosen
+from credal_engine.options.setting import Choice, Setting, Values, chosen
 from credal_engine.options.typed import Options
 from credal_engine.settings.decision import decides_on_ranges
 from credal_engine.settings.targets import decides_jointly
@@ -80,7 +80,7 @@ COVERAGE = Setting(
     0.95,
     applies=chosen("tune", "coverage"),
     limits=(0.01, 0.9999),
-    implies=Implied("tune", "coverage"),
+    implies={"tune": "coverage"},
 )
 COVERAGE_BY = Setting(
     "Cover it for",
@@ -88,7 +88,7 @@ COVERAGE_BY = Setting(
     "choice",
     "all",
     applies=chosen("tune", "coverage"),
-    implies=Implied("tune", "coverage"),
+    implies={"tune": "coverage"},
     choices=(
         Choice("all", "All rows together", "A rare class may be covered far less often."),
         Choice("class", "Every class", "Each class gets its own caution value.", _needs_own_sets),
@@ -101,7 +101,7 @@ DECIDED_ACCURACY = Setting(
     0.95,
     applies=chosen("tune", "accuracy"),
     limits=(0.01, 0.9999),
-    implies=Implied("tune", "accuracy"),
+    implies={"tune": "accuracy"},
 )
 REVIEW_SHARE = Setting(
     "Share to review",
@@ -110,7 +110,7 @@ REVIEW_SHARE = Setting(
     0.05,
     applies=chosen("tune", "review"),
     limits=(0, 1),
-    implies=Implied("tune", "review"),
+    implies={"tune": "review"},
 )
 REVIEW_COST = Setting(
     "Price of a review",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,10 +28,7 @@ class Settings(Mapping[str, Any]):
         goals = [name for name in GOAL_VALUES.values() if name in given]
         if len(goals) > 1 and "tune" not in given:
             raise InputError(f"{' and '.join(goals)} are different goals; give only one")
-        self.given |= {k: v for k, v in self.implied_by(given).items() if k not in given}
-        if conflict := self._conflict():
-            name, reason = conflict
-            raise InputError(f"{name} {self[name]} is not available: {reason}")
+        self.given = self._selecting(given)._valid().given
 
     def __getitem__(self, name: str) -> Any:
         if name in self.given:
@@ -51,17 +48,38 @@ class Settings(Mapping[str, Any]):
         # The cache holds declarations, whose functions do not pickle.
         return {"given": self.given}
 
-    def implied_by(self, given: Mapping[str, Any]) -> dict[str, str]:
-        """The choices that giving these settings switches on, in this family."""
-        implied = [CATALOG[name].implies for name in given]
-        selects = "alpha" in given and self.family.alpha_selects_cut
-        if selects and given.get("rule") not in PRECISE_RULES:
-            implied.append(self.family.cut)
-        return {each.setting: each.value for each in implied if each}
+    @classmethod
+    def _unchecked(cls, given: Mapping[str, Any]) -> Settings:
+        settings = cls.__new__(cls)
+        settings.given = dict(given)
+        return settings
+
+    def _selecting(self, asked: Collection[str]) -> Settings:
+        """With the choices under which the `asked` settings have a meaning, where they have none.
+
+        No choice overrules one of them, or makes another idle.
+        """
+        settings = self
+        for name in (name for name in CATALOG if name in asked):
+            setting = self.family.settings.get(name) or CATALOG[name]
+            if setting.implies and not CATALOG[name].applies(settings):
+                wanted = {k: v for k, v in setting.implies.items() if k not in asked}
+                trial = Settings._unchecked(settings.given | wanted)
+                working = (n for n in asked if n == name or CATALOG[n].applies(settings))
+                is_foreign = setting.choices and not setting.choice(self[name])
+                if all(CATALOG[each].applies(trial) for each in working) and not is_foreign:
+                    settings = trial
+        return settings
+
+    def _valid(self) -> Settings:
+        if conflict := self._conflict():
+            name, reason = conflict
+            raise InputError(f"{name} {self[name]} is not available: {reason}")
+        return self
 
     def replace(self, **changes: Any) -> Settings:
-        """With these changes. A combination that does not exist is refused."""
-        return Settings(**{**self.given, **changes})
+        """With these changes, and the choices that they select. What does not exist is refused."""
+        return Settings._unchecked(self.given | _checked(changes))._selecting(changes)._valid()
 
     def adjusted(self, **changes: Any) -> Settings:
         """With these changes. Other settings that they rule out go back to their defaults.
@@ -76,11 +94,10 @@ class Settings(Mapping[str, Any]):
     @classmethod
     def reconciled(cls, wishes: Mapping[str, Any], fixed: Mapping[str, Any]) -> Settings:
         """With all that is `fixed`, and those of the `wishes` that can go with it."""
-        trial = cls.__new__(cls)
-        trial.given = {**wishes, **fixed}
+        trial = cls._unchecked(_checked({**wishes, **fixed}))._selecting(fixed)
         while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - fixed:
-            trial.given = _without(trial.given, conflict[0])
-        return cls(**trial.given)
+            del trial.given[conflict[0]]
+        return trial._valid()
 
     def _changes_decision(self, changes: Mapping[str, Any]) -> bool:
         return any(
@@ -140,7 +157,11 @@ class Settings(Mapping[str, Any]):
     @property
     def second_model(self) -> Settings | None:
         """The settings of the precise model that indeterminate rows are handed to."""
-        return None if self["hand_over"] == "none" else Settings(model=self["hand_over"])
+        if self["hand_over"] == "none":
+            return None
+        missing = "telling" if self["missing"] == "telling" else "ignore"
+        precise = {"aggregate": "mean", "estimator": "dirichlet"}
+        return Settings(model=self["hand_over"], missing=missing, **precise)
 
     @property
     def family(self) -> Family:
@@ -235,12 +256,15 @@ class Settings(Mapping[str, Any]):
         settings = cls(**given)
         if given.get("rule") == CATALOG["rule"].default(settings):
             del settings.given["rule"]
-        # Likewise, a later α can switch the cut on.
-        cut = settings.family.cut
-        usual = cut and given.get(cut.setting) == CATALOG[cut.setting].default_for(settings)
-        if cut and usual and "alpha" not in given:
-            del settings.given[cut.setting]
         return settings
+
+    def asked_as(self, wishes: Mapping[str, Any]) -> Settings:
+        """The same settings in force, with no more given than these wishes and what they need."""
+        names = [each.name for each in self.in_force()]
+        trial = Settings._unchecked(_checked(wishes) | {n: self[n] for n in names if n in wishes})
+        while drifted := [name for name in names if trial[name] != self[name]]:
+            trial.given[drifted[0]] = self[drifted[0]]
+        return trial._valid()
 
     def _conflict(self) -> tuple[str, str] | None:
         for setting in CATALOG.values():
@@ -254,12 +278,6 @@ def _declared(name: str) -> Setting:
     if name not in CATALOG:
         raise InputError(f"there is no setting named {name!r}")
     return CATALOG[name]
-
-
-def _without(given: Mapping[str, Any], name: str) -> dict[str, Any]:
-    """Less this setting, and those that would switch it on again."""
-    implying = [n for n, each in CATALOG.items() if each.implies and each.implies.setting == name]
-    return {other: value for other, value in given.items() if other not in (name, *implying)}
 
 
 def _checked(given: Mapping[str, Any]) -> dict[str, Any]:

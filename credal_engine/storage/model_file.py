@@ -13,6 +13,7 @@ from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Stored
 from credal_engine.models.chain import Chain, parent_positions
 from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.expansion import Expansion
 from credal_engine.models.joint import Joint
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.prediction.training_summary import ColumnSummary
@@ -23,7 +24,7 @@ from credal_engine.tables.columns.column import Column
 from credal_engine.tables.rows import Variable
 from credal_engine.training_data.data import narrowed
 
-MODEL_FORMAT = Format("model", 2, ZIP_DEFLATED)
+MODEL_FORMAT = Format("model", 3, ZIP_DEFLATED)
 
 
 def save_model(predictor: Predictor, path: str | Path) -> None:
@@ -35,7 +36,7 @@ def save_model(predictor: Predictor, path: str | Path) -> None:
 def load_model(path: str | Path) -> Predictor:
     """Open a model saved by this or any earlier release."""
     with read_archive(path, MODEL_FORMAT) as (manifest, arrays):
-        migrate_model(manifest)
+        migrate_model(manifest, arrays)
         return restore_predictor(manifest, "", arrays)
 
 
@@ -48,7 +49,7 @@ def store_predictor(predictor: Predictor, folder: str, arrays: dict[str, Array])
         "features": [column.to_json() for column in predictor.features],
         "targets": [column.to_json() for column in predictor.targets],
         "weight": predictor.weight and predictor.weight.to_json(),
-        "summaries": predictor.summaries and [each.to_json() for each in predictor.summaries],
+        "summaries": [each.to_json() for each in predictor.summaries],
         **store_joint(predictor.joint, folder, arrays),
     }
 
@@ -63,23 +64,22 @@ def restore_predictor(
         raise ValueError("its columns do not fit its settings")
     joint = restore_joint(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
-    weight = Column.from_json(facts["weight"]) if facts.get("weight") else None
-    settings, summaries = fitted_to(settings, joint.targets), None
-    if (stored := facts.get("summaries")) is not None:
-        pairs = zip(stored, features, strict=True)
-        summaries = tuple(ColumnSummary.from_json(each, column.kind) for each, column in pairs)
-    return Predictor(features, targets, settings, joint, rows, source, weight, summaries)
+    weight = facts["weight"] and Column.from_json(facts["weight"])
+    pairs = zip(facts["summaries"], features, strict=True)
+    summaries = tuple(ColumnSummary.from_json(each, column.variable) for each, column in pairs)
+    settings = fitted_to(settings, joint.targets)
+    return Predictor(features, targets, settings, joint, rows, source, summaries, weight)
 
 
 def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
     each = [_store_extras(c, f"{folder}{k}/", arrays) for k, c in enumerate(joint.classifiers)]
-    shared = {"commonest": joint.commonest, "classifiers": each}
+    shared: dict[str, Any] = {"commonest": joint.commonest, "classifiers": each}
     if not isinstance(joint, Chain):
+        shared["expansion"] = _add(joint.expansion.store(), f"{folder}expansion/", arrays)
         return {**shared, "network": _add(joint.store(), f"{folder}network/", arrays)}
     for k, classifier in enumerate(joint.local):
         each[k] |= _store_classifier(classifier, f"{folder}{k}/", arrays)
-    graph = joint.target_graph.to_json()
-    return {**shared, "target_graph": graph, "weighs_parents": joint.weighs_parents}
+    return {**shared, "target_graph": joint.target_graph.to_json()}
 
 
 def restore_joint(
@@ -93,13 +93,12 @@ def restore_joint(
     features = tuple(column.variable for column in feature_columns)
     targets = tuple(column.variable for column in target_columns)
     joint = _restore_parts(facts, folder, arrays, settings, features, targets)
-    if stored := facts.get("classifiers"):
-        each = enumerate(zip(joint.classifiers, stored, targets, strict=True))
-        joint.classifiers = tuple(
-            _with_extras(classifier, own, f"{folder}{k}/", arrays, settings, features, target)
-            for k, (classifier, own, target) in each
-        )
-    if (commonest := facts.get("commonest")) is not None:
+    each = enumerate(zip(joint.classifiers, facts["classifiers"], targets, strict=True))
+    joint.classifiers = tuple(
+        _with_extras(classifier, own, f"{folder}{k}/", arrays, settings, features, target)
+        for k, (classifier, own, target) in each
+    )
+    if (commonest := facts["commonest"]) is not None:
         pairs = zip(targets, commonest, strict=True)
         joint.commonest = tuple(range(len(target.levels)).index(c) for target, c in pairs)
     return joint
@@ -115,14 +114,17 @@ def _restore_parts(
 ) -> Joint:
     if joint_class := settings.family.joint_class(settings):
         stored = _stored(facts["network"], f"{folder}network/", arrays)
-        return joint_class.restore(stored, features, targets)
+        expansion = Expansion.restore(_stored(facts["expansion"], f"{folder}expansion/", arrays))
+        joint = joint_class.restore(stored, expansion.variables(features), targets)
+        joint.expansion = expansion
+        return joint
     graph = Dag.from_json(facts["target_graph"])
     local = []
     for k, parents in enumerate(parent_positions(targets, graph)):
         seen = (*features, *(targets[parent] for parent in parents))
         own = facts["classifiers"][k]
         local.append(_restore_classifier(own, f"{folder}{k}/", arrays, settings, seen, targets[k]))
-    return Chain(targets, graph, local, bool(facts.get("weighs_parents")))
+    return Chain(targets, graph, local)
 
 
 def _add(stored: Stored, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
@@ -139,7 +141,8 @@ def _store_classifier(
     classifier: Classifier, folder: str, arrays: dict[str, Array]
 ) -> dict[str, Any]:
     model = _add(classifier.model.store(), f"{folder}model/", arrays)
-    return {"known": classifier.known.tolist(), "model": model}
+    expansion = _add(classifier.expansion.store(), f"{folder}expansion/", arrays)
+    return {"known": classifier.known.tolist(), "model": model, "expansion": expansion}
 
 
 def _store_extras(classifier: Classifier, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
@@ -162,8 +165,11 @@ def _restore_classifier(
     if known[0] < 0 or (np.diff(known) <= 0).any():
         raise ValueError("its classes are out of order")
     stored = _stored(facts["model"], f"{folder}model/", arrays)
-    model = settings.family.model_class().restore(stored, features, narrowed(target, known))
-    return Classifier(model, known)
+    expansion = Expansion.restore(_stored(facts["expansion"], f"{folder}expansion/", arrays))
+    seen = expansion.variables(features), narrowed(target, known)
+    return Classifier(
+        settings.family.model_class().restore(stored, *seen), known, expansion=expansion
+    )
 
 
 def _with_extras(

@@ -4,17 +4,29 @@ A cell was a layout and an integer: -12.50e-3 is the layout -00.00e-3 and 1250. 
 integer is 0 is its own layout.
 """
 
+import json
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Array, Ints
-from credal_engine.tables.cells import Strings
+from credal_engine.tables.cells import Strings, offsets_and_bytes
 
 
-def unpack(codes: Ints, layouts: Array, integers: Array) -> Strings:
+def spell_out(folder: str, arrays: dict[str, Array]) -> None:
+    """Replace the packed column in this folder by one of plain text."""
+    codes, texts, integers = (arrays.pop(folder + name) for name in ("codes", "texts", "integers"))
+    layouts = np.array(json.loads(texts.tobytes()), dtype=object)
+    if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= layouts.size)).any():
+        raise ValueError("a cell has no text")
     if (integers.shape, integers.dtype) != (codes.shape, np.dtype("u8")):
         raise ValueError("a cell has no digits")
+    offsets, content = offsets_and_bytes(_unpacked(codes, layouts, integers).combine_chunks())
+    arrays[f"{folder}offsets"], arrays[f"{folder}utf8"] = offsets - offsets[0], content
+
+
+def _unpacked(codes: Ints, layouts: Array, integers: Array) -> Strings:
     packed = np.flatnonzero(integers)
     packed = packed[np.argsort(codes[packed], kind="stable")]
     groups = np.split(packed, np.flatnonzero(np.diff(codes[packed])) + 1) if len(packed) else []

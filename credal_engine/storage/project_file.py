@@ -25,7 +25,7 @@ from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 from credal_engine.training.adapting import adapted_to_dataset, altered_labels
 
-PROJECT_FORMAT = Format("project", 2)
+PROJECT_FORMAT = Format("project", 3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ def load_project(
     """Open a project of this or any earlier release. `data_path` answers a `DataMoved`."""
     path, job = Path(path), job.part(0, 1, "Opening the project")
     with read_archive(path, PROJECT_FORMAT) as (manifest, arrays):
-        migrate_project(manifest)
+        migrate_project(manifest, arrays)
         entries = manifest["tables"]
         links = {k: Link.from_json(each["link"]) for k, each in enumerate(entries) if each["link"]}
         try:
@@ -184,7 +184,7 @@ def _restore(
         if (last := len(saved) - 1 if current is None else current) not in kept and not model:
             model, note = _last_model(saved[last]["model"], f"runs/{last}/", arrays, dataset.table)
             notes.append(note)
-    reviews = tuple(restore_review(each, tables) for each in manifest.get("reviews", ()))
+    reviews = tuple(restore_review(each, tables) for each in manifest["reviews"])
     return Project(
         dataset,
         settings,
@@ -195,7 +195,7 @@ def _restore(
         model,
         not manifest["tables"][0]["link"],
         (*notes, *(note for review in reviews for note in review.notes)),
-        tuple(tables[k] for k in manifest.get("files", ())),
+        tuple(tables[k] for k in manifest["files"]),
         reviews,
     )
 

@@ -53,7 +53,7 @@ def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
     for column in (*dataset.features, *map(dataset.column, dataset.targets)):
         if column.kind == "categorical" and len(column.levels) in dataset.values(column.name):
             raise ValueError("a column's levels do not fit its cells")
-    return replace(dataset, decided=tuple(map(DecidedRows.from_json, facts.get("decided", ()))))
+    return replace(dataset, decided=tuple(map(DecidedRows.from_json, facts["decided"])))
 
 
 def store_settings(settings: Settings) -> dict[str, Any]:
@@ -64,17 +64,9 @@ def store_settings(settings: Settings) -> dict[str, Any]:
 
 def restore_settings(facts: Facts) -> Settings:
     """Only a default that has changed since the saving becomes a given value."""
-    whole, sparse = Settings.from_json(facts["in_force"]), Settings()
+    whole = Settings.from_json(facts["in_force"])
     wishes = {name: CATALOG[name].from_json(value) for name, value in facts["given"].items()}
-    # A wish that had no effect when it was saved must not gain one, nor switch the α-cut on.
-    kept = {each.name for each in whole.in_force()} & wishes.keys()
-    if (cut := whole.family.cut) and wishes.keys() & {"alpha", cut.setting}:
-        kept.add(cut.setting)
-    sparse.given = {name: CATALOG[name].checked(value) for name, value in wishes.items()}
-    sparse.given |= {name: whole[name] for name in sorted(kept)}
-    while drifted := [name for name in facts["in_force"] if sparse[name] != whole[name]]:
-        sparse.given[drifted[0]] = whole[drifted[0]]
-    return Settings(**sparse.given)
+    return whole.asked_as(wishes)
 
 
 def store_plan(plan: Plan, tables: Sequence[Table]) -> dict[str, Any]:
@@ -140,5 +132,5 @@ def restore_run(
         repeats.append(out_of_fold(dataset, predictor, plan, folds, step))
     if len(repeats) != plan.repeats:
         raise ValueError("a run lacks some of its folds")
-    name, pinned = str(facts.get("name", "")), bool(facts.get("pinned"))
+    name, pinned = str(facts["name"]), bool(facts["pinned"])
     return Run(dataset, plan, predictor, tuple(repeats), name, pinned)

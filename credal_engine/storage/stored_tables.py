@@ -18,7 +18,6 @@ import pyarrow as pa
 from credal_engine.core.arrays import Array
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.storage.packed_digits import unpack
 from credal_engine.tables.cells import column_of, offsets_and_bytes, strings_of, text_column
 from credal_engine.tables.io.blocks import Request
 from credal_engine.tables.io.reading import read_requested
@@ -160,8 +159,6 @@ def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
     texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
     if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= texts.size)).any():
         raise ValueError("a cell has no text")
-    if f"{folder}integers" in arrays:
-        return column_of([unpack(codes, texts, arrays[f"{folder}integers"])])
     return text_column(codes, texts)
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from credal_engine.core.arrays import Array, Bools
+from credal_engine.core.arrays import MISSING, Array, Bools
 from credal_engine.core.errors import InputError
 from credal_engine.tables.columns.column import Column, ColumnEdit
+from credal_engine.tables.columns.numbers import parse_number
 from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.rows import Variable
+from credal_engine.tables.rows import Variable, word_codes
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import match_names, quoted
 
@@ -63,7 +64,7 @@ class Condition:
     def among(self, column: Column | Variable, values: Array) -> Bools:
         """Which of a column's numbers or level codes meet it."""
         if column.kind == "numeric":
-            return self._among_numbers(values)
+            return self._among_numbers(values, column.levels)
         if self.has_range:
             raise InputError(f"{quoted(column.name)} does not hold numbers, so it has no range")
         named = set(match_names([value for value in self.values if value], column.levels))
@@ -71,17 +72,27 @@ class Condition:
         met = np.array([*map(named.__contains__, column.levels), BLANK in self.values])
         return met.take(values)
 
-    def _among_numbers(self, numbers: Array) -> Bools:
+    def _among_numbers(self, numbers: Array, levels: Sequence[str]) -> Bools:
+        codes = word_codes(numbers) if levels else np.full(len(numbers), MISSING)
+        if levels:
+            # A level such as 99 is still a number to a range.
+            spelled = np.array([*(parse_number(level, ".") for level in levels), np.nan])
+            numbers = np.where(codes == MISSING, numbers, spelled[codes])
         met = np.full(len(numbers), self.has_range)
         if self.low is not None:
             met &= numbers > self.low if self.open_low else numbers >= self.low
         if self.high is not None:
             met &= numbers < self.high if self.open_high else numbers <= self.high
-        for value in self.values:
-            try:
-                met |= np.isnan(numbers) if value == BLANK else numbers == float(value)
-            except ValueError:
-                raise InputError(f"{self.column}: {quoted(value)} is not a number") from None
+        for value, level in zip(self.values, match_names(self.values, levels), strict=True):
+            if level is not None:
+                met |= codes == levels.index(level)
+            elif value == BLANK:
+                met |= np.isnan(numbers) & (codes == MISSING)
+            else:
+                try:
+                    met |= numbers == float(value)
+                except ValueError:
+                    raise InputError(f"{self.column}: {quoted(value)} is not a number") from None
         return met
 
 

@@ -36,8 +36,8 @@ class _Study:
     ) -> None:
         self.edit = edit
         markers = known.missing_markers if known else markers_of(table, name, edit)
-        # One that was set aside kept too little to go by, but format 1 settles its rules.
-        guide = known if known and (known.role not in SET_ASIDE or not known.notation) else None
+        # One that was set aside kept too little to go by.
+        guide = known if known and known.role not in SET_ASIDE else None
         self._contents = Contents(table, name, markers, guide)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}

@@ -68,9 +68,6 @@ def after_change(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     family, caution = FAMILIES[fixed.get("model", settings["model"])], settings.caution
     if is_new_family := family is not settings.family:
         wishes = {n: v for n, v in wishes.items() if CATALOG[n].stage == "fit" or n in _ANY_FAMILY}
-        if family.cut:
-            # Every family starts on its α-cut, so that the slider means the same everywhere.
-            fixed.setdefault(family.cut.setting, family.cut.value)
     chosen = caution.name if caution and settings.is_tuned else ""
     if chosen in fixed and fixed[chosen] != settings[chosen]:
         fixed.setdefault("tune", "none")

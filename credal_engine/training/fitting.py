@@ -5,6 +5,7 @@ from dataclasses import replace
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.models.chain import Chain, parent_positions
 from credal_engine.models.classifier import Classifier
+from credal_engine.models.expansion import Expansion
 from credal_engine.models.joint import Joint
 from credal_engine.models.target_graph import target_graph_for
 from credal_engine.prediction.predictor import Predictor, fitted_to
@@ -26,8 +27,10 @@ def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predict
     settings = settings.with_choice(joint.classifiers[0].choice)
     labelled = int(data.has_label.sum())
     source, weight = dataset.table.name, dataset.row_roles.get("weight")
-    features, summaries = dataset.features, summarise(data.labelled().rows)
-    return Predictor(features, targets, settings, joint, labelled, source, weight, summaries)
+    features, summaries = summarise(dataset.features, data.labelled().rows)
+    targets = tuple(each.for_model(each.levels) for each in targets)
+    weight = weight and weight.for_model(())
+    return Predictor(features, targets, settings, joint, labelled, source, summaries, weight)
 
 
 def fit_joint(data: TrainingData, settings: Settings, job: Job) -> Joint:
@@ -58,14 +61,28 @@ def fit_classifier(data: TrainingData, settings: Settings, job: Job = UNWATCHED)
 def _fitted(data: TrainingData, settings: Settings, job: Job) -> Joint:
     if joint_class := settings.family.joint_class(settings):
         check_names(settings, data)
-        return joint_class.fit(data, settings.options, job)
+        expansion = Expansion.fit(data, _gaps_to_expand(settings), job)
+        joint = joint_class.fit(
+            replace(data, rows=expansion.features(data.rows)), settings.options, job
+        )
+        joint.expansion = expansion
+        return joint
     graph = target_graph_for(data, settings.targets.target_graph, job.silent())
     local = []
     for k, parents in enumerate(parent_positions(data.targets, graph)):
         rows, own = data.for_target(k, parents), for_target(settings, data.targets, k, parents)
         check_names(own, rows)
-        local.append(Classifier.fit(rows, own.family, own.options, job.step(k, len(data.targets))))
+        expansion = Expansion.fit(data.for_target(k), _gaps_to_expand(own), job)
+        rows = replace(rows, rows=expansion.features(rows.rows))
+        fitted = Classifier.fit(rows, own.family, own.options, job.step(k, len(data.targets)))
+        local.append(replace(fitted, expansion=expansion))
     return Chain(data.targets, graph, local)
+
+
+def _gaps_to_expand(settings: Settings) -> str:
+    """A family that counts makes a level of every gap by itself."""
+    counts_them = settings["missing"] == "category" and "missing" in settings.family.settings
+    return "ignore" if counts_them else str(settings["missing"])
 
 
 def require_honoured(settings: Settings, data: TrainingData) -> None:

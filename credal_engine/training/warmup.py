@@ -19,7 +19,7 @@ def warm_up(job: Job = UNWATCHED, settings: Settings = _NETWORK) -> None:
     target = Variable("class", "categorical", ("x", "y"))
     data = TrainingData(rows, (target,), (labels,))
     classifier = fit_classifier(data, settings, job.part(0, 0.5))
-    beliefs = classifier.model.beliefs(rows, settings.options, job.part(0.5, 0.8))
+    beliefs = classifier.ask(rows, settings.options, job.part(0.5, 0.8))
     beliefs.plausibility(1 - np.eye(2), job.silent())
     sets = beliefs.credal_sets(np.arange(1), 0.5)
     job.report(0.8)

@@ -30,7 +30,7 @@ class RowBudget(QObject):
             return ""
         if self._waiting or self._fitted is None:
             return f"At most {self.rows:,} of the rows will be left undecided."
-        return budget_note(self._fitted[1], self.rows)
+        return budget_note(self._fitted[1], self.rows, self._fitted[0].swayed_rows)
 
     def start(self, rows: int) -> None:
         self.end()

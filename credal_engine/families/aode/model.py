@@ -67,8 +67,7 @@ class AodeModel(Model):
             raise ValueError("the tables do not fit the features")
         wanted = _scopes(len(discretiser.names))
         tables = unpack(stored.arrays, wanted, discretiser.levels, len(target.levels))
-        rows = float(tables[0].cells()[1].sum())
-        return cls(discretiser, tables, Footprint.restore(stored, features, rows))
+        return cls(discretiser, tables, Footprint.restore(stored, features))
 
 
 def _scopes(count: int) -> list[Scope]:

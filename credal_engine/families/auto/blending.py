@@ -14,8 +14,6 @@ PRIOR_ROWS = 0.5
 """Imaginary rows credited to each member, which keep the weights even on a small table."""
 _STEPS = 200
 _SHARPNESS = (0.2, 5.0)
-USUAL_DISSENT = 0.1
-"""For a blend that was saved without its own."""
 _THINNESS = 3.7
 _OWN_SHARE = 0.15
 
@@ -32,7 +30,7 @@ class Blend:
     weights: Floats
     sharpness: float
     floor: float
-    dissent: float = USUAL_DISSENT
+    dissent: float
 
     @classmethod
     def fit(cls, unseen: Floats, labels: Ints, cases: Floats | None = None) -> Blend:

@@ -13,6 +13,7 @@ from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
 from credal_engine.models.base import Stored
 from credal_engine.models.sharpening import sharpened
+from credal_engine.tables.rows import FEWEST_ROWS_KEPT
 
 FREEDOM = 10
 _MAX_ROWS = 20_000
@@ -64,6 +65,13 @@ class Discriminant(Member):
         np.add.at(means, labels, matrix * cases[:, None])
         means /= np.where(counts > 0, counts, 1)[:, None]
         residuals = (matrix - means[labels]) * np.sqrt(cases)[:, None]
+        sizes = np.bincount(labels, minlength=classes)
+        for small in np.flatnonzero((sizes > 0) & (sizes < FEWEST_ROWS_KEPT)):
+            # The mean and scatter of so few rows would give them away, so their neighbours join in.
+            away = ((matrix - means[small]) ** 2).sum(axis=1) * (labels != small)
+            nearest = np.argsort(away, kind="stable")[:FEWEST_ROWS_KEPT]
+            means[small] = matrix[nearest].mean(axis=0) * (len(nearest) == FEWEST_ROWS_KEPT)
+            residuals[labels == small] = 0
         pooled = (residuals.T @ residuals + 0.1 * width * np.eye(width)) / max(cases.sum(), 1)
         scatters = np.stack([(own := residuals[labels == c]).T @ own for c in range(classes)])
         covariances = (scatters + 2 * width * pooled) / (counts + 2 * width)[:, None, None]

@@ -6,9 +6,8 @@ from typing import Annotated
 from credal_engine.models.family import Family
 from credal_engine.models.shared_settings import (
     AGGREGATE,
-    ALPHA,
+    ALPHA_BY_AGGREGATE,
     CUT,
-    CUT_BY_AGGREGATE,
     MEAN,
     MODEL_SEED,
 )
@@ -22,7 +21,7 @@ _AGGREGATE = replace(AGGREGATE, choices=(CUT, MEAN), applies=chosen("aggregate",
 @dataclass(frozen=True)
 class AutoOptions(Options):
     aggregate: Annotated[str, _AGGREGATE]
-    alpha: Annotated[float, ALPHA.when(chosen("aggregate", "cut"))]
+    alpha: Annotated[float, ALPHA_BY_AGGREGATE]
     model_seed: Annotated[int, MODEL_SEED]
 
 
@@ -32,7 +31,6 @@ FAMILY = Family(
     "A blend of several models: usually best, no settings.",
     AutoOptions,
     "credal_engine.families.auto.model:AutoModel",
-    cut=CUT_BY_AGGREGATE,
     cuts_numbers=True,
     cannot_honour=(),
     hedges=lambda values: True,

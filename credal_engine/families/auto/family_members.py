@@ -24,7 +24,11 @@ _OUT_OF_BAG = 3
 """About one tree in so many leaves a row out. A fold is judged by as many trees."""
 _BAGGING = ForestOptions.default(members="credal-trees", pruning="none", min_leaf=1)
 _NETWORK = NetworkOptions.default(
-    estimator="dirichlet", feature_weights="equal", target_count=1, target_graph="independent"
+    estimator="dirichlet",
+    feature_weights="equal",
+    missing="ignore",
+    target_count=1,
+    target_graph="independent",
 )
 
 

@@ -117,9 +117,9 @@ class Layout:
 
 class Member(ABC):
     @classmethod
-    @abstractmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         """The member, and its probabilities for the checked rows as if they were new."""
+        raise NotImplementedError
 
     @abstractmethod
     def probabilities(self, views: Views) -> Floats: ...

@@ -10,7 +10,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.families.auto.blending import USUAL_DISSENT, Blend
+from credal_engine.families.auto.blending import Blend
 from credal_engine.families.auto.discriminant import Discriminant
 from credal_engine.families.auto.family import AutoOptions
 from credal_engine.families.auto.family_members import (
@@ -56,6 +56,8 @@ MEMBERS = {
         LaplacianKernel, "Laplacian kernel", "Asks similar rows, by summed differences."
     ),
 }
+TRAINED = ("forest", "extra", "bagged", "network", "logistic", "perceptron", "discriminant")
+"""The members of a new model. A saved one may have any of `MEMBERS`."""
 
 
 @dataclass(frozen=True)
@@ -137,18 +139,18 @@ class AutoModel(Model):
             for name in ("powers", "weights", "accuracies")
         )
         sharpness, floor = float(facts["sharpness"]), float(facts["floor"])
-        blend = Blend(powers, weights, sharpness, floor, float(facts.get("dissent", USUAL_DISSENT)))
+        blend = Blend(powers, weights, sharpness, floor, float(facts["dissent"]))
         in_range = 0 < sharpness < np.inf and 0 < floor < 1 and 0 <= blend.dissent <= 1
         if not (weights.min() >= 0 and in_range):
             raise ValueError("its blend is out of range")
         checked = int(facts["checked_rows"])
-        designs, footprint = (smooth, for_trees), Footprint.restore(stored, features, checked)
+        designs, footprint = (smooth, for_trees), Footprint.restore(stored, features)
         return cls(members, blend, accuracies, checked, designs, len(target.levels), footprint)
 
 
 def _fit_members(task: Task, job: Job) -> tuple[dict[str, Member], Floats]:
     """Side by side, since most keep only one core busy. Also their opinions of the checked rows."""
-    names, fitted = list(MEMBERS), {}
+    names, fitted = TRAINED, {}
     unseen = np.empty((len(names), len(task.checked), task.class_count))
 
     def work(place: slice) -> None:

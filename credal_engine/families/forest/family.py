@@ -5,7 +5,7 @@ from typing import Annotated
 
 from credal_engine.families.tree.family import GrowingOptions
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import CUT_BY_AGGREGATE, MODEL_SEED, MemberOptions
+from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
 from credal_engine.options.setting import Choice, Setting, Values, chosen
 from credal_engine.options.typed import Options
 
@@ -68,7 +68,6 @@ FAMILY = Family(
     "Many trees. Usually more accurate, and harder to explain.",
     ForestOptions,
     "credal_engine.families.forest.model:ForestModel",
-    cut=CUT_BY_AGGREGATE,
     hedges=chosen("aggregate", "mean"),
     notes=_notes,
     cannot_honour=(),

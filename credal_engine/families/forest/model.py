@@ -20,6 +20,7 @@ from credal_engine.families.forest.growing import (
 )
 from credal_engine.families.forest.packed import LEAF, PackedTrees
 from credal_engine.families.tree.model import TreeModel
+from credal_engine.families.tree.nodes import Nodes
 from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
 from credal_engine.models.evidence import closeness
@@ -137,7 +138,7 @@ class CredalTrees:
         return np.array([(tree.nodes.feature < 0).sum() for tree in self.trees])
 
     def store(self) -> Stored:
-        parts = [nested(number, tree.store().arrays) for number, tree in enumerate(self.trees)]
+        parts = [nested(number, tree.nodes.to_arrays()) for number, tree in enumerate(self.trees)]
         return Stored({"trees": len(parts)}, {k: v for part in parts for k, v in part.items()})
 
     @classmethod
@@ -145,8 +146,9 @@ class CredalTrees:
         if stored.facts["trees"] < 1:
             raise ValueError("its forest has no tree")
         arrays = folders(stored.arrays)
-        parts = (Stored({}, arrays[str(number)]) for number in range(stored.facts["trees"]))
-        return cls([TreeModel.restore(part, features, target) for part in parts])
+        parts = (arrays[str(number)] for number in range(stored.facts["trees"]))
+        grown = (Nodes.from_arrays(part, features, len(target.levels)) for part in parts)
+        return cls([TreeModel(nodes, features, target) for nodes in grown])
 
 
 _KINDS: dict[str, type[PlainTrees] | type[CredalTrees]] = {
@@ -229,7 +231,7 @@ class ForestModel(MemberModel):
         trees = _KINDS[facts["members"]].restore(stored, features, target)
         usage = {v.name: float(share) for v, share in zip(features, facts["usage"], strict=True)}
         notes = tuple(map(str, facts["notes"]))
-        sharpness, footprint = float(facts.get("sharpness", 1)), Footprint.restore(stored, features)
+        sharpness, footprint = float(facts["sharpness"]), Footprint.restore(stored, features)
         if not _SHARPNESS[0] <= sharpness <= _SHARPNESS[1]:
             raise ValueError("its sharpness is out of range")
         return cls(facts["members"], trees, usage, len(target.levels), notes, sharpness, footprint)

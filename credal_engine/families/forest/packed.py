@@ -13,11 +13,6 @@ from credal_engine.core.kernels import kernel
 
 LEAF = -1
 _TREES_AT_ONCE = 8
-_MOST_ODD_THRESHOLDS = 0.1
-"""With gaps, scikit-learn before 1.9 leaves a few thresholds NaN, and older files hold them as is.
-
-No value is above one. In more nodes than this share, they are damage.
-"""
 _MISFIT = "its trees do not fit together"
 
 
@@ -85,16 +80,26 @@ class PackedTrees:
 
     @classmethod
     def restore(cls, arrays: Mapping[str, Array], width: int, class_count: int) -> PackedTrees:
-        if "nodes" not in arrays:
-            arrays = {**arrays, **_unfolded(arrays)}
-        elif (odd := np.isnan(arrays["thresholds"])).mean() < _MOST_ODD_THRESHOLDS:
-            arrays = {**arrays, "thresholds": np.where(odd, np.inf, arrays["thresholds"])}
+        roots, classes, shares = (arrays[name] for name in ("roots", "classes", "shares"))
+        return cls.checked(roots, *_unfolded(arrays), classes, shares, width, class_count)
+
+    @classmethod
+    def checked(
+        cls,
+        roots: Array,
+        nodes: Array,
+        thresholds: Array,
+        classes: Array,
+        shares: Array,
+        width: int,
+        class_count: int,
+    ) -> PackedTrees:
         trees = cls(
-            arrays["roots"].astype(np.int32).ravel(),
-            arrays["nodes"].astype(np.int32, order="C").reshape(-1, 4),
-            arrays["thresholds"].astype(np.float64).ravel(),
-            arrays["classes"].astype(np.int32).ravel(),
-            arrays["shares"].astype(np.float64).ravel(),
+            roots.astype(np.int32).ravel(),
+            nodes.astype(np.int32, order="C").reshape(-1, 4),
+            thresholds.astype(np.float64).ravel(),
+            classes.astype(np.int32).ravel(),
+            shares.astype(np.float64).ravel(),
         )
         if not (trees._branches_fit(width) and trees._leaves_fit(class_count)):
             raise ValueError(_MISFIT)
@@ -141,7 +146,7 @@ def _narrow(counts: Ints) -> Array:
     return counts.astype(np.min_scalar_type(counts.max(initial=0)))
 
 
-def _unfolded(arrays: Mapping[str, Array]) -> dict[str, Array]:
+def _unfolded(arrays: Mapping[str, Array]) -> tuple[Array, Array]:
     branches = int(np.count_nonzero(arrays["asks"]))
     sizes = dict.fromkeys(("to_low", "to_high", "gaps_go_low", "cuts"), branches)
     sizes |= {"asks": len(arrays["asks"]), "entries": len(arrays["asks"]) - branches}
@@ -157,7 +162,7 @@ def _unfolded(arrays: Mapping[str, Array]) -> dict[str, Array]:
     ends = np.cumsum(arrays["entries"], dtype=np.int64)
     nodes[is_leaf, 1], nodes[is_leaf, 2] = ends - arrays["entries"], ends
     thresholds[inner] = arrays["cuts"]
-    return {"nodes": nodes, "thresholds": thresholds}
+    return nodes, thresholds
 
 
 def _within(indices: Ints, size: int) -> bool:

@@ -33,8 +33,6 @@ _MANY_CLASSES = 6
 class CountBeliefs(Beliefs):
     """The precise beliefs of one network, or of several whose weights are added."""
 
-    as_format_1 = False
-
     def __init__(self, blankets: Sequence[Blanket], codes: Ints) -> None:
         super().__init__(np.empty((codes.shape[1], blankets[0].classes)))
         self.blankets = blankets
@@ -96,9 +94,7 @@ class LikelihoodBeliefs(CountBeliefs):
         return adjust_zero_counts(counts, "em") if self._zero_counts == "em" else counts
 
     def credal_sets(self, rows: Ints, caution: float) -> CredalSets:
-        sets = LikelihoodCuts(self.counts(rows), caution)
-        sets.as_format_1 = self.as_format_1
-        return sets
+        return LikelihoodCuts(self.counts(rows), caution)
 
     def doubt(self, rows: Ints) -> Floats:
         counts = self.counts(rows)

@@ -1,9 +1,9 @@
 """How features become levels, and their counts become probabilities."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
-from credal_engine.models.shared_settings import ESTIMATOR, PRIOR, S
+from credal_engine.models.shared_settings import MISSING_VALUES, PRIOR, S
 from credal_engine.options.setting import Choice, Setting, chosen
 from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod, CutRule
@@ -17,16 +17,7 @@ EPSILON = Setting(
     stage="estimate",
     applies=chosen("estimator", "idm"),
     limits=(0, 0.5),
-)
-MISSING = Setting(
-    "Missing values",
-    "What a blank cell means.",
-    "choice",
-    "ignore",
-    choices=(
-        Choice("ignore", "Ignore", "Blanks are accidents, and say nothing."),
-        Choice("category", "A level of its own", "Being blank tells something, like any value."),
-    ),
+    implies={"estimator": "idm"},
 )
 CUTS = Setting(
     "Cut numbers by",
@@ -51,12 +42,11 @@ BINS = Setting(
 
 @dataclass(frozen=True)
 class CountingOptions(Options):
-    # Where tables are many and thin, the IDM's sets are too large to be a useful start.
-    estimator: Annotated[str, replace(ESTIMATOR, default="dirichlet")]
+    estimator: str
     s: Annotated[float, S.when(chosen("estimator", "idm", "ncc"))]
     prior: Annotated[str, PRIOR]
     epsilon: Annotated[float, EPSILON]
-    missing: Annotated[str, MISSING]
+    missing: Annotated[str, MISSING_VALUES]
     cuts: Annotated[CutMethod, CUTS]
     bins: Annotated[int, BINS]
     zero_counts: str

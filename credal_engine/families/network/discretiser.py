@@ -58,8 +58,12 @@ class Discretiser:
         self.variables = tuple(each.variable(features[each.position]) for each in self.kept)
         self.names = tuple(variable.name for variable in self.variables)
         self.levels = tuple(len(variable.levels) for variable in self.variables)
+        own = (features[each.position] for each in self.kept)
+        self.sources = {feature.name: feature.source for feature in own if feature.source}
+        """The column behind each feature that is not a column's leading one."""
         names = set(self.names)
         self.dropped = tuple(feature.name for feature in features if feature.name not in names)
+        self._idle_columns = [f.name for f in features if not f.source and f.name not in names]
 
     @classmethod
     def fit(
@@ -99,9 +103,9 @@ class Discretiser:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        if not self.dropped:
+        if not (idle := [name for name in self._idle_columns if name not in self.sources.values()]):
             return ()
-        return (f"Not used, as constant or with no cut that helps: {listed(self.dropped)}.",)
+        return (f"Not used, as constant or with no cut that helps: {listed(idle)}.",)
 
     def codes(self, rows: Rows) -> Ints:
         """int32, kept features × rows."""

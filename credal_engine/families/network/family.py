@@ -3,17 +3,21 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from credal_engine.families.network.counting_options import CUTS, MISSING, CountingOptions
+from credal_engine.families.network.counting_options import CUTS, CountingOptions
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import ALPHA, ESTIMATOR, LIKELIHOOD
+from credal_engine.models.shared_settings import (
+    ALPHA_BY_ESTIMATOR,
+    ESTIMATOR,
+    LIKELIHOOD,
+    MISSING_VALUES,
+)
 from credal_engine.options.setting import Choice, Setting, Values, chosen, has_several_targets
 from credal_engine.options.typed import Options
 from credal_engine.tables.rows import CutMethod
 
 _searches = chosen("structure", "search")
 _is_cautious = chosen("missing", "cautious")
-_uses_likelihood = chosen("estimator", "likelihood")
 
 
 def _is_generative(values: Values) -> bool:
@@ -137,7 +141,8 @@ ZERO_COUNTS = Setting(
     "choice",
     "smooth",
     stage="estimate",
-    applies=_uses_likelihood,
+    applies=chosen("estimator", "likelihood"),
+    implies={"estimator": "likelihood"},
     choices=(
         Choice("smooth", "Smooth", "Treat them as rare, but possible."),
         Choice(
@@ -198,9 +203,11 @@ _ESTIMATOR = replace(
     ),
 )
 _MISSING = replace(
-    MISSING,
+    MISSING_VALUES,
+    # The naive credal classifier is a published method, with its own treatment of gaps.
+    default=lambda values: "ignore" if values["estimator"] == "ncc" else "telling",
     choices=(
-        *MISSING.choices,
+        *MISSING_VALUES.choices,
         Choice(
             "cautious",
             "Cautious (NCC2)",
@@ -232,7 +239,7 @@ class NetworkCounting(CountingOptions):
     missing: Annotated[str, _MISSING]
     cuts: Annotated[CutMethod, _CUTS]
     zero_counts: Annotated[str, ZERO_COUNTS]
-    alpha: Annotated[float, ALPHA.when(_uses_likelihood)]
+    alpha: Annotated[float, ALPHA_BY_ESTIMATOR]
     cautious_training: Annotated[str | tuple[str, ...], CAUTIOUS_TRAINING]
     cautious_new: Annotated[str | tuple[str, ...], CAUTIOUS_NEW]
     feature_weights: Annotated[str, FEATURE_WEIGHTS]

@@ -125,7 +125,9 @@ class GenerativeNetwork(Joint):
 
     def _read(self, rows: Rows) -> tuple[Ints, Gaps]:
         """Columns × rows, with zeros for the targets."""
-        codes = np.pad(self._discretiser.codes(rows), [(len(self.targets), 0), (0, 0)])
+        codes = np.pad(
+            self._discretiser.codes(self.expansion.features(rows)), [(len(self.targets), 0), (0, 0)]
+        )
         return codes, self._gap_sums.find(codes)
 
     def _factors(self, codes: Ints, gaps: Gaps, additions: Additions) -> Iterator[Factor]:

@@ -4,7 +4,6 @@ from typing import Self
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.core.job import Job
-from credal_engine.families.network.beliefs import CountBeliefs
 from credal_engine.families.network.blanket import Blanket, count_tables, pack, scopes, unpack
 from credal_engine.families.network.contributions import contributions
 from credal_engine.families.network.count_table import CountTable
@@ -21,7 +20,7 @@ from credal_engine.families.network.gaps.outer_tables import (
 )
 from credal_engine.families.network.gaps.summed_blanket import gap_sums, summed_beliefs
 from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
-from credal_engine.families.network.structure import graph_for
+from credal_engine.families.network.structure import graph_with_parts
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.base import Beliefs, Model, Outcomes, Stored
 from credal_engine.models.contributions import Contributions
@@ -31,8 +30,6 @@ from credal_engine.training_data.data import TrainingData
 
 class NetworkModel(Model):
     graph: Dag
-    as_format_1 = False
-    """Whether it was first saved in format 1, and so keeps the wider sets that it gave then."""
 
     def __init__(
         self,
@@ -44,7 +41,7 @@ class NetworkModel(Model):
     ) -> None:
         self._target = target
         self.discretiser = discretiser
-        self.graph = graph
+        self._whole_graph, self.graph = graph, graph.over({*graph.nodes} - {*discretiser.sources})
         self.blanket = blanket
         self.feature_weights = blanket.named_weights(discretiser.names, target.name)
         self._outer = outer
@@ -60,7 +57,7 @@ class NetworkModel(Model):
             data.rows, data.labels, options.counting, job.part(0, 0.3), data.weights
         )
         coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
-        graph = graph_for(coded, options.graph, job.part(0.3, 0.9))
+        graph = graph_with_parts(coded, discretiser.sources, options.graph, job.part(0.3, 0.9))
         blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
         if options.counting.learns_weights:
             blanket = weighted(blanket, coded, data, job)
@@ -70,15 +67,11 @@ class NetworkModel(Model):
     def beliefs(self, rows: Rows, options: NetworkOptions, job: Job) -> Beliefs:
         codes, counting = self.discretiser.codes(rows), options.counting
         estimator = estimator_of(counting)
-        beliefs: CountBeliefs
         if estimator.shares_unseen_rows or counting.missing == "cautious":
-            beliefs = NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
-        elif self._gap_sums:
-            beliefs = summed_beliefs(self.blanket, self._gap_sums, codes, counting, job)
-        else:
-            beliefs = estimator.beliefs([self.blanket], codes, job)
-        beliefs.as_format_1 = self.as_format_1
-        return beliefs
+            return NaiveCredalBeliefs(self.blanket, codes, self.discretiser.names, counting, job)
+        if self._gap_sums:
+            return summed_beliefs(self.blanket, self._gap_sums, codes, counting, job)
+        return estimator.beliefs([self.blanket], codes, job)
 
     def contributions(
         self, case: Rows, pair: tuple[int, int], options: NetworkOptions, caution: float | None
@@ -98,18 +91,14 @@ class NetworkModel(Model):
         posterior, found = self.beliefs(case, options, job).probabilities[0], {}
         for table in self.blanket.children:
             own = table.columns[-1]
-            if codes[own] != MISSING or self.graph.children(self.discretiser.names[own]):
+            if codes[own] != MISSING or self._whole_graph.children(self.discretiser.names[own]):
                 continue
             if outcomes := leaf_outcomes(table, self.discretiser, codes, posterior, prior):
                 found[self.discretiser.kept[own].position] = outcomes
         return found
 
     def store(self) -> Stored:
-        facts = {
-            "levels": self.discretiser.to_json(),
-            "graph": self.graph.to_json(),
-            "as_format_1": self.as_format_1,
-        }
+        facts = {"levels": self.discretiser.to_json(), "graph": self._whole_graph.to_json()}
         weights = {} if self.blanket.weights is None else {"weights": self.blanket.weights}
         return store_outer(facts, pack(self.blanket.tables) | weights, self._outer)
 
@@ -123,6 +112,4 @@ class NetworkModel(Model):
         weights = None if learned is None else checked_weights(learned, len(tables))
         beyond = outer_scopes(graph, discretiser.names, [target.name])
         outer = restore_outer(stored, beyond, discretiser.levels)
-        model = cls(discretiser, graph, Blanket(tables, discretiser.levels, weights), target, outer)
-        model.as_format_1 = bool(stored.facts.get("as_format_1", True))
-        return model
+        return cls(discretiser, graph, Blanket(tables, discretiser.levels, weights), target, outer)

@@ -66,9 +66,7 @@ class NaiveCredalBeliefs(CountBeliefs):
         if not self._exact and not self._can_open.any():
             return closed()
         features = OpenFeatures(is_open, self._hits, self._levels, self._totals)
-        sets = GlobalIdmSets(counts, self._gaps, features, s, local) if self._exact else local()
-        sets.as_format_1 = self.as_format_1
-        return sets
+        return GlobalIdmSets(counts, self._gaps, features, s, local) if self._exact else local()
 
     def _log_factors(self, feature: int, s: float, epsilon: float) -> tuple[Floats, Floats]:
         """The IDM's bounds on P(level | class): levels × classes."""

@@ -20,8 +20,10 @@ from credal_engine.families.network.structure import graph_for
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Arc, Dag
 from credal_engine.graphs.scores import arc_strengths
+from credal_engine.models.expansion import Expansion
 from credal_engine.models.target_graph import checked_groups, target_graph_for
 from credal_engine.tables.dataset import Dataset
+from credal_engine.tables.rows import Rows
 from credal_engine.training_data.data import TrainingData
 
 if TYPE_CHECKING:
@@ -48,7 +50,7 @@ class NetworkData:
         if len(data.targets) > 1:
             return cls._of_several(dataset, counting if settings.has_one_joint_model else None, job)
         data, _ = data.over_seen_classes()
-        rows, labels, target = data.rows, data.labels, data.target
+        rows, labels, target = _leading_features(data), data.labels, data.target
         discretiser = Discretiser.fit(rows, labels, counting, job, data.weights)
         levels = {variable.name: variable.levels for variable in (*discretiser.variables, target)}
         coded = discretiser.coded(rows, labels, target, data.weights)
@@ -63,8 +65,9 @@ class NetworkData:
         labels, variables = data.all_labels, list(data.targets)
         codes, dropped = np.array(labels, dtype=np.int32), frozenset[str]()
         if counting:
-            discretiser = Discretiser.fit(data.rows, labels[0], counting, job, data.weights)
-            codes = np.vstack([codes, discretiser.codes(data.rows)], dtype=np.int32)
+            rows = _leading_features(data)
+            discretiser = Discretiser.fit(rows, labels[0], counting, job, data.weights)
+            codes = np.vstack([codes, discretiser.codes(rows)], dtype=np.int32)
             variables, dropped = (
                 [*variables, *discretiser.variables],
                 frozenset(discretiser.dropped),
@@ -147,6 +150,11 @@ class NetworkData:
                 self._strengths[node, *parents] = arc_strengths(self.coded, node, parents)
             found |= self._strengths[node, *parents]
         return found
+
+
+def _leading_features(data: TrainingData) -> Rows:
+    rows, width = Expansion.fit(data, "ignore").features(data.rows), len(data.rows.variables)
+    return Rows(rows.variables[:width], rows.values[:width], len(rows))
 
 
 def graph_settings(settings: Settings) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import CUT_BY_AGGREGATE, MODEL_SEED, MemberOptions
+from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
 from credal_engine.options.setting import Choice, Extra, Setting, chosen
 from credal_engine.options.typed import Options
 
@@ -63,6 +63,5 @@ FAMILY = Family(
     extra=Extra("bnn", "numpyro"),
     is_slow=True,
     cannot_honour=(),
-    cut=CUT_BY_AGGREGATE,
     hedges=chosen("aggregate", "mean"),
 )

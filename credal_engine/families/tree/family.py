@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.shared_settings import ALPHA, CUT_BY_ESTIMATOR, ESTIMATOR, LIKELIHOOD, S
+from credal_engine.models.shared_settings import ALPHA_BY_ESTIMATOR, ESTIMATOR, LIKELIHOOD, S
 from credal_engine.options.setting import Choice, Setting, chosen
 from credal_engine.options.typed import Options
 
@@ -90,6 +90,7 @@ PRUNING = Setting(
 # A network's other choices, left over or typed, have no effect here.
 _ESTIMATOR = replace(
     ESTIMATOR,
+    default="likelihood",
     choices=(LIKELIHOOD, ESTIMATOR.choices[0]),
     applies=chosen("estimator", "likelihood", "idm"),
 )
@@ -108,7 +109,7 @@ class GrowingOptions(Options):
 @dataclass(frozen=True)
 class TreeOptions(Options):
     estimator: Annotated[str, _ESTIMATOR]
-    alpha: Annotated[float, ALPHA.when(chosen("estimator", "likelihood"))]
+    alpha: Annotated[float, ALPHA_BY_ESTIMATOR]
     s: Annotated[float, S.when(lambda values: values["estimator"] != "likelihood")]
     growing: GrowingOptions
 
@@ -119,7 +120,5 @@ FAMILY = Family(
     "A few questions that lead to a range of probability.",
     TreeOptions,
     "credal_engine.families.tree.model:TreeModel",
-    cut=CUT_BY_ESTIMATOR,
-    alpha_selects_cut=False,
     cannot_honour=(),
 )

@@ -28,7 +28,7 @@ _SAME_CURRENCY = {
 }
 _LIMIT = re.compile(r"(<=|>=|[<>≤≥＜＞])\s?(.+)")
 _UNDETECTED = re.compile(r"<\s?(L?LO[DQ]|M?DL|RL|BG|NG|L[DQ])|BDL|BLO?Q", re.IGNORECASE)
-_SIDES = {"<": "<", "＜": "<", ">": ">", "＞": ">"}
+_SIDES = {"＜": "<", "＞": ">", "<=": "≤", ">=": "≥"}
 
 _PART = r"[0-9]{1,9}(?:[.,][0-9]{1,9})?"
 _CLOCK = re.compile(
@@ -48,7 +48,7 @@ _IN_WORDS = re.compile(
 
 
 class Amount(NamedTuple):
-    """`side` is "<" or ">" beyond a limit, and "=" at one."""
+    """`side` is one of "<≤≥>" at a limit, and "=" for a result too small to measure."""
 
     figure: str
     currency: str = ""
@@ -61,7 +61,9 @@ def split_amount(text: str) -> Amount:
         return Amount("0", "", "=")
     side = ""
     if limit := _LIMIT.fullmatch(text):
-        side, text = _SIDES.get(limit[1], "="), limit[2]
+        side, text = _SIDES.get(limit[1], limit[1]), limit[2]
+    elif text.endswith("+") and text[:1].isdigit():
+        side, text = ">", text[:-1].rstrip()
     if not (parts := _AMOUNT.fullmatch(text)):
         return Amount(text, "", side)
     signs = [sign.removesuffix(".") for sign in (parts["after"], parts["before"]) if sign]

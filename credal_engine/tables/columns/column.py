@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from credal_engine.core.errors import InputError
@@ -52,23 +52,33 @@ class Notation:
     """How a training column's numbers were written, to hold new data against.
 
     `clocks` holds the forms of a column of times, such as "0:00:00". `decimal` is the mark that
-    the numbers showed, and `sizes` the range of their magnitudes.
+    the numbers showed, and `sizes` the range of their magnitudes. `limits` has the numbers that
+    common cells such as "<0.5" were read as.
     """
 
     currencies: tuple[str, ...] = ()
     clocks: tuple[str, ...] = ()
     decimal: str = ""
     sizes: tuple[float, ...] = ()
+    limits: tuple[float, ...] = ()
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Notation:
         sizes = tuple(map(float, saved["sizes"]))
         _one_of(len(sizes), (0, 2))
         decimal = _one_of(saved["decimal"], ("", ".", ","))
-        return cls(_texts(saved["currencies"]), _texts(saved["clocks"]), decimal, sizes)
+        return cls(
+            _texts(saved["currencies"]),
+            _texts(saved["clocks"]),
+            decimal,
+            sizes,
+            tuple(map(float, saved["limits"])),
+        )
 
     def to_json(self) -> dict[str, Any]:
-        lists = {name: list(getattr(self, name)) for name in ("currencies", "clocks", "sizes")}
+        lists = {
+            name: list(getattr(self, name)) for name in ("currencies", "clocks", "sizes", "limits")
+        }
         return {**lists, "decimal": self.decimal}
 
 
@@ -80,7 +90,7 @@ class Column:
     the text, such as "mm", that may follow a number. `scale` tells what a percent sign in new data
     means: the numbers were all within ±1, had such signs, or were larger and had none.
 
-    A column from a format 1 file has no `notation`, and reads new data by the rules of that format.
+    The `levels` of a numeric column are its common words, and special values such as -999.
     """
 
     name: str
@@ -95,7 +105,7 @@ class Column:
     notes: tuple[str, ...] = ()
     unit: str = ""
     scale: Scale = "fraction"
-    notation: Notation | None = None
+    notation: Notation = Notation()
 
     @property
     def missing(self) -> int:
@@ -105,10 +115,15 @@ class Column:
     def variable(self) -> Variable:
         return Variable(self.name, self.kind, self.levels, self.cuts)
 
+    def for_model(self, levels: tuple[str, ...]) -> Column:
+        """Just what reading new data takes. Notes and counts may quote single cells."""
+        kept = set(levels)
+        spellings = {stray: level for stray, level in self.spellings.items() if level in kept}
+        return replace(self, levels=levels, spellings=spellings, missing_counts={}, notes=())
+
     def to_json(self) -> dict[str, Any]:
         """A column that is set aside, such as people's names, leaves no values behind."""
         used = self.role not in SET_ASIDE
-        notation = self.notation if self.notation and used else Notation()
         return {
             "name": self.name,
             **_choices_to_json(self),
@@ -118,7 +133,7 @@ class Column:
             "notes": list(self.notes) if used else [],
             "unit": self.unit,
             "scale": self.scale,
-            **({"notation": notation.to_json()} if self.notation else {}),
+            "notation": (self.notation if used else Notation()).to_json(),
         }
 
     @classmethod
@@ -135,9 +150,9 @@ class Column:
             {str(stray): _one_of(level, levels) for stray, level in spellings.items()},
             {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
             _texts(saved["notes"]),
-            str(saved.get("unit", "")),
+            str(saved["unit"]),
             _one_of(saved["scale"], get_args(Scale)),
-            Notation.from_json(saved["notation"]) if "notation" in saved else None,
+            Notation.from_json(saved["notation"]),
         )
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.tables.cells import holds_any, strings_of
 from credal_engine.tables.columns.amounts import Amount, beyond, split_amount, time_of
 from credal_engine.tables.columns.numbers import (
@@ -24,7 +24,7 @@ from credal_engine.tables.columns.numbers import (
 from credal_engine.tables.columns.plain_numbers import plain_numbers
 from credal_engine.tables.columns.span import Span
 from credal_engine.tables.columns.values import Values
-from credal_engine.tables.text import MISSING_MARKERS
+from credal_engine.tables.text import MISSING_MARKERS, fold
 
 _LARGE_TABLE_BYTES = 400_000_000
 _WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
@@ -107,7 +107,7 @@ class Contents(Values):
     def timed(self) -> bool:
         """Whether the column holds many different times, or lengths of time."""
         if self.known is not None:
-            return bool(self.known.notation and self.known.notation.clocks)
+            return bool(self.known.notation.clocks)
         times = [] if self.unit or len(self.spread) <= 10 else [*filter(time_of, self.spread)]
         # Alone, an m may be metres.
         plain = not all(re.fullmatch("[0-9., ]+[mM]", text) for text in times)
@@ -119,7 +119,7 @@ class Contents(Values):
 
     def _amount(self, text: str) -> Amount:
         bare = text.removesuffix(self.unit)
-        if self.as_format_1 or bare.replace(".", "").isdigit():
+        if bare.replace(".", "").isdigit():
             return Amount(bare)
         amount = split_amount(bare.rstrip())
         return (
@@ -184,6 +184,28 @@ class Contents(Values):
         signs = self._reading.signs.items()
         return {sign: rows for (of, sign), rows in signs if of == kind and rows.any()}
 
+    def limits(self, rows: Bools) -> Floats:
+        """2 × rows: the least and the greatest number that each of these cells allows."""
+        limits = np.array([[-np.inf], [np.inf]]).repeat(len(rows), axis=1)
+        codes, texts = self._texts_at(rows)
+        amounts = [self._amount(text) for text in texts]
+        figures = parse_numbers(np.array([each.figure for each in amounts]), self.decimal)
+        is_upper = np.array([each.side in "<≤" for each in amounts], dtype=np.intp)
+        limits[is_upper[codes], np.flatnonzero(rows)] = figures[codes]
+        return limits
+
+    def level_codes(self, levels: Sequence[str]) -> Ints:
+        """Among numbers: each row's place in these words and special values, or `MISSING`."""
+        codes = np.full(len(self._cells), MISSING)
+        places = {fold(level): place for place, level in enumerate(levels)}
+        if self.stray_rows.any():
+            strays, texts = self._texts_at(self.stray_rows)
+            codes[self.stray_rows] = np.array([places.get(fold(t), MISSING) for t in texts])[strays]
+        for place, level in enumerate(levels):
+            if not math.isnan(number := parse_number(level, ".")):
+                codes[self.row_numbers() == number] = place
+        return codes
+
     def _unmarked(self, values: Array) -> Floats:
         # By value, so that -999.0 is missing wherever -999 is.
         gaps = np.isinf(values) | np.isin(values, self._marker_numbers)
@@ -195,9 +217,7 @@ class Contents(Values):
     def _marker_numbers(self) -> Floats:
         texts = np.array(list(self.markers.difference(MISSING_MARKERS)), dtype=object)
         numbers = parse_numbers(texts, self.decimal if self.typed else ".")
-        return np.where(
-            np.isnan(numbers) & (not self.as_format_1), parse_numbers(texts, "."), numbers
-        )
+        return np.where(np.isnan(numbers), parse_numbers(texts, "."), numbers)
 
     def row_numbers(self) -> Floats:
         """NaN for markers and for anything that is not a finite number."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from credal_engine.core.arrays import MISSING
 from credal_engine.tables.columns.column import (
     KIND_OF_ROLE,
     ROW_ROLES,
@@ -21,11 +22,11 @@ from credal_engine.tables.columns.guessing import (
     may_be_codes,
     named_as_codes,
 )
-from credal_engine.tables.columns.markers import own_markers
+from credal_engine.tables.columns.markers import own_markers, special_values
 from credal_engine.tables.columns.numbers import level_text
 from credal_engine.tables.columns.truth import UNTICKED, is_tick_box, truth_of
 from credal_engine.tables.io.decimal_mark import assumption
-from credal_engine.tables.rows import Kind
+from credal_engine.tables.rows import FEWEST_ROWS_KEPT
 from credal_engine.tables.table import MAX_CLASSES, Table
 from credal_engine.tables.text import (
     MISSING_MARKERS,
@@ -37,7 +38,7 @@ from credal_engine.tables.text import (
     quoted,
 )
 
-_STRAY_WORDS_COUNTED = 10
+_STRAY_WORDS_COUNTED = _MOST_WORDS = 10
 
 
 def declared_levels(table: Table, name: str) -> tuple[str, ...]:
@@ -69,7 +70,8 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     scale = _scale(contents) if kind == "numeric" else "fraction"
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
-        missing = contents.gap_counts + _count_strays(contents, notes)
+        levels = _levels_among_numbers(contents, edit, notes) if feature else []
+        missing = contents.gap_counts + _count_strays(contents, levels, notes)
         notes += _number_notes(contents, scale)
         if edit.kind is None and may_be_codes(contents):
             notes.append("read as a quantity, but may hold codes; if so, make it categorical.")
@@ -77,7 +79,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         missing = contents.tally(contents.marked[contents.codes])
         if edit.merge_case and len(contents.label_counts) <= 20_000:
             spellings = _stray_spellings(contents.label_counts, set(declared), notes)
-        if edit.merge_case and not declared and not contents.as_format_1:
+        if edit.merge_case and not declared:
             spellings = _with_truths_joined(contents.label_counts, spellings, notes)
         levels = [label for label in contents.label_counts if label not in spellings]
         if ticked:
@@ -107,7 +109,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         cuts=edit.cuts if kind == "numeric" else None,
         unit=contents.unit if kind == "numeric" else "",
         scale=scale,
-        notation=_notation(contents, kind),
+        notation=_notation(contents) if kind == "numeric" else Notation(),
         spellings=spellings,
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
@@ -117,23 +119,19 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
 def _is_ticked(contents: Contents) -> bool:
     declared = contents.table.declared.get(contents.name)
     # A DataFrame says outright that a cell is missing.
-    if (
-        contents.as_format_1
-        or declared
-        or contents.table.format == "frame"
-        or not 0 < len(contents.spread) < 4
-    ):
+    if declared or contents.table.format == "frame" or not 0 < len(contents.spread) < 4:
         return False
     blank = int(contents.counts[contents.texts == ""].sum())
     return is_tick_box(contents.name, contents.label_counts, contents.filled, blank)
 
 
-def _notation(contents: Contents, kind: Kind) -> Notation | None:
-    if contents.as_format_1 or kind != "numeric":
-        return None if contents.as_format_1 else Notation()
+def _notation(contents: Contents) -> Notation:
     currencies, clocks = tuple(contents.signs("currency")), tuple(contents.signs("clock"))
     shown = contents.evidence[0] or contents.table.options.decimal or ""
-    return Notation(currencies, clocks, shown, contents.span.sizes)
+    limited = (contents.row_numbers()[rows] for rows in contents.signs("limit").values())
+    limits, counts = np.unique(np.concatenate([[], *limited]), return_counts=True)
+    common = tuple(limits[counts >= FEWEST_ROWS_KEPT].tolist())
+    return Notation(currencies, clocks, shown, contents.span.sizes, common)
 
 
 def _code_notes(contents: Contents, edit: ColumnEdit) -> Iterator[str]:
@@ -195,11 +193,28 @@ def _number_notes(contents: Contents, scale: Scale) -> Iterator[str]:
         yield assumption(contents.doubtful_number, contents.decimal)
 
 
-def _count_strays(contents: Contents, notes: list[str]) -> Counter[str]:
-    strays = contents.stray_counts
-    if not strays:
+def _levels_among_numbers(contents: Contents, edit: ColumnEdit, notes: list[str]) -> list[str]:
+    """The common words, each in its commonest spelling, and the common special values."""
+    rows: Counter[str] = Counter()
+    spelled: dict[str, str] = {}
+    for text, count in contents.stray_counts.most_common():
+        rows[spelled.setdefault(fold(text), text)] += count
+    # Whoever sets cuts has said how the numbers are to be grouped.
+    rows.update({} if edit.cuts else special_values(contents))
+    levels = [text for text, count in rows.most_common(_MOST_WORDS) if count >= FEWEST_ROWS_KEPT]
+    if levels:
+        among = counted(sum(map(rows.__getitem__, levels)), "row")
+        notes.append(f"{listed(levels)} ({among}) is learned from on its own, beside the numbers.")
+    return levels
+
+
+def _count_strays(contents: Contents, levels: list[str], notes: list[str]) -> Counter[str]:
+    rows = contents.stray_rows
+    if levels:
+        rows = rows & (contents.level_codes(levels) == MISSING)
+    if not (strays := contents.tally(rows)):
         return strays
-    text, place = contents.first_stray()
+    text, place = next(iter(strays)), contents.table.place(int(np.argmax(rows)))
     if strays.total() == 1:
         notes.append(f"{quoted(text)} on {place} is not a number, and counts as missing.")
     else:

@@ -8,7 +8,7 @@ from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.numbers import is_number
 from credal_engine.tables.rows import Kind
 from credal_engine.tables.table import MAX_CLASSES
-from credal_engine.tables.text import name_words
+from credal_engine.tables.text import fold, name_words
 
 _MOST_LEVELS = 1_000
 _SPREADSHEET_DAYS = (10_000, 70_000)  # 1927 to 2091
@@ -51,7 +51,7 @@ def guess_kind(contents: Contents) -> Kind:
 
 
 def holds_numbers(contents: Contents) -> bool:
-    """Numbers but for a few stray words. Among few numbers, a word such as "5+" is a level."""
+    """Numbers but for a few words, however common. Among few numbers, "5+" is a level."""
     if not contents.typed:
         return True
     if contents.timed:
@@ -67,7 +67,9 @@ def holds_numbers(contents: Contents) -> bool:
     if not distinct or not strays:
         return distinct > 0
     varied = distinct > 10 or 2 * distinct > filled
-    few_words = len(contents.stray_counts) <= 5 and strays <= filled / 3
+    few_words = len({*map(fold, contents.stray_counts)}) <= 5 and (
+        distinct > 10 or strays <= filled / 3
+    )
     if varied:
         return few_words or strays <= 0.1 * filled
     return strays <= max(0.01 * filled, min(2, 0.1 * filled))
@@ -82,11 +84,7 @@ def _holds_padded_codes(contents: Contents) -> bool:
 
 def named_as_codes(contents: Contents) -> bool:
     """Long whole numbers under a name such as "zip"."""
-    if (
-        contents.as_format_1
-        or not contents.typed
-        or not _CODE_NAME.fullmatch(name_words(contents.name))
-    ):
+    if not contents.typed or not _CODE_NAME.fullmatch(name_words(contents.name)):
         return False
     name = name_words(contents.name)
     lengths = {len(text) for text in contents.spread}
@@ -154,8 +152,6 @@ def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
 def _counts_rows(contents: Contents) -> bool:
     """Whole numbers that run 1, 2, 3, or long and nearly unique ones in an unnamed first column."""
     span, rows = contents.span, contents.filled
-    if contents.table.format == "frame":
-        return False
     consecutive = span.size == rows and span.ends[1] - span.ends[0] == rows - 1
     if contents.name == "#1":
         index = bool(contents.table.reading.header) and span.size == rows

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import product, takewhile
 
 import numpy as np
 
@@ -9,13 +10,24 @@ from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.columns.guessing import holds_numbers
 from credal_engine.tables.columns.numbers import is_number, number_text
 from credal_engine.tables.columns.truth import truth_of
+from credal_engine.tables.rows import FEWEST_ROWS_KEPT
 from credal_engine.tables.text import counted, listed
 
-_CODE = re.compile(r"-?(9{2,}(\.9+)?|8{2,}|7{2,}|9+[78])|-9")
+_ENDS = ("9", "8", "7", "9.9", "9.99", "9.999")
+_SPELLED = [
+    text
+    for n in range(1, 10)
+    for text in ("8" * n + "8", "7" * n + "7", *("9" * n + end for end in _ENDS))
+]
+CODES = frozenset({-1.0, -9.0, *(sign * float(text) for text in _SPELLED for sign in (1, -1))})
+"""The numbers that people use to say "missing", such as 99 and -999."""
+
 _SHORT_CODE = re.compile("[A-Z]{2}|APAC|APJ|EMEA|LATAM|MEA|MENA|ANZ|ROW|ASIA|EUR")
 _INFINITE = re.compile(r"[+−-]?(inf(inity)?|∞)", re.IGNORECASE)
 _ROWS_SEARCHED = 5_000
 _LEAST_CODE_IN_A_TARGET = 999
+_MOST_SPECIAL = 3
+"""At each end of a column, as in 97, 98 and 99."""
 
 
 def own_markers(contents: Contents, is_target: bool) -> tuple[Sequence[str], list[str]]:
@@ -37,8 +49,18 @@ def own_markers(contents: Contents, is_target: bool) -> tuple[Sequence[str], lis
         elif 20 * sum(contents.label_counts[label] for label in infinite) <= contents.filled:
             notes.append(f"{listed(infinite)} is kept as a class, but may be a failed calculation.")
     declared = contents.table.declared.get(contents.name)
-    if contents.typed and not (declared and declared.levels) and holds_numbers(contents):
-        codes = _far_codes(contents, _LEAST_CODE_IN_A_TARGET if is_target else 0)
+    if not (declared and declared.levels) and holds_numbers(contents):
+        # A feature learns from a common one, whether or not it is a code.
+        codes = {
+            text: rows
+            for text, rows in special_values(contents).items()
+            if float(text) in CODES
+            and (
+                abs(float(text)) >= _LEAST_CODE_IN_A_TARGET
+                if is_target
+                else rows < FEWEST_ROWS_KEPT
+            )
+        }
         markers += codes
         if codes:
             rows = counted(sum(codes.values()), "row")
@@ -67,30 +89,40 @@ def _marks_gaps_elsewhere(contents: Contents) -> bool:
     return False
 
 
-def _far_codes(contents: Contents, least: int) -> dict[str, int]:
-    """Numbers such as -999 or 99 that lie far outside the rest, and their rows."""
-    if not any(_CODE.fullmatch(number_text(end)) for end in contents.span.ends):
-        return {}
+def special_values(contents: Contents) -> dict[str, int]:
+    """The rows of each number that stands far apart from the rest, and repeats or is a code."""
     numbers = contents.row_numbers()
-    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
-    low, high = 0, len(values)
-    while low < high and values[low] < 0 and _CODE.fullmatch(number_text(values[low])):
-        low += 1
-    while low < high and values[high - 1] > 0 and _CODE.fullmatch(number_text(values[high - 1])):
-        high -= 1
-    if high - low < 2:
+
+    def is_notable(value: float, rows: int) -> bool:
+        is_plain_code = value in CODES and (
+            value <= -99 or value >= 999 or (rows > 1 and value != -1)
+        )
+        return rows >= FEWEST_ROWS_KEPT or is_plain_code
+
+    if contents.span.size_up_to(3) < 3 or not any(
+        is_notable(end, int((numbers == end).sum())) for end in contents.span.ends
+    ):
         return {}
-    lowest, highest = values[low], values[high - 1]
+    values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
-    def is_far(code: float, count: int) -> bool:
-        if code < 0:
-            apart = lowest >= 0 or lowest - code > highest - lowest
-            return apart and (count > 1 or code <= -99)
-        return count > 1 and code > max(3 * highest, 2 * highest - lowest)
+    def notable_run(places: range) -> int:
+        run = takewhile(lambda at: is_notable(values[at], counts[at]), places[:_MOST_SPECIAL])
+        return len(list(run))
 
-    ends = [*range(low), *range(high, len(values))]
-    return {
-        number_text(values[at]): int(counts[at])
-        for at in ends
-        if abs(values[at]) >= least and is_far(values[at], counts[at])
-    }
+    every = range(len(values))
+    cuts = product(range(notable_run(every) + 1), range(notable_run(every[::-1]) + 1))
+    for below, above in sorted(cuts, key=sum, reverse=True):
+        rest = values[below : len(values) - above]
+        apart = np.r_[values[:below], values[len(values) - above :]]
+        if len(rest) < (2 if CODES.issuperset(apart) else 3):
+            continue
+        reach = 2 * (rest[-1] - rest[0])
+        # Among many counts or amounts, a negative code is no quantity, however near it is.
+        is_sign = (
+            len(rest) > 10 and rest[0] >= 0 and all(v < 0 and v in CODES for v in values[:below])
+        )
+        low_apart = not below or is_sign or rest[0] - values[below - 1] > reach
+        if low_apart and (not above or values[-above] - rest[-1] > reach):
+            places = (*every[:below], *every[len(values) - above :])
+            return {number_text(values[at]): int(counts[at]) for at in places}
+    return {}

@@ -26,15 +26,14 @@ _KEPT_AS_TEXT = re.compile(
 _NUMBERED = re.compile(r"[0-9]+[.,](0|[1-9][0-9]*)|[0-9]+")
 
 
-def _cleaned(texts: Array, unwrap: bool) -> Array:
+def _cleaned(texts: Array) -> Array:
     joined = "".join(texts.tolist())
     if joined.isascii() and joined.isprintable() and not re.search("[ '`=]", joined):
         return texts
-    tidy = map(clean, texts)
-    return np.array([*(map(_unwrapped, tidy) if unwrap else tidy)], dtype=object)
+    return np.array([unwrapped(clean(text)) for text in texts], dtype=object)
 
 
-def _unwrapped(text: str) -> str:
+def unwrapped(text: str) -> str:
     found = _KEPT_AS_TEXT.fullmatch(text)
     return (found[1] or found[2]).strip() if found else text
 
@@ -54,7 +53,6 @@ class Values:
         self, table: Table, name: str, markers: Sequence[str], known: Column | None = None
     ) -> None:
         self.table, self.name, self.known = table, name, known
-        self.as_format_1 = known is not None and known.notation is None
         self.listed_markers = tuple(markers)
         self.markers = {"", *map(clean, markers)}
         self._cells = table.cells[name]
@@ -80,7 +78,7 @@ class Values:
 
     def _spelled(self, values: Array) -> Array:
         if self.typed:
-            return _cleaned(values, not self.as_format_1)
+            return _cleaned(values)
         if values.dtype.kind != "f":
             return np.array([str(value) for value in values.tolist()], dtype=object)
         texts = ["" if np.isnan(value) else number_text(float(str(value))) for value in values]

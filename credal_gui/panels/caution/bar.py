@@ -109,7 +109,7 @@ class CautionBar(QFrame):
         if setting is None:
             self.absent.setText(_why_none(settings))
         results = self._analysis.results
-        if (guessing := settings["undecided"] == "guess") or self.budget.note:
+        if (guessing := settings["undecided"] != "keep") or self.budget.note:
             self.choice.show_budget(self.budget.note or _GUESSING, guessing)
         else:
             self.choice.show_choices(results.choices if results else (), settings.tuning.tune)

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.explaining.cases import gap, typed_value, value_text, varied
+from credal_engine.explaining.cases import typed_value, value_text, varied
 from credal_engine.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.tables.rows import Rows
 from credal_gui.plots.canvas import faded
@@ -82,7 +82,7 @@ class CaseModel(HeadedModel):
         self.edited.emit()
 
     def blank(self, positions: Sequence[int]) -> None:
-        self.change({position: gap(self.original.variables[position]) for position in positions})
+        self.change({position: self.original.variables[position].gap for position in positions})
 
     def _changed(self, first: int, last: int) -> None:
         if self.rowCount():

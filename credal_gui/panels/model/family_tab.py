@@ -5,7 +5,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
-from credal_engine.core.job import UNWATCHED
 from credal_engine.models.joint import Marginal
 from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.prediction.predictor import Predictor
@@ -110,10 +109,7 @@ class FamilyTab(QWidget):
 
 def _without_rows(predictor: Predictor, target: int) -> FoldBeliefs:
     """An opened model, before it has been given a table."""
-    variables, none = tuple(f.variable for f in predictor.features), np.empty(0, np.int32)
-    values = tuple(np.empty(0) if each.kind == "numeric" else none for each in variables)
-    classifier = predictor.classifiers[target]
-    beliefs = classifier.model.beliefs(
-        Rows(variables, values, 0), predictor.settings.options, UNWATCHED
-    )
+    classifier, none = predictor.classifiers[target], np.empty(0, np.int32)
+    rows = Rows.none([each.variable for each in predictor.features])
+    beliefs = classifier.ask(rows, predictor.settings.options)
     return FoldBeliefs(classifier, beliefs, none, predictor.targets[target].levels, "")

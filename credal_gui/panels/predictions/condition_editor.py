@@ -149,7 +149,7 @@ def _survey(
     column, values = selector.read(condition.column)
     if column.kind == "numeric":
         ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
-        return float(ends[0]), float(ends[1]), int(np.isnan(values).sum())
+        return float(ends[0]), float(ends[1]), column.missing
     labels = (BLANK, *column.levels)
     counts = np.bincount(values.astype(np.intp) + 1, minlength=len(labels))
     order = np.argsort(-counts, kind="stable") if len(labels) > _MOST_LISTED else range(len(labels))

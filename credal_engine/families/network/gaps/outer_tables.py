@@ -48,7 +48,7 @@ def store_outer(
 def restore_outer(
     stored: Stored, scopes: Sequence[Scope], levels: Sequence[int]
 ) -> list[CountTable] | None:
-    """None for a model from a file of format 1."""
-    if not stored.facts.get("sums_gaps"):
+    """None for a model that lacks these tables."""
+    if not stored.facts["sums_gaps"]:
         return None
     return unpack(folders(stored.arrays)[_FOLDER], scopes, levels, 1) if scopes else []

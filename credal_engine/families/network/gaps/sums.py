@@ -68,8 +68,8 @@ class Gaps:
 class GapSums:
     """The first `targets` columns are targets, whose every state is tried.
 
-    With none, the class is an axis of the tables that hold it. `tables` has one for each node. A
-    file of format 1 lacks some, and then gaps are only found.
+    With none, the class is an axis of the tables that hold it. `tables` has one for each node.
+    Without them, gaps are only found.
     """
 
     def __init__(

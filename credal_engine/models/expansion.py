@@ -1,0 +1,206 @@
+"""From columns to the features that a model reads."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.models.base import Stored
+from credal_engine.models.nesting import folders, nested
+from credal_engine.tables.rows import (
+    FEWEST_ROWS_KEPT,
+    OTHER,
+    Rows,
+    Variable,
+    word_codes,
+    word_values,
+)
+from credal_engine.training_data.data import TrainingData
+
+_MOST_LEVELS_KEPT_WHOLE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Expander(ABC):
+    """Makes features of the `column` at one position.
+
+    The leading feature takes the column's place and name. Any others go to the end, with the
+    column as their `source`, so that explanations can go on speaking of columns.
+    """
+
+    column: int
+
+    @classmethod
+    @abstractmethod
+    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
+        """None where the column needs no such features. `missing` is the setting of that name."""
+
+    @abstractmethod
+    def apply(self, rows: Rows) -> Rows: ...
+
+    def store(self) -> Stored:
+        return Stored(dict(vars(self)), {})
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Self:
+        facts: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.facts.items()}
+        return cls(**facts)
+
+
+@dataclass(frozen=True, eq=False)
+class Entries(Expander):
+    """One more feature, for what a cell holds: a value, one of some `words`, or perhaps a gap."""
+
+    words: tuple[str, ...]
+    gaps_tell: bool
+
+    @classmethod
+    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
+        variable, gaps = data.rows.variables[column], data.rows.missing(column)
+        gaps_tell = bool(gaps.any()) and (
+            missing == "category" or (missing == "telling" and _tell_the_class(gaps, data))
+        )
+        words = common_levels(data.rows, column) if variable.kind == "numeric" else ()
+        return cls(column, words, gaps_tell) if words or gaps_tell else None
+
+    def apply(self, rows: Rows) -> Rows:
+        variable, values = rows.variables[self.column], rows.values[self.column]
+        levels = ("a value", *self.words, *["blank"] * self.gaps_tell)
+        gap = len(levels) - 1 if self.gaps_tell else MISSING
+        if variable.kind == "numeric":
+            codes = _recoded(word_codes(values), variable.levels, levels[1:], gap - 1, gap - 1) + 1
+            codes[~np.isnan(values)] = 0
+        else:
+            codes = np.where(values == MISSING, gap, 0).astype(np.int32)
+        entry = Variable(f"{variable.name} (entry)", "categorical", levels, source=variable.name)
+        return rows.with_columns([entry], [codes])
+
+
+@dataclass(frozen=True, eq=False)
+class Pooling(Expander):
+    """Of many levels only the common ones stay apart, since a rare one may name a person."""
+
+    levels: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
+        has_many = _has_many_levels(data.rows.variables[column])
+        return cls(column, kept_levels(data.rows, column)) if has_many else None
+
+    def apply(self, rows: Rows) -> Rows:
+        return with_levels(rows, self.column, self.levels)
+
+
+EXPANDERS: dict[str, type[Expander]] = {"entries": Entries, "pooling": Pooling}
+"""In the order in which they work, under the names that a saved file knows them by."""
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """It is fitted on a model's own training rows, and stands just in front of the model."""
+
+    expanders: tuple[Expander, ...] = ()
+
+    @classmethod
+    def fit(cls, data: TrainingData, missing: str, job: Job = UNWATCHED) -> Expansion:
+        data, found = data.labelled(), []
+        for kind in EXPANDERS.values():
+            for column in range(len(data.rows.variables)):
+                job.check()
+                found.append(kind.fit(data, column, missing, job))
+        return cls(tuple(filter(None, found)))
+
+    def features(self, rows: Rows) -> Rows:
+        for expander in self.expanders:
+            rows = expander.apply(rows)
+        variables = (replace(v, levels=()) if v.kind == "numeric" else v for v in rows.variables)
+        return Rows(tuple(variables), rows.values, len(rows))
+
+    def variables(self, columns: Sequence[Variable]) -> tuple[Variable, ...]:
+        return self.features(Rows.none(columns)).variables
+
+    def store(self) -> Stored:
+        names = {kind: name for name, kind in EXPANDERS.items()}
+        parts = [(names[type(each)], each.store()) for each in self.expanders]
+        arrays = (nested(k, part.arrays) for k, (_, part) in enumerate(parts))
+        facts = {"expanders": [[name, part.facts] for name, part in parts]}
+        return Stored(facts, {path: array for each in arrays for path, array in each.items()})
+
+    @classmethod
+    def restore(cls, stored: Stored) -> Expansion:
+        arrays = folders(stored.arrays)
+        return cls(
+            tuple(
+                EXPANDERS[name].restore(Stored(facts, arrays.get(str(k), {})))
+                for k, (name, facts) in enumerate(stored.facts["expanders"])
+            )
+        )
+
+
+def common_levels(rows: Rows, column: int) -> tuple[str, ...]:
+    levels = rows.variables[column].levels
+    counts = _level_counts(rows, column) if levels else ()
+    return tuple(level for level, n in zip(levels, counts, strict=True) if n >= FEWEST_ROWS_KEPT)
+
+
+def kept_levels(rows: Rows, column: int) -> tuple[str, ...]:
+    """The levels of a column that a model trained on these rows may know by name."""
+    variable = rows.variables[column]
+    if variable.kind == "numeric":
+        return common_levels(rows, column)
+    if not _has_many_levels(variable):
+        return variable.levels
+    counts, common = _level_counts(rows, column), common_levels(rows, column)
+    has_rare = bool(((counts > 0) & (counts < FEWEST_ROWS_KEPT)).any())
+    return (*common, OTHER) if has_rare and OTHER not in common else common
+
+
+def with_levels(rows: Rows, column: int, levels: tuple[str, ...]) -> Rows:
+    """The column coded by these levels. Any other level joins `OTHER`, or else is a gap."""
+    variable, values = rows.variables[column], rows.values[column]
+    if variable.levels == levels:
+        return rows
+    if variable.kind == "numeric":
+        codes = _recoded(word_codes(values), variable.levels, levels, MISSING)
+        values = np.where(np.isnan(values), word_values(codes), values)
+    else:
+        other = levels.index(OTHER) if OTHER in levels else MISSING
+        values = _recoded(values, variable.levels, levels, other)
+    return rows.replacing(column, replace(variable, levels=levels), values)
+
+
+def _has_many_levels(variable: Variable) -> bool:
+    return variable.kind == "categorical" and len(variable.levels) > _MOST_LEVELS_KEPT_WHOLE
+
+
+def _level_counts(rows: Rows, column: int) -> Ints:
+    variable, values = rows.variables[column], rows.values[column]
+    codes = word_codes(values) if variable.kind == "numeric" else values.astype(np.intp)
+    return np.bincount(codes - MISSING, minlength=len(variable.levels) + 1)[1:]
+
+
+def _recoded(
+    codes: Ints, levels: Sequence[str], wanted: Sequence[str], other: int, gap: int = MISSING
+) -> Ints:
+    places = {level: place for place, level in enumerate(wanted)}
+    # A gap's code, -1, picks the last.
+    return np.array([*(places.get(level, other) for level in levels), gap], np.int32)[codes]
+
+
+def _tell_the_class(gaps: Bools, data: TrainingData) -> bool:
+    """Whether having a gap goes with the class, far beyond chance by the χ² test."""
+    weights = np.ones(len(gaps)) if data.weights is None else data.weights
+    cases, blank = np.bincount(data.strata, weights), np.bincount(data.strata, weights * gaps)
+    cases, blank, share = cases[cases > 0], blank[cases > 0], blank.sum() / cases.sum()
+    if not 0 < share < 1 or np.count_nonzero(gaps) < FEWEST_ROWS_KEPT:
+        return False
+    chi_square = float(((blank - share * cases) ** 2 / cases).sum() / (share * (1 - share)))
+    freedom = len(cases) - 1
+    return chi_square > freedom + 5 * math.sqrt(2 * freedom) + 10
