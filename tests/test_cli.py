@@ -148,4 +148,4 @@ def test_new_rows_are_matched_by_name_and_unseen_levels_are_flagged(credal):
 
 
 def test_a_flag_with_no_effect_is_named(credal):
-    assert "--s has no effect" in credal("evaluate", write(TINY), "--s", "2").err
+    assert "--trees has no effect" in credal("evaluate", write(TINY), "--trees", "2").err

@@ -33,8 +33,8 @@ def test_likelihood_curves_follow_the_plausibilities():
     ("given", "name"),
     [
         ({"estimator": "idm"}, "s"),
-        ({"model": "tree"}, "s"),
-        ({"model": "forest", "trees": 5}, "utility"),
+        ({"model": "tree"}, "alpha"),
+        ({"model": "forest", "trees": 5, "aggregate": "mean"}, "utility"),
         ({"tune": "u65"}, "alpha"),
     ],
 )

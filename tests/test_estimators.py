@@ -67,7 +67,7 @@ def test_a_classifier_chooses_its_own_caution():
 
 def test_a_tree_chooses_its_own_caution():
     X, y = load_iris(return_X_y=True)
-    model = credal_engine.TreeClassifier(coverage=0.98).fit(X, y)
+    model = credal_engine.TreeClassifier(estimator="idm", coverage=0.98).fit(X, y)
     by_hand = credal_engine.TreeClassifier(split_s=1, s=model.caution_).fit(X, y)
     assert model.caution_ > 1
     assert (model.predict_set(X) == by_hand.predict_set(X)).all()
@@ -76,8 +76,8 @@ def test_a_tree_chooses_its_own_caution():
 def test_a_forest_chooses_its_own_caution():
     X, y = load_iris(return_X_y=True)
     model = credal_engine.ForestClassifier(trees=20, coverage=0.98).fit(X, y)
-    by_hand = credal_engine.ForestClassifier(trees=20, utility=model.caution_).fit(X, y)
-    assert model.caution_ != 0.65
+    by_hand = credal_engine.ForestClassifier(trees=20, alpha=model.caution_).fit(X, y)
+    assert model.caution_ != 0.5
     assert (model.predict_set(X) == by_hand.predict_set(X)).all()
 
 

@@ -9,6 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 from credal_engine import InputError, Settings, load_model, prepare, read_table, save_model, train
 from credal_engine.families.forest.packed import PackedTrees
 from credal_engine.reporting.export import export_frames
+from credal_engine.storage import migrations
 from credal_engine.storage.archive import read_archive, write_archive
 from credal_engine.storage.model_file import MODEL_FORMAT
 from tests.support import FIXTURES, SAMPLES
@@ -110,6 +111,8 @@ def test_an_older_forest_may_hold_a_few_thresholds_that_no_value_is_above():
     matrix, labels = random.random((200, 2), np.float32), random.integers(2, size=200)
     trees = PackedTrees.of_tree(DecisionTreeClassifier().fit(matrix, labels).tree_, np.arange(2))
     trees.thresholds[1] = np.nan
-    reopened = PackedTrees.restore(vars(trees), 2, 2)
+    arrays = dict(vars(trees))
+    migrations._fold_trees("", arrays)
+    reopened = PackedTrees.restore(arrays, 2, 2)
     for each in (reopened, PackedTrees.restore(reopened.store(), 2, 2)):
         assert np.array_equal(each.totals(matrix, 2), trees.totals(matrix, 2))

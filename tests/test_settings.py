@@ -32,7 +32,7 @@ def test_refusals_name_the_cause(given, cause):
 
 def test_adjusting_resets_what_no_longer_exists():
     settings = Settings(estimator="ncc", missing="cautious").adjusted(structure="tan")
-    assert (settings["estimator"], settings["missing"]) == ("likelihood", "ignore")
+    assert (settings["estimator"], settings["missing"]) == ("likelihood", "telling")
     assert "naive" in settings.refusal("estimator", "ncc")
 
 

@@ -50,11 +50,11 @@ def features_of(table: Table, is_named: bool) -> Dataset:
     """As from a file, identifiers and the like are set aside. An array has only features."""
     everything = dict.fromkeys(table.names, ColumnEdit(role="feature"))
     dataset = prepare(table, [], None if is_named else everything)
-    if aside := [note for c in dataset.columns if c.role == "id" for note in c.notes]:
+    if not dataset.features:
+        return prepare(table, [], everything)
+    if aside := [note for each in dataset.columns if each.role == "id" for note in each.notes]:
         warnings.warn(" ".join(aside), stacklevel=3)
-    if not dataset.features and any(column.role == "id" for column in dataset.columns):
-        raise InputError("X has no usable feature: every column is set aside")
-    return dataset if dataset.features else prepare(table, [], everything)
+    return dataset
 
 
 @parameters

@@ -43,7 +43,7 @@ def _by_width(fold: FoldBeliefs, places: Ints, settings: Settings, job: Job) -> 
     widths = (upper - lower).max(axis=1)
     undefined = fold.beliefs.undefined
     defined = widths if undefined is None else widths[~undefined[places]]
-    if len(defined) and defined.max() < 1e-12:
+    if not settings.is_credal or (len(defined) and defined.max() < 1e-12):
         # The slider or a goal may have left no caution at all, which says nothing of the data.
         caution = settings.family.caution(settings)
         if caution and settings[caution.name] != (usual := caution.default_for(settings)):

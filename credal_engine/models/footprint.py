@@ -93,17 +93,28 @@ class Footprint:
         sample = np.random.default_rng(0).choice(len(rows), min(most, len(rows)), replace=False)
         if len(rows) < FEWEST_ROWS_KEPT:
             return cls.unknown(count)
-        job.check()
         ruler = Ruler.fit(rows.take(sample))
-        points = ruler.points(rows, sample)
-        filled = ruler.filled(points)
-        limit = int(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS))
-        groups = similar_groups(filled, limit, ruler.caps)
-        anchors = means_by_group(filled, groups).astype(np.float32)
-        for column in np.flatnonzero(ruler.scales == 0):
-            anchors[:, column] = _commonest(filled[:, column], groups)
-        radius = np.quantile(_nearest(points, anchors, ruler.caps, 0.0), _COVERED, method="higher")
-        return cls(float(count), ruler, anchors, max(float(radius), _LEAST_RADIUS))
+        limit, usual = (
+            int(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS)),
+            ruler.points(rows, sample),
+        )
+
+        def covering(points: Array) -> Footprint:
+            job.check()
+            filled = ruler.filled(points)
+            groups = similar_groups(filled, limit, ruler.caps)
+            anchors = means_by_group(filled, groups).astype(np.float32)
+            for column in np.flatnonzero(ruler.scales == 0):
+                anchors[:, column] = _commonest(filled[:, column], groups)
+            away = np.quantile(_nearest(usual, anchors, ruler.caps, 0.0), _COVERED, method="higher")
+            return cls(float(count), ruler, anchors, max(float(away), _LEAST_RADIUS))
+
+        footprint = covering(usual)
+        if len(sample) < len(rows):
+            # A small cluster of a large table may have no row in the sample.
+            outlying = np.argpartition(-footprint.reach(rows, job.silent()), most // 2)[: most // 2]
+            footprint = covering(ruler.points(rows, np.union1d(sample, outlying)))
+        return footprint
 
     @classmethod
     def unknown(cls, rows: float = ASSUMED_ROWS) -> Footprint:

@@ -118,6 +118,9 @@ class MemberBeliefs(Beliefs):
 
 
 class MemberCut(CutBeliefs, MemberBeliefs):
+    # Its evidence also falls where classes overlap, so the members tell lack of data better.
+    doubt_method, doubt = MemberBeliefs.doubt_method, MemberBeliefs.doubt
+
     def _combine(self, job: Job) -> None:
         model, rows = self._model, self._rows
         self.weigh(rows, lambda some: model.estimate(rows.take(some)), model.footprint, job)

@@ -98,7 +98,7 @@ class Predictor:
         if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
             rows.flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
         cases = weights.values if weights else None
-        rows.flags.update(self._unseen_classes(truths))
+        rows = replace(rows, flags=self._unseen_classes(truths) | rows.flags)
         folds = [Fold(self.joint, np.arange(len(rows)))]
         description = f"Predictions for {table.name}"
         made = Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)

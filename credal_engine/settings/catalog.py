@@ -17,7 +17,7 @@ MODEL = Setting(
     choices=tuple(Choice(f.name, f.label, f.help, extra=f.extra) for f in FAMILIES.values()),
     name="model",
 )
-_COMMON = TargetOptions.declared() | DecisionOptions.declared() | TuningOptions.declared()
+COMMON = TargetOptions.declared() | DecisionOptions.declared() | TuningOptions.declared()
 
 
 def _names_in_families() -> list[str]:
@@ -39,7 +39,7 @@ def _as_the_family_has_it(name: str) -> Setting:
     first = owners[0].settings[name]
 
     def own(values: Values) -> Setting | None:
-        return family_of(values).settings.get(name) or _COMMON.get(name)
+        return family_of(values).settings.get(name) or COMMON.get(name)
 
     def offered(choice: Choice) -> Choice:
         having = " and ".join(f.name for f in owners if f.settings[name].choice(choice.value))
@@ -62,4 +62,4 @@ def _as_the_family_has_it(name: str) -> Setting:
 
 
 CATALOG = {MODEL.name: MODEL} | {name: _as_the_family_has_it(name) for name in _names_in_families()}
-CATALOG |= {name: setting for name, setting in _COMMON.items() if name not in CATALOG}
+CATALOG |= {name: setting for name, setting in COMMON.items() if name not in CATALOG}

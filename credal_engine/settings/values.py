@@ -11,7 +11,7 @@ from credal_engine.families.registry import family_of
 from credal_engine.models.family import Family
 from credal_engine.options.setting import STAGES, Setting, Stage
 from credal_engine.options.typed import Options
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.settings.catalog import CATALOG, COMMON
 from credal_engine.settings.decision import PRECISE_RULES, DecisionOptions
 from credal_engine.settings.targets import TargetOptions, decides_jointly
 from credal_engine.settings.tuning import CHOOSING, GOAL_VALUES, TuningOptions
@@ -61,14 +61,15 @@ class Settings(Mapping[str, Any]):
         """
         settings = self
         for name in (name for name in CATALOG if name in asked):
-            setting = self.family.settings.get(name) or CATALOG[name]
-            if setting.implies and not CATALOG[name].applies(settings):
-                wanted = {k: v for k, v in setting.implies.items() if k not in asked}
-                trial = Settings._unchecked(settings.given | wanted)
-                working = (n for n in asked if n == name or CATALOG[n].applies(settings))
-                is_foreign = setting.choices and not setting.choice(self[name])
-                if all(CATALOG[each].applies(trial) for each in working) and not is_foreign:
-                    settings = trial
+            setting = self.family.settings.get(name) or COMMON.get(name)
+            if not setting or not setting.implies or setting.applies(settings):
+                continue
+            wanted = {k: v for k, v in setting.implies.items() if k not in asked}
+            trial = Settings._unchecked(settings.given | wanted)
+            working = (CATALOG[n] for n in asked if CATALOG[n].applies(settings))
+            is_foreign = setting.choices and not setting.choice(self[name])
+            if all(each.applies(trial) for each in working) and not is_foreign:
+                settings = trial
         return settings
 
     def _valid(self) -> Settings:

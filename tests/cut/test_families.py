@@ -16,7 +16,6 @@ from credal_engine.explaining.similar import SimilarRows
 from credal_engine.families.network.doubt import doubt_between
 from credal_engine.models.evidence import BLIND, ESTIMATED, FAR
 from credal_engine.reporting.export import export_frames
-from credal_engine.storage.stored_runs import restore_settings
 from credal_engine.tables.table import table_from_frame
 from tests.support import FIXTURES, SAMPLES
 
@@ -86,60 +85,20 @@ def test_far_rows_lose_their_evidence_after_saving_too(name, tmp_path):
 
 def test_a_trees_evidence_is_its_leafs_rows():
     x = pd.DataFrame({"x": ["a"] * 30 + ["b"] * 10})
-    model = credal.TreeClassifier(estimator="likelihood").fit(x, [0] * 30 + [1] * 10)
+    model = credal.TreeClassifier(missing="ignore").fit(x, [0] * 30 + [1] * 10)
     found = model.predict_evidence(pd.DataFrame({"x": ["a", "b", None]}))
     np.testing.assert_allclose(found, [30, 10, 1 / (0.75 / 31 + 0.25 / 11) - 1])
     assert model.predict_interval(x)[0, 0, 0] == pytest.approx(0.5 ** (1 / 30))
-
-
-@pytest.mark.parametrize(
-    "given, caution",
-    [
-        ({"model": "auto"}, "utility"),
-        ({"model": "auto", "alpha": 0.2}, "alpha"),
-        ({"model": "auto", "alpha": 0.2, "rule": "e-admissibility"}, "alpha"),
-        ({"model": "auto", "alpha": 0.2, "rule": "bayes-set"}, None),
-        ({"model": "auto", "alpha": 0.2, "aggregate": "hull"}, None),
-        ({"model": "bnn", "alpha": 0.2}, "alpha"),
-        ({"model": "forest", "alpha": 0.2, "aggregate": "hull"}, "keep"),
-        ({"model": "forest", "aggregate": "cut"}, "alpha"),
-        ({"model": "aode"}, None),
-        ({"model": "aode", "alpha": 0.2}, None),
-        ({"model": "tree", "alpha": 0.2}, "s"),
-        ({"model": "aode", "estimator": "likelihood"}, "alpha"),
-        ({"model": "tree"}, "s"),
-        ({"model": "tree", "estimator": "dirichlet"}, "s"),
-        ({"model": "tree", "estimator": "likelihood"}, "alpha"),
-    ],
-)
-def test_what_selects_the_cut(given, caution):
-    settings = Settings(**given)
-    own = settings.caution if caution == "utility" else settings.family.caution(settings)
-    assert (own and own.name) == caution
-
-
-@pytest.mark.parametrize(
-    "given, in_force",
-    [
-        ({"model": "auto", "alpha": 0.2}, {"rule": "bayes-set"}),
-        ({"model": "auto", "aggregate": "hull"}, {"rule": "bayes-set"}),
-        ({"model": "forest", "alpha": 0.2}, {"aggregate": "mean", "rule": "bayes-set"}),
-        ({"model": "tree", "alpha": 0.2, "estimator": "likelihood"}, {"s": 1.0}),
-    ],
-)
-def test_a_wish_that_was_idle_in_a_project_stays_idle(given, in_force):
-    facts = {"given": given, "in_force": {"model": given["model"], **in_force}}
-    assert restore_settings(facts).replace().caution.name != "alpha"
 
 
 def test_format_1_models_can_be_cut_and_say_what_they_lack():
     cut = set()
     for path in sorted((FIXTURES / "format_1" / "models").glob("*.credal")):
         predictor = credal.load_model(path)
-        settings, switch = predictor.settings, predictor.settings.family.cut
-        if not switch or settings.is_tuned or len(predictor.targets) > 1:
+        settings = predictor.settings
+        if settings["model"] == "network" or settings.is_tuned or len(predictor.targets) > 1:
             continue
-        settings = settings.replace(**{switch.setting: switch.value}, rule="maximality")
+        settings = settings.replace(alpha=0.5, rule="maximality")
         blank = pd.DataFrame({each.name: [None] for each in predictor.features})
         predictions = predictor.with_settings(settings).predict(table_from_frame(blank))
         assert 0 < predictions.forecasts[0].evidence[0] < np.inf
@@ -151,13 +110,12 @@ def test_format_1_models_can_be_cut_and_say_what_they_lack():
 def test_alpha_selects_the_cut_when_predicting(credal):
     data = SAMPLES / "penguins.csv"
     common = [data, "--target", "species", "--model", "forest", "--trees", "20"]
-    credal("train", *common, "-o", "mean.credal")
+    credal("train", *common, "--aggregate", "mean", "-o", "mean.credal")
     credal("train", *common, "--alpha", "0.2", "-o", "cut.credal")
     later = credal("predict", "mean.credal", data, "--alpha", "0.2")
     assert later.out == credal("predict", "cut.credal", data).out and ESTIMATED in later.err
     assert {"evidence", "plausibility:Adelie"} <= set(later.frame)
-    for flags in ([], ["--alpha", "0.2", "--rule", "bayes-set"]):
-        assert "evidence" not in credal("predict", "mean.credal", data, *flags).frame
+    assert "evidence" not in credal("predict", "mean.credal", data).frame
     tuned = credal(
         "evaluate", *common, "--aggregate", "cut", "--coverage", "0.99", "--folds", "2", "--json"
     )
@@ -165,11 +123,11 @@ def test_alpha_selects_the_cut_when_predicting(credal):
 
 
 def test_the_classes_take_alpha_after_fitting():
-    model = credal.ForestClassifier(trees=20).fit(X, Y)
+    model = credal.ForestClassifier(trees=20, aggregate="mean").fit(X, Y)
     assert model.approximations_ == ()
     with pytest.raises(InputError, match="α-cut"):
         model.predict_plausibility(X)
-    model.set_params(alpha=0.05)
+    model.set_params(aggregate="cut", alpha=0.05)
     assert (model.predict_set(X) == (model.predict_plausibility(X) >= 0.05)).all()
     assert model.approximations_ == (ESTIMATED,)
 

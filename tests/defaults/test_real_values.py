@@ -70,3 +70,10 @@ def test_filters_find_a_level_by_name_and_a_special_value_by_size():
     assert (api.Condition("x", ("none",)).rows(words) == MARKED).all()
     assert not api.Condition("x", ("",)).rows(words).any()
     assert (api.Condition("x", low=50).rows(prices) == MARKED).all()
+
+
+def test_gaps_may_tell_one_of_three_classes():
+    labels = np.resize(["a", "b", "c"], SIZE)
+    frame = pd.DataFrame({"x": np.where((labels == "c") & MARKED, np.nan, AMOUNTS)})
+    model = api.NetworkClassifier().fit(frame, labels)
+    assert set(model.predict(frame)[frame["x"].isna()]) == {"c"}

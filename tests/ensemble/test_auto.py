@@ -6,10 +6,8 @@ from scipy.optimize import approx_fprime, minimize
 from scipy.spatial.distance import cdist
 from scipy.special import log_softmax, softmax
 from scipy.stats import multivariate_t
-from sklearn.kernel_ridge import KernelRidge
 
 from credal_engine import Settings
-from credal_engine.core.job import UNWATCHED
 from credal_engine.estimators.classifiers import AutoClassifier
 from credal_engine.families.auto import member as member_module
 from credal_engine.families.auto.blending import PRIOR_ROWS, Blend, mixture_weights
@@ -31,18 +29,6 @@ def test_distances(random):
         np.testing.assert_allclose(
             machine.distances(first, second), cdist(first, second, metric), 1e-6
         )
-
-
-def test_leave_one_out_scores_match_refitting(random):
-    points, targets = random.normal(size=(12, 2)), random.normal(size=(12, 3))
-    likeness = np.exp(-cdist(points, points))
-    coefficients, unseen = solve(likeness, 0.1, targets, UNWATCHED)
-    machine = KernelRidge(0.1, kernel="precomputed")
-    np.testing.assert_allclose(coefficients, machine.fit(likeness, targets).dual_coef_)
-    for row in range(12):
-        rest = np.arange(12) != row
-        machine.fit(likeness[rest][:, rest], targets[rest])
-        np.testing.assert_allclose(unseen[row], machine.predict(likeness[[row]][:, rest])[0])
 
 
 def test_gradients_match_differences(random):

@@ -145,7 +145,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_damaged_nodes_of_an_older_file_are_refused(at, value):
     plain = fitted(*mixed(0, 60), FAMILIES["forest"]).trees
     arrays = {name: array.copy() for name, array in vars(plain.trees).items()}
-    plain.trees.restore(arrays, plain.design.width, 3)
+    plain.trees.checked(*arrays.values(), plain.design.width, 3)
     arrays["nodes"][at] = value
     with pytest.raises(ValueError, match="trees do not fit"):
-        plain.trees.restore(arrays, plain.design.width, 3)
+        plain.trees.checked(*arrays.values(), plain.design.width, 3)

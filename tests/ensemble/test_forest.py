@@ -64,7 +64,7 @@ def test_the_design_marks_levels_and_gaps():
 
 
 def test_trees_reach_levels_past_the_design_s_limit():
-    codes = np.repeat(np.arange(600), 3)
+    codes = np.repeat(np.arange(600), 5)
     rows, labels = rows_of(codes[:, None], [600]), (codes >= 550).astype(int)
     model = fitted(rows, labels, Settings(model="forest", members="extra-trees", trees=2))
     assert model.trees.design.width < 600

@@ -71,8 +71,9 @@ def test_the_mean_is_the_ensemble_s_own(model):
 
 def test_adaboost_and_lists_keep_their_own_labels():
     boosted = ensemble.AdaBoostClassifier(n_estimators=8, random_state=0).fit(X, Y)
-    each = np.mean([member.predict_proba(X.to_numpy()) for member in boosted], axis=0)
-    np.testing.assert_allclose(CredalEnsemble(boosted).predict_proba(X), each)
+    each = [member.predict_proba(X.to_numpy()) for member in boosted]
+    mean = np.average(each, axis=0, weights=boosted.estimator_weights_)
+    np.testing.assert_allclose(CredalEnsemble(boosted, keep=0.5).predict_proba(X), mean)
     halves = [GaussianNB().fit(X[:100], Y[:100]), GaussianNB().fit(X[50:], Y[50:])]
     credal = CredalEnsemble(halves, keep=1)
     assert credal.classes_.tolist() == ["b", "m", "z"] and credal.predict(X[60:61]) == ["b"]
@@ -92,7 +93,7 @@ def test_adaboost_and_lists_keep_their_own_labels():
 )
 def test_ensembles_without_member_probabilities_are_refused(make, message):
     with pytest.raises(InputError, match=message):
-        CredalEnsemble(make())
+        CredalEnsemble(make(), aggregate="hull")
 
 
 @pytest.mark.parametrize(

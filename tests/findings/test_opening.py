@@ -35,7 +35,6 @@ def test_a_tidy_file_has_none_after_training_either(credal, name, target):
         ("repeated-rows", "result", "repeated-rows", [], "120 of the 180 rows"),
         ("same-subject-rows", "diagnosis", "repeated-identifier", ["patient_id"], "optimistic"),
         ("small-class", "state", "small-class", ["state"], '"cracked" has only 4 rows'),
-        ("telling-gaps", "outcome", "telling-gaps", ["income"], "--missing category"),
     ],
 )
 def test_a_case_is_named_in_json_and_on_standard_error(credal, case, target, kind, columns, words):
@@ -50,7 +49,6 @@ def test_a_case_is_named_in_json_and_on_standard_error(credal, case, target, kin
     [
         ("leak", "churned", "leak", 0.3, 0.7),
         ("same-subject-rows", "diagnosis", "repeated-identifier", 0.3, 0.65),
-        ("telling-gaps", "outcome", "telling-gaps", 0.88, 0.95),
     ],
 )
 def test_a_remedy_ends_its_finding_as_flags_and_in_python(credal, case, target, kind, low, high):
@@ -132,16 +130,6 @@ def test_small_classes_are_named_with_their_rows():
     frame = tidy().assign(grade=np.r_[[7] * 2, [12] * 9, np.arange(289) % 2])
     finding = found(frame)["small-class"]
     assert '"7", "12"' in finding.text and finding.rows == tuple(range(11))
-
-
-def test_gaps_in_a_category_tell_one_of_three_classes_but_random_gaps_do_not():
-    frame, random = tidy(), np.random.default_rng(4)
-    frame.loc[:79, "grade"] = "void"
-    frame.loc[random.random(300) < np.where(frame.index < 80, 0.7, 0.05), "site"] = None
-    frame.loc[random.random(300) < 0.3, "mass"] = None
-    assert found(frame)["telling-gaps"].columns == ("site",)
-    dataset = prepare(table_from_frame(frame), ["grade"])
-    assert dataset_findings(dataset, Settings(model="forest")) == ()
 
 
 def test_a_large_table_is_judged_on_a_sample(monkeypatch):

@@ -51,7 +51,7 @@ def test_a_note_that_warns_is_a_finding(credal, kind):
 
 def test_a_note_is_said_once(credal):
     outcome = credal("describe", CASES / "missing-codes/a.csv", "--target", "frost")
-    assert outcome.err.count("-999") == 1 and "warning: temperature" in outcome.err
+    assert outcome.err.count("-999") == 1 and "note: temperature" in outcome.err
     test = saved(tidy(20).assign(grade="top"), "t.csv")
     assert credal("evaluate", saved(tidy()), "--test", test).err.count('"top"') == 1
 

@@ -20,7 +20,7 @@ def synthetic(folder, rows=200, **more):
     rng = np.random.default_rng(0)
     label = rng.integers(2, size=rows)
     a = label ^ (rng.random(rows) < 0.2)
-    b, c = a ^ (rng.random(rows) < 0.1), rng.integers(26, size=rows)
+    b, c = a ^ (rng.random(rows) < 0.1), rng.permutation(rows) % 26
     columns = {"a": a, "b": b, "c": c, **more, "class": label}
     frame = pd.DataFrame({name: [f"v{code}" for code in codes] for name, codes in columns.items()})
     frame.assign(flat=rng.random(rows)).to_csv(folder / "synthetic.csv", index=False)

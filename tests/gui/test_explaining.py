@@ -123,7 +123,7 @@ def test_a_new_case_starts_blank_and_takes_levels(panel):
     page, table = panel.what_if, panel.what_if.table
     heading, bars = page.findChild(HeadingSection).heading, page.findChild(IntervalSection).plot
     click(page.new)
-    assert [shown.estimate for shown in bars.ranges] == [0.5, 0.5]
+    assert [shown.estimate for shown in bars.ranges] == pytest.approx([0.5, 0.5])
     choose(editor(table, 1, QComboBox), "many")
     assert heading.text() == "New case · y: b"
     click_cell(table, 1, 0)

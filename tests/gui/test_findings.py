@@ -30,15 +30,14 @@ def test_a_tidy_file_takes_no_room_and_starts_no_trial(user):
 
 
 def test_the_worst_is_in_view_and_a_click_mends_it_and_trains_again(user):
-    user.open(CASES / "telling-gaps/a.csv")
-    assert kinds(user) == ["telling-gaps"]
+    user.open(CASES / "leak/a.csv")
+    assert kinds(user) == ["leak"]
     user.train()
-    assert kinds(user) == ["no-better-than-baseline", "telling-gaps"]
     panel = user.page.findings
     click(panel.count)
-    assert panel.isVisible() and len(panel.lines) == 1 and panel.count.text() == "2 findings"
-    apply(user, "telling-gaps")
-    assert user.analysis.shown_settings["missing"] == "category" and kinds(user) == []
+    assert panel.isVisible() and len(panel.lines) == 1 and panel.count.text() == "1 finding"
+    apply(user, "leak")
+    assert "leak" not in kinds(user) and user.analysis.outcome.measures["accuracy"] < 0.7
 
 
 def test_a_remedy_changes_a_columns_role(user):

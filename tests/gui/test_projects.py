@@ -135,7 +135,7 @@ def test_what_is_copied_writes_the_same_file(trained, tmp_path, copy):
     user.drag_slider(0.45)
     if copy == "copy_python":
         user.press(user.commands.predict, CLINIC.to_predict)
-    user.pick("missing", "A level of its own")  # The stale results are the ones reproduced.
+    user.pick("missing", "Always a value")  # The stale results are the ones reproduced.
     user.press(getattr(user.commands, copy))
     text, is_command = QApplication.clipboard().text(), copy == "copy_command"
     subprocess.run(

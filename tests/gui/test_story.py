@@ -179,12 +179,12 @@ def test_an_arc_drawn_in_the_network_tab_changes_the_predictions(trained, monkey
 
 def test_stale_results_follow_the_slider_and_export_as_they_were_made(trained, tmp_path):
     user, forecast = trained, trained.analysis.forecast
-    user.pick("missing", "A level of its own")
+    user.pick("missing", "Always a value")
     user.pick("estimator", "Dirichlet (precise)")
     assert user.page.stale.isVisible()
     user.type_caution("0.05")
     user.press(user.commands.export, tmp_path / "out.csv")
     assert_exported(tmp_path / "out.csv", forecast, Settings(alpha=0.05))
     user.pick("estimator", "Likelihood")
-    user.pick("missing", "Ignore")
+    user.pick("missing", "Learn from them")
     assert not user.page.stale.isVisible() and user.analysis.forecast is forecast

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 from credal_engine import train
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.settings.values import Settings
+from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import prepare
 from credal_engine.tables.table import table_from_frame
 from credal_gui.panels.families.tree import TreeView
@@ -18,7 +19,7 @@ from credal_gui.widgets.theme import theme
 from tests.gui.driving import click, drag
 from tests.gui.file_picking import pick_file
 
-TREE = Settings(model="tree")
+TREE = Settings(model="tree", estimator="idm")
 BANDS = pd.DataFrame(
     {"<b>x</b>": [*np.arange(30.0), np.nan], "y": ["low"] * 10 + ["mid"] * 10 + ["top"] * 11}
 )
@@ -26,7 +27,14 @@ RULE = "If 9.5 < <b>x</b> ≤ 19.5, then y is mid with probability 90.9% to 100.
 
 
 def forecast_of(frame, settings=TREE, rows=slice(30)):
-    predictor = train(prepare(table_from_frame(frame[rows]), ["y"]), settings)
+    predictor = train(
+        prepare(
+            table_from_frame(frame[rows]),
+            ["y"],
+            dict.fromkeys(frame.columns.drop("y"), ColumnEdit(role="feature")),
+        ),
+        settings,
+    )
     return predictor.predict(table_from_frame(frame)).forecasts[0]
 
 

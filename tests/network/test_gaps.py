@@ -156,12 +156,12 @@ def test_a_sum_that_is_too_large_is_flagged_but_a_long_chain_is_not():
         assert forecast.notes() == [note]
 
 
-def test_a_stored_model_sums_gaps_unless_it_is_of_format_1():
+def test_a_stored_model_sums_gaps_if_it_has_the_tables():
     (codes, labels), target = chain(), categorical("y", 2)
     settings, rows = Settings(structure=CHAIN), rows_of([[-1, 1]], [2, 2])
     model = fitted(rows_of(codes, [2, 2]), labels, target, settings).model
     stored = model.store()
-    old = replace(stored, facts={k: v for k, v in stored.facts.items() if k != "sums_gaps"})
+    old = replace(stored, facts=stored.facts | {"sums_gaps": False})
     first, again, reduced = (
         each.beliefs(rows, settings.options, UNWATCHED)
         for each in (
@@ -184,7 +184,7 @@ def test_em_flags_a_level_that_no_class_has_shown():
 def test_the_scikit_learn_class_names_its_approximations():
     codes, labels = chain()
     frame, y = pd.DataFrame(codes, columns=["x0", "x1"]).map("ab".__getitem__), pd.Series(labels)
-    model = NetworkClassifier(structure=CHAIN).fit(frame, y.rename("y"))
+    model = NetworkClassifier(structure=CHAIN, missing="ignore").fit(frame, y.rename("y"))
     assert model.approximations_ == (sums.ROUGH_WIDTHS,)
     assert model.predict_notes(frame[:2].assign(x0=[None, "a"])) == [sums.SUMMED, ""]
     assert NetworkClassifier().fit(frame, y).approximations_ == ()

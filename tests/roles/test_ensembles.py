@@ -59,8 +59,8 @@ def test_weights_of_one_change_nothing():
 
 def test_the_discriminant_weighs_rows_as_copies():
     random = np.random.default_rng(0)
-    points, labels, weights = random.normal(size=(8, 2)), np.arange(8) % 2, np.arange(1, 9) % 4
-    rows = np.arange(8).repeat(weights)
+    points, labels, weights = random.normal(size=(24, 2)), np.arange(24) % 2, np.arange(1, 25) % 4
+    rows = np.arange(24).repeat(weights)
     by_weight = Discriminant.of(points, labels, 2, np.arange(2), weights * 1.0)
     by_copies = Discriminant.of(points[rows], labels[rows], 2, np.arange(2))
     assert by_weight.scores(points) == pytest.approx(by_copies.scores(points))

@@ -251,7 +251,7 @@ def test_a_role_moves_to_another_column():
 def test_a_classifier_takes_groups_and_dates():
     frame = subjects(60)
     X, y = frame[list("abcde")], frame["y"]
-    model = TreeClassifier(coverage=0.9, pruning="none", split="gini")
+    model = TreeClassifier(estimator="idm", coverage=0.9, pruning="none", split="gini")
     assert model.fit(X, y, groups=frame["subject"]).caution_ > model.fit(X, y).caution_
     frame = drifting(40)
     X, y, days = frame[list("abc")], frame["y"], pd.to_datetime(frame["day"])

@@ -90,11 +90,11 @@ def test_a_workbook_with_numbers_as_text(tmp_path, lengths, masses, decimal, exp
         (["55", "70", "20"], [61, 61, 0.5], {"x: read without its % sign": [True, False, False]}),
         (["55", "70%", "20"], [61, 61, 0.5], {}),
         (["0.55", "0.7", "0.2"], [0.61, 61, 0.5], {}),
-        (["55%", "7%"], [0.61, 61, 0.5], {"x: no % sign, so over 100%": [False, True, False]}),
+        (["55%", "7%"], [0.61, np.nan, 0.5], {"x: no % sign, so over 100%": [False, True, False]}),
     ],
 )
 def test_a_percent_sign_follows_the_scale_of_the_training_data(table_of, trained, numbers, flags):
     column = Column.from_json(prepare(table_of(lines(trained))).column("x").to_json())
     rows = encode_rows(table_of(lines(["61%", "61", "0.5"])), [column])
-    assert rows.values[0].tolist() == numbers
+    np.testing.assert_array_equal(rows.values[0], numbers)
     assert {note: concerned.tolist() for note, concerned in rows.flags.items()} == flags

@@ -21,7 +21,7 @@ _AGGREGATE = replace(AGGREGATE, choices=(CUT, MEAN), applies=chosen("aggregate",
 @dataclass(frozen=True)
 class AutoOptions(Options):
     aggregate: Annotated[str, _AGGREGATE]
-    alpha: Annotated[float, ALPHA_BY_AGGREGATE]
+    alpha: Annotated[float, replace(ALPHA_BY_AGGREGATE, applies=lambda v: v["aggregate"] != "mean")]
     model_seed: Annotated[int, MODEL_SEED]
 
 

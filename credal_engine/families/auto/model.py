@@ -102,7 +102,7 @@ class AutoModel(Model):
         return np.stack([member.probabilities(views) for member in self.members.values()])
 
     def beliefs(self, rows: Rows, options: AutoOptions, job: Job) -> AutoBeliefs:
-        return (AutoCut if options.aggregate == "cut" else AutoBeliefs)(self, rows, job)
+        return (AutoBeliefs if options.aggregate == "mean" else AutoCut)(self, rows, job)
 
     def store(self) -> Stored:
         arrays = {

@@ -109,8 +109,8 @@ class GrowingOptions(Options):
 @dataclass(frozen=True)
 class TreeOptions(Options):
     estimator: Annotated[str, _ESTIMATOR]
-    alpha: Annotated[float, ALPHA_BY_ESTIMATOR]
-    s: Annotated[float, S.when(lambda values: values["estimator"] != "likelihood")]
+    alpha: Annotated[float, replace(ALPHA_BY_ESTIMATOR, applies=lambda v: v["estimator"] != "idm")]
+    s: Annotated[float, S.when(chosen("estimator", "idm"))]
     growing: GrowingOptions
 
 

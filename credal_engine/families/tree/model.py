@@ -52,7 +52,7 @@ class TreeModel(Model):
         return cls(nodes, data.rows.variables, data.target)
 
     def beliefs(self, rows: Rows, options: TreeOptions, job: Job) -> TreeBeliefs:
-        return (TreeCut if options.estimator == "likelihood" else TreeBeliefs)(self, rows, job)
+        return (TreeBeliefs if options.estimator == "idm" else TreeCut)(self, rows, job)
 
     def distributions(self, rows: Rows) -> Floats:
         """Rows × classes: the frequencies in each row's leaves."""

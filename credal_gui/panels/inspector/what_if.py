@@ -1,5 +1,7 @@
 """Changing a row's values, or typing a new case, and seeing the answer follow."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -111,7 +113,8 @@ class WhatIfPage(QWidget):
             return
         row, self._edited = self._subject.explanation, None
         if self._cases.edits or self._is_new:
-            self._edited = row.forecast.about(row.row, self._cases.case, row.settings)
+            case = replace(self._cases.case, doubtful={}) if self._is_new else self._cases.case
+            self._edited = row.forecast.about(row.row, case, row.settings)
         self.problem.hide()
         self._cases.show_observations(())
         self._show_case()
