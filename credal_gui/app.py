@@ -12,6 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from credal_engine.core.terminal import controls_escaped
 from credal_gui.display import missing_display, why_qt_failed
 
 if TYPE_CHECKING:
@@ -32,7 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except ImportError as error:
         _complain(why_qt_failed(str(error)))
         return 1
-    return _run(application, file)
+    with controls_escaped():
+        return _run(application, file)
 
 
 def _complain(problem: str) -> None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.job import Job
+from credal_engine.core.terminal import Verbatim
 from credal_engine.core.time_left import TimeLeft
 
 
@@ -22,14 +23,16 @@ def prepare_streams() -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
-def _erase_line() -> str:
+def _erase_line() -> None:
     """With spaces, since a Windows console may not understand escape codes."""
-    return f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"
+    if sys.stderr.isatty():
+        sys.stderr.write(Verbatim(f"\r{' ' * (shutil.get_terminal_size().columns - 1)}\r"))
 
 
 def say(notes: Iterable[str], word: str = "note") -> None:
     for note in notes:
-        print(f"{_erase_line() if sys.stderr.isatty() else ''}{word}: {note}", file=sys.stderr)
+        _erase_line()
+        print(f"{word}: {note}", file=sys.stderr)
 
 
 @contextmanager
@@ -45,7 +48,8 @@ def progress() -> Iterator[Job]:
             line = f"[{'#' * round(24 * share):<24}] {share:4.0%} {phrase}"
             # A line that wraps cannot be erased.
             line = line[: shutil.get_terminal_size().columns - 1]
-            print(_erase_line() + line, end="", file=sys.stderr, flush=True)
+            _erase_line()
+            print(line, end="", file=sys.stderr, flush=True)
 
     job = Job(draw if sys.stderr.isatty() else None)
     try:
@@ -54,5 +58,5 @@ def progress() -> Iterator[Job]:
     finally:
         # After Ctrl+C, this stops the other threads too.
         job.cancel()
-        if job.on_progress:
-            print(_erase_line(), end="", file=sys.stderr, flush=True)
+        _erase_line()
+        sys.stderr.flush()

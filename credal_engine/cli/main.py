@@ -12,12 +12,18 @@ from credal_engine.cli.parser import build_parser
 from credal_engine.cli.stopping import Stopped, stop_on_signals
 from credal_engine.cli.workers import workers
 from credal_engine.core.errors import InputError
+from credal_engine.core.terminal import controls_escaped
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
         prepare_streams()
         stop_on_signals()
+    with controls_escaped():
+        return _run(arguments)
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         options = build_parser().parse_args(arguments)
         # Each command imports only what it needs, so that --help and describe start fast.
