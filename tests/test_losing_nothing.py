@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from credal_engine import InputError, load_model
+from credal_engine.core.atomic import FileChanged, FileVersion, atomic_write
 from tests.support import ROOT, SAMPLES
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
@@ -158,3 +159,61 @@ def test_a_file_that_another_program_holds_is_refused_before_any_work(credal, mo
 
     monkeypatch.setattr(Path, "open", as_on_windows)
     assert "open in another program" in credal("evaluate", "absent.csv", "-o", "out.csv").refusal
+
+
+WRITER = """
+import sys
+from credal_engine.core.atomic import atomic_write
+with atomic_write(sys.argv[1]) as stream:
+    stream.write(b"new")
+    print(flush=True)
+    sys.stdin.read()
+"""
+
+
+@posix
+@pytest.mark.parametrize("mode", [0o600, 0o664, None])
+def test_a_draft_is_private_and_is_cleared_away_only_once_its_writer_is_dead(mode, tmp_path):
+    def start():
+        command, pipe = [sys.executable, "-c", WRITER, path], subprocess.PIPE
+        process = subprocess.Popen(command, env=ENVIRONMENT, stdin=pipe, stdout=pipe, umask=0o022)
+        process.stdout.readline()
+        return process
+
+    path = tmp_path / "out.csv"
+    if mode:
+        path.touch()
+        path.chmod(mode)
+    with start() as live:
+        (draft,) = tmp_path.glob("*.part")
+        with start() as killed:
+            killed.kill()
+        assert [each.stat().st_mode & 0o777 for each in tmp_path.glob("*.part")] == [0o600] * 2
+        os.utime(draft, (0, 0))
+        with atomic_write(tmp_path / "other.csv"):
+            pass
+        assert list(tmp_path.glob("*.part")) == [draft]
+    assert live.returncode == 0 and path.read_bytes() == b"new"
+    assert path.stat().st_mode & 0o777 == (mode or 0o644)
+
+
+def test_a_draft_from_elsewhere_is_left_for_a_day(tmp_path):
+    old = [tmp_path / f".credal-{writer}{'a' * 12}.part" for writer in ("", "00000000-1-")]
+    recent, foreign = tmp_path / f".credal-{'b' * 12}.part", tmp_path / ".credal-mine.part"
+    for path in (*old, recent, foreign):
+        path.touch()
+        os.utime(path, (0, time.time() - (3_600 if path is recent else 90_000)))
+    with atomic_write(tmp_path / "out.csv"):
+        pass
+    assert set(tmp_path.glob("*.part")) == {recent, foreign}
+
+
+def test_a_file_that_changes_even_while_its_draft_is_written_is_kept(tmp_path):
+    (path := tmp_path / "work").write_text("one")
+    version = FileVersion.of(path)
+    for text in (b"two", b"six"):
+        with atomic_write(path, version) as stream:
+            stream.write(text)
+    with pytest.raises(FileChanged), atomic_write(path, version):
+        path.write_text("ten")
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["ten"]

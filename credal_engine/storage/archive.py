@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from credal_engine.core.arrays import Array
-from credal_engine.core.atomic import atomic_write
+from credal_engine.core.atomic import FileVersion, atomic_write
 from credal_engine.core.errors import InputError
 
 _MANIFEST = "manifest.json"
@@ -47,10 +47,14 @@ class Format:
 
 
 def write_archive(
-    path: str | Path, form: Format, manifest: Mapping[str, Any], arrays: Mapping[str, Array]
+    path: str | Path,
+    form: Format,
+    manifest: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    over: FileVersion | None = None,
 ) -> None:
     head = json.dumps({"format": form.tag, "version": form.version, **manifest}, indent=1)
-    with atomic_write(path) as stream:
+    with atomic_write(path, over) as stream:
         for method in (form.compression, zipfile.ZIP_STORED):
             stream.seek(0)
             stream.truncate()
