@@ -22,13 +22,13 @@ _RUNGS_AT_ONCE = 256
 
 def screening_of(options: Namespace, predictor: Predictor, job: Job) -> Screening:
     """The verdicts on a file's columns take a pass of their own, before any row is answered."""
-    return predictor.screen(_chunks(options, predictor, job.part(0, 1, "Checking the columns")))
+    return predictor.screen(chunks(options, predictor, job.part(0, 1, "Checking the columns")))
 
 
 def batches(
     options: Namespace, predictor: Predictor, screening: Screening, job: Job
 ) -> Iterator[Predictions]:
-    for table in _chunks(options, predictor, job):
+    for table in chunks(options, predictor, job):
         yield predictor.predict(table, job.silent(), screening)
         # Let go of one chunk before the next is read.
         del table
@@ -41,7 +41,7 @@ def with_any_budget(
     most, job = options.review_rows, job.part(0, 1, "Fitting the review budget")
     if options.budget_share is not None:
         share = CATALOG["review_share"].checked(options.budget_share)
-        most = math.floor(share * sum(map(len, _chunks(options, predictor, job))) + 1e-9)
+        most = math.floor(share * sum(map(len, chunks(options, predictor, job))) + 1e-9)
     if most is None:
         return predictor, None
 
@@ -57,7 +57,7 @@ def with_any_budget(
     return predictor.with_settings(settings), most
 
 
-def _chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:
+def chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:
     width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
     rows = min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width)
     expected = predictor.column_names

@@ -1,7 +1,7 @@
 """From flags to what an export holds, and to the decisions that a person has made."""
 
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,7 +16,8 @@ from credal_engine.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.review import Review
-from credal_engine.tables.text import counted, match_names
+from credal_engine.tables.table import Table
+from credal_engine.tables.text import match_names
 from credal_engine.training.own_decisions import with_decisions
 
 
@@ -59,6 +60,8 @@ def decided(options: Namespace, dataset: Dataset, job: Job) -> tuple[Dataset, Re
         is_export = own.table.name != dataset.table.name
         if not (is_export and all(match_names(features, own.table.names))):
             reviews[reviews.index(own)] = here
+    exported = [here] if here and options.command != "train" else []
+    say(note for review in dict.fromkeys([*reviews, *exported]) for note in review.notes)
     dataset = with_decisions(dataset, reviews)
     if not dataset.decided:
         say([f"{options.decisions}: has no decision on an unlabelled row to train on."])
@@ -66,25 +69,25 @@ def decided(options: Namespace, dataset: Dataset, job: Job) -> tuple[Dataset, Re
 
 
 class StreamedDecisions:
-    """Hands each chunk of FILE those decisions that no earlier chunk had the row of."""
+    """The decisions find their rows in all the `chunks` of FILE, before the first is written."""
 
-    def __init__(self, options: Namespace, first: Predictions, job: Job) -> None:
-        self._file, self._source = Path(options.file).name, options.decisions
+    def __init__(
+        self, options: Namespace, first: Predictions, chunks: Iterable[Table], job: Job
+    ) -> None:
+        self._source, self._start = options.decisions, 0
         targets = [forecast.target.name for forecast in first.forecasts]
         own = self._source and read_reviews(options, targets, identifiers(first), job)[1]
-        self._waiting, self._ids = (own.everything, own.ids) if own else ((), ())
-        self._given = len(self._waiting)
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        if self._waiting:
-            return (f"{self._file} lacks the row of {counted(len(self._waiting), 'decision')}.",)
-        unused = self._source and not self._given
-        return (f"{self._source}: has no decision on {self._file}.",) if unused else ()
+        self._placed, strays = own.placed_in(chunks) if own else ({}, ())
+        self.notes = Review.of(first.table, own.ids if own else (), {}, strays).notes
+        if self._source and not (self._placed or strays):
+            self.notes = (f"{self._source}: has no decision on {first.table.name}.",)
 
     def added(self, extract: Extract, chunk: Predictions) -> Extract:
+        """Give the next chunk its decisions."""
         if self._source is None:
             return extract
-        review = Review.of(chunk.table, self._waiting, self._ids, whole=False)
-        self._waiting = review.strays
-        return replace(extract, review=review)
+        start, self._start = self._start, self._start + len(chunk.table)
+        own = {
+            row - start: each for row, each in self._placed.items() if start <= row < self._start
+        }
+        return replace(extract, review=Review.of(chunk.table, (), own))

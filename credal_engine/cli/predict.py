@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from credal_engine.cli.batches import batches, screening_of, with_any_budget
+from credal_engine.cli.batches import batches, chunks, screening_of, with_any_budget
 from credal_engine.cli.console import progress
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
@@ -40,7 +40,8 @@ def run(options: Namespace) -> None:
         assert batch is not None
         sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
         extract = extract.for_file(options.output, batch)
-        frozen, decisions = extract.frozen(batch), StreamedDecisions(options, batch, job)
+        frozen, finding = extract.frozen(batch), job.part(0, 1, "Finding the decided rows")
+        decisions = StreamedDecisions(options, batch, chunks(options, predictor, finding), job)
 
         def frames() -> Iterator[pd.DataFrame]:
             nonlocal batch, swayed

@@ -12,7 +12,7 @@ from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import FoldBeliefs
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
-from credal_engine.tables.row_matching import cell_texts
+from credal_engine.tables.row_search import cell_texts
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import clean, counted, match_names

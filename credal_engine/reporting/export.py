@@ -1,5 +1,6 @@
 """Set-valued predictions beside the input's own columns."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
@@ -43,6 +44,8 @@ def export_predictions(
     `only` is "undecided", "decided" or "wrong"; `rows` and `columns` are written in their order.
     """
     chosen = None if rows is None else np.arange(len(predictions.table))[np.asarray(rows, int)]
+    if review and (review := review.moved_to(predictions.table)).strays:
+        warnings.warn(" ".join(review.notes), stacklevel=2)
     extract = Extract(only, chosen, tuple(columns), None, review)
     if reasons or extract.names(REASONS):
         extract = replace(extract, reasons=Reasons())

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from credal_engine.core.arrays import Array
+from credal_engine.core.atomic import FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.plan import Plan
@@ -51,7 +52,12 @@ class Project:
 
 
 def save_project(
-    project: Project, path: str | Path, *, embed_data: bool, job: Job = UNWATCHED
+    project: Project,
+    path: str | Path,
+    *,
+    embed_data: bool,
+    job: Job = UNWATCHED,
+    over: FileVersion | None = None,
 ) -> tuple[str, ...]:
     """Returns notes on any data that could not be linked. A failure leaves the old file."""
     path, job = Path(path), job.part(0, 1, "Saving the project")
@@ -82,7 +88,7 @@ def save_project(
         "view": project.view,
     }
     job.report(0.9)
-    write_archive(path, PROJECT_FORMAT, manifest, arrays)
+    write_archive(path, PROJECT_FORMAT, manifest, arrays, over)
     return tuple(dict.fromkeys(notes))
 
 
@@ -184,7 +190,7 @@ def _restore(
         if (last := len(saved) - 1 if current is None else current) not in kept and not model:
             model, note = _last_model(saved[last]["model"], f"runs/{last}/", arrays, dataset.table)
             notes.append(note)
-    reviews = tuple(restore_review(each, tables) for each in manifest["reviews"])
+    reviews = tuple(restore_review(each, tables, changed) for each in manifest["reviews"])
     return Project(
         dataset,
         settings,
@@ -205,10 +211,12 @@ def _refitted(
 ) -> tuple[Dataset, Settings, list[str]]:
     """The edits, targets and settings that still fit data that has changed."""
     notes = [f"{table.name} has changed since the project was saved."]
-    if gone := [each["name"] for each in facts["columns"] if each["name"] not in table.names]:
+    names = [each["name"] for each in facts["columns"]]
+    now = dict(zip(names, match_names(names, table.names), strict=True))
+    if gone := [name for name in names if not now[name]]:
         notes.append(f"It no longer has {listed(gone)}.")
-    edits = {name: edit for name, edit in stored.restore_edits(facts).items() if name not in gone}
-    targets = [name for name in facts["targets"] if name not in gone]
+    edits = {new: e for name, e in stored.restore_edits(facts).items() if (new := now.get(name))}
+    targets = [*filter(None, map(now.get, facts["targets"]))]
     dataset = prepare(table, targets or None, edits, job)
     adapted = adapted_to_dataset(settings, dataset, same_target=bool(targets))
     if altered := altered_labels(settings, adapted):

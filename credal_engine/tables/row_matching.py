@@ -1,140 +1,114 @@
-"""Finding rows again in a table that has since been sorted, extended or corrected."""
+"""Judging which of the rows that a search finds are certainly the known ones.
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+An identifier that ends in a number may be a counter, which a sort or a new row hands out anew. So
+is a row's place. Either is believed only as far as the other known rows bear it out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from credal_engine.core.arrays import Ints
-from credal_engine.tables.cells import strings_of
-from credal_engine.tables.columns.numbers import level_text
-from credal_engine.tables.table import Table
-from credal_engine.tables.text import clean
+from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.tables.row_search import PLACE, PLACES, VALUES, WHOLE, Search
 
-Sought = tuple[int, Mapping[str, str]]
-"""Where a row was, and its cells by column."""
-_Key = tuple[str, ...]
-_NUMBERS_EXAMINED = 1_000
-_PLAIN_ALREADY = r"^\w+$|^\w*[^\WeE]-[\w-]*$"
-"""Most identifiers have one spelling only, and need not be looked at one by one."""
+_NUMBER = re.compile(r"([0-9]{1,15})\D{0,2}$")
+_WIDEST_STEP = 100
+"""Numbers that lie further apart than this, on average, are no counter's."""
+_MOST_STRANGERS, _MOST_MOVED = 0.1, 0.8
+"""Numbers have been handed out anew if the first share of them are on quite different rows, or if
+the second share of the rows that changed have their old values on another."""
 
 
-def cell_texts(table: Table, name: str, rows: Ints) -> list[str]:
-    """Some cells as typed."""
-    column = table.cells[name].array
-    # To take rows, Arrow first joins a column's chunks.
-    cells = [column[int(rows[0])]] if len(rows) == 1 else column.take(rows).tolist()
-    return ["" if cell != cell else str(cell) for cell in cells]
+def certain_rows(search: Search, said: Sequence[Hashable], sampled: bool) -> tuple[Ints, bool]:
+    """Give each known row's row, or -1, and say whether the numbers that rows go by have changed.
 
-
-def find_rows(
-    table: Table,
-    sought: Sequence[Sought],
-    ids: Collection[str],
-    labels: Collection[str],
-    whole: bool = True,
-) -> dict[int, int]:
-    """The row of each of `sought` that is found, by its place there. None is given twice.
-
-    `ids` identify a row, and `labels` are columns that may have been filled in since. Unless the
-    table is `whole`, a row is not sought under another running number: it may be still to come.
+    The known rows start with those of which something is `said`. If the rest are `sampled` from
+    all over their table, they can show that its order is unchanged.
     """
-    found: dict[int, int] = {}
-    alike: dict[_Key, list[int]] = defaultdict(list)
-    for place, (_, cells) in enumerate(sought):
-        alike[tuple(cells)].append(place)
-    for names, places in alike.items():
-        shared = [name for name in table.names if name in sought[places[0]][1]]
-        if not shared or 2 * len(shared) < min(len(names), len(table.names)):
-            continue
-        for columns, is_id in _ways_to_know(table, shared, ids, labels, whole):
-            if not (places := [place for place in places if place not in found]):
-                break
-            _match(table, {place: sought[place] for place in places}, columns, is_id, found)
-    return found
+    found = np.full(len(search.known), -1)
+    ids, place = [_Identifier(search, way) for way in search.ids], _Identifier(search, PLACE)
+    sound = [each for each in ids if not each.broken]
+    steady, trusted = sound == ids, np.array([not each.doubted for each in search.known])
+    values, twins = search.tallies[VALUES], search.earlier(VALUES)
+    as_many = (values.count == twins) & bool(search.ways[VALUES])
+    # Another table has some of these values by chance: about as many as this one had twice.
+    same_rows = as_many.sum() > min(len(twins) / 2, 2 + 10 * (twins > 1).sum())
+
+    def take(way: str, sure: Bools, agreeing: Iterable[_Identifier] = ()) -> None:
+        tally, columns = search.tallies[way], [search.ids[each.way] for each in agreeing]
+        sure = sure & (found < 0) & ~tally.differs[:, columns].any(axis=1)
+        found[sure] = tally.row[sure]
+
+    for each in sound:
+        take(each.way, each.sure(trusted), sound)
+    if steady and (ids or same_rows):
+        take(WHOLE, trusted & _only_one(search, WHOLE))
+    take(VALUES, as_many & (values.places == search.earlier(PLACES, -1)), ids)
+    if same_rows:
+        no_matter_which = (twins == 1) | (twins == _said_alike(search, said))
+        take(VALUES, as_many & no_matter_which, (each for each in ids if not each.renumbered))
+        rows = values.row[as_many][np.argsort(search.places[as_many])]
+        take(VALUES, as_many & (sampled and (np.diff(rows) > 0).all()), sound)
+    if steady and not place.broken:
+        # Rows that are all alike cannot show where one was added or removed.
+        telling = search.codes[:, search.ways[VALUES]].any() & (twins > 1)
+        take(PLACE, trusted & place.unchanged & (as_many | telling), ids)
+    found = found[: len(said)]
+    rows, claims = np.unique(found, return_counts=True)
+    found[np.isin(found, rows[claims > 1])] = -1
+    return found, not steady if ids else place.broken
 
 
-def lasting_ids(table: Table, ids: Collection[str]) -> list[str]:
-    """Those that are no running numbers, which a sort or a new row may hand out anew."""
-    return [name for name in ids if name in table.names and not _runs_on(table, name)]
+class _Identifier:
+    """A `broken` counter no longer names the same rows. If `renumbered`, they have new numbers."""
+
+    def __init__(self, search: Search, way: str) -> None:
+        self.way, columns = way, search.ways[VALUES]
+        self._named = _only_one(search, way)
+        self._numbers, self._may_count = search.places.astype(float), True
+        if way != PLACE:
+            distinct = list(search.texts[column := search.ids[way]])
+            texts = [distinct[code] for code in search.codes[:, column]]
+            self._named &= np.array([*map(bool, texts)])
+            self._numbers, self._may_count = _counter(texts, search)
+        changes = search.tallies[way].differs[:, columns].sum(axis=1)
+        self.unchanged, changed = self._named & (changes == 0), self._named & (changes > 0)
+        codes, twins = search.codes[:, columns], search.earlier(VALUES)
+        between_any_two = (codes != np.roll(codes, len(codes) // 2, axis=0)).sum(axis=1).mean()
+        strange = changed & ((changes > max(between_any_two / 2, 1)) | (changes == len(columns)))
+        # A corrected row's old values are gone. Those of a renumbered row are on another.
+        moved = changed & (search.tallies[VALUES].count == twins)
+        self.broken = self._may_count and (
+            strange.sum() > _MOST_STRANGERS * self._named.sum()
+            or moved.sum() >= max(2, _MOST_MOVED * changed.sum())
+        )
+        self.renumbered = self.broken and (moved & strange & (twins == 1)).sum() >= 2
+        self._likely = self._named & ~strange & ~moved
+
+    def sure(self, trusted: Bools) -> Bools:
+        """Mark the known rows that are the one row with their identifier."""
+        if not self._may_count:
+            return self._named
+        # Had a row been deleted and its number handed on, the higher numbers would have moved.
+        below = self._numbers < np.nanmax(self._numbers[self._likely], initial=-1)
+        return np.asarray(trusted & self._likely & (below | self.unchanged))
 
 
-def _runs_on(table: Table, name: str) -> bool:
-    texts = cell_texts(table, name, np.arange(min(len(table), _NUMBERS_EXAMINED)))
-    numbers = pd.to_numeric(pd.Series(texts), errors="coerce").to_numpy(float)
-    return len(texts) > 1 and bool((np.diff(numbers) == 1).all())
+def _only_one(search: Search, way: str) -> Bools:
+    return np.asarray((search.tallies[way].count == 1) & (search.earlier(way) == 1))
 
 
-def _ways_to_know(
-    table: Table, shared: list[str], ids: Collection[str], labels: Collection[str], whole: bool
-) -> Iterator[tuple[list[str], bool]]:
-    """The columns that must agree, strictest first, and whether they are an identifier."""
-    yield shared, False
-    if (facts := [name for name in shared if name not in labels]) and facts != shared:
-        yield facts, False
-    lasting = lasting_ids(table, [name for name in ids if name in shared])
-    yield from (([name], True) for name in lasting)
-    unnumbered = [name for name in facts if name in lasting or name not in ids]
-    if whole and unnumbered and unnumbered != facts:
-        yield unnumbered, False
+def _counter(texts: Sequence[str], search: Search) -> tuple[Floats, bool]:
+    """Give the numbers of identifiers such as 17 or T-017, and say whether they may count rows."""
+    numbers = np.array([float(m[1]) if (m := _NUMBER.search(t)) else np.nan for t in texts])
+    given, rows = numbers[~np.isnan(numbers)], max(search.length, search.places.max())
+    return numbers, 2 * len(given) > sum(map(bool, texts)) and np.ptp(given) <= _WIDEST_STEP * rows
 
 
-def _match(
-    table: Table, sought: dict[int, Sought], names: list[str], is_id: bool, found: dict[int, int]
-) -> None:
-    decimal, taken = table.reading.decimal or ".", set(found.values())
-    keys = {
-        place: tuple(_plain(cells[name], decimal) for name in names)
-        for place, (_, cells) in sought.items()
-    }
-    if not is_id:
-        # Of rows that are all alike, the one in the old place is meant.
-        places = [place for place, (row, _) in sought.items() if row < len(table)]
-        rows = np.array([sought[place][0] for place in places], dtype=np.intp)
-        for place, row, key in zip(places, rows.tolist(), _keys(table, names, rows), strict=True):
-            if key == keys[place] and row not in taken:
-                found[place] = row
-                taken.add(row)
-                del keys[place]
-    if not keys:
-        return
-    holders: dict[_Key, list[int]] = defaultdict(list)
-    rows = _candidates(table, names, list(keys.values()))[::-1]
-    for row, key in zip(rows.tolist(), _keys(table, names, rows), strict=True):
-        if is_id or row not in taken:
-            holders[key].append(row)
-    for place, key in keys.items():
-        own = holders[key]
-        if own and (not is_id or (len(own) == 1 and key[0] and own[0] not in taken)):
-            found[place] = own.pop()
-
-
-def _candidates(table: Table, names: list[str], keys: list[_Key]) -> Ints:
-    """The rows whose every cell is in some key. Columns of few texts narrow them down first."""
-    decimal, rows = table.reading.decimal or ".", np.arange(len(table))
-    columns = [table.cells[name] for name in names]
-    for k in sorted(range(len(names)), key=lambda k: columns[k].dtype != "category"):
-        wanted, cells = {key[k] for key in keys}, columns[k].iloc[rows]
-        kept, unsure = np.zeros(len(rows), dtype=bool), np.ones(len(rows), dtype=bool)
-        if (strings := strings_of(cells)) is not None:
-            kept = np.array(pc.is_in(strings, pa.array(list(wanted), pa.string())))
-            unsure = ~np.asarray(pc.match_substring_regex(strings, _PLAIN_ALREADY))
-        codes, values = pd.factorize(cells.array[unsure], use_na_sentinel=False)
-        texts = ("" if value != value else str(value) for value in values.tolist())
-        kept[unsure] = np.array([_plain(text, decimal) in wanted for text in texts], bool)[codes]
-        rows = rows[kept]
-    return rows
-
-
-def _keys(table: Table, names: list[str], rows: Ints) -> Iterator[_Key]:
-    decimal = table.reading.decimal or "."
-    columns = ([_plain(text, decimal) for text in cell_texts(table, n, rows)] for n in names)
-    return zip(*columns, strict=True)
-
-
-def _plain(text: str, decimal: str) -> str:
-    """A spreadsheet saves 29.50 as 29.5."""
-    return level_text(clean(text), decimal)
+def _said_alike(search: Search, said: Sequence[Hashable]) -> Ints:
+    """Count, for each known row, those with the same values of which the same is said."""
+    values = map(tuple, search.codes[:, search.ways[VALUES]].tolist())
+    counts = Counter(pairs := list(zip(values, said, strict=False)))
+    return np.array([counts[pair] for pair in pairs] + [0] * (len(search.known) - len(said)))

@@ -1,5 +1,6 @@
 """Letting a person's decisions join the training data."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -10,7 +11,6 @@ from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.encoding import encode_labels
 from credal_engine.tables.review import Review
-from credal_engine.tables.row_matching import find_rows, lasting_ids
 from credal_engine.tables.text import match_names
 
 
@@ -51,8 +51,8 @@ def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
         if (labels := encode_labels(some, dataset.column(name))) is not None:
             known[k] = labels != MISSING
     # A predicted row may since have joined the dataset, with its true class.
-    if lasting_ids(dataset.table, [name for name in review.ids if name in some.names]):
-        sought = [(row, review.verdicts[row].cells) for row in rows]
-        for place, row in find_rows(dataset.table, sought, review.ids, dataset.targets).items():
-            known[:, place] |= own[:, row]
+    if any(match_names(review.ids, dataset.table.names)):
+        placed, _ = replace(review, strays=()).placed_in([dataset.table])
+        for row, verdict in placed.items():
+            known[:, bisect_left(rows, verdict.row)] |= own[:, row]
     return known

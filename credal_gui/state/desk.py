@@ -55,8 +55,10 @@ class Desk(QObject):
 
     def review_of(self, table: Table, own: bool, ids: tuple[str, ...]) -> Review:
         earlier = self._reviews.get(_key(table, own)) or Review(table, ids)
+        # What identified the rows counts even where this reading does not take it for that.
+        ids = ids if earlier.table is table else (*ids, *earlier.ids)
         review = self._reviews[_key(table, own)] = replace(earlier, ids=ids).moved_to(table)
-        if len(review.strays) > len(earlier.strays):
+        if review.strays != earlier.strays:
             self.remarked.emit(" ".join(review.notes))
         return review
 

@@ -122,7 +122,8 @@ class Files(QObject):
         if predictions := self._analysis.predictions:
             settings = self._analysis.shown_settings
             write = partial(write_extract, predictions, settings, path, extract or Extract())
-            self._write(write, f"Exported {path.name}")
+            waiting = extract.review.notes if extract and extract.review else ()
+            self._write(lambda job: (*write(job), *waiting), f"Exported {path.name}")
 
     def export_queue(self, queue: LabelQueue, path: Path) -> None:
         self._write(partial(queue.export, path), f"Exported {path.name}")

@@ -11,6 +11,7 @@ from credal_engine.storage.stored_tables import fingerprint
 from credal_engine.tables.dataset import Dataset, prepare
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import ReadOptions, Table
+from credal_engine.tables.text import match_names
 
 _Result = TypeVar("_Result")
 
@@ -57,9 +58,9 @@ def same_cells(first: Table, second: Table) -> bool:
 
 
 def read_again(earlier: Dataset, path: Path, options: ReadOptions, job: Job) -> Dataset:
-    """The target and the edits stay with the columns that keep their names."""
+    """The target and the edits stay with the columns that keep their names, in any case."""
     table = read_table(path, options, job.part(0, 0.7))
-    names = set(table.names)
-    edits = {name: edit for name, edit in earlier.edits.items() if name in names}
-    targets = [name for name in earlier.targets if name in names]
+    now = dict(zip(earlier.table.names, match_names(earlier.table.names, table.names), strict=True))
+    edits = {new: edit for name, edit in earlier.edits.items() if (new := now.get(name))}
+    targets = [*filter(None, map(now.get, earlier.targets))]
     return prepare(table, targets or None, edits, job.part(0.7, 1))

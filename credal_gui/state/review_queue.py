@@ -36,7 +36,9 @@ class ReviewQueue:
         """For each of `rows`, whether it still lacks a decision."""
         verdicts = self.review.verdicts
         seen = np.fromiter(verdicts, np.intp, len(verdicts))
-        given = [[name in each.classes for each in verdicts.values()] for name in self.targets]
+        given = [
+            [each.class_for(name) != "" for each in verdicts.values()] for name in self.targets
+        ]
         waiting = np.ones(len(self.review.table), dtype=bool)
         waiting[seen] = (self._asked(seen) & ~np.array(given, dtype=bool)).any(axis=0)
         return waiting.take(self.rows)

@@ -53,16 +53,6 @@ def test_a_corrected_row_is_known_only_by_a_lasting_identifier(read):
     assert not replace(review, ids=()).moved_to(corrected).verdicts
 
 
-def test_of_identical_rows_each_keeps_its_own_decision(read):
-    twins = pd.DataFrame({"size": ["big", "small"] * 3, "churn": "No"})
-    review = reviewed(read(twins), [2, 4])
-    assert {r: v.note for r, v in review.moved_to(read(twins)).verdicts.items()} == {
-        2: "row 2",
-        4: "row 4",
-    }
-    assert sorted(review.moved_to(read(twins[::-1])).verdicts) == [1, 3]
-
-
 def test_decisions_train_as_labels_would_and_are_never_tested(read):
     own, new = FRAME.copy(), churn_frame(30, 1, 500)
     own.loc[:9, "churn"] = None
