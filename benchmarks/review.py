@@ -13,7 +13,7 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from benchmarks.window import has_no_worker, run_for, run_until
+from benchmarks.window import run_for, run_until, workers
 from credal_engine import Condition, export_predictions
 from credal_gui.app import open_window
 from credal_gui.display import missing_display
@@ -89,13 +89,13 @@ def main():
         window.resize(1366, 768)
         write_customers(path := Path(folder, "customers.parquet"))
         run_for(1)
-        run_until(has_no_worker)
+        run_until(lambda: not workers())
         window.workbench.files.open(path)
         run_until(lambda: not window.activity.busy)
         window.workbench.analysis.train()
         run_until(lambda: not window.activity.busy)
         window.workbench.findings.stop()
-        run_until(has_no_worker)
+        run_until(lambda: not workers())
         print(f"{ROWS:,} synthetic rows: an identifier, 8 four-level features and a number")
         print_desk(window, folder)
         window.close_without_asking()
