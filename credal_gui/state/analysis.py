@@ -78,6 +78,7 @@ class Analysis(QObject):
         self._reestimator = activity.new_runner()
         self._reestimating_with = self.settings
         self._targets: tuple[str, ...] = ()
+        self._shelved: dict[tuple[str, ...], dict[str, Any]] = {}
         self._train_after_edits = False
         self.data.settled.connect(self._after_edits)
         self._decider.changed.connect(self.changed)
@@ -150,19 +151,10 @@ class Analysis(QObject):
         return None if made_with is self.settings else self.settings.redo_from(made_with)
 
     def begin_with_dataset(self, dataset: Dataset) -> None:
-        # A saved model spells out every setting, which would pin the defaults.
-        if self.dataset is None:
-            self.settings = Settings()
-        self.history, self._own_plan = History(), None
-        self.desk.start_over()
-        self._begin(dataset, None)
-        self._adapt_settings(dataset)
-        self._catch_up()
+        self._begin_anew(dataset, None, adapted_to_dataset(Settings(), dataset, same_target=False))
 
     def begin_with_model(self, predictor: Predictor) -> None:
-        self.history, self._own_plan = History(), None
-        self.desk.start_over()
-        self._resume(None, Results(predictor), predictor.settings, usual_plan(predictor.settings))
+        self._begin_anew(None, Results(predictor), predictor.settings)
 
     def begin_with_work(
         self,
@@ -172,7 +164,7 @@ class Analysis(QObject):
         runs: Sequence[Results],
         shown: Results | None,
     ) -> None:
-        self.history = History(runs)
+        self.history, self._shelved = History(runs), {}
         self._resume(dataset, shown, settings, plan)
 
     def return_to(self, place: int) -> None:
@@ -305,17 +297,21 @@ class Analysis(QObject):
             raise InputError("this needs training, and a saved model comes without its table")
         return fitted_to(settings, [t.variable for t in self.targets]) if self.targets else settings
 
-    def _begin(self, dataset: Dataset | None, results: Results | None) -> None:
+    def _begin_anew(
+        self, dataset: Dataset | None, shown: Results | None, settings: Settings
+    ) -> None:
+        """Nothing carries over from the work before."""
+        self.desk.start_over()
+        self.begin_with_work(dataset, settings, usual_plan(settings), (), shown)
+
+    def _resume(
+        self, dataset: Dataset | None, results: Results | None, settings: Settings, plan: Plan
+    ) -> None:
         self._trainer.cancel()
         self._predictor.cancel()
         self._reestimator.cancel()
         self.data.replace(dataset)
         self.results, self._train_after_edits = results, False
-
-    def _resume(
-        self, dataset: Dataset | None, results: Results | None, settings: Settings, plan: Plan
-    ) -> None:
-        self._begin(dataset, results)
         self.settings, self._targets = settings, () if dataset is None else dataset.targets
         self._take_plan(plan)
         self._catch_up()
@@ -372,6 +368,12 @@ class Analysis(QObject):
     def _adapt_settings(self, dataset: Dataset) -> None:
         earlier = self.settings
         self.settings = adapted_to_dataset(earlier, dataset, dataset.targets == self._targets)
+        if dataset.targets != self._targets:
+            # A drawn graph and costs are for one target, and come back with it.
+            kept = self.settings.given
+            self._shelved[self._targets] = {n: v for n, v in earlier.given.items() if n not in kept}
+            back = Settings.reconciled({**kept, **self._shelved.pop(dataset.targets, {})}, {})
+            self.settings = adapted_to_dataset(back, dataset, same_target=True)
         self._targets = dataset.targets
         if lost := altered_labels(earlier, self.settings):
             self.noted.emit(f"Changed to fit the columns and classes: {', '.join(lost)}")

@@ -20,13 +20,15 @@ _REST = 20
 
 
 class Autosave(QObject):
-    failed = Signal(str)
+    problem = Signal(str)
+    """Why drafts have begun to fail, or an empty text once one is written again."""
 
     def __init__(self, projects: Projects, root: Path) -> None:
         super().__init__(projects)
         self._projects, self._root = projects, root
         self._draft: Draft | None = None
         self._drafted: object = None
+        self._failing = False
         self._runner = TaskRunner(self)
         self._runner.failed.connect(self._fail)
         self._timer = QTimer(self, interval=round(1000 * SECONDS))
@@ -49,6 +51,7 @@ class Autosave(QObject):
         if self._draft:
             self._draft.discard()
         self._draft = self._drafted = None
+        self._report("")
 
     def stop(self) -> None:
         self._timer.stop()
@@ -65,9 +68,9 @@ class Autosave(QObject):
         if not projects.unsaved:
             self.discard()
         elif not self._runner.busy and (contents := projects.contents()) != self._drafted:
-            self._drafted, start = contents, time.monotonic()
+            start = time.monotonic()
             try:
-                self._runner.start(self._writer(), lambda _: self._rest(time.monotonic() - start))
+                self._runner.start(self._writer(), lambda _: self._written(contents, start))
             except OSError as error:
                 self._fail(str(error))
 
@@ -76,8 +79,19 @@ class Autosave(QObject):
         name = f"{Path(self._projects.name).stem}{PROJECT_SUFFIX}"
         return self._projects.writer(draft.project or draft.folder / name, as_draft=True)
 
-    def _rest(self, seconds: float) -> None:
+    def _written(self, contents: object, start: float) -> None:
+        self._drafted, seconds = contents, time.monotonic() - start
         self._timer.setInterval(round(1000 * max(SECONDS, _REST * seconds)))
+        self._report("")
 
     def _fail(self, cause: str) -> None:
-        self.failed.emit(f"Unsaved work could not be kept against a crash: {cause}")
+        """The next turn of the timer tries again, in a new folder if this one holds nothing."""
+        if self._draft and not self._draft.project:
+            self._draft.discard()
+            self._draft = None
+        self._report(f"Unsaved work cannot be kept against a crash for now: {cause}")
+
+    def _report(self, problem: str) -> None:
+        if bool(problem) != self._failing:
+            self._failing = bool(problem)
+            self.problem.emit(problem)

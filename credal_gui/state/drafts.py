@@ -24,7 +24,8 @@ class Draft:
     def new(cls, root: Path) -> Draft:
         draft = cls(root / secrets.token_hex(8))
         root.mkdir(mode=0o700, parents=True, exist_ok=True)
-        draft._lock.tryLock(0)
+        if not draft._lock.tryLock(0):  # Another window would take it for abandoned.
+            raise OSError(f"{root} cannot be written to")
         draft.folder.mkdir()
         return draft
 

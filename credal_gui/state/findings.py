@@ -39,7 +39,7 @@ class Findings(QObject):
         self._analysis, self._tries_better_model = analysis, tries_better_model
         self.notes: Sequence[str] = ()
         self._found: tuple[Finding, ...] = ()
-        self._remarks: tuple[Finding, ...] = ()
+        self._remarks: dict[str, str] = {}
         self.offer: Finding | None = None
         self._subject: tuple[object, ...] = ()
         self._settings: tuple[Settings, ...] = ()
@@ -57,11 +57,12 @@ class Findings(QObject):
     @property
     def listed(self) -> tuple[Finding, ...]:
         offers = [self.offer] if self.offer and not self._shows_file else []
-        return worst_first([*self._remarks, *self._found, *offers])
+        remarks = (Finding("project", "serious", text) for text in self._remarks.values() if text)
+        return worst_first([*remarks, *self._found, *offers])
 
-    def remark(self, text: str) -> None:
-        """What opening or saving a project had to say. It stands until the next remark."""
-        self._remarks = (Finding("project", "serious", text),) if text else ()
+    def remark(self, text: str, kind: str = "") -> None:
+        """What opening or saving a project had to say. It stands until the next of its kind."""
+        self._remarks[kind] = text
         self.changed.emit()
 
     def can_apply(self, remedy: Remedy) -> bool:

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.atomic import FileChanged, FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
@@ -36,6 +38,7 @@ class _Opened:
     runs: list[Results]
     shown: Results | None
     arrangement: Arrangement
+    version: FileVersion
 
 
 class Arranged(Protocol):
@@ -51,15 +54,20 @@ class Projects(QObject):
     data_moved = Signal(object, object)
     remarked = Signal(str)
     saved = Signal(object)
+    file_changed = Signal(object, object, object)
+    """A save was refused: its path, the `FileChanged`, and what was to follow it."""
 
     def __init__(self, analysis: Analysis, files: Files, page: Arranged) -> None:
         super().__init__(analysis)
         self._analysis, self._files, self._page = analysis, files, page
         self._saver = analysis.activity.new_runner()
         self.path: Path | None = None
+        self._version = FileVersion()
+        self._after_edits: Callable[[], None] | None = None
         self.embeds = True
         self._kept = self.contents()
         files.opened.connect(self._start_afresh)
+        analysis.data.settled.connect(self._save_if_waiting)
         analysis.remarked.connect(self.remarked)
 
     @property
@@ -86,7 +94,7 @@ class Projects(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._analysis.training or self.saving or self.unsaved
+        return self._analysis.training or self._analysis.data.busy or self.saving or self.unsaved
 
     def embed(self, embeds: bool) -> None:
         self.embeds = embeds
@@ -99,11 +107,12 @@ class Projects(QObject):
 
         def work(job: Job) -> _Opened | DataMoved:
             self._analysis.wait_for_kernels(job)
+            version = FileVersion.of(path)
             try:
                 project = load_project(path, data_path=data_path, job=job.part(0, 0.8))
             except DataMoved as moved:
                 return moved
-            return _unpacked(project, path, job.part(0.8, 1))
+            return _unpacked(project, path, version, job.part(0.8, 1))
 
         def arrive(result: _Opened | DataMoved) -> None:
             if isinstance(result, DataMoved):
@@ -112,27 +121,53 @@ class Projects(QObject):
             project = result.project
             if recovered is None:
                 self._resume(result, path, project.embedded)
+                self._version = result.version
                 if data_path is None and not project.notes:
                     self._kept = self.contents()
             else:
                 own, embeds = project.view["draft_of"]
                 self._resume(result, Path(own) if own else None, embeds)
+                self._version = FileVersion(str(project.view.get("draft_over", "")))
                 recovered()
             self.changed.emit()
 
         self._files.reader.start(work, arrive)
 
-    def save(self, path: Path, then: Callable[[], None] = lambda: None) -> None:
-        """`then` is called only once the file is safely written."""
+    def save(
+        self, path: Path, then: Callable[[], None] = lambda: None, over: FileVersion | None = None
+    ) -> None:
+        """`then` is called only once the file is safely written.
+
+        The project's own file is replaced only in the version that was read, or else that `over`.
+        """
         if path.suffix.lower() != PROJECT_SUFFIX:
             self._saver.failed.emit(
                 f"{path.name}: the name of a project must end in {PROJECT_SUFFIX}"
             )
             return
+        if self._analysis.data.busy:
+            self._after_edits = partial(self.save, path, then, over)
+            return
+        if over is None and self.path and self.path.resolve() == path.resolve():
+            over = self._version
         dataset, contents = self._analysis.dataset, self.contents()
         linked = None if self.embeds or dataset is None else dataset.table.name
 
-        def arrive(notes: tuple[str, ...]) -> None:
+        write = self.writer(path)
+
+        def work(job: Job) -> tuple[tuple[str, ...], FileVersion] | FileChanged:
+            # The file dialog has asked about any other file.
+            version = over or FileVersion.of(path)
+            try:
+                return write(job, version), version
+            except FileChanged as changed:
+                return changed
+
+        def arrive(result: tuple[tuple[str, ...], FileVersion] | FileChanged) -> None:
+            if isinstance(result, FileChanged):
+                self.file_changed.emit(path, result, then)
+                return
+            notes, self._version = result
             self.path, self._kept = path, contents
             how = f"linked to {linked}" if linked else "with the data inside"
             self._analysis.noted.emit(f"Saved {path.name}" + ("" if notes else f", {how}"))
@@ -141,12 +176,18 @@ class Projects(QObject):
             self.changed.emit()
             then()
 
-        self._saver.start(self.writer(path), arrive)
+        self._saver.start(work, arrive)
+
+    def _save_if_waiting(self) -> None:
+        save, self._after_edits = self._after_edits, None
+        if save:
+            save()
 
     def _start_afresh(self) -> None:
         dataset = self._analysis.dataset
         self._saver.cancel()
-        self.path = None
+        self.path = self._after_edits = None
+        self._page.arrange(Arrangement())
         self.embeds = dataset is None or len(dataset) * len(dataset.columns) <= MOST_CELLS_INSIDE
         self._kept = self.contents()
         self.remarked.emit("")
@@ -160,13 +201,13 @@ class Projects(QObject):
         )
         analysis.desk.trains = bool(project.view.get("trains_with_decisions"))
         analysis.begin_with_work(dataset, project.settings, project.plan, opened.runs, opened.shown)
-        self._page.arrange(opened.arrangement)
         table = project.dataset.table
         self._files.opened.emit(path or table.source or Path(table.name))
+        self._page.arrange(opened.arrangement)
         self.path, self.embeds, self._kept = path, embeds, ()
         self.remarked.emit(" ".join(project.notes))
 
-    def writer(self, path: Path, as_draft: bool = False) -> Callable[[Job], tuple[str, ...]]:
+    def writer(self, path: Path, as_draft: bool = False) -> Callable[..., tuple[str, ...]]:
         """For a worker: writes the project as it stands now. A draft holds all its data."""
         analysis, arrangement = self._analysis, self._page.arrangement()
         dataset, history, shown = analysis.dataset, analysis.history, analysis.results
@@ -182,15 +223,16 @@ class Projects(QObject):
             "trains_with_decisions": analysis.desk.trains,
             "model_only": dataset is None,
             "draft_of": [self.path and str(self.path.resolve()), self.embeds] if as_draft else None,
+            "draft_over": self._version.digest if as_draft else None,
         }
         model = shown.predictor if shown and not shown.run else None
         parts = (analysis.settings, analysis.plan, history.runs, analysis.current_run, view, model)
         reviews = analysis.desk.snapshot(None if dataset is None else dataset.table)
 
-        def write(job: Job) -> tuple[str, ...]:
+        def write(job: Job, over: FileVersion | None = None) -> tuple[str, ...]:
             data = prepare(files[0], []) if dataset is None else dataset
             project = Project(data, *parts, files=files, reviews=reviews())
-            return save_project(project, path, embed_data=embeds, job=job)
+            return save_project(project, path, embed_data=embeds, job=job, over=over)
 
         return write
 
@@ -215,7 +257,7 @@ def _finite(seconds: float) -> float | None:
     return seconds if math.isfinite(seconds) else None
 
 
-def _unpacked(project: Project, path: Path, job: Job) -> _Opened:
+def _unpacked(project: Project, path: Path, version: FileVersion, job: Job) -> _Opened:
     view: Mapping[str, Any] = project.view
     try:
         places = {name: (float(x), float(y)) for name, (x, y) in view.get("positions", {}).items()}
@@ -239,4 +281,4 @@ def _unpacked(project: Project, path: Path, job: Job) -> _Opened:
         # The model that is kept may need a column that the file lacks.
         with suppress(InputError):
             shown = replace(shown.with_file(file, job), shows_file=bool(view.get("shows_file")))
-    return _Opened(project, runs, shown, Arrangement(places, bool(view.get("tuned"))))
+    return _Opened(project, runs, shown, Arrangement(places, bool(view.get("tuned"))), version)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
 from credal_engine.reporting.shell import USUAL_SHELL
 from credal_engine.samples import SAMPLES
+from credal_gui.widgets.fields import finish_typing
 from credal_gui.widgets.icons import icon
 from credal_gui.widgets.text import tooltip
 from credal_gui.window.preferences import Preferences
@@ -95,6 +96,7 @@ class Commands(QObject):
         action = QAction(text, self._window)
         action.setShortcut(QKeySequence(keys))
         action.setEnabled(False)
+        action.triggered.connect(lambda: finish_typing(self._window))
         if explanation:
             shown = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
             action.setToolTip(tooltip(f"{explanation} ({shown})"))

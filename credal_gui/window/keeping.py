@@ -1,15 +1,18 @@
 """The questions around a project: where to save it, where its data is, and whether to lose work."""
 
 from collections.abc import Callable
+from itertools import count
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from credal_engine.core.atomic import FileChanged, FileVersion
 from credal_engine.storage.project_file import DataMoved
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.projects import Projects
+from credal_gui.widgets.fields import finish_typing
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 from credal_gui.widgets.file_kinds import PROJECTS, TABLES
 from credal_gui.window.preferences import Preferences
@@ -26,6 +29,7 @@ class Keeper(QObject):
         self._projects, self._preferences = projects, preferences
         self._question: QMessageBox | None = None
         projects.data_moved.connect(self._ask_for_data)
+        projects.file_changed.connect(self._ask_which_to_keep)
         projects.saved.connect(preferences.add_recent)
 
     def save(self, then: Callable[[], None] = lambda: None) -> None:
@@ -34,10 +38,10 @@ class Keeper(QObject):
         else:
             self.save_as(then)
 
-    def save_as(self, then: Callable[[], None] = lambda: None) -> None:
+    def save_as(self, then: Callable[[], None] = lambda: None, named: Path | None = None) -> None:
         if not self._projects.can_save:
             return
-        named = self._projects.path or self._preferences.folder / self._projects.name
+        named = named or self._projects.path or self._preferences.folder / self._projects.name
         title = "Save the project, " + (
             "with the data inside" if self._projects.embeds else "with a link to the data"
         )
@@ -46,6 +50,7 @@ class Keeper(QObject):
 
     def before_leaving(self, then: Callable[[], None]) -> None:
         """Call `then`, unless there is unsaved work and the user keeps it open."""
+        finish_typing(self._window)
         if not self._projects.modified:
             then()
             return
@@ -83,6 +88,26 @@ class Keeper(QObject):
         # A failure must be seen, so the window stays.
         self._analysis.activity.failed.connect(box.reject)
         box.finished.connect(go_on)
+        box.open()
+
+    def _ask_which_to_keep(self, path: Path, change: FileChanged, then: Callable[[], None]) -> None:
+        def act(answer: int) -> None:
+            if answer == _Button.Save.value:
+                names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+                self.save_as(then, next(name for name in names if not name.exists()))
+            elif answer == _Button.Discard.value:
+                self._projects.save(path, then, FileVersion(change.digest))
+
+        box = self._ask(
+            f"{path.name} has changed since this work was read from it or saved to it.",
+            "It may have been saved from another window. To keep both versions, save yours "
+            "under another name. If you replace it, the other changes are lost.",
+            _Button.Save | _Button.Discard | _Button.Cancel,
+        )
+        box.button(_Button.Save).setText("Keep both…")
+        box.button(_Button.Discard).setText("Replace it")
+        box.setDefaultButton(_Button.Save)
+        box.finished.connect(act)
         box.open()
 
     def _ask_for_data(self, project: Path, moved: DataMoved) -> None:

@@ -19,6 +19,7 @@ from credal_gui.state.activity import Activity
 from credal_gui.state.drafts import Draft
 from credal_gui.state.warming import Warmer
 from credal_gui.widgets.banner import Banner
+from credal_gui.widgets.fields import finish_typing
 from credal_gui.widgets.file_dialog import ask_to_open
 from credal_gui.widgets.file_kinds import ANY, MODELS, PROJECTS, TABLES
 from credal_gui.widgets.layout import holder, vbox
@@ -114,6 +115,7 @@ class MainWindow(QMainWindow):
     def abandon(self) -> None:
         """Close with no question, and leave a draft of any unsaved work for the next start."""
         if self.start.isHidden():
+            finish_typing(self)
             self.workbench.autosave.keep_at_once()
         self.hide()
 
@@ -127,6 +129,7 @@ class MainWindow(QMainWindow):
             self.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing(self)
         at_work = self.start.isHidden() and not self._may_close
         if at_work and (self.isWindowModified() or self.workbench.files.writing):
             event.ignore()

@@ -65,7 +65,7 @@ class Workbench(QObject):
         self.projects = Projects(self.analysis, self.files, self.page)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
         self.autosave = Autosave(self.projects, preferences.drafts)
-        self.autosave.failed.connect(self.findings.remark)
+        self.autosave.problem.connect(partial(self.findings.remark, kind="draft"))
         self.files.opened.connect(self.autosave.discard)
         self.analysis.desk.changed.connect(self._enable_commands)
         self.read_failure = ReadFailureBanner()
@@ -157,7 +157,7 @@ class Workbench(QObject):
             return
         review, table = model.sheet.review, model.sheet.table
         extract = replace(
-            extract, ids=review.ids, review=review if review.verdicts else extract.review
+            extract, ids=review.ids, review=review if review.everything else extract.review
         )
 
         def write(path: Path) -> None:

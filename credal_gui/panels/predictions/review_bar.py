@@ -1,6 +1,5 @@
 """Deciding the rows shown, one key each."""
 
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,7 +8,6 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
 from credal_engine.core.arrays import MISSING
-from credal_engine.tables.review import Review
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.review_queue import ReviewQueue
@@ -45,6 +43,7 @@ class ReviewBar(QFrame):
         self._keyed: list[str] = []
         self._steps: list[tuple[int, dict[str, str], str]] = []
         """For undoing: each row with its classes and note as they were."""
+        self._noting: int | None = None
         self.left = plain_label(role="heading")
         self.target, self.other = ElidedComboBox(), ElidedComboBox()
         for combo, name in ((self.target, "Target to decide"), (self.other, "Another class")):
@@ -64,17 +63,14 @@ class ReviewBar(QFrame):
         vbox(first, second, on=self, margins=(10, 8, 8, 4), spacing=6)
         self.target.activated.connect(self._take_target)
         self.other.activated.connect(self._take_other)
-        self.note.editingFinished.connect(self._keep_note)
+        self.note.textEdited.connect(self._keep_note)
+        self.note.editingFinished.connect(self._end_note)
         self.note.returnPressed.connect(view.setFocus)
         view.installEventFilter(self)
         self.hide()
 
     def follow(self, queue: ReviewQueue | None) -> None:
         """After any change of the rows shown, the selected one, or the decisions."""
-        if self.note.isModified() and self._view.row != self._row:
-            # Keeping the note brings a newer queue.
-            self._keep_note()
-            queue = queue and self._queue and replace(queue, review=self._latest(queue))
         earlier, self._queue = self._queue, queue
         if queue is None:
             return
@@ -125,10 +121,6 @@ class ReviewBar(QFrame):
         if self._queue:
             self._show(self._queue)
 
-    def _latest(self, queue: ReviewQueue) -> Review:
-        own = self._queue
-        return own.review if own and own.review.table is queue.review.table else queue.review
-
     def _show(self, queue: ReviewQueue) -> None:
         left, row, forecasts = int(queue.waiting().sum()), self._row, queue.predictions.forecasts
         self.left.setText(f"{left:,} of {len(queue.rows):,} left")
@@ -145,8 +137,8 @@ class ReviewBar(QFrame):
         self.target.setVisible(len(forecasts) > 1)
         self.other.setVisible(many)
         self._name_buttons("" if row is None else queue.review.decision(row, forecast.target.name))
-        if not self.note.isModified():
-            self.note.setText("" if row is None else queue.review.note(row))
+        if (note := "" if row is None else queue.review.note(row)) != self.note.text().strip():
+            self.note.setText(note)
         for control in (*self.classes, self.other, self.note, self.skip):
             control.setEnabled(row is not None)
         self.undo.setEnabled(bool(self._steps))
@@ -203,21 +195,25 @@ class ReviewBar(QFrame):
         if self._queue and (place := self._queue.next_place(start)) is not None:
             self._view.go_to(place)
 
-    def _keep_note(self) -> None:
-        if self.note.isModified():
-            self.note.setModified(False)
-            self._record({}, self.note.text())
+    def _keep_note(self, text: str) -> None:
+        """Each key is kept at once, so that a draft has it too. The whole note is one step."""
+        if self._queue and self._row is not None:
+            if self._noting != self._row:
+                self._record({})
+            self._noting = self._row
+            self.recorded.emit(self._queue.review.noted(self._row, text))
 
-    def _record(self, classes: dict[str, str], note: str | None = None) -> None:
+    def _end_note(self) -> None:
+        self._noting = None
+
+    def _record(self, classes: dict[str, str]) -> None:
         if (queue := self._queue) is None or (row := self._row) is None:
             return
         review = queue.review
         before = {name: review.decision(row, name) for name in queue.targets}
         self._steps.append((row, before, review.note(row)))
-        if classes or note is not None:
-            self.recorded.emit(
-                review.decided(row, classes) if note is None else review.noted(row, note)
-            )
+        if classes:
+            self.recorded.emit(review.decided(row, classes))
         self.undo.setEnabled(True)
 
     def _undo(self) -> None:

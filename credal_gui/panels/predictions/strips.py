@@ -48,7 +48,14 @@ class Strips:
     def paint(
         self, painter: QPainter, top: int, row: int, detail: RowDetail | None, selected: bool
     ) -> None:
-        key = (row, detail and detail.answers, selected, self.look.sheet.decision_text(row))
+        sheet = self.look.sheet
+        key = (
+            row,
+            detail and detail.answers,
+            selected,
+            sheet.decision_text(row),
+            sheet.doubts[row],
+        )
         # Put back last, so that the first is the one unused for longest.
         picture = self._pictures.pop(key, None) or self._picture(row, detail, selected)
         self._pictures[key] = picture
@@ -58,7 +65,7 @@ class Strips:
         for column, left, width in self._moving:
             cell = QRect(left, top, width, self.look.size.height())
             painter.setClipRect(self._scrolling.translated(0, top))
-            paint_cell(painter, cell, self.look.sheet, column, row, detail)
+            paint_cell(painter, cell, sheet, column, row, detail)
             painter.setClipping(False)
 
     def _picture(self, row: int, detail: RowDetail | None, selected: bool) -> QPixmap:
