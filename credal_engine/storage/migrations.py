@@ -42,7 +42,10 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
     if manifest["version"] >= 3:
         return
     manifest.setdefault("files", [])
-    manifest.setdefault("reviews", [])
+    for review in manifest.setdefault("reviews", []):
+        review["waiting"] = []
+        for verdict in review["verdicts"]:
+            verdict.update(twins={}, doubted=False)
     _settings(manifest["settings"]["in_force"])
     for owner in (manifest, *manifest["runs"]):
         owner["dataset"].setdefault("decided", [])

@@ -20,11 +20,12 @@ def store_review(review: Review, tables: Sequence[Table]) -> dict[str, Any]:
 def restore_review(
     facts: Mapping[str, Any], tables: Sequence[Table], changed: Collection[int]
 ) -> Review:
-    """In a table that has `changed` since, the rows are looked for."""
+    """In a table that has `changed` since, the rows are looked for.
+
+    In any other, a verdict waits if its row does not have its cells.
+    """
     table, ids = tables[facts["table"]], tuple(map(str, facts["ids"]))
-    verdicts, strays = (
-        [*map(_verdict, each)] for each in (facts["verdicts"], facts.get("waiting", ()))
-    )
+    verdicts, strays = ([*map(_verdict, facts[key])] for key in ("verdicts", "waiting"))
     if facts["table"] in changed:
         return Review.of(table, ids, *place([table], ids, verdicts, strays))
     rows = [each.row for each in verdicts if each.row < len(table)]
@@ -37,11 +38,11 @@ def restore_review(
 
 
 def _verdict(facts: Mapping[str, Any]) -> Verdict:
-    twins = {way: int(count) for way, count in facts.get("twins", {}).items()}
+    twins = {way: int(count) for way, count in facts["twins"].items()}
     if not all(0 <= number < 2**62 for number in (facts["row"], *twins.values())):
         raise ValueError("a decision has no row")
     cells, classes, note = _texts(facts["cells"]), _texts(facts["classes"]), str(facts["note"])
-    doubted = bool(facts.get("doubted"))
+    doubted = bool(facts["doubted"])
     return Verdict(int(facts["row"]), cells, classes, note, twins=twins, doubted=doubted)
 
 

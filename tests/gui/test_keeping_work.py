@@ -168,7 +168,7 @@ def test_doubt_is_painted_under_the_costs_in_force(source, user, tmp_path):
     def painted():
         user.wait()
         left, width = view.columnViewportPosition(place), view.columnWidth(place)
-        return view.viewport().grab().toImage().copy(left, 0, width, view.viewport().height())
+        return view.viewport().grab().toImage().copy(left, 0, width, 300)
 
     user.window.resize(1900, 768)
     user.open(CLINIC.path if source == "clinic" else written(FRAME, tmp_path / "churn.csv"))
