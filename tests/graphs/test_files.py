@@ -107,7 +107,7 @@ ENTITIES = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
         ("g.csv", "", ": is empty"),
         ("g.dot", "digraph {}", ": DOT files are only written"),
         ("g.bif", "network n {}\nvariable size {\n", ", line 2: this block is never closed"),
-        ("g.bif", "network n {}\n\nhello", ", line 3: expected a network"),
+        ("g.bif", "network n {}\n\nprobabilty (a) { table 1; }", ", line 3: expected a network"),
         ("g.bif", "variable size {} probability (size | x) {}", ': a probability table names "x"'),
         ("g.bif", "variable size {} variable size {}", ': the variable "size" is declared twice'),
         ("g.xml", "<BIF>\n<NETWORK></BIF>", ", line 2: is not well-formed XML"),

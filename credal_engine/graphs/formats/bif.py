@@ -21,9 +21,15 @@ _PROPERTY = (
 _COMMENT = re.compile(
     rf"({_STRING})|{_PROPERTY}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL | re.MULTILINE
 )
-_HEAD = re.compile(rf'(network|variable|probability)\b((?:{_STRING}|[^{{}}"])*+)\{{', re.IGNORECASE)
+# A name is on one line, and does not hold the start of another block.
+_TITLE = rf'(?:{_STRING}|(?!(?:network|variable|probability)[ \t]*+[\w"(])[^{{}}"\n]){{0,500}}+'
+_HEAD = re.compile(
+    rf'\b(?:(probability)\s*+(\((?:{_STRING}|\([^{{}}()]*+\)|[^{{}}()"])*+\))'
+    rf"|(network|variable)\b\s*+({_TITLE}))\s*+\{{",
+    re.IGNORECASE,
+)
 _BRACE = re.compile(rf"{_STRING}|[{{}}]")
-_FILLED = re.compile(r"[^\s;]")
+_BODY = re.compile(r"\{\s*(type|table|default|property|\()")
 _COLUMN = re.compile(r'property\s+column\s*=\s*"([^"\n]*)"')
 _NAME = re.compile(rf'{_STRING}|[^,|"]+')
 _KEYWORDS = {
@@ -99,10 +105,13 @@ def _distinct_words(names: Sequence[str]) -> list[str]:
 def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
     """The keyword, heading and body of each outermost block."""
     end = 0
-    while start := _FILLED.search(text, end):
-        head = _HEAD.match(text, start.start())
+    while True:
+        head = _HEAD.search(text, end)
+        # Any text may stand between blocks, but a misspelt keyword must not lose one.
+        if lost := _BODY.search(text, end, head.start() if head else len(text)):
+            raise _fault(text, lost.start(), "expected a network, variable or probability block")
         if head is None:
-            raise _fault(text, start.start(), "expected a network, variable or probability block")
+            return
         depth = 1
         for brace in _BRACE.finditer(text, head.end()):
             depth += (brace[0] == "{") - (brace[0] == "}")
@@ -111,7 +120,8 @@ def _blocks(text: str) -> Iterator[tuple[str, str, str]]:
                 break
         else:
             raise _fault(text, head.start(), "this block is never closed")
-        yield head[1].lower(), head[2].strip(), text[head.end() : end]
+        keyword, heading = head.group(1, 2) if head[1] else head.group(3, 4)
+        yield keyword.lower(), heading.strip(), text[head.end() : end]
 
 
 def _family(heading: str, declared: Collection[str]) -> list[str]:
