@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks.common import write_levels
 
 ROWS = int(os.environ.get("CREDAL_FILE_ROWS", "1000000"))
+NUMBERS = {"whole numbers": "%d", "floats of 6 decimals": "%.6f", "floats of 17 digits": "%r"}
 PANDAS = ("import pandas", "pandas.read_csv(sys.argv[1])")
 OPEN = ("from credal_engine import prepare, read_table", "data = prepare(read_table(sys.argv[1]))")
 OPEN_FOR_A_MODEL = (OPEN[0], f"{OPEN[1]}; data.rows()")
@@ -65,6 +66,7 @@ def write_floats(path, rows, style):
         for _ in range(rows // 10_000):
             labels = random.integers(5, size=(10_000, 1))
             values = np.hstack([random.normal(labels / 4, size=(10_000, 20)), labels])
+            values[:, :20] *= 1_000 if style == "%d" else 1
             stream.writelines(line % tuple(row) for row in values.tolist())
 
 
@@ -77,9 +79,9 @@ def print_ratio(title, base, ours):
     )
 
 
-def print_opening(kind, path):
+def print_opening(kind, path, rows=ROWS):
     base = measure(PANDAS, path)
-    print_ratio(f"Open {ROWS:,} x 20, {kind}", base, measure(OPEN, path))
+    print_ratio(f"Open {rows:,} x 20, {kind}", base, measure(OPEN, path))
     print_ratio("  and hand the rows to a model", base, measure(OPEN_FOR_A_MODEL, path))
 
 
@@ -118,8 +120,9 @@ def main():
         write_levels(path, ROWS)
         print_opening("levels", path)
         print_writing(path, Path(folder, "written.csv"))
-        for kind, style in (("floats of 6 decimals", "%.6f"), ("floats of 17 digits", "%r")):
-            write_floats(path, ROWS, style)
-            print_opening(kind, path)
+        for kind, style in NUMBERS.items():
+            for rows in (ROWS // 2, ROWS):
+                write_floats(path, rows, style)
+                print_opening(kind, path, rows)
         print_predicting(path, Path(folder, "synthetic.model"))
         print_model_sizes(path, Path(folder, "synthetic.model"))

@@ -152,7 +152,7 @@ def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
 def _counts_rows(contents: Contents) -> bool:
     """Whole numbers that run 1, 2, 3, or long and nearly unique ones in an unnamed first column."""
     span, rows = contents.span, contents.filled
-    consecutive = span.size == rows and span.ends[1] - span.ends[0] == rows - 1
+    consecutive = span.ends[1] - span.ends[0] == rows - 1 and span.size == rows
     if contents.name == "#1":
         index = bool(contents.table.reading.header) and span.size == rows
         long_codes = rows >= 20 and span.size >= 0.9 * rows and span.middle >= 1e5
