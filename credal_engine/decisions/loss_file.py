@@ -18,7 +18,7 @@ from credal_engine.tables.columns.numbers import (
 )
 from credal_engine.tables.io.decimal_mark import guess_decimal
 from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.io.tidying import names_totals
+from credal_engine.tables.io.summaries import names_totals
 from credal_engine.tables.io.writing import write_table
 from credal_engine.tables.table import MAX_CLASSES, ReadOptions
 from credal_engine.tables.text import clean, counted, listed, match_names, quoted

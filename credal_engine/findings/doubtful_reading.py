@@ -24,7 +24,8 @@ _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
     ("similar-spellings", "warning", r"are spelled alike but none is rare"),
     ("ragged-rows", "warning", r"^Too few cells|^Left out text that is not a row"),
     ("summary-rows", "warning", r"^Kept a row that is named like totals"),
-    ("lost-weights", "warning", r"^Row weights are not used"),
+    ("other-table", "warning", r"^Left out another table"),
+    ("uncalculated", "serious", r"^Formulas were never calculated"),
     ("encoding", "advice", r"^Read as \S+ text"),
 )
 _ASSUMED_MARK = re.compile(r'such as "[^".,]*([.,])[^"]*" are taken to have a (decimal|thousands)')

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from credal_engine.core.arrays import Array
+from credal_engine.core.arrays import MISSING, Array
+from credal_engine.core.errors import InputError
 from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.tables.columns.column import Column
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
-from credal_engine.tables.text import match_names
+from credal_engine.tables.text import MISSING_MARKERS, listed, match_names
 
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 _ROWS_TRIED, _MOST_TRIED, _MOST_SWAPPED = 500, 12, 6
@@ -56,6 +57,53 @@ def displaced(
         return {}
     homes = {k: [j for j in misfits if j != k and fits(k, places[j])] for k in misfits}
     return {k: names[places[own[0]]] for k, own in homes.items()} if all(homes.values()) else {}
+
+
+def numbered_names(
+    table: Table,
+    features: Sequence[Column],
+    targets: Sequence[Column],
+    summaries: Sequence[ColumnSummary],
+) -> tuple[str, ...] | None:
+    """The names that training gave a headerless table's columns, if it lacks the targets."""
+    width, known = len(table.names), [column.name for column in (*features, *targets)]
+    places = {f"#{place + 1}": place for place in range(width + len(targets))}
+    if not len(table) or table.reading.header is not False or table.names != tuple(places)[:width]:
+        return None
+    if not any(name.startswith("#") for name in known):
+        raise InputError(
+            f"{table.name}: seems to have no header; add one with {listed(known[: len(features)])}"
+        )
+    if not places.keys() >= set(known):
+        return None
+    target = min(targets, key=lambda each: places[each.name])
+    own, feature_at = places[target.name], {places[each.name]: k for k, each in enumerate(features)}
+
+    def values(column: Column, place: int) -> Array:
+        return encode_rows(table, [replace(column, name=table.names[place])]).values[0]
+
+    def holds_classes(place: int) -> bool:
+        return 0 <= place < width and 2 * np.sum(values(target, place) != MISSING) > len(table)
+
+    def may_hold(place: int, feature: int | None) -> bool:
+        return feature is None or not _misfits(summaries[feature], values(features[feature], place))
+
+    moved = holds_classes(own - 1) and not holds_classes(own)
+    if moved and not may_hold(own - 1, feature_at.get(own - 1)):
+        raise InputError(
+            f"{table.name}: has no header, and its classes are in column {own}, not {own + 1} "
+            "as in training; add the column that is missing before them"
+        )
+    if own >= width:
+        return None
+    # The target's column may be there, with classes or left blank.
+    there = holds_classes(own) or table.cells.iloc[:, own].isin(MISSING_MARKERS).all()
+    short = width <= max(places[name] for name in known)
+    # Where just one of these speaks for a missing target, the next column's values decide.
+    if not (may_hold(own, feature_at.get(own + 1)) if there == short else short):
+        return None
+    absent = [each.name for each in targets]
+    return tuple(name for name in places if name not in absent)
 
 
 def _misfits(summary: ColumnSummary, values: Array) -> bool:

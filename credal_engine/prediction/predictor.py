@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
 from credal_engine.models.classifier import CautionChoice, Classifier, unused_columns
 from credal_engine.models.joint import Joint
+from credal_engine.prediction.displacement import numbered_names
 from credal_engine.prediction.fold import Fold, loss_matrix
 from credal_engine.prediction.joint_decision import check_binary
 from credal_engine.prediction.predictions import Predictions
@@ -84,13 +86,17 @@ class Predictor:
     def screen(self, chunks: Iterable[Table]) -> Screening:
         """The verdicts on the columns of a file that comes in these chunks."""
         unused = unused_columns(self.classifiers, [each.variable for each in self.features])
-        return Screening.of(chunks, self.features, self.summaries, unused)
+        first = next(chunks := iter(chunks))
+        names = numbered_names(first, self.features, self.targets, self.summaries)
+        renamed = (chunk.renamed(names) for chunk in chain([first], chunks))
+        return replace(Screening.of(renamed, self.features, self.summaries, unused), names=names)
 
     def predict(
         self, table: Table, job: Job = UNWATCHED, screening: Screening | None = None
     ) -> Predictions:
         """For a chunk of a file, `screening` is that of the whole file."""
         screening = screening or self.screen([table])
+        table = table.renamed(screening.names)
         rows = screening.rows(table, self.settings)
         truths = [encode_labels(table, target) for target in self.targets]
         labelled = [truth != MISSING for truth in truths if truth is not None]

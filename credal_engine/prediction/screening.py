@@ -38,6 +38,8 @@ class Screening:
     empty: tuple[int, ...]
     scales: dict[int, float]
     displaced: dict[int, str]
+    names: tuple[str, ...] | None = None
+    """What the columns of a file without a header are called, where it lacks the targets."""
 
     @classmethod
     def of(

@@ -43,6 +43,11 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
         return
     manifest.setdefault("files", [])
     manifest.setdefault("reviews", [])
+    for table in manifest["tables"]:
+        if table["link"]:
+            migrate_link(table["link"])
+        else:
+            table["cells"] |= {"weights": [], "value_labels": {}}
     _settings(manifest["settings"]["in_force"])
     for owner in (manifest, *manifest["runs"]):
         owner["dataset"].setdefault("decided", [])
@@ -60,6 +65,16 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
         _predictor(manifest["model"], "model/", arrays)
     for path in [path for path in arrays if path.endswith("/integers")]:
         spell_out(path.removesuffix("integers"), arrays)
+
+
+def migrate_link(link: Facts) -> None:
+    """Old links do not say which repairs the reader made, so each set that it had is tried.
+
+    Format 2 checked sums only in small files, and kept the hash of a link from format 1.
+    """
+    first = ["totals"]
+    second = [*first, "markup", "escapes", "leading zeros", "survey rows", "summaries"]
+    link["repairs"] = [second, [*second, "sums"], first]
 
 
 def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:

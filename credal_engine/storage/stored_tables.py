@@ -21,7 +21,7 @@ from credal_engine.core.job import Job
 from credal_engine.tables.cells import column_of, offsets_and_bytes, strings_of, text_column
 from credal_engine.tables.io.blocks import Request
 from credal_engine.tables.io.reading import read_requested
-from credal_engine.tables.table import Declared, ReadOptions, Table
+from credal_engine.tables.table import REPAIRS, Declared, ReadOptions, Repair, Table
 
 
 class DataMoved(InputError):
@@ -46,7 +46,10 @@ def fingerprint(table: Table) -> str:
 
 @dataclass(frozen=True)
 class Link:
-    """Where a table's file was, how it was read, and what it held."""
+    """Where a table's file was, how it was read, and what it held.
+
+    One of the sets of `repairs` gave its cells.
+    """
 
     name: str
     places: tuple[str, ...]
@@ -54,6 +57,7 @@ class Link:
     options: ReadOptions
     reading: ReadOptions
     sha256: str
+    repairs: tuple[tuple[Repair, ...], ...]
 
     @classmethod
     def to(cls, table: Table, project: Path) -> Link:
@@ -61,9 +65,8 @@ class Link:
             *_relative(table, project),
             *([str(table.source.resolve())] if table.source else []),
         )
-        return cls(
-            table.name, places, table.names, table.options, table.reading, fingerprint(table)
-        )
+        facts = (table.name, places, table.names, table.options, table.reading)
+        return cls(*facts, fingerprint(table), (tuple(sorted(table.repairs)),))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -77,6 +80,7 @@ class Link:
             ReadOptions.from_json(facts["options"]),
             ReadOptions.from_json(facts["reading"]),
             str(facts["sha256"]),
+            tuple(map(tuple, facts["repairs"])),
         )
 
     def files(self, project: Path) -> list[Path]:
@@ -86,8 +90,11 @@ class Link:
     def unchanged(self, path: Path, job: Job) -> Table | None:
         """The table as it was, if this file still holds it."""
         # The reading that was used comes second, for when this release guesses another.
-        used = Request(path, self.reading, self.names)
-        for request in (Request(path, self.options), used, replace(used, as_format_1=True)):
+        used = (
+            Request(path, self.reading, self.names, repairs=REPAIRS.intersection(repairs))
+            for repairs in self.repairs
+        )
+        for request in (Request(path, self.options), *used):
             with suppress(InputError):
                 table = read_requested(request, job)
                 if fingerprint(table) == self.sha256:
@@ -124,6 +131,8 @@ def store_table(
         "sheets": table.sheets,
         "notes": table.notes,
         "declared": _declared(table),
+        "weights": [name for name, each in table.declared.items() if each.is_weight],
+        "value_labels": table.value_labels,
     }
 
 
@@ -140,8 +149,12 @@ def restore_table(
         ReadOptions.from_json(facts["reading"]),
         tuple(map(str, facts["sheets"])),
         tuple(map(str, facts["notes"])),
-        {name: Declared(kind, tuple(levels)) for name, kind, levels in facts["declared"]},
+        {
+            name: Declared(kind, tuple(levels), name in facts["weights"])
+            for name, kind, levels in facts["declared"]
+        },
         arrays.get(f"{folder}lines"),
+        {name: dict(labels) for name, labels in facts["value_labels"].items()},
     )
 
 

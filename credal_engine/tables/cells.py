@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.extensions import ExtensionArray
 
-from credal_engine.core.arrays import Array, Ints
+from credal_engine.core.arrays import Array, Bools, Ints
 
 Strings: TypeAlias = pa.ChunkedArray
 
@@ -67,6 +67,10 @@ def distinct(strings: Strings) -> tuple[Ints, Array]:
     coded = pc.dictionary_encode(strings).combine_chunks()
     texts = coded.dictionary.to_numpy(zero_copy_only=False)
     return compact(coded.indices.to_numpy(), len(texts)), texts
+
+
+def filled(strings: Strings) -> Bools:
+    return np.asarray(pc.not_equal(pc.utf8_trim_whitespace(strings), ""))
 
 
 def offsets_and_bytes(chunk: pa.Array) -> tuple[Ints, Array]:

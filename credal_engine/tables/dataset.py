@@ -246,6 +246,9 @@ def prepare(
 ) -> Dataset:
     """With `targets` None, take one named like an outcome, or else the last possible class."""
     edits = {table.resolve(name): edit for name, edit in (edits or {}).items()}
+    if not any(edit.role == "weight" for edit in edits.values()):
+        weights = [name for name, each in table.declared.items() if each.is_weight]
+        edits = dict.fromkeys(weights, ColumnEdit(role="weight")) | edits
     named = [*(targets or ()), *(name for name, edit in edits.items() if edit.role == "target")]
     named = [table.resolve(name) for name in named]
     studies = {name: _Study(table, name, edits.get(name, _UNEDITED)) for name in table.names}

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,26 @@ from credal_engine.tables.rows import Kind
 from credal_engine.tables.text import clean, listed, match_names, quoted
 
 Format = Literal["text", "xlsx", "arff", "parquet", "statistics", "frame"]
+Repair = Literal[
+    "markup",  # A web page is refused.
+    "escapes",  # ARFF's escapes by number are read.
+    "leading zeros",  # A workbook's formats such as 00000 are applied.
+    "survey rows",  # Further header rows are skipped.
+    "totals",  # A last row called Total is left out,
+    "summaries",  # and so are last rows with other such names,
+    "sums",  # but only if their numbers agree, and then subtotals too.
+    "group names",  # A row above the header names its columns too.
+    "other tables",  # Tables below or beside the data are left out.
+    "quotes",  # A stray quote is text, and a whole line in quotes is split.
+    "filling down",  # A label on a group's first row is given to its other rows.
+    "formulas",  # A formula that was never calculated is a gap.
+    "types",  # Declared dates, durations, labels, indexes and weights are honoured.
+]
+"""Each way in which the reader changes a file's cells, other than by `ReadOptions`.
+
+A link names those that it was read with, so one that is added or changed needs a new name.
+"""
+REPAIRS: frozenset[Repair] = frozenset(get_args(Repair))
 
 MAX_FILE_BYTES = 2 * 1024**3
 MAX_COLUMNS = 10_000
@@ -60,6 +80,7 @@ class Declared:
 
     kind: Kind
     levels: tuple[str, ...] = ()
+    is_weight: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +88,7 @@ class Table:
     """`cells` holds str as typed, as categories or strings; a DataFrame's numbers stay numbers.
 
     `options` is what was asked and `reading` what was used. `lines` is each row's line in its file.
+    `value_labels` has, for the columns of a statistics file, the label of each code.
     """
 
     name: str
@@ -79,6 +101,8 @@ class Table:
     notes: tuple[str, ...] = ()
     declared: Mapping[str, Declared] = field(default_factory=dict)
     lines: Ints | None = None
+    value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    repairs: frozenset[Repair] = REPAIRS
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -100,6 +124,11 @@ class Table:
                 f"the columns are {listed(self.names, 12)}{elsewhere}"
             )
         return found
+
+    def renamed(self, names: Sequence[str] | None) -> Table:
+        if names is None or tuple(names) == self.names:
+            return self
+        return replace(self, cells=self.cells.set_axis(list(names), axis=1))
 
     def place(self, row: int) -> str:
         """Where a user finds a row, such as "line 12"."""

@@ -46,7 +46,7 @@ def test_any_lines_are_split_as_the_csv_module_splits_them(saved, monkeypatch):
         return table.cells.to_numpy().tolist(), table.lines.tolist(), table.notes
 
     by_arrow = [*map(outcome, paths)]
-    monkeypatch.setattr(delimited._Reader, "_regular_columns", lambda *_: None)
+    monkeypatch.setattr(delimited.Reader, "_regular_columns", lambda *_: None)
     assert by_arrow == [*map(outcome, paths)]
 
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from credal_engine.core.job import UNWATCHED
+from credal_engine.storage.migrations import migrate_link
 from credal_engine.storage.stored_tables import Link, fingerprint
 from credal_engine.tables.io.reading import read_table
 from tests.support import FIXTURES
@@ -15,6 +16,7 @@ LINKS = json.loads((FOLDER / "links.json").read_text())
 
 @pytest.mark.parametrize("name", LINKS)
 def test_a_linked_file_is_still_unchanged(name):
+    migrate_link(LINKS[name])
     link = Link.from_json(LINKS[name])
     assert "cp1252" in name or fingerprint(read_table(FOLDER / name)) != link.sha256
     assert fingerprint(link.unchanged(FOLDER / name, UNWATCHED)) == link.sha256

@@ -138,7 +138,7 @@ def test_an_ambiguous_number_is_noted_and_can_be_overridden(table_of):
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), {}, "not a text table"),
         (CLEAN + "1,Oslo,2,a,b\n", {}, "line 6: has 5 cells"),
         (CLEAN + '1,"Oslo,2,a\n', {}, "line 6: a quote"),
-        (CLEAN + '1,"Oslo,2,a\n1,"Rome",2,a\n', {}, "line 6: a quote"),
+        (CLEAN + '1,"Oslo,2\n1,"Rome",2,a\n', {}, "line 6: a quote"),
         (CLEAN, {"encoding": "ascii"}, "line 2: is not ascii text"),
         (CLEAN, {"encoding": "klingon"}, "no encoding called"),
         (CLEAN, {"skip_rows": 9}, "after skipping 9 rows"),

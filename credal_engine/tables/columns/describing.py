@@ -23,7 +23,7 @@ from credal_engine.tables.columns.guessing import (
     named_as_codes,
 )
 from credal_engine.tables.columns.markers import own_markers, special_values
-from credal_engine.tables.columns.numbers import level_text
+from credal_engine.tables.columns.numbers import alike_numbers, level_text
 from credal_engine.tables.columns.truth import UNTICKED, is_tick_box, truth_of
 from credal_engine.tables.io.decimal_mark import assumption
 from credal_engine.tables.rows import FEWEST_ROWS_KEPT
@@ -43,7 +43,9 @@ _STRAY_WORDS_COUNTED = _MOST_WORDS = 10
 
 def declared_levels(table: Table, name: str) -> tuple[str, ...]:
     declared = table.declared.get(name)
-    levels = [level_text(clean(level), ".") for level in declared.levels] if declared else []
+    levels = [*map(clean, declared.levels)] if declared else []
+    if not alike_numbers(levels):
+        levels = [level_text(level, ".") for level in levels]
     return tuple(dict.fromkeys(levels))
 
 

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -24,6 +25,7 @@ _GROUPED = {
     for mark, other in _OTHER_MARK.items()
 }
 _PLAIN = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
+_SURE_POINT = re.compile(r"-?[0-9]{1,30}\.([0-9]{1,2}|[0-9]{4,30})")
 _SIGNS = str.maketrans("−–’", "--'")
 
 
@@ -70,7 +72,9 @@ def decimal_evidence(texts: Iterable[str]) -> tuple[str | None, str | None]:
     votes = dict.fromkeys(_OTHER_MARK, 0)
     ambiguous = None
     for text in texts:
-        if "." in text or "," in text:
+        if _SURE_POINT.fullmatch(text):
+            votes["."] += 1
+        elif "." in text or "," in text:
             marks = [mark for mark in votes if not math.isnan(parse_number(text, mark))]
             if len(marks) == 1:
                 votes[marks[0]] += 1
@@ -82,6 +86,13 @@ def decimal_evidence(texts: Iterable[str]) -> tuple[str | None, str | None]:
 def number_text(value: float) -> str:
     """The shortest text of a number: 1, not 1.0."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def alike_numbers(levels: Iterable[str]) -> list[str]:
+    """Those of some levels that are one number, such as 1.1 and 1.10."""
+    numbers = {level: level_text(level, ".") for level in levels}
+    uses = Counter(numbers.values())
+    return [level for level, number in numbers.items() if uses[number] > 1]
 
 
 def level_text(text: str, decimal: str) -> str:

@@ -13,7 +13,13 @@ import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.tables.columns.column import Column
-from credal_engine.tables.columns.numbers import level_text, number_text, parse_number
+from credal_engine.tables.columns.numbers import (
+    alike_numbers,
+    level_text,
+    number_text,
+    parse_number,
+)
+from credal_engine.tables.columns.value_labels import cells_for
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, clean
 
@@ -55,7 +61,7 @@ class Values:
         self.table, self.name, self.known = table, name, known
         self.listed_markers = tuple(markers)
         self.markers = {"", *map(clean, markers)}
-        self._cells = table.cells[name]
+        self._cells = cells_for(table, name, known)
         self.typed = self._cells.dtype.kind not in "iuf"
 
     @cached_property
@@ -125,12 +131,10 @@ class Values:
     @cached_property
     def numbered_items(self) -> list[str]:
         """Codes such as clauses 4.1 and 4.10, which differ only in zeros and are both common."""
+        if declared := self.table.declared.get(self.name):
+            return alike_numbers(declared.levels)
         few = self.typed and self.known is None and len(self.spread) <= _MOST_CODES
-        if (
-            not few
-            or self.name in self.table.declared
-            or not all(map(_NUMBERED.fullmatch, self.spread))
-        ):
+        if not few or not all(map(_NUMBERED.fullmatch, self.spread)):
             return []
         groups = self.same_numbers()
         common = (group for group in groups if 5 * min(group.values()) >= max(*group.values(), 6))

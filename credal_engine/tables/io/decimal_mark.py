@@ -35,10 +35,10 @@ def telling_texts(block: Block) -> Iterator[str]:
     each = max(_TEXTS_EXAMINED // len(block.columns), 5)
     for column in block.columns:
         if holds_any(column, ".,"):
-            yield from islice(_marked_texts(column), each)
+            yield from islice(marked_texts(column), each)
 
 
-def _marked_texts(column: Strings) -> Iterator[str]:
+def marked_texts(column: Strings) -> Iterator[str]:
     seen: set[str] = set()
     for start in range(0, len(column), _TEXTS_EXAMINED):
         texts = column[start : start + _TEXTS_EXAMINED].unique()

@@ -1,6 +1,7 @@
 """Turning a file's bytes into text."""
 
 import io
+import locale
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from credal_engine.tables.io.blocks import watched
 from credal_engine.tables.io.compression import open_bytes
 
 _PIECE_BYTES, _MOST_BYTES_EXAMINED = 1 << 16, 1 << 23
+# Short Western files are often taken for Baltic or Vietnamese ones.
+_ONLY_IF_LOCAL = {"cp1257", "cp1258"}
 
 
 @contextmanager
@@ -66,6 +69,7 @@ def _detect(name: str, sample: bytes, job: Job) -> str:
         chardet.detect,
         sample,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_ONLY_IF_LOCAL - {locale.getencoding()},
         max_bytes=len(sample) + 1,
         compat_names=False,
     )

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 
 import numpy as np
 import pyarrow as pa
@@ -15,12 +15,19 @@ import pyarrow.csv
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.tables.cells import Strings, holds_any
-from credal_engine.tables.io.blocks import Block, Record, Request, Source, ahead, in_blocks
-from credal_engine.tables.io.decoding import from_start, share_read
+from credal_engine.tables.io.blocks import (
+    Block,
+    LineNotes,
+    Record,
+    Request,
+    Source,
+    ahead,
+    in_blocks,
+)
+from credal_engine.tables.io.decoding import from_start, open_text, share_read
 from credal_engine.tables.io.layout import HEAD_RECORDS, find_layout
 from credal_engine.tables.io.separators import Splitter, choose_splitter
 from credal_engine.tables.io.signatures import refuse_markup
-from credal_engine.tables.io.tidying import LineNotes
 from credal_engine.tables.table import ReadOptions
 
 _BLOCK_CHARACTERS = 2_000_000
@@ -32,31 +39,34 @@ _SEPARATOR_LINE = re.compile(r'"?sep=([^"\n\0])"?[,;\t]*\s*', re.IGNORECASE)
 
 
 def open_delimited(request: Request, stream: io.TextIOWrapper, log: LineNotes, job: Job) -> Source:
-    name, options, expected = request.path.name, request.options, request.expected
-    if not request.as_format_1:
+    name, options = request.path.name, request.options
+    if "markup" in request.repairs:
         refuse_markup(name, from_start(stream).read(1_000))
     told = _SEPARATOR_LINE.fullmatch(from_start(stream).readline(100))
     skipped = max(options.skip_rows or 0, 1 if told else 0)
     lines = _head(name, _after(stream, skipped))
     if lines and _JSON.match(lines[0]):
         raise InputError(f"{name}: looks like JSON, which cannot be opened; save it as CSV or xlsx")
-    splitter = choose_splitter(lines, options.separator or (told[1] if told else None), expected)
+    splitter = choose_splitter(lines, options.separator or (told[1] if told else None), request)
     # Read afresh, since a quoted cell may run on past `lines`.
     records = splitter.records(name, _after(stream, skipped), skipped + 1)
     head = list(islice(records, len(lines)))
     layout = find_layout(request, head)
-    reader = _Reader(name, splitter, len(layout.header), log)
+    reader = Reader(name, splitter, len(layout.header), log)
     at_end = layout.first_line > head[-1].line and next(records, None) is None
+    jobs = chain([job], repeat(job.silent()))
 
     def blocks() -> Iterator[Block]:
-        for block in reader.blocks(_after(stream, layout.first_line - 1), layout.first_line):
-            job.report(share_read(stream))
-            yield block
+        own, first = next(jobs), layout.first_line
+        with open_text(request.path, stream.encoding, own, request.whole) as text:
+            for block in () if at_end else reader.blocks(_after(text, first - 1), first):
+                own.report(share_read(text))
+                yield block
 
     reading = ReadOptions(
         stream.encoding, splitter.separator, None, layout.has_header, layout.skip_rows
     )
-    return Source("text", layout.header, iter(()) if at_end else blocks(), reading, layout.notes)
+    return Source("text", layout.header, blocks, reading, layout.notes)
 
 
 def _after(stream: io.TextIOWrapper, lines: int) -> io.TextIOWrapper:
@@ -79,7 +89,7 @@ def _head(name: str, stream: io.TextIOWrapper) -> list[str]:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class Reader:
     """Regular runs of lines go through Arrow; the rest are checked record by record."""
 
     name: str
@@ -98,8 +108,8 @@ class _Reader:
                 line += len(columns[0])
                 continue
             lines = _Lines(text, (later for later, _ in parsed))
-            records = lines.until_spent(self.splitter.records(self.name, lines, line))
-            yield from in_blocks(self._fitted(records), self.width)
+            records = lines.until_spent(self.splitter.runs(self.name, lines, line))
+            yield from in_blocks(self.fitted(records), self.width)
             line += lines.taken
 
     def _regular_columns(self, text: str) -> list[Strings] | None:
@@ -130,7 +140,8 @@ class _Reader:
         # A quote that is never closed leaves the end of its line in a cell.
         if len(columns[0]) != rows or holds_any(columns[-1], "\n"):
             return None
-        padded = [holds_any(each, " ") and _starts_with_space(each) for each in columns]
+        spaced = columns if " " in text else ()
+        padded = [holds_any(each, " ") and _starts_with_space(each) for each in spaced]
         # Padding is dropped, but Arrow cannot tell it from a space inside quotes.
         if any(padded) and '"' in text and _SPACE_BY_QUOTE.search(text.replace(separator, "\n")):
             return None
@@ -138,7 +149,7 @@ class _Reader:
             columns[place] = pc.ascii_ltrim(columns[place], " ")
         return list(columns)
 
-    def _fitted(self, records: Iterable[Record]) -> Iterator[Record]:
+    def fitted(self, records: Iterable[Record]) -> Iterator[Record]:
         for record in records:
             line, cells = record
             if len(cells) == self.width:
@@ -153,10 +164,13 @@ class _Reader:
             elif len(cells) > self.width and not any(map(str.strip, cells[self.width :])):
                 yield Record(line, cells[: self.width])
             else:
-                raise InputError(
+                fault = InputError(
                     f"{self.name}, line {line}: has {len(cells):,} cells where the table has "
                     f"{self.width:,}; check the separator, and quote any value that holds one"
                 )
+                # The line may yet prove to be part of another table.
+                self.log.fault = self.log.fault or (line, fault)
+                yield Record(line, (cells + [""] * self.width)[: self.width])
 
 
 def _starts_with_space(column: Strings) -> bool:
@@ -178,8 +192,8 @@ class _Lines:
                 self.taken += 1
                 yield self._left.popleft()
 
-    def until_spent(self, records: Iterable[Record]) -> Iterator[Record]:
-        for record in records:
-            yield record
+    def until_spent(self, runs: Iterable[list[Record]]) -> Iterator[Record]:
+        for run in runs:
+            yield from run
             if not self._left:
                 return

@@ -4,11 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+
+import numpy as np
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.numbers import is_number
+from credal_engine.tables.columns.numbers import is_number, parse_number
 from credal_engine.tables.io.blocks import Record, Request
+from credal_engine.tables.io.group_names import group_names
+from credal_engine.tables.io.other_tables import Pattern
 from credal_engine.tables.io.survey_headers import extra_header_rows, names_options, with_options
 from credal_engine.tables.table import check_width, header_names
 from credal_engine.tables.text import MISSING_MARKERS, clean, counted, fold, quoted
@@ -41,27 +44,30 @@ def find_layout(request: Request, head: Sequence[Record]) -> Layout:
     grid = _Grid(records)
     named = _row_of_names(records, expected)
     cells = [record.cells for record in records]
-    survey = not request.as_format_1 and options.header is not False
+    survey = "survey rows" in request.repairs and options.header is not False
     opens_survey = (
         survey and sum(map(bool, cells[0])) > 1 and extra_header_rows(cells[0], cells[1:])
     )
     if options.skip_rows is not None or opens_survey:
         start = 0
     else:
-        start = grid.first_table_row() if named is None else named
-    has_header = options.header
+        start = _below_details(records) or grid.first_table_row() if named is None else named
+    has_header, notes = options.header, []
+    stacked = "group names" in request.repairs and has_header is not False and not opens_survey
+    start, last, names = (stacked and group_names(cells, start)) or (start, start, cells[start])
+    if last > start:
+        has_header = True
+        notes.append(f"The header has {last - start + 1} rows, which name the columns together.")
     if has_header is None:
         numbered = bool(expected) and all(re.fullmatch(r"#\d+", each) for each in expected)
         has_header = (
             bool(opens_survey) or named == start or (not numbered and grid.is_header(start))
         )
 
-    notes = []
     if start:
         title = quoted(" ".join(records[0].cells))
         notes.append(f"Skipped {counted(start, 'row')} above the table, starting with {title}.")
-    first = start + has_header
-    names = cells[start]
+    first = last + has_header
     if has_header and survey and (extra := extra_header_rows(names, cells[first:])):
         names = with_options(names, cells[first]) if names_options(cells[first]) else names
         text = quoted(" ".join(cells[first]))
@@ -79,6 +85,20 @@ def find_layout(request: Request, head: Sequence[Record]) -> Layout:
             notes.append("The first row looks like data, so the columns are called #1, #2, …")
     first_line = records[first].line if first < len(records) else head[-1].line + 1
     return Layout(header, has_header, records[start].line - 1, first_line, notes)
+
+
+def _below_details(records: Sequence[Record]) -> int:
+    """The header of a table that a gap parts from a much shorter one above it, or else 0."""
+    for gap in reversed(range(1, min(len(records) // 3 + 1, _MOST_TITLE_ROWS))):
+        line, cells = records[gap - 1]
+        if records[gap].line > line + 1 + "".join(cells).count("\n"):
+            start = gap + _Grid(records[gap:]).first_table_row()
+            names, *body = (record.cells for record in records[start:])
+            repeated = any(record.cells == names for record in records[:gap])
+            units = all(_UNIT.fullmatch(name) for name in names if name)
+            if body and not repeated and not units and Pattern(body).names_in(names) > 1:
+                return start
+    return 0
 
 
 def _usual_width(records: Sequence[Record]) -> int:
@@ -154,12 +174,27 @@ class _Grid:
                 column = [other[place] for other in below]
                 recurring += cell in column
                 novel += cell not in column and 2 * len(set(column)) <= len(column)
-        if not recurring and _counts_up(cells, in_any_steps=bool(words or novel)):
-            return not any(_counts_up(other, in_any_steps=True) for other in below[:3]) or words > 0
+        if not recurring and self._numbers_are_names(cells, below, bool(words or novel)):
+            return True
         if not numbers and (words or novel) and len(set(cells)) == len(cells):
             return True
         against = numbers + recurring
         return not against or 2 * words + novel > against
+
+    def _numbers_are_names(self, cells: list[str], below: list[list[str]], hinted: bool) -> bool:
+        """As years or wavelengths are. `hinted` says that the row's words are like names."""
+        places = [at for at in sorted(self.numeric) if is_number(cells[at])]
+        if len(places) < 2:
+            return False
+        values = np.array([[_number(row[at]) for at in places] for row in (cells, *below)])
+        own, others, steps = values[0], values[1:], np.diff(values).round(6)
+        low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+        far = len(others) > 9 and np.all((own > 2 * high - low) | (own < 2 * low - high))
+        runs = np.abs(np.sign(steps).sum(axis=1)) == len(own) - 1
+        even = runs & (steps == steps[:, :1]).all(axis=1)
+        counts = even[0] and steps[0, 0] == 1 and (own[0] == 0 or len(own) > 4)
+        odd = len(own) > 2 and any(each[0] and each[1:].mean() <= 0.25 for each in (runs, even))
+        return bool((hinted and (far or odd)) or (odd and (far or counts)))
 
     def is_units(self, row: int) -> bool:
         """Words over all the numeric columns, and little else, in the row below the header."""
@@ -175,12 +210,5 @@ class _Grid:
         return bracketed or (self._numbers_and_words(row)[1] > 1 and not recurs)
 
 
-def _counts_up(cells: list[str], in_any_steps: bool) -> bool:
-    """Whether the numbers in a row run like names: 0, 1, 2 or 2019, 2020, 2021."""
-    texts = [cell for cell in cells if is_number(cell)]
-    if len(texts) < 3 or not all(re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text) for text in texts):
-        return False
-    steps = [float(after) - float(before) for before, after in pairwise(texts)]
-    if in_any_steps:
-        return min(steps) > 0
-    return set(steps) == {1} and (texts[0] == "0" or len(texts) > 4)
+def _number(text: str) -> float:
+    return parse_number(text.replace(",", "."), ".")

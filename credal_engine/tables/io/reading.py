@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +17,23 @@ import pyarrow.compute as pc
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.tables.cells import Strings, column_of, shrunk
+from credal_engine.tables.columns.numbers import decimal_evidence
 from credal_engine.tables.io.arff import is_arff, open_arff
-from credal_engine.tables.io.blocks import Block, Request, Source, ahead
+from credal_engine.tables.io.blocks import Block, LineNotes, Request, Source, ahead
 from credal_engine.tables.io.compression import open_bytes
 from credal_engine.tables.io.decimal_mark import guess_decimal, telling_texts
 from credal_engine.tables.io.decoding import open_text
 from credal_engine.tables.io.delimited import open_delimited
+from credal_engine.tables.io.filling_down import filled_down
 from credal_engine.tables.io.parquet import open_parquet
 from credal_engine.tables.io.signatures import Signature, signature_of
 from credal_engine.tables.io.statistics import open_statistics
-from credal_engine.tables.io.tidying import LineNotes, tidy
+from credal_engine.tables.io.tidying import table_columns, tidy
 from credal_engine.tables.io.workbooks import open_workbook
 from credal_engine.tables.table import (
     GUESS,
     MAX_FILE_BYTES,
+    REPAIRS,
     ReadOptions,
     Table,
     line_word,
@@ -50,7 +54,8 @@ def read_table(
     keep_totals: bool = False,
 ) -> Table:
     """`expected` holds a model's column names, as a hint for finding the header."""
-    return read_requested(Request(Path(path), options, expected, keep_totals=keep_totals), job)
+    repairs = REPAIRS - {"totals"} if keep_totals else REPAIRS
+    return read_requested(Request(Path(path), options, expected, repairs=repairs), job)
 
 
 def read_requested(request: Request, job: Job) -> Table:
@@ -90,17 +95,18 @@ def _open(request: Request, job: Job) -> Iterator[_OpenFile]:
         log = LineNotes(line_word("text" if kind == "text" else "xlsx"))
         with ExitStack() as stack:
             if kind in ("xlsx", "xls"):
-                source = open_workbook(request, kind == "xlsx", job)
+                source = open_workbook(request, kind == "xlsx", log, job)
             elif kind == "parquet":
-                source = stack.enter_context(open_parquet(path, request.whole, job))
+                source = stack.enter_context(open_parquet(request, job))
             elif kind != "text":
                 source = open_statistics(request, kind, job)
             else:
                 text = open_text(path, request.options.encoding, job, request.whole)
                 stream = stack.enter_context(text)
-                source = (open_arff if is_arff(stream) else open_delimited)(
-                    request, stream, log, job
-                )
+                if is_arff(stream):
+                    source = open_arff(request, stream, job)
+                else:
+                    source = open_delimited(request, stream, log, job)
             yield _OpenFile(request, source, log)
     except FileNotFoundError as error:
         raise InputError(f"{path}: there is no such file") from error
@@ -137,45 +143,31 @@ def _word_with_accent(columns: Iterable[Strings]) -> str:
     return ""
 
 
-def _first_filled(column: Strings) -> int:
-    """The first row that is not blank, or -1."""
-    return int(pc.index(pc.not_equal(pc.utf8_trim_whitespace(column), ""), True).as_py())
-
-
-def _void_columns(source: Source, first: Block, expected: Sequence[str]) -> list[int]:
-    """The columns with neither name nor values, as spare separators make."""
-    wanted = set(expected)
-    void = [
-        place
-        for place, name in enumerate(source.header)
-        if not (name or f"#{place + 1}" in wanted or _first_filled(first.columns[place]) >= 0)
-    ]
-    if source.reading.header:
-        return void
-    # Without names, a column is known by its place: only the last ones can go.
-    last = len(source.header) - len(void)
-    return [place for rank, place in enumerate(void) if place == last + rank]
-
-
 class _OpenFile:
-    """What holds for every chunk is settled from the first block that can tell."""
+    """What holds for every chunk is settled before the first that it concerns."""
 
     def __init__(self, request: Request, source: Source, log: LineNotes) -> None:
-        path, options, expected = request.path, request.options, request.expected
-        self._path, self._options, self._source, self._log = path, options, source, log
+        path, options = request.path, request.options
+        self._request, self._source, self._log = request, source, log
         tidied = source.format in ("text", "xlsx")
-        self._rest = tidy(source.blocks, source.header, log, request) if tidied else source.blocks
-        first, encoding = next(self._rest, None), source.reading.encoding
+        self._again = tidy(source, log, request) if tidied else source.blocks
+        rest = self._again()
+        first, encoding = next(rest, None), source.reading.encoding
+        log.check(first.lines[-1] + 1 if first else np.inf)
         if first is None:
             # In the wrong one of these, line ends vanish.
             wide = encoding and encoding.lower().startswith(("utf-16", "utf-32"))
             doubt = f" when read as {encoding}; try another encoding" if wide else ""
             raise InputError(f"{path.name}: has a header but no rows{doubt}")
-        self._first = first
-        self._void = _void_columns(source, first, expected)
-        self._kept = sorted(set(range(len(source.header))) - set(self._void))
+        self._kept = list(range(len(source.header)))
+        if tidied:
+            self._kept = table_columns(source, first, self._again, request)
         self._names, renamings = unique_names([source.header[place] for place in self._kept])
         self._notes = [*source.notes, *renamings]
+        self._blocks: Iterator[Block] = chain([first], rest)
+        if tidied and "filling down" in request.repairs:
+            names = dict(zip(self._kept, self._names, strict=True))
+            self._blocks = filled_down(self._blocks, self._again, names, self._notes)
         self._decimal = options.decimal or source.reading.decimal
         self._guessed = (
             bool(encoding) and not options.encoding and "utf" not in str(encoding).lower()
@@ -185,26 +177,24 @@ class _OpenFile:
         )
 
     def blocks(self) -> Iterator[Block]:
-        block: Block | None = self._first
-        while block is not None:
-            self._check_void(block)
+        for block in self._blocks:
+            self._log.check(block.lines[-1] + 1)
             if self._guessed and not self._example:
                 self._example = _word_with_accent(block.columns)
             if self._decimal is None:
-                semicolons = self._source.reading.separator == ";"
-                self._decimal, notes = guess_decimal(telling_texts(block), semicolons)
-                self._notes += notes
+                self._settle_decimal(block)
             yield Block([block.columns[place] for place in self._kept], block.lines)
-            block = next(self._rest, None)
+        self._log.check(np.inf)
 
-    def _check_void(self, block: Block) -> None:
-        for place in self._void:
-            if (row := _first_filled(block.columns[place])) >= 0:
-                line = block.lines[row]
-                raise InputError(
-                    f"{self._path.name}, {line_word(self._source.format)} {line}: "
-                    f"column {place + 1} has a value but no name; give it one in the header"
-                )
+    def _settle_decimal(self, block: Block) -> None:
+        texts = list(telling_texts(block))
+        mark, ambiguous = decimal_evidence(texts)
+        if ambiguous and not mark:
+            marks = (decimal_evidence(telling_texts(each))[0] for each in self._again())
+            mark = next(filter(None, marks), None)
+        semicolons = self._source.reading.separator == ";"
+        self._decimal, notes = (mark, []) if mark else guess_decimal(texts, semicolons)
+        self._notes += notes
 
     def _encoding_notes(self) -> Iterator[str]:
         if self._guessed:
@@ -220,14 +210,16 @@ class _OpenFile:
             # Each column's parts are let go once joined, so that no table is held twice.
             columns[name] = column_of([part.columns.pop(0) for part in parts])
         return Table(
-            name=self._path.name,
-            source=self._path,
+            name=self._request.path.name,
+            source=self._request.path,
             cells=pd.DataFrame(columns, copy=False),
             format=self._source.format,
-            options=self._options,
+            options=self._request.options,
             reading=replace(self._source.reading, decimal=self._decimal or "."),
             sheets=self._source.sheets,
             notes=(*self._notes, *self._encoding_notes(), *self._log.notes()),
             declared=self._source.declared,
             lines=np.concatenate([part.lines for part in parts]),
+            value_labels=self._source.value_labels,
+            repairs=self._request.repairs,
         )

@@ -1,121 +1,75 @@
-"""Leaving out what lies among the rows but is not data, and saying so."""
+"""Leaving out what lies among or beside the rows but is not data, and saying so.
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+Each rule reads the file again where one block cannot settle it, so size changes no reading.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools
-from credal_engine.tables.cells import distinct
-from credal_engine.tables.columns.numbers import decimal_evidence, is_number, parse_numbers
-from credal_engine.tables.io.blocks import Block, Request
-from credal_engine.tables.io.summaries import LAST_ROWS, summary_rows
-from credal_engine.tables.text import fold
+from credal_engine.tables.cells import distinct, filled
+from credal_engine.tables.columns.numbers import is_number
+from credal_engine.tables.io.blocks import Block, Blocks, LineNotes, Request, Source, with_following
+from credal_engine.tables.io.other_tables import until_other_table
+from credal_engine.tables.io.summaries import without_summaries
+from credal_engine.tables.text import fold, listed
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal):?")
 _PLAIN_NUMBER = r"^-?[0-9]+([.,][0-9]+)?$"
-_KEPT_TOTAL = "Kept a row that is named like totals, since its numbers are like the others"
-_LINES_NAMED = 3
-_ROWS_COMPARED, _ROWS_SAMPLED = 1_000, 50
+_ROWS_SAMPLED = 50
 
 
-class LineNotes:
-    """Gathers the lines that share a fate, so that each fate makes one note."""
-
-    def __init__(self, word: str) -> None:
-        self._word = word
-        self._counts: Counter[str] = Counter()
-        self._first: dict[str, list[int]] = {}
-
-    def add(self, fate: str, lines: Iterable[int]) -> None:
-        for line in lines:
-            self._counts[fate] += 1
-            if self._counts[fate] <= _LINES_NAMED:
-                self._first.setdefault(fate, []).append(int(line))
-
-    def notes(self) -> list[str]:
-        notes = []
-        for fate, lines in self._first.items():
-            more = self._counts[fate] - len(lines)
-            places = ", ".join(map(str, lines)) + (f" and {more:,} more" if more else "")
-            notes.append(f"{fate}: {self._word}{'s' if len(lines) > 1 else ''} {places}.")
-        return notes
+def tidy(source: Source, log: LineNotes, request: Request) -> Blocks:
+    """Without empty rows, a second table, repeats of the header, and rows that sum up others."""
+    names = [fold(name) for name in source.header]
+    blocks: Blocks = partial(_filled_rows, source.blocks, log)
+    if "other tables" in request.repairs:
+        blocks = partial(until_other_table, blocks, names, source.format == "text", log)
+    # Among one column's values, or under names that are numbers, a match may be a real row.
+    if len(names) > 1 and not all(not name or is_number(name) for name in names):
+        blocks = _without_repeats(blocks, names, log)
+    if len(names) > 1 and "totals" in request.repairs:
+        blocks = without_summaries(blocks, request.repairs, log)
+    return blocks
 
 
-def tidy(
-    blocks: Iterable[Block], header: list[str], log: LineNotes, request: Request
-) -> Iterator[Block]:
-    """Without empty rows, repeats of the header, their titles, and rows that sum up others."""
-    names = [fold(name) for name in header]
-    marked = ((block, _repeats(block, names)) for block in _ending_whole(_filled(blocks, log)))
-    for count, (current, following) in enumerate(pairwise(chain(marked, [None]))):
-        assert current is not None
-        block, repeats = current
-        above_repeat = np.append(repeats[1:], following is not None and following[1][0])
-        titles = np.zeros_like(repeats)
-        for row in np.flatnonzero(above_repeat & ~repeats).tolist():
-            titles[row] = len(names) > 1 and sum(map(bool, map(str.strip, block.row(row)))) == 1
-        unwanted = repeats | titles
-        log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
-        block = block.without(unwanted)
-        if following is None and len(block) and not request.keep_totals:
-            block = _without_summaries(block, count == 0, request, log)
-        if len(block):
-            yield block
-
-
-def _without_summaries(block: Block, whole: bool, request: Request, log: LineNotes) -> Block:
-    unwanted = np.zeros(len(block), dtype=np.bool_)
-    if not request.as_format_1 and len(block.columns) > 1:
-        unwanted = summary_rows(block, whole)
-    if not unwanted[:-1].any() and _ends_in_totals(block):
-        unwanted[-1] |= not _ends_like_the_rest(block)
-        log.add("Left out a row of totals" if unwanted[-1] else _KEPT_TOTAL, block.lines[-1:])
-    else:
-        log.add("Left out as summing up other rows", block.lines[unwanted])
-    return block.without(unwanted)
-
-
-def _ending_whole(blocks: Iterable[Block]) -> Iterator[Block]:
-    """A very short block joins the one before, so that the last rows are seen together."""
-    held: Block | None = None
-    for block in blocks:
-        if held is not None and len(block) <= 2 * LAST_ROWS and len(held) > 2 * LAST_ROWS:
-            pairs = zip(held.columns, block.columns, strict=True)
-            columns = [pa.chunked_array([*upper.chunks, *lower.chunks]) for upper, lower in pairs]
-            yield Block(columns, np.concatenate([held.lines, block.lines]))
-            held = None
-            continue
-        if held is not None:
-            yield held
-        held = block
-    if held is not None:
-        yield held
-
-
-def _filled(blocks: Iterable[Block], log: LineNotes) -> Iterator[Block]:
-    for block in blocks:
+def _filled_rows(blocks: Blocks, log: LineNotes) -> Iterator[Block]:
+    for block in blocks():
         empty = _where_all(block, [""] * len(block.columns), str.strip)
         log.add("Left out as empty", block.lines[empty])
         if not empty.all():
             yield block.without(empty)
 
 
-def _repeats(block: Block, names: list[str]) -> Bools:
-    # Among one column's values, or under names that are numbers, a match may be a real row.
-    if len(names) < 2 or all(not name or is_number(name) for name in names):
-        return np.zeros(len(block), dtype=np.bool_)
-    repeats = _where_all(block, names, fold)
-    # So may a match in which every name is also one of its column's levels.
-    elsewhere = (
-        pc.any(pc.is_in(column.filter(~repeats), column.filter(repeats))).as_py()
-        for column in block.columns
-    )
-    return np.zeros_like(repeats) if repeats.any() and all(elsewhere) else repeats
+def _without_repeats(blocks: Blocks, names: list[str], log: LineNotes) -> Blocks:
+    @cache
+    def are_levels(cells: tuple[str, ...]) -> bool:
+        """Whether each cell of a row that spells the header is also a value of its column."""
+        unseen = dict(enumerate(cells))
+        for block in blocks():
+            others = block.without(_where_all(block, names, fold))
+            unseen = {at: cell for at, cell in unseen.items() if not others.holds(at, cell)}
+        return not unseen
+
+    def repeats_in(block: Block) -> Bools:
+        rows = _where_all(block, names, fold)
+        return rows & (rows.any() and not are_levels(tuple(block.row(int(rows.argmax())))))
+
+    def tidied() -> Iterator[Block]:
+        for block, following in with_following(blocks()):
+            repeats = repeats_in(block)
+            above = np.append(repeats[1:], bool(following and repeats_in(following.slice(0, 1))[0]))
+            unwanted = repeats.copy()
+            for row in np.flatnonzero(above & ~repeats).tolist():
+                unwanted[row] = sum(map(bool, map(str.strip, block.row(row)))) == 1
+            log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
+            if not unwanted.all():
+                yield block.without(unwanted)
+
+    return tidied
 
 
 def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str]) -> Bools:
@@ -134,31 +88,32 @@ def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str])
     return rows
 
 
-def names_totals(text: str) -> bool:
-    return _TOTAL.fullmatch(fold(text)) is not None
-
-
-def _ends_in_totals(block: Block) -> bool:
-    """A word such as "Total", found nowhere above, and otherwise only numbers."""
-    cells = block.row(-1)
-    words = [place for place, cell in enumerate(cells) if cell.strip() and not is_number(cell)]
-    if len(words) != 1 or not names_totals(cells[words[0]]):
-        return False
-    alone = pc.index(block.columns[words[0]], cells[words[0]]).as_py() == len(block) - 1
-    leads = not any(cell.strip() for cell in cells[: words[0]])
-    sparse = not all(cell.strip() for cell in cells)
-    return len(cells) > 1 and (leads or sparse) and bool(alone)
-
-
-def _ends_like_the_rest(block: Block) -> bool:
-    """Whether the last row is full, and each of its numbers is within the range of those above."""
-    for cell, column in zip(block.row(-1), block.columns, strict=True):
-        if not cell.strip():
-            return False
-        if is_number(cell):
-            cells = column[-_ROWS_COMPARED:].to_numpy()
-            numbers = parse_numbers(cells, decimal_evidence(cells)[0] or ".")
-            above, last = numbers[:-1], numbers[-1]
-            if not (np.any(above <= last) and np.any(above >= last)):
-                return False
-    return True
+def table_columns(source: Source, first: Block, blocks: Blocks, request: Request) -> list[int]:
+    """All but those with neither name nor values, and a small table beyond such a one."""
+    header, wanted = source.header, set(request.expected)
+    places = list(range(len(header)))
+    unnamed = [at for at in places if not header[at] and f"#{at + 1}" not in wanted]
+    if all(filled(first.columns[at]).any() for at in unnamed):
+        return places
+    # The first and last row in which each column has a value.
+    tops, bottoms, rows = np.full(len(header), np.inf), np.zeros(len(header)), 0
+    for block in blocks():
+        for at, column in enumerate(block.columns):
+            if len(used := rows + np.flatnonzero(filled(column))):
+                tops[at], bottoms[at] = min(tops[at], used[0]), used[-1]
+        rows += len(block)
+    void = {at for at in unnamed if np.isinf(tops[at])}
+    if not source.reading.header:
+        # Without names, a column is known by its place: only the last ones can go.
+        return places[: max(set(places) - void) + 1]
+    kept = [at for at in places if at not in void]
+    parts = [list(part) for empty, part in groupby(places, void.__contains__) if not empty]
+    for part in parts if "other tables" in request.repairs else ():
+        cells = [first.columns[at].filter(filled(first.columns[at])) for at in part]
+        keyed = any(0 < len(each) == len(each.unique()) for each in cells)
+        short = 2 * (bottoms[part].max() - tops[part].min() + 1) < rows
+        if keyed and short and len(part) < len(kept) and wanted.isdisjoint(header[p] for p in part):
+            names = listed([header[at] or f"#{at + 1}" for at in part])
+            source.notes.append(f"Left out another table, beside this one: {names}.")
+            kept = [at for at in kept if at not in part]
+    return kept

@@ -7,10 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
+from xml.etree.ElementTree import ParseError
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.io.zero_formats import column_number
+from credal_engine.tables.io.workbook_parts import column_number, linked_parts, workbook_part
 from credal_engine.tables.table import MAX_FILE_BYTES
 
 MAX_SHEET_CELLS = 50_000_000
@@ -32,12 +33,12 @@ def check_workbook(path: Path, job: Job) -> None:
     """A sheet is loaded as a full rectangle, in which each cell has its own copy of a text."""
     try:
         with zipfile.ZipFile(path) as archive:
-            if "xl/workbook.xml" not in archive.namelist():
+            _check_bytes(path, sum(part.file_size for part in archive.infolist()), _HARMLESS_BYTES)
+            if (book := workbook_part(archive)) is None:
                 raise InputError(
                     f"{path.name}: is a zip file, not an xlsx workbook; unpack it first"
                 )
-            _check_bytes(path, sum(part.file_size for part in archive.infolist()), _HARMLESS_BYTES)
-            long_texts = _long_texts(archive)
+            long_texts = _long_texts(archive, linked_parts(archive, book).get("sharedStrings"))
             for part in archive.infolist():
                 extent = _Extent()
                 with archive.open(part) as stream:
@@ -48,7 +49,7 @@ def check_workbook(path: Path, job: Job) -> None:
                 _check_bytes(path, extent.text_bytes, _HARMLESS_TEXT)
     except InputError:
         raise
-    except _ZIP_FAULTS as error:
+    except (*_ZIP_FAULTS, ParseError, LookupError) as error:
         raise InputError(f"{path.name}: is not a readable xlsx workbook: {error}") from error
 
 
@@ -95,12 +96,12 @@ def _pieces(part: IO[bytes]) -> Iterator[bytes]:
     yield rest
 
 
-def _long_texts(archive: zipfile.ZipFile) -> dict[int, int]:
+def _long_texts(archive: zipfile.ZipFile, part: str | None) -> dict[int, int]:
     """The size of each long text among those that cells share, by its number."""
-    names = (name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml"))
+    names = {name for name in archive.namelist() if name.lower().endswith("sharedstrings.xml")}
     return {
         number: len(text)
-        for name in names
+        for name in names.union([part] if part else [])
         for number, text in enumerate(_SHARED_TEXT.split(archive.read(name))[1:])
         if len(text) > _LONG_TEXT
     }

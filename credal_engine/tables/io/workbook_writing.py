@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -11,11 +12,20 @@ import pandas as pd
 from credal_engine.core.errors import InputError
 from credal_engine.tables.cells import strings_of
 from credal_engine.tables.io.rendering import rendered
+from credal_engine.tables.io.times import DATE, TIME
 from credal_engine.tables.table import MAX_CLASSES
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 _ROWS_MEASURED = 50
 _PLAIN_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
+_THOUSANDTHS = r"(\.[0-9]{3}0*)?"
+_MOMENT = re.compile(rf"{DATE}( (?!00:00:00$){TIME}{_THOUSANDTHS})?")
+_CLOCK = re.compile(rf"([1-9][0-9]{{0,3}})?{TIME}{_THOUSANDTHS}")
+_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[hh]:mm:ss")
+# Excel counts a day too many in February 1900.
+_FIRST_DAY = "1900-03"
+_Value = str | float | tuple[datetime | timedelta, int]
+"""A time comes with the place of its format."""
 
 
 def write_workbook(
@@ -34,7 +44,8 @@ def write_workbook(
         try:
             table = book.add_worksheet("Table")
             table.freeze_panes(1, frozen)
-            _fill_sheet(table, name, frames, book.add_format({"bold": True}))
+            formats = [book.add_format({"num_format": each}) for each in _FORMATS]
+            _fill_sheet(table, name, frames, book.add_format({"bold": True}), formats)
             if settings:
                 sheet = book.add_worksheet("Settings")
                 sheet.set_column(0, 1, 36)
@@ -49,7 +60,9 @@ def write_workbook(
                     sheet.row_data_fh.close()
 
 
-def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: Any) -> None:
+def _fill_sheet(
+    sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: Any, formats: list[Any]
+) -> None:
     row = width = 0
     for frame in frames:
         if max(row, 1) + len(frame) > EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
@@ -70,7 +83,7 @@ def _fill_sheet(sheet: Any, name: str, frames: Iterable[pd.DataFrame], heading: 
             _code_value if _may_hold_codes(each) else _sheet_value for _, each in frame.items()
         ]
         for cells in rendered(frame, values, float, ""):
-            _write_row(sheet, name, row, cells)
+            _write_row(sheet, name, row, cells, formats=formats)
             row += 1
     if width:
         sheet.autofilter(0, 0, row - 1, width - 1)
@@ -86,21 +99,29 @@ def _may_hold_codes(cells: "pd.Series[str]") -> bool:
     return len(set(fractions)) < len(fractions)
 
 
-def _code_value(text: str) -> str | float:
-    return text if "." in text and text.endswith("0") else _sheet_value(text)
+def _code_value(text: str) -> _Value:
+    return text if re.fullmatch(r"[-0-9]+\.[0-9]*0", text) else _sheet_value(text)
 
 
-def _sheet_value(text: str) -> str | float:
-    """A plain number that a spreadsheet can hold exactly, or else the text."""
+def _sheet_value(text: str) -> _Value:
+    """A plain number or an ISO date or time that a spreadsheet can hold, or else the text."""
+    if _MOMENT.fullmatch(text) and text >= _FIRST_DAY:
+        with suppress(ValueError):
+            return datetime.fromisoformat(text), int(" " in text)
+    if _CLOCK.fullmatch(text):
+        hours, minutes, seconds = map(float, text.split(":"))
+        return timedelta(hours=hours, minutes=minutes, seconds=seconds), 2 + (hours >= 24)
     exact = _PLAIN_NUMBER.fullmatch(text) and len(text.replace(".", "").lstrip("-0")) <= 15
     return float(text) if exact else text
 
 
 def _write_row(
-    sheet: Any, name: str, row: int, cells: Iterable[str | float], style: Any = None
+    sheet: Any, name: str, row: int, cells: Iterable[_Value], style: Any = None, formats: Any = ()
 ) -> None:
     for column, value in enumerate(cells):
-        if not isinstance(value, str):
+        if isinstance(value, tuple):
+            sheet.write_datetime(row, column, value[0], formats[value[1]])
+        elif not isinstance(value, str):
             sheet.write_number(row, column, value)
         elif len(value) > EXCEL_CHARACTERS:
             raise InputError(

@@ -38,7 +38,7 @@ _BY_FORMAT = {
     "xlsx": ("sheet", "decimal", "header", "skip_rows"),
     "arff": ("encoding",),
     "parquet": (),
-    "statistics": (),
+    "statistics": ("encoding",),
     "frame": (),
 }
 
