@@ -103,6 +103,11 @@ def special_values(contents: Contents) -> dict[str, int]:
         is_notable(end, int((numbers == end).sum())) for end in contents.span.ends
     ):
         return {}
+    # Sorting is slow, and the first numbers mostly show that neither end stands apart.
+    inner, (low, high) = contents.span.first[_MOST_SPECIAL:-_MOST_SPECIAL], contents.span.ends
+    near = len(inner) and max(inner[0] - low, high - inner[-1]) <= 2 * (inner[-1] - inner[0])
+    if near and not (low < 0 and low in CODES):
+        return {}
     values, counts = np.unique(numbers[~np.isnan(numbers)], return_counts=True)
 
     def notable_run(places: range) -> int:

@@ -14,7 +14,7 @@ class Span:
 
     def __init__(self, numbers: Floats) -> None:
         self._numbers = numbers
-        self._first = _distinct(numbers[:1000])
+        self.first = _distinct(numbers[:1000])
 
     @cached_property
     def size(self) -> int:
@@ -22,7 +22,7 @@ class Span:
         return len(_distinct(self._numbers))
 
     def size_up_to(self, most: int) -> int:
-        return most if len(self._first) >= most else min(self.size, most)
+        return most if len(self.first) >= most else min(self.size, most)
 
     @cached_property
     def ends(self) -> tuple[float, float]:
@@ -31,7 +31,7 @@ class Span:
     @property
     def beyond_one(self) -> bool:
         """Whether some number is too large for a fraction."""
-        return any(np.any(np.abs(some) > 1) for some in (self._first, self._numbers))
+        return any(np.any(np.abs(some) > 1) for some in (self.first, self._numbers))
 
     @property
     def middle(self) -> float:
@@ -47,7 +47,7 @@ class Span:
 
     @cached_property
     def whole(self) -> bool:
-        return not any(np.any(np.floor(some) < some) for some in (self._first, self._numbers))
+        return not any(np.any(np.floor(some) < some) for some in (self.first, self._numbers))
 
 
 def _distinct(numbers: Floats) -> Floats:
