@@ -74,12 +74,11 @@ def _without_repeats(blocks: Blocks, names: list[str], log: LineNotes) -> Blocks
 
 def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str]) -> Bools:
     """The rows whose cells, as `spell` gives them, are the wanted ones."""
-    variety = [len(column[:_ROWS_SAMPLED].unique()) for column in block.columns]
     rows = np.ones(len(block), dtype=np.bool_)
-    # The least varied column is the quickest to ask, and mostly rules out every row.
-    for place in np.argsort(variety, kind="stable").tolist():
-        column = block.columns[place]
-        if variety[place] > _ROWS_SAMPLED // 2 and not is_number(wanted[place]):
+    # The last column is often the class, which is quick to ask and rules out every row.
+    for place, column in reversed(list(enumerate(block.columns))):
+        varied = len(column[:_ROWS_SAMPLED].unique()) > _ROWS_SAMPLED // 2
+        if varied and not is_number(wanted[place]):
             rows &= ~np.asarray(pc.match_substring_regex(column, _PLAIN_NUMBER))
         codes, texts = distinct(column.filter(rows))
         rows[rows] = np.array([spell(text) == wanted[place] for text in texts], np.bool_)[codes]
