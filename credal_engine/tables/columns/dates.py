@@ -45,32 +45,32 @@ _FIRST_SHORT_YEAR, _DAY = 1969, 86_400
 _EPOCH = datetime.date(1970, 1, 1)
 
 
-def sortable_values(contents: Contents) -> Floats:
+def sortable_values(contents: Contents, unread: float = 0) -> Floats:
     """A number for each row that grows with time, or NaN where the cell is missing.
 
     Refuses a cell that is no date, and dates whose order depends on how they are read. The message
-    is the cause alone.
+    is the cause alone. Up to the share `unread` of the values may be no dates, and get NaN.
     """
     some = contents.spread
     numbers = 2 * sum(is_number(contents.figure(text)) for text in some) > len(some)
-    if not contents.filled:
+    if not some:
         raise InputError("it is empty")
     if (
         not contents.typed
         or contents.timed
         or (numbers and not all(map(_MONTH_AND_YEAR.fullmatch, some)))
     ):
-        if contents.stray_counts:
+        if contents.stray_counts.total() > unread * contents.filled:
             text, place = contents.first_stray()
             raise InputError(f"{quoted(text)} on {place} is not a number")
         return contents.row_numbers()
     filled = np.flatnonzero(~contents.marked & (contents.counts > 0))
     seconds = np.full(len(contents.texts), np.nan)
-    seconds[filled] = _seconds(contents, contents.texts[filled])
+    seconds[filled] = _seconds(contents, contents.texts[filled], unread)
     return seconds.take(contents.codes)
 
 
-def _seconds(contents: Contents, texts: Array) -> Floats:
+def _seconds(contents: Contents, texts: Array, unread: float) -> Floats:
     if all(map(time_of, texts)):
         return np.array([time[0] for time in map(time_of, texts) if time])
     if all(map(_ISO.match, texts)):
@@ -82,7 +82,8 @@ def _seconds(contents: Contents, texts: Array) -> Floats:
         order: np.array([_day(date, order) * _DAY + time for date, time in parts])
         for order in _ORDERS
     }
-    whole = {order: each for order, each in readings.items() if not np.isnan(each).any()}
+    faults = {order: np.isnan(each).mean() for order, each in readings.items()}
+    whole = {k: each for k, each in readings.items() if faults[k] <= min(*faults.values(), unread)}
     if not whole:
         best = min(readings.values(), key=lambda each: int(np.isnan(each).sum()))
         fault = int(np.argmax(np.isnan(best)))
@@ -111,8 +112,8 @@ def _seconds(contents: Contents, texts: Array) -> Floats:
 
 def _split(text: str) -> tuple[str, float]:
     """The date in plain lower case, and the seconds from its midnight in universal time."""
-    letters = unicodedata.normalize("NFKD", text.lower())
-    text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if not (text := unicodedata.normalize("NFKD", text.lower())).isascii():
+        text = "".join(letter for letter in text if not unicodedata.combining(letter))
     if not (time := _TIME.search(text)):
         return text, 0.0
     hours, minutes, seconds, half, sign, zone_hours, zone_minutes = time.groups()
