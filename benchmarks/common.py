@@ -25,8 +25,9 @@ SEED = int(os.environ.get("CREDAL_SEED", "1"))
 
 
 def uci(name, folder=DATA):
+    """With independent rows, so that other libraries can be tested on the same folds."""
     table = read_table(folder / f"{name}.csv")
-    return prepare(table, [table.names[-1]])
+    return prepare(table, [table.names[-1]], independent_rows=True)
 
 
 def benchmark_sets():

@@ -31,7 +31,7 @@ SPLITS = 20
 
 
 def all_sets():
-    sets = benchmark_sets()
+    sets = {name: each.with_independent_rows(False) for name, each in benchmark_sets().items()}
     for path in sorted((DATA.parent / "mid").glob("*.csv")):
         table = read_table(path)
         sets[path.stem] = prepare(table, [table.names[-1]])
@@ -42,7 +42,7 @@ def list_findings(sets):
     for name, dataset in sets.items():
         run = cross_validate(dataset, Settings())
         offer = try_better_model(run) if os.environ.get("CREDAL_TRY_BETTER") else None
-        print(name, flush=True)
+        print(name, *dataset.ties.notes(dataset.groups), flush=True)
         for each in (*run_findings(run), *([offer] if offer else [])):
             print(f"  {each.severity} {each.kind}: {each.text}")
 
@@ -68,14 +68,9 @@ def count_false_alarms(sets):
 
 def write_numbers(path, rows):
     random = np.random.default_rng(0)
-    labels = random.integers(3, size=rows // 10)
-    numbers = (random.normal(size=(len(labels), 20)) + 0.3 * labels[:, None]).round(3)
-    header, *lines = (
-        pd.DataFrame(numbers).add_prefix("x").assign(y=labels).to_csv(index=False).split()
-    )
-    # A digit more in the first column keeps the ten passes from being copies.
-    passes = (line.replace(",", f"{digit},", 1) for digit in range(10) for line in lines)
-    path.write_text("\n".join([header, *passes]))
+    labels = random.integers(3, size=rows)
+    numbers = (random.normal(size=(rows, 20)) + 0.3 * labels[:, None]).round(3)
+    pd.DataFrame(numbers).add_prefix("x").assign(y=labels).to_csv(path, index=False)
 
 
 def processor_seconds(work, *arguments):
@@ -93,6 +88,8 @@ def time_findings(name, write, with_folds=False):
             dataset, opening = processor_seconds(lambda: prepare(read_table(path), ["y"]))
             _, training = processor_seconds(train, dataset, Settings())
     _, summary = processor_seconds(summarise, dataset.rows())
+    _, search = processor_seconds(dataset.tied)
+    print(f"{name}: of opening's {opening:.2f} s, the search for ties takes {search:.2f} s")
     added = summary + processor_seconds(dataset_findings, dataset)[1]
     base = opening + training - summary
     print(f"{name}: open and train {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")

@@ -41,7 +41,8 @@ def run(options: Namespace) -> None:
     common = [each for each in findings[0] if all(each in own for own in findings)]
     tell(common, dataset.notes)
     for number, (each, own) in enumerate(zip(runs, findings, strict=True), 1):
-        notes = (*each.notes, *each.predictions.warnings(each.settings))
+        notes = [note for note in each.notes if note not in dataset.notes]
+        notes += each.predictions.warnings(each.settings)
         particular = [finding for finding in own if finding not in common]
         tell(particular, notes_beside(common, notes), f"run {number}: ")
     if options.json:

@@ -30,7 +30,8 @@ def read_options(options: Namespace) -> ReadOptions:
 
 def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = read_table(options.file, read_options(options), job)
-    return prepare(table, options.target or None, _edits(options, table), job)
+    targets, edits = options.target or None, _edits(options, table)
+    return prepare(table, targets, edits, job, independent_rows=options.independent_rows)
 
 
 def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:

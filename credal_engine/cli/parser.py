@@ -205,6 +205,11 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         ("--weight", "how many cases each row stands for, in training and in the measures"),
     ):
         rows.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
+    rows.add_argument(
+        "--independent-rows",
+        action="store_true",
+        help="do not look for repeated subjects, copies of rows or a time order",
+    )
     for flag, value, purpose in (
         ("--cut", "RULE", "mdl, frequency:N, width:N, or points such as '18;40;65'"),
         ("--missing-markers", "LIST", "the texts that mean missing, such as '?;-1'"),

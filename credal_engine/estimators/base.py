@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from credal_engine.core.arrays import MISSING, Array, Bools, Floats
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.estimators.fit_arguments import with_row_roles
 from credal_engine.goals.budget import within_budget
@@ -46,12 +46,14 @@ def of_a_cut(values: Floats | None, noun: str) -> Floats:
     return values
 
 
-def features_of(table: Table, is_named: bool) -> Dataset:
+def features_of(table: Table, is_named: bool, labels: Ints, independent_rows: bool) -> Dataset:
     """As from a file, identifiers and the like are set aside. An array has only features."""
     everything = dict.fromkeys(table.names, ColumnEdit(role="feature"))
     dataset = prepare(table, [], None if is_named else everything)
     if not dataset.features:
-        return prepare(table, [], everything)
+        dataset = prepare(table, [], everything)
+    # These edits are not the user's, so they overrule no tie.
+    dataset = replace(dataset, edits={}, independent_rows=independent_rows).tied(labels=[labels])
     if aside := [note for each in dataset.columns if each.role == "id" for note in each.notes]:
         warnings.warn(" ".join(aside), stacklevel=3)
     return dataset
@@ -87,9 +89,11 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     missing: str | None = None
     far_values: str | None = None
     model_seed: int | None = None
+    independent_rows: bool = False
 
     def _settings(self) -> Settings:
         given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
+        given.pop("independent_rows", None)
         if "search_score" in given:  # scikit-learn keeps the name `score` for a method.
             given["score"] = given.pop("search_score")
         return Settings(model=self._model, **given)
@@ -117,9 +121,12 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         labels = np.full(len(y), MISSING, dtype=np.int32)
         codes, classes = pd.factorize(y[labelled], sort=True)
         self.classes_, labels[labelled] = np.asarray(classes), codes
-        dataset, self._names = features_of(table, isinstance(X, pd.DataFrame)), table.names
+        dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)
+        self._names = table.names
         self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
-        data = TrainingData(dataset.rows(), (self._target,), (labels,))
+        data = TrainingData(
+            dataset.rows(), (self._target,), (labels,), dataset.groups, None, dataset.order
+        )
         data = with_row_roles(data, sample_weight, groups, order)
         self._classifier = fit_classifier(data, settings)
         self._features, self._summaries = summarise(dataset.features, data.labelled().rows)

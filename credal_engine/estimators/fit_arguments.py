@@ -30,8 +30,8 @@ def with_row_roles(data: TrainingData, sample_weight: Any, groups: Any, order: A
     return replace(
         data,
         weights=read("sample_weight", "weight", sample_weight),
-        groups=read("groups", "group", groups),
-        order=read("order", "order", order),
+        groups=data.groups if groups is None else read("groups", "group", groups),
+        order=data.order if order is None else read("order", "order", order),
     )
 
 

@@ -179,9 +179,12 @@ def _units(run: Run) -> tuple[Ints, float, str]:
         owners = list(range(len(folds)))
     if plan.test is not None or max(owners) == 0:
         rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
-        groups = Groups.of(run.predictions.table, dataset.row_roles.get("group"))
-        units[:, rows] = np.unique(groups.values[rows] if groups else rows, return_inverse=True)[1]
-        noun = "groups" if groups else "rows"
+        groups = dataset.groups
+        if plan.test is not None:
+            named = Groups.of(plan.test, dataset.column_for("group"))
+            groups = named.values if named else None
+        units[:, rows] = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+        noun = "rows" if groups is None else "groups"
         return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested {noun}."
     for unit, (repeat, _, rows) in zip(owners, folds, strict=True):
         units[repeat, rows] = unit

@@ -6,6 +6,7 @@ import numpy as np
 
 from credal_engine.evaluation.plan import Plan
 from credal_engine.prediction.predictions import Predictions
+from credal_engine.tables.columns.column import ROW_ROLES, Role
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.row_roles import Groups, Order
 from credal_engine.tables.table import Table
@@ -14,10 +15,10 @@ from credal_engine.tables.text import counted, quoted
 _PHRASES = {"group": "grouped by", "order": "in the order of", "weight": "weighted by"}
 
 
-def roles_text(dataset: Dataset, roles: Iterable[str]) -> str:
+def roles_text(dataset: Dataset, roles: Iterable[Role] = ROW_ROLES) -> str:
     """Such as ", grouped by patient"."""
-    names: dict[str, str] = {role: column.name for role, column in dataset.row_roles.items()}
-    return "".join(f", {_PHRASES[role]} {names[role]}" for role in roles)
+    columns = {role: dataset.column_for(role) for role in roles}
+    return "".join(f", {_PHRASES[role]} {each.name}" for role, each in columns.items() if each)
 
 
 def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterator[str]:
@@ -27,6 +28,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
             yield f"{plan.test.name}: has no column {name}, so each of its rows counts once."
         yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, plan.test))
         return
+    yield from dataset.ties.notes(dataset.groups)
     folds = sum(fold.fair for fold in predictions.folds)
     if dataset.order is not None:
         if folds < plan.splits:
@@ -44,7 +46,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
 
 def overlaps(dataset: Dataset, test: Table) -> Iterator[str]:
     """A test file is tested whole, even where that breaks what the roles ask for."""
-    group, order = dataset.row_roles.get("group"), dataset.row_roles.get("order")
+    group, order = dataset.column_for("group"), dataset.column_for("order")
     groups = Groups.of(test, group)
     trained = groups and Groups.of(dataset.table, group)
     if groups and trained and (shared := int(groups.among(trained).sum())):

@@ -125,14 +125,14 @@ def out_of_fold(
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
         tested = replace(predictor, joint=folds[0].joint).predict(plan.test, job)
-        weighted = ["weight"] if tested.weights is not None else []
-        description = f"Predictions for the test file {plan.test.name}"
-        return replace(tested, description=description + roles_text(dataset, weighted))
+        weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
+        description = f"Predictions for the test file {plan.test.name}{weighted}"
+        return replace(tested, description=description)
     data = TrainingData.of(dataset)
     everyone = [replace(fold, origin=fold_name(k, len(folds))) for k, fold in enumerate(folds)]
     for note, source in _untested(data, np.concatenate([fold.source for fold in folds])).items():
         everyone.append(Fold(predictor.joint, source, fair=False, note=note))
-    description = plan.describe(len(folds)) + roles_text(dataset, dataset.row_roles)
+    description = plan.describe(len(folds)) + roles_text(dataset)
     return Predictions.make(
         dataset.table,
         description,

@@ -46,7 +46,8 @@ class Remedy:
         """What to train on instead."""
         if self.reading and (path := dataset.table.source):
             table = read_table(path, replace(dataset.table.options, **self.reading))
-            dataset = prepare(table, dataset.targets, dataset.edits)
+            independent = dataset.independent_rows
+            dataset = prepare(table, dataset.targets, dataset.edits, independent_rows=independent)
         for name, edit in self.column_edits(dataset).items():
             dataset = dataset.edited(name, edit)
         return dataset, settings.adjusted(**self.settings)

@@ -4,13 +4,7 @@ from collections.abc import Iterator
 from weakref import WeakKeyDictionary
 
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.findings import (
-    doubtful_reading,
-    leak,
-    repeated_identifier,
-    repeated_rows,
-    small_class,
-)
+from credal_engine.findings import doubtful_reading, leak, small_class
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.labelled import Labelled
 from credal_engine.settings.values import Settings
@@ -32,19 +26,7 @@ def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
     yield from doubtful_reading.in_dataset(dataset)
     if not dataset.targets or any(map(dataset.target_problem, dataset.targets)):
         return
-    subjects: list[Finding] = []
     for target in dataset.targets:
         job.check()
-        sample = Labelled.of(dataset, target)
-        subjects = subjects or list(repeated_identifier.find(sample))
-        job.check()
-        leaks = [
-            each
-            for each in leak.find(sample)
-            if not any(each.columns == subject.columns for subject in subjects)
-        ]
-        yield from leaks
+        yield from leak.find(Labelled.of(dataset, target))
         yield from small_class.find(dataset, target)
-    yield from subjects
-    job.check()
-    yield from repeated_rows.find(dataset)

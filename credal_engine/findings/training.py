@@ -5,7 +5,14 @@ from dataclasses import replace
 
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
-from credal_engine.findings import baseline, calibration, missed_class, shaky_training, unmet_goal
+from credal_engine.findings import (
+    baseline,
+    calibration,
+    copied_rows,
+    missed_class,
+    shaky_training,
+    unmet_goal,
+)
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.opening import dataset_findings
 from credal_engine.findings.predicting import file_findings
@@ -13,14 +20,12 @@ from credal_engine.findings.tested import Tested
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.dataset import Dataset
 
-_ABOUT_FOLDS = ("repeated-rows", "repeated-identifier")
-
 
 def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
     """All that bears on a run's figures, worst first. The first repeat is the one judged."""
     found = list(dataset_findings(run.dataset, run.settings, job))
     if run.plan.test is not None:
-        found = [each for each in found if each.kind not in _ABOUT_FOLDS]
+        found += copied_rows.find(run.dataset, run.plan.test)
         found += _of_test_file(run, run.plan.test.name)
     for target in range(len(run.dataset.targets)):
         job.check()

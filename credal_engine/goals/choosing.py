@@ -65,7 +65,7 @@ def _caveat(ladder: Ladder, settings: Settings, exchangeable: bool) -> str | Non
     if settings.tuning.calibrate_on == "folds":
         return "the folds' models stand in for the final one"
     if not exchangeable:
-        return "the rows have groups, a time order or weights"
+        return "the rows are related to each other, or weighted"
     if not isinstance(ladder, ExactLadder):
         return "this model's sets need not grow steadily with caution"
     return None

@@ -63,12 +63,13 @@ def as_python(
     given = "".join(f"    {k}={_code(v)},\n" for k, v in _needed(dataset, settings).items())
     if len(dataset.targets) > 1:
         given += f"    target_count={len(dataset.targets)},\n"
+    independent = ", independent_rows=True" if dataset.independent_rows else ""
     lines = [
         "import credal_engine as credal",
         "",
         f"table = {_reading_code(dataset.table)}",
         "edits = {" + (edits and f"\n{edits}") + "}",
-        f"dataset = credal.prepare(table, {list(dataset.targets)!r}, edits)",
+        f"dataset = credal.prepare(table, {list(dataset.targets)!r}, edits{independent})",
         "settings = credal.Settings(" + (given and f"\n{given}") + ")",
     ]
     if predict is None:
@@ -157,6 +158,8 @@ def _file_words(table: Table) -> Iterator[str]:
 def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
     for name in dataset.targets:
         yield from _flag("target", name)
+    if dataset.independent_rows:
+        yield "--independent-rows"
     for name, edit in dataset.edits.items():
         if edit.role:
             yield from _flag(_ROLE_FLAGS.get(edit.role, "ignore"), name)

@@ -54,6 +54,8 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
     _settings(manifest["settings"]["in_force"])
     for owner in (manifest, *manifest["runs"]):
         owner["dataset"].setdefault("decided", [])
+        # The runs were tested as independent rows. The next one follows today's default.
+        owner["dataset"] |= {"independent_rows": owner is not manifest, "ties": None}
         for column in owner["dataset"]["columns"]:
             _column(column)
     for k, run in enumerate(manifest["runs"]):

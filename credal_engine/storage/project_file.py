@@ -217,7 +217,8 @@ def _refitted(
         notes.append(f"It no longer has {listed(gone)}.")
     edits = {new: e for name, e in stored.restore_edits(facts).items() if (new := now.get(name))}
     targets = [*filter(None, map(now.get, facts["targets"]))]
-    dataset = prepare(table, targets or None, edits, job)
+    independent = facts["independent_rows"]
+    dataset = prepare(table, targets or None, edits, job, independent_rows=independent)
     adapted = adapted_to_dataset(settings, dataset, same_target=bool(targets))
     if altered := altered_labels(settings, adapted):
         notes.append(f"These settings were changed to fit it: {listed(altered)}.")

@@ -23,6 +23,7 @@ from credal_engine.tables.columns.column import Column, ColumnEdit
 from credal_engine.tables.dataset import Dataset, with_known_columns
 from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.table import Table
+from credal_engine.tables.ties.found import Ties
 
 Facts = Mapping[str, Any]
 
@@ -35,6 +36,8 @@ def store_dataset(dataset: Dataset, tables: Sequence[Table]) -> dict[str, Any]:
         "target_guessed": dataset.target_guessed,
         "edits": {name: edit.to_json() for name, edit in dataset.edits.items()},
         "decided": [asdict(part) for part in dataset.decided],
+        "independent_rows": dataset.independent_rows,
+        "ties": dataset.found and asdict(dataset.found),
     }
 
 
@@ -49,6 +52,8 @@ def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
         facts["targets"],
         restore_edits(facts),
         bool(facts["target_guessed"]),
+        bool(facts["independent_rows"]),
+        facts["ties"] and Ties.from_json(facts["ties"]),
     )
     for column in (*dataset.features, *map(dataset.column, dataset.targets)):
         if column.kind == "categorical" and len(column.levels) in dataset.values(column.name):

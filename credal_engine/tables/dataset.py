@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 
 import numpy as np
 
@@ -23,8 +23,9 @@ from credal_engine.tables.row_roles import RoleValues, read_role
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, quoted
+from credal_engine.tables.ties.found import Search, Ties
 
-_UNEDITED = ColumnEdit()
+_UNEDITED, _NO_TIES = ColumnEdit(), Ties()
 _MOST_ROWS_UNWATCHED = 100_000
 
 
@@ -103,6 +104,11 @@ class Dataset:
     target_guessed: bool = False
     decided: tuple[DecidedRows, ...] = ()
     """Further rows to train on, which a person has labelled."""
+    independent_rows: bool = False
+    found: Ties | None = None
+    """What the search for ties gave. `ties` has those of them that the user's choices leave."""
+    ties: Ties = _NO_TIES
+    _tied_rows: tuple[Ints | None, Floats | None] = field(default=(None, None), repr=False)
 
     def __len__(self) -> int:
         return len(self.table)
@@ -131,22 +137,29 @@ class Dataset:
             problem = role.problem(self._labelled)
             own = [f"{problem}."] if problem else role.notes(self._labelled)
             notes += (f"{role.contents.name}: {note}" for note in own)
-        return tuple(notes)
+        return (*notes, *self.ties.notes(self.groups))
 
     @cached_property
     def row_roles(self) -> dict[Role, Column]:
         """The columns that give the group, the time order and the weight, where there are any."""
         return {role: each for role in ROW_ROLES for each in self.columns if each.role == role}
 
+    def column_for(self, role: Role) -> Column | None:
+        """Give the column that has this role, or that was found to serve as the group or order."""
+        found = {"group": next(iter(self.ties.identifiers), None), "order": self.ties.time}
+        return self.column(name) if (name := found.get(role)) else self.row_roles.get(role)
+
     @property
     def groups(self) -> Ints | None:
         """A code from 0 for each row."""
-        return self._role_values("group").values if "group" in self.row_roles else None
+        given = "group" in self.row_roles
+        return self._role_values("group").values if given else self._tied_rows[0]
 
     @property
     def order(self) -> Floats | None:
         """A number for each row that rises with time, or NaN."""
-        return self._role_values("order").values if "order" in self.row_roles else None
+        given = "order" in self.row_roles
+        return self._role_values("order").values if given else self._tied_rows[1]
 
     @property
     def weights(self) -> Floats | None:
@@ -172,7 +185,11 @@ class Dataset:
 
     def column(self, name: str) -> Column:
         name = self.table.resolve(name)
-        return self._studies[name].column(name in self.targets)
+        column = self._studies[name].column(name in self.targets)
+        if column.role == "feature" and name in self.ties.identifiers:
+            note = f"{name}: set aside, since it acts as an identifier."
+            return replace(column, role="id", notes=(note,))
+        return column
 
     def values(self, name: str) -> Array:
         """float64 with NaN, or level codes with `MISSING`. Shared, so do not change it."""
@@ -227,12 +244,43 @@ class Dataset:
         edits = dict(self.edits)
         if edit.role and (last := self.row_roles.get(edit.role)):
             edits[last.name] = replace(edits[last.name], role="ignored")
-        dataset = _assemble(self.table, targets, {**edits, name: edit}, self._studies)
+        dataset = self._changed(targets, {**edits, name: edit})
         guessed = self.target_guessed and dataset.targets == self.targets
         return replace(dataset, target_guessed=guessed)
 
     def with_targets(self, names: Sequence[str]) -> Dataset:
-        return _assemble(self.table, names, self.edits, self._studies)
+        return self._changed(names, self.edits)
+
+    def with_independent_rows(self, wanted: bool) -> Dataset:
+        return replace(self, independent_rows=wanted, decided=()).tied(self.found)
+
+    def tied(self, found: Ties | None = None, labels: Sequence[Ints] = ()) -> Dataset:
+        """Put ties in force: those `found` before, or else those of the targets or `labels`."""
+
+        @cache
+        def guessed(name: str) -> _Study:
+            return (
+                _Study(self.table, name, _UNEDITED) if name in self.edits else self._studies[name]
+            )
+
+        search = Search(
+            self.table, lambda name: guessed(name).column(False), lambda n: guessed(n).values(False)
+        )
+        if found is None and not self.independent_rows:
+            labels = labels or [self.labels(n) for n in self.targets if not self.target_problem(n)]
+            names = [name for name in self.table.names if name not in self.targets]
+            found = search.ties(names, np.array(labels)) if labels else None
+        ties = _NO_TIES if found is None or self.independent_rows else found.under(self.edits)
+        rows = self._tied_rows if ties == self.ties else search.groups_and_order(ties)
+        tied = replace(self, found=found, ties=ties, _tied_rows=rows)
+        return replace(tied, columns=tuple(map(tied.column, self.table.names)))
+
+    def _changed(self, targets: Sequence[str], edits: Mapping[str, ColumnEdit]) -> Dataset:
+        """The search for ties is made again only for other labels."""
+        new = _assemble(self.table, targets, edits, self._studies, self.independent_rows)
+        if [*map(new._study, new.targets)] != [*map(self._study, self.targets)]:
+            return new.tied()
+        return replace(new, ties=self.ties, _tied_rows=self._tied_rows).tied(self.found)
 
     def _study(self, name: str) -> _Study:
         return self._studies[self.table.resolve(name)]
@@ -243,8 +291,13 @@ def prepare(
     targets: Sequence[str] | None = None,
     edits: Mapping[str, ColumnEdit] | None = None,
     job: Job = UNWATCHED,
+    *,
+    independent_rows: bool = False,
 ) -> Dataset:
-    """With `targets` None, take one named like an outcome, or else the last possible class."""
+    """With `targets` None, take one named like an outcome, or else the last possible class.
+
+    Subjects, copies and spells in time give groups and an order, unless `independent_rows`.
+    """
     edits = {table.resolve(name): edit for name, edit in (edits or {}).items()}
     if not any(edit.role == "weight" for edit in edits.values()):
         weights = [name for name, each in table.declared.items() if each.is_weight]
@@ -259,9 +312,11 @@ def prepare(
             watched(partial(study.column, name in named), step)
         else:
             study.column(name in named)
-    if targets is None and not named and (guess := _likeliest_target(studies)):
-        return replace(_assemble(table, [guess], edits, studies), target_guessed=True)
-    return _assemble(table, named, edits, studies)
+    guess = _likeliest_target(studies) if targets is None and not named else None
+    dataset = _assemble(table, [guess] if guess else named, edits, studies, independent_rows)
+    dataset = replace(dataset, target_guessed=bool(guess))
+    large = len(table) > _MOST_ROWS_UNWATCHED
+    return watched(dataset.tied, job.part(1, 1)) if large else dataset.tied()
 
 
 def with_known_columns(
@@ -270,13 +325,16 @@ def with_known_columns(
     targets: Sequence[str],
     edits: Mapping[str, ColumnEdit],
     target_guessed: bool,
+    independent_rows: bool,
+    found: Ties | None,
 ) -> Dataset:
     """A dataset as it was saved, whatever would be guessed of its columns today."""
     studies = {
         name: _Study(table, name, edits.get(name, _UNEDITED), column)
         for name, column in zip(table.names, columns, strict=True)
     }
-    return replace(_assemble(table, targets, edits, studies), target_guessed=target_guessed)
+    dataset = _assemble(table, targets, edits, studies, independent_rows)
+    return replace(dataset, target_guessed=target_guessed).tied(found)
 
 
 def _likeliest_target(studies: Mapping[str, _Study]) -> str | None:
@@ -299,6 +357,7 @@ def _assemble(
     target_names: Sequence[str],
     edits: Mapping[str, ColumnEdit],
     earlier: Mapping[str, _Study],
+    independent_rows: bool,
 ) -> Dataset:
     targets = tuple(dict.fromkeys(map(table.resolve, target_names)))
     settled = {}
@@ -320,4 +379,4 @@ def _assemble(
         if study.edit != (edit := settled.get(name, _UNEDITED)):
             studies[name] = _Study(table, name, edit)
     columns = tuple(study.column(name in targets) for name, study in studies.items())
-    return Dataset(table, columns, targets, settled, studies)
+    return Dataset(table, columns, targets, settled, studies, independent_rows=independent_rows)

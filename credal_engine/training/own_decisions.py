@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools
+from credal_engine.tables.columns.column import ROW_ROLES
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.encoding import encode_labels
@@ -27,7 +28,8 @@ def with_decisions(dataset: Dataset, reviews: Iterable[Review]) -> Dataset:
 
 def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
     table, rows, targets = review.table, sorted(review.verdicts), dataset.targets
-    used = [column.name for column in (*dataset.features, *dataset.row_roles.values())]
+    roles = filter(None, map(dataset.column_for, ROW_ROLES))
+    used = list(dict.fromkeys(column.name for column in (*dataset.features, *roles)))
     names = [name for name in match_names(used, table.names) if name]
     decided = []
     for row, labelled in zip(rows, _labelled(dataset, review, rows).T, strict=True):

@@ -17,6 +17,7 @@ from credal_engine.tables.encoding import encode_labels, encode_rows
 from credal_engine.tables.row_roles import Groups, Order, Weights
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.table import Table
+from credal_engine.tables.ties.copies import originals
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,18 +76,15 @@ class TrainingData:
     @classmethod
     def _of_decided(cls, dataset: Dataset, table: Table) -> TrainingData:
         """Unless the table says otherwise, a row counts once, and has no time or known group."""
-        roles, size = dataset.row_roles, len(table)
+        size, column = len(table), dataset.column_for
         labels = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
-        weights, times = Weights.of(table, roles.get("weight")), Order.of(table, roles.get("order"))
-        groups = None
-        if known := Groups.of(dataset.table, roles.get("group")):
-            groups = known.values.max() + 1 + np.arange(size)
-            if own := Groups.of(table, roles["group"]):
-                codes = {name: code for code, name in enumerate(known.names)}
-                for row in np.flatnonzero(own.among(known)):
-                    groups[row] = codes[own.names[own.values[row]]]
+        weights, times = Weights.of(table, column("weight")), Order.of(table, column("order"))
+        rows, groups = encode_rows(table, dataset.features), None
+        if dataset.groups is not None:
+            fellows = _fellows(dataset, table, rows)
+            groups = np.where(fellows < 0, len(dataset) + np.arange(size), dataset.groups[fellows])
         return cls(
-            encode_rows(table, dataset.features),
+            rows,
             (),
             tuple(each for each in labels if each is not None),
             groups,
@@ -186,6 +184,18 @@ class TrainingData:
         return replace(
             data, targets=(narrowed(self.target, known),), all_labels=(renumbered,)
         ), known
+
+
+def _fellows(dataset: Dataset, table: Table, rows: Rows) -> Ints:
+    """For each of another table's rows, give a row of the dataset in its group, or -1."""
+    fellows, column = np.full(len(table), -1), dataset.column_for("group")
+    if traits := set(dataset.ties.traits).intersection(each.name for each in rows.variables):
+        fellows = originals(rows, dataset.rows(), traits)
+    if (own := Groups.of(table, column)) and (known := Groups.of(dataset.table, column)):
+        first = dict(zip(known.names, np.unique(known.values, True)[1], strict=False))
+        for row in np.flatnonzero(own.among(known)):
+            fellows[row] = first[own.names[own.values[row]]]
+    return fellows
 
 
 def narrowed(target: Variable, known: Ints) -> Variable:

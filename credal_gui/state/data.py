@@ -50,6 +50,9 @@ class DataEditor(QObject):
 
         self._edit(apply)
 
+    def take_as_independent(self, wanted: bool) -> None:
+        self._edit(lambda dataset, _: dataset.with_independent_rows(wanted))
+
     def read_again(self, options: ReadOptions) -> None:
         if self.dataset is not None and (path := self.dataset.table.source):
             self._edit(lambda dataset, job: read_again(dataset, path, options, job))

@@ -63,4 +63,5 @@ def read_again(earlier: Dataset, path: Path, options: ReadOptions, job: Job) -> 
     now = dict(zip(earlier.table.names, match_names(earlier.table.names, table.names), strict=True))
     edits = {new: edit for name, edit in earlier.edits.items() if (new := now.get(name))}
     targets = [*filter(None, map(now.get, earlier.targets))]
-    return prepare(table, targets or None, edits, job.part(0.7, 1))
+    step, independent = job.part(0.7, 1), earlier.independent_rows
+    return prepare(table, targets or None, edits, step, independent_rows=independent)

@@ -126,4 +126,4 @@ class Results:
             return self.run is None and dataset is None
         used = self.run.dataset
         same_choices = (used.targets, used.edits) == (dataset.targets, dataset.edits)
-        return used.table is dataset.table and same_choices
+        return used.table is dataset.table and same_choices and used.ties == dataset.ties

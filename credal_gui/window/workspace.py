@@ -145,6 +145,7 @@ class Workspace(QWidget):
         self.evaluation.caution_dragged.connect(self.caution.set_caution)
         self.evaluation.where.rows_wanted.connect(self.show_rows)
         self.evaluation.plan_edited.connect(analysis.change_plan)
+        self.evaluation.plan_bar.independent.clicked.connect(analysis.data.take_as_independent)
         self.evaluation.run_requested.connect(analysis.train)
         self.evaluation.run_chosen.connect(analysis.return_to)
         self.evaluation.run_removed.connect(analysis.forget)
@@ -172,6 +173,8 @@ class Workspace(QWidget):
             self._evaluated = analysis.predictions
             self.predictions_replaced.emit()
         panel.plan_bar.setVisible(analysis.dataset is not None)
+        if analysis.dataset is not None and not analysis.data.busy:
+            panel.plan_bar.independent.setChecked(analysis.dataset.independent_rows)
         panel.show_plan(analysis.plan)
         run = results.run if results else None
         panel.show_results(results.repeats if results else (), analysis.shown_settings, run)

@@ -41,10 +41,10 @@ def test_the_worst_is_in_view_and_a_click_mends_it_and_trains_again(user):
 
 
 def test_a_remedy_changes_a_columns_role(user):
-    user.open(CASES / "same-subject-rows/a.csv")
-    assert "patient_id: set aside" in user.notes
-    apply(user, "repeated-identifier")
-    assert user.analysis.dataset.column("patient_id").role == "group"
+    user.open(CASES / "leak/a.csv")
+    user.pick_target("churned")
+    apply(user, "leak")
+    assert user.analysis.dataset.column("account_state").role == "ignored"
     assert kinds(user) == [] and user.analysis.results is None
 
 

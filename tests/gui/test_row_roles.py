@@ -1,5 +1,7 @@
 import numpy as np
+from PySide6.QtCore import QPoint
 
+from tests.findings.tables import CASES
 from tests.gui.driving import choose, click
 from tests.roles.synthetic_tables import weighted
 
@@ -34,3 +36,22 @@ def test_the_role_box_sets_the_group_the_order_and_the_weight(user, tmp_path):
     assert np.isclose(user.analysis.outcome.measures["cases"], 0.7 * frame["w"][scored].sum())
     give_role(user, "who", "Ignored")
     assert user.analysis.stale
+
+
+def test_a_subjects_rows_stay_together_until_the_box_is_ticked(user, tmp_path):
+    user.open(CASES / "same-subject-rows/a.csv")
+    user.train()
+    assert user.analysis.predictions.description.endswith("grouped by patient_id")
+    assert "patient_id: taken to name a subject" in user.notes
+    user.go_to(user.page.evaluation)
+    box = user.page.evaluation.plan_bar.independent
+    click(box, QPoint(6, box.height() // 2))
+    user.wait()
+    assert box.isChecked() and user.analysis.stale
+    user.train()
+    assert user.analysis.predictions.description.endswith("in 10 folds")
+    user.analysis.reload()
+    user.wait()
+    assert user.analysis.dataset.independent_rows
+    user.analysis.return_to(0)
+    assert not box.isChecked() and not user.analysis.stale

@@ -32,5 +32,6 @@ def test_a_project_keeps_its_roles_runs_files_and_decisions(tmp_path):
         notes = [{row: each.note(row) for row in each.verdicts} for each in project.reviews]
         assert notes == [{3: "row 3"}, {1: "row 1", 2: "row 2"}]
         assert run.predictor.training_rows == 122
+        assert run.dataset.independent_rows and not project.dataset.independent_rows
         api.export_predictions(run.predictions, run.settings, tmp_path / "found.csv")
         assert_same_export(tmp_path / "found.csv", FOLDER / "desk.csv")

@@ -8,8 +8,9 @@ from credal_engine.tables.table import table_from_frame
 
 
 def dataset_of(frame, targets=("y",), **roles):
+    """With just these roles, and none found by default."""
     edits = {name: ColumnEdit(role=role) for role, name in roles.items()}
-    return prepare(table_from_frame(frame), list(targets), edits)
+    return prepare(table_from_frame(frame), list(targets), edits, independent_rows=True)
 
 
 def subjects(count=200, visits=5, seed=0):

@@ -30,11 +30,12 @@ from credal_engine.training_data.splitters import RandomHoldout, StratifiedFolds
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
 
 MEMORISER = ("--model", "forest", "--trees", 10, "--folds", 5, "--target", "y", "--json")
+SHUFFLED = (*MEMORISER, "--independent-rows")
 
 
 def test_noise_with_repeated_subjects_scores_at_chance(credal):
     subjects().to_csv("t.csv", index=False)
-    assert credal("evaluate", "t.csv", *MEMORISER, "--ignore", "subject").json["accuracy"] > 0.95
+    assert credal("evaluate", "t.csv", *SHUFFLED, "--ignore", "subject").json["accuracy"] > 0.95
     honest = credal("evaluate", "t.csv", *MEMORISER, "--group", "subject").json
     assert honest["rows"] == 1000
     assert honest["accuracy"] == pytest.approx(0.5, abs=0.1)
@@ -42,7 +43,7 @@ def test_noise_with_repeated_subjects_scores_at_chance(credal):
 
 def test_a_drifting_series_scores_at_chance(credal):
     drifting().to_csv("t.csv", index=False)
-    assert credal("evaluate", "t.csv", *MEMORISER).json["accuracy"] > 0.9
+    assert credal("evaluate", "t.csv", *SHUFFLED).json["accuracy"] > 0.9
     honest = credal("evaluate", "t.csv", *MEMORISER, "--order-by", "day", "-o", "out.csv").json
     assert honest["rows"] == 750
     assert honest["accuracy"] == pytest.approx(0.5, abs=0.1)
@@ -115,7 +116,8 @@ def test_noise_that_a_subject_repeats_gets_little_feature_weight(role):
 
     def weight(role):
         edits = {"number": ColumnEdit(role=role)}
-        predictor = train(prepare(table_from_frame(frame), ["y"], edits), Settings())
+        dataset = prepare(table_from_frame(frame), ["y"], edits, independent_rows=True)
+        predictor = train(dataset, Settings())
         return predictor.classifiers[0].model.feature_weights["ward"]
 
     assert weight(role) < 0.3 < 0.7 < weight("ignored")
@@ -251,7 +253,9 @@ def test_a_role_moves_to_another_column():
 def test_a_classifier_takes_groups_and_dates():
     frame = subjects(60)
     X, y = frame[list("abcde")], frame["y"]
-    model = TreeClassifier(estimator="idm", coverage=0.9, pruning="none", split="gini")
+    model = TreeClassifier(
+        estimator="idm", coverage=0.9, pruning="none", split="gini", independent_rows=True
+    )
     assert model.fit(X, y, groups=frame["subject"]).caution_ > model.fit(X, y).caution_
     frame = drifting(40)
     X, y, days = frame[list("abc")], frame["y"], pd.to_datetime(frame["day"])

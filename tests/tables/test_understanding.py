@@ -134,7 +134,7 @@ def test_codes_for_missing(data_with, table_with, scored):
         ["199", "499", "999"] * 3,
         ["-99", "-80", "40", "7"],
     ):
-        assert data_with(real).notes == ()
+        assert data_with(real).column("v").notes == ()
     edits = {"v": ColumnEdit(missing_markers=("NA",))}
     assert prepare(table_with([*PLAIN, "-999"]), ["y"], edits).column("v").missing == 0
 

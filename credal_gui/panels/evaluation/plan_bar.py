@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QPushButton, QSpinBox, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QPushButton,
+    QSpinBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 from credal_engine.evaluation.plan import MAX_REPEATS, Plan
 from credal_engine.tables.io.reading import read_table
@@ -31,6 +39,10 @@ _FIELDS = {
     "label_noise": ("Label noise", 0, 100, "Change this share of training labels at random."),
     "feature_noise": ("Feature noise", 0, 100, "Change this share of training values at random."),
 }
+_INDEPENDENT = (
+    "Shuffle all rows. Otherwise one subject's rows and copies of a row stay in one fold, and "
+    "rows whose class comes in spells are tested in time order."
+)
 _PERCENTAGES = ("holdout", "label_noise", "feature_noise")
 _FIRST_HOLDOUT = 0.25
 
@@ -51,6 +63,8 @@ class PlanBar(QWidget):
         self.file = QPushButton()
         self.fields = {name: self._field(name) for name in _FIELDS}
         self._labels = {name: plain_label(field[0]) for name, field in _FIELDS.items()}
+        self.independent = QCheckBox("Independent rows")
+        self.independent.setToolTip(tooltip(_INDEPENDENT))
         self.button = QPushButton("Test")
         self.button.setToolTip(tooltip("Train and test with this plan."))
         self.reading, self.banner = Work(), Banner("error")
@@ -103,6 +117,7 @@ class PlanBar(QWidget):
             self._labels[name].setIndent(4)
             line.addWidget(self._labels[name])
             line.addWidget(field)
+        line.addWidget(self.independent)
         line.addWidget(self.button)
         line.addStretch()
         column = QVBoxLayout(self)

@@ -1,0 +1,1 @@
+"""Finding the rows that are not independent of each other, so that no test parts them."""
