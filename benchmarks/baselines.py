@@ -5,7 +5,7 @@ import warnings
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from credal_engine.measures.sets import measure
+from credal_engine.measures.decisions import measure
 from credal_engine.prediction.decision import Decision
 
 CALIBRATION_SHARE = 0.25

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from credal_engine import prepare, read_table
+from credal_engine.prediction.fold import folds_for
+from credal_engine.training.fitting import fit_models
 
 DATA = Path(os.environ.get("CREDAL_UCI", Path(__file__).resolve().parents[2] / "shared/data/uci"))
 TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"
@@ -90,3 +92,9 @@ def report(work, ours, theirs, baseline, target=None):
     if target:
         line += f"; target {target}×: {'met' if ours <= target * theirs else 'MISSED'}"
     print(line, flush=True)
+
+
+def fold_of(data, settings):
+    """The model of these rows, for `Forecast.by`."""
+    models, chosen = fit_models(data, settings)
+    return folds_for(data.targets, models, np.arange(0), chosen)[0]

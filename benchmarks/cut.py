@@ -10,13 +10,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import QUICK, SEED, benchmark_sets, mid_size_sets, print_with_mean
+from benchmarks.common import QUICK, SEED, benchmark_sets, fold_of, mid_size_sets, print_with_mean
 from credal_engine import Plan, Settings
 from credal_engine.decisions.bayes_set import best_sets, utility_worths
 from credal_engine.decisions.loss import zero_one
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
 
 FOLDS, TOO_LARGE = 5, 50
 FAMILIES = ("auto", "forest", "aode", "tree")
@@ -32,7 +30,7 @@ def catboost_sets(train, test):
     """Its defaults, with levels as categorical features, and the sets of best expected u65."""
     from catboost import CatBoostClassifier
 
-    levels = [m for m, each in enumerate(train.rows.variables) if each.kind == "categorical"]
+    levels = [m for m, each in enumerate(train.variables) if each.kind == "categorical"]
     known, new = (pd.DataFrame(dict(enumerate(each.rows.values))) for each in (train, test))
     threads = int(os.environ.get("OMP_NUM_THREADS", "-1"))
     model = CatBoostClassifier(verbose=False, allow_writing_files=False, thread_count=threads)
@@ -56,13 +54,13 @@ def fold_figures(train, test, with_catboost):
     """Each figure's value for each row."""
     for name in FAMILIES:
         cut = Settings(model=name, alpha=0.5, estimator="likelihood")
-        classifier = fit_classifier(train, cut)
-        forecast = Forecast.by(classifier, train.target, test.rows, cut)
+        classifier = fold_of(train, cut)
+        forecast = Forecast.by(classifier, train.target, test, cut)
         yield f"{name} cut", u65(forecast.decide(cut).sets, test.labels)
         if name == "auto":
             best = forecast.decide(cut.replace(rule="bayes-set"))
             yield "auto bayes-set", u65(best.sets, test.labels)
-        if len(far := too_large(test.rows)):
+        if len(far := too_large(test)):
             decision = Forecast.by(classifier, train.target, far, cut).decide(cut)
             yield f"{name} far", decision.sizes == 1
     if with_catboost:
@@ -70,7 +68,7 @@ def fold_figures(train, test, with_catboost):
 
 
 def figures(dataset, folds, with_catboost):
-    data, pooled = TrainingData.of(dataset), {}
+    data, pooled = dataset.rows_with_labels(), {}
     for split in Plan(folds=FOLDS, seed=SEED).divide(data, 0)[:folds]:
         for name, values in fold_figures(*map(data.take, (split.train, split.test)), with_catboost):
             pooled.setdefault(name, []).extend(values)

@@ -13,12 +13,11 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.common import QUICK, SEED, mid_size_sets
+from benchmarks.common import QUICK, SEED, fold_of, mid_size_sets
 from credal_engine import CredalMembers, Settings
 from credal_engine.models.design import Design
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 
 ALPHA, SLACK, PENALTY = 0.147, 0.005, 40
 SIZES = (200,) if QUICK else (200, 1500)
@@ -51,8 +50,8 @@ def teachers():
 
 def problems(dataset):
     """For each teacher and size: training data, other rows, and their true probabilities."""
-    real, random = TrainingData.of(dataset), np.random.default_rng(SEED)
-    matrix = np.clip(Design.fit(real.rows).matrix(real.rows), -5, 5)
+    real, random = dataset.rows_with_labels(), np.random.default_rng(SEED)
+    matrix = np.clip(Design.fit(real).matrix(real), -5, 5)
     for teacher in teachers().values():
         taught = random.permutation(len(real))[:TEACHER_ROWS]
         with warnings.catch_warnings(action="ignore"):  # A teacher need not have converged.
@@ -61,20 +60,20 @@ def problems(dataset):
         truth = np.zeros((len(drawn), len(real.target.levels)))
         truth[:, teacher.classes_] = teacher.predict_proba(matrix[drawn])
         labels = (random.random((len(drawn), 1)) > truth.cumsum(axis=1)[:, :-1]).sum(axis=1)
-        data = TrainingData(real.rows.take(drawn), real.targets, (labels.astype(np.int32),))
+        data = Rows(real.take(drawn), real.targets, (labels.astype(np.int32),))
         for size in SIZES:
-            yield data.take(np.arange(size)), real.rows.take(drawn[-TEST_ROWS:]), truth[-TEST_ROWS:]
+            yield data.take(np.arange(size)), real.take(drawn[-TEST_ROWS:]), truth[-TEST_ROWS:]
 
 
 def intervals(name, data, rows):
     """Lower and upper bounds, by the label of each way to get them from one trained model."""
     settings = MODELS[name]
-    forecast = Forecast.by(fit_classifier(data, settings), data.target, rows, settings)
+    forecast = Forecast.by(fold_of(data, settings), data.target, rows, settings)
     if name == "hull":
         return {f"hull {keep}": forecast.intervals(settings.replace(keep=keep)) for keep in KEEPS}
     found = {name: forecast.intervals(settings)}
     if name == "forest":
-        (fold,) = forecast.by_fold
+        (fold,) = forecast.folds
         members = fold.widen(fold.beliefs.members(np.arange(len(rows))))
         outside = CredalMembers(members, training_rows=len(data), alpha=ALPHA)
         found["forest as CredalMembers"] = np.moveaxis(outside.predict_interval(), -1, 0)

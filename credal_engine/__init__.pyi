@@ -13,7 +13,6 @@ from .estimators.scorers import u65_scorer as u65_scorer
 from .estimators.scorers import u80_scorer as u80_scorer
 from .estimators.wrappers import CredalEnsemble as CredalEnsemble
 from .estimators.wrappers import CredalMembers as CredalMembers
-from .evaluation.plan import Plan as Plan
 from .evaluation.provisional import Provisional as Provisional
 from .evaluation.validation import Run as Run
 from .evaluation.validation import cross_validate as cross_validate
@@ -55,3 +54,4 @@ from .tables.table import ReadOptions as ReadOptions
 from .tables.table import Table as Table
 from .training.fitting import train as train
 from .training.own_decisions import with_decisions as with_decisions
+from .training.plan import Plan as Plan

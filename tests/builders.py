@@ -1,14 +1,16 @@
 """Small synthetic tables, and short ways to fit and ask a model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED
 from credal_engine.graphs.dag import Dag
+from credal_engine.prediction.fold import folds_for
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.fitting import fit_models
 
 
 def categorical(name, levels):
@@ -22,14 +24,24 @@ def rows_of(codes, levels):
     return Rows(variables, tuple(codes.T), len(codes))
 
 
+def labelled(rows, labels, target):
+    return replace(rows, targets=(target,), all_labels=(np.asarray(labels),))
+
+
+def fold_of(data, settings, job=UNWATCHED):
+    """The model of these rows, with any caution that a goal chose."""
+    models, chosen = fit_models(data, settings, job)
+    return folds_for(data.targets, models, np.arange(0), chosen)[0]
+
+
 def fitted(rows, labels, target, settings, job=UNWATCHED):
-    return fit_classifier(TrainingData(rows, (target,), (np.asarray(labels),)), settings, job)
+    return fold_of(labelled(rows, labels, target), settings, job)
 
 
 def forecast_of(train, labels, test, levels, classes, **given):
     settings, target = Settings(**given), categorical("y", classes)
-    classifier = fitted(rows_of(train, levels), labels, target, settings)
-    return Forecast.by(classifier, target, rows_of(test, levels), settings), settings
+    fold = fitted(rows_of(train, levels), labels, target, settings)
+    return Forecast.by(fold, target, rows_of(test, levels), settings), settings
 
 
 def random_table(random, size, levels, classes, gaps=0.0):

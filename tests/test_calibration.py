@@ -15,8 +15,8 @@ from credal_engine import (
 )
 from credal_engine.core.job import UNWATCHED
 from credal_engine.goals.choosing import choose_caution
-from credal_engine.goals.scale import caution_grid
-from credal_engine.measures.sets import measure
+from credal_engine.goals.ladder import caution_grid
+from credal_engine.measures.decisions import measure
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.reporting.export import export_frames
 from credal_engine.tables.table import table_from_frame
@@ -96,7 +96,7 @@ def test_each_fold_chooses_without_its_test_rows(clinic):
     run = cross_validate(clinic, Settings(coverage=0.9), Plan(folds=3))
     forecast = run.predictions.forecasts[0]
     sets = forecast.decide(run.settings).sets
-    for part in forecast.by_fold[:3]:
+    for part in forecast.folds[:3]:
         labels = forecast.truth.copy()
         labels[part.source] = -1
         alone = builders.fitted(clinic.rows(), labels, forecast.target, run.settings)
@@ -104,7 +104,7 @@ def test_each_fold_chooses_without_its_test_rows(clinic):
         assert (
             sets[part.source] == (forecast.plausibility[part.source] >= alone.choice.value)
         ).all()
-    assert run.settings["alpha"] == run.predictor.classifiers[0].choice.value
+    assert run.settings["alpha"] == run.predictor.models[0].choice.value
 
 
 def test_tuning_on_shuffled_labels_stays_at_chance():

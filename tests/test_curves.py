@@ -9,7 +9,7 @@ from credal_engine.evaluation import curves as curves_module
 from credal_engine.evaluation.breakdown import UNSEEN_CLASS, Tally, break_down, size_groups
 from credal_engine.evaluation.curves import caution_curves, series
 from credal_engine.evaluation.learning_curve import balanced_order, learning_curve
-from credal_engine.measures.targets import Judged, judge
+from credal_engine.measures.decisions import pooled_decisions
 from credal_engine.prediction.decision import Decision
 from credal_engine.tables.table import table_from_frame
 from tests.builders import categorical
@@ -80,7 +80,7 @@ def test_breakdown_against_counting(classes):
     sets = random.random((400, classes)) < 0.15
     sets[np.arange(400), guess] = True
     scored = random.random(400) < 0.9
-    part = break_down(Judged(categorical("y", classes), Decision(sets, guess), truth, scored))
+    part = break_down(Decision(categorical("y", classes), Decision(sets, guess), truth, scored))
     rows = [(truth[r], tuple(np.flatnonzero(sets[r])), guess[r]) for r in np.flatnonzero(scored)]
 
     def tally(keep, right=lambda true, members, best: best == true):
@@ -108,7 +108,7 @@ def test_breakdown_against_counting(classes):
 
 def test_hand_over_is_told_apart_from_the_own_guess():
     run = synthetic_run(hand_over="aode", model="tree", s=20)
-    part = break_down(judge(run.repeats, run.settings)[0])
+    part = break_down(pooled_decisions(run.repeats, run.settings)[0])
     alone = synthetic_run(model="tree", s=20).measures()
     assert part.indeterminate.share == pytest.approx(alone["accuracy_when_indeterminate"])
     gain = (part.handed_over.right - part.indeterminate.right) / 120

@@ -1,3 +1,5 @@
+from importlib import import_module
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -42,3 +44,20 @@ def test_nested_work_and_blas_leave_the_cores_to_our_threads():
         for_chunks(cores, 1, lambda chunk: seen.append((core_count(), blas_threads())))
         assert seen == [(1, {1})] * cores
         assert (core_count(), blas_threads()) == (cores, {2})
+
+
+def test_the_private_parts_of_numba_that_the_cache_extends_still_work(tmp_path, monkeypatch):
+    (tmp_path / "halving.py").write_text("def halve(values):\n    values /= 2\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    plain = import_module("halving").halve
+
+    def loads():
+        compiled = kernel(plain)
+        compiled(values := np.ones(2))
+        assert values.tolist() == [0.5, 0.5]
+        return sum(compiled.stats.cache_hits.values())
+
+    assert [loads(), loads()] == [0, 1]
+    (stored,) = tmp_path.glob("__pycache__/*.nbc")
+    stored.write_bytes(stored.read_bytes()[:-40] + bytes(40))
+    assert [loads(), loads()] == [0, 1]

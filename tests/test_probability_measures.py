@@ -4,10 +4,8 @@ import pytest
 from sklearn import metrics
 
 import credal_engine as credal
-from credal_engine.measures.answers import class_coverage
-from credal_engine.measures.costs import Prices
+from credal_engine.measures.decisions import mean_cost
 from credal_engine.measures.probabilities import auc, calibration_error, log_loss
-from credal_engine.measures.targets import Judged, mean_cost
 from credal_engine.prediction.decision import Decision
 from credal_engine.tables.table import table_from_frame
 
@@ -51,7 +49,7 @@ def test_weights_count_as_copies():
     loss = np.arange(9.0).reshape(3, 3)
     expected = loss[guesses, truth][copies].mean()
     single = Decision(np.eye(3, dtype=bool)[guesses], guesses)
-    judged = Judged(None, single, truth, truth >= 0, weights * 1.0, Prices(loss))
+    judged = Decision(None, single, truth, truth >= 0, weights * 1.0, Prices(loss))
     assert mean_cost([judged]) == pytest.approx(expected)
     right = guesses == truth
     expected = class_coverage(right[copies], truth[copies], "abc")

@@ -18,7 +18,7 @@ from credal_engine.evaluation.run_names import plan_name, run_names
 from credal_engine.evaluation.validation import cross_validate
 from credal_engine.findings.finding import Finding, notes_beside, worst_first
 from credal_engine.findings.training import run_findings
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.names import ALL_MEASURES, measure_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.text import quoted

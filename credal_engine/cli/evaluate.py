@@ -13,18 +13,18 @@ from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
 from credal_engine.evaluation.validation import Run, cross_validate
 from credal_engine.findings.better_model import Trial
 from credal_engine.findings.finding import Finding
 from credal_engine.findings.training import run_findings
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.names import ALL_MEASURES, measure_text
 from credal_engine.reporting.export import write_extract
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.io.writing import check_suffix
 from credal_engine.tables.text import counted, quoted
+from credal_engine.training.plan import Plan
 
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.decision import SINGLE_CLASS_RULES
 from credal_engine.settings.tuning import CHOOSING
 from credal_engine.settings.values import Settings
+from credal_engine.training.plan import Plan
 
 
 def idle_flag_notes(names: Collection[str], settings: Settings) -> list[str]:
@@ -27,13 +27,13 @@ def _shortfall(setting: Setting, settings: Settings) -> str | None:
         return "changes only the intervals, since this rule does not use them"
     if setting.slider and settings.is_tuned:
         return "has no effect, since training chooses the caution value"
-    if setting.name == "hand_over" and settings.decision.rule in SINGLE_CLASS_RULES:
+    if setting.name == "hand_over" and settings["rule"] in SINGLE_CLASS_RULES:
         return "only breaks ties, since this rule picks a single class"
     return None
 
 
 def idle_plan_notes(plan: Plan) -> Iterator[str]:
-    if plan.splits == 1 and plan.folds != Plan().folds:
+    if plan.splits == 1 and plan.folds is not None:
         yield "--folds has no effect beside --holdout or --test."
     if plan.test is not None and plan.repeats > 1 and not plan.is_noisy:
         yield "--repeats has no effect beside --test, unless there is noise."

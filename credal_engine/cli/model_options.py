@@ -28,7 +28,7 @@ _INLINE_EXAMPLES = {
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     dataset.require_trainable()
     given = _given(options, dataset.classes(dataset.targets[0]), dataset)
-    settings = Settings(target_count=len(dataset.targets), **given).for_training()
+    settings = Settings(target_count=len(dataset.targets), **given)
     # A caution value that shapes the model has an effect whatever decides the sets.
     shaping = {setting.follows for setting in settings.in_force()}
     say(idle_flag_notes(given.keys() - shaping, settings))

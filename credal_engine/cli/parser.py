@@ -221,7 +221,9 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
 
 def _add_plan(parser: argparse.ArgumentParser, repeats: bool = True) -> None:
     group = parser.add_argument_group("validation")
-    group.add_argument("--folds", type=int, default=10, metavar="N", help="default: 10")
+    group.add_argument(
+        "--folds", type=int, metavar="N", help="default: 10, or fewer on a large table"
+    )
     parser.set_defaults(repeats=1)
     if repeats:
         group.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")

@@ -47,5 +47,5 @@ def _project(options: Namespace, job: Job) -> Project:
 
 def _current_run(project: Project, job: Job) -> Run:
     if project.current is None:
-        return cross_validate(project.dataset, project.settings.pinned(), project.plan, job)
+        return cross_validate(project.dataset, project.settings, project.plan, job)
     return project.runs[project.current]

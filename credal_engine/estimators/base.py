@@ -1,9 +1,10 @@
 """What every scikit-learn classifier here shares. A subclass only names its parameters."""
 
 import warnings
+from abc import ABC, abstractmethod
 from collections import Counter
-from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,36 +14,71 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.estimators.fit_arguments import with_row_roles
+from credal_engine.core.job import UNWATCHED
+from credal_engine.estimators.parameters import asked_settings, parameters
 from credal_engine.goals.budget import within_budget
-from credal_engine.models.classifier import unused_columns
 from credal_engine.prediction.forecast import Forecast, flag_notes
-from credal_engine.prediction.screening import Screening
-from credal_engine.prediction.training_summary import summarise
 from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import ColumnEdit
+from credal_engine.tables.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role
+from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.tables.row_roles import read_role
+from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table, table_from_frame
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
-
-_Class = TypeVar("_Class", bound=type)
+from credal_engine.training.fitting import train_on
 
 
-@dataclass_transform(kw_only_default=True, eq_default=False)
-def parameters(cls: _Class) -> _Class:
-    """Make the class's fields the keywords of its constructor, which scikit-learn reads."""
-    dataclass(cls, kw_only=True, eq=False, repr=False)
-    return cls
+class Answering(ABC):
+    """The ways to ask any credal classifier about the rows `X`."""
+
+    classes_: Array
+
+    @abstractmethod
+    def _settings(self) -> Settings: ...
+
+    @abstractmethod
+    def _forecast(self, X: Any) -> Forecast: ...
+
+    def predict(self, X: Any = None) -> Array:
+        """Give the best guess for each row."""
+        guesses = self._forecast(X).decide(self._settings()).best_guess
+        labels: Array = self.classes_[guesses]
+        return labels
+
+    def predict_proba(self, X: Any = None) -> Floats:
+        """Give the precise estimate: rows × classes."""
+        return self._forecast(X).probabilities
+
+    def predict_set(self, X: Any = None, review_rows: int | None = None) -> Bools:
+        """Say whether each class is in each row's set: rows × classes.
+
+        With `review_rows`, the caution is the most that leaves at most so many undecided.
+        """
+        forecast, settings = self._forecast(X), self._settings()
+        if review_rows is not None:
+            settings = within_budget(lambda: [[forecast]], settings, review_rows)
+        return forecast.decide(settings).sets
+
+    def predict_interval(self, X: Any = None) -> Floats:
+        """Give the lower and upper probability: rows × classes × 2."""
+        return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)
+
+    def predict_plausibility(self, X: Any = None) -> Floats:
+        """Give rows × classes. Under maximality and 0/1 loss, a set is `plausibility ≥ α`."""
+        return _required(self._forecast(X).plausibility, "plausibilities")
+
+    def predict_evidence(self, X: Any = None) -> Floats:
+        """Estimate how many rows' worth of data stand behind each row."""
+        return _required(self._forecast(X).evidence, "evidence")
+
+    def predict_notes(self, X: Any = None) -> list[str]:
+        """Say what there is to know of each row's answer, such as that it is approximate."""
+        return self._forecast(X).notes()
 
 
-def of_a_cut(values: Floats | None, noun: str) -> Floats:
+def _required(values: Floats | None, noun: str) -> Floats:
     if values is None:
-        raise InputError(
-            f"these settings give no {noun}: that takes an α-cut, by the likelihood estimator "
-            "or the aggregate cut"
-        )
+        raise InputError(f"these settings give no {noun}: that takes an α-cut that has it")
     return values
 
 
@@ -60,43 +96,45 @@ def features_of(table: Table, is_named: bool, labels: Ints, independent_rows: bo
 
 
 @parameters
-class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Parameters are settings of the same name; None leaves one at its default.
+class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Text and `Categorical` columns are levels, and numeric ones are numbers.
 
-    Text and `Categorical` columns are levels, and numeric ones are numbers. Parameters that
-    need no training, such as `alpha`, `rule` and `loss`, may be set again after `fit`.
+    Parameters that need no training, such as `alpha`, `rule` and `loss`, may be set after `fit`.
     """
 
     _model: ClassVar[str]
 
-    alpha: float | None = None
-    rule: str | None = None
+    alpha: float = 0.5
+    rule: str = "maximality"
     loss: Any = None
-    credal_set: str | None = None
-    pessimism: float | None = None
-    set_score: str | None = None
-    utility: float | None = None
-    beta: float | None = None
-    tune: str | None = None
+    credal_set: str = "model"
+    pessimism: float = 0.5
+    set_score: str = "utility"
+    utility: float = 0.65
+    beta: float = 1.0
+    tune: str = "none"
     coverage: float | None = None
-    coverage_by: str | None = None
+    coverage_by: str = "all"
     decided_accuracy: float | None = None
     review_share: float | None = None
     review_cost: float | None = None
-    undecided: str | None = None
-    calibrate_on: str | None = None
-    hand_over: str | None = None
-    missing: str | None = None
-    far_values: str | None = None
-    model_seed: int | None = None
+    undecided: str = "keep"
+    calibrate_on: str = "folds"
+    hand_over: str = "none"
+    missing: str = "telling"
+    far_values: str = "undecided"
+    model_seed: int = 0
     independent_rows: bool = False
 
+    def _asked(self) -> Settings:
+        return Settings(model=self._model, **asked_settings(self.get_params(deep=False)))
+
     def _settings(self) -> Settings:
-        given = {name: v for name, v in self.get_params(deep=False).items() if v is not None}
-        given.pop("independent_rows", None)
-        if "search_score" in given:  # scikit-learn keeps the name `score` for a method.
-            given["score"] = given.pop("search_score")
-        return Settings(model=self._model, **given)
+        """A setting that follows another, as `split_s` does `s`, keeps the value that it had."""
+        asked, fitted = self._asked(), self._predictor.settings
+        given = asked_settings(self.get_params(deep=False))
+        followers = (each.name for each in asked.in_force() if each.follows)
+        return asked.replace(**{name: fitted[name] for name in followers if name not in given})
 
     def fit(
         self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None, order: Any = None
@@ -106,7 +144,7 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A row stands for `sample_weight` cases. Wherever fitting holds rows out, those with equal
         `groups` stay together, and the held-out ones are later in `order` (numbers or dates).
         """
-        settings = self._settings().for_training()
+        settings = self._asked()
         if y is None:
             raise InputError("fit requires y to be passed, but the target y is None")
         table = self._table(X, reset=True)
@@ -123,75 +161,45 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, labels[labelled] = np.asarray(classes), codes
         dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)
         self._names = table.names
-        self._target = Variable(name, "categorical", tuple(map(str, self.classes_)))
-        data = TrainingData(
-            dataset.rows(), (self._target,), (labels,), dataset.groups, None, dataset.order
+        target = Column(name, "categorical", "target", tuple(map(str, self.classes_)))
+        data = replace(
+            dataset.rows(),
+            targets=(target.variable,),
+            all_labels=(labels,),
+            groups=dataset.groups,
+            order=dataset.order,
         )
-        data = with_row_roles(data, sample_weight, groups, order)
-        self._classifier = fit_classifier(data, settings)
-        self._features, self._summaries = summarise(dataset.features, data.labelled().rows)
-        choice = self._classifier.choice
+        data = _with_row_roles(data, sample_weight, groups, order)
+        self._predictor = train_on(data, dataset.features, [target], settings, UNWATCHED)
+        choice = next(iter(self._predictor.choices), None)
         self.caution_ = choice.value if choice else None
         self.goal_reached_ = choice.reached if choice else None
         self.goal_note_ = choice.note if choice else None
-        self._given_at_fit = self._settings()
         return self
-
-    def predict(self, X: Any) -> Array:
-        """The best guess for each row."""
-        guesses = self._forecast(X).decide(self._settings()).best_guess
-        labels: Array = self.classes_[guesses]
-        return labels
-
-    def predict_proba(self, X: Any) -> Floats:
-        """The precise estimate: rows × classes."""
-        return self._forecast(X).probabilities
-
-    def predict_set(self, X: Any, review_rows: int | None = None) -> Bools:
-        """Whether each class is in each row's set: rows × classes.
-
-        With `review_rows`, the caution is the most that leaves at most so many undecided.
-        """
-        forecast, settings = self._forecast(X), self._settings()
-        if review_rows is not None:
-            settings = within_budget(lambda: [[forecast]], settings, review_rows)
-        return forecast.decide(settings).sets
-
-    def predict_interval(self, X: Any) -> Floats:
-        """The lower and upper probability: rows × classes × 2."""
-        return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)
-
-    def predict_plausibility(self, X: Any) -> Floats:
-        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
-        return of_a_cut(self._forecast(X).plausibility, "plausibilities")
-
-    def predict_evidence(self, X: Any) -> Floats:
-        """About how many rows' worth of data stand behind each row. Networks have none."""
-        return of_a_cut(self._forecast(X).evidence, "evidence")
-
-    def predict_notes(self, X: Any) -> list[str]:
-        """For each row, what to know of its answer, such as that it is approximate; or nothing."""
-        return self._forecast(X).notes()
 
     @property
     def approximations_(self) -> tuple[str, ...]:
         """Labels for all that is approximate in the sets and intervals. Empty if they are exact."""
         check_is_fitted(self)
-        rows, settings = Rows.none([each.variable for each in self._features]), self._settings()
-        return Forecast.by(self._classifier, self._target, rows, settings).approximations(settings)
+        rows = Rows.none([each.variable for each in self._predictor.features])
+        return self._forecast_of(rows).approximations(self._settings())
 
     def _forecast(self, X: Any) -> Forecast:
         check_is_fitted(self)
-        settings = self._settings()
-        if settings.redo_from(self._given_at_fit) == "fit":
-            raise InputError("these parameters need the model to be fitted again")
         table = self._table(X, reset=False)
-        unused = unused_columns([self._classifier], [each.variable for each in self._features])
-        rows = Screening.of([table], self._features, self._summaries, unused).rows(table, settings)
+        screening = self._predictor.screen([table])
+        rows = screening.rows(table, self._settings())
         if rows.flags:
             counts = Counter({note: int(flagged.sum()) for note, flagged in rows.flags.items()})
             warnings.warn("; ".join(flag_notes(counts)), stacklevel=3)
-        return Forecast.by(self._classifier, self._target, rows, settings, for_one_answer=True)
+        return self._forecast_of(rows)
+
+    def _forecast_of(self, rows: Rows) -> Forecast:
+        settings, predictor = self._settings(), self._predictor
+        if predictor.redo_for(settings) == "fit":
+            raise InputError("these parameters need the model to be fitted again")
+        (fold,) = predictor.folds(np.arange(0))
+        return Forecast.by(fold, predictor.variables[0], rows, settings, for_one_answer=True)
 
     def _table(self, X: Any, reset: bool) -> Table:
         if isinstance(X, pd.DataFrame) and (reset or hasattr(self, "feature_names_in_")):
@@ -206,3 +214,46 @@ class CredalEstimator(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
+
+
+def _with_row_roles(data: Rows, sample_weight: Any, groups: Any, order: Any) -> Rows:
+    """Read these as a file's columns of the same roles would be."""
+
+    def read(name: str, role: Role, given: Any) -> Array | None:
+        if given is None:
+            return None
+        table = table_from_frame(pd.DataFrame({name: _series(name, given, len(data))}))
+        # In Python a gap is None or NaN, and "NA" is a name like any other.
+        column = Column(name, KIND_OF_ROLE.get(role, "numeric"), role, merge_case=False)
+        values = read_role(Contents(table, name, ()), column)
+        if problem := values.problem(data.has_label):
+            raise InputError(f"{name} {problem}")
+        return values.values
+
+    return replace(
+        data,
+        weights=read("sample_weight", "weight", sample_weight),
+        groups=data.groups if groups is None else read("groups", "group", groups),
+        order=data.order if order is None else read("order", "order", order),
+    )
+
+
+def _series(name: str, given: Any, size: int) -> "pd.Series[Any]":
+    values = given.array if isinstance(given, pd.Series | pd.Index) else given
+    if not isinstance(values, pd.api.extensions.ExtensionArray):
+        values = np.asarray(values)
+    if values.shape != (size,):
+        raise InputError(
+            f"{name} must have one value for each of {size} rows, not the shape {values.shape}"
+        )
+    series = pd.Series(values).infer_objects()
+    if series.dtype.kind == "b":
+        return series.astype(float)
+    # Dates, durations, periods and ordered categories all know their own order.
+    ordered = isinstance(series.dtype, pd.CategoricalDtype) and series.dtype.ordered
+    if name == "order" and (
+        ordered or series.dtype.kind in "mM" or isinstance(series.dtype, pd.PeriodDtype)
+    ):
+        codes = pd.factorize(series, sort=True)[0]
+        return pd.Series(np.where(codes < 0, np.nan, codes))
+    return series

@@ -2,45 +2,46 @@
 
 from typing import Any
 
-from credal_engine.estimators.base import CredalEstimator, parameters
+from credal_engine.estimators.base import CredalEstimator
+from credal_engine.estimators.parameters import parameters
 from credal_engine.families.auto.model import AutoModel
 from credal_engine.families.neural.diagnostics import Diagnostics
 from credal_engine.families.neural.model import NeuralModel
 from credal_engine.graphs.dag import Dag
 
-# The groups of options that families share.
 
-
+# The groups of parameters that families share.
 @parameters
 class _Estimating(CredalEstimator):
-    estimator: str | None = None
-    s: float | None = None
+    estimator: str = "likelihood"
+    s: float = 1.0
 
 
 @parameters
 class _Counting(_Estimating):
-    prior: str | None = None
-    epsilon: float | None = None
-    cuts: str | None = None
-    bins: int | None = None
+    prior: str = "perks"
+    epsilon: float = 0.01
+    cuts: str = "mdl"
+    bins: int = 5
 
 
 @parameters
 class _Growing(_Estimating):
-    split: str | None = None
-    split_s: float | None = None
-    split_prior: float | None = None
-    max_depth: int | None = None
-    min_leaf: int | None = None
-    pruning: str | None = None
+    split: str = "ciig"
+    split_s: float = 1.0
+    split_prior: float = 0.5
+    max_depth: int = 30
+    min_leaf: int = 2
+    pruning: str = "c45"
 
 
 @parameters
 class _Combining(_Estimating):
-    aggregate: str | None = None
-    keep: float | None = None
-    distance: str | None = None
-    prior: str | None = None
+    estimator: str = "idm"
+    aggregate: str = "cut"
+    keep: float = 0.25
+    distance: str = "euclidean"
+    prior: str = "perks"
 
 
 @parameters
@@ -49,26 +50,26 @@ class NetworkClassifier(_Counting):
 
     _model = "network"
 
-    structure: Any = None
-    feature_weights: str | None = None
-    zero_counts: str | None = None
-    cautious_training: Any = None
-    cautious_new: Any = None
-    search_score: str | None = None
-    sample_size: float | None = None
-    max_parents: int | None = None
+    structure: Any = "augmented"
+    feature_weights: str = "learned"
+    zero_counts: str = "smooth"
+    cautious_training: Any = "all"
+    cautious_new: Any = "all"
+    search_score: str = "bic"
+    sample_size: float = 1.0
+    max_parents: int = 3
     require: Any = None
     forbid: Any = None
 
     @property
     def graph_(self) -> Dag | None:
         """The graph in use."""
-        return self._classifier.model.graph
+        return self._predictor.models[0].graph
 
     @property
     def feature_weights_(self) -> dict[str, float]:
         """Any learned weight of each feature, and of the class frequencies under y's name."""
-        return dict(self._classifier.model.feature_weights)
+        return dict(self._predictor.models[0].feature_weights)
 
 
 @parameters
@@ -91,9 +92,9 @@ class ForestClassifier(_Combining, _Growing):
 
     _model = "forest"
 
-    members: str | None = None
-    trees: int | None = None
-    leaf_rows: int | None = None
+    members: str = "random-forest"
+    trees: int = 100
+    leaf_rows: int = 1
 
 
 @parameters
@@ -102,12 +103,12 @@ class AutoClassifier(CredalEstimator):
 
     _model = "auto"
 
-    aggregate: str | None = None
+    aggregate: str = "cut"
 
     @property
     def weights_(self) -> dict[str, float]:
         """Each member's weight in the blend."""
-        model = self._classifier.model
+        model = self._predictor.models[0]
         assert isinstance(model, AutoModel)
         return {name: record.weight for name, record in model.records.items()}
 
@@ -117,15 +118,16 @@ class NeuralClassifier(_Combining):
     """Small networks drawn from their posterior. Fitting needs the extra `bnn`."""
 
     _model = "bnn"
+    calibrate_on: str = "holdout"
 
-    weight_prior: str | None = None
-    hidden_units: int | None = None
-    draws: int | None = None
-    chains: int | None = None
+    weight_prior: str = "gaussian"
+    hidden_units: int = 12
+    draws: int = 100
+    chains: int = 4
 
     @property
     def diagnostics_(self) -> Diagnostics:
         """R-hat, effective sample size and divergences, with `warnings` where they are poor."""
-        model = self._classifier.model
+        model = self._predictor.models[0]
         assert isinstance(model, NeuralModel)
         return model.diagnostics

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -10,16 +11,16 @@ import numpy as np
 import pandas as pd
 from sklearn import ensemble as ensembles
 from sklearn.pipeline import Pipeline
-from sklearn.utils import _safe_indexing, indexable
+from sklearn.utils import indexable
 from sklearn.utils.validation import validate_data
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.estimators.base import of_a_cut
-from credal_engine.models.classifier import Classifier
+from credal_engine.estimators.base import Answering
 from credal_engine.models.evidence import closeness
 from credal_engine.models.footprint import ASSUMED_ROWS, Footprint
 from credal_engine.models.members import MemberModel
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
@@ -42,7 +43,7 @@ _MOST_THINNESS = 0.25
 """Times the closeness: what a forest has, whose trees disagree far more than it errs."""
 
 
-class CredalMembers:
+class CredalMembers(Answering):
     """Sets and intervals from an array of probabilities: rows × members × classes.
 
     `settings` are those of a forest that need no training, such as `alpha`, `aggregate`, `keep`,
@@ -59,43 +60,25 @@ class CredalMembers:
     ) -> None:
         members = _checked_probabilities(probabilities)
         size, count, class_count = members.shape
-        self.classes_: Array = np.arange(class_count) if classes is None else np.asarray(classes)
+        self.classes_ = np.arange(class_count) if classes is None else np.asarray(classes)
         if self.classes_.shape != (class_count,):
             raise InputError(f"the array has {class_count} classes, not {self.classes_.size}")
-        self._settings = _checked_settings(settings)
+        self._chosen = _checked_settings(settings)
         if not (isinstance(training_rows, Real) and 1 <= training_rows < np.inf):
             raise InputError(f"training_rows must be a number from 1, not {training_rows!r}")
         footprint = Footprint.unknown(training_rows)
         model = _Outside(members.__getitem__, np.ones(count), self.classes_, footprint)
-        self._forecast: Forecast = model.forecast(Rows((), (), size), self._settings)
-        self.approximations_ = self._forecast.approximations(self._settings)
+        self._made: Forecast = model.forecast(Rows((), (), size), self._chosen)
+        self.approximations_ = self._made.approximations(self._chosen)
 
-    def predict(self) -> Array:
-        """The best guess for each row."""
-        return np.asarray(self.classes_[self._forecast.decide(self._settings).best_guess])
+    def _settings(self) -> Settings:
+        return self._chosen
 
-    def predict_proba(self) -> Floats:
-        """The precise estimate: rows × classes."""
-        return self._forecast.probabilities
-
-    def predict_set(self) -> Bools:
-        """Whether each class is in each row's set: rows × classes."""
-        return self._forecast.decide(self._settings).sets
-
-    def predict_interval(self) -> Floats:
-        """The lower and upper probability: rows × classes × 2."""
-        return np.stack(self._forecast.intervals(self._settings), axis=-1)
-
-    def predict_plausibility(self) -> Floats:
-        """Rows × classes. Under maximality and 0/1 loss, the set at any α is `plausibility ≥ α`."""
-        return of_a_cut(self._forecast.plausibility, "plausibilities")
-
-    def predict_evidence(self) -> Floats:
-        """About how many rows' worth of data stand behind each row."""
-        return of_a_cut(self._forecast.evidence, "evidence")
+    def _forecast(self, X: None) -> Forecast:
+        return self._made
 
 
-class CredalEnsemble:
+class CredalEnsemble(Answering):
     """A fitted scikit-learn ensemble, a pipeline that ends in one, or a list of classifiers.
 
     Each member has its weight in the ensemble. `settings` and the results are as for
@@ -104,11 +87,11 @@ class CredalEnsemble:
     """
 
     def __init__(self, ensemble: Any, *, trained_on: Any = None, **settings: Any) -> None:
-        self._settings = _checked_settings(settings)
+        self._chosen = _checked_settings(settings)
         self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
         self._ensemble = ensemble[-1] if isinstance(ensemble, Pipeline) else ensemble
         is_average = isinstance(self._ensemble, (*_AVERAGES, list, tuple))
-        if not is_average and self._settings["aggregate"] in ("cut", "mean"):
+        if not is_average and self._chosen["aggregate"] in ("cut", "mean"):
             self._ensemble = [self._ensemble]
         self._members = _members_of(self._ensemble)
         self._weights = _weights_of(self._ensemble, len(self._members))
@@ -118,26 +101,11 @@ class CredalEnsemble:
             table = _table(trained_on)
             dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
             self._features, self._footprint = dataset.features, Footprint.fit(dataset.rows())
-        nobody = self._model(lambda rows: np.empty(0)).forecast(Rows((), (), 0), self._settings)
-        self.approximations_ = nobody.approximations(self._settings)
+        nobody = self._model(lambda rows: np.empty(0)).forecast(Rows((), (), 0), self._chosen)
+        self.approximations_ = nobody.approximations(self._chosen)
 
-    def predict(self, X: Any) -> Array:
-        return np.asarray(self.classes_[self._forecast(X).decide(self._settings).best_guess])
-
-    def predict_proba(self, X: Any) -> Floats:
-        return self._forecast(X).probabilities
-
-    def predict_set(self, X: Any) -> Bools:
-        return self._forecast(X).decide(self._settings).sets
-
-    def predict_interval(self, X: Any) -> Floats:
-        return np.stack(self._forecast(X).intervals(self._settings), axis=-1)
-
-    def predict_plausibility(self, X: Any) -> Floats:
-        return of_a_cut(self._forecast(X).plausibility, "plausibilities")
-
-    def predict_evidence(self, X: Any) -> Floats:
-        return of_a_cut(self._forecast(X).evidence, "evidence")
+    def _settings(self) -> Settings:
+        return self._chosen
 
     def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
         return _Outside(answers, self._weights, self.classes_, self._footprint)
@@ -151,8 +119,8 @@ class CredalEnsemble:
         if isinstance(self._ensemble, _ON_ARRAYS):
             leniently = {"dtype": None, "accept_sparse": "csr", "ensure_all_finite": False}
             X = validate_data(self._ensemble, X, reset=False, **leniently)
-        model = self._model(lambda some: self._ask(_safe_indexing(X, some), len(some)))
-        return model.forecast(rows, self._settings)
+        model = self._model(lambda some: self._ask(_rows_of(X, some), len(some)))
+        return model.forecast(rows, self._chosen)
 
     def _ask(self, X: Any, size: int) -> Floats:
         answers = np.zeros((size, len(self._members), len(self.classes_)))
@@ -173,7 +141,7 @@ class _Outside(MemberModel):
         classes: Array,
         footprint: Footprint,
     ) -> None:
-        self.footprint = footprint
+        self.footprint, self.known = footprint, np.arange(len(classes))
         self._answers, self.member_count, self.class_count = answers, len(weights), len(classes)
         self.weights = weights / weights.sum()
         self._target = Variable("class", "categorical", tuple(map(str, classes)))
@@ -188,10 +156,17 @@ class _Outside(MemberModel):
         return mean, most if self.member_count == 1 else np.minimum(thinness, most)
 
     def forecast(self, rows: Rows, settings: Settings) -> Forecast:
-        rows = rows.with_columns([Variable("row", "numeric")], [np.arange(len(rows))])
-        return Forecast.by(
-            Classifier(self, np.arange(self.class_count)), self._target, rows, settings
+        rows = replace(rows, doubtful={}).with_columns(
+            [Variable("row", "numeric")], [np.arange(len(rows))]
         )
+        fold = Fold(self, self._target.levels, np.arange(0))
+        return Forecast.by(fold, self._target, rows, settings)
+
+
+def _rows_of(X: Any, rows: Ints) -> Any:
+    if isinstance(X, list | tuple):
+        return [X[row] for row in rows]
+    return X.iloc[rows] if hasattr(X, "iloc") else X[rows]
 
 
 def _table(X: Any, names: list[str] | None = None) -> Table:

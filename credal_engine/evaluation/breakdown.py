@@ -7,9 +7,8 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.answers import UNSEEN_CLASS
-from credal_engine.measures.sets import Measures, measure
-from credal_engine.measures.targets import Judged
+from credal_engine.measures.decisions import measure
+from credal_engine.measures.names import UNSEEN_CLASS, Measures
 from credal_engine.prediction.decision import Decision, number_sets
 from credal_engine.tables.text import set_labels
 
@@ -69,10 +68,9 @@ class Breakdown:
         )
 
 
-def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
-    scored = np.flatnonzero(judged.scored)
-    decision, truth = _take(judged.decision, scored), judged.truth[scored]
-    classes, weights = judged.target.levels, judged.weights_of(scored)
+def break_down(judged: Decision, job: Job = UNWATCHED) -> Breakdown:
+    decision = judged.take(judged.scored)
+    truth, classes, weights = decision.truth, decision.target.levels, decision.weights
     if (truth == len(classes)).any():
         classes = (*classes, UNSEEN_CLASS)
     single = decision.sizes == 1
@@ -81,15 +79,12 @@ def break_down(judged: Judged, job: Job = UNWATCHED) -> Breakdown:
     by_class = []
     for position in range(len(classes)):
         job.check()
-        rows = np.flatnonzero(truth == position)
-        by_class.append(
-            measure(_take(decision, rows), truth[rows], None, judged.weights_of(scored[rows]))
-        )
-    sizes = _tallies(decision.sizes, decision.covers(truth), len(classes) + 1, weights)
-    alone, several = (judged.weights_of(scored[rows]) for rows in (single, ~single))
+        by_class.append(measure(decision.take(np.flatnonzero(truth == position))))
+    sizes = _tallies(decision.sizes, decision.covered, len(classes) + 1, weights)
+    alone, several = (None if weights is None else weights[rows] for rows in (single, ~single))
     return Breakdown(
         classes,
-        measure(decision, truth, None, weights),
+        measure(decision),
         _tally(own[single], alone),
         _tally(own[~single], several),
         None if decision.own_guess is None else _tally(final[~single], several),
@@ -115,11 +110,6 @@ def size_groups(breakdowns: Sequence[Breakdown], most: int) -> dict[str, Tally]:
         name = f"{size} or more" if gathers else "1 class" if size == 1 else f"{size} classes"
         groups[name] = total(t for own, t in pairs if own == size or (gathers and own > size))
     return groups
-
-
-def _take(decision: Decision, rows: Ints) -> Decision:
-    own = None if decision.own_guess is None else decision.own_guess[rows]
-    return Decision(decision.sets[rows], decision.best_guess[rows], own)
 
 
 def _tally(right: Bools, weights: Floats | None) -> Tally:

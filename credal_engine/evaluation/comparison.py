@@ -16,16 +16,16 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import utility_worths
 from credal_engine.evaluation.curves import scored_rows
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.measures.sets import ALL_MEASURES
-from credal_engine.measures.targets import Judged, judge, row_costs
+from credal_engine.measures.decisions import pooled_decisions
+from credal_engine.measures.names import ALL_MEASURES
+from credal_engine.prediction.decision import Decision
 from credal_engine.settings.summary import costs_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.row_roles import Groups
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import listed, quoted
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.plan import Plan
 
 CONFIDENCE = 0.95
 
@@ -84,12 +84,11 @@ def compare(
     values, differences = [], []
     for place, run in enumerate(runs):
         job.report(place / len(runs), "Comparing")
-        judged = judge(run.repeats, run.settings, job.silent())
-        judged = [each.priced(prices) for each in judged] if prices else judged
-        weights = 1 if judged[0].weights is None else judged[0].weights
+        decisions = pooled_decisions(run.repeats, run.settings, job.silent())
+        weights = 1 if decisions[0].weights is None else decisions[0].weights
         own = {
             name: _estimate(parts * weights, wholes * weights, units)
-            for name, (parts, wholes) in _terms(judged).items()
+            for name, (parts, wholes) in _terms(decisions, prices).items()
         }
         values.append({name: each and each[0] for name, each in own.items()})
         if place == 0:
@@ -105,12 +104,13 @@ def _same_costs(run: Run, other: Settings) -> bool:
 
 def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
     """The runs, with those made under another plan trained and tested again under this one."""
+    plan = plan.settled(runs[0].settings, len(runs[0].dataset))
     return [
         run
         if same_plan(run.plan, plan)
         else cross_validate(
             run.dataset,
-            run.settings.pinned(),
+            run.settings,
             plan,
             job.step(place, len(runs)),
         )
@@ -169,7 +169,7 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     folds = [
         (repeat, place, fold.source)
         for repeat, each in enumerate(run.repeats)
-        for place, fold in enumerate(each.folds)
+        for place, fold in enumerate(each.forecasts[0].folds)
         if fold.fair
     ]
     if dataset.order is not None:
@@ -191,7 +191,7 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     tested = float(np.mean([len(rows) for *_, rows in folds]))
     trained = run.predictor.training_rows - tested
     if dataset.order is not None:
-        trained = float(np.mean([len(s.train) for s in plan.divide(TrainingData.of(dataset), 0)]))
+        trained = float(np.mean([len(s.train) for s in plan.divide(dataset.rows_with_labels(), 0)]))
     method = (
         f"Approximate {level} corrected resampled t intervals (Nadeau and Bengio) "
         f"over {max(owners) + 1:,} splits."
@@ -199,13 +199,15 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     return units.ravel(), tested / trained, method
 
 
-def _terms(judged: Sequence[Judged]) -> _Terms:
-    scored = np.array([each.scored for each in judged])
-    wrong = scored & np.array([each.decision.best_guess != each.truth for each in judged])
-    single = scored & np.array([each.decision.sizes == 1 for each in judged])
+def _terms(decisions: Sequence[Decision], prices: Settings | None) -> _Terms:
+    scored = np.array([each.scored for each in decisions])
+    wrong = scored & np.array([each.best_guess != each.truth for each in decisions])
+    single = scored & np.array([each.sizes == 1 for each in decisions])
     counted = np.asarray(scored.any(axis=0))
-    cost: _Terms = {"cost": (row_costs(judged), counted)} if judged[0].prices else {}
-    if len(judged) > 1:
+    cost: _Terms = (
+        {"cost": (np.sum([d.costs(prices) for d in decisions], 0), counted)} if prices else {}
+    )
+    if len(decisions) > 1:
         complete = scored.all(axis=0)
         return {
             **cost,
@@ -214,8 +216,8 @@ def _terms(judged: Sequence[Judged]) -> _Terms:
             "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
             "error_on_decided": ((wrong & single).sum(axis=0), single.sum(axis=0)),
         }
-    decision, rows = judged[0].decision, scored[0]
-    covered, classes = rows & decision.covers(judged[0].truth), decision.sets.shape[1]
+    decision, rows = decisions[0], scored[0]
+    covered, classes = rows & decision.covered, decision.sets.shape[1]
     return {
         **cost,
         "accuracy": (rows & ~wrong[0], rows),

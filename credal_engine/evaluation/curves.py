@@ -1,15 +1,15 @@
 """The measures at every step of the caution slider, with no retraining."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.goals.scale import caution_grid
-from credal_engine.measures.complete import pooled_measures
+from credal_engine.goals.ladder import caution_grid
+from credal_engine.measures.decisions import pooled_measures
 from credal_engine.options.setting import Setting
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -78,7 +78,7 @@ def _most_rows(repeats: Sequence[Predictions], settings: Settings, job: Job) -> 
     if all(each.plausibility_under(settings, job.silent()) is not None for each in forecasts):
         return None
     classes = max(len(each.classes) for each in forecasts)
-    slow = classes > _FEW_CLASSES or settings.decision.rule == "e-admissibility"
+    slow = classes > _FEW_CLASSES or settings["rule"] == "e-admissibility"
     return max(_MOST_SLOW_ROWS, (_MOST_SLOW_ROWS if slow else _MOST_ROWS) // len(repeats))
 
 
@@ -86,13 +86,10 @@ def _sample(
     predictions: Predictions, size: int, seed: int, settings: Settings, job: Job
 ) -> Predictions:
     rows = np.sort(np.random.default_rng(seed).permutation(scored_rows(predictions))[:size])
+    folds = [
+        tuple(each.unasked(np.flatnonzero(np.isin(rows, each.source))) for each in own)
+        for own in predictions.folds
+    ]
     return Predictions.make(
-        predictions.table,
-        predictions.description,
-        predictions.forecasts[0].rows.take(rows),
-        [forecast.truth[rows] for forecast in predictions.forecasts],
-        [replace(s, source=np.flatnonzero(np.isin(rows, s.source))) for s in predictions.folds],
-        settings,
-        job.silent(),
-        None if predictions.weights is None else predictions.weights[rows],
+        predictions.table, "", predictions.rows.take(rows), folds, settings, job.silent()
     )

@@ -8,12 +8,11 @@ import numpy as np
 from credal_engine.core.arrays import Ints
 from credal_engine.core.cores import cores_shared_by
 from credal_engine.core.job import Job
-from credal_engine.evaluation.plan import Plan
-from credal_engine.models.joint import Joint
-from credal_engine.prediction.fold import Fold
+from credal_engine.prediction.fold import Folds, folds_for
 from credal_engine.settings.values import Settings
-from credal_engine.training.fitting import fit_joint
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
+from credal_engine.training.fitting import fit_models
+from credal_engine.training.plan import Plan
 from credal_engine.training_data.noise import noisy
 
 
@@ -21,27 +20,28 @@ from credal_engine.training_data.noise import noisy
 class FoldTrainer:
     """All that training on some of the rows takes, light enough to send to another process."""
 
-    data: TrainingData
+    data: Rows
     settings: Settings
     feature_noise: float
     label_noise: float
     workers: int = 1
     """How many folds are trained at once."""
 
-    def fit(self, kept: Ints, random: np.random.Generator, job: Job) -> Joint:
+    def fit(self, kept: Ints, tested: Ints, random: np.random.Generator, job: Job) -> Folds:
         job.report(0)
         data = noisy(self.data.take(kept), self.feature_noise, self.label_noise, random)
         with cores_shared_by(self.workers):
-            return fit_joint(data, self.settings, job)
+            models, chosen = fit_models(data, self.settings, job)
+        return folds_for(data.targets, models, tested, chosen)
 
 
 def fit_folds(
-    data: TrainingData,
+    data: Rows,
     settings: Settings,
     plan: Plan,
     job: Job,
-    on_fold: Callable[[Fold, int], None] | None = None,
-) -> list[list[Fold]]:
+    on_fold: Callable[[Folds, int], None] | None = None,
+) -> list[list[Folds]]:
     """The folds of each repeat. `on_fold` gets each as it is done, and how many there will be."""
     from joblib import Parallel, delayed, effective_n_jobs
 
@@ -56,14 +56,17 @@ def fit_folds(
     ]
     fitted = Parallel(return_as="generator", max_nbytes=None)(
         delayed(trainer.fit)(
-            splits[repeat][fold].train, np.random.default_rng([plan.seed, repeat, fold + 1]), step
+            splits[repeat][fold].train,
+            splits[repeat][fold].test,
+            np.random.default_rng([plan.seed, repeat, fold + 1]),
+            step,
         )
         for (repeat, fold), step in zip(places, steps, strict=True)
     )
-    folds: list[list[Fold]] = [[] for _ in splits]
-    for joint, (repeat, fold), step in zip(fitted, places, steps, strict=True):
+    folds: list[list[Folds]] = [[] for _ in splits]
+    for own, (repeat, _), step in zip(fitted, places, steps, strict=True):
         step.report(1)
-        folds[repeat].append(Fold(joint, splits[repeat][fold].test))
+        folds[repeat].append(own)
         if on_fold:
             on_fold(folds[repeat][-1], len(places))
     return folds

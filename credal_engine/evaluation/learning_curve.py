@@ -1,6 +1,6 @@
 """The same tests after training on fewer rows: would more data help?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,12 @@ from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.folds import FoldTrainer
-from credal_engine.evaluation.validation import Run, out_of_fold
-from credal_engine.measures.complete import pooled_measures
-from credal_engine.prediction.fold import Fold
+from credal_engine.evaluation.validation import Run, out_of_fold, settings_to_fit
+from credal_engine.measures.decisions import pooled_measures
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
+from credal_engine.training.own_decisions import rows_to_learn
 
 _SHARES = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2)
 _FEWEST_ROWS = 6
@@ -34,8 +34,10 @@ class LearningCurve:
 
 def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
     """On the splits of the first repeat. The last point is that repeat itself."""
-    data, plan = TrainingData.to_learn(run.dataset), run.plan
-    trainer = FoldTrainer(data, run.settings, plan.feature_noise, plan.label_noise)
+    data, plan = rows_to_learn(run.dataset), run.plan
+    trainer = FoldTrainer(
+        data, settings_to_fit(run.settings, plan), plan.feature_noise, plan.label_noise
+    )
     splits, random = plan.divide(data, 0), np.random.default_rng(plan.seed)
     orders = [_order_of_use(data, split.train, random) for split in splits]
     full = round(np.mean([len(order) for order in orders]))
@@ -50,13 +52,13 @@ def learning_curve(run: Run, job: Job = UNWATCHED) -> LearningCurve:
             step.report(fold / len(splits))
             # Later periods have more rows before them, and each keeps its proportion.
             own = size if data.order is None else max(round(size * len(order) / full), 2)
-            joint = trainer.fit(np.sort(order[:own]), random, step.silent())
-            folds.append(Fold(joint, split.test))
-        predictions.append(out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent()))
+            folds.append(trainer.fit(np.sort(order[:own]), split.test, random, step.silent()))
+        tested = out_of_fold(run.dataset, run.predictor, run.plan, folds, step.silent())
+        predictions.append(replace(run, repeats=(tested,)).with_goal_met(step.silent()).predictions)
     return LearningCurve((*sizes, full), (*predictions, run.predictions))
 
 
-def _order_of_use(data: TrainingData, rows: Ints, random: np.random.Generator) -> Ints:
+def _order_of_use(data: Rows, rows: Ints, random: np.random.Generator) -> Ints:
     """More data means a longer history under a time order, and more groups under groups."""
     if data.order is not None:
         rows = random.permutation(rows)

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from credal_engine.core.job import Job
-from credal_engine.measures.sets import Measures
-from credal_engine.measures.targets import judge, measures_of
-from credal_engine.prediction.fold import Fold
+from credal_engine.measures.decisions import measures_of, pooled_decisions
+from credal_engine.measures.names import Measures
+from credal_engine.prediction.fold import Folds
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted
-from credal_engine.training_data.data import TrainingData
 
 _PATIENCE_SECONDS = 1.0
 _MOST_ROWS = 1_000
@@ -42,31 +42,29 @@ class Preview:
     def __init__(
         self,
         table: Table,
-        data: TrainingData,
+        data: Rows,
         settings: Settings,
         show: Callable[[Provisional], None],
         job: Job,
     ) -> None:
         self._table, self._data, self._settings = table, data, settings
         self._show, self._job = show, job.silent()
-        self._folds: list[Fold] = []
+        self._folds: list[Folds] = []
         self._predicted: list[Predictions] = []
         self._shown = time.monotonic()
 
-    def add(self, fold: Fold, folds: int) -> None:
+    def add(self, fold: Folds, folds: int) -> None:
         self._folds.append(fold)
         if time.monotonic() - self._shown < _PATIENCE_SECONDS:
             return
         self._predicted += map(self._predict, self._folds[len(self._predicted) :])
-        measures = measures_of(judge(self._predicted, self._settings, self._job), 1)
+        measures = measures_of(
+            pooled_decisions(self._predicted, self._settings, self._job), self._settings
+        )
         self._show(Provisional(measures, len(self._folds), folds))
         self._shown = time.monotonic()
 
-    def _predict(self, fold: Fold) -> Predictions:
-        rows = np.random.default_rng(0).permutation(fold.source)[:_MOST_ROWS]
-        some = self._data.take(rows)
-        weights = None if self._data.weights is None else self._data.weights[rows]
-        whole = [Fold(fold.joint, np.arange(len(some)))]
-        return Predictions.make(
-            self._table, "", some.rows, some.all_labels, whole, self._settings, self._job, weights
-        )
+    def _predict(self, folds: Folds) -> Predictions:
+        some = self._data.take(np.random.default_rng(0).permutation(folds[0].source)[:_MOST_ROWS])
+        whole = tuple(each.unasked(np.arange(len(some))) for each in folds)
+        return Predictions.make(self._table, "", some, [whole], self._settings, self._job)

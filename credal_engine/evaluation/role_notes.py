@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.columns.column import ROW_ROLES, Role
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.row_roles import Groups, Order
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, quoted
+from credal_engine.training.plan import Plan
 
 _PHRASES = {"group": "grouped by", "order": "in the order of", "weight": "weighted by"}
 
@@ -29,7 +29,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
         yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, plan.test))
         return
     yield from dataset.ties.notes(dataset.groups)
-    folds = sum(fold.fair for fold in predictions.folds)
+    folds = sum(fold.fair for fold in predictions.forecasts[0].folds)
     if dataset.order is not None:
         if folds < plan.splits:
             yield f"The times allow {counted(folds, 'fold')}, since equal times stay together."

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run
 from credal_engine.options.setting import Setting
 from credal_engine.settings.catalog import CATALOG
@@ -10,6 +9,7 @@ from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import ROW_ROLES
 from credal_engine.tables.text import counted, listed
+from credal_engine.training.plan import Plan
 
 
 def plan_name(plan: Plan) -> str:
@@ -18,7 +18,7 @@ def plan_name(plan: Plan) -> str:
     elif plan.holdout is not None:
         words = [f"{100 * plan.holdout:g}% hold-out"]
     else:
-        words = [f"{plan.folds} folds"]
+        words = [f"{plan.splits} folds"]
     if plan.repeats > 1:
         words[0] += f" × {plan.repeats}"
     words.append(f"seed {plan.seed}")

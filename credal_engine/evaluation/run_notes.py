@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.joint import Joint
+from credal_engine.models.chain import whole_of
+from credal_engine.prediction.fold import Folds
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.predictor import Predictor
+from credal_engine.prediction.predictor import Predictor, told_choices
+from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import unseen_classes
+from credal_engine.tables.rows import Variable
 from credal_engine.tables.text import counted, listed
+from credal_engine.training.plan import Plan
 
 SAME_GRAPH = (
     "The graph is the same in every fold. If it was learned from these rows, "
@@ -31,7 +34,7 @@ def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     if labelled < plan.splits and dataset.groups is None and dataset.order is None:
         notes.append(f"With only {labelled} labelled rows, each is a fold of its own.")
     if settings.is_tuned:
-        notes.append("Each fold's rows use a caution value chosen from its own training rows.")
+        notes.append(_chosen_from(dataset, settings, plan))
     single = [
         f"{target}: {label}" if len(dataset.targets) > 1 else label
         for target in dataset.targets
@@ -52,13 +55,13 @@ def fold_notes(
 ) -> list[str]:
     """The figures come from the folds' models, which may fail where the full model does not."""
     tested = [
-        fold.joint
+        own
         for predictions in repeats
-        for fold in predictions.folds
-        if fold.joint is not predictor.joint
+        for own in predictions.folds
+        if own[0].model is not predictor.models[0]
     ]
     tuned = goals and predictor.settings.is_tuned
-    warned = [found for joint in tested if (found := _warnings(joint, tuned))]
+    warned = [found for own in tested if (found := _warnings(predictor.variables, own, tuned))]
     if not warned:
         return []
     if len(tested) == 1:
@@ -67,6 +70,15 @@ def fold_notes(
     return [f"Training gave a warning in {count}. In the first: {' '.join(warned[0])}"]
 
 
-def _warnings(joint: Joint, tuned: bool) -> tuple[str, ...]:
-    unmet = (each.note for each in joint.choices if tuned and not each.reached)
-    return (*unmet, *joint.warnings)
+def _warnings(targets: Sequence[Variable], folds: Folds, tuned: bool) -> tuple[str, ...]:
+    choices = told_choices(targets, [each.chosen for each in folds if tuned])
+    unmet = (each.note for each in choices if not each.reached)
+    return (*unmet, *whole_of(targets, [each.model for each in folds]).warnings)
+
+
+def _chosen_from(dataset: Dataset, settings: Settings, plan: Plan) -> str:
+    if not plan.chooses_across_folds(settings):
+        return "The tested rows use a caution value chosen from the training rows."
+    if dataset.order is None:
+        return "Each fold's rows use a caution value chosen from the other folds' predictions."
+    return "Each period's caution is chosen from the earlier ones; the first has the default."

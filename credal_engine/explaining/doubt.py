@@ -8,7 +8,7 @@ from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.settings.values import Settings
 
 WIDTH = "the width of the probability intervals"
@@ -22,7 +22,7 @@ class Doubt:
     method: str
 
 
-def split_doubt(fold: FoldBeliefs, places: Ints, settings: Settings, job: Job) -> Doubt:
+def split_doubt(fold: Fold, places: Ints, settings: Settings, job: Job) -> Doubt:
     beliefs = fold.beliefs
     degrees = np.zeros((len(places), 2))
     if beliefs.probabilities.shape[1] < 2:
@@ -37,7 +37,7 @@ def split_doubt(fold: FoldBeliefs, places: Ints, settings: Settings, job: Job) -
     return Doubt(degrees, beliefs.doubt_method)
 
 
-def _by_width(fold: FoldBeliefs, places: Ints, settings: Settings, job: Job) -> Doubt:
+def _by_width(fold: Fold, places: Ints, settings: Settings, job: Job) -> Doubt:
     """The widest interval, and twice the probability that the runner-up is sure to have."""
     lower, upper = fold.intervals(places, settings, None, job)
     widths = (upper - lower).max(axis=1)

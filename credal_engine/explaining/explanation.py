@@ -19,7 +19,7 @@ from credal_engine.explaining.sentence import (
     sentence,
     spoken,
 )
-from credal_engine.models.base import Opinions
+from credal_engine.models.beliefs import Opinions
 from credal_engine.models.contributions import Contributions
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.decision import PRECISE_RULES
@@ -49,7 +49,7 @@ class Explanation:
     @cached_property
     def ranking(self) -> Ints:
         """The classes that this model knows: the best guess, the rest of the set, the others."""
-        known = self.fold.classifier.known
+        known = self.fold.model.known
         plausibility = self.forecast.plausibility
         tenable = np.zeros(len(known)) if plausibility is None else plausibility[self.row, known]
         keys = (-self.probabilities[known], -tenable, ~self.in_set[known], known != self.best_guess)
@@ -120,8 +120,8 @@ class Explanation:
 
     def contributions(self, u: int, v: int) -> Contributions | None:
         """Where the model can say exactly what each value adds for u over v."""
-        model, settings, pair = self.fold.classifier.model, self.settings, self.known_places(u, v)
-        case = self.fold.classifier.expansion.features(self.case)
+        model, settings, pair = self.fold.model, self.settings, self.known_places(u, v)
+        case = self.fold.model.expansion.features(self.case)
         return model.contributions(case, pair, settings.options, settings.model_caution)
 
     @cached_property
@@ -134,7 +134,7 @@ class Explanation:
 
     def known_places(self, u: int, v: int) -> tuple[int, int]:
         """Two classes' positions among those that the model knows."""
-        first, second = np.searchsorted(self.fold.classifier.known, [u, v]).tolist()
+        first, second = np.searchsorted(self.fold.model.known, [u, v]).tolist()
         return first, second
 
     def sentence(self, u: int | None = None, v: int | None = None) -> str:
@@ -181,7 +181,7 @@ class Explanation:
     def _doubtful_columns(self) -> list[str]:
         case, names = self.case, []
         if cells := [k for k, each in case.doubtful.items() if each.cells[0]]:
-            unused = self.fold.classifier.unused(case.variables)
+            unused = self.fold.model.unused_columns(case.variables)
             names = [name for k in cells if (name := case.variables[k].name) not in unused]
         return names
 
@@ -201,7 +201,7 @@ class Explanation:
     @cached_property
     def _costs(self) -> Floats | None:
         loss = self._policy.loss
-        return np.ones(len(loss)) if self.settings.decision.loss is None else class_costs(loss)
+        return np.ones(len(loss)) if self.settings["loss"] is None else class_costs(loss)
 
     @cached_property
     def _scaled_loss(self) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -102,7 +102,7 @@ class _Shuffler:
     def rises(self, blocks: Sequence[Ints], job: Job) -> tuple[Floats, Floats]:
         """For each block of columns, shuffled together: the mean rise and its standard error."""
         rises, counts = np.zeros((len(blocks), len(self.sample))), np.zeros(len(self.sample))
-        folds = [(forecast, fold) for forecast in self._forecasts for fold in forecast.by_fold]
+        folds = [(forecast, fold) for forecast in self._forecasts for fold in forecast.folds]
         for number, (forecast, fold) in enumerate(folds):
             own = np.flatnonzero(np.isin(self.sample, fold.source) & forecast.scored[self.sample])
             if len(own):
@@ -115,7 +115,7 @@ class _Shuffler:
         return means, np.sqrt((rises - means[:, None]) ** 2 @ shares**2)
 
     def _fold_rises(
-        self, forecast: Forecast, fold: FoldBeliefs, own: Ints, blocks: Sequence[Ints], job: Job
+        self, forecast: Forecast, fold: Fold, own: Ints, blocks: Sequence[Ints], job: Job
     ) -> Floats:
         rows, donors = self.sample[own], self._donors[:, own].ravel()
         truth, shuffles = forecast.truth[rows], len(self._donors)
@@ -125,7 +125,7 @@ class _Shuffler:
             job.report(start / len(blocks))
             batch = blocks[start : start + at_once]
             cases = self._shuffled(np.tile(rows, shuffles), donors, batch)
-            beliefs = fold.classifier.ask(cases, self._options, job.silent())
+            beliefs = fold.model.ask(cases, self._options, job.silent())
             each = _losses(fold.widen(beliefs.probabilities), np.resize(truth, len(cases)))
             losses.append(each.reshape(len(batch), shuffles, len(rows)).mean(axis=1))
         return np.asarray(np.concatenate(losses) - _losses(forecast.probabilities[rows], truth))

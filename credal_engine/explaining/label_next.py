@@ -79,7 +79,7 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
     if not len(rows):
         raise InputError(f"{predictions.table.name}: has no unlabelled row to rank")
     sums, methods = np.zeros((lacking.shape[1], 2)), []
-    folds = [(k, fold) for k, forecast in enumerate(forecasts) for fold in forecast.by_fold]
+    folds = [(k, fold) for k, forecast in enumerate(forecasts) for fold in forecast.folds]
     measuring = job.part(0, 0.8, "Ranking")
     for done, (k, fold) in enumerate(folds):
         if len(places := np.flatnonzero(lacking[k, fold.source])):

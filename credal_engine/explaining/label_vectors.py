@@ -7,6 +7,7 @@ import numpy as np
 
 from credal_engine.credal_sets.weight_box import WeightBoxes
 from credal_engine.decisions.loss import zero_one
+from credal_engine.models.chain import joint_of
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 
@@ -25,7 +26,9 @@ def undominated_vectors(
     predictions: Predictions, row: int, settings: Settings
 ) -> list[LabelVector] | None:
     """Most probable first, from the box of joint weights. None if there are too many states."""
-    joint = next(fold.joint for fold in predictions.folds if row in fold.source)
+    joint = joint_of(
+        predictions.rows.targets, [f.locate(row)[0].model for f in predictions.forecasts]
+    )
     everyone = tuple(range(len(joint.targets)))
     shape = joint.shape(everyone)
     if math.prod(shape) > MAX_LISTED_STATES:

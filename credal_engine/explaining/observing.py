@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.cases import gaps_of, varied
-from credal_engine.models.base import Outcomes
+from credal_engine.models.model import Outcomes
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
@@ -30,12 +30,12 @@ def rank_observations(
 ) -> list[Observation]:
     """The case's missing features, likeliest to settle it first, by the model of `row`."""
     missing = gaps_of(case)
-    classifier = forecast.locate(row)[0].classifier
+    model = forecast.locate(row)[0].model
     peers = _Peers(forecast.rows, case)
-    features = classifier.expansion.features(case)
-    expected = classifier.model.gap_outcomes(features, settings.options, job.silent())
+    features = model.expansion.features(case)
+    expected = model.gap_outcomes(features, settings.options, job.silent())
     # A model's own levels of a column that was expanded are not the column's.
-    for expander in classifier.expansion.expanders:
+    for expander in model.expansion.expanders:
         expected.pop(expander.column, None)
     found = []
     for done, feature in enumerate(missing):

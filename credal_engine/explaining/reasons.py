@@ -9,7 +9,7 @@ import numpy as np
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.settings.values import Settings
 from credal_engine.tables.row_search import cell_texts
@@ -129,7 +129,7 @@ def _gains(
 ) -> Floats:
     """Rows × columns: what each value adds to the pair's log odds, given the row's others."""
     gains = np.zeros((len(rows), len(columns)))
-    for fold in forecast.by_fold:
+    for fold in forecast.folds:
         if not len(among := np.flatnonzero(np.isin(rows, fold.source))):
             continue
         cases = forecast.rows.take(rows[among])
@@ -149,7 +149,7 @@ def _gains(
 
 
 def _answers(
-    fold: FoldBeliefs,
+    fold: Fold,
     cases: Rows,
     changes: list[_Change],
     pairs: Ints,
@@ -163,7 +163,7 @@ def _answers(
         if change:
             values[change[0]][copy * len(cases) : (copy + 1) * len(cases)] = change[1]
     changed = Rows(cases.variables, tuple(values), len(cases) * len(changes))
-    beliefs = fold.classifier.ask(changed, settings.options, job.silent())
+    beliefs = fold.model.ask(changed, settings.options, job.silent())
     probabilities = fold.widen(beliefs.probabilities).reshape(len(changes), len(cases), -1)
     return np.take_along_axis(probabilities, pairs[None], axis=2)
 

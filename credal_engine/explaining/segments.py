@@ -9,6 +9,7 @@ import numpy as np
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.explaining.rule_search import Rule, much_more_often, search_rules
+from credal_engine.prediction.decision import undecided_rows, wrong_rows
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
@@ -80,10 +81,10 @@ def find_segments(
         # Its doubts and errors still follow the columns, but only by the accidents of training.
         return Segments((), NOTHING_LEARNED)
     job = job.part(0, 1, "Looking for hard kinds of row")
-    decided = [(each, each.decide(settings, job=job.silent())) for each in forecasts]
-    marks: dict[Trouble, Bools] = {"undecided": np.any([d.sizes > 1 for _, d in decided], axis=0)}
+    decisions = [each.decide(settings, job=job.silent()) for each in forecasts]
+    marks: dict[Trouble, Bools] = {"undecided": undecided_rows(decisions)}
     if scored.any():
-        marks["wrong"] = np.any([f.scored & ~d.covers(f.truth) for f, d in decided], axis=0)
+        marks["wrong"] = wrong_rows(decisions)
     counted = scored if scored.any() else ~scored
     sample = _sample(counted, len(rows.variables))
     searched, found = rows.take(sample), {}

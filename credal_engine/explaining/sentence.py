@@ -57,9 +57,9 @@ def evidence_text(evidence: float) -> str:
 def sentence(facts: PairFacts, settings: Settings) -> str:
     verdict = _verdict(facts, settings)
     if not facts.dominates and not facts.rival_stays:
-        alone = " alone" if settings.decision.rule == "e-admissibility" else ""
+        alone = " alone" if settings["rule"] == "e-admissibility" else ""
         verdict = f"other classes rule out {facts.rival}; {facts.leader}{alone} does not"
-    lead = "Here" if settings.decision.loss is None else "With your costs,"
+    lead = "Here" if settings["loss"] is None else "With your costs,"
     return f"{_odds(facts)}. {lead} {verdict}."
 
 
@@ -114,7 +114,7 @@ def _odds(facts: PairFacts) -> str:
 
 
 def _verdict(facts: PairFacts, settings: Settings) -> str:
-    leader, rival, rule = facts.leader, facts.rival, settings.decision.rule
+    leader, rival, rule = facts.leader, facts.rival, settings["rule"]
     if (critical := facts.critical_alpha) is not None:
         if critical >= 1:
             return f"{rival} stays possible at any level of caution"

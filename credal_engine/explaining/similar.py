@@ -10,7 +10,6 @@ from credal_engine.evaluation.validation import Run
 from credal_engine.explaining.cases import value_text
 from credal_engine.models.footprint import Ruler
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.training_data.data import TrainingData
 
 _MOST_CELLS = 2_000_000
 _RULER_ROWS = 2000
@@ -32,8 +31,8 @@ class SimilarRows:
     """
 
     def __init__(self, run: Run) -> None:
-        self.run, self._data = run, TrainingData.of(run.dataset)
-        self._stride = 1 + len(self._data) * len(self._data.rows.variables) // _MOST_CELLS
+        self.run, self._data = run, run.dataset.rows_with_labels()
+        self._stride = 1 + len(self._data) * len(self._data.variables) // _MOST_CELLS
 
     @property
     def is_sampled(self) -> bool:
@@ -42,7 +41,7 @@ class SimilarRows:
     @cached_property
     def _ruler(self) -> Ruler:
         size = len(self._data)
-        return Ruler.fit(self._data.rows.take(np.arange(0, size, 1 + size // _RULER_ROWS)))
+        return Ruler.fit(self._data.take(np.arange(0, size, 1 + size // _RULER_ROWS)))
 
     @cached_property
     def _trained_on(self) -> list[Ints]:
@@ -57,8 +56,7 @@ class SimilarRows:
     def _candidates(self, forecast: Forecast, row: int) -> Ints:
         if self.run.plan.test is not None or forecast not in self.run.predictions.forecasts:
             return self._labelled
-        number = forecast.by_fold.index(forecast.locate(row)[0])
-        fold = forecast.folds[number]
+        number = forecast.folds.index(fold := forecast.locate(row)[0])
         rows = self._trained_on[number] if fold.fair else self._labelled
         return rows[~np.isin(rows, fold.source if fold.fair else row)]
 
@@ -69,7 +67,7 @@ class SimilarRows:
         candidates = self._candidates(forecast, row)
         candidates = candidates[labels[candidates] != MISSING]
         own = ruler.points(forecast.rows, np.array([row])).astype(np.float64)
-        others = ruler.points(data.rows, candidates)
+        others = ruler.points(data, candidates)
         squares = np.minimum((others - own) ** 2, ruler.caps)
         # A gap beside a value differs as much as another level does, or the value from the usual.
         one_gap = np.isnan(others) != np.isnan(own)
@@ -84,5 +82,5 @@ class SimilarRows:
         return found
 
     def _cell(self, row: int, feature: int) -> str:
-        variable, values = self._data.rows.variables[feature], self._data.rows.values[feature]
+        variable, values = self._data.variables[feature], self._data.values[feature]
         return f"{variable.name} {value_text(variable, values[row]) or 'is blank'}"

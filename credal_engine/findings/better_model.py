@@ -9,19 +9,17 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
-from credal_engine.findings.finding import Finding, Remedy
+from credal_engine.findings.finding import USE_AUTO, Finding
 from credal_engine.findings.labelled import at_most
-from credal_engine.findings.tested import mean_gain, weights_of
-from credal_engine.prediction.fold import loss_matrix
+from credal_engine.findings.tested import mean_gain
+from credal_engine.prediction.fold import Fold, loss_matrix
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.guesses import best_guesses
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.fitting import fit_models
 
 CHALLENGER = Settings(model="auto")
-SWITCH = Remedy.by_settings("Use the automatic model", **CHALLENGER.given)
 _MOST_TRAINING_ROWS, _MOST_TRAINING_CELLS, _FEWEST_TRAINING_ROWS = 5_000, 400_000, 200
 _ROWS_TRAINED_IN_ALL, _MOST_ROUNDS, _MOST_TESTED = 10_000, 10, 3_000
 _ERRORS_OF_DOUBT, _LEAST_POINTS, _LEAST_SAVING = 2.33, 0.01, 0.1
@@ -31,7 +29,7 @@ _ERRORS_OF_DOUBT, _LEAST_POINTS, _LEAST_SAVING = 2.33, 0.01, 0.1
 class Round:
     """One of the run's splits, cut down, with the run's own probabilities for its test rows."""
 
-    training: TrainingData
+    training: Rows
     test: Rows
     truth: Ints
     weights: Floats
@@ -53,9 +51,9 @@ class Trial:
         plan, settings = run.plan, run.settings
         if len(run.dataset.targets) > 1 or plan.is_noisy or settings.family is CHALLENGER.family:
             return None
-        data, forecast = TrainingData.of(run.dataset), run.predictions.forecasts[0]
+        data, forecast = run.dataset.rows_with_labels(), run.predictions.forecasts[0]
         fair = forecast.scored & (forecast.truth < len(forecast.classes))
-        cells = _MOST_TRAINING_CELLS // len(data.rows.variables)
+        cells = _MOST_TRAINING_CELLS // len(data.variables)
         size = int(np.clip(cells, _FEWEST_TRAINING_ROWS, _MOST_TRAINING_ROWS))
         rounds: list[Round] = []
         trained, tested, is_sample = 0, 0, False
@@ -64,13 +62,14 @@ class Trial:
             rows, kept = at_most(rows[fair[rows]], _MOST_TESTED), at_most(split.train, size)
             if len(rows):
                 test, truth = forecast.rows.take(rows), forecast.truth[rows]
-                own, weights = forecast.probabilities[rows], weights_of(forecast, rows)
+                own, weights = forecast.probabilities[rows], np.ones(len(rows))
+                weights = weights if test.weights is None else test.weights
                 rounds.append(Round(data.take(kept), test, truth, weights, own))
             trained, tested = trained + len(kept), tested + len(rows)
             is_sample |= len(kept) < len(split.train)
             if trained >= _ROWS_TRAINED_IN_ALL or tested >= _MOST_TESTED:
                 break
-        loss, by_cost = loss_matrix(settings, forecast.classes), settings.decision.loss is not None
+        loss, by_cost = loss_matrix(settings, forecast.classes), settings["loss"] is not None
         return cls(tuple(rounds), loss, by_cost, is_sample) if rounds else None
 
     def verdict(self, job: Job = UNWATCHED) -> Finding | None:
@@ -94,14 +93,16 @@ class Trial:
             f"The automatic model does better: on the same {len(weights):,} test rows its best "
             f"guess {figures}{though}.",
             (self.rounds[0].training.target.name,),
-            remedy=SWITCH,
+            remedy=USE_AUTO,
         )
 
     def _losses(self, round_: Round, job: Job) -> Floats:
         """Those of the run's model and of the automatic one: 2 × rows."""
         target = round_.training.target
-        classifier = fit_classifier(round_.training, CHALLENGER, job)
-        other = Forecast.by(classifier, target, round_.test, CHALLENGER, job.silent())
+        (model,), _ = fit_models(round_.training, CHALLENGER, job)
+        other = Forecast.by(
+            Fold(model, target.levels, round_.truth), target, round_.test, CHALLENGER, job.silent()
+        )
         both = (round_.probabilities, other.probabilities)
         guesses = np.array([best_guesses(each, target.levels, self.loss) for each in both])
         return np.asarray(self.loss[guesses, round_.truth])

@@ -9,11 +9,10 @@ from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.encoding import encode_rows
 from credal_engine.tables.table import Table
 from credal_engine.tables.ties.copies import originals, too_few
-from credal_engine.training_data.data import TrainingData
 
 
 def find(dataset: Dataset, test: Table) -> Iterator[Finding]:
-    old, names = TrainingData.of(dataset).labelled().rows, {each.name for each in dataset.features}
+    old, names = dataset.rows_with_labels().labelled(), {each.name for each in dataset.features}
     copied = np.flatnonzero(originals(encode_rows(test, dataset.features), old, names) >= 0)
     alone = np.count_nonzero(np.bincount(originals(old, old, names)) == 1)
     by_nature = 0 if dataset.ties.traits else 1 - alone / len(old)

@@ -53,6 +53,9 @@ class Remedy:
         return dataset, settings.adjusted(**self.settings)
 
 
+USE_AUTO = Remedy.by_settings("Use the automatic model", model="auto")
+
+
 @dataclass(frozen=True)
 class Finding:
     """`rows` has the positions of the first rows concerned, from 0.

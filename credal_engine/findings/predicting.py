@@ -6,7 +6,7 @@ from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.flagged import Flagged
 from credal_engine.findings.unseen_classes import UnseenClasses
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.screening import SHIFTED, UNSEEN_CLASS, Screening
+from credal_engine.prediction.screening import NEW_CLASS, SHIFTED, Screening
 from credal_engine.settings.values import Settings
 from credal_engine.tables.table import Table
 
@@ -58,7 +58,7 @@ class FileCheck:
         by_cause: dict[str, dict[str, Bools]] = {}
         columns: dict[str, list[str]] = {}
         for note, concerned in rows.flags.items():
-            if concerned.any() and not note.endswith(UNSEEN_CLASS):
+            if concerned.any() and not note.endswith(NEW_CLASS):
                 name, cause = _column_and_cause(note, names)
                 by_cause.setdefault(cause, {})[note] = concerned
                 columns.setdefault(cause, []).extend([name] if name else [])

@@ -12,7 +12,7 @@ from credal_engine.prediction.predictor import Predictor
 
 def in_model(predictor: Predictor) -> Iterator[Finding]:
     yield from unmet_goal.in_model(predictor)
-    for text in (*predictor.joint.warnings, *predictor.settings.notes):
+    for text in (*predictor.whole.warnings, *predictor.settings.notes):
         yield Finding("shaky-training", "warning", text)
 
 

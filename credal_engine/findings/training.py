@@ -6,17 +6,14 @@ from dataclasses import replace
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.validation import Run
 from credal_engine.findings import (
-    baseline,
-    calibration,
     copied_rows,
-    missed_class,
     shaky_training,
+    tested,
     unmet_goal,
 )
 from credal_engine.findings.finding import Finding, worst_first
 from credal_engine.findings.opening import dataset_findings
 from credal_engine.findings.predicting import file_findings
-from credal_engine.findings.tested import Tested
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.dataset import Dataset
 
@@ -27,13 +24,9 @@ def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
     if run.plan.test is not None:
         found += copied_rows.find(run.dataset, run.plan.test)
         found += _of_test_file(run, run.plan.test.name)
-    for target in range(len(run.dataset.targets)):
+    for forecast in run.predictions.forecasts:
         job.check()
-        tested = Tested.of(run.predictions, target, run.settings, job.silent())
-        if len(tested.truth):
-            # A model that knows nothing also misses classes, which then goes without saying.
-            found += list(baseline.find(tested)) or missed_class.find(tested)
-            found += calibration.find(tested)
+        found += tested.find(forecast, run.settings, job.silent())
     return worst_first([*found, *shaky_training.in_run(run), *unmet_goal.in_run(run, job)])
 
 

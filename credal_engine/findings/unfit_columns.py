@@ -15,9 +15,9 @@ CAUSES = (EMPTY, FAR, OTHER_UNITS, SHIFTED)
 def find(
     screening: Screening, flagged: Mapping[str, Flagged], rows_in_file: int, settings: Settings
 ) -> Iterator[Finding]:
-    trusts = settings.decision.far_values == "use"
+    trusts = settings["far_values"] == "use"
     effect = "the answers there cannot be trusted" if trusts else OPEN_WHERE_IT_MATTERS
-    if not trusts and settings.decision.undecided == "guess":
+    if not trusts and settings["undecided"] == "guess":
         effect = "the answers there are mere guesses from the other columns"
     remedy = None if trusts else Remedy.by_settings("Use the values anyway", far_values="use")
     positions = {screening.features[k].name: k for k in screening.used}

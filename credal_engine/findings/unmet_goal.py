@@ -1,16 +1,15 @@
 """A goal for the caution that is out of reach, and the nearest thing that is not."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.validation import Run
 from credal_engine.findings.finding import Finding, Remedy
 from credal_engine.goals.coverage import BEST_SET_ADVICE
-from credal_engine.goals.held_out import percent
-from credal_engine.measures.targets import judge
-from credal_engine.models.classifier import CautionChoice
-from credal_engine.prediction.predictor import Predictor
+from credal_engine.goals.ladder import percent
+from credal_engine.measures.decisions import measure, pooled_decisions
+from credal_engine.prediction.fold import CautionChoice
+from credal_engine.prediction.predictor import Predictor, told_choices
 from credal_engine.settings.tuning import GOAL_VALUES
 from credal_engine.settings.values import Settings
 
@@ -30,32 +29,32 @@ def in_run(run: Run, job: Job) -> Iterator[Finding]:
     """Where the full model reaches its goal, the tested ones may still fall short."""
     if not run.settings.is_tuned or not all(each.reached for each in run.predictor.choices):
         return
-    folds = [fold.joint for each in run.repeats for fold in each.folds if fold.fair]
-    unmet = [c for joint in folds if (c := next((c for c in joint.choices if not c.reached), None))]
+    folds = [own for each in run.repeats for own in each.folds if own[0].fair]
+    told = (told_choices(run.predictor.variables, [f.chosen for f in own]) for own in folds)
+    unmet = [c for choices in told if (c := next((c for c in choices if not c.reached), None))]
     if unmet:
         text = f"The goal was out of reach in {len(unmet):,} of the {len(folds):,} tested models, "
         text += f"which have fewer rows. In the first: {unmet[0].note}"
         yield Finding(_KIND, "warning", text, remedy=_remedy(unmet[0], run.settings))
-    elif run.settings.tuning.tune == "accuracy":
+    elif run.settings["tune"] == "accuracy":
         yield from _short_when_tested(run, job)
 
 
 def _short_when_tested(run: Run, job: Job) -> Iterator[Finding]:
-    goal = run.settings.tuning.decided_accuracy
-    for each in judge(run.repeats, run.settings, job.silent()):
-        if (right := each.measures()["single_accuracy"]) is not None and right < goal:
+    goal = run.settings["decided_accuracy"]
+    for each in pooled_decisions(run.repeats, run.settings, job.silent()):
+        if (right := measure(each)["single_accuracy"]) is not None and right < goal:
             text = f"On the tested rows {percent(goal)} was out of reach for {each.target.name}: "
             text += f"the decided rows were right in {right:.2%}."
             yield Finding(_KIND, "warning", text, (each.target.name,))
 
 
 def _remedy(choice: CautionChoice, settings: Settings) -> Remedy | None:
-    goal = settings.tuning.tune
+    goal = settings["tune"]
     if choice.by_class:
         return Remedy.by_settings("Cover all rows together", coverage_by="all")
     if BEST_SET_ADVICE in choice.note:
-        remedy = Remedy.by_settings("Keep the goal, with the rule Best set", rule="bayes-set")
-        return replace(remedy, settings={**remedy.settings, "tune": goal})
+        return Remedy.by_settings("Keep the goal, with the rule Best set", rule="bayes-set")
     if choice.reachable is None:
         return None
     milder = {GOAL_VALUES[goal]: choice.reachable}

@@ -7,7 +7,7 @@ import numpy as np
 from credal_engine.findings.finding import Finding
 from credal_engine.findings.flagged import Flagged
 from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.screening import UNSEEN_CLASS
+from credal_engine.prediction.screening import NEW_CLASS
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import clean, listed, quoted
 
@@ -23,7 +23,7 @@ class UnseenClasses:
 
     def add(self, forecast: Forecast, table: Table, at: int) -> None:
         if (unseen := forecast.truth == len(forecast.classes)).any():
-            self._rows.add({f"{self._target}: {UNSEEN_CLASS}": unseen}, [self._target], table, at)
+            self._rows.add({f"{self._target}: {NEW_CLASS}": unseen}, [self._target], table, at)
             cells = table.cells[table.resolve(self._target)].iloc[np.flatnonzero(unseen)]
             room = max(_MOST_KEPT - len(self._labels), 0)
             self._labels |= dict.fromkeys(clean(str(cell)) for cell in cells.unique()[:room])

@@ -4,7 +4,7 @@ import math
 
 import scipy
 
-from credal_engine.goals.held_out import HeldOut, Verdict, percent
+from credal_engine.goals.ladder import Ladder, Pick, percent
 from credal_engine.tables.text import counted
 
 CONFIDENCE = 0.9
@@ -23,33 +23,33 @@ def lower_bound(rows: float, share_right: float) -> float:
     )
 
 
-def accurate(held: HeldOut) -> Verdict:
-    ladder, goal = held.ladder, held.settings.tuning.decided_accuracy
+def accurate(ladder: Ladder) -> Pick:
+    goal = ladder.settings["decided_accuracy"]
     wanted, downwards = f"{percent(goal)} right among the decided", ladder.rungs[::-1]
     fewest = math.ceil(math.log(1 - CONFIDENCE) / math.log(goal))
-    most, _ = held.decided(ladder.rungs[0])
+    most, _ = ladder.decided(ladder.rungs[0])
     enough = max(fewest, min(_HEAD_START * fewest, _MOST_HEAD_START * most))
-    _, start = ladder.boundary(lambda rung: held.decided(rung)[0] >= enough - 1e-9, downwards)
+    _, start = ladder.boundary(lambda rung: ladder.decided(rung)[0] >= enough - 1e-9, downwards)
     if start is None:
         words = f"is the most cautious: {wanted} is out of reach, since showing it takes "
-        words += f"{counted(fewest, held.noun)}, and {most:,.0f} can be decided."
-        return Verdict(ladder.slider_end, words, False, _milder(held, ladder.rungs[0]))
+        words += f"{counted(fewest, ladder.noun)}, and {most:,.0f} can be decided."
+        return Pick(ladder.slider_end, words, False, _milder(ladder, ladder.rungs[0]))
     rung, _ = ladder.boundary(
-        lambda rung: lower_bound(*held.decided(rung)) < goal,
+        lambda rung: lower_bound(*ladder.decided(rung)) < goal,
         [start, *(rung for rung in downwards if rung < start)],
     )
-    rows, right = held.decided(start if rung is None else rung)
-    seen = f"{right:.1%} of {counted(round(rows), held.noun)}"
+    rows, right = ladder.decided(start if rung is None else rung)
+    seen = f"{right:.1%} of {counted(round(rows), ladder.noun)}"
     if rung is None:
         words = f"decides only the surest rows, yet {wanted} is out of reach: it is right in "
         words += f"{seen}, which promises only {_down(lower_bound(rows, right), 3):.1%}."
-        return Verdict(start, words, False, _milder(held, start))
+        return Pick(start, words, False, _milder(ladder, start))
     words = f"gives at least {wanted}, with about {CONFIDENCE:.0%} confidence: "
-    return Verdict(rung, f"{words}it is right in {seen} that it decides.")
+    return Pick(rung, f"{words}it is right in {seen} that it decides.")
 
 
-def _milder(held: HeldOut, rung: float) -> float | None:
-    return _down(lower_bound(*held.decided(rung)), 2) or None
+def _milder(ladder: Ladder, rung: float) -> float | None:
+    return _down(lower_bound(*ladder.decided(rung)), 2) or None
 
 
 def _down(share: float, digits: int) -> float:

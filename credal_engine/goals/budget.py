@@ -10,7 +10,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.goals.scale import beyond_slider, caution_grid
+from credal_engine.goals.ladder import beyond_slider, caution_grid
 from credal_engine.prediction.decision import undecided_rows
 from credal_engine.prediction.forecast import FAINT, Forecast
 from credal_engine.prediction.predictions import Predictions

@@ -4,60 +4,60 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from credal_engine.goals.held_out import HeldOut, Verdict, percent
+from credal_engine.goals.ladder import Ladder, Pick, percent
 from credal_engine.tables.text import count_text, counted, listed
 
 BEST_SET_ADVICE = "Where classes overlap, the rule bayes-set (Best set) can reach further."
 
 
-def covering(held: HeldOut) -> Verdict:
-    overall = _overall(held)
-    return _each_class(held, overall) if held.settings.tuning.coverage_by == "class" else overall
+def covering(ladder: Ladder) -> Pick:
+    overall = _overall(ladder)
+    return _each_class(ladder, overall) if ladder.settings["coverage_by"] == "class" else overall
 
 
-def _overall(held: HeldOut) -> Verdict:
-    ladder, level = held.ladder, held.settings.tuning.coverage
+def _overall(ladder: Ladder) -> Pick:
+    level = ladder.settings["coverage"]
     wanted = f"{percent(level)} coverage"
-    if (spare := _may_miss(level, held.size)) < 0:
-        words = f"is the most cautious: {wanted} takes {counted(_fewest(level), held.noun)}, "
-        words += f"and there are {count_text(held.size)}."
-        return Verdict(ladder.slider_end, words, False, _milder(held.size, held.size))
+    if (spare := _may_miss(level, ladder.size)) < 0:
+        words = f"is the most cautious: {wanted} takes {counted(_fewest(level), ladder.noun)}, "
+        words += f"and there are {count_text(ladder.size)}."
+        return Pick(ladder.slider_end, words, False, _milder(ladder.size, ladder.size))
 
     def covered(rung: float) -> float:
-        return float(held.covered(rung).sum())
+        return float(ladder.covered(rung).sum())
 
-    if (rung := _least_covering(held, covered, held.size - spare)) is not None:
-        return Verdict(rung, f"gives {wanted}, by {held.size_text}.")
+    if (rung := _least_covering(ladder, covered, ladder.size - spare)) is not None:
+        return Pick(rung, f"gives {wanted}, by {ladder.size_text}.")
     most = max(map(covered, ladder.rungs))
     words = f"covers the most, yet {wanted} is out of reach: "
-    words += f"it covers {most / held.size:.1%} of {held.size_text}."
-    if held.settings.decision.rule != "bayes-set" and not held.settings.decides_jointly:
+    words += f"it covers {most / ladder.size:.1%} of {ladder.size_text}."
+    if ladder.settings["rule"] != "bayes-set" and not ladder.settings.decides_jointly:
         words += f" {BEST_SET_ADVICE}"
-    return Verdict(max(ladder.rungs, key=covered), words, False, _milder(most, held.size))
+    return Pick(max(ladder.rungs, key=covered), words, False, _milder(most, ladder.size))
 
 
-def _each_class(held: HeldOut, overall: Verdict) -> Verdict:
+def _each_class(ladder: Ladder, overall: Pick) -> Pick:
     """A class that cannot be given the promise is covered as far as its rows allow."""
-    level, rungs = held.settings.tuning.coverage, []
+    level, rungs = ladder.settings["coverage"], []
     small: list[str] = []
     missed: list[str] = []
-    for place, (label, size) in enumerate(zip(held.classes, held.class_sizes, strict=True)):
+    for place, (label, size) in enumerate(zip(ladder.classes, ladder.class_sizes, strict=True)):
 
         def covered(rung: float, place: int = place) -> float:
-            return float(held.covered(rung)[place])
+            return float(ladder.covered(rung)[place])
 
         spare = _may_miss(level, size)
-        rung = None if spare < 0 else _least_covering(held, covered, size - spare)
+        rung = None if spare < 0 else _least_covering(ladder, covered, size - spare)
         if rung is None:
             (small if spare < 0 else missed).append(label)
-            furthest = _least_covering(held, covered, max(map(covered, held.ladder.rungs)))
+            furthest = _least_covering(ladder, covered, max(map(covered, ladder.rungs)))
             rung = overall.rung if furthest is None else max(furthest, overall.rung)
         rungs.append(rung)
     words = "sets the ranges. Each class has a value of its own for the answers, "
-    words += f"to give it {percent(level)} coverage, by {held.size_text}."
+    words += f"to give it {percent(level)} coverage, by {ladder.size_text}."
     if small:
         words += f" That is out of reach for {listed(small)}, "
-        words += f"with fewer than {counted(_fewest(level), held.noun)}."
+        words += f"with fewer than {counted(_fewest(level), ladder.noun)}."
     if missed:
         words += f" No value covers {listed(missed)} that often, so that is out of reach."
     reached = not (small or missed)
@@ -65,10 +65,10 @@ def _each_class(held: HeldOut, overall: Verdict) -> Verdict:
 
 
 def _least_covering(
-    held: HeldOut, covered: Callable[[float], float], needed: float
+    ladder: Ladder, covered: Callable[[float], float], needed: float
 ) -> float | None:
     enough = needed * (1 - 1e-12)
-    return held.ladder.boundary(lambda rung: covered(rung) >= enough, held.ladder.rungs)[1]
+    return ladder.boundary(lambda rung: covered(rung) >= enough, ladder.rungs)[1]
 
 
 def _may_miss(level: float, size: float) -> int:

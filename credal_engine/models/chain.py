@@ -1,4 +1,4 @@
-"""A classifier for each target, which sees the features and the target's parents."""
+"""A model for each target, which sees the features and the target's parents."""
 
 from __future__ import annotations
 
@@ -13,42 +13,34 @@ from credal_engine.core.arrays import Floats
 from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.intervals import OuterIntervalSets, lower_expectations
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Beliefs
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.joint import Factor, Group, Joint, Marginal
+from credal_engine.models.model import Model
 from credal_engine.models.target_graph import checked_groups
 from credal_engine.tables.rows import Rows, Variable
 
 
 class Chain(Joint):
-    """With no arcs, and so with one target, the marginals are the local classifiers themselves."""
+    """With no arcs, the marginals are the local models themselves."""
 
-    def __init__(
-        self, targets: Sequence[Variable], graph: Dag, local: Sequence[Classifier]
-    ) -> None:
+    def __init__(self, targets: Sequence[Variable], graph: Dag, local: Sequence[Model]) -> None:
         self.targets, self.target_graph, self.local = tuple(targets), graph, tuple(local)
         self.parents = parent_positions(targets, graph)
         self.groups = checked_groups(targets, graph)
-        self.classifiers = tuple(
-            Classifier(Marginal(self, k, self._ancestry(k), each.known), each.known)
-            if self.parents[k]
-            else each
+        self.models = tuple(
+            Marginal(self, k, self._ancestry(k), each.known) if self.parents[k] else each
             for k, each in enumerate(local)
         )
-        self.graph = graph if len(targets) > 1 else local[0].model.graph
+        self.graph = graph
         self.notes = self._by_target(each.notes for each in local)
-        self.warnings = self._by_target(each.model.warnings for each in local)
+        self.warnings = self._by_target(each.warnings for each in local)
 
     def _by_target(self, texts: Iterable[Sequence[str]]) -> tuple[str, ...]:
         return tuple(
-            f"{target.name}: {text}" if len(self.targets) > 1 else text
+            f"{target.name}: {text}"
             for target, own in zip(self.targets, texts, strict=True)
             for text in own
         )
-
-    @classmethod
-    def alone(cls, target: Variable, classifier: Classifier) -> Chain:
-        return cls([target], Dag(nodes=[target.name]), [classifier])
 
     def _ancestry(self, target: int) -> Group:
         found, pending = {target}, [target]
@@ -63,7 +55,7 @@ class Chain(Joint):
         parents = self.parents[target]
         shape = self.shape(parents)
         states = np.indices(shape, dtype=np.int32).reshape(len(shape), math.prod(shape))
-        copies = rows.take(np.repeat(np.arange(len(rows)), states.shape[1]))
+        copies = replace(rows, doubtful={}).take(np.repeat(np.arange(len(rows)), states.shape[1]))
         variables = [self.targets[parent] for parent in parents]
         seen = copies.with_columns(variables, list(np.tile(states, len(rows))))
         return self.local[target].ask(seen, options)
@@ -133,3 +125,14 @@ class Chain(Joint):
 def parent_positions(targets: Sequence[Variable], graph: Dag) -> tuple[Group, ...]:
     position = {target.name: k for k, target in enumerate(targets)}
     return tuple(tuple(position[name] for name in graph.parents(t.name)) for t in targets)
+
+
+def joint_of(targets: Sequence[Variable], models: Sequence[Model]) -> Joint:
+    """Find what links these targets' models. Independent ones make a chain with no arcs."""
+    linked = next((each.joint for each in models if isinstance(each, Marginal)), None)
+    return linked or Chain(targets, Dag(nodes=[each.name for each in targets]), models)
+
+
+def whole_of(targets: Sequence[Variable], models: Sequence[Model]) -> Model | Joint:
+    """Find what holds the graph, the notes and the warnings of these targets' models."""
+    return models[0] if len(models) == 1 else joint_of(targets, models)

@@ -12,8 +12,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.base import Stored
-from credal_engine.models.nesting import folders, nested
+from credal_engine.models.stored import Stored, folders, nested
 from credal_engine.tables.rows import (
     FEWEST_ROWS_KEPT,
     OTHER,
@@ -22,7 +21,6 @@ from credal_engine.tables.rows import (
     word_codes,
     word_values,
 )
-from credal_engine.training_data.data import TrainingData
 
 _MOST_LEVELS_KEPT_WHOLE = 20
 
@@ -39,7 +37,7 @@ class Expander(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
+    def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
         """None where the column needs no such features. `missing` is the setting of that name."""
 
     @abstractmethod
@@ -62,12 +60,12 @@ class Entries(Expander):
     gaps_tell: bool
 
     @classmethod
-    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
-        variable, gaps = data.rows.variables[column], data.rows.missing(column)
+    def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
+        variable, gaps = data.variables[column], data.missing(column)
         gaps_tell = bool(gaps.any()) and (
             missing == "category" or (missing == "telling" and _tell_the_class(gaps, data))
         )
-        words = common_levels(data.rows, column) if variable.kind == "numeric" else ()
+        words = common_levels(data, column) if variable.kind == "numeric" else ()
         return cls(column, words, gaps_tell) if words or gaps_tell else None
 
     def apply(self, rows: Rows) -> Rows:
@@ -90,9 +88,9 @@ class Pooling(Expander):
     levels: tuple[str, ...]
 
     @classmethod
-    def fit(cls, data: TrainingData, column: int, missing: str, job: Job) -> Self | None:
-        has_many = _has_many_levels(data.rows.variables[column])
-        return cls(column, kept_levels(data.rows, column)) if has_many else None
+    def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
+        has_many = _has_many_levels(data.variables[column])
+        return cls(column, kept_levels(data, column)) if has_many else None
 
     def apply(self, rows: Rows) -> Rows:
         return with_levels(rows, self.column, self.levels)
@@ -109,10 +107,10 @@ class Expansion:
     expanders: tuple[Expander, ...] = ()
 
     @classmethod
-    def fit(cls, data: TrainingData, missing: str, job: Job = UNWATCHED) -> Expansion:
+    def fit(cls, data: Rows, missing: str, job: Job = UNWATCHED) -> Expansion:
         data, found = data.labelled(), []
         for kind in EXPANDERS.values():
-            for column in range(len(data.rows.variables)):
+            for column in range(len(data.variables)):
                 job.check()
                 found.append(kind.fit(data, column, missing, job))
         return cls(tuple(filter(None, found)))
@@ -121,7 +119,7 @@ class Expansion:
         for expander in self.expanders:
             rows = expander.apply(rows)
         variables = (replace(v, levels=()) if v.kind == "numeric" else v for v in rows.variables)
-        return Rows(tuple(variables), rows.values, len(rows))
+        return replace(rows, variables=tuple(variables), flags={}, doubtful={})
 
     def variables(self, columns: Sequence[Variable]) -> tuple[Variable, ...]:
         return self.features(Rows.none(columns)).variables
@@ -194,7 +192,7 @@ def _recoded(
     return np.array([*(places.get(level, other) for level in levels), gap], np.int32)[codes]
 
 
-def _tell_the_class(gaps: Bools, data: TrainingData) -> bool:
+def _tell_the_class(gaps: Bools, data: Rows) -> bool:
     """Whether having a gap goes with the class, far beyond chance by the χ² test."""
     weights = np.ones(len(gaps)) if data.weights is None else data.weights
     cases, blank = np.bincount(data.strata, weights), np.bincount(data.strata, weights * gaps)

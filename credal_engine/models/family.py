@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from credal_engine.core.errors import InputError
-from credal_engine.options.setting import Condition, Extra, Setting, Values
+from credal_engine.options.setting import Extra, Predicate, Setting, Values
 from credal_engine.options.typed import Options
 from credal_engine.tables.columns.column import ROW_ROLES, Role
 
 if TYPE_CHECKING:
-    from credal_engine.models.base import Model
     from credal_engine.models.joint import Joint
+    from credal_engine.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +31,7 @@ class Family:
     cuts_numbers: bool = False
     is_slow: bool = False
     """Whether to test it on a hold-out, not on folds, unless the user says otherwise."""
-    inner_folds: int = 5
-    """For choosing the caution value."""
-    hedges: Condition = lambda values: False
+    hedges: Predicate = lambda values: False
     """Whether single probabilities become the best set by default, and not the best guess."""
     joint_model: Callable[[Values], str | None] = lambda values: None
     """Where one model takes all of several targets: its `Joint`, as "module:Class"."""
@@ -56,9 +54,9 @@ class Family:
         if self.extra and (absence := self.extra.absence()):
             raise InputError(f"model {self.name} is not available: {absence}")
 
-    def require_honoured(self, roles: Iterable[Role]) -> None:
-        for role in roles:
-            if role in self.cannot_honour:
+    def require_honoured(self, roles: Collection[str]) -> None:
+        for role in self.cannot_honour:
+            if role in roles:
                 raise InputError(
                     f"the model {self.name} cannot honour a {ROW_ROLES[role]} column: "
                     "choose another model, or give the column another role"

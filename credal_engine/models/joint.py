@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -17,12 +17,12 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal_sets.base import CredalSets
 from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Beliefs, Model, Stored
-from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.expansion import Expansion
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
 from credal_engine.tables.text import listed
-from credal_engine.training_data.data import TrainingData
 
 MAX_JOINT_STATES = 65_536
 _CHUNK_STATES = 1 << 21
@@ -52,10 +52,10 @@ def check_states(targets: Sequence[Variable]) -> None:
 
 
 class Joint(ABC):
-    """`classifiers` gives each target's marginal; `target_graph` the arcs among the targets."""
+    """`models` gives each target's marginal; `target_graph` the arcs among the targets."""
 
     targets: tuple[Variable, ...]
-    classifiers: tuple[Classifier, ...]
+    models: tuple[Model, ...]
     target_graph: Dag
     groups: tuple[Group, ...]
     """Targets in different groups are independent given the features."""
@@ -63,10 +63,8 @@ class Joint(ABC):
     """The graph to show."""
     notes: tuple[str, ...]
     warnings: tuple[str, ...] = ()
-    commonest: tuple[int, ...] | None = None
-    """Each target's commonest training class. A model may not know it."""
     expansion = Expansion()
-    """That of one model for all the targets. In a chain, each classifier has its own."""
+    """That of one model for all the targets. In a chain, each model has its own."""
 
     @abstractmethod
     def factors(self, group: Group, rows: Rows, options: Any) -> Iterable[Factor]:
@@ -77,15 +75,6 @@ class Joint(ABC):
         self, group: Group, rows: Rows, options: Any, caution: float
     ) -> Iterable[tuple[Factor, Factor]]:
         """The lower and upper bound of each factor."""
-
-    @property
-    def choices(self) -> tuple[CautionChoice, ...]:
-        """Any caution values that training chose. Where targets differ, each note names its own."""
-        made = [each.choice for each in self.classifiers if each.choice]
-        if len(set(made)) <= 1:
-            return tuple(made[:1])
-        pairs = zip(self.targets, made, strict=False)
-        return tuple(replace(each, note=f"{target.name}: {each.note}") for target, each in pairs)
 
     def shape(self, group: Group) -> tuple[int, ...]:
         return tuple(len(self.targets[member].levels) for member in group)
@@ -139,10 +128,10 @@ class Joint(ABC):
     def marginal_sets(self, target: int, rows: Rows, options: Any, caution: float) -> CredalSets:
         """Credal sets of one target, over the classes that it knows."""
 
-    # A chain is fitted and stored one classifier at a time, and needs none of the next three.
+    # A chain is fitted and stored one model at a time, and needs none of the next three.
 
     @classmethod
-    def fit(cls, data: TrainingData, options: Any, job: Job) -> Self:
+    def fit(cls, data: Rows, options: Any, job: Job) -> Self:
         raise NotImplementedError
 
     def store(self) -> Stored:

@@ -10,13 +10,12 @@ from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Dag
 from credal_engine.graphs.search import search_graph
 from credal_engine.models.joint import Group, check_states
-from credal_engine.tables.rows import Variable
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows, Variable
 
 _MAX_LEARNED_PARENTS = 2
 
 
-def target_graph_for(data: TrainingData, wanted: str | Dag, job: Job = UNWATCHED) -> Dag:
+def target_graph_for(data: Rows, wanted: str | Dag, job: Job = UNWATCHED) -> Dag:
     """A learned graph is the best by BIC on the labels alone."""
     targets = data.targets
     names = tuple(target.name for target in targets)

@@ -7,25 +7,24 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from numbers import Real
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
 from credal_engine.graphs.dag import Dag
 
 Values = Mapping[str, Any]
-Condition = Callable[[Values], bool]
+Predicate = Callable[[Values], bool]
 
 Kind = Literal["choice", "number", "integer", "structure", "loss", "columns", "arcs"]
 """A structure is a choice or a `Dag`; a loss is None or a `Loss`; columns are "all" or names."""
 
-Stage = Literal["fit", "estimate", "decide"]
-"""The earliest step that a change repeats: training, beliefs from what is stored, or the rule."""
+Stage = Literal["fit", "estimate", "choose", "decide"]
+"""The earliest step that a change repeats: training, beliefs, a goal's choice, or the rule."""
+STAGES: tuple[Stage, ...] = get_args(Stage)
 
-STAGES: tuple[Stage, ...] = ("fit", "estimate", "decide")
 
-
-def chosen(name: str, *wanted: object) -> Condition:
+def chosen(name: str, *wanted: object) -> Predicate:
     return lambda values: values[name] in wanted
 
 
@@ -80,7 +79,7 @@ class Setting:
     default: Any
     """A value, or a function of the other settings."""
     stage: Stage = "fit"
-    applies: Condition = lambda values: True
+    applies: Predicate = lambda values: True
     choices: tuple[Choice, ...] = ()
     limits: tuple[float, float] = (-math.inf, math.inf)
     slider: Slider | None = None
@@ -90,14 +89,14 @@ class Setting:
     implies: Mapping[str, str] = field(default_factory=dict, hash=False)
     """The choices that it has a meaning under. Giving it selects them, where it would be idle."""
     follows: str | None = None
-    """A setting whose value this one takes when only that one is given for training."""
+    """A setting whose value this one takes when settings are first made with only that one."""
     name: str = ""
 
     @property
     def flag(self) -> str:
         return "--" + self.name.replace("_", "-")
 
-    def when(self, condition: Condition) -> Setting:
+    def when(self, condition: Predicate) -> Setting:
         """The same setting, in force only where this holds too."""
         return replace(self, applies=lambda values: condition(values) and self.applies(values))
 
@@ -148,3 +147,7 @@ class Setting:
         if isinstance(stored, dict):
             return Loss.from_json(stored) if self.kind == "loss" else Dag.from_json(stored)
         return stored
+
+
+def named(**settings: Setting) -> dict[str, Setting]:
+    return {name: replace(setting, name=name) for name, setting in settings.items()}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +13,8 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.loss import Loss, zero_one
-from credal_engine.models.chain import Chain
-from credal_engine.models.classifier import Classifier
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.fold import Fold, FoldBeliefs, loss_matrix
+from credal_engine.prediction.fold import CautionChoice, Fold, loss_matrix
 from credal_engine.prediction.guesses import Guesser
 from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.settings.decision import PRECISE_RULES
@@ -30,48 +30,40 @@ FAINT = 1e-9
 class Forecast:
     """Beliefs about each row, made once. Its methods take any settings of the "decide" stage.
 
-    `truth` holds class positions: `MISSING` where unknown, and one past the last class for a
-    class that the model never saw. `scored` marks the rows that measures may count, and
-    `weights`, if any, how many cases each stands for. Unless it is `for_one_answer`, it prepares
-    at once for every level of caution.
+    The rows have one target. `truth` holds class positions: `MISSING` where unknown, and one past
+    the last class for a class that the model never saw. `scored` marks the rows that measures may
+    count, and `weights`, if any, how many cases each stands for. `baseline` is the commonest class
+    of each row's model. Unless it is `for_one_answer`, it prepares for every level of caution.
     """
 
     def __init__(
         self,
         folds: Sequence[Fold],
-        position: int,
         rows: Rows,
-        truth: Ints | None,
         settings: Settings,
         job: Job = UNWATCHED,
-        weights: Floats | None = None,
         for_one_answer: bool = False,
     ) -> None:
-        self.target = folds[0].joint.targets[position]
-        self.classes = self.target.levels
-        self.rows = rows
-        self.truth = np.full(len(rows), MISSING, np.int16) if truth is None else truth
-        self.folds = tuple(fold for fold in folds if len(fold.source) or len(folds) == 1)
-        self.scored: Bools = self.truth != MISSING
-        self.weights = weights
-        if weights is not None:
-            self.scored &= weights > 0
+        self.target, self.classes = rows.target, rows.target.levels
+        self.rows, self.truth, self.weights = rows, rows.labels, rows.weights
+        self.scored: Bools = rows.has_label.copy()
         self.probabilities = np.empty((len(rows), len(self.classes)))
+        self.baseline = np.empty(len(rows), np.int16)
         self.swayed = np.zeros(len(rows), dtype=bool)
         """The rows whose likeliest class depends on what a doubtful cell really holds."""
-        self.by_fold: list[FoldBeliefs] = []
+        self.folds: list[Fold] = []
         self.coupling: tuple[JointDecider, int] | None = None
         """With several targets: what decides them together, and this one's position."""
+        self.fixed_measures: dict[str, float | None] = {}
+        """Those that no caution, rule or loss changes, once they have been worked out."""
         self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
         self._fold_of = np.empty(len(rows), dtype=np.int32)
         self._place = np.empty(len(rows), dtype=np.intp)
         self._loss, self._for_one_answer = loss_matrix(settings, self.classes), for_one_answer
         done = 0.0
-        for fold in self.folds:
+        for fold in folds:
             share = len(fold.source) / max(len(rows), 1)
-            self._add(
-                fold, fold.joint.classifiers[position], settings, job.part(done, done + share)
-            )
+            self._add(fold, settings, job.part(done, done + share))
             done += share
         self.evidence = self._pooled_evidence()
         self._costly: tuple[Loss | None, Floats | None] = (None, None)
@@ -82,12 +74,12 @@ class Forecast:
 
     @cached_property
     def plausibility(self) -> Floats | None:
-        """Under 0/1 loss. A network's are 0 where they fall under 1e-9."""
+        """The largest α that keeps each class under 0/1 loss. One under 1e-9 may be given as 0."""
         return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED)
 
     @cached_property
     def log_plausibility(self) -> Floats | None:
-        """Their logarithms, however small. They take more work, which is done on first use."""
+        """The logarithms of `plausibility`, however small. They are worked out on first use."""
         return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED, logs=True)
 
     @cached_property
@@ -97,60 +89,66 @@ class Forecast:
     @classmethod
     def by(
         cls,
-        classifier: Classifier,
+        fold: Fold,
         target: Variable,
         rows: Rows,
         settings: Settings,
         job: Job = UNWATCHED,
-        origin: str = "",
         for_one_answer: bool = False,
     ) -> Forecast:
-        """What one classifier says of all these rows."""
-        fold = Fold(Chain.alone(target, classifier), np.arange(len(rows)), origin)
-        return cls([fold], 0, rows, None, settings, job, for_one_answer=for_one_answer)
+        """Ask a fold's model about some other rows, whose classes are not known."""
+        rows = replace(rows, targets=(target,), all_labels=(np.full(len(rows), MISSING, np.int16),))
+        return cls([fold.unasked(np.arange(len(rows)))], rows, settings, job, for_one_answer)
+
+    def with_choices(self, choices: Sequence[CautionChoice]) -> Forecast:
+        """Make a copy that shares these beliefs, with another caution value for each fold."""
+        other = copy(self)
+        other.folds = [replace(f, chosen=c) for f, c in zip(self.folds, choices, strict=True)]
+        return other
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def _add(self, fold: Fold, classifier: Classifier, settings: Settings, job: Job) -> None:
-        source = fold.source
+    def _add(self, fold: Fold, settings: Settings, job: Job) -> None:
+        source, model = fold.source, fold.model
         rows = self.rows if len(source) == len(self) else self.rows.take(source)
-        beliefs = classifier.ask(rows, settings.options, job)
-        if beliefs.swayed is not None:
-            self.swayed[source] = beliefs.swayed
-        own = FoldBeliefs(classifier, beliefs, source, self.classes, fold.origin)
-        self.probabilities[source] = own.widen(beliefs.probabilities)
-        if self._second is not None and classifier.second and (other := settings.second_model):
-            second = classifier.second.ask(rows, other.options, job.silent())
-            self._second[np.ix_(source, classifier.second.known)] = second.probabilities
+        if not fold.is_asked:
+            fold = replace(fold, beliefs=model.ask(rows, settings.options, job))
+        if fold.beliefs.swayed is not None:
+            self.swayed[source] = fold.beliefs.swayed
+        self.probabilities[source] = fold.widen(fold.beliefs.probabilities)
+        self.baseline[source] = MISSING if model.commonest is None else model.commonest
+        if self._second is not None and model.second and (other := settings.second_model):
+            second = model.second.ask(rows, other.options, job.silent())
+            self._second[np.ix_(source, model.second.known)] = second.probabilities
         self.scored[source] &= fold.fair
-        self._fold_of[source] = len(self.by_fold)
+        self._fold_of[source] = len(self.folds)
         self._place[source] = np.arange(len(source))
-        self.by_fold.append(own)
+        self.folds.append(fold)
 
     def about(self, row: int, cases: Rows, settings: Settings, job: Job = UNWATCHED) -> Forecast:
         """What the model that predicted a row says of other cases, this target taken alone."""
-        fold, _ = self.locate(row)
-        return Forecast.by(fold.classifier, self.target, cases, settings, job, fold.origin)
+        fold = replace(self.locate(row)[0], note="")
+        return Forecast.by(fold, self.target, cases, settings, job)
 
-    def locate(self, row: int) -> tuple[FoldBeliefs, int]:
+    def locate(self, row: int) -> tuple[Fold, int]:
         """The fold that predicted a row, and the row's place in it."""
-        return self.by_fold[self._fold_of[row]], int(self._place[row])
+        return self.folds[self._fold_of[row]], int(self._place[row])
 
-    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[FoldBeliefs, Ints, Ints, Job]]:
+    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[Fold, Ints, Ints, Job]]:
         """Each fold, where its rows lie among `rows`, their places in it, and its job."""
         owners = None if rows is None else self._fold_of[rows]
-        for number, fold in enumerate(self.by_fold):
+        for number, fold in enumerate(self.folds):
             among = fold.source if owners is None else np.flatnonzero(owners == number)
             if len(among):
                 places = np.arange(len(among)) if rows is None else self._place[rows[among]]
-                share = job.step(number, len(self.by_fold))
+                share = job.step(number, len(self.folds))
                 yield fold, among, places, share
 
     def _pooled_plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         # Column-major, so that a step of the slider reads and writes whole columns.
         pooled = np.empty(self.probabilities.shape, order="F")
-        for fold in self.by_fold:
+        for fold in self.folds:
             if (values := fold.plausibility(loss, job.silent(), logs)) is None:
                 return None
             pooled[fold.source] = values
@@ -158,7 +156,7 @@ class Forecast:
 
     def _pooled_evidence(self) -> Floats | None:
         pooled = np.empty(len(self))
-        for fold in self.by_fold:
+        for fold in self.folds:
             if fold.beliefs.evidence is None:
                 return None
             pooled[fold.source] = fold.beliefs.evidence
@@ -166,11 +164,11 @@ class Forecast:
 
     def is_coupled(self, settings: Settings) -> bool:
         """Whether this target is decided together with the others, and not by the rule."""
-        return self.coupling is not None and settings.targets.abstain != "sets"
+        return self.coupling is not None and settings["abstain"] != "sets"
 
     def _compares_alpha(self, settings: Settings) -> bool:
         """Whether the rule is one whose sets are just `plausibility ≥ α`."""
-        exact = settings.decision.rule == "maximality" and settings.decision.credal_set == "model"
+        exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
         return self.plausibility is not None and exact and not self.is_coupled(settings)
 
     def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
@@ -183,7 +181,7 @@ class Forecast:
         return self._plausibility_for(settings, job)
 
     def _plausibility_for(self, settings: Settings, job: Job) -> Floats | None:
-        if (loss := settings.decision.loss) is None:
+        if (loss := settings["loss"]) is None:
             return self.plausibility
         known, values = self._costly
         if known != loss:
@@ -195,20 +193,20 @@ class Forecast:
         """The logarithms of `plausibility_under`, however small."""
         if not self._compares_alpha(settings):
             return None
-        if (loss := settings.decision.loss) not in (logs := self._logs):
+        if (loss := settings["loss"]) not in (logs := self._logs):
             matrix = loss_matrix(settings, self.classes)
             logs = self._logs = {loss: self._pooled_plausibility(matrix, job, logs=True)}
         return logs[loss]
 
     def _is_faint(self, settings: Settings) -> bool:
         """Whether any α in use is so small that the sets need logarithms."""
-        folds = self.by_fold if settings.is_tuned else self.by_fold[:1]
+        folds = self.folds if settings.is_tuned else self.folds[:1]
         least = min(fold.alphas(settings).min() for fold in folds)
         return bool(least < FAINT) and self._compares_alpha(settings)
 
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
-        loss, (known, values) = settings.decision.loss, self._costly
+        loss, (known, values) = settings["loss"], self._costly
         if self._is_faint(settings):
             return self._logs.get(loss) is not None
         ready = loss is None or (known == loss and values is not None)
@@ -225,10 +223,16 @@ class Forecast:
         else:
             loss = loss_matrix(settings, self.classes)
             decision = self._guesser.decision(self._choose(settings, rows, job), loss, rows)
-        if settings.decision.undecided == "keep":
-            return decision
-        spared = self.swayed & (settings.decision.undecided == "doubtful")
-        return decision.guessed(spared if rows is None else spared[rows])
+        chosen = slice(None) if rows is None else rows
+        if settings["undecided"] != "keep":
+            decision = decision.guessed(self.swayed[chosen] & (settings["undecided"] == "doubtful"))
+        return replace(
+            decision,
+            target=self.target,
+            truth=self.truth[chosen],
+            scored=self.scored[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
+        )
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
@@ -238,9 +242,9 @@ class Forecast:
         else:
             support = self.plausibility_under(settings, job) if use_stored else None
         if support is not None:
-            needed = self.by_fold[0].alphas(settings, faint)
+            needed = self.folds[0].alphas(settings, faint)
             if settings.is_tuned:
-                by_fold = np.array([fold.alphas(settings, faint) for fold in self.by_fold])
+                by_fold = np.array([fold.alphas(settings, faint) for fold in self.folds])
                 needed = by_fold[self._fold_of[chosen]]
             return np.asarray(support[chosen] >= needed)
         size = len(self) if rows is None else len(rows)
@@ -271,7 +275,7 @@ class Forecast:
         if len(self.classes) == 1:
             return np.zeros(len(self))
         support = self.plausibility
-        if settings is not None and settings.decision.loss is not None:
+        if settings is not None and settings["loss"] is not None:
             support = None if support is None else self._plausibility_for(settings, job)
             if support is None:
                 # What each answer is expected to save on the worst one.
@@ -305,19 +309,19 @@ class Forecast:
     def flag_counts(self) -> Counter[str]:
         """How many rows each note concerns."""
         counts: Counter[str] = Counter()
-        for flags in (self.rows.flags, *(fold.beliefs.flags for fold in self.by_fold)):
+        for flags in (self.rows.flags, *(fold.beliefs.flags for fold in self.folds)):
             counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
         return counts
 
     @property
-    def _fullest_fold(self) -> FoldBeliefs:
-        return max(self.by_fold, key=lambda fold: len(fold.classifier.known))
+    def _fullest_fold(self) -> Fold:
+        return max(self.folds, key=lambda fold: len(fold.model.known))
 
     def approximations(self, settings: Settings) -> tuple[str, ...]:
         """Labels for all that is approximate: the credal sets, deciding, and the intervals."""
         outer = self._fullest_fold.credal_sets(np.arange(0), settings).has_outer_intervals
         labels = [
-            *(fold.beliefs.approximation for fold in self.by_fold),
+            *(fold.beliefs.approximation for fold in self.folds),
             self.approximation(settings),
             OUTER_INTERVALS if outer else None,
         ]
@@ -327,7 +331,7 @@ class Forecast:
         """A label for sets that do not come from the model's exact credal set."""
         if self.coupling and self.is_coupled(settings):
             return self.coupling[0].approximation(settings)
-        if settings.decision.rule in PRECISE_RULES:
+        if settings["rule"] in PRECISE_RULES:
             return None
         fold = self._fullest_fold
         policy = fold.policy(settings)

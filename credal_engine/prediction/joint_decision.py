@@ -11,8 +11,9 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.decisions import abstention
+from credal_engine.models.chain import joint_of
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.fold import Fold
+from credal_engine.prediction.fold import Folds
 from credal_engine.prediction.guesses import most_probable
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
@@ -27,7 +28,7 @@ def relevant_class(target: Variable) -> int:
 
 
 def check_binary(targets: Sequence[Variable], settings: Settings) -> None:
-    if settings.decides_jointly and settings.targets.target_loss in ("f-measure", "rank"):
+    if settings.decides_jointly and settings["target_loss"] in ("f-measure", "rank"):
         for target in targets:
             if len(target.levels) != 2:
                 raise InputError(
@@ -42,24 +43,24 @@ class JointDecider:
     def __init__(
         self,
         rows: Rows,
-        folds: Sequence[Fold],
+        folds: Sequence[Folds],
         marginals: Sequence[Floats],
         swayed: Sequence[Bools],
         settings: Settings,
     ) -> None:
-        self._swayed = np.column_stack(swayed)
-        self._rows, self._folds, self._marginals = rows, folds, marginals
-        self._targets = folds[0].joint.targets
+        self._rows, self._marginals, self._swayed = rows, marginals, np.column_stack(swayed)
+        self._targets = rows.targets
+        self._folds = [(own[0], joint_of(rows.targets, [f.model for f in own])) for own in folds]
         self._options = settings.options
         self._last: tuple[object, tuple[Decision, ...]] = (None, ())
 
     def approximation(self, settings: Settings) -> str | None:
-        loss = settings.targets.target_loss
-        linked = any(len(group) > 1 for fold in self._folds for group in fold.joint.groups)
+        loss = settings["target_loss"]
+        linked = any(len(group) > 1 for _, joint in self._folds for group in joint.groups)
         if (
             not linked
             or loss == "hamming"
-            or (settings.targets.abstain == "never" and loss != "f-measure")
+            or (settings["abstain"] == "never" and loss != "f-measure")
         ):
             return None
         return "Approximation: this rule is optimal only for independent targets."
@@ -76,15 +77,15 @@ class JointDecider:
         return decisions
 
     def _decide(self, settings: Settings, rows: Ints, job: Job) -> tuple[Decision, ...]:
-        count, loss = len(self._targets), settings.targets.target_loss
+        count, loss = len(self._targets), settings["target_loss"]
         guesses = np.empty((len(rows), count), np.int16, order="F")
         ranks = np.zeros((len(rows), count), np.int16, order="F")
 
         def answer(among: Ints, own: Settings, job: Job) -> None:
             costs = abstention.never_abstain(count)
-            if own.targets.abstain == "cost":
-                concave = own.targets.penalty == "concave"
-                costs = abstention.penalties(own.targets.abstain_cost, count, concave)
+            if own["abstain"] == "cost":
+                concave = own["penalty"] == "concave"
+                costs = abstention.penalties(own["abstain_cost"], count, concave)
 
             def work(chunk: slice) -> None:
                 some = among[chunk]
@@ -93,15 +94,15 @@ class JointDecider:
             for_chunks(len(among), 1 + 200_000 // count**2, work, job)
 
         if settings.is_tuned:
-            for k, fold in enumerate(self._folds):
-                own = settings.with_choice(fold.joint.classifiers[0].choice)
+            for k, (fold, _) in enumerate(self._folds):
+                own = fold.settled(settings)
                 among = np.flatnonzero(np.isin(rows, fold.source))
                 answer(among, own, job.step(k, len(self._folds)))
         else:
             answer(np.arange(len(rows)), settings, job)
-        if settings.targets.abstain == "cost":
+        if settings["abstain"] == "cost":
             ranks[self._swayed[rows]] = abstention.ABSTAIN
-        if loss == "subset" and settings.targets.abstain == "never":
+        if loss == "subset" and settings["abstain"] == "never":
             self._take_joint_modes(guesses, rows, job)
         return tuple(
             Decision(
@@ -129,12 +130,12 @@ class JointDecider:
         return np.select([answers == 1, answers == 0], [yes, 1 - yes], modes), answers.clip(max=0)
 
     def _take_joint_modes(self, guesses: Ints, rows: Ints, job: Job) -> None:
-        for fold in self._folds:
+        for fold, joint in self._folds:
             among = np.flatnonzero(np.isin(rows, fold.source))
-            for group in fold.joint.groups:
+            for group in joint.groups:
                 if len(group) > 1:
                     some = self._rows.take(rows[among])
-                    modes = fold.joint.modes(group, some, self._options, job.silent())
+                    modes = joint.modes(group, some, self._options, job.silent())
                     guesses[np.ix_(among, np.array(group))] = modes
 
 

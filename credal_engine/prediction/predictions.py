@@ -14,7 +14,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.loss import Loss
 from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.fold import Fold
+from credal_engine.prediction.fold import CautionChoice, Fold, Folds
 from credal_engine.prediction.forecast import OUTER_INTERVALS, Forecast, flag_notes
 from credal_engine.prediction.joint_decision import JointDecider
 from credal_engine.prediction.screening import Screening
@@ -33,7 +33,7 @@ class Predictions:
     table: Table
     forecasts: tuple[Forecast, ...]
     description: str
-    folds: tuple[Fold, ...]
+    rows: Rows
     screening: Screening | None = None
 
     @classmethod
@@ -42,20 +42,29 @@ class Predictions:
         table: Table,
         description: str,
         rows: Rows,
-        truths: Sequence[Ints | None],
-        folds: Sequence[Fold],
+        folds: Sequence[Folds],
         settings: Settings,
         job: Job = UNWATCHED,
-        weights: Floats | None = None,
+        screening: Screening | None = None,
     ) -> Predictions:
-        forecasts = forecasts_of(
-            rows, truths, folds, settings, job.part(0, 1, "Predicting"), weights
-        )
-        return cls(table, forecasts, description, tuple(folds))
+        """Ask each fold's model about its rows, unless the fold has its beliefs already."""
+        forecasts = forecasts_of(rows, folds, settings, job.part(0, 1, "Predicting"))
+        return cls(table, forecasts, description, rows, screening)
+
+    @property
+    def folds(self) -> list[Folds]:
+        return list(zip(*(each.folds for each in self.forecasts), strict=True))
 
     @property
     def weights(self) -> Floats | None:
-        return self.forecasts[0].weights
+        return self.rows.weights
+
+    def with_choices(
+        self, choices: Sequence[Sequence[CautionChoice]], settings: Settings
+    ) -> Predictions:
+        """Make a copy with other caution values: for each fold, one for each target."""
+        own = map(Forecast.with_choices, self.forecasts, zip(*choices, strict=True))
+        return replace(self, forecasts=_coupled(tuple(own), self.rows, settings))
 
     @property
     def swayed_rows(self) -> int:
@@ -63,7 +72,7 @@ class Predictions:
         return int(np.any([each.swayed for each in self.forecasts], axis=0).sum())
 
     def forecasts_of(self, target: str | None) -> tuple[Forecast, ...]:
-        """One target's, or with None all."""
+        """Give the forecast of the target with this name, or with None those of all."""
         found = tuple(each for each in self.forecasts if target in (None, each.target.name))
         if not found:
             raise InputError(f"there is no target called {target!r}")
@@ -76,7 +85,7 @@ class Predictions:
 
     def doubt_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats:
         """`doubt` under the costs of these settings. That of the latest costs is remembered."""
-        if (loss := settings.decision.loss) is None or settings.decides_jointly:
+        if (loss := settings["loss"]) is None or settings.decides_jointly:
             return self.doubt
         if (doubt := self._costly_doubt.get(loss)) is None:
             doubt = np.mean([each.doubt(settings, job) for each in self.forecasts], axis=0)
@@ -90,14 +99,13 @@ class Predictions:
 
     def reestimated(self, settings: Settings, job: Job = UNWATCHED) -> Predictions:
         """The same models' predictions after a change of the "estimate" stage."""
-        rows, truths = self.forecasts[0].rows, [forecast.truth for forecast in self.forecasts]
+        rows, folds = self.rows, [tuple(map(Fold.unasked, each)) for each in self.folds]
         if self.screening:
             own = self.screening.rows(self.table, settings)
-            rows = replace(own, flags=rows.flags | own.flags)
-        made = self.make(
-            self.table, self.description, rows, truths, self.folds, settings, job, self.weights
-        )
-        return replace(made, screening=self.screening)
+            rows = replace(
+                rows, values=own.values, doubtful=own.doubtful, flags=rows.flags | own.flags
+            )
+        return self.make(self.table, self.description, rows, folds, settings, job, self.screening)
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
@@ -129,26 +137,25 @@ class Predictions:
 
 
 def forecasts_of(
-    rows: Rows,
-    truths: Sequence[Ints | None],
-    folds: Sequence[Fold],
-    settings: Settings,
-    job: Job,
-    weights: Floats | None,
+    rows: Rows, folds: Sequence[Folds], settings: Settings, job: Job
 ) -> tuple[Forecast, ...]:
-    """One for each target. Several can be decided together."""
+    """Make a forecast for each of the rows' targets."""
+    folds = [each for each in folds if len(each[0].source) or len(folds) == 1]
     forecasts = tuple(
-        Forecast(folds, k, rows, truth, settings, job.step(k, len(truths)), weights)
-        for k, truth in enumerate(truths)
+        Forecast(own, rows.for_target(k), settings, job.step(k, len(rows.targets)))
+        for k, own in enumerate(zip(*folds, strict=True))
     )
+    return _coupled(forecasts, rows, settings)
+
+
+def _coupled(
+    forecasts: tuple[Forecast, ...], rows: Rows, settings: Settings
+) -> tuple[Forecast, ...]:
+    """Several targets can be decided together."""
     if len(forecasts) > 1:
-        decider = JointDecider(
-            rows,
-            folds,
-            [f.probabilities for f in forecasts],
-            [f.swayed for f in forecasts],
-            settings,
-        )
+        folds = list(zip(*(each.folds for each in forecasts), strict=True))
+        marginals, swayed = [f.probabilities for f in forecasts], [f.swayed for f in forecasts]
+        decider = JointDecider(rows, folds, marginals, swayed, settings)
         for k, forecast in enumerate(forecasts):
             forecast.coupling = (decider, k)
     return forecasts

@@ -5,21 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.decisions.bayes_set import check_enumerable
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.classifier import CautionChoice, Classifier, unused_columns
+from credal_engine.models.chain import whole_of
 from credal_engine.models.joint import Joint
+from credal_engine.models.model import Model
+from credal_engine.options.setting import Stage
 from credal_engine.prediction.displacement import numbered_names
-from credal_engine.prediction.fold import Fold, loss_matrix
+from credal_engine.prediction.fold import CautionChoice, Folds, folds_for, loss_matrix
 from credal_engine.prediction.joint_decision import check_binary
 from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.screening import UNSEEN_CLASS, Screening
+from credal_engine.prediction.screening import NEW_CLASS, Screening
 from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.tables.columns.column import Column
@@ -34,58 +37,76 @@ class Predictor:
     features: tuple[Column, ...]
     targets: tuple[Column, ...]
     settings: Settings
-    joint: Joint
+    models: tuple[Model, ...]
+    """One for each target."""
     training_rows: int
     trained_on: str
     summaries: tuple[ColumnSummary, ...]
     """One for each feature."""
     weight: Column | None = None
     """The column that weighted training. It also weights the measures of a table that has it."""
+    chosen: tuple[CautionChoice, ...] = ()
+    """The caution value that a goal chose for each target, if there has been one."""
 
     @property
-    def classifiers(self) -> tuple[Classifier, ...]:
-        """One for each target."""
-        return self.joint.classifiers
+    def whole(self) -> Model | Joint:
+        return whole_of(self.variables, self.models)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """The targets, as the models know them."""
+        return tuple(target.variable for target in self.targets)
 
     @property
     def graph(self) -> Dag | None:
         """The network in use or, where each of several targets has a model, the arcs among them."""
-        return self.joint.graph
+        return self.whole.graph
 
     @property
     def feature_weights(self) -> Mapping[str, float]:
         """How much each node of one target's network counts. Empty unless they were learned."""
-        return self.classifiers[0].model.feature_weights if len(self.targets) == 1 else {}
+        return self.models[0].feature_weights if len(self.targets) == 1 else {}
 
     @property
     def choices(self) -> tuple[CautionChoice, ...]:
-        """How training chose the caution values, until the user takes over."""
-        return self.joint.choices if self.settings.is_tuned else ()
-
-    @property
-    def choice(self) -> CautionChoice | None:
-        """The first target's."""
-        return next(iter(self.choices), None)
+        """How a goal chose the caution values, until the user takes over."""
+        return told_choices(self.variables, self.chosen) if self.settings.is_tuned else ()
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*(each.note for each in self.choices), *self.joint.notes, *self.settings.notes)
+        return (*(each.note for each in self.choices), *self.whole.notes, *self.settings.notes)
 
     @property
     def column_names(self) -> tuple[str, ...]:
         """What to pass as `expected` when reading a file to predict."""
         return tuple(column.name for column in (*self.features, *self.targets))
 
+    def redo_for(self, settings: Settings) -> Stage | None:
+        """Name the first step that these settings repeat. Without rows, a goal needs training."""
+        stage = settings.redo_from(self.settings)
+        return "fit" if settings.is_tuned and stage in ("estimate", "choose") else stage
+
     def with_settings(self, settings: Settings) -> Predictor:
-        """The same trained model under settings that need no training."""
-        settings = fitted_to(settings, self.joint.targets)
-        if settings.redo_from(self.settings) == "fit":
+        """Give the same trained model under settings that need no training."""
+        settings = fitted_to(settings, self.variables)
+        if self.redo_for(settings) == "fit":
             raise InputError("these settings need the model to be trained again")
         return replace(self, settings=settings)
 
+    def adjusted(self, **changes: Any) -> Settings:
+        """Change its settings as a form does. A goal ends where it would have to choose again."""
+        settings = fitted_to(self.settings.adjusted(**changes), self.variables)
+        ends = "tune" not in changes and settings.redo_from(self.settings) in ("estimate", "choose")
+        return settings.replace(tune="none") if ends and settings.is_tuned else settings
+
+    def folds(self, source: Ints, **facts: Any) -> Folds:
+        return folds_for(self.variables, self.models, source, self.chosen, **facts)
+
     def screen(self, chunks: Iterable[Table]) -> Screening:
         """The verdicts on the columns of a file that comes in these chunks."""
-        unused = unused_columns(self.classifiers, [each.variable for each in self.features])
+        columns = [each.variable for each in self.features]
+        every = filter(None, (each for model in self.models for each in (model, model.second)))
+        unused = set.intersection(*(model.unused_columns(columns) for model in every))
         first = next(chunks := iter(chunks))
         names = numbered_names(first, self.features, self.targets, self.summaries)
         renamed = (chunk.renamed(names) for chunk in chain([first], chunks))
@@ -98,33 +119,45 @@ class Predictor:
         screening = screening or self.screen([table])
         table = table.renamed(screening.names)
         rows = screening.rows(table, self.settings)
+        nothing = np.full(len(rows), MISSING, np.int16)
         truths = [encode_labels(table, target) for target in self.targets]
         labelled = [truth != MISSING for truth in truths if truth is not None]
-        weights = Weights.of(table, self.weight) if labelled else None
-        if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
-            rows.flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
-        cases = weights.values if weights else None
-        rows = replace(rows, flags=self._unseen_classes(truths) | rows.flags)
-        folds = [Fold(self.joint, np.arange(len(rows)))]
-        description = f"Predictions for {table.name}"
-        made = Predictions.make(table, description, rows, truths, folds, self.settings, job, cases)
-        return replace(made, screening=screening)
-
-    def _unseen_classes(self, truths: Sequence[Ints | None]) -> dict[str, Bools]:
-        return {
-            f"{target.name}: {UNSEEN_CLASS}": unseen
+        flags = {
+            f"{target.name}: {NEW_CLASS}": unseen
             for target, truth in zip(self.targets, truths, strict=True)
             if truth is not None and (unseen := truth == len(target.levels)).any()
-        }
+        } | rows.flags
+        weights = Weights.of(table, self.weight) if labelled else None
+        if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
+            flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
+        rows = replace(
+            rows,
+            flags=flags,
+            targets=self.variables,
+            all_labels=tuple(nothing if truth is None else truth for truth in truths),
+            weights=weights.values if weights else None,
+        )
+        folds, description = [self.folds(np.arange(len(rows)))], f"Predictions for {table.name}"
+        return Predictions.make(table, description, rows, folds, self.settings, job, screening)
+
+
+def told_choices(
+    targets: Sequence[Variable], chosen: Sequence[CautionChoice | None]
+) -> tuple[CautionChoice, ...]:
+    """Keep one of choices that are all the same. Where they differ, each note names its target."""
+    if len(set(made := [*filter(None, chosen)])) <= 1:
+        return tuple(made[:1])
+    pairs = zip(targets, made, strict=True)
+    return tuple(replace(each, note=f"{target.name}: {each.note}") for target, each in pairs)
 
 
 def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
     """The settings for these targets. A loss that does not fit them is refused."""
-    if settings.targets.target_count != len(targets):
+    if settings["target_count"] != len(targets):
         settings = settings.replace(target_count=len(targets))
-    for target in targets if settings.decision.loss is not None else ():
+    for target in targets if settings["loss"] is not None else ():
         loss = loss_matrix(settings, target.levels)
-        if settings.decision.rule == "bayes-set" and not settings.decides_jointly:
+        if settings["rule"] == "bayes-set" and not settings.decides_jointly:
             check_enumerable(loss)
     check_binary(targets, settings)
     return settings

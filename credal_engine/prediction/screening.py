@@ -19,7 +19,7 @@ from credal_engine.tables.table import Table
 
 EMPTY, FAR, NEW_GAP = "no values", "far outside training", "blank, as no training row was"
 OTHER_UNITS = "far outside training, as if in other units"
-SHIFTED, UNSEEN_CLASS = "the columns seem shifted or swapped", "a class not in training"
+SHIFTED, NEW_CLASS = "the columns seem shifted or swapped", "a class not in training"
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +80,7 @@ class Screening:
             gaps, odd = self._gaps(rows, k, minds_gaps), self._odd_values(rows, k)
             flags |= {note: cells for note, cells in (gaps | odd).items() if cells.any()}
             doubted = [] if settings["missing"] == "cautious" else [*gaps.values()]
-            if settings.decision.far_values != "use":
+            if settings["far_values"] != "use":
                 doubted += odd.values()
                 for cells in filter(np.any, odd.values()):
                     values[k] = np.where(cells, variable.gap, values[k]).astype(values[k].dtype)

@@ -90,7 +90,7 @@ def export_frames(
         share.report(0)
         if extract.only:
             decisions = predictions.decide(settings, rows, share.silent())
-            rows = rows[extract.passing(forecasts, decisions, rows)]
+            rows = rows[extract.passing(decisions)]
         if start and not len(rows):
             continue
         added, kinds = _results(predictions, settings, rows, extract, share)

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.explaining.reasons import Reasons
-from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.decision import Decision, undecided_rows, wrong_rows
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.dataset import prepare
@@ -74,14 +72,10 @@ class Extract:
             return 1
         return len(self.leading) + min(len(predictions.forecasts), 3)
 
-    def passing(
-        self, forecasts: Sequence[Forecast], decisions: Sequence[Decision], rows: Ints
-    ) -> Bools:
-        undecided: Bools = reduce(or_, (each.sizes > 1 for each in decisions))
-        if self.only != "wrong":
-            return undecided if self.only == "undecided" else ~undecided
-        pairs = zip((forecast.truth[rows] for forecast in forecasts), decisions, strict=True)
-        return np.asarray(reduce(or_, ((t != MISSING) & ~d.covers(t) for t, d in pairs)))
+    def passing(self, decisions: Sequence[Decision]) -> Bools:
+        if self.only == "wrong":
+            return wrong_rows(decisions)
+        return np.asarray(undecided_rows(decisions) == (self.only == "undecided"))
 
     def arranged(self, names: Sequence[str], kinds: Mapping[str, str]) -> list[str]:
         """Of all the `names`, those to write. A result's kind stands for every column of it."""

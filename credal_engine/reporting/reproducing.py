@@ -10,7 +10,6 @@ from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.decisions.loss import Loss
-from credal_engine.evaluation.plan import Plan
 from credal_engine.graphs.dag import Dag
 from credal_engine.reporting.shell import USUAL_SHELL, Shell, in_turn
 from credal_engine.settings.catalog import CATALOG
@@ -19,6 +18,7 @@ from credal_engine.tables.columns.column import ColumnEdit
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import CutRule
 from credal_engine.tables.table import GUESS, ReadOptions, Table
+from credal_engine.training.plan import Plan
 
 OUTPUT = "predictions.csv"
 _MODEL = "predictions.credal"
@@ -105,12 +105,7 @@ def _needed(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         fewer = {other: value for other, value in needed.items() if other != name}
         if _gives({**fewer, "target_count": count}, wanted):
             needed = fewer
-    # Training lets a follower take its leader's value, unless it is given too.
-    return {
-        name: value
-        for name, value in wanted.items()
-        if name in needed or CATALOG[name].follows in needed
-    }
+    return needed
 
 
 def _gives(given: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:

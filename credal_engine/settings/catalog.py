@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from credal_engine.families.registry import FAMILIES, family_of
 from credal_engine.options.setting import Choice, Setting, Values
-from credal_engine.settings.decision import DecisionOptions
-from credal_engine.settings.targets import TargetOptions
-from credal_engine.settings.tuning import TuningOptions
+from credal_engine.settings.decision import DECISION_SETTINGS
+from credal_engine.settings.targets import TARGET_SETTINGS
+from credal_engine.settings.tuning import TUNING_SETTINGS
 
 MODEL = Setting(
     "Model",
@@ -17,7 +17,7 @@ MODEL = Setting(
     choices=tuple(Choice(f.name, f.label, f.help, extra=f.extra) for f in FAMILIES.values()),
     name="model",
 )
-COMMON = TargetOptions.declared() | DecisionOptions.declared() | TuningOptions.declared()
+COMMON = TARGET_SETTINGS | DECISION_SETTINGS | TUNING_SETTINGS
 
 
 def _names_in_families() -> list[str]:

@@ -1,13 +1,8 @@
 """Settings that turn beliefs into sets of classes."""
 
-from dataclasses import dataclass
-from typing import Annotated
-
-from credal_engine.decisions.loss import Loss
 from credal_engine.families.registry import family_of
 from credal_engine.models.shared_settings import MISSING_VALUES
-from credal_engine.options.setting import Choice, Setting, Slider, Values
-from credal_engine.options.typed import Options
+from credal_engine.options.setting import Choice, Setting, Slider, Values, named
 from credal_engine.settings.targets import decides_jointly
 
 PRECISE_RULES = ("bayes", "bayes-set")
@@ -173,15 +168,15 @@ UNDECIDED = Setting(
 )
 
 
-@dataclass(frozen=True)
-class DecisionOptions(Options):
-    rule: Annotated[str, RULE]
-    pessimism: Annotated[float, PESSIMISM]
-    set_score: Annotated[str, SET_SCORE]
-    utility: Annotated[float, UTILITY]
-    beta: Annotated[float, BETA]
-    loss: Annotated[Loss | None, LOSS]
-    credal_set: Annotated[str, CREDAL_SET]
-    missing: Annotated[str, MISSING_VALUES]
-    far_values: Annotated[str, FAR_VALUES]
-    undecided: Annotated[str, UNDECIDED]
+DECISION_SETTINGS = named(
+    rule=RULE,
+    pessimism=PESSIMISM,
+    set_score=SET_SCORE,
+    utility=UTILITY,
+    beta=BETA,
+    loss=LOSS,
+    credal_set=CREDAL_SET,
+    missing=MISSING_VALUES,
+    far_values=FAR_VALUES,
+    undecided=UNDECIDED,
+)

@@ -1,12 +1,14 @@
 """Settings for several targets at once."""
 
-from dataclasses import dataclass
-from typing import Annotated
-
 from credal_engine.families.registry import family_of
-from credal_engine.graphs.dag import Dag
-from credal_engine.options.setting import Choice, Setting, Slider, Values, has_several_targets
-from credal_engine.options.typed import Options
+from credal_engine.options.setting import (
+    Choice,
+    Setting,
+    Slider,
+    Values,
+    has_several_targets,
+    named,
+)
 
 MAX_TARGETS = 1000
 
@@ -95,11 +97,11 @@ TARGET_LOSS = Setting(
 )
 
 
-@dataclass(frozen=True)
-class TargetOptions(Options):
-    target_count: Annotated[int, TARGET_COUNT]
-    target_graph: Annotated[str | Dag, TARGET_GRAPH]
-    abstain: Annotated[str, ABSTAIN]
-    abstain_cost: Annotated[float, ABSTAIN_COST]
-    penalty: Annotated[str, PENALTY]
-    target_loss: Annotated[str, TARGET_LOSS]
+TARGET_SETTINGS = named(
+    target_count=TARGET_COUNT,
+    target_graph=TARGET_GRAPH,
+    abstain=ABSTAIN,
+    abstain_cost=ABSTAIN_COST,
+    penalty=PENALTY,
+    target_loss=TARGET_LOSS,
+)

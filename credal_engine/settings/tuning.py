@@ -1,12 +1,8 @@
 """Settings that choose the caution value from the data, and hand hard rows to a second model."""
 
-from dataclasses import dataclass
-from typing import Annotated
-
 from credal_engine.families.registry import FAMILIES, family_of
 from credal_engine.models.shared_settings import MODEL_SEED
-from credal_engine.options.setting import Choice, Setting, Values, chosen
-from credal_engine.options.typed import Options
+from credal_engine.options.setting import Choice, Setting, Values, chosen, named
 from credal_engine.settings.decision import decides_on_ranges
 from credal_engine.settings.targets import decides_jointly
 
@@ -153,14 +149,14 @@ HAND_OVER = Setting(
 )
 
 
-@dataclass(frozen=True)
-class TuningOptions(Options):
-    tune: Annotated[str, TUNE]
-    coverage: Annotated[float, COVERAGE]
-    coverage_by: Annotated[str, COVERAGE_BY]
-    decided_accuracy: Annotated[float, DECIDED_ACCURACY]
-    review_share: Annotated[float, REVIEW_SHARE]
-    review_cost: Annotated[float | None, REVIEW_COST]
-    calibrate_on: Annotated[str, CALIBRATE_ON]
-    hand_over: Annotated[str, HAND_OVER]
-    model_seed: Annotated[int, MODEL_SEED.when(_holds_rows_out)]
+TUNING_SETTINGS = named(
+    tune=TUNE,
+    coverage=COVERAGE,
+    coverage_by=COVERAGE_BY,
+    decided_accuracy=DECIDED_ACCURACY,
+    review_share=REVIEW_SHARE,
+    review_cost=REVIEW_COST,
+    calibrate_on=CALIBRATE_ON,
+    hand_over=HAND_OVER,
+    model_seed=MODEL_SEED.when(_holds_rows_out),
+)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.families.registry import family_of
@@ -12,23 +12,51 @@ from credal_engine.models.family import Family
 from credal_engine.options.setting import STAGES, Setting, Stage
 from credal_engine.options.typed import Options
 from credal_engine.settings.catalog import CATALOG, COMMON
-from credal_engine.settings.decision import PRECISE_RULES, DecisionOptions
-from credal_engine.settings.targets import TargetOptions, decides_jointly
-from credal_engine.settings.tuning import CHOOSING, GOAL_VALUES, TuningOptions
+from credal_engine.settings.decision import PRECISE_RULES
+from credal_engine.settings.targets import TARGET_SETTINGS, decides_jointly
+from credal_engine.settings.tuning import CHOOSING, GOAL_VALUES
 
-if TYPE_CHECKING:
-    from credal_engine.models.classifier import CautionChoice
+_FOR_ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TARGET_SETTINGS}
+"""Of the settings that need no training, those that mean the same for every family."""
 
 
 class Settings(Mapping[str, Any]):
-    """Maps each setting's name to its given value, or else to its default beside the others."""
+    """Maps each setting's name to its value: the one that was given, or else its default.
+
+    A default may depend on the other settings. `credal train --help` lists them all.
+    """
+
+    given: dict[str, Any]
 
     def __init__(self, **given: Any) -> None:
-        self.given = _checked(given)
         goals = [name for name in GOAL_VALUES.values() if name in given]
         if len(goals) > 1 and "tune" not in given:
             raise InputError(f"{' and '.join(goals)} are different goals; give only one")
-        self.given = self._selecting(given)._valid().given
+        resolved = Settings.resolve({}, given)
+        following = (each for each in resolved.in_force() if each.follows in given)
+        self.given = {
+            each.name: resolved[each.follows or ""] for each in following
+        } | resolved.given
+
+    @classmethod
+    def resolve(
+        cls, earlier: Mapping[str, Any], asked: Mapping[str, Any], yielding: bool = False
+    ) -> Settings:
+        """From what was given `earlier` and what is `asked` now, the settings that are in force.
+
+        An asked setting that would be idle selects the choices that it has a meaning under. A
+        combination that does not exist is refused, unless earlier settings are `yielding`: those
+        then go back to their defaults.
+        """
+        settings = cls._holding({**earlier, **_checked(asked)})
+        for name in (name for name in CATALOG if name in asked):
+            settings = settings._selected_by(name, asked)
+        while conflict := settings._conflict():
+            name, reason = conflict
+            if not yielding or name in asked or name not in earlier.keys() & settings.given.keys():
+                raise InputError(f"{name} {settings[name]} is not available: {reason}")
+            del settings.given[name]
+        return settings
 
     def __getitem__(self, name: str) -> Any:
         if name in self.given:
@@ -49,81 +77,46 @@ class Settings(Mapping[str, Any]):
         return {"given": self.given}
 
     @classmethod
-    def _unchecked(cls, given: Mapping[str, Any]) -> Settings:
+    def _holding(cls, given: dict[str, Any]) -> Settings:
         settings = cls.__new__(cls)
-        settings.given = dict(given)
+        settings.given = given
         return settings
 
-    def _selecting(self, asked: Collection[str]) -> Settings:
-        """With the choices under which the `asked` settings have a meaning, where they have none.
-
-        No choice overrules one of them, or makes another idle.
-        """
-        settings = self
-        for name in (name for name in CATALOG if name in asked):
-            setting = self.family.settings.get(name) or COMMON.get(name)
-            if not setting or not setting.implies or setting.applies(settings):
-                continue
-            wanted = {k: v for k, v in setting.implies.items() if k not in asked}
-            trial = Settings._unchecked(settings.given | wanted)
-            working = (CATALOG[n] for n in asked if CATALOG[n].applies(settings))
-            is_foreign = setting.choices and not setting.choice(self[name])
-            if all(each.applies(trial) for each in working) and not is_foreign:
-                settings = trial
-        return settings
-
-    def _valid(self) -> Settings:
-        if conflict := self._conflict():
-            name, reason = conflict
-            raise InputError(f"{name} {self[name]} is not available: {reason}")
-        return self
+    def _selected_by(self, name: str, asked: Collection[str]) -> Settings:
+        """No selected choice overrules an asked setting, or makes one idle."""
+        setting = self.family.settings.get(name) or COMMON.get(name)
+        if not setting or not setting.implies or setting.applies(self):
+            return self
+        trial = self._holding(
+            self.given | {k: v for k, v in setting.implies.items() if k not in asked}
+        )
+        working = (CATALOG[each] for each in asked if CATALOG[each].applies(self))
+        is_foreign = setting.choices and not setting.choice(self[name])
+        return trial if all(each.applies(trial) for each in working) and not is_foreign else self
 
     def replace(self, **changes: Any) -> Settings:
-        """With these changes, and the choices that they select. What does not exist is refused."""
-        return Settings._unchecked(self.given | _checked(changes))._selecting(changes)._valid()
+        """Make a copy with these changes. A combination that does not exist is refused."""
+        return Settings.resolve(self.given, changes)
 
     def adjusted(self, **changes: Any) -> Settings:
-        """With these changes. Other settings that they rule out go back to their defaults.
+        """Make the changes as a form does: nothing stays behind that was meant for another model.
 
-        A change of the caution value, the rule or the loss ends any tuning of the caution.
+        A goal stands until the caution value itself is set, or until it cannot be met at all.
         """
-        changes = _checked(changes)
-        if self.is_tuned and self._changes_decision(changes):
+        earlier = {name: value for name, value in self.given.items() if name != "undecided"}
+        if is_new_family := changes.get("model", self["model"]) != self["model"]:
+            kept = (n for n in earlier if CATALOG[n].stage == "fit" or n in _FOR_ANY_FAMILY)
+            earlier = {name: earlier[name] for name in kept}
+        chosen = self.caution.name if self.caution and self.is_tuned else ""
+        if chosen in changes and changes[chosen] != self[chosen]:
             changes.setdefault("tune", "none")
-        return Settings.reconciled(self.given, changes)
-
-    @classmethod
-    def reconciled(cls, wishes: Mapping[str, Any], fixed: Mapping[str, Any]) -> Settings:
-        """With all that is `fixed`, and those of the `wishes` that can go with it."""
-        trial = cls._unchecked(_checked({**wishes, **fixed}))._selecting(fixed)
-        while (conflict := trial._conflict()) and conflict[0] in trial.given.keys() - fixed:
-            del trial.given[conflict[0]]
-        return trial._valid()
-
-    def _changes_decision(self, changes: Mapping[str, Any]) -> bool:
-        return any(
-            CATALOG[name].stage == "decide" and self[name] != value
-            for name, value in changes.items()
-            if self._bears_on_goal(name)
-        )
-
-    def _bears_on_goal(self, name: str) -> bool:
-        return name != "review_cost" or self["tune"] == "cost"
-
-    def for_training(self) -> Settings:
-        """Settings that follow a given one take its value, and keep it from now on."""
-        followers = {
-            setting.name: self.given[setting.follows]
-            for setting in self.in_force()
-            if setting.follows in self.given and setting.name not in self.given
-        }
-        return self.replace(**followers)
-
-    def pinned(self) -> Settings:
-        """Safe from `for_training`: for settings in which the slider has moved a leader."""
-        return self.replace(
-            **{each.name: self[each.name] for each in self.in_force() if each.follows}
-        )
+        trial = Settings.resolve(earlier, changes, yielding=True)
+        if self.is_credal and not trial.is_credal and trial["rule"] not in PRECISE_RULES:
+            earlier.pop("rule", None)
+            trial = Settings.resolve(earlier, changes, yielding=True)
+        if is_new_family or not trial.caution or trial.caution.name != chosen:
+            earlier.pop(chosen, None)
+        return Settings.resolve(earlier, changes, yielding=True)
 
     def in_force(self) -> tuple[Setting, ...]:
         """The settings that have an effect."""
@@ -174,18 +167,6 @@ class Settings(Mapping[str, Any]):
         return self.family.options.of(self)
 
     @cached_property
-    def decision(self) -> DecisionOptions:
-        return DecisionOptions.of(self)
-
-    @cached_property
-    def targets(self) -> TargetOptions:
-        return TargetOptions.of(self)
-
-    @cached_property
-    def tuning(self) -> TuningOptions:
-        return TuningOptions.of(self)
-
-    @cached_property
     def model_caution(self) -> float | None:
         """The α, s or other value that widens the model's credal sets. None for a precise model."""
         setting = self.family.caution(self)
@@ -224,10 +205,6 @@ class Settings(Mapping[str, Any]):
     def notes(self) -> tuple[str, ...]:
         return self.family.notes(self)
 
-    def with_choice(self, choice: CautionChoice | None) -> Settings:
-        """While tuning is on, each model decides with the caution value chosen for it."""
-        return self.replace(**{choice.setting: choice.value}) if choice and self.is_tuned else self
-
     def differs_only_in_caution(self, other: Settings) -> bool:
         """Whether a move of the slider, or nothing, leads from these settings to the other."""
         names = (self.given.keys() | other.given.keys()) - {self.caution and self.caution.name}
@@ -239,33 +216,44 @@ class Settings(Mapping[str, Any]):
             return None
         names = {setting.name for setting in (*self.in_force(), *earlier.in_force())}
         changed = {name for name in names if self[name] != earlier[name]}
-        if self.is_tuned and (caution := self.caution):
-            # Training chose the caution value for exactly the settings it had.
-            bearing = set(filter(self._bears_on_goal, changed))
-            return "fit" if bearing - {caution.name} else "decide" if changed else None
-        stages = {"decide" if name in CHOOSING else CATALOG[name].stage for name in changed}
+        stages = set(map(self._stage_of, changed))
         return next((stage for stage in STAGES if stage in stages), None)
+
+    def _stage_of(self, name: str) -> Stage:
+        stage = CATALOG[name].stage
+        if not self.is_tuned or not self.caution:
+            return "decide" if name in CHOOSING else stage
+        # A goal chose the caution value for exactly the settings that it had.
+        if name == self.caution.name or (name == "review_cost" and self["tune"] != "cost"):
+            return "decide"
+        return (
+            "choose"
+            if stage == "decide" or (name in CHOOSING and name != "calibrate_on")
+            else stage
+        )
 
     def to_json(self) -> dict[str, Any]:
         # Defaults are written out, so that a later change of default leaves saved work alone.
         return {setting.name: setting.to_json(self[setting.name]) for setting in self.in_force()}
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Settings:
-        """A rule that was the default stays one, and so follows a later change of estimator."""
-        given = {name: _declared(name).from_json(value) for name, value in stored.items()}
-        settings = cls(**given)
-        if given.get("rule") == CATALOG["rule"].default(settings):
-            del settings.given["rule"]
-        return settings
+    def from_json(
+        cls, stored: Mapping[str, Any], wishes: Mapping[str, Any] | None = None
+    ) -> Settings:
+        """Settings with the `stored` values in force. `wishes` are those that had been given.
 
-    def asked_as(self, wishes: Mapping[str, Any]) -> Settings:
-        """The same settings in force, with no more given than these wishes and what they need."""
-        names = [each.name for each in self.in_force()]
-        trial = Settings._unchecked(_checked(wishes) | {n: self[n] for n in names if n in wishes})
-        while drifted := [name for name in names if trial[name] != self[name]]:
-            trial.given[drifted[0]] = self[drifted[0]]
-        return trial._valid()
+        Any other stays a default while it is one, and so follows a later change of estimator.
+        """
+        whole = cls.resolve({}, {n: _declared(n).from_json(v) for n, v in stored.items()})
+        wished = (
+            {name: stored[name] for name in stored if name != "rule"} if wishes is None else wishes
+        )
+        names = [each.name for each in whole.in_force()]
+        given = _checked({name: _declared(name).from_json(value) for name, value in wished.items()})
+        settings = cls._holding(given | {name: whole[name] for name in names if name in given})
+        while drifted := [name for name in names if settings[name] != whole[name]]:
+            settings.given[drifted[0]] = whole[drifted[0]]
+        return cls.resolve(settings.given, {})
 
     def _conflict(self) -> tuple[str, str] | None:
         for setting in CATALOG.values():

@@ -10,8 +10,8 @@ import numpy as np
 
 from credal_engine.core.arrays import Array
 from credal_engine.families.forest.packed import PackedTrees
-from credal_engine.models.base import Stored
 from credal_engine.models.footprint import Footprint
+from credal_engine.models.stored import Stored
 from credal_engine.storage.packed_digits import spell_out
 from credal_engine.tables.columns.values import unwrapped
 
@@ -122,7 +122,7 @@ def _unwrapped(levels: list[str]) -> list[str]:
 
 def _joint(facts: Facts, predictor: Facts, folder: str, arrays: Arrays) -> None:
     settings, rows = predictor["settings"], max(predictor["training_rows"], 1)
-    facts.setdefault("commonest")
+    facts["commonest"] = facts.get("commonest") or [None] * len(predictor["targets"])
     facts.setdefault("classifiers", [{"choice": None, "second": None}] * len(predictor["targets"]))
     if "network" in facts:
         facts["expansion"] = _NO_EXPANSION

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED
@@ -10,19 +11,18 @@ import numpy as np
 
 from credal_engine.core.arrays import Array
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Stored
-from credal_engine.models.chain import Chain, parent_positions
-from credal_engine.models.classifier import CautionChoice, Classifier
+from credal_engine.models.chain import Chain, joint_of, parent_positions
 from credal_engine.models.expansion import Expansion
-from credal_engine.models.joint import Joint
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
+from credal_engine.prediction.fold import CautionChoice, with_choice
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.prediction.training_summary import ColumnSummary
 from credal_engine.settings.values import Settings
 from credal_engine.storage.archive import Format, read_archive, write_archive
 from credal_engine.storage.migrations import migrate_model
 from credal_engine.tables.columns.column import Column
-from credal_engine.tables.rows import Variable
-from credal_engine.training_data.data import narrowed
+from credal_engine.tables.rows import Variable, narrowed
 
 MODEL_FORMAT = Format("model", 3, ZIP_DEFLATED)
 
@@ -50,7 +50,7 @@ def store_predictor(predictor: Predictor, folder: str, arrays: dict[str, Array])
         "targets": [column.to_json() for column in predictor.targets],
         "weight": predictor.weight and predictor.weight.to_json(),
         "summaries": [each.to_json() for each in predictor.summaries],
-        **store_joint(predictor.joint, folder, arrays),
+        **store_models(predictor.variables, predictor.models, predictor.chosen, folder, arrays),
     }
 
 
@@ -60,48 +60,63 @@ def restore_predictor(
     settings = Settings.from_json(facts["settings"])
     features = tuple(map(Column.from_json, facts["features"]))
     targets = tuple(map(Column.from_json, facts["targets"]))
-    if not features or len(targets) != settings.targets.target_count:
+    if not features or len(targets) != settings["target_count"]:
         raise ValueError("its columns do not fit its settings")
-    joint = restore_joint(facts, folder, arrays, settings, features, targets)
+    models, chosen = restore_models(facts, folder, arrays, settings, features, targets)
     rows, source = int(facts["training_rows"]), str(facts["trained_on"])
     weight = facts["weight"] and Column.from_json(facts["weight"])
     pairs = zip(facts["summaries"], features, strict=True)
     summaries = tuple(ColumnSummary.from_json(each, column.variable) for each, column in pairs)
-    settings = fitted_to(settings, joint.targets)
-    return Predictor(features, targets, settings, joint, rows, source, summaries, weight)
+    settings = fitted_to(settings, [each.variable for each in targets])
+    return Predictor(features, targets, settings, models, rows, source, summaries, weight, chosen)
 
 
-def store_joint(joint: Joint, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
-    each = [_store_extras(c, f"{folder}{k}/", arrays) for k, c in enumerate(joint.classifiers)]
-    shared: dict[str, Any] = {"commonest": joint.commonest, "classifiers": each}
-    if not isinstance(joint, Chain):
-        shared["expansion"] = _add(joint.expansion.store(), f"{folder}expansion/", arrays)
-        return {**shared, "network": _add(joint.store(), f"{folder}network/", arrays)}
-    for k, classifier in enumerate(joint.local):
-        each[k] |= _store_classifier(classifier, f"{folder}{k}/", arrays)
-    return {**shared, "target_graph": joint.target_graph.to_json()}
+def store_models(
+    targets: Sequence[Variable],
+    models: Sequence[Model],
+    chosen: Sequence[CautionChoice | None],
+    folder: str,
+    arrays: dict[str, Array],
+) -> dict[str, Any]:
+    each = [
+        {
+            "choice": choice and asdict(choice),
+            "second": model.second and _store_model(model.second, f"{folder}{k}/second/", arrays),
+        }
+        for k, (model, choice) in enumerate(zip_longest(models, chosen))
+    ]
+    facts = {"commonest": [model.commonest for model in models], "classifiers": each}
+    if not isinstance(joint := joint_of(targets, models), Chain):
+        expansion = _add(joint.expansion.store(), f"{folder}expansion/", arrays)
+        network = _add(joint.store(), f"{folder}network/", arrays)
+        return {**facts, "expansion": expansion, "network": network}
+    for k, model in enumerate(joint.local):
+        each[k] |= _store_model(model, f"{folder}{k}/", arrays)
+    return {**facts, "target_graph": joint.target_graph.to_json()}
 
 
-def restore_joint(
+def restore_models(
     facts: Mapping[str, Any],
     folder: str,
     arrays: Mapping[str, Array],
     settings: Settings,
     feature_columns: Sequence[Column],
     target_columns: Sequence[Column],
-) -> Joint:
+) -> tuple[tuple[Model, ...], tuple[CautionChoice, ...]]:
     features = tuple(column.variable for column in feature_columns)
     targets = tuple(column.variable for column in target_columns)
-    joint = _restore_parts(facts, folder, arrays, settings, features, targets)
-    each = enumerate(zip(joint.classifiers, facts["classifiers"], targets, strict=True))
-    joint.classifiers = tuple(
-        _with_extras(classifier, own, f"{folder}{k}/", arrays, settings, features, target)
-        for k, (classifier, own, target) in each
-    )
-    if (commonest := facts["commonest"]) is not None:
-        pairs = zip(targets, commonest, strict=True)
-        joint.commonest = tuple(range(len(target.levels)).index(c) for target, c in pairs)
-    return joint
+    models, chosen = _restore_parts(facts, folder, arrays, settings, features, targets), []
+    parts = zip(models, facts["classifiers"], facts["commonest"], targets, strict=True)
+    for k, (model, own, commonest, target) in enumerate(parts):
+        model.commonest = None if commonest is None else range(len(target.levels)).index(commonest)
+        if second := settings.second_model:
+            place = f"{folder}{k}/second/"
+            model.second = _restore_model(own["second"], place, arrays, second, features, target)
+        if own["choice"]:
+            chosen.append(_restore_choice(own["choice"], settings, target))
+    if len(chosen) not in (0, len(models)):
+        raise ValueError("its caution values do not fit its targets")
+    return models, tuple(chosen)
 
 
 def _restore_parts(
@@ -111,20 +126,20 @@ def _restore_parts(
     settings: Settings,
     features: tuple[Variable, ...],
     targets: tuple[Variable, ...],
-) -> Joint:
+) -> tuple[Model, ...]:
     if joint_class := settings.family.joint_class(settings):
         stored = _stored(facts["network"], f"{folder}network/", arrays)
         expansion = Expansion.restore(_stored(facts["expansion"], f"{folder}expansion/", arrays))
         joint = joint_class.restore(stored, expansion.variables(features), targets)
         joint.expansion = expansion
-        return joint
+        return joint.models
     graph = Dag.from_json(facts["target_graph"])
     local = []
     for k, parents in enumerate(parent_positions(targets, graph)):
         seen = (*features, *(targets[parent] for parent in parents))
         own = facts["classifiers"][k]
-        local.append(_restore_classifier(own, f"{folder}{k}/", arrays, settings, seen, targets[k]))
-    return Chain(targets, graph, local)
+        local.append(_restore_model(own, f"{folder}{k}/", arrays, settings, seen, targets[k]))
+    return Chain(targets, graph, local).models
 
 
 def _add(stored: Stored, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
@@ -137,56 +152,31 @@ def _stored(facts: dict[str, Any], folder: str, arrays: Mapping[str, Array]) -> 
     return Stored(facts, own)
 
 
-def _store_classifier(
-    classifier: Classifier, folder: str, arrays: dict[str, Array]
-) -> dict[str, Any]:
-    model = _add(classifier.model.store(), f"{folder}model/", arrays)
-    expansion = _add(classifier.expansion.store(), f"{folder}expansion/", arrays)
-    return {"known": classifier.known.tolist(), "model": model, "expansion": expansion}
-
-
-def _store_extras(classifier: Classifier, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
-    second, choice = classifier.second, classifier.choice
+def _store_model(model: Model, folder: str, arrays: dict[str, Array]) -> dict[str, Any]:
     return {
-        "choice": choice and asdict(choice),
-        "second": second and _store_classifier(second, f"{folder}second/", arrays),
+        "known": model.known.tolist(),
+        "model": _add(model.store(), f"{folder}model/", arrays),
+        "expansion": _add(model.expansion.store(), f"{folder}expansion/", arrays),
     }
 
 
-def _restore_classifier(
+def _restore_model(
     facts: Mapping[str, Any],
     folder: str,
     arrays: Mapping[str, Array],
     settings: Settings,
     features: tuple[Variable, ...],
     target: Variable,
-) -> Classifier:
+) -> Model:
     known = np.array(facts["known"], dtype=np.intp)
     if known[0] < 0 or (np.diff(known) <= 0).any():
         raise ValueError("its classes are out of order")
     stored = _stored(facts["model"], f"{folder}model/", arrays)
     expansion = Expansion.restore(_stored(facts["expansion"], f"{folder}expansion/", arrays))
     seen = expansion.variables(features), narrowed(target, known)
-    return Classifier(
-        settings.family.model_class().restore(stored, *seen), known, expansion=expansion
-    )
-
-
-def _with_extras(
-    classifier: Classifier,
-    facts: Mapping[str, Any],
-    folder: str,
-    arrays: Mapping[str, Array],
-    settings: Settings,
-    features: tuple[Variable, ...],
-    target: Variable,
-) -> Classifier:
-    second = None
-    if (second_model := settings.second_model) is not None:
-        place = f"{folder}second/"
-        second = _restore_classifier(facts["second"], place, arrays, second_model, features, target)
-    choice = _restore_choice(facts["choice"], settings, target) if facts["choice"] else None
-    return replace(classifier, choice=choice, second=second)
+    model = settings.family.model_class().restore(stored, *seen)
+    model.known, model.expansion = known, expansion
+    return model
 
 
 def _restore_choice(
@@ -196,7 +186,7 @@ def _restore_choice(
     choice = CautionChoice(**facts)
     by_class, logs = (tuple(map(float, v or ())) for v in (choice.by_class, choice.log_alphas))
     for value in (choice.value, *by_class):
-        settings.with_choice(replace(choice, value=value))
+        with_choice(settings, replace(choice, value=value))
     fits = len(by_class) in (0, len(target.levels)) and len(logs) in (0, len(by_class) or 1)
     if not fits or not all(log <= 0 for log in logs):
         raise ValueError("its caution values do not fit its classes")

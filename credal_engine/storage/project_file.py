@@ -9,7 +9,6 @@ from credal_engine.core.arrays import Array
 from credal_engine.core.atomic import FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
@@ -25,6 +24,7 @@ from credal_engine.tables.review import Review
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed, match_names
 from credal_engine.training.adapting import adapted_to_dataset, altered_labels
+from credal_engine.training.plan import Plan
 
 PROJECT_FORMAT = Format("project", 3)
 

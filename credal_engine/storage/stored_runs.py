@@ -4,19 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from credal_engine.core.arrays import Array, Ints
+from credal_engine.core.arrays import Array
 from credal_engine.core.job import Job
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.validation import Run, out_of_fold
-from credal_engine.models.joint import Joint
-from credal_engine.prediction.fold import Fold
+from credal_engine.prediction.fold import Folds, folds_for
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.storage.model_file import (
-    restore_joint,
+    restore_models,
     restore_predictor,
-    store_joint,
+    store_models,
     store_predictor,
 )
 from credal_engine.tables.columns.column import Column, ColumnEdit
@@ -24,6 +22,7 @@ from credal_engine.tables.dataset import Dataset, with_known_columns
 from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.table import Table
 from credal_engine.tables.ties.found import Ties
+from credal_engine.training.plan import Plan
 
 Facts = Mapping[str, Any]
 
@@ -68,10 +67,7 @@ def store_settings(settings: Settings) -> dict[str, Any]:
 
 
 def restore_settings(facts: Facts) -> Settings:
-    """Only a default that has changed since the saving becomes a given value."""
-    whole = Settings.from_json(facts["in_force"])
-    wishes = {name: CATALOG[name].from_json(value) for name, value in facts["given"].items()}
-    return whole.asked_as(wishes)
+    return Settings.from_json(facts["in_force"], facts["given"])
 
 
 def store_plan(plan: Plan, tables: Sequence[Table]) -> dict[str, Any]:
@@ -96,9 +92,15 @@ def restore_model(facts: Facts, folder: str, arrays: Mapping[str, Array]) -> Pre
 def store_run(
     run: Run, tables: Sequence[Table], folder: str, arrays: dict[str, Array]
 ) -> dict[str, Any]:
-    def store_fold(joint: Joint, rows: Ints, place: str) -> dict[str, Any] | None:
-        arrays[f"{place}test_rows"] = rows
-        return None if joint is run.predictor.joint else store_joint(joint, place, arrays)
+    def store_fold(folds: Folds, place: str) -> dict[str, Any] | None:
+        arrays[f"{place}test_rows"] = folds[0].source
+        models, chosen = zip(*((each.model, each.chosen) for each in folds), strict=True)
+        is_full = models == run.predictor.models
+        return (
+            None
+            if is_full
+            else store_models(run.predictor.variables, models, chosen, place, arrays)
+        )
 
     return {
         "dataset": store_dataset(run.dataset, tables),
@@ -108,8 +110,8 @@ def store_run(
         "model": store_model(run.predictor, folder, arrays),
         "folds": [
             [
-                store_fold(fold.joint, fold.source, f"{folder}folds/{repeat}/{k}/")
-                for k, fold in enumerate(fold for fold in predictions.folds if fold.fair)
+                store_fold(own, f"{folder}folds/{repeat}/{k}/")
+                for k, own in enumerate(each for each in predictions.folds if each[0].fair)
             ]
             for repeat, predictions in enumerate(run.repeats)
         ],
@@ -123,12 +125,13 @@ def restore_run(
     predictor = restore_model(facts["model"], folder, arrays)
     columns = (predictor.features, predictor.targets)
 
-    def restore_fold(own: Facts | None, place: str) -> Fold:
+    def restore_fold(own: Facts | None, place: str) -> Folds:
         job.check()
         rows = arrays[f"{place}test_rows"]
         if own is None:
-            return Fold(predictor.joint, rows)
-        return Fold(restore_joint(own, place, arrays, predictor.settings, *columns), rows)
+            return predictor.folds(rows)
+        models, chosen = restore_models(own, place, arrays, predictor.settings, *columns)
+        return folds_for(predictor.variables, models, rows, chosen)
 
     repeats = []
     for repeat, stored in enumerate(facts["folds"]):

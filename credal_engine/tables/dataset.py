@@ -200,6 +200,17 @@ class Dataset:
         variables = tuple(column.variable for column in self.features)
         return Rows(variables, tuple(self.values(each.name) for each in variables), len(self))
 
+    def rows_with_labels(self) -> Rows:
+        """The features with the targets, and any groups, weights and time order."""
+        return replace(
+            self.rows(),
+            targets=tuple(self.column(name).variable for name in self.targets),
+            all_labels=tuple(map(self.labels, self.targets)),
+            groups=self.groups,
+            weights=self.weights,
+            order=self.order,
+        )
+
     def labels(self, target: str) -> Ints:
         """Each row's place in `classes(target)`, or `MISSING`."""
         return self._study(target).values(as_target=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -98,6 +99,11 @@ class Rows:
 
     `flags` maps a note, such as "Port: unseen level", to the rows that it concerns. `doubtful`
     is by the variable's position.
+
+    The rest is known only of some rows. `all_labels` has each target's class positions, with
+    `MISSING` where a row has none. Rows with equal `groups` belong together, `weights` says how
+    many cases each stands for, and `order` rises with time (NaN where unknown). A row of weight 0
+    counts as having no label. The `decided` rows got theirs from a person, and are never held out.
     """
 
     variables: tuple[Variable, ...]
@@ -105,6 +111,12 @@ class Rows:
     size: int
     flags: dict[str, Bools] = field(default_factory=dict)
     doubtful: dict[int, Doubtful] = field(default_factory=dict)
+    targets: tuple[Variable, ...] = ()
+    all_labels: tuple[Ints, ...] = ()
+    groups: Ints | None = None
+    weights: Floats | None = None
+    order: Floats | None = None
+    decided: Bools | None = None
 
     @classmethod
     def none(cls, variables: Sequence[Variable]) -> Rows:
@@ -121,10 +133,18 @@ class Rows:
             len(rows),
             {note: concerned[rows] for note, concerned in self.flags.items()},
             {position: each.take(rows) for position, each in self.doubtful.items()},
+            self.targets,
+            tuple(each[rows] for each in self.all_labels),
+            None if self.groups is None else self.groups[rows],
+            None if self.weights is None else self.weights[rows],
+            None if self.order is None else self.order[rows],
+            None if self.decided is None else self.decided[rows],
         )
 
     def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:
-        return Rows((*self.variables, *variables), (*self.values, *values), self.size)
+        return replace(
+            self, variables=(*self.variables, *variables), values=(*self.values, *values)
+        )
 
     def replacing(self, position: int, variable: Variable, values: Array) -> Rows:
         variables, columns = list(self.variables), list(self.values)
@@ -137,3 +157,90 @@ class Rows:
             return np.asarray(column == MISSING)
         gaps: Bools = np.isnan(column)
         return gaps & (word_codes(column) == MISSING) if variable.levels else gaps
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """Which of group, order and weight the rows have."""
+        given = zip(
+            ("group", "order", "weight"), (self.groups, self.order, self.weights), strict=True
+        )
+        return tuple(role for role, values in given if values is not None)
+
+    @property
+    def cases(self) -> float:
+        """How many the rows stand for."""
+        return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def target(self) -> Variable:
+        """The only target. `labels` also needs there to be just one."""
+        (target,) = self.targets
+        return target
+
+    @property
+    def labels(self) -> Ints:
+        (labels,) = self.all_labels
+        return labels
+
+    @cached_property
+    def has_label(self) -> Bools:
+        known = np.asarray(np.any([each != MISSING for each in self.all_labels], axis=0))
+        return known if self.weights is None else known & (self.weights > 0)
+
+    @cached_property
+    def strata(self) -> Ints:
+        """What splits are balanced on: the class, or several targets' combination of classes."""
+        if len(self.targets) == 1:
+            labels = self.labels
+            return labels if self.weights is None else np.where(self.has_label, labels, MISSING)
+        combinations = np.unique(np.array(self.all_labels).T, axis=0, return_inverse=True)[1]
+        return np.where(self.has_label, combinations.ravel(), MISSING)
+
+    @property
+    def commonest(self) -> int:
+        """The class with the most cases. A tie goes to the first label."""
+        counts = np.bincount(self.labels - MISSING, self.weights, len(self.target.levels) + 1)[1:]
+        tied: list[int] = np.flatnonzero(counts == counts.max()).tolist()
+        return min(tied, key=self.target.levels.__getitem__)
+
+    def labelled_except(self, rows: Ints) -> Ints:
+        kept = self.has_label.copy()
+        kept[rows] = False
+        return np.flatnonzero(kept)
+
+    def counted(self) -> Rows:
+        """Without the rows of weight 0. Weights of 1 become none, so that they train alike."""
+        if self.weights is not None and (self.weights == 1).all():
+            return replace(self, weights=None)
+        return (
+            self
+            if self.weights is None or self.weights.all()
+            else self.take(np.flatnonzero(self.weights))
+        )
+
+    def labelled(self) -> Rows:
+        return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))
+
+    def for_target(self, position: int, parents: tuple[int, ...] = ()) -> Rows:
+        """One of the targets, with some of the others as further features."""
+        rows = self.with_columns(
+            [self.targets[p] for p in parents], [self.all_labels[p] for p in parents]
+        )
+        own = slice(position, position + 1)
+        return replace(rows, targets=self.targets[own], all_labels=self.all_labels[own])
+
+    def over_seen_classes(self) -> tuple[Rows, Ints]:
+        """The labelled rows over the classes that have any, and those classes' positions."""
+        data = self.labelled()
+        if not len(data):
+            raise InputError(f"column {self.target.name!r} has no labelled row to train on")
+        present = np.bincount(data.labels, minlength=len(self.target.levels)) > 0
+        known = np.flatnonzero(present)
+        renumbered = (np.cumsum(present, dtype=np.int32) - 1)[data.labels]
+        return replace(
+            data, targets=(narrowed(self.target, known),), all_labels=(renumbered,)
+        ), known
+
+
+def narrowed(target: Variable, known: Ints) -> Variable:
+    return replace(target, levels=tuple(target.levels[position] for position in known))

@@ -1,6 +1,5 @@
 """Adapting settings to other data, or to a model that is already trained."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,16 +9,13 @@ from credal_engine.families.registry import FAMILIES
 from credal_engine.graphs.dag import Dag
 from credal_engine.prediction.predictor import Predictor, fitted_to
 from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.decision import PRECISE_RULES
-from credal_engine.settings.targets import TargetOptions
+from credal_engine.settings.targets import TARGET_SETTINGS
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 
 _RESET = object()
 _LOSSES = ("loss", "target_loss")
-_ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TargetOptions.declared()}
-"""Of the settings that need no training, those that mean the same for every family."""
-_FOR_SEVERAL = set(TargetOptions.declared()).union(
+_FOR_SEVERAL = set(TARGET_SETTINGS).union(
     *(
         {each.name for each in Settings(model=name, target_count=2).in_force()}
         - {each.name for each in Settings(model=name).in_force()}
@@ -42,7 +38,7 @@ def adapted_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) 
     }
     kept = {name: value for name, value in kept.items() if value is not _RESET}
     count = len(dataset.targets)
-    return Settings.reconciled(kept, {"target_count": count} if count > 1 else {})
+    return Settings.resolve(kept, {"target_count": count} if count > 1 else {}, yielding=True)
 
 
 def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
@@ -54,31 +50,8 @@ def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
     without_losses = {name: value for name, value in decisions.items() if name not in _LOSSES}
     for changes in (decisions, without_losses):
         with suppress(InputError):
-            return fitted_to(predictor.settings.adjusted(**changes), predictor.joint.targets)
+            return predictor.adjusted(**changes)
     return predictor.settings
-
-
-def after_change(settings: Settings, changes: Mapping[str, Any]) -> Settings:
-    """As a form should change them: nothing stays behind that was meant for another model.
-
-    A goal stands until the caution value itself is set, or until it cannot be met at all.
-    """
-    fixed = {name: CATALOG[name].checked(value) for name, value in changes.items()}
-    wishes = {name: value for name, value in settings.given.items() if name != "undecided"}
-    family, caution = FAMILIES[fixed.get("model", settings["model"])], settings.caution
-    if is_new_family := family is not settings.family:
-        wishes = {n: v for n, v in wishes.items() if CATALOG[n].stage == "fit" or n in _ANY_FAMILY}
-    chosen = caution.name if caution and settings.is_tuned else ""
-    if chosen in fixed and fixed[chosen] != settings[chosen]:
-        fixed.setdefault("tune", "none")
-    trial = Settings.reconciled(wishes, fixed)
-    if settings.is_credal and not trial.is_credal and trial["rule"] not in PRECISE_RULES:
-        wishes.pop("rule", None)
-        trial = Settings.reconciled(wishes, fixed)
-    if chosen and (is_new_family or not trial.caution or trial.caution.name != chosen):
-        wishes.pop(chosen, None)
-        trial = Settings.reconciled(wishes, fixed)
-    return trial
 
 
 def altered_labels(earlier: Settings, adapted: Settings) -> list[str]:

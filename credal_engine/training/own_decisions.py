@@ -3,16 +3,21 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Bools
+from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.tables.columns.column import ROW_ROLES
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.decided_rows import DecidedRows
-from credal_engine.tables.encoding import encode_labels
+from credal_engine.tables.encoding import encode_labels, encode_rows
 from credal_engine.tables.review import Review
+from credal_engine.tables.row_roles import Groups, Order, Weights
+from credal_engine.tables.rows import Rows
+from credal_engine.tables.table import Table
 from credal_engine.tables.text import match_names
+from credal_engine.tables.ties.copies import originals
 
 
 def with_decisions(dataset: Dataset, reviews: Iterable[Review]) -> Dataset:
@@ -58,3 +63,59 @@ def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
         for row, verdict in placed.items():
             known[:, bisect_left(rows, verdict.row)] |= own[:, row]
     return known
+
+
+def rows_to_learn(dataset: Dataset) -> Rows:
+    """The table's rows, followed by any that a person has decided."""
+    own = dataset.rows_with_labels()
+    if not dataset.decided:
+        return own
+    parts = [own, *(_with_roles(dataset, part.table) for part in dataset.decided)]
+
+    def joined(arrays: Iterable[Any]) -> Any:
+        first, *others = arrays
+        return None if first is None else np.concatenate([first, *others])
+
+    size = sum(map(len, parts))
+    return replace(
+        own,
+        values=tuple(map(joined, zip(*(part.values for part in parts), strict=True))),
+        size=size,
+        all_labels=tuple(map(joined, zip(*(part.all_labels for part in parts), strict=True))),
+        groups=joined(part.groups for part in parts),
+        weights=None
+        if own.weights is None
+        else joined(np.ones(len(p)) if p.weights is None else p.weights for p in parts),
+        order=joined(part.order for part in parts),
+        decided=np.arange(size) >= len(own),
+    )
+
+
+def _with_roles(dataset: Dataset, table: Table) -> Rows:
+    """Unless the table says otherwise, a row counts once, and has no time or known group."""
+    size, column = len(table), dataset.column_for
+    labels = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
+    weights, times = Weights.of(table, column("weight")), Order.of(table, column("order"))
+    rows, groups = encode_rows(table, dataset.features), None
+    if dataset.groups is not None:
+        fellows = _fellows(dataset, table, rows)
+        groups = np.where(fellows < 0, len(dataset) + np.arange(size), dataset.groups[fellows])
+    return replace(
+        rows,
+        all_labels=tuple(each for each in labels if each is not None),
+        groups=groups,
+        weights=np.where(weights.unfit, 1.0, weights.values) if weights else None,
+        order=times.values if times else np.full(size, np.nan),
+    )
+
+
+def _fellows(dataset: Dataset, table: Table, rows: Rows) -> Ints:
+    """For each of another table's rows, give a row of the dataset in its group, or -1."""
+    fellows, column = np.full(len(table), -1), dataset.column_for("group")
+    if traits := set(dataset.ties.traits).intersection(each.name for each in rows.variables):
+        fellows = originals(rows, dataset.rows(), traits)
+    if (own := Groups.of(table, column)) and (known := Groups.of(dataset.table, column)):
+        first = dict(zip(known.names, np.unique(known.values, True)[1], strict=False))
+        for row in np.flatnonzero(own.among(known)):
+            fellows[row] = first[own.names[own.values[row]]]
+    return fellows

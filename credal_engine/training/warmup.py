@@ -1,12 +1,13 @@
 """Compiles the kernels before they are first needed."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.settings.values import Settings
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training.fitting import fit_classifier
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.fitting import fit_models
 
 _NETWORK = Settings(structure="tan", feature_weights="learned")
 
@@ -17,9 +18,9 @@ def warm_up(job: Job = UNWATCHED, settings: Settings = _NETWORK) -> None:
     features = (Variable("a", "numeric"), Variable("b", "numeric"))
     rows = Rows(features, (np.arange(20.0), np.arange(20.0)), 20)
     target = Variable("class", "categorical", ("x", "y"))
-    data = TrainingData(rows, (target,), (labels,))
-    classifier = fit_classifier(data, settings, job.part(0, 0.5))
-    beliefs = classifier.ask(rows, settings.options, job.part(0.5, 0.8))
+    data = replace(rows, targets=(target,), all_labels=(labels,))
+    (model,), _ = fit_models(data, settings, job.part(0, 0.5))
+    beliefs = model.ask(rows, settings.options, job.part(0.5, 0.8))
     beliefs.plausibility(1 - np.eye(2), job.silent())
     sets = beliefs.credal_sets(np.arange(1), 0.5)
     job.report(0.8)
@@ -30,4 +31,4 @@ def warm_up(job: Job = UNWATCHED, settings: Settings = _NETWORK) -> None:
     if profile := sets.profile(0, 1, 1 - np.eye(2)):
         profile.log_likelihood(np.zeros(1))
     # The Network tab scores every graph that it shows.
-    fit_classifier(data, Settings(structure="search"), job.part(0.9, 1))
+    fit_models(data, Settings(structure="search"), job.part(0.9, 1))

@@ -6,18 +6,17 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Ints
 from credal_engine.tables.rows import Rows
-from credal_engine.training_data.data import TrainingData
 
 
 def noisy(
-    data: TrainingData, feature_share: float, label_share: float, random: np.random.Generator
-) -> TrainingData:
-    rows = noisy_rows(data.rows, feature_share, random)
+    data: Rows, feature_share: float, label_share: float, random: np.random.Generator
+) -> Rows:
+    rows = noisy_rows(data, feature_share, random)
     labels = tuple(
         noisy_codes(each, len(target.levels), label_share, random)
         for each, target in zip(data.all_labels, data.targets, strict=True)
     )
-    return replace(data, rows=rows, all_labels=labels)
+    return replace(rows, all_labels=labels)
 
 
 def _pick(observed: Bools, share: float, random: np.random.Generator) -> Ints:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +28,7 @@ class Splitter(ABC):
     def starts(self, rows: int) -> Floats:
         """Under a time order: the share of the rows that comes before each tested period."""
 
-    def splits(self, data: TrainingData, random: np.random.Generator) -> list[Split]:
+    def splits(self, data: Rows, random: np.random.Generator) -> list[Split]:
         """Empty where the groups or the order leave no way to divide the rows."""
         if data.decided is not None and data.decided.any():
             usual = np.flatnonzero(~data.decided)
@@ -46,7 +46,7 @@ class Splitter(ABC):
             tests = self._whole_groups(data, data.groups, random)
         return [Split(data.labelled_except(test), np.sort(test)) for test in tests]
 
-    def inner_splits(self, data: TrainingData, random: np.random.Generator) -> list[Split]:
+    def inner_splits(self, data: Rows, random: np.random.Generator) -> list[Split]:
         """For use inside training. Rows all of one time or group are divided as plain rows."""
         return (
             self.splits(data, random)
@@ -56,9 +56,7 @@ class Splitter(ABC):
             or self.splits(replace(data, order=None, groups=None, decided=None), random)
         )
 
-    def _whole_groups(
-        self, data: TrainingData, groups: Ints, random: np.random.Generator
-    ) -> list[Ints]:
+    def _whole_groups(self, data: Rows, groups: Ints, random: np.random.Generator) -> list[Ints]:
         rows = np.flatnonzero(data.has_label)
         names, owners = np.unique(groups[rows], return_inverse=True)
         if len(names) < 2:
@@ -106,13 +104,13 @@ class RandomHoldout(StratifiedHoldout):
         return [rows[: math.ceil(self.share * len(rows))]]
 
 
-def checking_splits(data: TrainingData, enough: int, random: np.random.Generator) -> list[Split]:
+def checking_splits(data: Rows, enough: int, random: np.random.Generator) -> list[Split]:
     """For a model to judge its own parts: five folds, or one where that holds `enough` rows."""
     large = len(data) >= 5 * enough
     return (StratifiedHoldout(0.2) if large else StratifiedFolds(5)).inner_splits(data, random)
 
 
-def _with_decided(train: Ints, test: Ints, data: TrainingData) -> Split:
+def _with_decided(train: Ints, test: Ints, data: Rows) -> Split:
     """Decided rows only ever train, and not if they are of a tested group or as late as a test."""
     rows = np.flatnonzero(data.has_label & np.asarray(data.decided))
     if data.groups is not None:
@@ -127,7 +125,7 @@ def _shuffled_by_class(strata: Ints, random: np.random.Generator) -> Ints:
     return shuffled[np.argsort(strata[shuffled], kind="stable")]
 
 
-def _periods(data: TrainingData, order: Floats, starts: Floats) -> list[Split]:
+def _periods(data: Rows, order: Floats, starts: Floats) -> list[Split]:
     """Each period starts at the change of time nearest to its share, so ties stay together."""
     rows = np.flatnonzero(data.has_label & ~np.isnan(order))
     rows = rows[np.argsort(order[rows], kind="stable")]

@@ -8,11 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
 from credal_engine.graphs.dag import Dag
-from credal_engine.measures.outcome import Outcome
 from credal_engine.options.setting import Stage
+from credal_engine.prediction.fold import with_choice
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor, fitted_to
@@ -23,19 +22,14 @@ from credal_engine.tables.columns.column import Column
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import counted, listed
-from credal_engine.training.adapting import (
-    adapted_to_dataset,
-    adapted_to_model,
-    after_change,
-    altered_labels,
-)
+from credal_engine.training.adapting import adapted_to_dataset, adapted_to_model, altered_labels
 from credal_engine.training.own_decisions import with_decisions
+from credal_engine.training.plan import Plan
 from credal_gui.state.activity import Activity
 from credal_gui.state.data import DataEditor
-from credal_gui.state.deciding import Decider
+from credal_gui.state.deciding import Decider, Outcome
 from credal_gui.state.desk import Desk
 from credal_gui.state.history import History
-from credal_gui.state.planning import usual_plan
 from credal_gui.state.refusals import in_form_words
 from credal_gui.state.results import Results
 
@@ -91,7 +85,11 @@ class Analysis(QObject):
 
     @property
     def plan(self) -> Plan:
-        return self._own_plan or usual_plan(self.settings)
+        return self._own_plan or self._usual_plan
+
+    @property
+    def _usual_plan(self) -> Plan:
+        return Plan().settled(self.settings, len(self.dataset or ()))
 
     @property
     def current_run(self) -> int | None:
@@ -147,8 +145,7 @@ class Analysis(QObject):
     def _to_redo(self) -> Stage | None:
         if self.results is None or not self.results.learned_from(self.dataset):
             return "fit"
-        made_with = self.results.settings
-        return None if made_with is self.settings else self.settings.redo_from(made_with)
+        return self.results.redo_for(self.settings)
 
     def begin_with_dataset(self, dataset: Dataset) -> None:
         self._begin_anew(dataset, None, adapted_to_dataset(Settings(), dataset, same_target=False))
@@ -193,7 +190,7 @@ class Analysis(QObject):
         self.changed.emit()
 
     def change(self, **changes: Any) -> None:
-        """A goal for the caution value trains by itself where that is quick."""
+        """Change some settings. A goal that needs training trains by itself, if that is quick."""
         earlier = self.settings
         try:
             self.settings = self._adjusted(changes)
@@ -207,7 +204,7 @@ class Analysis(QObject):
             self.noted.emit("The goal has ended, since it cannot be chosen with these settings.")
         choosing = any(name in CHOOSING or CATALOG[name].stage != "fit" for name in changes)
         if has_goal and choosing and (last := self.results):
-            self._train_if_quick(last, last.untuned_seconds)
+            self._train_if_quick(last, last.training_seconds)
 
     def refusal(self, name: str, value: Any) -> str | None:
         """Why this value cannot be chosen, or None."""
@@ -246,7 +243,7 @@ class Analysis(QObject):
             return
 
         def arrive(predicted: Results) -> None:
-            if self.results and self.results.predictor.joint is results.predictor.joint:
+            if self.results and self.results.predictor.models is results.predictor.models:
                 self.adopt(replace(predicted, shows_file=show), asked=False)
                 then()
             else:
@@ -281,20 +278,20 @@ class Analysis(QObject):
         # The form may have moved on to another model or rule while this one trained.
         alike = results.settings.family is self.settings.family
         alike &= results.settings.caution is self.settings.caution
-        if (choice := results.choice) and self.settings.is_tuned and alike:
-            self.settings = self.settings.replace(**{choice.setting: choice.value})
+        if alike:
+            self.settings = with_choice(self.settings, next(iter(results.predictor.choices), None))
         self._reestimator.cancel()
         self._catch_up()
         if asked:
             self.arrived.emit()
 
     def _adjusted(self, changes: dict[str, Any]) -> Settings:
-        settings = after_change(self.settings, changes)
-        if self.dataset is None and not self.settings.adjusted(**changes).is_tuned:
-            # Without its table, a model cannot choose again for another rule or other costs.
-            settings = settings.replace(tune="none")
-        if self.dataset is None and settings.redo_from(self.shown_settings) == "fit":
-            raise InputError("this needs training, and a saved model comes without its table")
+        if self.dataset is None and self.results:
+            settings = self.results.predictor.adjusted(**changes)
+            if self.results.redo_for(settings) == "fit":
+                raise InputError("this needs training, and a saved model comes without its table")
+            return settings
+        settings = self.settings.adjusted(**changes)
         return fitted_to(settings, [t.variable for t in self.targets]) if self.targets else settings
 
     def _begin_anew(
@@ -302,7 +299,7 @@ class Analysis(QObject):
     ) -> None:
         """Nothing carries over from the work before."""
         self.desk.start_over()
-        self.begin_with_work(dataset, settings, usual_plan(settings), (), shown)
+        self.begin_with_work(dataset, settings, Plan(), (), shown)
 
     def _resume(
         self, dataset: Dataset | None, results: Results | None, settings: Settings, plan: Plan
@@ -317,7 +314,11 @@ class Analysis(QObject):
         self._catch_up()
 
     def _take_plan(self, plan: Plan) -> None:
-        self._own_plan = None if plan == usual_plan(self.settings) else plan
+        self._own_plan = (
+            None
+            if plan in (Plan(), self._usual_plan)
+            else plan.settled(self.settings, len(self.dataset or ()))
+        )
 
     def _train_if_quick(self, last: Results, seconds: float) -> None:
         # The last training's time says nothing of another family or plan.
@@ -372,7 +373,9 @@ class Analysis(QObject):
             # A drawn graph and costs are for one target, and come back with it.
             kept = self.settings.given
             self._shelved[self._targets] = {n: v for n, v in earlier.given.items() if n not in kept}
-            back = Settings.reconciled({**kept, **self._shelved.pop(dataset.targets, {})}, {})
+            back = Settings.resolve(
+                kept | self._shelved.pop(dataset.targets, {}), {}, yielding=True
+            )
             self.settings = adapted_to_dataset(back, dataset, same_target=True)
         self._targets = dataset.targets
         if lost := altered_labels(earlier, self.settings):
@@ -383,8 +386,8 @@ class Analysis(QObject):
             wanted, stage = self.settings, self._to_redo
             if stage == "fit":
                 wanted = adapted_to_model(wanted, results.predictor)
-                stage = wanted.redo_from(results.settings)
-            if stage == "estimate":
+                stage = results.redo_for(wanted)
+            if stage in ("estimate", "choose"):
                 self._reestimate(results, wanted)
             else:
                 self.results = results.with_settings(wanted) if stage else results

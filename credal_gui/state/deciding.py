@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.arrays import Bools
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.outcome import Outcome
+from credal_engine.measures.decisions import complete_measures, measures_of
+from credal_engine.measures.names import Measures
+from credal_engine.prediction.decision import Decision, undecided_rows, wrong_rows
+from credal_engine.prediction.forecast import Forecast
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
 from credal_gui.state.activity import Activity
@@ -21,11 +29,60 @@ def is_instant(predictions: Predictions, settings: Settings) -> bool:
     return all(forecast.is_instant(settings) for forecast in forecasts)
 
 
-def _decided(predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
-    """The doubt under new costs is made ready too, since the table asks for it."""
-    outcome = Outcome.of(predictions, settings, job)
-    predictions.doubt_under(settings, job.silent())
-    return outcome
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """A row is `wrong` when a target's class is known and its set does not hold it.
+
+    It is `indeterminate` when any target is left with several classes.
+    """
+
+    predictions: Predictions
+    settings: Settings
+    decisions: tuple[Decision, ...]
+    measures: Measures
+    indeterminate: Bools
+    wrong: Bools
+
+    @classmethod
+    def of(cls, predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> Outcome:
+        job = job.part(0, 1, "Deciding every row")
+        job.report(0)
+        decisions = predictions.decide(settings, job=job)
+        measures, undecided = measures_of(decisions, settings), undecided_rows(decisions)
+        predictions.doubt_under(settings, job.silent())  # The table asks for it.
+        return cls(predictions, settings, decisions, measures, undecided, wrong_rows(decisions))
+
+    @cached_property
+    def all_measures(self) -> Measures:
+        """`measures` has only those of the sets, which each step of the slider shows."""
+        return complete_measures([self.predictions], self.decisions, self.settings)
+
+    @property
+    def forecast(self) -> Forecast:
+        """The first target's, as is `decision`."""
+        return self.predictions.forecasts[0]
+
+    @property
+    def decision(self) -> Decision:
+        return self.decisions[0]
+
+    @property
+    def headline(self) -> Measures:
+        """The measures or, where no row's class is known, the one that needs none."""
+        if self.measures["rows"]:
+            return self.measures
+        return self._without_truth(slice(None))
+
+    def among(self, rows: Bools) -> Measures:
+        """The `headline` of some rows alone and, once costs are set, their cost."""
+        some = [replace(each, scored=each.scored & rows) for each in self.decisions]
+        if not (measures := measures_of(some, self.settings))["rows"]:
+            return self._without_truth(rows) if rows.any() else {}
+        return measures
+
+    def _without_truth(self, rows: Bools | slice) -> Measures:
+        share = float(np.mean([decision.sizes[rows] > 1 for decision in self.decisions]))
+        return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
 
 
 class Decider(QObject):
@@ -53,7 +110,7 @@ class Decider(QObject):
         if predictions is None:
             self._runner.cancel()
         elif is_instant(predictions, settings):
-            self.outcome = _decided(predictions, settings)
+            self.outcome = Outcome.of(predictions, settings)
             self._runner.cancel()
         # Restarting at each step of a drag would never let a result through.
         elif not (slider_moved and self._runner.busy):
@@ -68,7 +125,7 @@ class Decider(QObject):
                 self._start(predictions)
             self.changed.emit()
 
-        self._runner.start(lambda job: _decided(predictions, settings, job), arrive)
+        self._runner.start(lambda job: Outcome.of(predictions, settings, job), arrive)
 
     def _drop_if_abandoned(self, busy: bool) -> None:
         if not busy and self.outcome and self.outcome.settings is not self._settings:

@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
-from credal_engine.evaluation.plan import Plan
 from credal_engine.explaining.label_next import LabelQueue
 from credal_engine.findings.finding import Finding
 from credal_engine.findings.training import run_findings
@@ -21,6 +20,7 @@ from credal_engine.storage.suffixes import MODEL_SUFFIX
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.io.reading import read_table
 from credal_engine.tables.table import GUESS, ReadOptions, Table
+from credal_engine.training.plan import Plan
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.opening import ReadFailure, or_failure, read_dataset, same_cells
 from credal_gui.state.results import Results
@@ -81,7 +81,7 @@ class Files(QObject):
             present = self._analysis.results
             if isinstance(result, ReadFailure):
                 self.read_failed.emit(result)
-            elif present and present.predictor.classifiers is results.predictor.classifiers:
+            elif present and present.predictor.models is results.predictor.models:
                 if result.predicted:
                     self._analysis.desk.add_file(result.predicted.table)
                 self._analysis.adopt(result)

@@ -132,7 +132,7 @@ class Findings(QObject):
         run = analysis.results.run if analysis.results else None
         if run and not (analysis.results and analysis.results.learned_from(analysis.dataset)):
             run = None
-        tried = run and (run.predictor.joint, run.settings.decision.loss)
+        tried = run and (run.predictor.models, run.settings["loss"])
         if tried == self._tried:
             return
         self._tried, self.offer = tried, None

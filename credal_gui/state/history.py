@@ -54,8 +54,10 @@ class History:
         self.entries[place] = replace(self.entries[place], run=run, automatic=False)
 
     def place(self, results: Results) -> int | None:
-        joints = (entry.predictor.joint for entry in self.entries)
-        return next((n for n, joint in enumerate(joints) if joint is results.predictor.joint), None)
+        joints = (entry.predictor.models for entry in self.entries)
+        return next(
+            (n for n, joint in enumerate(joints) if joint is results.predictor.models), None
+        )
 
     def _is_full(self) -> bool:
         return len(self.entries) > MAX_RUNS or sum(map(_size, self.runs)) > MAX_PROBABILITIES

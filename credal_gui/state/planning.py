@@ -1,13 +1,7 @@
-"""How a model is tested until the user says otherwise."""
+"""What the test of a slow model means for the wait."""
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.settings.values import Settings
-
-_HOLD_OUT = Plan(holdout=0.25)
-
-
-def usual_plan(settings: Settings) -> Plan:
-    return _HOLD_OUT if settings.family.is_slow else Plan()
+from credal_engine.training.plan import Plan
 
 
 def cost_note(settings: Settings, plan: Plan) -> str:

@@ -244,7 +244,7 @@ class Projects(QObject):
             analysis.settings.given,
             analysis.plan,
             [
-                (r.predictor.joint, r.settings.given, r.name, r.pinned)
+                (r.predictor.models, r.settings.given, r.name, r.pinned)
                 for r in analysis.history.runs
             ],
             analysis.desk.version,

@@ -11,19 +11,17 @@ from dataclasses import dataclass, replace
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.evaluation.comparison import same_plan
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.provisional import Provisional
 from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.measures.complete import fixed_measures
-from credal_engine.models.classifier import CautionChoice
+from credal_engine.measures.decisions import fixed_measures
+from credal_engine.options.setting import Stage
+from credal_engine.prediction.fold import CautionChoice
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.settings.values import Settings
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.table import Table
-
-_COST_OF_CHOOSING = 10
-"""About how many times longer training takes when it chooses the caution value."""
+from credal_engine.training.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +41,8 @@ class Results:
         for predictions in (self.run and self.run.predictions, self.predicted):
             if predictions:
                 _ = predictions.doubt
-                for target in range(len(predictions.forecasts)):
-                    fixed_measures(predictions, target)
+                for forecast in predictions.forecasts:
+                    fixed_measures(forecast)
 
     @classmethod
     def trained(
@@ -56,7 +54,7 @@ class Results:
         watch: Callable[[Provisional], None] | None = None,
     ) -> Results:
         start = time.monotonic()
-        run = cross_validate(dataset, settings.pinned(), plan, job=job, watch=watch)
+        run = cross_validate(dataset, settings, plan, job=job, watch=watch)
         return cls(run.predictor, run, time.monotonic() - start)
 
     @property
@@ -64,18 +62,8 @@ class Results:
         return self.predictor.settings
 
     @property
-    def choice(self) -> CautionChoice | None:
-        return self.predictor.choice
-
-    @property
     def choices(self) -> tuple[CautionChoice, ...]:
         return self.predictor.choices
-
-    @property
-    def untuned_seconds(self) -> float:
-        """About how long training takes with the caution set by hand."""
-        chose = self.predictor.classifiers[0].choice is not None
-        return self.training_seconds / (_COST_OF_CHOOSING if chose else 1)
 
     @property
     def shown(self) -> Predictions | None:
@@ -109,6 +97,9 @@ class Results:
                 return replace(results, shows_file=earlier.shows_file and not asked)
         return self
 
+    def redo_for(self, settings: Settings) -> Stage | None:
+        return (self.run or self.predictor).redo_for(settings)
+
     def with_settings(self, settings: Settings, job: Job = UNWATCHED) -> Results:
         """The same models under settings that need no training."""
         predicted = self.predicted
@@ -116,6 +107,8 @@ class Results:
             predicted = predicted.reestimated(settings, job)
         run = self.run and self.run.with_settings(settings, job)
         predictor = run.predictor if run else self.predictor.with_settings(settings)
+        if predicted and predictor.chosen != self.predictor.chosen:
+            predicted = predicted.with_choices([predictor.chosen], predictor.settings)
         return replace(self, predictor=predictor, run=run, predicted=predicted)
 
     def followed(self, plan: Plan) -> bool:

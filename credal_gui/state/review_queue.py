@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Ints
-from credal_engine.measures.outcome import Outcome
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.review import Review
+from credal_gui.state.deciding import Outcome
 
 
 @dataclass(frozen=True, eq=False)

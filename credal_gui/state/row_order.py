@@ -4,11 +4,11 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.measures.outcome import Outcome
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.tables.columns.contents import Contents
 from credal_engine.tables.table import Table
 from credal_engine.tables.text import MISSING_MARKERS, fold
+from credal_gui.state.deciding import Outcome
 
 _CANDIDATES = 15
 

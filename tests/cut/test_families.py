@@ -156,7 +156,7 @@ def test_far_rows_are_labelled_first_and_doubt_is_a_networks():
     predictor = trained("forest")
     predictions = predictor.predict(table_from_frame(new))
     assert label_queue(predictions, predictor.settings).rows[0] == len(X)
-    beliefs, rows = predictions.forecasts[0].by_fold[0].beliefs, np.arange(len(new))
+    beliefs, rows = predictions.forecasts[0].folds[0].beliefs, np.arange(len(new))
     n, none = beliefs.probabilities * beliefs.evidence[:, None], np.empty((len(new), 3, 0))
     expected = doubt_between(Counts(n, none, none, np.empty(0)), n.argsort(axis=1)[:, -2:])
     np.testing.assert_allclose(beliefs.doubt(rows), expected, atol=1e-6)

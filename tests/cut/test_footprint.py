@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from credal_engine.models.base import Stored
 from credal_engine.models.footprint import Footprint
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
 
 

@@ -47,7 +47,7 @@ def test_a_tiny_change_of_costs_changes_no_set(given):
 @pytest.mark.parametrize("given", [MODELS[0], *MODELS[3:6]])
 def test_the_lowest_ratios_are_where_dominance_flips(given):
     forecast, settings = problem(**given)
-    sets = forecast.by_fold[0].credal_sets(np.arange(15), settings)
+    sets = forecast.folds[0].credal_sets(np.arange(15), settings)
     ratios = sets.lowest_log_ratios(np.arange(15))
     finite = np.argwhere(np.isfinite(ratios) & ~np.eye(K, dtype=bool))
     assert len(finite) > 100
@@ -59,9 +59,7 @@ def test_the_lowest_ratios_are_where_dominance_flips(given):
 
 def test_the_pivot_bound_holds_over_all_distributions_with_those_ratios():
     forecast, settings = problem()
-    ratios = (
-        forecast.by_fold[0].credal_sets(np.arange(40), settings).lowest_log_ratios(np.arange(8))
-    )
+    ratios = forecast.folds[0].credal_sets(np.arange(40), settings).lowest_log_ratios(np.arange(8))
     random, identity, said, true = np.random.default_rng(2), np.eye(K), [], []
     for lowest, gamble in itertools.product(ratios, random.normal(0.3, 1, (8, K))):
         limits = [np.exp(lowest[u, v]) * identity[v] - identity[u] for u, v in np.ndindex(K, K)]

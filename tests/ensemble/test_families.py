@@ -13,8 +13,8 @@ from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.estimators.classifiers import AutoClassifier, ForestClassifier
-from credal_engine.models.base import Stored
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.models.stored import Stored
+from credal_engine.prediction.fold import Fold
 from tests.builders import categorical
 from tests.ensemble.tables import fitted, mixed, numbers
 from tests.support import SAMPLES, drawn_at_random
@@ -76,7 +76,7 @@ def test_degenerate_tables(settings, values, labels):
     model = reopened(fitted(rows, np.array(labels), settings), rows, classes)
     beliefs = model.beliefs(numbers([0, np.nan, 1e308]), settings.options, UNWATCHED)
     np.testing.assert_allclose(beliefs.probabilities.sum(axis=1), 1)
-    fold = FoldBeliefs(None, beliefs, np.arange(3), (), "")
+    fold = Fold(None, beliefs, np.arange(3), (), "")
     assert fold.credal_sets(np.arange(3), settings).maximal(1 - np.eye(classes)).any(1).all()
     assert fold.credal_sets(np.arange(0), settings).intervals()[0].shape == (
         0,

@@ -107,7 +107,7 @@ def test_other_families_push_by_the_change_on_omissions(given):
 def test_single_pairs_and_bounds_agree_with_the_whole_credal_set(given):
     codes, labels = random_table(np.random.default_rng(3), 90, LEVELS, 6)
     forecast, settings = forecast_of(codes, labels, codes[:6], LEVELS, 6, **given)
-    part = forecast.by_fold[0]
+    part = forecast.folds[0]
     whole = part.policy(settings).dominance(part.credal_sets(np.arange(6), settings))
     bounds = np.array(forecast.intervals(settings))
     for place in range(6):

@@ -36,14 +36,14 @@ def test_the_likelihoods_degrees_equal_a_search_over_a_coin(counts):
     p = np.linspace(0, 1, 200_001)
     likelihood = p ** counts[0] * (1 - p) ** counts[1]
     support = [np.minimum(likelihood / likelihood.max(), s * (2 * p - 1)).max() for s in (1, -1)]
-    doubt = split_doubt(forecast.by_fold[0], np.array([0]), settings, UNWATCHED)
+    doubt = split_doubt(forecast.folds[0], np.array([0]), settings, UNWATCHED)
     assert doubt.degrees[0] == pytest.approx([min(support), 1 - max(support)], abs=1e-4)
 
 
 def test_members_disagree_by_their_mutual_information():
     codes, labels = random_table(np.random.default_rng(0), 60, [2, 3, 3], 3)
     forecast, settings = forecast_of(codes, labels, codes[:5], [2, 3, 3], 3, model="forest")
-    part, places = forecast.by_fold[0], np.arange(5)
+    part, places = forecast.folds[0], np.arange(5)
     members = part.beliefs.members(places)
     information = entropy(members, members.mean(axis=1, keepdims=True), base=3, axis=2)
     lack, overlap = split_doubt(part, places, settings, UNWATCHED).degrees.T

@@ -21,9 +21,8 @@ from credal_engine.core.job import UNWATCHED
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.goals.accuracy import lower_bound
 from credal_engine.goals.choosing import choose_caution
-from credal_engine.models.base import Model
-from credal_engine.models.classifier import Classifier
 from credal_engine.models.evidence import CutBeliefs
+from credal_engine.models.model import Model
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import table_from_frame

@@ -41,10 +41,10 @@ def test_a_goal_trains_by_itself_and_a_drag_takes_over(trained, monkeypatch):
     user.ask_goal("u65")
     assert verdict(user) == "Chosen from the data"
 
-    models, place = analysis.results.predictor.joint, bar.slider.mapTo(user.window, QPoint())
+    models, place = analysis.results.predictor.models, bar.slider.mapTo(user.window, QPoint())
     user.drag_slider(0.7)
     assert not analysis.settings.is_tuned and verdict(user) == ""
-    assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
+    assert analysis.results.predictor.models is models and not user.page.stale.isVisible()
     assert bar.slider.mapTo(user.window, QPoint()) == place
 
 
@@ -60,14 +60,14 @@ def test_a_slow_model_keeps_its_choice_while_stale(trained, monkeypatch):
 
 def test_a_row_budget_takes_three_actions_and_holds_until_the_slider_moves(trained):
     user, analysis, bar = trained, trained.analysis, trained.page.caution
-    models = analysis.results.predictor.joint
+    models = analysis.results.predictor.models
     user.type_in_dialog(bar.goal, "20")
     assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and verdict(user) == "Review budget"
     alpha = analysis.settings["alpha"]
     analysis.change(loss=(1 - np.eye(5)) * [9, 1, 1, 1, 1])
     user.wait()
     assert 15 <= analysis.outcome.indeterminate.sum() <= 20 and analysis.settings["alpha"] != alpha
-    assert analysis.results.predictor.joint is models and not user.page.stale.isVisible()
+    assert analysis.results.predictor.models is models and not user.page.stale.isVisible()
     assert bar.fontMetrics().horizontalAdvance(bar.field.text()) < bar.field.width() - 16
     user.drag_slider(0.9)
     assert analysis.outcome.indeterminate.sum() > 20 and verdict(user) == ""

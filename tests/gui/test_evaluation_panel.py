@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from credal_engine import Plan, Settings
 from credal_engine.evaluation.comparison import compare
-from credal_engine.measures.sets import measure_text
+from credal_engine.measures.names import measure_text
 from credal_engine.tables.table import table_from_frame
 from credal_gui.panels.caution.scale import place_of
 from credal_gui.panels.evaluation import caution_page, learning_page

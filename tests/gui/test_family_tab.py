@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from credal_engine.evaluation.plan import Plan
 from credal_engine.settings.catalog import CATALOG
+from credal_engine.training.plan import Plan
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView
@@ -98,7 +98,7 @@ def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
 def test_training_again_after_a_drag_keeps_the_tree(trained):
     def nodes():
         trained.train()
-        return len(trained.analysis.results.predictor.classifiers[0].model.nodes)
+        return len(trained.analysis.results.predictor.models[0].model.nodes)
 
     trained.pick("model", CATALOG["model"].choice("tree").label)
     before = nodes()

@@ -1,7 +1,6 @@
 import threading
 
 from credal_engine import Settings
-from credal_engine.findings.better_model import SWITCH
 from credal_engine.findings.finding import Finding
 from credal_gui.state import findings as state
 from tests.findings.tables import CASES

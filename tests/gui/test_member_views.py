@@ -88,7 +88,7 @@ def test_outlines_of_a_square_a_line_and_a_point():
 
 def test_the_forest_view(qtbot):
     view = on_screen(qtbot, ForestView(), 1080, 600)
-    (part,) = forecast_of(3, HULL).by_fold
+    (part,) = forecast_of(3, HULL).folds
     view.show_model(part, None, HULL)
     assert view.heading.text().startswith("Random forest: 20 trees with ")
     assert [bar.name for bar in view.features.plot.bars] == ["size", "noise"]
@@ -101,7 +101,7 @@ def test_the_forest_view(qtbot):
 
 def test_the_auto_view(qtbot):
     view, settings = on_screen(qtbot, AutoView(), 1080, 600), Settings(model="auto")
-    (part,) = forecast_of(3, settings).by_fold
+    (part,) = forecast_of(3, settings).folds
     view.show_model(part, 7, settings)
     weights, opinions = view.weights.plot.bars, view.opinions.plot.bars
     assert sum(bar.length for bar in weights) == pytest.approx(1)

@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from credal_engine import Settings
 from credal_engine.core.job import Job
-from credal_engine.models.classifier import Classifier
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.plots import saving
 from tests.builders import rows_of
@@ -24,7 +23,7 @@ def part_of(diagnostics=GOOD, known=(1, 2), shown=3):
     beliefs = model.beliefs(ROWS.take(np.arange(shown)), SETTINGS.options, Job())
     source = np.array([4, 9, 11])[:shown]
     classes = ("unseen", "<b>x</b>", "=1+1")
-    return FoldBeliefs(Classifier(model, np.array(known)), beliefs, source, classes, "fold 2 of 5")
+    return Fold(Classifier(model, np.array(known)), beliefs, source, classes, "fold 2 of 5")
 
 
 @pytest.fixture
@@ -52,7 +51,7 @@ def test_the_plot_follows_the_selected_row(view):
     view.show_model(part, 1, SETTINGS)
     trace, best = view.plot.trace, part.beliefs.probabilities[1].argmax()
     assert trace.title == f"Row 10: each network's probability of {part.classes[best + 1]}"
-    expected = part.classifier.model.distributions(ROWS)[1, :, best].reshape(4, 10)
+    expected = part.model.distributions(ROWS)[1, :, best].reshape(4, 10)
     assert trace.values == pytest.approx(expected)
     view.grab()
     hint = view.plot.describe(QPointF(3.5, 0))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel
 
 from credal_engine import Dag, Settings, cross_validate
 from credal_engine.evaluation import provisional, validation
-from credal_engine.evaluation.plan import Plan
+from credal_engine.training.plan import Plan
 from credal_gui.panels.evaluation.run_list import NAME_COLUMN, REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.label_next import LabelNextDialog
 from tests.gui.driving import choose, click, type_into
@@ -94,7 +94,7 @@ def test_runs_that_start_by_themselves_replace_one_another(trained, monkeypatch)
         trained.page.network.settings_edited.emit({"structure": Dag([("diagnosis", child)])})
         trained.wait()
         first, drawn = history.runs
-        assert first.predictor.joint is own.predictor.joint
+        assert first.predictor.models is own.predictor.models
         assert drawn.predictor.graph.children("diagnosis") == (child,)
 
 

@@ -129,7 +129,7 @@ def test_a_saved_model_works_without_its_table(trained, tmp_path):
 def test_rule_loss_and_estimator_never_retrain(trained):
     user, analysis = trained, trained.analysis
     models, forecast, before = (
-        analysis.results.predictor.classifiers,
+        analysis.results.predictor.models,
         analysis.forecast,
         analysis.outcome,
     )
@@ -151,7 +151,7 @@ def test_rule_loss_and_estimator_never_retrain(trained):
 
     user.pick("estimator", "Imprecise Dirichlet")
     assert analysis.forecast is not forecast and user.page.caution.title.text() == "Caution s"
-    assert analysis.results.predictor.classifiers is models and not user.page.stale.isVisible()
+    assert analysis.results.predictor.models is models and not user.page.stale.isVisible()
 
 
 @pytest.mark.parametrize("quick", [True, False])

@@ -128,11 +128,11 @@ def test_in_thousands_of_nodes_the_rows_leaf_is_in_sight(view):
     for row in range(4):
         part, place = forecast.locate(row)
         view.show_model(part, place, settings)
-        (leaf,) = part.classifier.model.leaves(part.beliefs.rows, place)
+        (leaf,) = part.model.leaves(part.beliefs.rows, place)
         assert canvas.rect().contains(on_screen(canvas, leaf))
         assert len(canvas.places.shown) < 50
     press(view, "Open all")
-    assert len(canvas.places.shown) == len(part.classifier.model.nodes) > 3000
+    assert len(canvas.places.shown) == len(part.model.nodes) > 3000
     assert is_highlighted(canvas, leaf)
     assert all(canvas.places.cards_in(canvas.places.box(n)).tolist() == [n] for n in range(200))
     press(view, "Close all")

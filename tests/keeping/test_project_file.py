@@ -21,7 +21,6 @@ from credal_engine import (
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.families.network.gaps.sums import NO_TABLES
-from credal_engine.models.classifier import Classifier
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
 from credal_engine.storage.stored_tables import fingerprint

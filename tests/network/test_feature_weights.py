@@ -40,7 +40,7 @@ def log_factors(counts, to_n=1 / CLASSES, to_hit=None, to_total=1):
 def learned(codes, labels, **given):
     given |= {"structure": CHAIN, "feature_weights": "learned"}
     forecast, settings = forecast_of(codes, labels, codes[:10], LEVELS, CLASSES, **given)
-    named = forecast.by_fold[0].classifier.model.feature_weights
+    named = forecast.folds[0].model.feature_weights
     return forecast, settings, np.array([named[name] for name in ("y", "x0", "x1", "x2", "x3")])
 
 

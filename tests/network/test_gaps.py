@@ -116,7 +116,7 @@ def test_a_learned_weight_scales_what_the_class_says_of_a_gap():
     codes, labels = chain()
     given = {"structure": CHAIN, "feature_weights": "learned"}
     forecast, _ = forecast_of(codes, labels, [[-1, 1]], [2, 2], 2, **given)
-    weights = forecast.by_fold[0].classifier.model.feature_weights
+    weights = forecast.folds[0].model.feature_weights
     a, b = (pd.crosstab(*pair).to_numpy() for pair in ((labels, codes[:, 0]), codes.T))
     hidden = (a + 0.5) ** weights["x0"] * (a.sum(axis=0) + 0.5) ** (1 - weights["x0"])
     seen = hidden @ ((b[:, 1] + 0.5) / (b.sum(axis=1) + 1)) / hidden.sum(axis=1)

@@ -90,7 +90,7 @@ def full_problem(seed, classes, weights="equal"):
     network = WholeNetwork(dag, data, dict.fromkeys(data, 2) | {"y": classes})
     given = {"structure": dag, "zero_counts": "none", "feature_weights": weights}
     fitted = forecast_of(codes, labels, [query], [2, 2, 2], classes, **given)
-    network.weights |= fitted[0].by_fold[0].classifier.model.feature_weights
+    network.weights |= fitted[0].folds[0].model.feature_weights
     return network, {f"x{m}": query[m] for m in range(3)}, *fitted
 
 
@@ -120,7 +120,7 @@ def test_e_admissibility_agrees_with_constrained_optimisation(seed):
     costs = np.array([1, 1.3, 0.8, 1]) if seed == 2 else np.ones(4)
     loss = (1 - np.eye(4)) * costs
     expected = np.array([network.admissibility(row, v, costs) for v in range(4)])
-    cuts = forecast.by_fold[0].credal_sets(np.arange(1), settings)
+    cuts = forecast.folds[0].credal_sets(np.arange(1), settings)
     assert cuts.admissibility(loss, np.ones((1, 4), bool))[0] == pytest.approx(expected, abs=1e-5)
     for alpha in np.r_[expected * 0.999, expected * 1.001].clip(1e-6, 1):
         ruled = settings.replace(rule="e-admissibility", alpha=alpha, loss=loss)
@@ -187,7 +187,7 @@ def test_shortcuts_never_change_a_plausibility(scale, smooth):
 def test_logarithms_reach_below_the_least_plausibility():
     codes, labels = random_table(np.random.default_rng(0), 30_000, [3, 3, 4], 3)
     forecast, settings = forecast_of(codes, labels, codes[:12], [3, 3, 4], 3, structure="naive")
-    counts, logs = forecast.by_fold[0].beliefs.counts(np.arange(12)), forecast.log_plausibility
+    counts, logs = forecast.folds[0].beliefs.counts(np.arange(12)), forecast.log_plausibility
     for row, v in itertools.product(range(12), range(3)):
         tails = [least(*dual(counts, row, u, v), 0) for u in range(3) if u != v]
         assert logs[row, v] == pytest.approx(min(tails), rel=1e-5, abs=1e-6)

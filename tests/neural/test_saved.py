@@ -10,8 +10,7 @@ from scipy.special import softmax
 
 from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.families.neural.model import NeuralModel
-from credal_engine.models.base import Stored
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.stored import Stored
 from tests.builders import categorical, rows_of
 from tests.neural.handmade import GOOD, handmade_model
 from tests.support import SAMPLES

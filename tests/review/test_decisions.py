@@ -8,7 +8,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine import ColumnEdit, InputError, Plan, Review, Settings, read_table
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.own_decisions import rows_to_learn
 from credal_engine.training_data.splitters import RandomHoldout
 from tests.review.churn import churn_frame, written
 
@@ -75,7 +75,7 @@ def test_decisions_train_as_labels_would_and_are_never_tested(read):
     assert run.measures()["rows"] == 110 and np.array_equal(before.scored, after.scored)
     assert [f.source.tolist() for f in before.folds] == [f.source.tolist() for f in after.folds]
     assert not np.allclose(before.probabilities[10:], after.probabilities[10:])
-    data = TrainingData.to_learn(decided).labelled()
+    data = rows_to_learn(decided).labelled()
     (inner,) = RandomHoldout(0.9).inner_splits(data, np.random.default_rng(0))
     assert not data.decided[inner.test].any() and data.decided[inner.train].sum() == 8
 
@@ -84,7 +84,7 @@ def test_decisions_train_as_labels_would_and_are_never_tested(read):
 def test_a_decision_does_not_leak_into_the_test_of_its_group_or_its_past(role, name, read):
     dataset = api.prepare(read(FRAME), ["churn"], {name: ColumnEdit(role=role)})
     new = churn_frame(40, 1, 500).drop(columns="churn")
-    data = TrainingData.to_learn(api.with_decisions(dataset, [reviewed(read(new), range(40))]))
+    data = rows_to_learn(api.with_decisions(dataset, [reviewed(read(new), range(40))]))
     values = pd.concat([FRAME[name], new[name]]).to_numpy()
     for split in Plan(folds=4).divide(data, 0):
         tested, added = values[split.test], np.arange(120, 160)

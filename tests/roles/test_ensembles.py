@@ -8,7 +8,7 @@ from credal_engine.families.auto import family_members, layers
 from credal_engine.families.auto.discriminant import Discriminant
 from credal_engine.families.auto.member import Task
 from credal_engine.families.auto.model import MEMBERS
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects
 
 
@@ -24,12 +24,12 @@ def small_members(monkeypatch):
     ids=["groups", "order"],
 )
 def test_no_member_of_the_automatic_model_is_flattered_by_a_leak(frame, roles):
-    data = TrainingData.of(dataset_of(frame, **roles))
+    data = Rows.of(dataset_of(frame, **roles))
     task = Task.of(data, 0)
     for name, member in MEMBERS.items():
         _, unseen = member.kind.fit(task, UNWATCHED)
         assert (unseen.argmax(axis=1) == data.labels[task.checked]).mean() < 0.7, name
-    leaky = Task.of(TrainingData(data.rows, data.targets, data.all_labels), 0)
+    leaky = Task.of(Rows(data, data.targets, data.all_labels), 0)
     _, unseen = MEMBERS["extra"].kind.fit(leaky, UNWATCHED)
     assert (unseen.argmax(axis=1) == data.labels[leaky.checked]).mean() > 0.9
 

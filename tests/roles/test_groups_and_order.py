@@ -22,10 +22,9 @@ from credal_engine import (
 from credal_engine.evaluation.comparison import compare
 from credal_engine.evaluation.folds import FoldTrainer
 from credal_engine.evaluation.learning_curve import learning_curve
-from credal_engine.models.classifier import Classifier
 from credal_engine.reporting.reproducing import as_command, as_python
+from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import table_from_frame
-from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
 
@@ -61,7 +60,7 @@ def test_no_split_shares_a_group_or_looks_ahead(roles, seed):
     )
     gaps = random.random((150, 3)) < 0.1
     frame[["group", "order", "y"]] = frame[["group", "order", "y"]].mask(gaps)
-    data = TrainingData.of(dataset_of(frame, weight="w", **{role: role for role in roles}))
+    data = Rows.of(dataset_of(frame, weight="w", **{role: role for role in roles}))
     usable = frame.index[frame["y"].notna() & (frame["w"] > 0)]
     for splitter in (StratifiedHoldout(0.3), RandomHoldout(0.25), StratifiedFolds(4)):
         splits = splitter.splits(data, random)
@@ -82,7 +81,7 @@ def test_no_split_shares_a_group_or_looks_ahead(roles, seed):
 def test_the_groups_of_a_rare_class_are_spread_over_the_folds():
     frame = subjects(50).assign(y="common")
     frame.loc[frame.drop_duplicates("subject").index[:5], "y"] = "rare"
-    splits = Plan(folds=5).divide(TrainingData.of(dataset_of(frame, group="subject")), 0)
+    splits = Plan(folds=5).divide(Rows.of(dataset_of(frame, group="subject")), 0)
     assert [(frame["y"][split.test] == "rare").sum() for split in splits] == [1] * 5
 
 
@@ -118,7 +117,7 @@ def test_noise_that_a_subject_repeats_gets_little_feature_weight(role):
         edits = {"number": ColumnEdit(role=role)}
         dataset = prepare(table_from_frame(frame), ["y"], edits, independent_rows=True)
         predictor = train(dataset, Settings())
-        return predictor.classifiers[0].model.feature_weights["ward"]
+        return predictor.models[0].model.feature_weights["ward"]
 
     assert weight(role) < 0.3 < 0.7 < weight("ignored")
 

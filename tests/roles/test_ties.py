@@ -11,13 +11,12 @@ import pytest
 
 import credal_engine as api
 from credal_engine.evaluation.comparison import compare
-from credal_engine.models.classifier import Classifier
 from credal_engine.reporting.reproducing import as_command, as_python
 from credal_engine.tables.decided_rows import DecidedRows
 from credal_engine.tables.table import table_from_frame
 from credal_engine.tables.ties import pairs
 from credal_engine.tables.ties.found import Ties
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.own_decisions import rows_to_learn
 from tests.findings.tables import by_kind, saved, tidy
 from tests.roles.synthetic_tables import drifting
 from tests.support import shared
@@ -203,7 +202,7 @@ def test_a_sample_of_a_large_table_shows_its_ties(monkeypatch):
 def test_subjects_and_time_are_honoured_together_with_weights_and_several_targets():
     frame = spells().assign(customer_id=np.arange(600) % 250, w=2.0, z=noise(600)["y"])
     dataset = prepared(frame, ("z", "y"), w="weight")
-    for split in api.Plan(folds=3).divide(TrainingData.of(dataset), 0):
+    for split in api.Plan(folds=3).divide(dataset.rows_with_labels(), 0):
         earlier, later = frame.iloc[split.train], frame.iloc[split.test]
         assert set(earlier["customer_id"]).isdisjoint(later["customer_id"])
         assert earlier["when"].max() < later["when"].min()
@@ -235,7 +234,7 @@ def test_the_users_roles_win():
 def test_a_decided_row_stays_out_of_the_fold_that_tests_its_subject_or_copy(make):
     frame = make()
     row = DecidedRows("new", ".", tuple(frame), (tuple(map(str, frame.iloc[5])),))
-    data = TrainingData.to_learn(replace(prepared(frame), decided=(row,)))
+    data = rows_to_learn(replace(prepared(frame), decided=(row,)))
     splits = api.Plan(folds=3).divide(data, 0)
     assert [len(frame) in each.train for each in splits] == [5 not in each.test for each in splits]
 

@@ -23,7 +23,7 @@ from credal_engine.families.network.node_table import count_node
 from credal_engine.goals.choosing import choose_caution
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.scores import Scorer, arc_strengths
-from credal_engine.measures.targets import judge
+from credal_engine.measures.decisions import pooled_decisions
 from credal_engine.tables.table import table_from_frame
 from tests.roles.synthetic_tables import copies, dataset_of, weighted
 
@@ -139,7 +139,7 @@ def test_weights_count_in_every_measure_and_curve(targets):
         lambda run: curves.caution_curves(run.repeats, run.settings).measures[20],
     ):
         assert without_rows(figures(runs[0])) == pytest.approx(without_rows(figures(runs[1])))
-    first, second = (break_down(judge(run.repeats, run.settings)[0]) for run in runs)
+    first, second = (break_down(pooled_decisions(run.repeats, run.settings)[0]) for run in runs)
     for part in ("determinate", "indeterminate", "handed_over", "sizes", "answered_alone"):
         assert getattr(first, part) == getattr(second, part)
     assert np.array_equal(first.confusion.counts, second.confusion.counts)

@@ -18,7 +18,6 @@ from credal_engine import (
 )
 from credal_engine.explaining.explanation import Explanation
 from credal_engine.explaining.label_vectors import undominated_vectors
-from credal_engine.measures.targets import Judged, joint_measures
 from credal_engine.prediction.decision import Decision
 from credal_engine.reporting.export import export_frames
 from credal_engine.tables.rows import Variable
@@ -187,7 +186,7 @@ def test_a_row_with_a_gap_in_one_target_still_trains_and_scores_the_others(frame
 def test_joint_measures_by_hand():
     def judged(name, sets, guesses, truth):
         decision, truth = Decision(np.array(sets, bool), np.array(guesses)), np.array(truth)
-        return Judged(Variable(name, "categorical", ("0", "1")), decision, truth, truth >= 0)
+        return Decision(Variable(name, "categorical", ("0", "1")), decision, truth, truth >= 0)
 
     measures = joint_measures(
         [

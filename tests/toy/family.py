@@ -6,8 +6,10 @@ from typing import Annotated
 import numpy as np
 
 from credal_engine.credal_sets.intervals import IntervalSets
-from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.family import Family
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
 from credal_engine.options.setting import Setting, Slider
 from credal_engine.options.typed import Options
 
@@ -37,7 +39,7 @@ class ToyBeliefs(Beliefs):
         return IntervalSets((centre - caution).clip(0), (centre + caution).clip(max=1))
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class ToyModel(Model):
     counts: np.ndarray
 

@@ -12,7 +12,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.estimators.classifiers import TreeClassifier
 from credal_engine.families.tree.model import TreeModel
 from credal_engine.families.tree.rules import conditions, row_text, rule_text
-from credal_engine.models.base import Stored
+from credal_engine.models.stored import Stored
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.values import Settings
 from credal_engine.storage.model_file import load_model
@@ -205,7 +205,7 @@ def test_s_at_training_shapes_the_tree(credal):
     assert sizes[1] < sizes[0] == sizes[2]
     dataset, large = prepare(read_table(PENGUINS[0]), ["species"]), Settings(model="tree", s=60)
     assert len(train(dataset, large).classifiers[0].model.nodes) == sizes[1]
-    assert len(train(dataset, large.pinned()).classifiers[0].model.nodes) > sizes[1]
+    assert len(train(dataset, large).classifiers[0].model.nodes) > sizes[1]
 
 
 @parametrize_with_checks([TreeClassifier()])

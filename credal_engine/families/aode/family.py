@@ -23,7 +23,6 @@ FAMILY = Family(
     AodeOptions,
     "credal_engine.families.aode.model:AodeModel",
     cuts_numbers=True,
-    inner_folds=10,
     cannot_honour=(),
     as_second="Averaged networks",
 )

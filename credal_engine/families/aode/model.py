@@ -11,10 +11,11 @@ from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.counting_options import CountingOptions
 from credal_engine.families.network.discretiser import Discretiser
 from credal_engine.families.network.estimators import estimator_of
-from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.footprint import Footprint
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 MAX_FEATURES = 200
 
@@ -33,22 +34,20 @@ class AodeModel(Model):
         ]
 
     @classmethod
-    def fit(cls, data: TrainingData, options: CountingOptions, job: Job) -> Self:
-        discretiser = Discretiser.fit(
-            data.rows, data.labels, options, job.part(0, 0.1), data.weights
-        )
+    def fit(cls, data: Rows, options: CountingOptions, job: Job) -> Self:
+        discretiser = Discretiser.fit(data, data.labels, options, job.part(0, 0.1), data.weights)
         if len(discretiser.names) > MAX_FEATURES:
             raise InputError(
                 f"AODE counts every pair of features, so it takes at most {MAX_FEATURES}, "
                 f"not {len(discretiser.names)}; use a network"
             )
-        coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
+        coded = discretiser.coded(data, data.labels, data.target, data.weights)
         wanted = _scopes(len(discretiser.names))
         tables: list[CountTable] = []
         for scope in wanted:
             job.report(0.1 + 0.9 * len(tables) / len(wanted))
             tables.append(CountTable.count(coded, scope))
-        return cls(discretiser, tables, Footprint.fit(data.rows, data.weights, job))
+        return cls(discretiser, tables, Footprint.fit(data, data.weights, job))
 
     def beliefs(self, rows: Rows, options: CountingOptions, job: Job) -> Beliefs:
         codes = self.discretiser.codes(rows)

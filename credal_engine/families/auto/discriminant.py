@@ -11,8 +11,8 @@ from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
-from credal_engine.models.base import Stored
 from credal_engine.models.sharpening import sharpened
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import FEWEST_ROWS_KEPT
 
 FREEDOM = 10

@@ -12,11 +12,10 @@ from credal_engine.families.forest.family import ForestOptions
 from credal_engine.families.forest.growing import Recipe, grow
 from credal_engine.families.forest.model import NO_ROWS, CredalTrees
 from credal_engine.families.forest.packed import PackedTrees
-from credal_engine.families.network.family import FAMILY as NETWORK
 from credal_engine.families.network.family import NetworkOptions
 from credal_engine.families.network.model import NetworkModel
-from credal_engine.models.base import Model, Stored
-from credal_engine.models.classifier import Classifier
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
 
 _TREE_ROWS = 3_000_000
 _TREE_LIMITS = (30, 150)
@@ -102,7 +101,7 @@ class BaggedTrees(Member):
 
             def predict(rows: Ints, held: Ints) -> Floats:
                 own, *_ = CredalTrees.fit(task.data.take(rows), fewer, NO_ROWS, job.silent())
-                return own.totals(task.data.rows.take(held))
+                return own.totals(task.data.take(held))
 
             totals = task.by_folds(predict, job)
             return cls(CredalTrees.fit(task.data, options, NO_ROWS, job.silent())[0]), _shares(
@@ -134,8 +133,8 @@ class AugmentedNetwork(Member):
             job.report(number / (len(task.folds) + 1))
             held = task.checked[fold]
             others = data.take(task.training_rows(number))
-            fitted = Classifier.fit(others, NETWORK, _NETWORK, job.silent())
-            beliefs = fitted.model.beliefs(data.rows.take(held), _NETWORK, job.silent())
+            fitted = NetworkModel.trained(others, _NETWORK, job.silent())
+            beliefs = fitted.beliefs(data.take(held), _NETWORK, job.silent())
             unseen[np.ix_(fold, fitted.known)] = beliefs.probabilities
         return cls(NetworkModel.fit(data, _NETWORK, job.silent())), unseen
 

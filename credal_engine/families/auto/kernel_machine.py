@@ -14,7 +14,7 @@ from credal_engine.families.auto.member import (
     Views,
     checked_array,
 )
-from credal_engine.models.base import Stored
+from credal_engine.models.stored import Stored
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.credal_sets.weight_box import normalised
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
-from credal_engine.models.base import Stored
+from credal_engine.models.stored import Stored
 
 _BATCH = 256
 _PASSES = 20

@@ -12,10 +12,9 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import checking_splits
 
 FOLDS = 5
@@ -53,7 +52,7 @@ class Task:
     rows that each fold may learn from, and every member is judged fold by fold.
     """
 
-    data: TrainingData
+    data: Rows
     views: Views
     checked: Ints
     folds: tuple[Ints, ...]
@@ -61,8 +60,8 @@ class Task:
     trains: tuple[Ints, ...] | None = None
 
     @classmethod
-    def of(cls, data: TrainingData, seed: int) -> Task:
-        rows, labels = data.rows, data.labels
+    def of(cls, data: Rows, seed: int) -> Task:
+        rows, labels = data, data.labels
         views = Views(rows, Design.fit(rows), Design.fit(rows, for_trees=True))
         if data.roles and len(data) > 1:
             return cls._split(data, views, seed)
@@ -74,7 +73,7 @@ class Task:
         return cls(data, views, checked, folds, seed)
 
     @classmethod
-    def _split(cls, data: TrainingData, views: Views, seed: int) -> Task:
+    def _split(cls, data: Rows, views: Views, seed: int) -> Task:
         random = np.random.default_rng(seed)
         splits = checking_splits(data, MAX_CHECKED, random)
         checked = random.permutation(np.concatenate([s.test for s in splits]))[:MAX_CHECKED]

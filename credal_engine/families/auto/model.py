@@ -23,13 +23,13 @@ from credal_engine.families.auto.kernel_machine import GaussianKernel, Laplacian
 from credal_engine.families.auto.layers import Logistic, Perceptron
 from credal_engine.families.auto.member import Layout, Member, Task, Views, checked_array
 from credal_engine.families.forest.growing import many_classes_allowed
-from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.design import Design
 from credal_engine.models.evidence import CutBeliefs
 from credal_engine.models.footprint import Footprint
-from credal_engine.models.nesting import folders, nested
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored, folders, nested
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Record:
     accuracy: float
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class AutoModel(Model):
     members: dict[str, Member]
     blend: Blend
@@ -79,7 +79,7 @@ class AutoModel(Model):
     footprint: Footprint
 
     @classmethod
-    def fit(cls, data: TrainingData, options: AutoOptions, job: Job) -> Self:
+    def fit(cls, data: Rows, options: AutoOptions, job: Job) -> Self:
         job.check()
         task = Task.of(data, options.model_seed)
         labels = data.labels[task.checked]
@@ -88,7 +88,7 @@ class AutoModel(Model):
         accuracies = np.average(unseen.argmax(axis=2) == labels, axis=1, weights=cases)
         designs = task.views.smooth_design, task.views.tree_design
         blend = Blend.fit(unseen, labels, cases)
-        footprint = Footprint.fit(data.rows, data.weights, job)
+        footprint = Footprint.fit(data, data.weights, job)
         return cls(members, blend, accuracies, len(labels), designs, task.class_count, footprint)
 
     @property

@@ -21,15 +21,13 @@ from credal_engine.families.forest.growing import (
 from credal_engine.families.forest.packed import LEAF, PackedTrees
 from credal_engine.families.tree.model import TreeModel
 from credal_engine.families.tree.nodes import Nodes
-from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
 from credal_engine.models.evidence import closeness
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.members import MemberModel
-from credal_engine.models.nesting import folders, nested
 from credal_engine.models.sharpening import raised, sharpened
+from credal_engine.models.stored import Stored, folders, nested
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import StratifiedHoldout
 
 NO_ROWS = np.arange(0)
@@ -48,15 +46,15 @@ class PlainTrees:
 
     @classmethod
     def fit(
-        cls, data: TrainingData, options: ForestOptions, checked: Ints, job: Job
+        cls, data: Rows, options: ForestOptions, checked: Ints, job: Job
     ) -> tuple[Self, Floats, Floats]:
         """The trees, how often the training rows are asked about each feature, and the `checked`
         rows' totals over the trees that were grown without them.
         """
-        design, members = Design.fit(data.rows, for_trees=True), options.members
+        design, members = Design.fit(data, for_trees=True), options.members
         shape = options.trees, options.leaf_rows, options.model_seed
         recipe = Recipe(members, *shape, bootstrap=members == "random-forest")
-        matrix, classes = design.matrix(data.rows, np.float32), len(data.target.levels)
+        matrix, classes = design.matrix(data, np.float32), len(data.target.levels)
         watched = checked if recipe.bootstrap and len(checked) else None
         grown = judge = grow(matrix, data.labels, recipe, job, watched, data.weights)
         if not recipe.bootstrap and len(checked):
@@ -65,7 +63,7 @@ class PlainTrees:
             everyone = np.arange(len(checked))
             judge = grow(matrix[checked], data.labels[checked], pilot, job.silent(), everyone)
         unseen = judge.trees.totals(matrix[checked], classes, judge.unseen)
-        asked = np.zeros(len(data.rows.variables))
+        asked = np.zeros(len(data.variables))
         np.add.at(asked, design.sources, grown.asked[: len(design.sources)])
         return cls(design, grown.trees, classes), asked, unseen
 
@@ -93,7 +91,7 @@ def resample(size: int, seed: int, tree: int) -> Ints:
     return np.sort(random.integers(size, size=min(size, MAX_TREE_ROWS)))
 
 
-def _resampled(data: TrainingData, seed: int, tree: int) -> TrainingData:
+def _resampled(data: Rows, seed: int, tree: int) -> Rows:
     if data.weights is None:
         return data.take(resample(len(data), seed, tree))
     rows, counts = resampled_cases(data.weights, np.random.default_rng([seed, tree]))
@@ -106,7 +104,7 @@ class CredalTrees:
 
     @classmethod
     def fit(
-        cls, data: TrainingData, options: ForestOptions, checked: Ints, job: Job
+        cls, data: Rows, options: ForestOptions, checked: Ints, job: Job
     ) -> tuple[Self, Floats, Floats]:
         """As `PlainTrees.fit`."""
         size, count = len(data.labels), options.trees
@@ -117,7 +115,7 @@ class CredalTrees:
             grown[one.start] = TreeModel.grown(drawn, options.growing, job.silent())
 
         for_chunks(count, 1, work, job)
-        trees, asked = [grown[n] for n in range(count)], np.zeros(len(data.rows.variables))
+        trees, asked = [grown[n] for n in range(count)], np.zeros(len(data.variables))
         for nodes in (tree.nodes for tree in trees):
             inner = nodes.feature >= 0
             np.add.at(asked, nodes.feature[inner], nodes.size[inner])
@@ -125,7 +123,7 @@ class CredalTrees:
         for number, tree in enumerate(trees if len(checked) else ()):
             job.check()
             unseen = ~np.isin(checked, resample(size, options.model_seed, number))
-            totals[unseen] += tree.distributions(data.rows.take(checked[unseen]))
+            totals[unseen] += tree.distributions(data.take(checked[unseen]))
         return cls(trees), asked, totals
 
     def distributions(self, rows: Rows) -> Floats:
@@ -180,7 +178,7 @@ class ForestModel(MemberModel):
         self.member_count, self.class_count = len(self.leaf_counts), class_count
 
     @classmethod
-    def fit(cls, data: TrainingData, options: ForestOptions, job: Job) -> Self:
+    def fit(cls, data: Rows, options: ForestOptions, job: Job) -> Self:
         members, classes = options.members, len(data.target.levels)
         checked = np.random.default_rng(options.model_seed).permutation(len(data))[:_CHECKED_ROWS]
         trees, asked, unseen = _KINDS[members].fit(
@@ -190,7 +188,7 @@ class ForestModel(MemberModel):
             checked, unseen = _held_out(data, options, job.silent())
         sharpness = _sharpness(unseen, data.take(checked), _floor(options.trees, classes))
         shares = (asked / max(asked.sum(), 1)).tolist()
-        usage = {v.name: share for v, share in zip(data.rows.variables, shares, strict=True)}
+        usage = {v.name: share for v, share in zip(data.variables, shares, strict=True)}
         notes = []
         if not asked.any():
             notes.append("No tree asks any question, so every row gets the same answer.")
@@ -199,7 +197,7 @@ class ForestModel(MemberModel):
         limit = max_leaves(len(data.labels), classes)
         if isinstance(trees, PlainTrees) and trees.leaf_counts().max() == limit:
             notes.append(f"With so many classes, each tree stops at {limit:,} leaves.")
-        footprint = Footprint.fit(data.rows, data.weights, job)
+        footprint = Footprint.fit(data, data.weights, job)
         return cls(members, trees, usage, classes, tuple(notes), sharpness, footprint)
 
     def distributions(self, rows: Rows) -> Floats:
@@ -242,7 +240,7 @@ def _floor(trees: int, classes: int) -> float:
     return 0.5 / (trees * classes)
 
 
-def _held_out(data: TrainingData, options: ForestOptions, job: Job) -> tuple[Ints, Floats]:
+def _held_out(data: Rows, options: ForestOptions, job: Job) -> tuple[Ints, Floats]:
     """Some rows, and their totals by a small forest on others.
 
     Out of the bag is not unseen where a row has its group, its future or its own copies in there.
@@ -254,10 +252,10 @@ def _held_out(data: TrainingData, options: ForestOptions, job: Job) -> tuple[Int
     pilot = replace(options, trees=min(options.trees, _PILOT_TREES))
     trees, *_ = _KINDS[options.members].fit(data.take(split.train), pilot, NO_ROWS, job)
     checked = random.permutation(split.test)[:_CHECKED_ROWS]
-    return checked, trees.totals(data.rows.take(checked))
+    return checked, trees.totals(data.take(checked))
 
 
-def _sharpness(unseen: Floats, checked: TrainingData, floor: float) -> float:
+def _sharpness(unseen: Floats, checked: Rows, floor: float) -> float:
     if not (judged := unseen.any(axis=1)).any():
         return 1.0
     shares = unseen[judged] / unseen[judged].sum(axis=1, keepdims=True)

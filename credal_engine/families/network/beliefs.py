@@ -21,7 +21,7 @@ from credal_engine.families.network.weights import (
     adjust_zero_counts,
     dirichlet_log_weights,
 )
-from credal_engine.models.base import Beliefs
+from credal_engine.models.beliefs import Beliefs
 
 EMPTY_CELL = "meets an empty cell, where EM favours the class that has no data"
 UNSEEN_LEVEL = "has a level that training never showed here, which makes EM far too sure"

@@ -267,7 +267,6 @@ FAMILY = Family(
     "credal_engine.families.network.model:NetworkModel",
     has_graph=True,
     cuts_numbers=True,
-    inner_folds=10,
     cannot_honour=(),
     joint_model=lambda values: _GENERATIVE if _is_generative(values) else None,
 )

@@ -11,7 +11,7 @@ from credal_engine.core.kernels import vector_kernel
 from credal_engine.families.network.blanket import Blanket
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.graphs.coded import CodedData
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 from credal_engine.training_data.splitters import checking_splits
 
 MOST_WEIGHT = 2.0
@@ -24,9 +24,7 @@ _MOST_ROWS, _MOST_FACTORS = 10_000, 1 << 23
 _DIGITS = 4
 
 
-def weighted(
-    blanket: Blanket, data: CodedData, source: TrainingData, job: Job = UNWATCHED
-) -> Blanket:
+def weighted(blanket: Blanket, data: CodedData, source: Rows, job: Job = UNWATCHED) -> Blanket:
     """The same tables, with weights learned from the rows that they count: `source`, coded."""
     weights = np.r_[1.0, screened(blanket)]
     free = Blanket(blanket.tables, data.levels, weights)
@@ -95,9 +93,7 @@ def _left_out(blanket: Blanket, data: CodedData, job: Job) -> tuple[Floats, Floa
     return _factors(blanket, data, rows, own_counts, job), cases[rows]
 
 
-def _held_out(
-    blanket: Blanket, data: CodedData, source: TrainingData, job: Job
-) -> tuple[Floats, Floats]:
+def _held_out(blanket: Blanket, data: CodedData, source: Rows, job: Job) -> tuple[Floats, Floats]:
     """As `_left_out`, from counts that lack the row's whole group and all that is not earlier."""
     splits = checking_splits(source, _MOST_ROWS, np.random.default_rng(0))
     sample = _sample(np.concatenate([split.test for split in splits]), blanket)

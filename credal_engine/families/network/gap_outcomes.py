@@ -5,7 +5,7 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.families.network.discretiser import Discretiser
-from credal_engine.models.base import Outcomes
+from credal_engine.models.model import Outcomes
 from credal_engine.models.priors import pseudo_count
 
 

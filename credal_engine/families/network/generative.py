@@ -34,12 +34,10 @@ from credal_engine.families.network.structure import graph_for
 from credal_engine.families.network.weights import Additions
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Stored
-from credal_engine.models.classifier import Classifier
 from credal_engine.models.joint import Factor, Group, Joint, Marginal, check_states
+from credal_engine.models.stored import Stored
 from credal_engine.models.target_graph import target_graph_for
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 
 class GenerativeNetwork(Joint):
@@ -68,13 +66,11 @@ class GenerativeNetwork(Joint):
         everyone = tuple(range(len(targets)))
         self.groups = (everyone,)
         known = [np.arange(len(target.levels)) for target in targets]
-        self.classifiers = tuple(
-            Classifier(Marginal(self, k, everyone, known[k]), known[k]) for k in everyone
-        )
+        self.models = tuple(Marginal(self, k, everyone, known[k]) for k in everyone)
 
     @classmethod
-    def fit(cls, data: TrainingData, options: NetworkOptions, job: Job) -> Self:
-        rows, labels, targets = data.rows, data.all_labels, data.targets
+    def fit(cls, data: Rows, options: NetworkOptions, job: Job) -> Self:
+        rows, labels, targets = data, data.all_labels, data.targets
         check_states(targets)
         for variable in rows.variables:
             if variable.kind == "numeric" and variable.cuts and variable.cuts.method == "mdl":

@@ -22,10 +22,11 @@ from credal_engine.families.network.gaps.summed_blanket import gap_sums, summed_
 from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
 from credal_engine.families.network.structure import graph_with_parts
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Beliefs, Model, Outcomes, Stored
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.contributions import Contributions
+from credal_engine.models.model import Model, Outcomes
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 
 class NetworkModel(Model):
@@ -52,11 +53,11 @@ class NetworkModel(Model):
             self.notes += ("No feature bears on the class, so every row gets the same answer.",)
 
     @classmethod
-    def fit(cls, data: TrainingData, options: NetworkOptions, job: Job) -> Self:
+    def fit(cls, data: Rows, options: NetworkOptions, job: Job) -> Self:
         discretiser = Discretiser.fit(
-            data.rows, data.labels, options.counting, job.part(0, 0.3), data.weights
+            data, data.labels, options.counting, job.part(0, 0.3), data.weights
         )
-        coded = discretiser.coded(data.rows, data.labels, data.target, data.weights)
+        coded = discretiser.coded(data, data.labels, data.target, data.weights)
         graph = graph_with_parts(coded, discretiser.sources, options.graph, job.part(0.3, 0.9))
         blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
         if options.counting.learns_weights:

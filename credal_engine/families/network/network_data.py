@@ -24,7 +24,7 @@ from credal_engine.models.expansion import Expansion
 from credal_engine.models.target_graph import checked_groups, target_graph_for
 from credal_engine.tables.dataset import Dataset
 from credal_engine.tables.rows import Rows
-from credal_engine.training_data.data import TrainingData
+from credal_engine.training.own_decisions import rows_to_learn
 
 if TYPE_CHECKING:
     from credal_engine.settings.values import Settings
@@ -46,7 +46,7 @@ class NetworkData:
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> NetworkData:
         dataset.require_trainable()
-        data, counting = TrainingData.to_learn(dataset), NetworkOptions.of(settings).counting
+        data, counting = rows_to_learn(dataset), NetworkOptions.of(settings).counting
         if len(data.targets) > 1:
             return cls._of_several(dataset, counting if settings.has_one_joint_model else None, job)
         data, _ = data.over_seen_classes()
@@ -61,7 +61,7 @@ class NetworkData:
         cls, dataset: Dataset, counting: CountingOptions | None, job: Job
     ) -> NetworkData:
         """With `counting`, the features are in the network too."""
-        data = TrainingData.to_learn(dataset).counted()
+        data = rows_to_learn(dataset).counted()
         labels, variables = data.all_labels, list(data.targets)
         codes, dropped = np.array(labels, dtype=np.int32), frozenset[str]()
         if counting:
@@ -88,7 +88,7 @@ class NetworkData:
         """The graph that the settings give, with the dropped features as nodes too."""
         if (drawn := self.drawn_graph(settings)) is not None:
             return drawn
-        data, options = TrainingData.to_learn(self.dataset).counted(), NetworkOptions.of(settings)
+        data, options = rows_to_learn(self.dataset).counted(), NetworkOptions.of(settings)
         if len(data.targets) == 1:
             learned = graph_for(self.coded, options.graph, job)
         elif settings.has_one_joint_model:
@@ -107,7 +107,7 @@ class NetworkData:
 
     def check(self, dag: Dag) -> None:
         """Refuse a graph that several targets cannot have."""
-        targets = TrainingData.of(self.dataset).targets
+        targets = self.dataset.rows_with_labels().targets
         if len(targets) == 1:
             return
         names = set(self.dataset.targets)
@@ -137,7 +137,7 @@ class NetworkData:
         """Those that training learns on this graph, for one target."""
         coded = self.coded
         blanket = Blanket(count_tables(coded, dag.over(coded.names), job), coded.levels)
-        source = TrainingData.of(self.dataset).labelled()
+        source = self.dataset.rows_with_labels().labelled()
         return weighted(blanket, coded, source, job).named_weights(coded.names, coded.target)
 
     def strengths(self, dag: Dag, job: Job = UNWATCHED) -> dict[Arc, float]:
@@ -152,8 +152,8 @@ class NetworkData:
         return found
 
 
-def _leading_features(data: TrainingData) -> Rows:
-    rows, width = Expansion.fit(data, "ignore").features(data.rows), len(data.rows.variables)
+def _leading_features(data: Rows) -> Rows:
+    rows, width = Expansion.fit(data, "ignore").features(data), len(data.variables)
     return Rows(rows.variables[:width], rows.values[:width], len(rows))
 
 
@@ -161,4 +161,4 @@ def graph_settings(settings: Settings) -> tuple[str, ...]:
     """The settings that hold the graph: the main one first."""
     if settings.has_one_joint_model:
         return "structure", "target_graph"
-    return ("target_graph",) if settings.targets.target_count > 1 else ("structure",)
+    return ("target_graph",) if settings["target_count"] > 1 else ("structure",)

@@ -15,12 +15,11 @@ from credal_engine.families.neural.training import (
     require_few_rows,
     require_few_weights,
 )
-from credal_engine.models.base import Stored
 from credal_engine.models.design import Design
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.members import MemberModel
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 
 class NeuralModel(MemberModel):
@@ -35,8 +34,8 @@ class NeuralModel(MemberModel):
         self.notes = self.warnings = diagnostics.warnings
 
     @classmethod
-    def fit(cls, data: TrainingData, options: NeuralOptions, job: Job) -> Self:
-        rows, classes = data.rows, len(data.target.levels)
+    def fit(cls, data: Rows, options: NeuralOptions, job: Job) -> Self:
+        rows, classes = data, len(data.target.levels)
         require_few_rows(len(rows))
         require_few_cases(data.cases)
         design = Design.fit(rows)

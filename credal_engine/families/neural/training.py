@@ -8,7 +8,7 @@ from credal_engine.core.job import Job
 from credal_engine.families.neural.diagnostics import Diagnostics
 from credal_engine.families.neural.family import NeuralOptions
 from credal_engine.families.neural.networks import Networks
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 
 MAX_ROWS = 10_000
 MAX_WEIGHTS = 20_000
@@ -43,7 +43,7 @@ def require_few_weights(rows: int, inputs: int, units: int, classes: int) -> Non
 
 
 def draw_networks(
-    inputs: Floats, data: TrainingData, options: NeuralOptions, job: Job
+    inputs: Floats, data: Rows, options: NeuralOptions, job: Job
 ) -> tuple[Networks, Diagnostics]:
     """Loading JAX and compiling take seconds and cannot be interrupted, hence the thread.
 
@@ -64,7 +64,7 @@ def draw_networks(
 
 
 def _draw(
-    inputs: Floats, data: TrainingData, options: NeuralOptions, job: Job
+    inputs: Floats, data: Rows, options: NeuralOptions, job: Job
 ) -> tuple[Networks, Diagnostics]:
     from credal_engine.families.neural.mixing import diagnose
     from credal_engine.families.neural.posterior import Posterior

@@ -21,7 +21,7 @@ from credal_engine.families.tree.splits import (
     level_split,
     number_split,
 )
-from credal_engine.training_data.data import TrainingData
+from credal_engine.tables.rows import Rows
 
 
 class Task(NamedTuple):
@@ -44,7 +44,7 @@ class Members(NamedTuple):
     orders: Ints
 
 
-def grow(data: TrainingData, options: GrowingOptions, job: Job) -> Nodes:
+def grow(data: Rows, options: GrowingOptions, job: Job) -> Nodes:
     task = _task(data, options)
     size, numbers = len(task.labels), task.by_name[task.levels[task.by_name] < 0]
     weights, cases = np.ones(size) if data.weights is None else data.weights, data.cases
@@ -63,8 +63,8 @@ def grow(data: TrainingData, options: GrowingOptions, job: Job) -> Nodes:
     return Nodes(*growth.result())
 
 
-def _task(data: TrainingData, options: GrowingOptions) -> Task:
-    rows, classes = data.rows, len(data.target.levels)
+def _task(data: Rows, options: GrowingOptions) -> Task:
+    rows, classes = data, len(data.target.levels)
     names = [variable.name for variable in rows.variables]
     by_name = np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.int64)
     return Task(

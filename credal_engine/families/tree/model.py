@@ -18,11 +18,12 @@ from credal_engine.families.tree.growing import grow
 from credal_engine.families.tree.nodes import LEAF, Nodes, Routes, reach, value_matrix
 from credal_engine.families.tree.pruning import prune
 from credal_engine.families.tree.rules import NodeBounds, row_text
-from credal_engine.models.base import Beliefs, Model, Stored
+from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.evidence import CutBeliefs
 from credal_engine.models.footprint import Footprint
+from credal_engine.models.model import Model
+from credal_engine.models.stored import Stored
 from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
 
 _SEVERAL = -1
 """In place of the leaf of a row that reaches more than one."""
@@ -38,18 +39,18 @@ class TreeModel(Model):
             self.notes = ("No question is worth asking, so every row gets the same answer.",)
 
     @classmethod
-    def fit(cls, data: TrainingData, options: TreeOptions, job: Job) -> Self:
+    def fit(cls, data: Rows, options: TreeOptions, job: Job) -> Self:
         model = cls.grown(data, options.growing, job)
-        model.footprint = Footprint.fit(data.rows, data.weights, job)
+        model.footprint = Footprint.fit(data, data.weights, job)
         return model
 
     @classmethod
-    def grown(cls, data: TrainingData, options: GrowingOptions, job: Job) -> Self:
+    def grown(cls, data: Rows, options: GrowingOptions, job: Job) -> Self:
         job.check()
         nodes = grow(data, options, job)
         if options.pruning == "c45":
             nodes = prune(nodes)
-        return cls(nodes, data.rows.variables, data.target)
+        return cls(nodes, data.variables, data.target)
 
     def beliefs(self, rows: Rows, options: TreeOptions, job: Job) -> TreeBeliefs:
         return (TreeBeliefs if options.estimator == "idm" else TreeCut)(self, rows, job)

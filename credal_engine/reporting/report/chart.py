@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from credal_engine.evaluation.curves import Curves
-from credal_engine.measures.sets import ALL_MEASURES
+from credal_engine.measures.names import ALL_MEASURES
 from credal_engine.options.setting import Slider
 from credal_engine.reporting.report.markup import path_through, picture, tag
 

@@ -13,8 +13,7 @@ from credal_engine.explaining.segments import find_segments
 from credal_engine.findings.finding import Finding, notes_beside
 from credal_engine.findings.training import run_findings
 from credal_engine.graphs.layout import Point
-from credal_engine.measures.complete import complete_measures
-from credal_engine.measures.targets import judge
+from credal_engine.measures.decisions import complete_measures, pooled_decisions
 from credal_engine.prediction.forecast import flag_notes
 from credal_engine.reporting.report import results
 from credal_engine.reporting.report.findings import findings_section
@@ -47,14 +46,14 @@ def write_report(
     job = job.part(0, 1, "Writing the report")
     findings = run_findings(run, job) if findings is None else findings
     notes = (*run.notes, *flag_notes(run.predictions.flag_counts()))
-    judged = judge(run.repeats, run.settings, job.part(0, 0.1))
-    measures = complete_measures(run.repeats, judged, run.settings)
+    decisions = pooled_decisions(run.repeats, run.settings, job.part(0, 0.1))
+    measures = complete_measures(run.repeats, decisions, run.settings)
     importance = column_importance(run.predictions, run.settings, job.part(0.1, 0.35))
     segments = find_segments(run.predictions, run.settings, job.part(0.35, 0.4))
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
     body = tag(
         "main",
-        summary_page(run, title, judged, measures, importance, segments, findings),
+        summary_page(run, title, decisions, measures, importance, segments, findings),
         section("The test in detail", tag("p", _testing(run))),
         results.headline(run, measures),
         bullets(run.predictions.rough_answers(run.settings), "warning"),
@@ -67,11 +66,11 @@ def write_report(
         results.measures_section(measures),
         where_section(importance, segments),
         results.curves_section(run, job.part(0.4, 0.7)),
-        results.confusion_section(run, judged, job.part(0.7, 0.8)),
+        results.confusion_section(run, decisions, job.part(0.7, 0.8)),
         _graph_section(run, positions or {}),
         _settings_section(run),
         _data_section(run, findings),
-        undecided_section(run, judged, job.part(0.8, 1)),
+        undecided_section(run, decisions, job.part(0.8, 1)),
     )
     head = tag(
         "head",

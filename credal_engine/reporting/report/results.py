@@ -13,8 +13,8 @@ from credal_engine.evaluation.curves import (
     caution_curves,
 )
 from credal_engine.evaluation.validation import Run
-from credal_engine.measures.sets import ALL_MEASURES, GUESS_MEASURES, measure_text
-from credal_engine.measures.targets import Judged
+from credal_engine.measures.names import ALL_MEASURES, GUESS_MEASURES, measure_text
+from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.fold import loss_matrix
 from credal_engine.reporting.report.chart import curves_chart
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
@@ -77,7 +77,7 @@ def _costs(run: Run, classes: Sequence[str]) -> Iterator[Element]:
         yield table(("true class", *classes), rows, range(1, len(classes) + 1))
 
 
-def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
+def confusion_section(run: Run, decisions: Sequence[Decision], job: Job) -> Element:
     about = "A row for each true class, and a column for each predicted set."
     about += " Green sets hold the true class, and red ones miss it."
     if len(run.repeats) > 1:
@@ -85,14 +85,14 @@ def confusion_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
     if run.predictions.weights is not None:
         about += " Each row counts as often as its weight says."
     blocks = []
-    for each in judged:
+    for each in decisions:
         breakdown = break_down(each, job)
-        if len(judged) > 1:
+        if len(decisions) > 1:
             blocks.append(tag("div", tag("h3", each.target.name), _confusion(breakdown)))
         else:
             costs = _costs(run, each.target.levels)
             blocks.append(tag("div", _confusion(breakdown), *costs, *_details(breakdown)))
-    layout = "blocks" if len(judged) > 1 else "block"
+    layout = "blocks" if len(decisions) > 1 else "block"
     return section("Confusion matrix", hint(about), tag("div", *blocks, class_=layout))
 
 

@@ -6,15 +6,16 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools
+from credal_engine.core.arrays import Bools, Floats
 from credal_engine.evaluation.validation import Run
 from credal_engine.explaining.importance import Importance
 from credal_engine.explaining.segments import Segments
 from credal_engine.findings.finding import Finding
-from credal_engine.measures.costs import Prices
-from credal_engine.measures.sets import measure_text
-from credal_engine.measures.targets import Judged
+from credal_engine.measures.names import measure_text
+from credal_engine.prediction.decision import Decision
+from credal_engine.prediction.fold import loss_matrix
 from credal_engine.reporting.report.markup import Content, hint, section, tag
+from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted, quoted
 
 _MOST_NAMED, _LONGEST_NAME = 3, 30
@@ -24,13 +25,13 @@ _MOST_DRIVERS, _MOST_SEGMENTS, _MOST_WARNINGS = 5, 2, 3
 def summary_page(
     run: Run,
     title: str,
-    judged: Sequence[Judged],
+    decisions: Sequence[Decision],
     measures: Mapping[str, Any],
     importance: Importance,
     segments: Segments,
     findings: Sequence[Finding],
 ) -> Element:
-    figures = _figures(judged, measures)
+    figures = _figures(decisions, measures)
     cards = [
         (figures["accuracy"], "of best guesses are right"),
         (figures["open"], "of rows need a person"),
@@ -48,9 +49,9 @@ def summary_page(
         tag("header", hint("Credal Classifier report"), tag("h1", title, class_="lines-2")),
         tag("div", *(tag("div", tag("strong", n), words) for n, words in cards), class_="cards"),
         _part("What was predicted", _subject(run, measures)),
-        _part("Against the baseline", _comparison(run, judged, measures)),
-        _part("What it costs", _cost(run, judged, measures)),
-        _part("Rows that need a person", _workload(run, judged, figures), *hard),
+        _part("Against the baseline", _comparison(run, decisions, measures)),
+        _part("What it costs", _cost(run, decisions, measures)),
+        _part("Rows that need a person", _workload(run, decisions, figures), *hard),
         section("What drives it", tag("div", *_drivers(importance))),
         section("What to beware of", tag("div", *_warnings(warnings))),
         class_="summary",
@@ -80,28 +81,31 @@ def _subject(run: Run, measures: Mapping[str, Any]) -> str:
     )
 
 
-def _accuracy(judged: Sequence[Judged], measures: Mapping[str, Any]) -> float | None:
-    return measures["accuracy"] if len(judged) == 1 else _complement(measures["hamming_loss"])
+def _accuracy(decisions: Sequence[Decision], measures: Mapping[str, Any]) -> float | None:
+    return measures["accuracy"] if len(decisions) == 1 else _complement(measures["hamming_loss"])
 
 
 def _complement(share: float | None) -> float | None:
     return None if share is None else 1 - share
 
 
-def _figures(judged: Sequence[Judged], measures: Mapping[str, Any]) -> dict[str, str]:
+def _figures(decisions: Sequence[Decision], measures: Mapping[str, Any]) -> dict[str, str]:
     decided = measures.get("single_accuracy", _complement(measures.get("error_on_decided")))
-    tested = np.any([each.scored for each in judged], axis=0)
-    share = np.average(_open_rows(judged)[tested], weights=judged[0].weights_of(tested))
-    shares = {"accuracy": _accuracy(judged, measures), "decided": decided, "open": float(share)}
+    share = np.average(_open_rows(decisions), weights=_cases(decisions))
+    shares = {"accuracy": _accuracy(decisions, measures), "decided": decided, "open": float(share)}
     return {name: measure_text("accuracy", value) for name, value in shares.items()}
 
 
-def _open_rows(judged: Sequence[Judged]) -> Bools:
-    return np.asarray(np.any([j.scored & (j.decision.sizes > 1) for j in judged], axis=0))
+def _cases(decisions: Sequence[Decision]) -> Floats:
+    return np.asarray(np.max([each.cases for each in decisions], axis=0))
 
 
-def _comparison(run: Run, judged: Sequence[Judged], measures: Mapping[str, Any]) -> str:
-    accuracy = _accuracy(judged, measures)
+def _open_rows(decisions: Sequence[Decision]) -> Bools:
+    return np.asarray(np.any([j.scored & (j.sizes > 1) for j in decisions], axis=0))
+
+
+def _comparison(run: Run, decisions: Sequence[Decision], measures: Mapping[str, Any]) -> str:
+    accuracy = _accuracy(decisions, measures)
     owns = [own for own in measures.get("targets", {"": measures}).values() if own["rows"]]
     baselines = [own["baseline_accuracy"] for own in owns]
     if accuracy is None or None in baselines:
@@ -109,7 +113,7 @@ def _comparison(run: Run, judged: Sequence[Judged], measures: Mapping[str, Any])
     baseline = float(np.average(baselines, weights=[o.get("cases", o["rows"]) for o in owns]))
     gain = round(100 * (accuracy - baseline), 1)
     verdict = f"{abs(gain)} points {'better' if gain > 0 else 'worse'}" if gain else "no better"
-    priced = run.settings.decision.loss is not None
+    priced = run.settings["loss"] is not None
     aim = " It aims at low cost, not at few errors, so judge it by its cost." if priced else ""
     return (
         f"Always giving the commonest answer is right {baseline:.1%} of the time. "
@@ -117,19 +121,17 @@ def _comparison(run: Run, judged: Sequence[Judged], measures: Mapping[str, Any])
     )
 
 
-def _cost(run: Run, judged: Sequence[Judged], measures: Mapping[str, Any]) -> str:
+def _cost(run: Run, decisions: Sequence[Decision], measures: Mapping[str, Any]) -> str:
     if not run.settings.has_costs:
-        wrong = 100 * (_complement(_accuracy(judged, measures)) or 0)
+        wrong = 100 * (_complement(_accuracy(decisions, measures)) or 0)
         return (
             "No costs were set, so every error counts the same. "
             f"Of 100 best guesses, {wrong:.1f} are wrong."
         )
-    tested, weights = np.any([each.scored for each in judged], axis=0), judged[0].weights
-    fixed = sum(
-        _cheapest_answer(each, Prices.of(run.settings, each.target.levels)) for each in judged
+    fixed = (
+        sum(_cheapest_answer(each, run.settings) for each in decisions) / _cases(decisions).sum()
     )
-    fixed /= tested.sum() if weights is None else weights[tested].sum()
-    review = run.settings.tuning.review_cost
+    review = run.settings["review_cost"]
     undecided = "Reviews have no price, so an undecided row counts as its best guess."
     if review is not None:
         undecided = f"That includes {review:g} for each review, which is taken to be right."
@@ -139,15 +141,15 @@ def _cost(run: Run, judged: Sequence[Judged], measures: Mapping[str, Any]) -> st
     )
 
 
-def _cheapest_answer(judged: Judged, prices: Prices) -> float:
+def _cheapest_answer(decision: Decision, settings: Settings) -> float:
     """The total cost of the one answer that is cheapest for all the tested rows."""
-    loss, weights = prices.loss, judged.weights_of(judged.scored)
-    counts = np.bincount(judged.truth[judged.scored], weights, len(loss) + 1)
+    loss, scored = loss_matrix(settings, decision.target.levels), decision.take(decision.scored)
+    counts = np.bincount(scored.truth, scored.weights, len(loss) + 1)
     return float((np.c_[loss, loss.max(axis=1)] @ counts).min())
 
 
-def _workload(run: Run, judged: Sequence[Judged], figures: Mapping[str, str]) -> str:
-    if not (rows := int(_open_rows(judged).sum())):
+def _workload(run: Run, decisions: Sequence[Decision], figures: Mapping[str, str]) -> str:
+    if not (rows := int(_open_rows(decisions).sum())):
         return "None: the model gives a single answer for every tested row."
     repeats = len(run.repeats)
     about = f"On average over {repeats} tests, in" if repeats > 1 else "In"

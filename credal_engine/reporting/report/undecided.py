@@ -8,8 +8,7 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import Job
 from credal_engine.evaluation.validation import Run
-from credal_engine.measures.answers import UNSEEN_CLASS
-from credal_engine.measures.targets import Judged
+from credal_engine.measures.names import UNSEEN_CLASS
 from credal_engine.prediction.decision import Decision
 from credal_engine.prediction.forecast import Forecast
 from credal_engine.reporting.report.markup import Content, hint, section, table, tag
@@ -19,10 +18,10 @@ MOST_ROWS = 50
 _MOST_CLASSES = 8
 
 
-def undecided_section(run: Run, judged: Sequence[Judged], job: Job) -> Element:
-    """Of the first repeat, with whose rows `judged` begins."""
+def undecided_section(run: Run, decisions: Sequence[Decision], job: Job) -> Element:
+    """Of the first repeat, with whose rows `decisions` begins."""
     predictions, title = run.predictions, "Undecided rows"
-    decisions, size = [each.decision for each in judged], len(predictions.table)
+    size = len(predictions.table)
     undecided = np.flatnonzero(np.any([each.sizes[:size] > 1 for each in decisions], axis=0))
     if not len(undecided):
         return section(title, tag("p", "Every row gets exactly one class."))

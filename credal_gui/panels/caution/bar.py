@@ -112,7 +112,7 @@ class CautionBar(QFrame):
         if (guessing := settings["undecided"] != "keep") or self.budget.note:
             self.choice.show_budget(self.budget.note or _GUESSING, guessing)
         else:
-            self.choice.show_choices(results.choices if results else (), settings.tuning.tune)
+            self.choice.show_choices(results.choices if results else (), settings["tune"])
         refusal = why_no_costs(self._analysis)
         self.costs.setEnabled(not refusal)
         self.costs.setToolTip(tooltip(refusal or "Say what each error, and a review, costs."))

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, QWidgetAction
 
-from credal_engine.measures.outcome import Outcome
-from credal_engine.measures.sets import ALL_MEASURES, Measures, measure_text
+from credal_engine.measures.names import ALL_MEASURES, Measures, measure_text
 from credal_engine.settings.values import Settings
+from credal_gui.state.deciding import Outcome
 from credal_gui.widgets.text import plain_label, tooltip
 
 _FOR_ONE = ("determinacy", "single_accuracy")

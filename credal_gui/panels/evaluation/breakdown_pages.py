@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from credal_engine.core.job import Job
 from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down, size_groups, total
-from credal_engine.measures.sets import MEASURES, Measures, measure_text
-from credal_engine.measures.targets import judge
+from credal_engine.measures.decisions import pooled_decisions
+from credal_engine.measures.names import MEASURES, Measures, measure_text
 from credal_engine.tables.text import count_text, counted, quoted
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
@@ -31,7 +31,7 @@ class _BreakdownPage(Page):
         wanted = self.wanted_targets()
 
         def work(job: Job) -> dict[str, Breakdown]:
-            judged = judge(shown.repeats, shown.settings, job)
+            judged = pooled_decisions(shown.repeats, shown.settings, job)
             return {j.target.name: break_down(j, job) for j in judged if j.target.name in wanted}
 
         self.work.ask((shown.repeats, shown.settings, wanted), work, self.draw)

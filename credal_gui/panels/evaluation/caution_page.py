@@ -15,13 +15,13 @@ from credal_engine.evaluation.curves import (
     Curves,
     caution_curves,
 )
-from credal_engine.measures.complete import pooled_measures
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.decisions import pooled_measures
+from credal_engine.measures.names import ALL_MEASURES, measure_text
 from credal_engine.options.setting import Slider
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import Outcome, Page, Shown
+from credal_gui.panels.evaluation.page import Page, ResultArea, Shown
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.line_chart import Axis, LineChart
 from credal_gui.plots.ratio_axis import ratio_text
@@ -51,7 +51,7 @@ class CautionPage(Page):
         # Two charts may stand above each other, and must still fit a small screen.
         for chart in (self.cost, self.chart, self.trade_off):
             chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
-        self.curves = Outcome(card(self.cost, self.chart))
+        self.curves = ResultArea(card(self.cost, self.chart))
         self.sweep = Work()
         self.footer.addWidget(self.sweep)
         self._trade_off_card = card(self.trade_off)

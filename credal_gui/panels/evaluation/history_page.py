@@ -15,10 +15,10 @@ from credal_engine.evaluation.comparison import (
     require_same_task,
     same_plan,
 )
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_names import plan_name
 from credal_engine.evaluation.validation import Run
-from credal_engine.measures.sets import measure_text
+from credal_engine.measures.names import measure_text
+from credal_engine.training.plan import Plan
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.panels.evaluation.run_list import RunList
@@ -86,7 +86,7 @@ class HistoryPage(Page):
 
         # The costs on screen price every run, if they are about the same targets.
         current = None if self._current is None else self._runs[self._current]
-        same_task = current and current.predictor.joint.targets == runs[0].predictor.joint.targets
+        same_task = current and current.predictor.variables == runs[0].predictor.variables
         shown = current.settings if current and same_task else None
 
         def work(job: Job) -> Comparison:
@@ -168,7 +168,7 @@ class HistoryPage(Page):
 
 
 def _alike(first: Run, second: Run) -> bool:
-    return first.predictor.joint is second.predictor.joint
+    return first.predictor.models is second.predictor.models
 
 
 def _tested_alike(runs: Sequence[Run]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from credal_engine.evaluation.curves import series
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.names import ALL_MEASURES, measure_text
 from credal_gui.plots.line_chart import Line
 
 

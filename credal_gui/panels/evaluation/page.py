@@ -52,7 +52,7 @@ class Shown:
         return f"{self.repeats[0].description}{pooled}."
 
 
-class Outcome(QStackedWidget):
+class ResultArea(QStackedWidget):
     """A body, or in its place a message with at most one thing to do."""
 
     acted = Signal()
@@ -90,7 +90,7 @@ class Page(QWidget):
     def __init__(self, body: QWidget, pause: int = _PAUSE_MILLISECONDS) -> None:
         super().__init__()
         self.shown = Shown()
-        self.outcome = Outcome(body)
+        self.outcome = ResultArea(body)
         self.note = ElidedLabel(role="muted")
         self.work = Work()
         self.note.setFixedHeight(self.work.sizeHint().height())

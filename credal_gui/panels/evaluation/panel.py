@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from credal_engine.evaluation.comparison import same_plan
-from credal_engine.evaluation.plan import Plan
 from credal_engine.evaluation.run_names import plan_name
 from credal_engine.evaluation.validation import Run
 from credal_engine.prediction.predictions import Predictions
 from credal_engine.settings.values import Settings
+from credal_engine.training.plan import Plan
 from credal_gui.panels.evaluation.breakdown_pages import ConfusionPage, HardRowsPage
 from credal_gui.panels.evaluation.calibration_page import CalibrationPage
 from credal_gui.panels.evaluation.caution_page import CautionPage

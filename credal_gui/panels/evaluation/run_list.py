@@ -118,4 +118,4 @@ class RunList(Grid):
 
 
 def _models(runs: Sequence[Run]) -> list[int]:
-    return [id(run.predictor.joint) for run in runs]
+    return [id(run.predictor.models) for run in runs]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QWidget
 
 from credal_engine.explaining.importance import ColumnImportance, Importance, column_importance
 from credal_engine.explaining.segments import Segment, Segments, find_segments
-from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Outcome, Page
+from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page, ResultArea
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.bar_chart import Bar, BarChart
 from credal_gui.widgets.card import card
@@ -63,9 +63,9 @@ class WherePage(Page):
         self._set_up_table()
         title = plain_label("Hard kinds of row. Click one to see its rows.", "heading")
         title.setContentsMargins(8, 4, 8, 0)
-        self.drivers, self.hard = Outcome(card(self.chart)), Outcome(card(title, self.table))
+        self.drivers, self.hard = ResultArea(card(self.chart)), ResultArea(card(title, self.table))
         hbox((self.drivers, 2), (self.hard, 3), on=body, margins=0)
-        self._notes: dict[Outcome, tuple[str, ...]] = {}
+        self._notes: dict[ResultArea, tuple[str, ...]] = {}
         self.shuffling = Work()
         self.footer.addWidget(self.shuffling)
         self.shuffling.stopped.connect(lambda message: self.drivers.say(message, "Try again"))
@@ -133,7 +133,7 @@ class WherePage(Page):
         self.drivers.reveal()
         self._arrived(self.drivers, found.notes)
 
-    def _arrived(self, side: Outcome, notes: tuple[str, ...]) -> None:
+    def _arrived(self, side: ResultArea, notes: tuple[str, ...]) -> None:
         self._notes[side] = notes
         first = "From the first repeat." if len(self.shown.repeats) > 1 else ""
         self.reveal(

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.families.auto.model import MEMBERS, AutoBeliefs, AutoModel
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.settings.values import Settings
 from credal_engine.tables.text import counted
 from credal_gui.panels.families.share_card import ShareCard
@@ -18,7 +18,7 @@ _NAMED_CLASSES = 5
 class AutoView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[FoldBeliefs, int | None] | None = None
+        self._shown: tuple[Fold, int | None] | None = None
         self.heading = plain_label(role="heading", wrap=True)
         self.weights = ShareCard(
             "Weight", "Each member's say in the blend, set by how well they do together."
@@ -39,11 +39,11 @@ class AutoView(QWidget):
             grid.setRowStretch(stretched + 1, 1)
             grid.setColumnStretch(stretched, 1)
 
-    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+    def show_model(self, fold: Fold, place: int | None, settings: Settings) -> None:
         if self._shown == (fold, place):
             return
         self._shown = (fold, place)
-        model = fold.classifier.model
+        model = fold.model
         assert isinstance(model, AutoModel)
         origin = f" ({fold.origin})" if fold.origin else ""
         self.heading.setText(
@@ -59,7 +59,7 @@ class AutoView(QWidget):
         self.opinions.plot.show_bars(bars, "Select a row in Predictions to see their opinions.")
 
 
-def _opinion_bars(fold: FoldBeliefs, place: int) -> list[Bar]:
+def _opinion_bars(fold: Fold, place: int) -> list[Bar]:
     assert isinstance(fold.beliefs, AutoBeliefs)
     opinions = {MEMBERS[name].label: each for name, each in fold.beliefs.by_member(place).items()}
     opinions["The blend"] = fold.beliefs.probabilities[place]

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from credal_engine.families.forest.model import ForestModel
 from credal_engine.models.members import MemberBeliefs, count_votes
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.settings.catalog import CATALOG
 from credal_engine.settings.summary import value_text
 from credal_engine.settings.values import Settings
@@ -19,7 +19,7 @@ from credal_gui.widgets.text import plain_label
 class ForestView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[FoldBeliefs, int | None] | None = None
+        self._shown: tuple[Fold, int | None] | None = None
         self.heading = plain_label(role="heading", wrap=True)
         self.features = ShareCard(
             "Features in use",
@@ -32,11 +32,11 @@ class ForestView(QWidget):
         cards = hbox((self.features, 3), (self.votes, 2))
         vbox(self.heading, (cards, 1), on=self, spacing=10)
 
-    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+    def show_model(self, fold: Fold, place: int | None, settings: Settings) -> None:
         if self._shown == (fold, place):
             return
         self._shown = (fold, place)
-        model = fold.classifier.model
+        model = fold.model
         assert isinstance(model, ForestModel)
         self.heading.setText(_description(model, fold.origin))
         ranked = sorted(model.usage.items(), key=lambda pair: -pair[1])
@@ -59,7 +59,7 @@ def _description(model: ForestModel, origin: str) -> str:
     )
 
 
-def _vote_bars(fold: FoldBeliefs, place: int) -> list[Bar]:
+def _vote_bars(fold: Fold, place: int) -> list[Bar]:
     assert isinstance(fold.beliefs, MemberBeliefs)
     votes = fold.widen(count_votes(fold.beliefs.members(np.array([place])))[0])
     return [

@@ -12,7 +12,7 @@ from credal_engine.core.arrays import Floats
 from credal_engine.families.neural.diagnostics import CHECKED_ROWS, Finding
 from credal_engine.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.settings.values import Settings
 from credal_gui.plots.chart import Chart, Span, round_ticks
 from credal_gui.widgets.card import card
@@ -102,7 +102,7 @@ class FindingCard(QFrame):
 class NeuralView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[FoldBeliefs, int | None] | None = None
+        self._shown: tuple[Fold, int | None] | None = None
         self.heading = plain_label(
             role="heading",
             wrap=True,
@@ -121,12 +121,12 @@ class NeuralView(QWidget):
         advice = plain_label(reading, "muted", wrap=True)
         vbox(self.heading, cards, self.verdict, (card(self.plot), 1), advice, on=self, spacing=10)
 
-    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+    def show_model(self, fold: Fold, place: int | None, settings: Settings) -> None:
         """With no row selected, the plot shows the model's first."""
         if self._shown == (fold, place):
             return
         self._shown = (fold, place)
-        model = fold.classifier.model
+        model = fold.model
         assert isinstance(model, NeuralModel)
         checks = model.diagnostics
         self.heading.setText(_description(model, fold.origin))
@@ -146,11 +146,11 @@ def _description(model: NeuralModel, origin: str) -> str:
     )
 
 
-def _trace(fold: FoldBeliefs, place: int, chains: int) -> Trace:
+def _trace(fold: Fold, place: int, chains: int) -> Trace:
     assert isinstance(fold.beliefs, MemberBeliefs)
     (members,) = fold.beliefs.members(np.array([place]))
     likeliest = members.mean(axis=0).argmax()
-    position = int(fold.classifier.known[likeliest])
+    position = int(fold.model.known[likeliest])
     title = (
         f"Row {fold.source[place] + 1:,}: each network's probability of {fold.classes[position]}"
     )

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolBar, QWidget
 from credal_engine.families.tree.model import TreeBeliefs, TreeModel
 from credal_engine.families.tree.nodes import LEAF
 from credal_engine.families.tree.rules import row_text
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.settings.values import Settings
 from credal_gui.panels.families.tree_canvas import TreeCanvas
 from credal_gui.panels.families.tree_cards import Cards
@@ -41,14 +41,14 @@ class TreeView(QWidget):
         top = hbox(self.toolbar, (self.summary, 1))
         vbox(top, (card(self.canvas, margin=2), 1), self.rule, on=self)
 
-    def show_model(self, fold: FoldBeliefs, place: int | None, settings: Settings) -> None:
+    def show_model(self, fold: Fold, place: int | None, settings: Settings) -> None:
         beliefs = fold.beliefs
         assert isinstance(beliefs, TreeBeliefs)
         model, bounds = beliefs.model, beliefs.node_bounds(settings.model_caution)
         leaves = {} if place is None else model.leaves(beliefs.rows, place)
         self.summary.setText(_summary(model, fold.origin))
         self.rule.setText(row_text(model, leaves, bounds, most=1) if leaves else _NO_ROW)
-        cards = Cards(model, fold.classifier.known, bounds)
+        cards = Cards(model, fold.model.known, bounds)
         self.canvas.show_tree(cards, list(islice(leaves, _PATHS)))
 
     def _toolbar(self) -> QToolBar:

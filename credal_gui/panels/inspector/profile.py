@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox
 
 from credal_engine.credal_sets.profile import PairProfile
 from credal_engine.explaining.explanation import Explanation
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.tables.text import quoted
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
@@ -28,7 +28,7 @@ class ProfileSection(Section):
     def __init__(self) -> None:
         super().__init__()
         self._profile: PairProfile | None = None
-        self._drawn: tuple[FoldBeliefs, int, tuple[int, int], float] | None = None
+        self._drawn: tuple[Fold, int, tuple[int, int], float] | None = None
         self.cut = plain_label(
             role="muted", tip="How many times as likely the likelier class could be as the other."
         )

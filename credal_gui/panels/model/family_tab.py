@@ -1,12 +1,14 @@
 """The tab that shows a tree, a forest, a neural network or a blend, as the model may be."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
 from credal_engine.models.joint import Marginal
-from credal_engine.prediction.fold import FoldBeliefs
+from credal_engine.prediction.fold import Fold
 from credal_engine.prediction.predictor import Predictor
 from credal_engine.tables.rows import Rows
 from credal_gui.panels.families.views import VIEWS, FamilyView
@@ -31,7 +33,7 @@ class FamilyTab(QWidget):
         super().__init__()
         self._analysis = analysis
         self._row: int | None = None
-        self._rowless: FoldBeliefs | None = None
+        self._rowless: Fold | None = None
         self.target = ElidedComboBox()
         self.target.setAccessibleName("Target")
         self.target.setFixedWidth(220)
@@ -75,7 +77,7 @@ class FamilyTab(QWidget):
             return
         self._offer([target.name for target in results.predictor.targets])
         fold, place = self._locate(results, self.target.currentIndex())
-        if isinstance(fold.classifier.model, Marginal):
+        if isinstance(fold.model, Marginal):
             self._say(_DEPENDENT, can_train=False)
             return
         if not isinstance(view := self._scroller.widget(), family.view):
@@ -91,12 +93,12 @@ class FamilyTab(QWidget):
             self.target.addItems(names)
         self._choice.setVisible(len(names) > 1)
 
-    def _locate(self, results: Results, target: int) -> tuple[FoldBeliefs, int | None]:
+    def _locate(self, results: Results, target: int) -> tuple[Fold, int | None]:
         if predictions := results.shown:
             fold, place = predictions.forecasts[target].locate(self._row or 0)
             return fold, None if self._row is None else place
         predictor = results.predictor
-        if self._rowless is None or self._rowless.classifier is not predictor.classifiers[target]:
+        if self._rowless is None or self._rowless.model is not predictor.models[target]:
             self._rowless = _without_rows(predictor, target)
         return self._rowless, None
 
@@ -107,9 +109,8 @@ class FamilyTab(QWidget):
         self._pages.setCurrentIndex(0)
 
 
-def _without_rows(predictor: Predictor, target: int) -> FoldBeliefs:
+def _without_rows(predictor: Predictor, target: int) -> Fold:
     """An opened model, before it has been given a table."""
-    classifier, none = predictor.classifiers[target], np.empty(0, np.int32)
+    fold = predictor.folds(np.empty(0, np.int32))[target]
     rows = Rows.none([each.variable for each in predictor.features])
-    beliefs = classifier.ask(rows, predictor.settings.options)
-    return FoldBeliefs(classifier, beliefs, none, predictor.targets[target].levels, "")
+    return replace(fold, beliefs=fold.model.ask(rows, predictor.settings.options))

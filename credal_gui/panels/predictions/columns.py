@@ -264,7 +264,7 @@ class Sheet:
 
 
 def _has_notes(forecast: Forecast) -> bool:
-    flags = [forecast.rows.flags, *(fold.beliefs.flags for fold in forecast.by_fold)]
+    flags = [forecast.rows.flags, *(fold.beliefs.flags for fold in forecast.folds)]
     flagged = any(rows.any() for each in flags for rows in each.values())
     return flagged or any(fold.note for fold in forecast.folds)
 

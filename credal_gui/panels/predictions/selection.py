@@ -7,12 +7,12 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
-from credal_engine.measures.outcome import Outcome
-from credal_engine.measures.sets import ALL_MEASURES, measure_text
+from credal_engine.measures.names import ALL_MEASURES, measure_text
 from credal_engine.tables.conditions import Condition, Selector
 from credal_engine.tables.text import counted, match_names
 from credal_gui.panels.predictions.condition_editor import ConditionEditor
 from credal_gui.state.activity import Activity
+from credal_gui.state.deciding import Outcome
 from credal_gui.widgets.buttons import tool_button
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.layout import STRETCH, hbox, vbox

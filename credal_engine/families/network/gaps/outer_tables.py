@@ -12,8 +12,7 @@ from credal_engine.families.network.blanket import Scope, pack, unpack
 from credal_engine.families.network.count_table import CountTable
 from credal_engine.graphs.coded import CodedData
 from credal_engine.graphs.dag import Dag
-from credal_engine.models.base import Stored
-from credal_engine.models.nesting import folders, nested
+from credal_engine.models.stored import Stored, folders, nested
 
 _FOLDER = "outer"
 

@@ -1,16 +1,12 @@
-"""Measures of set-valued predictions, as plain functions of arrays."""
+"""The measures' names, and how each is shown."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
-from credal_engine.core.arrays import Bools, Floats, Ints
-from credal_engine.decisions.bayes_set import utility_worths
-from credal_engine.prediction.decision import Decision
 from credal_engine.tables.text import count_text
 
 Measures = Mapping[str, float | None]
+UNSEEN_CLASS = "(not in training)"
 
 
 @dataclass(frozen=True)
@@ -102,49 +98,6 @@ ALL_MEASURES = {
     **GUESS_MEASURES,
     **JOINT_MEASURES,
 }
-
-
-def measure(
-    decision: Decision, truth: Ints, scored: Bools | None = None, weights: Floats | None = None
-) -> Measures:
-    """Every entry of `MEASURES` over the scored rows; None where it is undefined."""
-    class_count = decision.sets.shape[1]
-    # One pass: each row falls in a cell by its set's size and by what it got right.
-    cells = decision.sizes * np.int16(4)
-    cells += decision.covers(truth) * np.int16(2)
-    cells += decision.best_guess == truth
-    if scored is not None:
-        cells *= scored
-    tally = np.bincount(cells, weights, 4 * class_count + 4).reshape(-1, 2, 2)[1:]
-    rows, covered, guessed = tally.sum(axis=(1, 2)), tally[:, 1].sum(axis=1), tally[..., 1].sum(1)
-    sizes = np.arange(1, class_count + 1)
-    total, several = rows.sum(), rows[1:].sum()
-
-    def ratio(part: float, whole: float) -> float | None:
-        return float(part / whole) if whole else None
-
-    gain = {}
-    if decision.own_guess is not None:
-        right = (decision.own_guess == truth) & (cells > 0)
-        own = np.count_nonzero(right) if weights is None else float(weights @ right)
-        gain["hand_over_gain"] = ratio(guessed.sum() - own, total)
-    size: Measures = {"rows": int(total)}
-    if weights is not None:
-        size = {"rows": int(np.count_nonzero(cells)), "cases": float(total)}
-    return {
-        **size,
-        "accuracy": ratio(guessed.sum(), total),
-        "determinacy": ratio(rows[0], total),
-        "single_accuracy": ratio(covered[0], rows[0]),
-        "set_accuracy": ratio(covered[1:].sum(), several),
-        "indeterminate_size": ratio(rows[1:] @ sizes[1:], several),
-        "accuracy_when_indeterminate": ratio(guessed[1:].sum(), several),
-        "coverage": ratio(covered.sum(), total),
-        "discounted_accuracy": ratio(covered @ (1 / sizes), total),
-        "u65": ratio(covered @ utility_worths(0.65, class_count), total),
-        "u80": ratio(covered @ utility_worths(0.80, class_count), total),
-        **gain,
-    }
 
 
 def measure_text(name: str, value: float | None) -> str:

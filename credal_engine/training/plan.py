@@ -1,14 +1,15 @@
 """How rows are divided between training and testing."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.settings.values import Settings
+from credal_engine.tables.rows import Rows
 from credal_engine.tables.table import Table
-from credal_engine.training_data.data import TrainingData
 from credal_engine.training_data.splitters import (
     Split,
     StratifiedFolds,
@@ -16,16 +17,20 @@ from credal_engine.training_data.splitters import (
 )
 
 MAX_REPEATS = 100
+HELD_OUT = 0.25
+_FOLDS_PAST_ROWS = {100_000: 3, 20_000: 5}
+_USUAL_FOLDS = 10
 
 
 @dataclass(frozen=True)
 class Plan:
     """Stratified folds; or, given a `holdout` share, a stratified split; or a `test` table.
 
-    Folds and hold-outs follow the dataset's groups and time order.
+    Folds and hold-outs follow the dataset's groups and time order. With none of the three, there
+    are 10 folds, 5 past 20,000 rows and 3 past 100,000; a slow family gets a hold-out of a quarter.
     """
 
-    folds: int = 10
+    folds: int | None = None
     repeats: int = 1
     seed: int = 0
     holdout: float | None = None
@@ -35,7 +40,7 @@ class Plan:
 
     def __post_init__(self) -> None:
         checks = {
-            "folds must be at least 2": self.folds >= 2,
+            "folds must be at least 2": self.folds is None or self.folds >= 2,
             f"repeats must be from 1 to {MAX_REPEATS}": 1 <= self.repeats <= MAX_REPEATS,
             "the seed must not be negative": self.seed >= 0,
             "the hold-out share must lie between 0 and 1": (
@@ -50,20 +55,32 @@ class Plan:
             if not holds:
                 raise InputError(message)
 
+    def settled(self, settings: Settings, rows: int) -> Plan:
+        """Fill in the default for a model with these settings, on a table of so many rows."""
+        if self.folds is not None:
+            return self
+        folds = next((n for most, n in _FOLDS_PAST_ROWS.items() if rows > most), _USUAL_FOLDS)
+        is_open = self.holdout is None and self.test is None and settings.family.is_slow
+        return replace(self, folds=folds, holdout=HELD_OUT if is_open else self.holdout)
+
     @property
     def splits(self) -> int:
         """At most how many models each repeat trains."""
-        return self.folds if self.holdout is None and self.test is None else 1
+        return (self.folds or _USUAL_FOLDS) if self.holdout is None and self.test is None else 1
+
+    def chooses_across_folds(self, settings: Settings) -> bool:
+        """Whether a goal can be met from the test's own predictions, with no further training."""
+        return self.splits > 1 and settings["calibrate_on"] == "folds"
 
     @property
     def is_noisy(self) -> bool:
         return bool(self.label_noise or self.feature_noise)
 
-    def divide(self, data: TrainingData, repeat: int) -> list[Split]:
+    def divide(self, data: Rows, repeat: int) -> list[Split]:
         """The splits do not depend on the features, so that runs can be compared on them."""
         if self.test is not None:
             return [Split(np.flatnonzero(data.has_label), np.arange(0))]
-        splitter = StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.folds)
+        splitter = StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.splits)
         if splits := splitter.splits(data, np.random.default_rng([self.seed, repeat])):
             return splits
         if data.order is None:
@@ -71,12 +88,7 @@ class Plan:
         others = "" if data.groups is None else ", not mostly of one group"
         raise InputError(f"testing in time order takes labelled rows of two times or more{others}")
 
-    def test_rows(self, labels: Ints, repeat: int) -> list[Ints]:
-        """The rows that each split holds out, of a table with these class positions."""
-        data = TrainingData(Rows((), (), len(labels)), (Variable("", "categorical"),), (labels,))
-        return [split.test for split in self.divide(data, repeat)]
-
     def describe(self, labelled: int) -> str:
         if self.holdout is not None:
             return f"Predictions on a {100 * self.holdout:.3g}% hold-out"
-        return f"Predictions for unseen rows, in {min(self.folds, labelled)} folds"
+        return f"Predictions for unseen rows, in {min(self.splits, labelled)} folds"

@@ -1,8 +1,18 @@
-"""Several stored models inside one."""
+"""A model as plain data, and several such inside one."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from credal_engine.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """A model as plain data: JSON values and numeric arrays."""
+
+    facts: dict[str, Any]
+    arrays: dict[str, Array]
 
 
 def nested(folder: object, arrays: Mapping[str, Array]) -> dict[str, Array]:

@@ -1,12 +1,9 @@
-"""The two interfaces that a model family implements."""
+"""What a model says of some rows, at every level of caution."""
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Any, Self
 
 import numpy as np
 
@@ -16,19 +13,8 @@ from credal_engine.core.kernels import for_chunks
 from credal_engine.credal_sets.base import CredalSets, class_costs
 from credal_engine.credal_sets.weight_box import WeightBoxes
 from credal_engine.decisions.rules import Policy
-from credal_engine.graphs.dag import Dag
-from credal_engine.models.contributions import Contributions
 from credal_engine.models.tries import Tries
-from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training_data.data import TrainingData
-
-
-@dataclass(frozen=True, eq=False)
-class Stored:
-    """A model as plain data: JSON values and numeric arrays."""
-
-    facts: dict[str, Any]
-    arrays: dict[str, Array]
+from credal_engine.tables.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +24,6 @@ class Opinions:
     points: Floats
     kept: Bools
     is_hull: bool
-
-
-Outcomes = tuple[Array, Floats]
-"""A feature's possible values, and their probabilities."""
 
 
 class Beliefs:
@@ -196,7 +178,7 @@ class Beliefs:
         return None if logs is None else np.exp(logs)
 
     def log_plausibility(self, loss: Floats, job: Job) -> Floats | None:
-        """Its logarithm, however small."""
+        """Give the logarithm of `plausibility`, however small it is."""
         return None
 
     def doubt(self, rows: Ints) -> Floats:
@@ -204,51 +186,9 @@ class Beliefs:
         raise NotImplementedError
 
     def opinions(self, row: int, caution: float | None) -> Opinions | None:
-        """Where the model has members."""
+        """Give each member's distribution for a row, if the model has members."""
         return None
 
     def rule_text(self, row: int, caution: float | None) -> str | None:
-        """Where the model answers by a rule: that rule in words."""
+        """Put the rule that answers a row into words, if the model has such rules."""
         return None
-
-
-class Model(ABC):
-    """Gives beliefs about one target. `options` are those that its family declares."""
-
-    graph: Dag | None = None
-    feature_weights: Mapping[str, float] = MappingProxyType({})
-    """Where they are learned: how much each node of the graph counts."""
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    """Those of the notes that put the training itself in doubt."""
-    unused: tuple[str, ...] = ()
-    """Features that it is known never to read."""
-
-    @abstractmethod
-    def beliefs(self, rows: Rows, options: Any, job: Job) -> Beliefs:
-        """`options` may differ from those of `fit` in any but the "fit" stage."""
-
-    # A model that is only a view of others needs none of the next three.
-
-    @classmethod
-    def fit(cls, data: TrainingData, options: Any, job: Job) -> Self:
-        """The data has one target, every row has a label, and every class has a row."""
-        raise NotImplementedError
-
-    def store(self) -> Stored:
-        raise NotImplementedError
-
-    @classmethod
-    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
-        """Raise `ValueError` on inconsistent data: kernels do not check their bounds."""
-        raise NotImplementedError
-
-    def contributions(
-        self, case: Rows, pair: tuple[int, int], options: Any, caution: float | None
-    ) -> Contributions | None:
-        """Where it can be exact: what each value of a one-row case adds to a pair's log ratio."""
-        return None
-
-    def gap_outcomes(self, case: Rows, options: Any, job: Job) -> dict[int, Outcomes]:
-        """What the model itself expects behind those of a one-row case's gaps that it knows of."""
-        return {}

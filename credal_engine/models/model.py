@@ -1,0 +1,92 @@
+"""What a family fits: a model of one target, which turns rows into beliefs."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, Self
+
+from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.graphs.dag import Dag
+from credal_engine.models.beliefs import Beliefs
+from credal_engine.models.contributions import Contributions
+from credal_engine.models.expansion import Expansion
+from credal_engine.models.stored import Stored
+from credal_engine.models.tries import Tries
+from credal_engine.tables.rows import Rows, Variable
+
+Outcomes = tuple[Array, Floats]
+"""A feature's possible values, and their probabilities."""
+
+
+class Model(ABC):
+    """Gives beliefs about one target. `options` are those that its family declares."""
+
+    known: Ints
+    """The classes that had training rows. The model has heard of no others."""
+    commonest: int | None = None
+    expansion = Expansion()
+    second: Model | None = None
+    """The precise model that undecided rows are handed to."""
+
+    graph: Dag | None = None
+    feature_weights: Mapping[str, float] = MappingProxyType({})
+    """Where they are learned: how much each node of the graph counts."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    """Those of the notes that put the training itself in doubt."""
+    unused: tuple[str, ...] = ()
+    """Features that it is known never to read."""
+
+    @classmethod
+    def trained(cls, data: Rows, options: Any, job: Job, expansion: Expansion = expansion) -> Self:
+        """Fit to the features of the labelled rows, over the classes that those have."""
+        seen, known = expansion.features(data).over_seen_classes()
+        model = cls.fit(seen, options, job)
+        model.known, model.commonest, model.expansion = known, data.commonest, expansion
+        return model
+
+    def ask(self, rows: Rows, options: Any, job: Job = UNWATCHED) -> Beliefs:
+        """The one way to ask a model: it makes the rows' features, and minds their doubts."""
+        beliefs = self.beliefs(self.expansion.features(rows), options, job)
+        if rows.doubtful:
+            tries = Tries(rows, self.unused_columns(rows.variables))
+            beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job)
+        return beliefs
+
+    def unused_columns(self, columns: Sequence[Variable]) -> set[str]:
+        """Name the columns of which the model reads no feature."""
+        idle = set(self.unused)
+        read = {each.column for each in self.expansion.variables(columns) if each.name not in idle}
+        return {each.name for each in columns} - read
+
+    @abstractmethod
+    def beliefs(self, rows: Rows, options: Any, job: Job) -> Beliefs:
+        """`options` may differ from those of `fit` in any but the "fit" stage."""
+
+    # A model that is only a view of others needs none of the next three.
+
+    @classmethod
+    def fit(cls, data: Rows, options: Any, job: Job) -> Self:
+        """The data has one target, every row has a label, and every class has a row."""
+        raise NotImplementedError
+
+    def store(self) -> Stored:
+        raise NotImplementedError
+
+    @classmethod
+    def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
+        """Raise `ValueError` on inconsistent data: kernels do not check their bounds."""
+        raise NotImplementedError
+
+    def contributions(
+        self, case: Rows, pair: tuple[int, int], options: Any, caution: float | None
+    ) -> Contributions | None:
+        """Where it can be exact: what each value of a one-row case adds to a pair's log ratio."""
+        return None
+
+    def gap_outcomes(self, case: Rows, options: Any, job: Job) -> dict[int, Outcomes]:
+        """What the model itself expects behind those of a one-row case's gaps that it knows of."""
+        return {}
