@@ -55,7 +55,8 @@ def has_copies(columns: Sequence[Array], labels: Ints, rows: Ints) -> bool:
 def _are_pasted(keys: Array) -> bool:
     """Chance never makes rows that occur twice far commoner than those seen once or thrice."""
     rows = np.bincount(np.unique(keys, return_counts=True)[1], minlength=7)[1:7]
-    return bool((rows[1:-1] > 10 + 3 * (rows[:-2] + rows[2:])).any())
+    fill_the_table = 4 * np.arange(2, 6) * rows[1:-1] > len(keys)
+    return bool((fill_the_table & (rows[1:-1] > 10 + 3 * (rows[:-2] + rows[2:]))).any())
 
 
 def _differ_little(keys: Array, columns: list[Array], counts: Ints) -> bool:
