@@ -5,8 +5,8 @@ import warnings
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from credal_engine.measures.decisions import measure
-from credal_engine.prediction.decision import Decision
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.measures.decisions import measure
 
 CALIBRATION_SHARE = 0.25
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from credal_engine import prepare, read_table
-from credal_engine.prediction.fold import folds_for
-from credal_engine.training.fitting import fit_models
+from credal_engine.predicting.fold import folds_for
+from credal_engine.predicting.training.fitting import fit_models
 
 DATA = Path(os.environ.get("CREDAL_UCI", Path(__file__).resolve().parents[2] / "shared/data/uci"))
 TELCO = DATA.parent / "wild" / "Telco-Customer-Churn.csv"

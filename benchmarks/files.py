@@ -24,7 +24,7 @@ OPEN_FOR_A_MODEL = (OPEN[0], f"{OPEN[1]}; data.rows()")
 RESULTS = """
 import numpy, pandas
 from credal_engine import read_table
-from credal_engine.tables.io.writing import write_table
+from credal_engine.data.io.writing import write_table
 frame = read_table(sys.argv[1]).cells
 shares = numpy.random.default_rng(0).dirichlet([0.3] * 15, len(frame))
 frame = pandas.concat([frame, pandas.DataFrame(shares)], axis=1)

@@ -25,7 +25,7 @@ from credal_engine import (
     train,
     try_better_model,
 )
-from credal_engine.prediction.training_summary import summarise
+from credal_engine.predicting.training_summary import summarise
 
 SPLITS = 20
 

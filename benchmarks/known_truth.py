@@ -15,9 +15,9 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.common import QUICK, SEED, fold_of, mid_size_sets
 from credal_engine import CredalMembers, Settings
+from credal_engine.data.rows import Rows
 from credal_engine.models.design import Design
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.tables.rows import Rows
+from credal_engine.predicting.forecast import Forecast
 
 ALPHA, SLACK, PENALTY = 0.147, 0.005, 40
 SIZES = (200,) if QUICK else (200, 1500)

@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from credal_engine.estimators.classifiers import NeuralClassifier
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 
 PRIORS = [choice.value for choice in CATALOG["weight_prior"].choices]
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)

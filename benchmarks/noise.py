@@ -4,7 +4,7 @@ import pandas as pd
 
 from benchmarks.common import benchmark_sets, print_with_mean
 from credal_engine import Plan, Settings, cross_validate
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.settings.catalog import CATALOG
 
 NOISE = (0.0, 0.1, 0.2)
 REPEATS = 5

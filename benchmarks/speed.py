@@ -13,8 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 
 from benchmarks.common import DATA, best_seconds, report, synthetic_frame
 from credal_engine import AutoClassifier, Dag, ForestClassifier, NetworkClassifier, TreeClassifier
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.scores import Scorer
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.scores import Scorer
 
 
 def seconds(work, *arguments, repeats=5):

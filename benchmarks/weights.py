@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks.common import TELCO, benchmark_sets, mid_size_sets, print_with_mean, uci
 from credal_engine import Settings, cross_validate, prepare
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 
 
 def figures(dataset, names):

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 def main() -> int:
     sys.dont_write_bytecode = False
     from credal_engine.cli.main import main as credal
-    from credal_engine.families.registry import FAMILIES
+    from credal_engine.models.families.registry import FAMILIES
+    from credal_engine.models.settings.values import Settings
+    from credal_engine.predicting.training.warmup import warm_up
     from credal_engine.samples import SAMPLES
-    from credal_engine.settings.values import Settings
-    from credal_engine.training.warmup import warm_up
 
     for module in ("app", "window.main_window", "window.workbench"):
         import_module(f"credal_gui.{module}")

@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from credal_engine.reporting.shell import command_line
+from credal_engine.output.shell import command_line
 from credal_engine.samples import SAMPLES
 
 assert sys.platform == "win32"

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED
-from credal_engine.graphs.dag import Dag
-from credal_engine.prediction.fold import folds_for
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.settings.values import Settings
-from credal_engine.tables.rows import Rows, Variable
-from credal_engine.training.fitting import fit_models
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import folds_for
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.training.fitting import fit_models
 
 
 def categorical(name, levels):

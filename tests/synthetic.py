@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from credal_engine import Plan, Settings, cross_validate, prepare
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.table import table_from_frame
 from tests.builders import random_table
 
 LABELS = ("<b>x</b>", "=1+1", "plain")

@@ -1,6 +1,6 @@
 from credal_engine import Settings, prepare
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training.adapting import adapted_to_dataset
+from credal_engine.data.table import table_from_frame
+from credal_engine.predicting.training.adapting import adapted_to_dataset
 from tests.findings.tables import tidy
 
 

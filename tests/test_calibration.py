@@ -14,12 +14,12 @@ from credal_engine import (
     train,
 )
 from credal_engine.core.job import UNWATCHED
-from credal_engine.goals.choosing import choose_caution
-from credal_engine.goals.ladder import caution_grid
-from credal_engine.measures.decisions import measure
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.reporting.export import export_frames
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
+from credal_engine.output.export import export_frames
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.goals.choosing import choose_caution
+from credal_engine.predicting.goals.ladder import caution_grid
+from credal_engine.predicting.measures.decisions import measure
 from tests import builders
 from tests.builders import categorical, forecast_of, random_table, rows_of
 from tests.support import SAMPLES

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from credal_engine.evaluation.calibration import calibration_of
+from credal_engine.analysis.evaluation.calibration import calibration_of
 from tests.builders import forecast_of, random_table
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from credal_engine import NetworkClassifier
-from credal_engine.measures.names import GUESS_MEASURES, MEASURES
+from credal_engine.predicting.measures.names import GUESS_MEASURES, MEASURES
 from tests.support import SAMPLES, shared
 
 PENGUINS = (SAMPLES / "penguins.csv", "--target", "species")

@@ -18,12 +18,17 @@ from credal_engine import (
     save_model,
     train,
 )
-from credal_engine.decisions.loss_file import read_loss
-from credal_engine.reporting.export import export_frames
-from credal_engine.storage.archive import read_archive, write_archive
-from credal_engine.storage.model_file import MODEL_FORMAT
-from credal_engine.storage.project_file import PROJECT_FORMAT, Project, load_project, save_project
-from credal_engine.tables.io.writing import write_csv
+from credal_engine.credal.loss_file import read_loss
+from credal_engine.data.io.writing import write_csv
+from credal_engine.output.export import export_frames
+from credal_engine.output.storage.archive import read_archive, write_archive
+from credal_engine.output.storage.model_file import MODEL_FORMAT
+from credal_engine.output.storage.project_file import (
+    PROJECT_FORMAT,
+    Project,
+    load_project,
+    save_project,
+)
 from tests.damage import edited_archive, seeded, spliced
 from tests.support import SAMPLES
 

@@ -92,7 +92,7 @@ def test_unseen_levels_give_a_warning():
 def test_a_frames_numbers_are_not_spelled_out(monkeypatch):
     spelled = []
     monkeypatch.setattr(
-        "credal_engine.tables.columns.values.number_text", lambda x: spelled.append(x) or str(x)
+        "credal_engine.data.columns.values.number_text", lambda x: spelled.append(x) or str(x)
     )
     random = np.random.default_rng(0)
     NetworkClassifier().fit(random.normal(size=(5000, 2)), random.integers(2, size=5000))

@@ -5,11 +5,11 @@ import pytest
 from credal_engine import InputError, Plan, Settings, cross_validate, prepare, read_table
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.families.network.count_table import CountTable
-from credal_engine.measures.decisions import measure
-from credal_engine.prediction.decision import Decision
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training_data.noise import noisy_codes
+from credal_engine.data.noise import noisy_codes
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.families.network.count_table import CountTable
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.measures.decisions import measure
 from tests.support import SAMPLES, shared
 
 

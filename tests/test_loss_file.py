@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.decisions.loss import Loss
-from credal_engine.decisions.loss_file import read_loss, write_loss
+from credal_engine.credal.loss import Loss
+from credal_engine.credal.loss_file import read_loss, write_loss
 
 
 def read(tmp_path, text, classes):

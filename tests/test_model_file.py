@@ -7,11 +7,11 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 from credal_engine import InputError, Settings, load_model, prepare, read_table, save_model, train
-from credal_engine.families.forest.packed import PackedTrees
-from credal_engine.reporting.export import export_frames
-from credal_engine.storage import migrations
-from credal_engine.storage.archive import read_archive, write_archive
-from credal_engine.storage.model_file import MODEL_FORMAT
+from credal_engine.models.families.forest.packed import PackedTrees
+from credal_engine.output.export import export_frames
+from credal_engine.output.storage import migrations
+from credal_engine.output.storage.archive import read_archive, write_archive
+from credal_engine.output.storage.model_file import MODEL_FORMAT
 from tests.support import FIXTURES, SAMPLES
 
 PENGUINS = read_table(SAMPLES / "penguins.csv")

@@ -4,10 +4,10 @@ import pytest
 from sklearn import metrics
 
 import credal_engine as credal
-from credal_engine.measures.decisions import mean_cost
-from credal_engine.measures.probabilities import auc, calibration_error, log_loss
-from credal_engine.prediction.decision import Decision
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.measures.decisions import mean_cost
+from credal_engine.predicting.measures.probabilities import auc, calibration_error, log_loss
 
 MEASURES = (log_loss, calibration_error, auc)
 

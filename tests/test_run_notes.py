@@ -1,7 +1,7 @@
 import pytest
 
 from credal_engine import Plan, Settings, cross_validate, prepare, read_table
-from credal_engine.families.network.model import NetworkModel
+from credal_engine.models.families.network.model import NetworkModel
 from tests.support import SAMPLES
 
 

@@ -8,13 +8,13 @@ from credal_engine.cli.console import say
 from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.model_options import TUNING_OVERRULED
 from credal_engine.core.job import Job
-from credal_engine.goals.budget import Batch, within_budget
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.predictor import Predictor
-from credal_engine.prediction.screening import Screening
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.tables.io.reading import read_chunks
-from credal_engine.tables.table import Table
+from credal_engine.data.io.reading import read_chunks
+from credal_engine.data.table import Table
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.predicting.goals.budget import Batch, within_budget
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.predictor import Predictor
+from credal_engine.predicting.screening import Screening
 
 _CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
 _RUNGS_AT_ONCE = 256

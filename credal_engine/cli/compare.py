@@ -6,6 +6,11 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
+from credal_engine.analysis.evaluation.comparison import Comparison, compare
+from credal_engine.analysis.evaluation.run_names import plan_name, run_names
+from credal_engine.analysis.evaluation.validation import cross_validate
+from credal_engine.analysis.findings.finding import Finding, notes_beside, worst_first
+from credal_engine.analysis.findings.training import run_findings
 from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.evaluate import plan_for
@@ -13,15 +18,10 @@ from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import parse_model_options
 from credal_engine.core.errors import InputError
-from credal_engine.evaluation.comparison import Comparison, compare
-from credal_engine.evaluation.run_names import plan_name, run_names
-from credal_engine.evaluation.validation import cross_validate
-from credal_engine.findings.finding import Finding, notes_beside, worst_first
-from credal_engine.findings.training import run_findings
-from credal_engine.measures.names import ALL_MEASURES, measure_text
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.text import quoted
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.text import quoted
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 
 
 def run(options: Namespace) -> None:

@@ -7,11 +7,11 @@ from typing import Any
 from credal_engine.cli.parser import number
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.rows import CutRule
-from credal_engine.tables.table import ReadOptions, Table
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.rows import CutRule
+from credal_engine.data.table import ReadOptions, Table
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 

@@ -4,11 +4,11 @@ import json
 from argparse import Namespace
 from typing import Any
 
+from credal_engine.analysis.findings.opening import dataset_findings
 from credal_engine.cli.console import progress
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
-from credal_engine.findings.opening import dataset_findings
-from credal_engine.tables.dataset import Dataset
+from credal_engine.data.dataset import Dataset
 
 
 def run(options: Namespace) -> None:

@@ -5,6 +5,11 @@ from argparse import Namespace
 from dataclasses import replace
 from typing import Any
 
+from credal_engine.analysis.evaluation.provisional import Provisional
+from credal_engine.analysis.evaluation.validation import Run, cross_validate
+from credal_engine.analysis.findings.better_model import Trial
+from credal_engine.analysis.findings.finding import Finding
+from credal_engine.analysis.findings.training import run_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
@@ -13,18 +18,13 @@ from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.evaluation.provisional import Provisional
-from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.findings.better_model import Trial
-from credal_engine.findings.finding import Finding
-from credal_engine.findings.training import run_findings
-from credal_engine.measures.names import ALL_MEASURES, measure_text
-from credal_engine.reporting.export import write_extract
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.io.writing import check_suffix
-from credal_engine.tables.text import counted, quoted
-from credal_engine.training.plan import Plan
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.io.writing import check_suffix
+from credal_engine.data.text import counted, quoted
+from credal_engine.output.export import write_extract
+from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
+from credal_engine.predicting.training.plan import Plan
 
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from credal_engine.analysis.findings.finding import Finding, notes_beside
 from credal_engine.cli.console import say
-from credal_engine.findings.finding import Finding, notes_beside
-from credal_engine.reporting.shell import command_line
+from credal_engine.output.shell import command_line
 
 
 def tell(findings: Sequence[Finding], notes: Iterable[str], prefix: str = "") -> None:

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from credal_engine.analysis.explaining.reasons import SECONDS, Reasons
 from credal_engine.cli.console import say
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.explaining.reasons import SECONDS, Reasons
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.reporting.extract import REASONS, Extract, identifiers
-from credal_engine.storage.project_file import load_project
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.review import Review
-from credal_engine.tables.table import Table
-from credal_engine.tables.text import match_names
-from credal_engine.training.own_decisions import with_decisions
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.review import Review
+from credal_engine.data.table import Table
+from credal_engine.data.text import match_names
+from credal_engine.output.extract import REASONS, Extract, identifiers
+from credal_engine.output.storage.project_file import load_project
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.training.own_decisions import with_decisions
 
 
 def extract_for(options: Namespace) -> Extract:

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from credal_engine.options.setting import Setting
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.decision import SINGLE_CLASS_RULES
-from credal_engine.settings.tuning import CHOOSING
-from credal_engine.settings.values import Settings
-from credal_engine.training.plan import Plan
+from credal_engine.models.options.setting import Setting
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.decision import SINGLE_CLASS_RULES
+from credal_engine.models.settings.tuning import CHOOSING
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.plan import Plan
 
 
 def idle_flag_notes(names: Collection[str], settings: Settings) -> list[str]:

@@ -3,9 +3,9 @@
 import json
 from argparse import Namespace
 
+from credal_engine.analysis.explaining.importance import column_importance
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.evaluate import tested_run
-from credal_engine.explaining.importance import column_importance
 
 
 def run(options: Namespace) -> None:

@@ -3,16 +3,16 @@
 import sys
 from argparse import Namespace
 
+from credal_engine.analysis.explaining.label_next import label_queue
+from credal_engine.analysis.findings.predicting import file_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import with_flags
-from credal_engine.explaining.label_next import label_queue
-from credal_engine.findings.predicting import file_findings
-from credal_engine.storage.model_file import load_model
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.io.writing import check_suffix, write_csv
-from credal_engine.tables.text import counted
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.io.writing import check_suffix, write_csv
+from credal_engine.data.text import counted
+from credal_engine.output.storage.model_file import load_model
 
 
 def run(options: Namespace) -> None:

@@ -9,14 +9,14 @@ from typing import Any
 from credal_engine.cli.console import say
 from credal_engine.cli.idle_flags import idle_flag_notes
 from credal_engine.core.errors import InputError
-from credal_engine.decisions.loss import Loss
-from credal_engine.decisions.loss_file import read_loss
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph
-from credal_engine.options.setting import Setting
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
+from credal_engine.credal.loss import Loss
+from credal_engine.credal.loss_file import read_loss
+from credal_engine.data.dataset import Dataset
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph
+from credal_engine.models.options.setting import Setting
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 
 TUNING_OVERRULED = "The caution value chosen in training, and its guarantee, no longer apply."
 _INLINE_EXAMPLES = {

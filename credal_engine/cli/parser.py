@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NoReturn
 
 from credal_engine.core.errors import InputError
-from credal_engine.options.setting import Setting
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
+from credal_engine.models.options.setting import Setting
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 
 
 class _Parser(argparse.ArgumentParser):

@@ -7,20 +7,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from credal_engine.analysis.findings import shaky_training
+from credal_engine.analysis.findings.finding import worst_first
+from credal_engine.analysis.findings.predicting import FileCheck
 from credal_engine.cli.batches import batches, chunks, screening_of, with_any_budget
 from credal_engine.cli.console import progress
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
 from credal_engine.cli.model_options import with_flags
-from credal_engine.findings import shaky_training
-from credal_engine.findings.finding import worst_first
-from credal_engine.findings.predicting import FileCheck
-from credal_engine.goals.budget import budget_note
-from credal_engine.prediction.forecast import flag_notes
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.reporting.export import export_frames, settings_sheet
-from credal_engine.storage.model_file import load_model
-from credal_engine.tables.io.writing import write_csv, write_table
+from credal_engine.data.io.writing import write_csv, write_table
+from credal_engine.output.export import export_frames, settings_sheet
+from credal_engine.output.storage.model_file import load_model
+from credal_engine.predicting.forecast import flag_notes
+from credal_engine.predicting.goals.budget import budget_note
+from credal_engine.predicting.predictions import Predictions
 
 
 def run(options: Namespace) -> None:

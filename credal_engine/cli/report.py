@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from credal_engine.analysis.evaluation.validation import Run, cross_validate
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.evaluate import checked, plan_for
@@ -11,10 +12,9 @@ from credal_engine.cli.model_options import settings_for
 from credal_engine.cli.parser import build_parser
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.reporting.report import write_report
-from credal_engine.storage.project_file import Project, load_project
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.output.report import write_report
+from credal_engine.output.storage.project_file import Project, load_project
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 
 _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler", "try_better_model")
 

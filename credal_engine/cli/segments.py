@@ -3,10 +3,10 @@
 import json
 from argparse import Namespace
 
+from credal_engine.analysis.explaining.segments import find_segments
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.evaluate import tested_run
-from credal_engine.explaining.segments import find_segments
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
 
 
 def run(options: Namespace) -> None:

@@ -2,15 +2,15 @@
 
 from argparse import Namespace
 
+from credal_engine.analysis.findings.training import model_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
-from credal_engine.families.network.node_table import export_network
-from credal_engine.findings.training import model_findings
-from credal_engine.graphs.dag import Dag
-from credal_engine.training.fitting import train
+from credal_engine.models.families.network.node_table import export_network
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.predicting.training.fitting import train
 
 
 def run(options: Namespace) -> None:

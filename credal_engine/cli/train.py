@@ -2,16 +2,16 @@
 
 from argparse import Namespace
 
+from credal_engine.analysis.findings.training import model_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import decided
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
-from credal_engine.findings.training import model_findings
-from credal_engine.storage.model_file import save_model
-from credal_engine.tables.io.writing import SUFFIXES
-from credal_engine.training.fitting import train
+from credal_engine.data.io.writing import SUFFIXES
+from credal_engine.output.storage.model_file import save_model
+from credal_engine.predicting.training.fitting import train
 
 
 def run(options: Namespace) -> None:

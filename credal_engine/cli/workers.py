@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from credal_engine.core.errors import InputError
-from credal_engine.options.setting import Extra
+from credal_engine.models.options.setting import Extra
 
 _CLUSTER = Extra("cluster", "distributed")
 _CONNECT_SECONDS = 10

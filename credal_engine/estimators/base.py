@@ -15,17 +15,17 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
+from credal_engine.data.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.row_roles import read_role
+from credal_engine.data.rows import Rows
+from credal_engine.data.table import Table, table_from_frame
 from credal_engine.estimators.parameters import asked_settings, parameters
-from credal_engine.goals.budget import within_budget
-from credal_engine.prediction.forecast import Forecast, flag_notes
-from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role
-from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.row_roles import read_role
-from credal_engine.tables.rows import Rows
-from credal_engine.tables.table import Table, table_from_frame
-from credal_engine.training.fitting import train_on
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.forecast import Forecast, flag_notes
+from credal_engine.predicting.goals.budget import within_budget
+from credal_engine.predicting.training.fitting import train_on
 
 
 class Answering(ABC):

@@ -4,10 +4,10 @@ from typing import Any
 
 from credal_engine.estimators.base import CredalEstimator
 from credal_engine.estimators.parameters import parameters
-from credal_engine.families.auto.model import AutoModel
-from credal_engine.families.neural.diagnostics import Diagnostics
-from credal_engine.families.neural.model import NeuralModel
-from credal_engine.graphs.dag import Dag
+from credal_engine.models.families.auto.model import AutoModel
+from credal_engine.models.families.neural.diagnostics import Diagnostics
+from credal_engine.models.families.neural.model import NeuralModel
+from credal_engine.models.graphs.dag import Dag
 
 
 # The groups of parameters that families share.

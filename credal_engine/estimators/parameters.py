@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Any, TypeVar, dataclass_transform
 
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.settings.catalog import CATALOG
 
 _Class = TypeVar("_Class", bound=type)
 _SETTING_NAMES = {"search_score": "score"}

@@ -16,19 +16,19 @@ from sklearn.utils.validation import validate_data
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.errors import InputError
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.data.table import Table, table_from_frame
 from credal_engine.estimators.base import Answering
 from credal_engine.models.evidence import closeness
 from credal_engine.models.footprint import ASSUMED_ROWS, Footprint
 from credal_engine.models.members import MemberModel
-from credal_engine.prediction.fold import Fold
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.rows import Rows, Variable
-from credal_engine.tables.table import Table, table_from_frame
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import Fold
+from credal_engine.predicting.forecast import Forecast
 
 # These give their members arrays; the others pass rows on as they come.
 _ON_ARRAYS = (

@@ -1,1 +1,1 @@
-"""What every family builds on: the interfaces, and parts that several share."""
+"""The model families with their settings, and what they build on."""

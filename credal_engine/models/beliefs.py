@@ -10,11 +10,11 @@ import numpy as np
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.credal_sets.base import CredalSets, class_costs
-from credal_engine.credal_sets.weight_box import WeightBoxes
-from credal_engine.decisions.rules import Policy
+from credal_engine.credal.rules import Policy
+from credal_engine.credal.sets.base import CredalSets, class_costs
+from credal_engine.credal.sets.weight_box import WeightBoxes
+from credal_engine.data.rows import Rows
 from credal_engine.models.tries import Tries
-from credal_engine.tables.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from credal_engine.core.arrays import Floats
-from credal_engine.credal_sets.base import CredalSets
-from credal_engine.credal_sets.intervals import OuterIntervalSets, lower_expectations
-from credal_engine.graphs.dag import Dag
+from credal_engine.credal.sets.base import CredalSets
+from credal_engine.credal.sets.intervals import OuterIntervalSets, lower_expectations
+from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.beliefs import Beliefs
+from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.joint import Factor, Group, Joint, Marginal
 from credal_engine.models.model import Model
 from credal_engine.models.target_graph import checked_groups
-from credal_engine.tables.rows import Rows, Variable
 
 
 class Chain(Joint):

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Floats
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.data.rows import Rows, Variable
 
 _MAX_CELLS = 50_000_000
 _LEVEL_LIMITS = (8, 500)

@@ -12,10 +12,10 @@ import scipy
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
-from credal_engine.credal_sets.multinomial_cut import MultinomialCuts
+from credal_engine.credal.sets.multinomial_cut import MultinomialCuts
+from credal_engine.data.rows import Rows
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.footprint import Footprint
-from credal_engine.tables.rows import Rows
 
 FAR = "unlike any training row"
 ESTIMATED = "Approximate intervals: the evidence behind each row is an estimate."

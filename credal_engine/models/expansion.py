@@ -12,8 +12,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.stored import Stored, folders, nested
-from credal_engine.tables.rows import (
+from credal_engine.data.rows import (
     FEWEST_ROWS_KEPT,
     OTHER,
     Rows,
@@ -21,6 +20,7 @@ from credal_engine.tables.rows import (
     word_codes,
     word_values,
 )
+from credal_engine.models.stored import Stored, folders, nested
 
 _MOST_LEVELS_KEPT_WHOLE = 20
 

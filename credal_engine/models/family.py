@@ -9,9 +9,9 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from credal_engine.core.errors import InputError
-from credal_engine.options.setting import Extra, Predicate, Setting, Values
-from credal_engine.options.typed import Options
-from credal_engine.tables.columns.column import ROW_ROLES, Role
+from credal_engine.data.columns.column import ROW_ROLES, Role
+from credal_engine.models.options.setting import Extra, Predicate, Setting, Values
+from credal_engine.models.options.typed import Options
 
 if TYPE_CHECKING:
     from credal_engine.models.joint import Joint

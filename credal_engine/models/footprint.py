@@ -10,10 +10,10 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks, kernel
+from credal_engine.data.rows import FEWEST_ROWS_KEPT, Rows, Variable
 from credal_engine.models.design import centre_and_scale
 from credal_engine.models.grouping import means_by_group, similar_groups
 from credal_engine.models.stored import Stored, folders, nested
-from credal_engine.tables.rows import FEWEST_ROWS_KEPT, Rows, Variable
 
 ASSUMED_ROWS = 200
 """Stands in for an unknown number of training rows. It is few, and so cautious."""

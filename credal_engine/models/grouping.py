@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 
 from credal_engine.core.arrays import Array, Floats, Ints
-from credal_engine.tables.rows import FEWEST_ROWS_KEPT
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
 
 
 def similar_groups(points: Array, most: int, caps: Floats | float = np.inf) -> Ints:

@@ -14,15 +14,15 @@ import numpy as np
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.credal_sets.base import CredalSets
-from credal_engine.credal_sets.weight_box import normalised
-from credal_engine.graphs.dag import Dag
+from credal_engine.credal.sets.base import CredalSets
+from credal_engine.credal.sets.weight_box import normalised
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.data.text import listed
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.expansion import Expansion
+from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
-from credal_engine.tables.rows import Rows, Variable
-from credal_engine.tables.text import listed
 
 MAX_JOINT_STATES = 65_536
 _CHUNK_STATES = 1 << 21

@@ -11,16 +11,16 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks, kernel
-from credal_engine.credal_sets.base import TOLERANCE, CredalSets
-from credal_engine.credal_sets.hull import Hulls, centres_of, nearest
-from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.credal.sets.base import TOLERANCE, CredalSets
+from credal_engine.credal.sets.hull import Hulls, centres_of, nearest
+from credal_engine.credal.sets.intervals import IntervalSets
+from credal_engine.data.rows import Rows
 from credal_engine.models.beliefs import Beliefs, Opinions
 from credal_engine.models.evidence import CutBeliefs, spread
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.model import Model
 from credal_engine.models.priors import pseudo_count
 from credal_engine.models.shared_settings import MemberOptions
-from credal_engine.tables.rows import Rows
 
 _CHUNK_CELLS = 2_000_000
 

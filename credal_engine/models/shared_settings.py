@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-from credal_engine.options.setting import Choice, Setting, Slider, chosen
-from credal_engine.options.typed import Options
+from credal_engine.models.options.setting import Choice, Setting, Slider, chosen
+from credal_engine.models.options.typed import Options
 
 ESTIMATOR = Setting(
     "Probability method",

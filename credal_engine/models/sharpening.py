@@ -4,7 +4,7 @@ import numpy as np
 import scipy
 
 from credal_engine.core.arrays import Floats, Ints
-from credal_engine.credal_sets.weight_box import normalised
+from credal_engine.credal.sets.weight_box import normalised
 
 
 def raised(probabilities: Floats, floor: float, power: Floats | float) -> Floats:

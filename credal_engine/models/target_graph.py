@@ -6,11 +6,11 @@ import numpy as np
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.search import search_graph
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.search import search_graph
 from credal_engine.models.joint import Group, check_states
-from credal_engine.tables.rows import Rows, Variable
 
 _MAX_LEARNED_PARENTS = 2
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.tables.rows import Rows
+from credal_engine.data.rows import Rows
 
 MOST_TRIES = 256
 """A row with more combinations than this keeps every class."""

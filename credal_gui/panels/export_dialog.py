@@ -13,14 +13,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.arrays import Ints
-from credal_engine.explaining.reasons import Reasons
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.reporting.export import export_frames
-from credal_engine.reporting.extract import Extract
-from credal_engine.settings.values import Settings
-from credal_engine.tables.review import Review
-from credal_engine.tables.text import counted
+from credal_engine.data.review import Review
+from credal_engine.data.text import counted
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.export import export_frames
+from credal_engine.output.extract import Extract
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.widgets.buttons import push_button, tool_button
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.findings.finding import Finding
-from credal_engine.reporting.shell import command_line
-from credal_engine.tables.text import counted
+from credal_engine.analysis.findings.finding import Finding
+from credal_engine.data.text import counted
+from credal_engine.output.shell import command_line
 from credal_gui.state.findings import Findings
 from credal_gui.widgets.buttons import push_button
 from credal_gui.widgets.elided import ElidedLabel

@@ -8,11 +8,11 @@ from PySide6.QtCore import QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
+from credal_engine.analysis.explaining.label_next import LabelQueue, label_queue
 from credal_engine.core.arrays import MISSING
-from credal_engine.explaining.label_next import LabelQueue, label_queue
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.buttons import push_button

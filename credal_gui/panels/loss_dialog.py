@@ -21,16 +21,16 @@ from PySide6.QtWidgets import (
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
-from credal_engine.decisions.loss import Loss, zero_one
-from credal_engine.decisions.loss_file import CORNER, loss_from_grid, read_loss, write_loss
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.tables.columns.numbers import (
+from credal_engine.credal.loss import Loss, zero_one
+from credal_engine.credal.loss_file import CORNER, loss_from_grid, read_loss, write_loss
+from credal_engine.data.columns.numbers import (
     decimal_evidence,
     is_number,
     number_text,
     parse_number,
 )
-from credal_engine.tables.text import quoted
+from credal_engine.data.text import quoted
+from credal_engine.models.settings.catalog import CATALOG
 from credal_gui.plots.canvas import faded
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.buttons import push_button

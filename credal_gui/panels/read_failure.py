@@ -1,6 +1,6 @@
 """Why a table did not open, with the overrides that may get it read."""
 
-from credal_engine.tables.table import GUESS, ReadOptions
+from credal_engine.data.table import GUESS, ReadOptions
 from credal_gui.panels.data.reading import ReadingOptions
 from credal_gui.state.opening import ReadFailure
 from credal_gui.widgets.banner import Banner

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter, QResizeEvent
 
-from credal_engine.explaining.sentence import spoken, times_text
+from credal_engine.analysis.explaining.sentence import spoken, times_text
+from credal_engine.data.text import count_text
 from credal_engine.models.contributions import Contribution, Contributions
-from credal_engine.tables.text import count_text
 from credal_gui.plots.canvas import LEFT, RIGHT, Canvas, dot, faded, pen, small_font, write
 from credal_gui.widgets.theme import class_color, theme
 

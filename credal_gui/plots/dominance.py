@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
 
-from credal_engine.explaining.sentence import alpha_text
+from credal_engine.analysis.explaining.sentence import alpha_text
 from credal_gui.plots.canvas import CENTER, Canvas, dot, faded, pen, small_font, write
 from credal_gui.plots.intervals import ClassRange
 from credal_gui.widgets.theme import class_color, theme

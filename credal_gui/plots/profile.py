@@ -8,9 +8,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem
 
+from credal_engine.analysis.explaining.sentence import alpha_text, spoken
 from credal_engine.core.arrays import Floats
-from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.explaining.sentence import alpha_text, spoken
+from credal_engine.credal.sets.profile import PairProfile
 from credal_gui.plots.canvas import faded
 from credal_gui.plots.chart import Chart, Span
 from credal_gui.plots.ratio_axis import LN10, curve, ratio_text, ratio_ticks, span

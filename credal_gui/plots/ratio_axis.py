@@ -6,7 +6,7 @@ from itertools import count
 import numpy as np
 
 from credal_engine.core.arrays import Floats
-from credal_engine.credal_sets.profile import PairProfile
+from credal_engine.credal.sets.profile import PairProfile
 
 LN10 = math.log(10)
 _SHOWN_DOWN_TO = 0.02

@@ -6,25 +6,29 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.analysis.evaluation.provisional import Provisional
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.evaluation.provisional import Provisional
-from credal_engine.graphs.dag import Dag
-from credal_engine.options.setting import Stage
-from credal_engine.prediction.fold import with_choice
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.predictor import Predictor, fitted_to
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.tuning import CHOOSING
-from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import Column
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.table import Table
-from credal_engine.tables.text import counted, listed
-from credal_engine.training.adapting import adapted_to_dataset, adapted_to_model, altered_labels
-from credal_engine.training.own_decisions import with_decisions
-from credal_engine.training.plan import Plan
+from credal_engine.data.columns.column import Column
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.table import Table
+from credal_engine.data.text import counted, listed
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.options.setting import Stage
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.tuning import CHOOSING
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import with_choice
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.predictor import Predictor, fitted_to
+from credal_engine.predicting.training.adapting import (
+    adapted_to_dataset,
+    adapted_to_model,
+    altered_labels,
+)
+from credal_engine.predicting.training.own_decisions import with_decisions
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.state.activity import Activity
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider, Outcome

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.drafts import Draft
 from credal_gui.state.projects import Projects
 from credal_gui.tasks import TaskRunner

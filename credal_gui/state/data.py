@@ -6,9 +6,9 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.job import Job
-from credal_engine.tables.columns.column import SET_ASIDE, ColumnEdit
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.table import ReadOptions
 from credal_gui.state.activity import Activity
 from credal_gui.state.opening import read_again, same_cells, source_of
 

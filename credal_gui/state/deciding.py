@@ -10,12 +10,12 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.arrays import Bools
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.measures.decisions import complete_measures, measures_of
-from credal_engine.measures.names import Measures
-from credal_engine.prediction.decision import Decision, undecided_rows, wrong_rows
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision, undecided_rows, wrong_rows
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.measures.decisions import complete_measures, measures_of
+from credal_engine.predicting.measures.names import Measures
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.activity import Activity
 
 _MOST_INSTANT_CELLS = 200_000

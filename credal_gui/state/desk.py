@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.tables.review import Review
-from credal_engine.tables.table import Table
+from credal_engine.data.review import Review
+from credal_engine.data.table import Table
 
 _Key = Path | Table | None
 """The same for every reading of a file. None is the open data."""

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 
 
 class Draft:

@@ -6,21 +6,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.analysis.explaining.label_next import LabelQueue
+from credal_engine.analysis.findings.finding import Finding
+from credal_engine.analysis.findings.training import run_findings
 from credal_engine.core.job import Job
-from credal_engine.explaining.label_next import LabelQueue
-from credal_engine.findings.finding import Finding
-from credal_engine.findings.training import run_findings
-from credal_engine.prediction.predictor import Predictor
-from credal_engine.reporting.export import write_extract
-from credal_engine.reporting.extract import Extract
-from credal_engine.reporting.report import write_report
-from credal_engine.settings.values import Settings
-from credal_engine.storage.model_file import load_model, save_model
-from credal_engine.storage.suffixes import MODEL_SUFFIX
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import GUESS, ReadOptions, Table
-from credal_engine.training.plan import Plan
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.export import write_extract
+from credal_engine.output.extract import Extract
+from credal_engine.output.report import write_report
+from credal_engine.output.storage.model_file import load_model, save_model
+from credal_engine.output.storage.suffixes import MODEL_SUFFIX
+from credal_engine.predicting.predictor import Predictor
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.opening import ReadFailure, or_failure, read_dataset, same_cells
 from credal_gui.state.results import Results

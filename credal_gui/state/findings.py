@@ -6,17 +6,17 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.analysis.findings import shaky_training
+from credal_engine.analysis.findings.better_model import Trial
+from credal_engine.analysis.findings.finding import Finding, Remedy, notes_beside, worst_first
+from credal_engine.analysis.findings.opening import dataset_findings
+from credal_engine.analysis.findings.predicting import file_findings
+from credal_engine.analysis.findings.training import run_findings
+from credal_engine.analysis.findings.trial_process import verdict_in_spare_time
 from credal_engine.core.job import Job
-from credal_engine.evaluation.validation import Run
-from credal_engine.findings import shaky_training
-from credal_engine.findings.better_model import Trial
-from credal_engine.findings.finding import Finding, Remedy, notes_beside, worst_first
-from credal_engine.findings.opening import dataset_findings
-from credal_engine.findings.predicting import file_findings
-from credal_engine.findings.training import run_findings
-from credal_engine.findings.trial_process import verdict_in_spare_time
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
+from credal_engine.data.dataset import Dataset
+from credal_engine.models.settings.values import Settings
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.results import Results
 from credal_gui.tasks import TaskRunner

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.storage.stored_tables import fingerprint
-from credal_engine.tables.dataset import Dataset, prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import ReadOptions, Table
-from credal_engine.tables.text import match_names
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.text import match_names
+from credal_engine.output.storage.stored_tables import fingerprint
 
 _Result = TypeVar("_Result")
 

@@ -1,7 +1,7 @@
 """What the test of a slow model means for the wait."""
 
-from credal_engine.settings.values import Settings
-from credal_engine.training.plan import Plan
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.plan import Plan
 
 
 def cost_note(settings: Settings, plan: Plan) -> str:

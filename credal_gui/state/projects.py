@@ -13,9 +13,9 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.atomic import FileChanged, FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
-from credal_engine.tables.dataset import prepare
+from credal_engine.data.dataset import prepare
+from credal_engine.output.storage.project_file import DataMoved, Project, load_project, save_project
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.results import Results

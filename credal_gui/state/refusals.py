@@ -1,6 +1,6 @@
 """The engine's refusals of a setting, in the words of the form."""
 
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.settings.catalog import CATALOG
 
 
 def in_form_words(refusal: str) -> str:

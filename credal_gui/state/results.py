@@ -8,20 +8,20 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from credal_engine.analysis.evaluation.comparison import same_plan
+from credal_engine.analysis.evaluation.provisional import Provisional
+from credal_engine.analysis.evaluation.validation import Run, cross_validate
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.evaluation.comparison import same_plan
-from credal_engine.evaluation.provisional import Provisional
-from credal_engine.evaluation.validation import Run, cross_validate
-from credal_engine.measures.decisions import fixed_measures
-from credal_engine.options.setting import Stage
-from credal_engine.prediction.fold import CautionChoice
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.prediction.predictor import Predictor
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.table import Table
-from credal_engine.training.plan import Plan
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.table import Table
+from credal_engine.models.options.setting import Stage
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import CautionChoice
+from credal_engine.predicting.measures.decisions import fixed_measures
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.predictor import Predictor
+from credal_engine.predicting.training.plan import Plan
 
 
 @dataclass(frozen=True, eq=False)

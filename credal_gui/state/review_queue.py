@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Ints
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.tables.review import Review
+from credal_engine.data.review import Review
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.deciding import Outcome
 
 

@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.goals.budget import budget_note, within_review_budget
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.goals.budget import budget_note, within_review_budget
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.analysis import Analysis
 
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.core.arrays import Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.prediction.decision import Decision
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.tasks import TaskRunner
 
 MAX_INTERVALS = 4

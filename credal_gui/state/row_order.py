@@ -4,10 +4,10 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.table import Table
-from credal_engine.tables.text import MISSING_MARKERS, fold
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.table import Table
+from credal_engine.data.text import MISSING_MARKERS, fold
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.deciding import Outcome
 
 _CANDIDATES = 15

@@ -11,13 +11,13 @@ from credal_engine.core.job import Job
 from credal_gui.tasks import TaskRunner
 
 _LIBRARIES = (
-    "credal_engine.evaluation.validation",
-    "credal_engine.training.warmup",
-    "credal_engine.reporting.export",
-    "credal_engine.storage.model_file",
-    "credal_engine.storage.project_file",
-    "credal_engine.reporting.report",
-    "credal_engine.tables.io.reading",
+    "credal_engine.analysis.evaluation.validation",
+    "credal_engine.predicting.training.warmup",
+    "credal_engine.output.export",
+    "credal_engine.output.storage.model_file",
+    "credal_engine.output.storage.project_file",
+    "credal_engine.output.report",
+    "credal_engine.data.io.reading",
 )
 _FOR_TRAINING = ("scipy.optimize", "scipy.special", "joblib")
 """No file waits for these: the engine has a bare `import scipy`, which loads each part on use."""
@@ -63,7 +63,7 @@ class Warmer(QObject):
         self._compiler.start(self._compile, lambda _: None)
 
     def _compile(self, job: Job) -> None:
-        from credal_engine.training.warmup import warm_up
+        from credal_engine.predicting.training.warmup import warm_up
 
         try:
             for name in _FOR_TRAINING:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from credal_engine.core.atomic import check_not_an_input
 from credal_engine.core.errors import InputError
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 
 _INPUTS: WeakKeyDictionary[QWidget, set[Path]] = WeakKeyDictionary()
 

@@ -1,6 +1,6 @@
 """The filters of the window's file dialogs."""
 
-from credal_engine.storage.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from credal_engine.output.storage.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
 
 _TABLE_PATTERNS = (
     "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.arff *.parquet *.gz *.bz2 *.xz "

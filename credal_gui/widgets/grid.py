@@ -16,7 +16,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence, QRegion
 from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 
-from credal_engine.tables.text import as_text
+from credal_engine.data.text import as_text
 from credal_gui.widgets.text import tooltip
 
 Index = QModelIndex | QPersistentModelIndex

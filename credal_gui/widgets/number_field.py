@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
-from credal_engine.tables.columns.numbers import decimal_evidence, parse_number
+from credal_engine.data.columns.numbers import decimal_evidence, parse_number
 
 
 def typed_number(text: str) -> float:

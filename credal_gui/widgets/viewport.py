@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from credal_engine.graphs.layout import Point
+from credal_engine.models.graphs.layout import Point
 
 ZOOM_STEP = 1.25
 _MARGIN = 14

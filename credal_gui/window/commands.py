@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
-from credal_engine.reporting.shell import USUAL_SHELL
+from credal_engine.output.shell import USUAL_SHELL
 from credal_engine.samples import SAMPLES
 from credal_gui.widgets.fields import finish_typing
 from credal_gui.widgets.icons import icon

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from credal_engine.core.atomic import FileChanged, FileVersion
-from credal_engine.storage.project_file import DataMoved
+from credal_engine.output.storage.project_file import DataMoved
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.projects import Projects

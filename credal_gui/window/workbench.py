@@ -9,14 +9,14 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
+from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
-from credal_engine.explaining.reasons import Reasons
-from credal_engine.reporting.extract import Extract
-from credal_engine.reporting.reproducing import as_command, as_python
-from credal_engine.reporting.shell import USUAL_SHELL
+from credal_engine.data.text import counted
+from credal_engine.output.extract import Extract
+from credal_engine.output.reproducing import as_command, as_python
+from credal_engine.output.shell import USUAL_SHELL
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.samples import SAMPLES
-from credal_engine.storage.suffixes import PROJECT_SUFFIX
-from credal_engine.tables.text import counted
 from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.panels.read_failure import ReadFailureBanner

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from credal_engine.core.arrays import Ints
-from credal_engine.tables.conditions import Condition
+from credal_engine.data.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.evaluation.panel import EvaluationPanel

@@ -10,13 +10,13 @@ from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassif
 
 import credal_engine as credal
 from credal_engine import CredalEnsemble, CredalMembers, InputError, Plan, Settings
-from credal_engine.credal_sets.counts import Counts
-from credal_engine.explaining.label_next import label_queue
-from credal_engine.explaining.similar import SimilarRows
-from credal_engine.families.network.doubt import doubt_between
+from credal_engine.analysis.explaining.label_next import label_queue
+from credal_engine.analysis.explaining.similar import SimilarRows
+from credal_engine.credal.sets.counts import Counts
+from credal_engine.data.table import table_from_frame
 from credal_engine.models.evidence import BLIND, ESTIMATED, FAR
-from credal_engine.reporting.export import export_frames
-from credal_engine.tables.table import table_from_frame
+from credal_engine.models.families.network.doubt import doubt_between
+from credal_engine.output.export import export_frames
 from tests.support import FIXTURES, SAMPLES
 
 FRAME = pd.read_csv(SAMPLES / "penguins.csv").dropna().iloc[::3].reset_index(drop=True)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.stored import Stored
-from credal_engine.tables.rows import Rows, Variable
 
 
 def rows_of(matrix):

@@ -7,9 +7,9 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import rel_entr, softmax
 
-from credal_engine.credal_sets.multinomial_cut import MultinomialCuts
-from credal_engine.decisions.loss import zero_one
-from credal_engine.decisions.rules import Policy
+from credal_engine.credal.loss import zero_one
+from credal_engine.credal.rules import Policy
+from credal_engine.credal.sets.multinomial_cut import MultinomialCuts
 
 SEEDS = range(12)
 LOSSES = ("zero-one", "class costs", "general")

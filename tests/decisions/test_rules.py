@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from credal_engine.credal_sets.hull import Hulls
-from credal_engine.credal_sets.intervals import IntervalSets
-from credal_engine.credal_sets.weight_box import WeightBoxes
-from credal_engine.decisions.bayes_set import best_sets, f_beta_worths, utility_worths
-from credal_engine.decisions.rules import Policy
-from credal_engine.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.credal.bayes_set import best_sets, f_beta_worths, utility_worths
+from credal_engine.credal.rules import Policy
+from credal_engine.credal.sets.hull import Hulls
+from credal_engine.credal.sets.intervals import IntervalSets
+from credal_engine.credal.sets.weight_box import WeightBoxes
 from tests.builders import forecast_of, random_table
 
 K, ROWS = 4, 30

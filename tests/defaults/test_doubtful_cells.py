@@ -9,7 +9,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine.cli import batches
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 
 PLANS = ("basic", "plus", "top")
 

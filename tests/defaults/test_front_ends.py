@@ -8,7 +8,7 @@ from sklearn.ensemble import StackingClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 
 import credal_engine as api
-from credal_engine.families.registry import FAMILIES
+from credal_engine.models.families.registry import FAMILIES
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(200, 2)), columns=["a", "b"])

@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
+from credal_engine.data.table import table_from_frame
 from credal_engine.models.grouping import similar_groups
-from credal_engine.tables.table import table_from_frame
 
 FAMILIES = ("network", "aode", "tree", "forest", "auto")
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 
 SIZE = 400
 RANDOM = np.random.default_rng(0)

@@ -1,6 +1,6 @@
 import pytest
 
-from credal_engine.families.auto import family_members, layers
+from credal_engine.models.families.auto import family_members, layers
 
 
 @pytest.fixture

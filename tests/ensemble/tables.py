@@ -3,7 +3,7 @@
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.data.rows import Rows, Variable
 from tests import builders
 from tests.builders import categorical
 

@@ -9,11 +9,11 @@ from scipy.stats import multivariate_t
 
 from credal_engine import Settings
 from credal_engine.estimators.classifiers import AutoClassifier
-from credal_engine.families.auto import member as member_module
-from credal_engine.families.auto.blending import PRIOR_ROWS, Blend, mixture_weights
-from credal_engine.families.auto.discriminant import FREEDOM, Discriminant
-from credal_engine.families.auto.kernel_machine import GaussianKernel, LaplacianKernel
-from credal_engine.families.auto.layers import Perceptron
+from credal_engine.models.families.auto import member as member_module
+from credal_engine.models.families.auto.blending import PRIOR_ROWS, Blend, mixture_weights
+from credal_engine.models.families.auto.discriminant import FREEDOM, Discriminant
+from credal_engine.models.families.auto.kernel_machine import GaussianKernel, LaplacianKernel
+from credal_engine.models.families.auto.layers import Perceptron
 from credal_engine.models.sharpening import sharpened
 from tests.ensemble.tables import fitted, numbers
 

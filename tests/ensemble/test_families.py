@@ -14,7 +14,7 @@ from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.estimators.classifiers import AutoClassifier, ForestClassifier
 from credal_engine.models.stored import Stored
-from credal_engine.prediction.fold import Fold
+from credal_engine.predicting.fold import Fold
 from tests.builders import categorical
 from tests.ensemble.tables import fitted, mixed, numbers
 from tests.support import SAMPLES, drawn_at_random

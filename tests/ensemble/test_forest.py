@@ -3,8 +3,8 @@ import pytest
 from sklearn.ensemble import ExtraTreesClassifier, RandomForestClassifier
 
 from credal_engine import Settings
-from credal_engine.families.forest import growing
 from credal_engine.models.design import Design
+from credal_engine.models.families.forest import growing
 from tests.builders import rows_of
 from tests.ensemble.tables import fitted, mixed, numbers
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import linprog, minimize
 from scipy.special import rel_entr, softmax
 
-from credal_engine.credal_sets.hull import KL_FLOOR, Hulls, centres_of, kept_count, nearest
+from credal_engine.credal.sets.hull import KL_FLOOR, Hulls, centres_of, kept_count, nearest
 from credal_engine.estimators.wrappers import CredalMembers
 from tests.support import reference
 

@@ -3,16 +3,16 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
+from credal_engine.analysis.evaluation.validation import cross_validate
+from credal_engine.analysis.explaining.doubt import split_doubt
+from credal_engine.analysis.explaining.label_next import label_queue
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
-from credal_engine.evaluation.validation import cross_validate
-from credal_engine.explaining.doubt import split_doubt
-from credal_engine.explaining.label_next import label_queue
-from credal_engine.graphs.dag import Dag
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training.fitting import train
+from credal_engine.data.dataset import prepare
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from tests.builders import forecast_of, random_table
 from tests.support import FIXTURES
 

@@ -5,15 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from credal_engine.analysis.explaining.cases import typed_value, varied
+from credal_engine.analysis.explaining.observing import COMPARABLE_ROWS, rank_observations
 from credal_engine.core.errors import InputError
-from credal_engine.explaining.cases import typed_value, varied
-from credal_engine.explaining.observing import COMPARABLE_ROWS, rank_observations
-from credal_engine.graphs.dag import Dag
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.rows import Variable
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training.fitting import train
+from credal_engine.data.dataset import prepare
+from credal_engine.data.rows import Variable
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from tests.builders import forecast_of, random_table, rows_of
 
 LEVELS = [2, 3, 3, 4]

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from credal_engine import Loss, Settings
-from credal_engine.explaining.sentence import PairFacts, sentence, why_summary
+from credal_engine.analysis.explaining.sentence import PairFacts, sentence, why_summary
 from credal_engine.models.contributions import Contribution, Contributions
 
 

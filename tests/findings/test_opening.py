@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from credal_engine import Settings, dataset_findings, prepare, read_table
-from credal_engine.findings import labelled
-from credal_engine.tables.table import table_from_frame
+from credal_engine.analysis.findings import labelled
+from credal_engine.data.table import table_from_frame
 from tests.findings.tables import CASES, by_kind, tidy
 from tests.support import SAMPLES
 

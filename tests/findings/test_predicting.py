@@ -16,11 +16,11 @@ from credal_engine import (
     save_model,
     train,
 )
+from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.core.errors import InputError
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.prediction.training_summary import ColumnSummary
-from credal_engine.tables.rows import Rows, Variable
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.data.table import table_from_frame
+from credal_engine.predicting.training_summary import ColumnSummary
 from tests.findings.tables import CASES, saved, tidy
 from tests.support import FIXTURES
 

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 
 from credal_engine import Loss, Plan, Settings, cross_validate, prepare, run_findings
+from credal_engine.analysis.findings import better_model, trial_process
+from credal_engine.analysis.findings.better_model import Trial, try_better_model
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.findings import better_model, trial_process
-from credal_engine.findings.better_model import Trial, try_better_model
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 from tests.findings import trials
 from tests.findings.tables import CASES, by_kind, saved, tidy
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from credal_engine import InputError, NetworkClassifier, within_review_budget
-from credal_engine.goals.budget import within_budget
-from credal_engine.prediction.decision import undecided_rows
+from credal_engine.predicting.decision import undecided_rows
+from credal_engine.predicting.goals.budget import within_budget
 from tests.goals.test_goals import CUT, drawn, forecast_from
 from tests.synthetic import synthetic_frame, synthetic_run
 

@@ -17,15 +17,15 @@ from credal_engine import (
     save_model,
     train,
 )
+from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.core.job import UNWATCHED
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.goals.accuracy import lower_bound
-from credal_engine.goals.choosing import choose_caution
+from credal_engine.data.rows import Rows
+from credal_engine.data.table import table_from_frame
 from credal_engine.models.evidence import CutBeliefs
 from credal_engine.models.model import Model
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.tables.rows import Rows
-from credal_engine.tables.table import table_from_frame
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.goals.accuracy import lower_bound
+from credal_engine.predicting.goals.choosing import choose_caution
 from tests.builders import categorical
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 

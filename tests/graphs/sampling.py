@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.dag import Dag
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.dag import Dag
 
 
 def coded(**columns):

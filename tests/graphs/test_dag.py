@@ -1,6 +1,6 @@
 import pytest
 
-from credal_engine.graphs.dag import CycleError, Dag
+from credal_engine.models.graphs.dag import CycleError, Dag
 
 CHAIN = Dag([("a", "b"), ("b", "c"), ("d", "c"), ("c", "e")])
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from credal_engine.core.errors import InputError
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph, write_graph
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph, write_graph
 from tests.damage import seeded
 from tests.support import shared
 

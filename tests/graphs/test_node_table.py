@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
-from credal_engine.families.network.network_data import NetworkData
-from credal_engine.families.network.node_table import (
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.models.families.network.network_data import NetworkData
+from credal_engine.models.families.network.node_table import (
     count_node,
     export_network,
     table_estimator,
 )
-from credal_engine.graphs.dag import Dag
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.training.fitting import train
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from tests.graphs.sampling import linked
 
 ROWS = ("d,f,A", "d,g,A", "e,g,A", "d,f,B", "e,g,B", "d,f,C", "e,f,C", "e,g,C", "?,g,C", "e,g,")

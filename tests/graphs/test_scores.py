@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.scores import Scorer, arc_strengths
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.scores import Scorer, arc_strengths
 from tests.graphs.sampling import coded, linked
 from tests.support import reference, shared
 

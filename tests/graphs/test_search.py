@@ -6,11 +6,11 @@ import pytest
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.dag import CycleError, Dag
-from credal_engine.graphs.files import read_graph
-from credal_engine.graphs.scores import Scorer
-from credal_engine.graphs.search import search_graph
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.dag import CycleError, Dag
+from credal_engine.models.graphs.files import read_graph
+from credal_engine.models.graphs.scores import Scorer
+from credal_engine.models.graphs.search import search_graph
 from tests.graphs.sampling import coded, linked, sample_bif
 from tests.support import shared
 

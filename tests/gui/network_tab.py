@@ -5,9 +5,9 @@ import pandas as pd
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network.panel import NetworkPanel
 from tests.gui.driving import click, drag
 from tests.gui.file_picking import pick_file

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from credal_engine import Settings, train
-from credal_engine.evaluation.comparison import compare
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.analysis.evaluation.comparison import compare
+from credal_engine.models.settings.catalog import CATALOG
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of
 from credal_gui.panels.evaluation.caution_page import CautionPage

@@ -6,11 +6,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.core.errors import InputError
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.rows import CutRule
-from credal_engine.tables.table import ReadOptions, table_from_frame
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.rows import CutRule
+from credal_engine.data.table import ReadOptions, table_from_frame
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.data.counting import distribution_of
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.data.reading import ReadingOptions

@@ -6,9 +6,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from credal_engine import Plan, Settings
-from credal_engine.evaluation.comparison import compare
-from credal_engine.measures.names import measure_text
-from credal_engine.tables.table import table_from_frame
+from credal_engine.analysis.evaluation.comparison import compare
+from credal_engine.data.table import table_from_frame
+from credal_engine.predicting.measures.names import measure_text
 from credal_gui.panels.caution.scale import place_of
 from credal_gui.panels.evaluation import caution_page, learning_page
 from credal_gui.panels.evaluation.panel import EvaluationPanel

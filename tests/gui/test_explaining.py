@@ -5,11 +5,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training.fitting import train
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from credal_gui.panels.inspector.case_table import SETTLES, VALUE
 from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection

@@ -3,8 +3,8 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.training.plan import Plan
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView
@@ -87,7 +87,7 @@ def test_several_targets_keep_the_network_tab_beside_the_family(user):
 
 
 def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
-    monkeypatch.setattr("credal_engine.options.setting.find_spec", lambda name: None)
+    monkeypatch.setattr("credal_engine.models.options.setting.find_spec", lambda name: None)
     user = User(qtbot)
     user.open_sample(PENGUINS)
     combo, note = user.editor("model"), user.page.form.absent

@@ -1,7 +1,7 @@
 import threading
 
 from credal_engine import Settings
-from credal_engine.findings.finding import Finding
+from credal_engine.analysis.findings.finding import Finding
 from credal_gui.state import findings as state
 from tests.findings.tables import CASES
 from tests.gui.driving import click

@@ -10,15 +10,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 from scipy.optimize import linprog
 
-from credal_engine.credal_sets.counts import Counts
-from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.decisions.loss import Loss
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training.fitting import train
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.credal.loss import Loss
+from credal_engine.credal.sets.counts import Counts
+from credal_engine.credal.sets.profile import PairProfile
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from credal_gui.panels.inspector.dominance import DominanceSection
 from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection

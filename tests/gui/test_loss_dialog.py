@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from credal_engine.decisions.loss import Loss
+from credal_engine.credal.loss import Loss
 from credal_gui.panels.loss_dialog import LossDialog
 from tests.gui.driving import click
 from tests.gui.file_picking import pick_file

@@ -6,8 +6,8 @@ from PySide6.QtGui import QContextMenuEvent, QImage
 from PySide6.QtWidgets import QApplication, QMenu
 
 from credal_engine import Settings, prepare, train
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.tables.table import table_from_frame
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.data.table import table_from_frame
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.inspector.members import MemberSection

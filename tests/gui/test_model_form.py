@@ -1,8 +1,8 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 
-from credal_engine.decisions.loss import Loss
-from credal_engine.graphs.dag import Dag
+from credal_engine.credal.loss import Loss
+from credal_engine.models.graphs.dag import Dag
 from tests.gui.driving import choose, click, type_into
 from tests.gui.user import CLINIC, PENGUINS
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph
-from credal_engine.graphs.layout import layered_layout
-from credal_engine.settings.values import Settings
-from credal_engine.training.fitting import train
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph
+from credal_engine.models.graphs.layout import layered_layout
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from credal_gui.panels.network import panel as panel_module
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.figure import Figure, node_widths

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from credal_engine import Settings
 from credal_engine.core.job import Job
-from credal_engine.prediction.fold import Fold
+from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.plots import saving
 from tests.builders import rows_of

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from credal_engine.measures.names import GUESS_MEASURES, MEASURES, measure_text
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.predicting.measures.names import GUESS_MEASURES, MEASURES, measure_text
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.widgets.theme import theme
 from tests.gui.driving import type_into

@@ -9,7 +9,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
-from credal_engine.training.plan import Plan
+from credal_engine.predicting.training.plan import Plan
 from tests.gui.driving import click, drag
 from tests.gui.user import CLINIC, PENGUINS, User
 from tests.support import ROOT

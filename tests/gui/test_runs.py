@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtWidgets import QLabel
 
 from credal_engine import Dag, Settings, cross_validate
-from credal_engine.evaluation import provisional, validation
-from credal_engine.training.plan import Plan
+from credal_engine.analysis.evaluation import provisional, validation
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.panels.evaluation.run_list import NAME_COLUMN, REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.label_next import LabelNextDialog
 from tests.gui.driving import choose, click, type_into

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from credal_engine.graphs.dag import Dag
-from credal_engine.measures.decisions import pooled_measures
-from credal_engine.measures.names import measure_text
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.predicting.measures.decisions import pooled_measures
+from credal_engine.predicting.measures.names import measure_text
 from credal_engine.samples import SAMPLES
 from tests.gui.driving import choose, click
 from tests.gui.user import PENGUINS

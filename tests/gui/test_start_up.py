@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from credal_engine import Settings, cross_validate, prepare, read_table
-from credal_engine.storage.project_file import Project, load_project, save_project
-from credal_engine.training.plan import Plan
+from credal_engine.output.storage.project_file import Project, load_project, save_project
+from credal_engine.predicting.training.plan import Plan
 from tests.support import ROOT, SAMPLES
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="tests X11 and its absence")

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from credal_engine import Settings, cross_validate, prepare, read_table, train
-from credal_engine.graphs.dag import Dag
+from credal_engine.models.graphs.dag import Dag
 from credal_gui.panels.inspector.dominance import DominanceSection
 from credal_gui.panels.loss_dialog import LossDialog
 from credal_gui.plots.profile import ProfilePlot

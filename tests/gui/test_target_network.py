@@ -2,12 +2,12 @@
 
 import pytest
 
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io.reading import read_table
-from credal_engine.training.fitting import train
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.fitting import train
 from tests.gui.network_tab import Tab
 from tests.gui.test_several_targets import DRUGS
 

@@ -7,11 +7,11 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from credal_engine import train
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.table import table_from_frame
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.dataset import prepare
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.families.tree import TreeView
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.panels.inspector.tree_rule import TreeRuleSection

@@ -82,7 +82,9 @@ def test_changes_during_training_are_applied_or_marked(user, training):
 
 def test_train_says_when_it_waits_for_the_compiler(user, monkeypatch):
     release = threading.Event()
-    monkeypatch.setattr("credal_engine.training.warmup.warm_up", lambda job: release.wait(60))
+    monkeypatch.setattr(
+        "credal_engine.predicting.training.warmup.warm_up", lambda job: release.wait(60)
+    )
     user.window.warmer.start()
     click(user.window.start.entries[PENGUINS.path])
     user.qtbot.waitUntil(user.commands.train.isEnabled, timeout=60_000)

@@ -20,12 +20,12 @@ from credal_engine import (
 )
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.families.network.gaps.sums import NO_TABLES
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.storage.project_file import DataMoved, Project, load_project, save_project
-from credal_engine.storage.stored_tables import fingerprint
-from credal_engine.tables.columns import describing
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.columns import describing
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.families.network.gaps.sums import NO_TABLES
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.output.storage.project_file import DataMoved, Project, load_project, save_project
+from credal_engine.output.storage.stored_tables import fingerprint
 from tests.keeping.awkward import (
     DASHED,
     QUOTED,

@@ -7,9 +7,9 @@ import pytest
 from credal_engine import Dag, Loss, Plan, Settings, cross_validate, prepare, read_table
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.reporting.report import undecided, write_report
-from credal_engine.storage.project_file import Project, save_project
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
+from credal_engine.output.report import undecided, write_report
+from credal_engine.output.storage.project_file import Project, save_project
 from tests.keeping.awkward import CLASSES, DASHED, QUOTED, SECOND, TARGET, awkward_dataset
 from tests.review.churn import planted_frame
 from tests.support import SAMPLES

@@ -23,11 +23,11 @@ from credal_engine import (
     read_table,
     save_model,
 )
-from credal_engine.reporting import reproducing
-from credal_engine.reporting.reproducing import as_command, as_python
-from credal_engine.reporting.shell import in_turn, quoted_for_cmd, quoted_for_posix
-from credal_engine.storage.project_file import Project, save_project
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
+from credal_engine.output import reproducing
+from credal_engine.output.reproducing import as_command, as_python
+from credal_engine.output.shell import in_turn, quoted_for_cmd, quoted_for_posix
+from credal_engine.output.storage.project_file import Project, save_project
 from tests.keeping.awkward import (
     CLASSES,
     DASHED,
@@ -144,7 +144,7 @@ def test_new_processes_write_the_same_bytes(data_file, tmp_path):
     save_model(run.predictor, tmp_path / "m")
     reopening = """
 import pathlib
-from credal_engine.storage.project_file import load_project
+from credal_engine.output.storage.project_file import load_project
 pathlib.Path("predictions.csv").rename("by_python.csv")
 (run,) = load_project("p").runs
 credal.export_predictions(run.predictions, run.settings, "by_project.csv")

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from credal_engine import AodeClassifier, Dag, NetworkClassifier
-from credal_engine.families.network import count_table
+from credal_engine.models.families.network import count_table
 from tests.builders import forecast_of, random_dag, random_table
 
 LEVELS = [2, 3, 4, 2]

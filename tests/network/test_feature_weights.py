@@ -7,7 +7,10 @@ from scipy.stats import chi2_contingency
 from scipy.stats import random_table as shuffled_tables
 
 import credal_engine as api
-from credal_engine.families.network.feature_weights import checked_weights, shuffled_chi_square
+from credal_engine.models.families.network.feature_weights import (
+    checked_weights,
+    shuffled_chi_square,
+)
 from tests.builders import forecast_of, random_table
 from tests.synthetic import synthetic_dataset
 
@@ -76,7 +79,7 @@ def test_estimates_and_boxes_take_their_factors_to_the_weights(estimator):
 
 def test_tables_too_large_to_be_dense_take_the_same_weights(monkeypatch):
     dense, _, weights = learned(*table())
-    monkeypatch.setattr("credal_engine.families.network.count_table._DENSE_ENTRIES", 1)
+    monkeypatch.setattr("credal_engine.models.families.network.count_table._DENSE_ENTRIES", 1)
     sparse, _, same = learned(*table())
     np.testing.assert_allclose(same, weights)
     np.testing.assert_allclose(sparse.probabilities, dense.probabilities)

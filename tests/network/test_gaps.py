@@ -8,12 +8,12 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from credal_engine import Dag, NetworkClassifier, Settings
+from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.core.job import UNWATCHED
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.families.network import count_table
-from credal_engine.families.network.beliefs import UNSEEN_LEVEL
-from credal_engine.families.network.gaps import sums
-from credal_engine.families.network.model import NetworkModel
+from credal_engine.models.families.network import count_table
+from credal_engine.models.families.network.beliefs import UNSEEN_LEVEL
+from credal_engine.models.families.network.gaps import sums
+from credal_engine.models.families.network.model import NetworkModel
 from tests.builders import categorical, fitted, forecast_of, random_dag, random_table, rows_of
 
 LEVELS = [2, 3, 4, 2, 3]

@@ -6,10 +6,10 @@ import pytest
 from scipy.optimize import minimize, minimize_scalar
 from scipy.special import logsumexp, xlogy
 
-from credal_engine.credal_sets.counts import Counts
-from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
-from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.credal.sets.counts import Counts
+from credal_engine.credal.sets.likelihood_cut import LikelihoodCuts, plausibility
+from credal_engine.credal.sets.profile import PairProfile
 from tests.builders import forecast_of, random_dag, random_table
 
 WEIGHTS = ("equal", "learned")

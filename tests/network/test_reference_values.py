@@ -4,14 +4,14 @@ import pytest
 
 from credal_engine import Settings, prepare, read_table, train
 from credal_engine.core.job import UNWATCHED
-from credal_engine.credal_sets.counts import Counts
-from credal_engine.credal_sets.likelihood_cut import LikelihoodCuts, plausibility
-from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.families.network.blanket import Blanket
-from credal_engine.families.network.count_table import CountTable
-from credal_engine.families.network.naive_credal import NaiveCredalBeliefs
-from credal_engine.graphs.coded import CodedData
-from credal_engine.tables.table import table_from_frame
+from credal_engine.credal.sets.counts import Counts
+from credal_engine.credal.sets.likelihood_cut import LikelihoodCuts, plausibility
+from credal_engine.credal.sets.profile import PairProfile
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.families.network.blanket import Blanket
+from credal_engine.models.families.network.count_table import CountTable
+from credal_engine.models.families.network.naive_credal import NaiveCredalBeliefs
+from credal_engine.models.graphs.coded import CodedData
 from tests.support import SAMPLES, reference, shared
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from credal_engine.families.neural.diagnostics import Diagnostics
-from credal_engine.families.neural.model import NeuralModel
-from credal_engine.families.neural.networks import Networks
 from credal_engine.models.design import Design
+from credal_engine.models.families.neural.diagnostics import Diagnostics
+from credal_engine.models.families.neural.model import NeuralModel
+from credal_engine.models.families.neural.networks import Networks
 from credal_engine.models.footprint import Footprint
 
 GOOD = Diagnostics(chains=4, r_hat=1.012, effective_size=310, divergences=0)

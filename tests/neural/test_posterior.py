@@ -7,10 +7,10 @@ from scipy import signal, special, stats
 pytest.importorskip("numpyro")
 
 from credal_engine.core.job import Job
-from credal_engine.families.neural import sampler
-from credal_engine.families.neural.mixing import mixing
-from credal_engine.families.neural.posterior import PRIORS, Posterior, log_prior, potential
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.families.neural import sampler
+from credal_engine.models.families.neural.mixing import mixing
+from credal_engine.models.families.neural.posterior import PRIORS, Posterior, log_prior, potential
+from credal_engine.models.settings.catalog import CATALOG
 
 LAWS = {
     "gaussian": stats.norm(),

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import softmax
 
 from credal_engine import Settings, prepare, read_table, save_model, train
-from credal_engine.families.neural.model import NeuralModel
+from credal_engine.models.families.neural.model import NeuralModel
 from credal_engine.models.stored import Stored
 from tests.builders import categorical, rows_of
 from tests.neural.handmade import GOOD, handmade_model

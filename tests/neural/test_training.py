@@ -20,7 +20,7 @@ from credal_engine import InputError, Settings, load_model, prepare, read_table,
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.estimators.classifiers import NeuralClassifier
-from credal_engine.families.neural import sampler
+from credal_engine.models.families.neural import sampler
 from tests.builders import categorical, forecast_of, rows_of
 from tests.support import SAMPLES, drawn_at_random
 

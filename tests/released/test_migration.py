@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
-from credal_engine.storage import migrations
-from credal_engine.tables.columns.column import Column
-from credal_engine.tables.encoding import encode_labels, encode_rows
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.columns.column import Column
+from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.table import table_from_frame
+from credal_engine.output.storage import migrations
 from tests.support import FIXTURES
 
 OLD = FIXTURES / "format_1"

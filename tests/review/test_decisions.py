@@ -8,8 +8,8 @@ import pytest
 
 import credal_engine as api
 from credal_engine import ColumnEdit, InputError, Plan, Review, Settings, read_table
-from credal_engine.training.own_decisions import rows_to_learn
-from credal_engine.training_data.splitters import RandomHoldout
+from credal_engine.data.splitters import RandomHoldout
+from credal_engine.predicting.training.own_decisions import rows_to_learn
 from tests.review.churn import churn_frame, written
 
 FRAME = churn_frame(120)

@@ -9,7 +9,7 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 import credal_engine as api
-from credal_engine.explaining.reasons import MOST_COLUMNS, OUT_OF_TIME
+from credal_engine.analysis.explaining.reasons import MOST_COLUMNS, OUT_OF_TIME
 from tests.review.churn import churn_frame, written
 
 FRAME, NEW = churn_frame(300), churn_frame(90, 1, 500).drop(columns="churn")

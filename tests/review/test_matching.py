@@ -8,7 +8,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine import Review
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 from tests.review.churn import churn_frame, written
 
 VARIED = churn_frame(60).drop(columns="customer_id")

@@ -15,11 +15,11 @@ from credal_engine import (
     find_segments,
     prepare,
 )
+from credal_engine.analysis.explaining import importance
+from credal_engine.analysis.explaining.rule_search import fisher_tail, search_rules
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
-from credal_engine.explaining import importance
-from credal_engine.explaining.rule_search import fisher_tail, search_rules
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 from tests.review.churn import churn_frame, planted_frame, written
 from tests.support import shared
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from credal_engine import ColumnEdit, prepare
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 
 
 def dataset_of(frame, targets=("y",), **roles):

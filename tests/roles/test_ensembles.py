@@ -4,11 +4,11 @@ import pytest
 
 from credal_engine import AutoClassifier, ForestClassifier, InputError, NeuralClassifier
 from credal_engine.core.job import UNWATCHED
-from credal_engine.families.auto import family_members, layers
-from credal_engine.families.auto.discriminant import Discriminant
-from credal_engine.families.auto.member import Task
-from credal_engine.families.auto.model import MEMBERS
-from credal_engine.tables.rows import Rows
+from credal_engine.data.rows import Rows
+from credal_engine.models.families.auto import family_members, layers
+from credal_engine.models.families.auto.discriminant import Discriminant
+from credal_engine.models.families.auto.member import Task
+from credal_engine.models.families.auto.model import MEMBERS
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects
 
 
@@ -68,7 +68,7 @@ def test_the_discriminant_weighs_rows_as_copies():
 
 def test_the_neural_posterior_weighs_rows_as_copies():
     pytest.importorskip("numpyro")
-    from credal_engine.families.neural.posterior import Posterior, potential
+    from credal_engine.models.families.neural.posterior import Posterior, potential
 
     random = np.random.default_rng(0)
     points, labels, weights = random.normal(size=(9, 2)), np.arange(9) % 3, np.arange(9) % 4 + 1

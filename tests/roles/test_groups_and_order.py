@@ -19,13 +19,13 @@ from credal_engine import (
     save_project,
     train,
 )
-from credal_engine.evaluation.comparison import compare
-from credal_engine.evaluation.folds import FoldTrainer
-from credal_engine.evaluation.learning_curve import learning_curve
-from credal_engine.reporting.reproducing import as_command, as_python
-from credal_engine.tables.rows import Rows
-from credal_engine.tables.table import table_from_frame
-from credal_engine.training_data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
+from credal_engine.analysis.evaluation.comparison import compare
+from credal_engine.analysis.evaluation.folds import FoldTrainer
+from credal_engine.analysis.evaluation.learning_curve import learning_curve
+from credal_engine.data.rows import Rows
+from credal_engine.data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
+from credal_engine.data.table import table_from_frame
+from credal_engine.output.reproducing import as_command, as_python
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
 
 MEMORISER = ("--model", "forest", "--trees", 10, "--folds", 5, "--target", "y", "--json")
@@ -266,7 +266,7 @@ def test_a_classifier_takes_groups_and_dates():
 
 
 def test_a_family_refuses_what_it_cannot_honour_before_any_work(monkeypatch):
-    from credal_engine.families.registry import FAMILIES
+    from credal_engine.models.families.registry import FAMILIES
 
     monkeypatch.setitem(FAMILIES, "aode", replace(FAMILIES["aode"], cannot_honour=("order",)))
     monkeypatch.delattr(Classifier, "fit")

@@ -10,13 +10,13 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
-from credal_engine.evaluation.comparison import compare
-from credal_engine.reporting.reproducing import as_command, as_python
-from credal_engine.tables.decided_rows import DecidedRows
-from credal_engine.tables.table import table_from_frame
-from credal_engine.tables.ties import pairs
-from credal_engine.tables.ties.found import Ties
-from credal_engine.training.own_decisions import rows_to_learn
+from credal_engine.analysis.evaluation.comparison import compare
+from credal_engine.data.decided_rows import DecidedRows
+from credal_engine.data.table import table_from_frame
+from credal_engine.data.ties import pairs
+from credal_engine.data.ties.found import Ties
+from credal_engine.output.reproducing import as_command, as_python
+from credal_engine.predicting.training.own_decisions import rows_to_learn
 from tests.findings.tables import by_kind, saved, tidy
 from tests.roles.synthetic_tables import drifting
 from tests.support import shared

@@ -13,18 +13,18 @@ from credal_engine import (
     train,
     write_report,
 )
+from credal_engine.analysis.evaluation import curves
+from credal_engine.analysis.evaluation.breakdown import break_down
+from credal_engine.analysis.evaluation.calibration import calibration_of
+from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.core.job import UNWATCHED
-from credal_engine.evaluation import curves
-from credal_engine.evaluation.breakdown import break_down
-from credal_engine.evaluation.calibration import calibration_of
-from credal_engine.evaluation.comparison import compare
-from credal_engine.families.network.count_table import CountTable
-from credal_engine.families.network.node_table import count_node
-from credal_engine.goals.choosing import choose_caution
-from credal_engine.graphs.coded import CodedData
-from credal_engine.graphs.scores import Scorer, arc_strengths
-from credal_engine.measures.decisions import pooled_decisions
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.families.network.count_table import CountTable
+from credal_engine.models.families.network.node_table import count_node
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.scores import Scorer, arc_strengths
+from credal_engine.predicting.goals.choosing import choose_caution
+from credal_engine.predicting.measures.decisions import pooled_decisions
 from tests.roles.synthetic_tables import copies, dataset_of, weighted
 
 NAIVE = Settings(structure="naive")

@@ -1,7 +1,7 @@
 import pytest
 
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import ReadOptions
 
 
 @pytest.fixture

@@ -12,16 +12,16 @@ import pyarrow as pa
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.cells import strings_of, text_column
-from credal_engine.tables.columns import contents
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.columns.plain_numbers import plain_numbers
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io import delimited
-from credal_engine.tables.io.reading import read_chunks, read_table
-from credal_engine.tables.io.writing import write_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.cells import strings_of, text_column
+from credal_engine.data.columns import contents
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.columns.plain_numbers import plain_numbers
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.io import delimited
+from credal_engine.data.io.reading import read_chunks, read_table
+from credal_engine.data.io.writing import write_table
+from credal_engine.data.table import ReadOptions
 
 STYLES = ("{!r}", "{:.6f}", "{:.18e}", "{:+.3E}", "{:09.2f}", "{:.0f}", "{:.21f}", "{:.4f} ")
 ODD = (

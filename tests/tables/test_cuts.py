@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from scipy.stats import entropy
 
-from credal_engine.tables.columns.cuts import apply_cuts, cut_points, range_names
-from credal_engine.tables.rows import CutRule
+from credal_engine.data.columns.cuts import apply_cuts, cut_points, range_names
+from credal_engine.data.rows import CutRule
 from tests.support import reference, shared
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.column import Column, ColumnEdit
-from credal_engine.tables.columns.numbers import parse_number
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_labels, encode_rows
-from credal_engine.tables.rows import CutRule
-from credal_engine.tables.table import ReadOptions, table_from_frame
+from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.columns.numbers import parse_number
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.rows import CutRule
+from credal_engine.data.table import ReadOptions, table_from_frame
 
 NAN = math.nan
 

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.contents import Contents
-from credal_engine.tables.columns.dates import sortable_values
-from credal_engine.tables.table import table_from_frame
-from credal_engine.tables.text import MISSING_MARKERS
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.dates import sortable_values
+from credal_engine.data.table import table_from_frame
+from credal_engine.data.text import MISSING_MARKERS
 
 
 def values(cells):

@@ -15,15 +15,15 @@ import xlsxwriter
 
 from credal_engine import Settings, train
 from credal_engine.core.errors import InputError
-from credal_engine.graphs.formats.bif import parse_bif
-from credal_engine.tables.columns.column import ColumnEdit
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io import decoding
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.io.statistics import _as_times
-from credal_engine.tables.io.writing import write_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.io import decoding
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.io.statistics import _as_times
+from credal_engine.data.io.writing import write_table
+from credal_engine.data.table import ReadOptions
+from credal_engine.models.graphs.formats.bif import parse_bif
 from tests.support import FIXTURES
 
 CASES = FIXTURES / "cases"

@@ -11,11 +11,11 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
-from credal_engine.graphs.files import _parse
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io import delimited, writing
-from credal_engine.tables.io.reading import read_chunks, read_table
-from credal_engine.tables.io.writing import write_table
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io import delimited, writing
+from credal_engine.data.io.reading import read_chunks, read_table
+from credal_engine.data.io.writing import write_table
+from credal_engine.models.graphs.files import _parse
 from tests.support import FIXTURES
 
 CASES = FIXTURES / "cases"

@@ -7,9 +7,9 @@ import pytest
 
 from credal_engine import load_project, save_project
 from credal_engine.core.job import UNWATCHED
-from credal_engine.storage.migrations import migrate_link
-from credal_engine.storage.stored_tables import Link, fingerprint
-from credal_engine.tables.io.reading import read_table
+from credal_engine.data.io.reading import read_table
+from credal_engine.output.storage.migrations import migrate_link
+from credal_engine.output.storage.stored_tables import Link, fingerprint
 from tests.support import FIXTURES
 
 FOLDER = FIXTURES / "format_2_readings"

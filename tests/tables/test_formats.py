@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import ReadOptions
 from tests.damage import seeded
 
 ARFF = """% A comment

@@ -2,8 +2,8 @@
 
 import pytest
 
-from credal_engine.decisions.loss_file import read_loss
-from credal_engine.tables.io.reading import read_chunks
+from credal_engine.credal.loss_file import read_loss
+from credal_engine.data.io.reading import read_chunks
 
 TOP, BODY = "kind,width,depth\n", "Partial,1.5,20\nNone,2.5,30\nPartial,3.5,40\n"
 

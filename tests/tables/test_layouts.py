@@ -9,8 +9,8 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.io import delimited
-from credal_engine.tables.io.reading import read_chunks, read_table
+from credal_engine.data.io import delimited
+from credal_engine.data.io.reading import read_chunks, read_table
 from tests.support import FIXTURES
 
 CASES = FIXTURES / "cases"

@@ -106,7 +106,7 @@ def test_predict_draws_a_bar_only_on_a_terminal_and_erases_it(tmp_path, saved):
     script = """
 import itertools, sys, types
 from credal_engine.cli import batches, console, main
-from credal_engine.tables.io import delimited
+from credal_engine.data.io import delimited
 console.time = types.SimpleNamespace(monotonic=itertools.count().__next__)
 delimited._BLOCK_CHARACTERS, batches._CHUNK_ROWS = 20_000, 700
 sys.exit(main.main(sys.argv[1:]))

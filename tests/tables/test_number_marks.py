@@ -5,12 +5,12 @@ import pytest
 import xlsxwriter
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.column import Column
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io import delimited
-from credal_engine.tables.io.reading import read_chunks, read_table
-from credal_engine.tables.table import ReadOptions
+from credal_engine.data.columns.column import Column
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.io import delimited
+from credal_engine.data.io.reading import read_chunks, read_table
+from credal_engine.data.table import ReadOptions
 
 FEATURES = [Column("x", "numeric", "feature"), Column("town", "categorical", "feature", ("Ås",))]
 

@@ -10,10 +10,10 @@ import pytest
 
 from credal_engine.cli.main import main
 from credal_engine.core.errors import InputError
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io import compression
-from credal_engine.tables.io.reading import read_chunks, read_table
-from credal_engine.tables.io.writing import write_table
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io import compression
+from credal_engine.data.io.reading import read_chunks, read_table
+from credal_engine.data.io.writing import write_table
 from tests.support import SAMPLES
 
 DATA = SAMPLES / "plant_clinic.csv"

@@ -10,9 +10,9 @@ import pytest
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io import delimited, reading
-from credal_engine.tables.io.reading import read_chunks, read_table
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io import delimited, reading
+from credal_engine.data.io.reading import read_chunks, read_table
 
 HEADER = "size,town,count,kind\n"
 BODY = "1.5,Besançon,3,a\n2.25,Oslo,14,b\n-3,Oslo,15,a\n1200.5,Besançon,9,b\n"

@@ -2,10 +2,10 @@ import runpy
 
 import pytest
 
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.io.reading import read_table
 from credal_engine.samples import SAMPLES
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_rows
-from credal_engine.tables.io.reading import read_table
 from tests import support
 
 

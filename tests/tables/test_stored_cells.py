@@ -7,7 +7,7 @@ import pytest
 
 from credal_engine import load_project, read_table, save_project
 from credal_engine.core.job import UNWATCHED
-from credal_engine.storage.stored_tables import fingerprint, restore_table, store_table
+from credal_engine.output.storage.stored_tables import fingerprint, restore_table, store_table
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "packed_digits"
 FORMAT_1_HASH = "bfeebf3a62daebcc3f7bd7b5f1e8a16d70b0f3d7601cc015c6f713664146470f"

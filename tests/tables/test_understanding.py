@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from credal_engine.cli.main import main
-from credal_engine.tables.columns.column import Column, ColumnEdit
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.encoding import encode_labels, encode_rows
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.dataset import prepare
+from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import table_from_frame
 from tests.support import FIXTURES
 
 CASES = FIXTURES / "cases"

@@ -10,10 +10,10 @@ from python_calamine import CalamineWorkbook
 
 from credal_engine.core.errors import Cancelled, InputError
 from credal_engine.core.job import Job
-from credal_engine.tables.dataset import prepare
-from credal_engine.tables.io import workbook_writing, writing
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.io.writing import write_csv, write_table
+from credal_engine.data.dataset import prepare
+from credal_engine.data.io import workbook_writing, writing
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.io.writing import write_csv, write_table
 
 TEXTS = ["=1+1", "-2.5", "007", 'é,"\n', "<r>&</r>", "12345678901234567", "@a", ""]
 FRAME = pd.DataFrame(

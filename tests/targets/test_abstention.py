@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
-from credal_engine.decisions import abstention
-from credal_engine.decisions.abstention import ABSTAIN
+from credal_engine.credal import abstention
+from credal_engine.credal.abstention import ABSTAIN
 
 
 def set_losses(name, answers, truths):

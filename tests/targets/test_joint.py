@@ -16,12 +16,12 @@ from credal_engine import (
     save_model,
     train,
 )
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.explaining.label_vectors import undominated_vectors
-from credal_engine.prediction.decision import Decision
-from credal_engine.reporting.export import export_frames
-from credal_engine.tables.rows import Variable
-from credal_engine.tables.table import table_from_frame
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.label_vectors import undominated_vectors
+from credal_engine.data.rows import Variable
+from credal_engine.data.table import table_from_frame
+from credal_engine.output.export import export_frames
+from credal_engine.predicting.decision import Decision
 
 TARGETS = {"a": "no yes", "b": "p q r", "c": "no yes"}
 LEVELS = {name: text.split() for name, text in (TARGETS | {"x": "k l m", "z": "u v"}).items()}

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from credal_engine import Dag, NetworkClassifier, Settings, load_model, prepare, save_model, train
-from credal_engine.tables.table import table_from_frame
+from credal_engine.data.table import table_from_frame
 
 
 def chain(size, names, levels=2):

@@ -5,13 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
-from credal_engine.credal_sets.intervals import IntervalSets
+from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.family import Family
 from credal_engine.models.model import Model
+from credal_engine.models.options.setting import Setting, Slider
+from credal_engine.models.options.typed import Options
 from credal_engine.models.stored import Stored
-from credal_engine.options.setting import Setting, Slider
-from credal_engine.options.typed import Options
 
 MARGIN = Setting(
     "Margin",

@@ -9,7 +9,7 @@ from tests.support import ROOT
 def test_one_module_and_one_line_add_a_family(tmp_path):
     for package in ("credal_engine", "sample_data"):
         shutil.copytree(ROOT / package, tmp_path / package)
-    families = tmp_path / "credal_engine" / "families"
+    families = tmp_path / "credal_engine" / "models" / "families"
     shutil.copy(ROOT / "tests" / "toy" / "family.py", families / "toy.py")
     registry, line = families / "registry.py", '    "auto.family",\n'
     registry.write_text(registry.read_text().replace(line, line + '    "toy",\n'))

@@ -9,14 +9,14 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from credal_engine import prepare, read_table, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.rows import Rows, Variable
 from credal_engine.estimators.classifiers import TreeClassifier
-from credal_engine.families.tree.model import TreeModel
-from credal_engine.families.tree.rules import conditions, row_text, rule_text
+from credal_engine.models.families.tree.model import TreeModel
+from credal_engine.models.families.tree.rules import conditions, row_text, rule_text
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 from credal_engine.models.stored import Stored
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
-from credal_engine.storage.model_file import load_model
-from credal_engine.tables.rows import Rows, Variable
+from credal_engine.output.storage.model_file import load_model
 from tests import builders
 from tests.builders import categorical, random_table, rows_of
 from tests.support import SAMPLES

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
 
-from credal_engine.options.setting import Setting
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
+from credal_engine.models.options.setting import Setting
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.caution.choice import ChoiceLine
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.caution.scale import place_of, value_at

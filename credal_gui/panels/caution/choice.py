@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from credal_engine.prediction.fold import CautionChoice
+from credal_engine.predicting.fold import CautionChoice
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip

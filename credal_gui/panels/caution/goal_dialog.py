@@ -15,8 +15,8 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.tuning import GOAL_VALUES
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.tuning import GOAL_VALUES
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.refusals import in_form_words
 from credal_gui.state.row_budget import RowBudget

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from credal_engine.options.setting import Slider
+from credal_engine.models.options.setting import Slider
 
 _MAIN_DECADES = 2
 _MAIN_TRAVEL = 0.8

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, QWidgetAction
 
-from credal_engine.measures.names import ALL_MEASURES, Measures, measure_text
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.measures.names import ALL_MEASURES, Measures, measure_text
 from credal_gui.state.deciding import Outcome
 from credal_gui.widgets.text import plain_label, tooltip
 

@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.column import KIND_OF_ROLE, SET_ASIDE, Column, ColumnEdit
-from credal_engine.tables.columns.numbers import number_text
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.rows import CutRule
-from credal_engine.tables.text import listed
+from credal_engine.data.columns.column import KIND_OF_ROLE, SET_ASIDE, Column, ColumnEdit
+from credal_engine.data.columns.numbers import number_text
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.rows import CutRule
+from credal_engine.data.text import listed
 from credal_gui.panels.data.preview import KINDS, ROLES
 from credal_gui.panels.data.typed_lists import markers_text, parse_markers, parse_points
 from credal_gui.widgets.text import plain_label, tooltip

@@ -6,9 +6,9 @@ from itertools import pairwise
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
-from credal_engine.tables.columns.cuts import cut_points
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.rows import CutRule
+from credal_engine.data.columns.cuts import cut_points
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.rows import CutRule
 from credal_gui.plots.chart import Ink
 from credal_gui.plots.histogram import Distribution
 from credal_gui.widgets.theme import class_color

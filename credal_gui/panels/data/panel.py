@@ -11,11 +11,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.settings.values import Settings
-from credal_engine.tables.columns.column import ROW_ROLES
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.rows import CutRule
-from credal_engine.tables.text import counted
+from credal_engine.data.columns.column import ROW_ROLES
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.rows import CutRule
+from credal_engine.data.text import counted
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.data.column_editor import ColumnEditor
 from credal_gui.panels.data.counting import distribution_of
 from credal_gui.panels.data.preview import ColumnsModel, PreviewModel

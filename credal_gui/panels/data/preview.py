@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QColor, QFont
 
-from credal_engine.tables.columns.column import SET_ASIDE, Column
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.text import clean
+from credal_engine.data.columns.column import SET_ASIDE, Column
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.text import clean
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.grid import ROOT, Index
 from credal_gui.widgets.text import tooltip

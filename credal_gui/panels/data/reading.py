@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
 
-from credal_engine.tables.table import GUESS, ReadOptions, Table
+from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_gui.widgets.layout import hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from credal_engine.core.errors import InputError
-from credal_engine.tables.columns.numbers import decimal_evidence, parse_number
-from credal_engine.tables.text import quoted
+from credal_engine.data.columns.numbers import decimal_evidence, parse_number
+from credal_engine.data.text import quoted
 
 MOST_CUTS = 99
 

@@ -4,11 +4,17 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from credal_engine.analysis.evaluation.breakdown import (
+    Breakdown,
+    Tally,
+    break_down,
+    size_groups,
+    total,
+)
 from credal_engine.core.job import Job
-from credal_engine.evaluation.breakdown import Breakdown, Tally, break_down, size_groups, total
-from credal_engine.measures.decisions import pooled_decisions
-from credal_engine.measures.names import MEASURES, Measures, measure_text
-from credal_engine.tables.text import count_text, counted, quoted
+from credal_engine.data.text import count_text, counted, quoted
+from credal_engine.predicting.measures.decisions import pooled_decisions
+from credal_engine.predicting.measures.names import MEASURES, Measures, measure_text
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart

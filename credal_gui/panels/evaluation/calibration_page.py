@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
 
-from credal_engine.evaluation.calibration import Calibration, Group, calibration_of
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.joint_decision import relevant_class
-from credal_engine.tables.text import count_text, counted, quoted
+from credal_engine.analysis.evaluation.calibration import Calibration, Group, calibration_of
+from credal_engine.data.text import count_text, counted, quoted
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.joint_decision import relevant_class
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.plots.line_chart import Axis, Line, LineChart

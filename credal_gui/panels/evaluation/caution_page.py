@@ -8,16 +8,16 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
-from credal_engine.evaluation.curves import (
+from credal_engine.analysis.evaluation.curves import (
     CURVE_MEASURES,
     FLAT_COST,
     JOINT_CURVE_MEASURES,
     Curves,
     caution_curves,
 )
-from credal_engine.measures.decisions import pooled_measures
-from credal_engine.measures.names import ALL_MEASURES, measure_text
-from credal_engine.options.setting import Slider
+from credal_engine.models.options.setting import Slider
+from credal_engine.predicting.measures.decisions import pooled_measures
+from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.lines import measure_lines

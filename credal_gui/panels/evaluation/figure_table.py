@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QApplication
 
-from credal_engine.measures.names import ALL_MEASURES
+from credal_engine.predicting.measures.names import ALL_MEASURES
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.grid import ROOT, Grid, Index, tab_separated
 from credal_gui.widgets.text import tooltip

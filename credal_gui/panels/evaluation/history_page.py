@@ -5,9 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QComboBox
 
-from credal_engine.core.errors import InputError
-from credal_engine.core.job import Job
-from credal_engine.evaluation.comparison import (
+from credal_engine.analysis.evaluation.comparison import (
     CONFIDENCE,
     Comparison,
     compare,
@@ -15,10 +13,12 @@ from credal_engine.evaluation.comparison import (
     require_same_task,
     same_plan,
 )
-from credal_engine.evaluation.run_names import plan_name
-from credal_engine.evaluation.validation import Run
-from credal_engine.measures.names import measure_text
-from credal_engine.training.plan import Plan
+from credal_engine.analysis.evaluation.run_names import plan_name
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
+from credal_engine.predicting.measures.names import measure_text
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.panels.evaluation.run_list import RunList

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from credal_engine.evaluation.curves import series
-from credal_engine.measures.names import ALL_MEASURES, measure_text
+from credal_engine.analysis.evaluation.curves import series
+from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 from credal_gui.plots.line_chart import Line
 
 

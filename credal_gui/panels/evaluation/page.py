@@ -6,9 +6,9 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QVBoxLayout, QWidget
 
-from credal_engine.evaluation.validation import Run
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.widgets.card import card
 from credal_gui.widgets.elided import ElidedLabel

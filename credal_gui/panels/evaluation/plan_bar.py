@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.tables.io.reading import read_table
-from credal_engine.tables.table import Table
-from credal_engine.training.plan import MAX_REPEATS, Plan
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import Table
+from credal_engine.predicting.training.plan import MAX_REPEATS, Plan
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.file_dialog import ask_to_open

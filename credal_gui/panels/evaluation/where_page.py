@@ -7,8 +7,12 @@ from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
-from credal_engine.explaining.importance import ColumnImportance, Importance, column_importance
-from credal_engine.explaining.segments import Segment, Segments, find_segments
+from credal_engine.analysis.explaining.importance import (
+    ColumnImportance,
+    Importance,
+    column_importance,
+)
+from credal_engine.analysis.explaining.segments import Segment, Segments, find_segments
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page, ResultArea
 from credal_gui.panels.evaluation.work import Work
 from credal_gui.plots.bar_chart import Bar, BarChart

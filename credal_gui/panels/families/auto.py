@@ -4,10 +4,10 @@ import numpy as np
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from credal_engine.core.arrays import Floats
-from credal_engine.families.auto.model import MEMBERS, AutoBeliefs, AutoModel
-from credal_engine.prediction.fold import Fold
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.families.auto.model import MEMBERS, AutoBeliefs, AutoModel
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.share_card import ShareCard
 from credal_gui.plots.bar_chart import Bar
 from credal_gui.widgets.text import plain_label

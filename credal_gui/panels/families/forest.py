@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from credal_engine.families.forest.model import ForestModel
+from credal_engine.data.text import counted
+from credal_engine.models.families.forest.model import ForestModel
 from credal_engine.models.members import MemberBeliefs, count_votes
-from credal_engine.prediction.fold import Fold
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.summary import value_text
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.summary import value_text
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.share_card import ShareCard
 from credal_gui.plots.bar_chart import Bar
 from credal_gui.widgets.layout import hbox, vbox

@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from credal_engine.core.arrays import Floats
-from credal_engine.families.neural.diagnostics import CHECKED_ROWS, Finding
-from credal_engine.families.neural.model import NeuralModel
+from credal_engine.models.families.neural.diagnostics import CHECKED_ROWS, Finding
+from credal_engine.models.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
-from credal_engine.prediction.fold import Fold
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import Fold
 from credal_gui.plots.chart import Chart, Span, round_ticks
 from credal_gui.widgets.card import card
 from credal_gui.widgets.layout import hbox, vbox

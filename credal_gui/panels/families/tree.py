@@ -6,11 +6,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar, QWidget
 
-from credal_engine.families.tree.model import TreeBeliefs, TreeModel
-from credal_engine.families.tree.nodes import LEAF
-from credal_engine.families.tree.rules import row_text
-from credal_engine.prediction.fold import Fold
-from credal_engine.settings.values import Settings
+from credal_engine.models.families.tree.model import TreeBeliefs, TreeModel
+from credal_engine.models.families.tree.nodes import LEAF
+from credal_engine.models.families.tree.rules import row_text
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.tree_canvas import TreeCanvas
 from credal_gui.panels.families.tree_cards import Cards
 from credal_gui.panels.inspector.tree_rule import RULE_MEANING

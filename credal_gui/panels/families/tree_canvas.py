@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from credal_engine.families.tree.nodes import LEAF
+from credal_engine.models.families.tree.nodes import LEAF
 from credal_gui.panels.families.tree_cards import Cards, paint_handle
 from credal_gui.panels.families.tree_layout import TreeLayout, first_opened
 from credal_gui.widgets.text import tooltip

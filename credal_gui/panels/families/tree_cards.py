@@ -9,14 +9,14 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from credal_engine.core.arrays import Ints
-from credal_engine.families.tree.model import TreeModel
-from credal_engine.families.tree.rules import (
+from credal_engine.data.text import count_text
+from credal_engine.models.families.tree.model import TreeModel
+from credal_engine.models.families.tree.rules import (
     NodeBounds,
     branch_text,
     rows_text,
     rule_text,
 )
-from credal_engine.tables.text import count_text
 from credal_gui.plots.canvas import RIGHT, write
 from credal_gui.widgets.theme import class_color, theme
 

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
 from credal_engine.core.arrays import Ints
-from credal_engine.families.tree.nodes import Nodes
+from credal_engine.models.families.tree.nodes import Nodes
 
 CARD_WIDTH, COLUMN_GAP, _ROW_GAP = 232, 36, 8
 _FIRST_ENDS = 7

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from credal_engine.families.auto.family import FAMILY as AUTO
-from credal_engine.families.forest.family import FAMILY as FOREST
-from credal_engine.families.neural.family import FAMILY as NEURAL
-from credal_engine.families.tree.family import FAMILY as TREE
+from credal_engine.models.families.auto.family import FAMILY as AUTO
+from credal_engine.models.families.forest.family import FAMILY as FOREST
+from credal_engine.models.families.neural.family import FAMILY as NEURAL
+from credal_engine.models.families.tree.family import FAMILY as TREE
 from credal_gui.panels.families.auto import AutoView
 from credal_gui.panels.families.forest import ForestView
 from credal_gui.panels.families.neural import NeuralView

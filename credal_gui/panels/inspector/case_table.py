@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from credal_engine.analysis.explaining.cases import typed_value, value_text, varied
+from credal_engine.analysis.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.core.errors import InputError
-from credal_engine.explaining.cases import typed_value, value_text, varied
-from credal_engine.explaining.observing import COMPARABLE_ROWS, Observation
-from credal_engine.tables.rows import Rows
+from credal_engine.data.rows import Rows
 from credal_gui.plots.canvas import faded
 from credal_gui.widgets.grid import ROOT, HeadedModel, Index, WholeRowGrid
 from credal_gui.widgets.text import tooltip

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.dominance import DominanceSection
 from credal_gui.panels.inspector.members import MemberSection

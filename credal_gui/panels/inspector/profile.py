@@ -4,10 +4,10 @@ import math
 
 from PySide6.QtWidgets import QCheckBox
 
-from credal_engine.credal_sets.profile import PairProfile
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.prediction.fold import Fold
-from credal_engine.tables.text import quoted
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.credal.sets.profile import PairProfile
+from credal_engine.data.text import quoted
+from credal_engine.predicting.fold import Fold
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.plots.profile import ProfilePlot

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from credal_engine.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.explanation import Explanation
 from credal_gui.plots.intervals import ClassRange
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label

@@ -1,8 +1,8 @@
 """The training rows that are most like the row on show."""
 
-from credal_engine.evaluation.validation import Run
-from credal_engine.explaining.similar import SimilarRow, SimilarRows
-from credal_engine.prediction.forecast import Forecast
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.analysis.explaining.similar import SimilarRow, SimilarRows
+from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QResizeEvent
 
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.sentence import evidence_text
 from credal_engine.core.arrays import MISSING
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.explaining.sentence import evidence_text
 from credal_gui.panels.inspector.section import Section, Subject
 from credal_gui.widgets.elided import ElidedLabel
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip

@@ -3,16 +3,16 @@
 import numpy as np
 from PySide6.QtCore import Signal
 
-from credal_engine.core.arrays import MISSING
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.explaining.label_vectors import (
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.label_vectors import (
     MAX_LISTED_STATES,
     LabelVector,
     undominated_vectors,
 )
-from credal_engine.prediction.joint_decision import relevant_class
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
+from credal_engine.core.arrays import MISSING
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.joint_decision import relevant_class
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.inspector.column import Scroller
 from credal_gui.panels.inspector.section import Subject
 from credal_gui.plots.intervals import probability_text

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from credal_engine.explaining.cases import alike, gaps_of
-from credal_engine.explaining.explanation import Explanation
-from credal_engine.explaining.observing import Observation, rank_observations
-from credal_engine.prediction.forecast import Forecast
+from credal_engine.analysis.explaining.cases import alike, gaps_of
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.observing import Observation, rank_observations
+from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.case_table import CaseTable, chance_text
 from credal_gui.panels.inspector.column import Bands, SectionColumn
 from credal_gui.panels.inspector.section import Subject

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from credal_engine.explaining.omission import Omissions
-from credal_engine.explaining.sentence import why_summary
+from credal_engine.analysis.explaining.omission import Omissions
+from credal_engine.analysis.explaining.sentence import why_summary
 from credal_engine.models.contributions import Contributions
-from credal_engine.prediction.forecast import Forecast
+from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.column import Scroller
 from credal_gui.panels.inspector.pair_choice import PairChoice
 from credal_gui.panels.inspector.section import Subject

@@ -8,10 +8,10 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from credal_engine.core.errors import InputError
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph
-from credal_engine.options.setting import Kind, Setting
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph
+from credal_engine.models.options.setting import Kind, Setting
 from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.refusals import in_form_words

@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
+from credal_engine.data.rows import Rows
 from credal_engine.models.joint import Marginal
-from credal_engine.prediction.fold import Fold
-from credal_engine.prediction.predictor import Predictor
-from credal_engine.tables.rows import Rows
+from credal_engine.predicting.fold import Fold
+from credal_engine.predicting.predictor import Predictor
 from credal_gui.panels.families.views import VIEWS, FamilyView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.results import Results

@@ -3,9 +3,9 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
 
-from credal_engine.settings.catalog import CATALOG, MODEL
-from credal_engine.settings.tuning import CHOOSING
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.catalog import CATALOG, MODEL
+from credal_engine.models.settings.tuning import CHOOSING
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.model.editors import EDITORS
 from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis

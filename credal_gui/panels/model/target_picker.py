@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidgetAction,
 )
 
-from credal_engine.tables.text import counted, fold
+from credal_engine.data.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.buttons import tool_button

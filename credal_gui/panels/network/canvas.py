@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from credal_engine.graphs.dag import Arc
-from credal_engine.graphs.layout import Point
+from credal_engine.models.graphs.dag import Arc
+from credal_engine.models.graphs.layout import Point
 from credal_gui.panels.network.drawing import Drawing, Item, Marks
 from credal_gui.panels.network.figure import Figure
 from credal_gui.panels.network.painting import paint_arrow, paint_figure, paint_outline

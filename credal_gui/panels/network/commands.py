@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
-from credal_engine.families.network.network_data import graph_settings
-from credal_engine.graphs.files import SUFFIXES_WITH_TABLES
-from credal_engine.settings.catalog import CATALOG
+from credal_engine.models.families.network.network_data import graph_settings
+from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES
+from credal_engine.models.settings.catalog import CATALOG
 from credal_gui.panels.network.editor import PENS, Editor
 from credal_gui.panels.network.exchange import FORMATS, Exchange
 from credal_gui.widgets.buttons import tool_button

@@ -4,9 +4,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QStackedWidget, QWidget
 
-from credal_engine.families.network.network_data import NetworkData
-from credal_engine.families.network.node_table import NodeTable, count_node
-from credal_engine.settings.values import Settings
+from credal_engine.models.families.network.network_data import NetworkData
+from credal_engine.models.families.network.node_table import NodeTable, count_node
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.panels.network.overview import Overview

@@ -6,10 +6,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.families.network.network_data import graph_settings
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.layout import Point
-from credal_engine.settings.values import Settings
+from credal_engine.models.families.network.network_data import graph_settings
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.layout import Point
+from credal_engine.models.settings.values import Settings
 
 SEARCH_SETTINGS = ("score", "sample_size", "max_parents", "require", "forbid")
 

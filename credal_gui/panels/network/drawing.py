@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.models.graphs.dag import Arc, Dag
 
 Item = str | Arc
 """A node or an arc."""

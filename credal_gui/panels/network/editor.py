@@ -6,12 +6,12 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.core.errors import InputError
-from credal_engine.families.network.network_data import NetworkData, graph_settings
-from credal_engine.graphs.dag import Arc, CycleError, Dag
-from credal_engine.graphs.layout import Point, layered_layout
-from credal_engine.graphs.search import check_constraints
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
+from credal_engine.models.families.network.network_data import NetworkData, graph_settings
+from credal_engine.models.graphs.dag import Arc, CycleError, Dag
+from credal_engine.models.graphs.layout import Point, layered_layout
+from credal_engine.models.graphs.search import check_constraints
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import edits, wording
 from credal_gui.panels.network.canvas import Canvas
 from credal_gui.panels.network.document import Document, Step

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from credal_engine.graphs.dag import Arc, Dag
+from credal_engine.models.graphs.dag import Arc, Dag
 from credal_gui.panels.network.drawing import Drawing
 
 Changes = dict[str, Any]

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.families.network.node_table import export_network
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.files import read_graph, write_graph
-from credal_engine.tables.dataset import Dataset
-from credal_engine.tables.text import counted
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.text import counted
+from credal_engine.models.families.network.node_table import export_network
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.files import read_graph, write_graph
 from credal_gui.panels.network.drawing import Marks
 from credal_gui.panels.network.editor import Editor
 from credal_gui.panels.network.figure import Figure

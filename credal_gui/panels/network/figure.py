@@ -9,8 +9,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF
 
 from credal_engine.core.arrays import Floats
-from credal_engine.graphs.dag import Arc
-from credal_engine.graphs.layout import Point, hubs_of
+from credal_engine.models.graphs.dag import Arc
+from credal_engine.models.graphs.layout import Point, hubs_of
 from credal_gui.panels.network.drawing import Drawing, Item
 
 NODE_HEIGHT = 26.0

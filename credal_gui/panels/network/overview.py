@@ -4,8 +4,8 @@ import html
 
 from PySide6.QtWidgets import QFrame, QTextBrowser, QWidget
 
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.drawing import Drawing
 from credal_gui.widgets.layout import vbox

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
-from credal_engine.graphs.dag import Arc
+from credal_engine.models.graphs.dag import Arc
 from credal_gui.panels.network.drawing import Marks
 from credal_gui.panels.network.figure import Figure, Route, node_font
 from credal_gui.plots.canvas import faded

@@ -10,11 +10,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedLayout, QWidget
 
 from credal_engine.core.errors import InputError
-from credal_engine.families.network.network_data import graph_settings
-from credal_engine.graphs.dag import Dag
-from credal_engine.graphs.layout import Point
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
+from credal_engine.data.dataset import Dataset
+from credal_engine.models.families.network.network_data import graph_settings
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.layout import Point
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import wording
 from credal_gui.panels.network.canvas import Canvas
 from credal_gui.panels.network.commands import Commands

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 from credal_gui.widgets.text import plain_label, tooltip
 
 

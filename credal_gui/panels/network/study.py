@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from credal_engine.core.job import Job
-from credal_engine.families.network.network_data import NetworkData, graph_settings
-from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.settings.values import Settings
-from credal_engine.tables.dataset import Dataset
+from credal_engine.data.dataset import Dataset
+from credal_engine.models.families.network.network_data import NetworkData, graph_settings
+from credal_engine.models.graphs.dag import Arc, Dag
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network.document import SEARCH_SETTINGS
 from credal_gui.panels.network.drawing import Drawing
 

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QColor, QFont
 
-from credal_engine.families.network.node_table import THIN_COUNT, NodeTable, table_estimator
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import count_text, counted
+from credal_engine.data.text import count_text, counted
+from credal_engine.models.families.network.node_table import THIN_COUNT, NodeTable, table_estimator
+from credal_engine.models.settings.values import Settings
 from credal_gui.widgets.grid import ROOT, HeadedModel, Index
 from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme

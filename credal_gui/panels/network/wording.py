@@ -1,12 +1,12 @@
 """What the tab says about a graph, in plain words."""
 
-from credal_engine.families.network.network_data import NetworkData, graph_settings
-from credal_engine.families.network.node_table import table_estimator
-from credal_engine.graphs.dag import Arc, Dag
-from credal_engine.settings.catalog import CATALOG
-from credal_engine.settings.summary import value_text
-from credal_engine.settings.values import Settings
-from credal_engine.tables.text import counted
+from credal_engine.data.text import counted
+from credal_engine.models.families.network.network_data import NetworkData, graph_settings
+from credal_engine.models.families.network.node_table import table_estimator
+from credal_engine.models.graphs.dag import Arc, Dag
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.summary import value_text
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network.drawing import Drawing, Item
 
 DRAG_HINT = "Drag a box onto another to add an arc (an arrow), or onto empty space to move it."

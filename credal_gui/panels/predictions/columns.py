@@ -11,13 +11,13 @@ import pandas as pd
 
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.job import Job
-from credal_engine.prediction.forecast import Forecast
-from credal_engine.prediction.joint_decision import relevant_class
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.settings.values import Settings
-from credal_engine.tables.review import Review
-from credal_engine.tables.rows import Variable
-from credal_engine.tables.text import match_names, set_labels
+from credal_engine.data.review import Review
+from credal_engine.data.rows import Variable
+from credal_engine.data.text import match_names, set_labels
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.joint_decision import relevant_class
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.plots.intervals import probability_text, range_text
 from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
 from credal_gui.state.row_order import column_keys

@@ -8,8 +8,8 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from credal_engine.tables.columns.numbers import decimal_evidence, number_text, parse_number
-from credal_engine.tables.conditions import BLANK, Condition, Selector
+from credal_engine.data.columns.numbers import decimal_evidence, number_text, parse_number
+from credal_engine.data.conditions import BLANK, Condition, Selector
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.elided import ElidedComboBox
 from credal_gui.widgets.layout import hbox, holder, vbox

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.predictions.columns import Sheet
 from credal_gui.state.row_details import row_details
 from credal_gui.widgets.grid import tab_separated

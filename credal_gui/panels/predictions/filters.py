@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
-from credal_engine.tables.table import Table
+from credal_engine.data.table import Table
 from credal_gui.panels.predictions.columns import Sheet
 from credal_gui.state.deciding import Outcome
 from credal_gui.widgets.buttons import tool_button

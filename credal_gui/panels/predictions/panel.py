@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QStackedWidget, QVBoxLayout
 
-from credal_engine.tables.conditions import Condition
+from credal_engine.data.conditions import Condition
 from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.predictions.table import PredictionsTable
 from credal_gui.state.analysis import Analysis

@@ -7,9 +7,9 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
-from credal_engine.measures.names import ALL_MEASURES, measure_text
-from credal_engine.tables.conditions import Condition, Selector
-from credal_engine.tables.text import counted, match_names
+from credal_engine.data.conditions import Condition, Selector
+from credal_engine.data.text import counted, match_names
+from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 from credal_gui.panels.predictions.condition_editor import ConditionEditor
 from credal_gui.state.activity import Activity
 from credal_gui.state.deciding import Outcome

@@ -9,12 +9,12 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QMessageBox
 
 from credal_engine.core.arrays import Bools, Ints
-from credal_engine.prediction.predictions import Predictions
-from credal_engine.reporting.extract import identifiers
-from credal_engine.settings.values import Settings
-from credal_engine.tables.conditions import Condition, Selector
-from credal_engine.tables.review import Review
-from credal_engine.tables.text import counted, match_names
+from credal_engine.data.conditions import Condition, Selector
+from credal_engine.data.review import Review
+from credal_engine.data.text import counted, match_names
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.extract import identifiers
+from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.predictions.columns import Sheet, usual_focus
 from credal_gui.panels.predictions.copying import clipboard_text
 from credal_gui.panels.predictions.filters import CLOSE, FilterBar

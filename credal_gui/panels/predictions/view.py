@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QStandardItemModel
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from credal_engine.core.arrays import Ints
-from credal_engine.settings.values import Settings
+from credal_engine.models.settings.values import Settings
 from credal_gui.panels.predictions.columns import ABSTAINS, DOUBTFUL, Sheet, TableColumn
 from credal_gui.panels.predictions.frozen import FrozenHeader
 from credal_gui.panels.predictions.model import PredictionsModel

@@ -1,0 +1,1 @@
+"""Testing a model, explaining its answers, and finding what to beware of."""

@@ -1,0 +1,249 @@
+"""Runs on the same folds, side by side: paired differences and their uncertainty.
+
+Every measure is a ratio of two sums over rows. Each row's pull on that ratio (the delta method)
+is its own score for a plain mean, and extends the same intervals to measures such as single
+accuracy, where two runs count different rows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from credal_engine.analysis.evaluation.curves import scored_rows
+from credal_engine.analysis.evaluation.validation import Run, cross_validate
+from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal.bayes_set import utility_worths
+from credal_engine.data.row_roles import Groups
+from credal_engine.data.table import Table
+from credal_engine.data.text import listed, quoted
+from credal_engine.models.settings.summary import costs_text
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.measures.decisions import pooled_decisions
+from credal_engine.predicting.measures.names import ALL_MEASURES
+from credal_engine.predicting.training.plan import Plan
+
+CONFIDENCE = 0.95
+
+_Terms = dict[str, tuple[Array, Array]]
+"""For each measure: what each row adds to its numerator and to its denominator."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A run's figure minus the baseline's, with its confidence interval."""
+
+    estimate: float
+    low: float
+    high: float
+
+    @property
+    def verdict(self) -> str:
+        if self.low > 0 or self.high < 0:
+            return "higher" if self.low > 0 else "lower"
+        return "the same" if self.low == self.high else "unclear"
+
+    def texts(self, name: str) -> tuple[str, str]:
+        """The estimate and the interval of this measure. Shares are in percentage points."""
+        scale, digits = (100, 1) if ALL_MEASURES[name].is_share else (1, 3)
+        estimate, low, high = (
+            f"{scale * value:+z.{digits}f}" for value in (self.estimate, self.low, self.high)
+        )
+        return estimate + (" points" if scale == 100 else ""), f"{low} to {high}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """`values` has an entry for each run, and `differences` for each after the first."""
+
+    method: str
+    values: tuple[dict[str, float | None], ...]
+    differences: tuple[dict[str, Difference | None], ...]
+
+
+def compare(
+    runs: Sequence[Run], job: Job = UNWATCHED, priced_by: Settings | None = None
+) -> Comparison:
+    """The first run is the baseline. Runs that were not tested alike are refused.
+
+    All are charged the same costs: those of `priced_by`, or else of the last run that has any.
+    """
+    baseline = runs[0]
+    require_same_task(runs)
+    if not all(same_plan(run.plan, baseline.plan) for run in runs):
+        raise InputError("these runs were tested under different plans, so they cannot be paired")
+    units, correction, method = _units(baseline)
+    priced = (priced_by, *(run.settings for run in reversed(runs)))
+    prices = next((each for each in priced if each and each.has_costs), None)
+    if prices and not all(_same_costs(run, prices) for run in runs):
+        method += f" Every run is charged the same costs: {costs_text(prices)}."
+    values, differences = [], []
+    for place, run in enumerate(runs):
+        job.report(place / len(runs), "Comparing")
+        decisions = pooled_decisions(run.repeats, run.settings, job.silent())
+        weights = 1 if decisions[0].weights is None else decisions[0].weights
+        own = {
+            name: _estimate(parts * weights, wholes * weights, units)
+            for name, (parts, wholes) in _terms(decisions, prices).items()
+        }
+        values.append({name: each and each[0] for name, each in own.items()})
+        if place == 0:
+            base = own
+        else:
+            differences.append({n: _difference(own[n], base[n], correction) for n in own})
+    return Comparison(method, tuple(values), tuple(differences))
+
+
+def _same_costs(run: Run, other: Settings) -> bool:
+    return all(run.settings[name] == other[name] for name in ("loss", "review_cost"))
+
+
+def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
+    """The runs, with those made under another plan trained and tested again under this one."""
+    plan = plan.settled(runs[0].settings, len(runs[0].dataset))
+    return [
+        run
+        if same_plan(run.plan, plan)
+        else cross_validate(
+            run.dataset,
+            run.settings,
+            plan,
+            job.step(place, len(runs)),
+        )
+        for place, run in enumerate(runs)
+    ]
+
+
+def same_plan(first: Plan, second: Plan) -> bool:
+    """The number of folds counts only in cross-validation."""
+    if first.test is None or second.test is None:
+        same_test = first.test is second.test
+    else:
+        same_test = _same_table(first.test, second.test)
+    one, other = (replace(p, test=None, folds=max(p.splits, 2)) for p in (first, second))
+    return same_test and one == other
+
+
+def _same_table(first: Table, second: Table) -> bool:
+    return first is second or first.cells.equals(second.cells)
+
+
+def require_same_task(runs: Sequence[Run]) -> None:
+    """Runs share folds only with the same table, labels, groups, time order and weights."""
+    first = runs[0].dataset
+    for other in (run.dataset for run in runs[1:]):
+        if not _same_table(first.table, other.table):
+            raise InputError("runs on different tables cannot be compared")
+        if first.targets != other.targets:
+            names = f"{listed(first.targets)} against {listed(other.targets)}"
+            raise InputError(f"runs with different targets cannot be compared ({names})")
+        for target in first.targets:
+            if not np.array_equal(first.labels(target), other.labels(target)):
+                raise InputError(
+                    f"runs with different labels in {quoted(target)} cannot be compared"
+                )
+        for noun, one, another in (
+            ("groups", first.groups, other.groups),
+            ("time orders", first.order, other.order),
+            ("weights", first.weights, other.weights),
+        ):
+            if not _same_values(one, another):
+                raise InputError(f"runs with different {noun} cannot be compared")
+
+
+def _same_values(one: Array | None, another: Array | None) -> bool:
+    if one is None or another is None:
+        return one is another
+    return np.array_equal(one, another, equal_nan=True)
+
+
+def _units(run: Run) -> tuple[Ints, float, str]:
+    """The unit that each row of each repeat falls in (-1 for none), and how to treat units."""
+    units = np.full((len(run.repeats), len(run.predictions.forecasts[0])), -1)
+    level = f"{CONFIDENCE:.0%}"
+    dataset, plan = run.dataset, run.plan
+    folds = [
+        (repeat, place, fold.source)
+        for repeat, each in enumerate(run.repeats)
+        for place, fold in enumerate(each.forecasts[0].folds)
+        if fold.fair
+    ]
+    if dataset.order is not None:
+        # Repeats test the same periods, which makes them no further units.
+        owners = [place for _, place, _ in folds]
+    else:
+        owners = list(range(len(folds)))
+    if plan.test is not None or max(owners) == 0:
+        rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
+        groups = dataset.groups
+        if plan.test is not None:
+            named = Groups.of(plan.test, dataset.column_for("group"))
+            groups = named.values if named else None
+        units[:, rows] = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+        noun = "rows" if groups is None else "groups"
+        return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested {noun}."
+    for unit, (repeat, _, rows) in zip(owners, folds, strict=True):
+        units[repeat, rows] = unit
+    tested = float(np.mean([len(rows) for *_, rows in folds]))
+    trained = run.predictor.training_rows - tested
+    if dataset.order is not None:
+        trained = float(np.mean([len(s.train) for s in plan.divide(dataset.rows_with_labels(), 0)]))
+    method = (
+        f"Approximate {level} corrected resampled t intervals (Nadeau and Bengio) "
+        f"over {max(owners) + 1:,} splits."
+    )
+    return units.ravel(), tested / trained, method
+
+
+def _terms(decisions: Sequence[Decision], prices: Settings | None) -> _Terms:
+    scored = np.array([each.scored for each in decisions])
+    wrong = scored & np.array([each.best_guess != each.truth for each in decisions])
+    single = scored & np.array([each.sizes == 1 for each in decisions])
+    counted = np.asarray(scored.any(axis=0))
+    cost: _Terms = (
+        {"cost": (np.sum([d.costs(prices) for d in decisions], 0), counted)} if prices else {}
+    )
+    if len(decisions) > 1:
+        complete = scored.all(axis=0)
+        return {
+            **cost,
+            "hamming_loss": (wrong.sum(axis=0), scored.sum(axis=0)),
+            "subset_accuracy": (complete & ~wrong.any(axis=0), complete),
+            "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
+            "error_on_decided": ((wrong & single).sum(axis=0), single.sum(axis=0)),
+        }
+    decision, rows = decisions[0], scored[0]
+    covered, classes = rows & decision.covered, decision.sets.shape[1]
+    return {
+        **cost,
+        "accuracy": (rows & ~wrong[0], rows),
+        "determinacy": (single[0], rows),
+        "single_accuracy": (covered & single[0], single[0]),
+        "coverage": (covered, rows),
+        "u65": (covered * utility_worths(0.65, classes)[decision.sizes - 1], rows),
+        "u80": (covered * utility_worths(0.80, classes)[decision.sizes - 1], rows),
+    }
+
+
+def _estimate(parts: Array, wholes: Array, units: Ints) -> tuple[float, Floats] | None:
+    """The ratio, and how far each unit lies from it."""
+    if not (whole := wholes.sum()):
+        return None
+    ratio = float(parts.sum() / whole)
+    pulls = np.bincount(units + 1, parts - ratio * wholes)[1:]
+    return ratio, pulls * len(pulls) / whole
+
+
+def _difference(
+    own: tuple[float, Floats] | None, base: tuple[float, Floats] | None, correction: float
+) -> Difference | None:
+    if own is None or base is None or (count := len(own[1])) < 2:
+        return None
+    estimate, variance = own[0] - base[0], np.var(own[1] - base[1], ddof=1)
+    quantile = scipy.special.stdtrit(count - 1, (1 + CONFIDENCE) / 2)
+    reach = quantile * np.sqrt((1 / count + correction) * variance)
+    return Difference(estimate, float(estimate - reach), float(estimate + reach))

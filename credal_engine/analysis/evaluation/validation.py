@@ -1,0 +1,227 @@
+"""Training with honest, out-of-fold predictions of the training table."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from credal_engine.analysis.evaluation.folds import fit_folds, fold_name
+from credal_engine.analysis.evaluation.provisional import Preview, Provisional
+from credal_engine.analysis.evaluation.role_notes import role_notes, roles_text
+from credal_engine.analysis.evaluation.run_notes import fold_notes, plan_notes
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.row_roles import Weights
+from credal_engine.data.rows import Rows
+from credal_engine.data.table import Table
+from credal_engine.data.text import listed, quoted
+from credal_engine.models.options.setting import Stage
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import CautionChoice, Folds, with_choice
+from credal_engine.predicting.goals.choosing import choose_caution
+from credal_engine.predicting.measures.decisions import pooled_measures
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.predictor import Predictor, fitted_to
+from credal_engine.predicting.training.fitting import train
+from credal_engine.predicting.training.own_decisions import rows_to_learn
+from credal_engine.predicting.training.plan import Plan
+
+_FITTING = 0.93
+"""The share of a slow run's time that goes on training, and not on predicting."""
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The model trained on all labelled rows, and each repeat's out-of-fold predictions.
+
+    The window's history shows a run under its `name`, and never drops one that is `pinned`.
+    """
+
+    dataset: Dataset
+    plan: Plan
+    predictor: Predictor
+    repeats: tuple[Predictions, ...]
+    name: str = ""
+    pinned: bool = False
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        return (
+            *self.predictor.notes,
+            *plan_notes(self.dataset, self.predictor, self.plan),
+            *role_notes(self.dataset, self.plan, self.predictions),
+            *fold_notes(self.predictor, self.repeats),
+        )
+
+    @property
+    def settings(self) -> Settings:
+        return self.predictor.settings
+
+    @property
+    def predictions(self) -> Predictions:
+        """The first repeat: the one that is shown and exported."""
+        return self.repeats[0]
+
+    def redo_for(self, settings: Settings) -> Stage | None:
+        """Name the first step that these settings would repeat."""
+        if self.plan.chooses_across_folds(settings):
+            return settings.redo_from(self.settings)
+        return self.predictor.redo_for(settings)
+
+    def with_settings(self, settings: Settings, job: Job = UNWATCHED) -> Run:
+        """Give the same models under settings that need no training, such as another goal."""
+        settings = fitted_to(settings, self.predictor.variables)
+        if (stage := self.redo_for(settings)) == "fit":
+            raise InputError("these settings need the model to be trained again")
+        run = replace(self, predictor=replace(self.predictor, settings=settings))
+        if stage == "estimate":
+            run = replace(run, repeats=tuple(p.reestimated(settings, job) for p in self.repeats))
+        return run.with_goal_met(job) if stage in ("estimate", "choose") else run
+
+    def with_goal_met(self, job: Job) -> Run:
+        """Choose each fold's caution from the other folds, and the full model's from them all."""
+        settings = self.settings
+        if not (settings.is_tuned and self.plan.chooses_across_folds(settings)):
+            return self
+        chosen = [_choices_across_folds(each, settings, job) for each in self.repeats]
+        overall = chosen[0][-1]
+        repeats = (
+            p.with_choices(c[:-1], settings) for p, c in zip(self.repeats, chosen, strict=True)
+        )
+        predictor = replace(
+            self.predictor, settings=with_choice(settings, overall[0]), chosen=overall
+        )
+        return replace(self, predictor=predictor, repeats=tuple(repeats))
+
+    def measures(self, job: Job = UNWATCHED) -> dict[str, Any]:
+        """Pooled over the repeats. With several targets, "targets" holds each one's own."""
+        return pooled_measures(self.repeats, self.settings, job)
+
+
+def cross_validate(
+    dataset: Dataset,
+    settings: Settings,
+    plan: Plan | None = None,
+    job: Job = UNWATCHED,
+    *,
+    watch: Callable[[Provisional], None] | None = None,
+) -> Run:
+    """Test a model, and train it on all rows. All that it learns is learned inside each fold.
+
+    Folds go through joblib, so `joblib.parallel_config` spreads them over cores or a cluster.
+    They come before the full model, and while they are slow `watch` gets the figures so far.
+    """
+    plan = (plan or Plan()).settled(settings, len(dataset))
+    if plan.test is not None:
+        _check_test_table(dataset, plan.test)
+    dataset.require_trainable()
+    data, folds, start = rows_to_learn(dataset), [], 0.0
+    settings = fitted_to(settings, data.targets)
+    own = settings_to_fit(settings, plan)
+    if plan.test is None or plan.is_noisy:
+        preview = None
+        if watch and plan.test is None:
+            preview = Preview(dataset.table, data, own, watch, job).add
+        start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
+        folds = fit_folds(data, own, plan, job.part(0, start), preview)
+    predictor = train(dataset, own, job.part(start, _FITTING))
+    folds = folds or [
+        [predictor.folds(plan.divide(data, repeat)[0].test)] for repeat in range(plan.repeats)
+    ]
+    edges = np.linspace(_FITTING, 1, plan.repeats + 1)
+    repeats = tuple(
+        out_of_fold(dataset, predictor, plan, each, job.part(edges[repeat], edges[repeat + 1]))
+        for repeat, each in enumerate(folds)
+    )
+    run = Run(dataset, plan, predictor, repeats)
+    return run if own is settings else run.with_settings(settings, job.silent())
+
+
+def settings_to_fit(settings: Settings, plan: Plan) -> Settings:
+    """Leave out a goal that the test's own predictions will serve to meet."""
+    is_later = settings.is_tuned and plan.chooses_across_folds(settings)
+    return settings.replace(tune="none") if is_later else settings
+
+
+def _choices_across_folds(
+    predictions: Predictions, settings: Settings, job: Job
+) -> list[tuple[CautionChoice, ...]]:
+    """Choose for each fold, and last for the full model. In time order only earlier folds count."""
+    folds, in_time = predictions.forecasts[0].folds, predictions.rows.order is not None
+    fair = [fold.source for fold in folds if fold.fair]
+    others = [fair[:k] + ([] if in_time else fair[k + 1 :]) for k in range(len(fair))]
+    subsets = [np.concatenate(each) for each in (*others, fair) if each]
+    chosen = choose_caution(predictions.forecasts, subsets, settings, job)
+    if len(chosen) <= len(fair):
+        caution = settings.caution
+        assert caution is not None
+        usual = CautionChoice(caution.name, caution.default_for(settings), "", True, False)
+        chosen.insert(0, (usual,) * len(predictions.forecasts))
+    return chosen + chosen[-1:] * (len(folds) - len(fair))
+
+
+def out_of_fold(
+    dataset: Dataset,
+    predictor: Predictor,
+    plan: Plan,
+    folds: Sequence[Folds],
+    job: Job = UNWATCHED,
+) -> Predictions:
+    """Each fold's model predicts its test rows, and the full model all the others."""
+    if plan.test is not None:
+        models, chosen = zip(*((each.model, each.chosen) for each in folds[0]), strict=True)
+        tester = replace(predictor, models=models, chosen=tuple(filter(None, chosen)))
+        tested = tester.predict(plan.test, job)
+        weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
+        description = f"Predictions for the test file {plan.test.name}{weighted}"
+        return replace(tested, description=description)
+    data = dataset.rows_with_labels()
+    everyone = [
+        tuple(replace(each, origin=fold_name(k, len(folds))) for each in own)
+        for k, own in enumerate(folds)
+    ]
+    for note, source in _untested(data, np.concatenate([own[0].source for own in folds])).items():
+        everyone.append(predictor.folds(source, fair=False, note=note))
+    description = plan.describe(len(folds)) + roles_text(dataset)
+    return Predictions.make(dataset.table, description, data, everyone, predictor.settings, job)
+
+
+def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
+    """The rows that no fold tests, by the reason."""
+    trained, skipped = data.labelled_except(tested), np.flatnonzero(~data.has_label)
+    reasons = {}
+    if data.order is not None:
+        undated, early = (
+            np.isnan(data.order[trained]),
+            data.order[trained] < data.order[tested].min(),
+        )
+        reasons["too early to test: trained on, so not scored"] = trained[early]
+        reasons["no place in the time order: trained on, so not scored"] = trained[undated]
+        trained = trained[~(undated | early)]
+    reasons["trained on, so not scored"] = trained
+    if data.weights is not None:
+        known = np.any([labels[skipped] != MISSING for labels in data.all_labels], axis=0)
+        reasons["weight 0: predicted by the full model, and not scored"] = skipped[known]
+        skipped = skipped[~known]
+    return {**reasons, "no label: predicted by the full model": skipped}
+
+
+def _check_test_table(dataset: Dataset, table: Table) -> None:
+    """Refuse, before any training, a table that could not test the model."""
+    dataset.require_trainable()
+    encode_rows(table, dataset.features)
+    truths = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
+    labelled = np.any([truth != MISSING for truth in truths if truth is not None], axis=0)
+    if not labelled.any():
+        names = listed(dataset.targets)
+        raise InputError(f"{table.name}: has no labels in a column {names} to test against")
+    weights = Weights.of(table, dataset.row_roles.get("weight"))
+    if weights and (problem := weights.problem(np.asarray(labelled))):
+        raise InputError(f"{table.name}: {quoted(weights.contents.name)} {problem}")

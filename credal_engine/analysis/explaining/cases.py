@@ -1,0 +1,64 @@
+"""Single cases: their values as text, and copies with a value changed."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array
+from credal_engine.core.errors import InputError
+from credal_engine.data.columns.numbers import parse_number
+from credal_engine.data.rows import Rows, Variable, word_codes, word_values
+from credal_engine.data.text import MISSING_MARKERS, clean, match_names, quoted
+
+
+def value_text(variable: Variable, value: float) -> str:
+    """Empty for a missing value."""
+    if variable.kind == "numeric" and not math.isnan(value):
+        return f"{value:.10g}"
+    code = word_codes(np.array([value]))[0] if variable.kind == "numeric" else int(value)
+    return "" if code == MISSING else variable.levels[code]
+
+
+def typed_value(variable: Variable, text: str) -> float:
+    """A number or a level's code. A text that is empty or a marker, such as "?", is a gap."""
+    text = clean(text)
+    if (level := match_names([text], variable.levels)[0]) is not None:
+        code = variable.levels.index(level)
+        return float(word_values(np.array([code]))[0]) if variable.kind == "numeric" else code
+    if text in MISSING_MARKERS:
+        return variable.gap
+    if variable.kind == "categorical":
+        raise InputError(f"{variable.name}: the model knows no level {quoted(text)}")
+    pointed, comma = (parse_number(text, mark) for mark in ".,")
+    if math.isnan(pointed) and math.isnan(comma):
+        raise InputError(f"{variable.name}: {quoted(text)} is not a number")
+    if "," in text and not (math.isnan(pointed) or math.isnan(comma)):
+        raise InputError(
+            f"{variable.name}: {quoted(text)} could be {pointed:.10g} or {comma:.10g}; "
+            "type one of these"
+        )
+    return comma if math.isnan(pointed) else pointed
+
+
+def varied(case: Rows, changes: Mapping[int, Array | float], copies: int = 1) -> Rows:
+    """Copies of a one-row case. `changes` maps a feature's position to its new values."""
+    values = tuple(
+        np.full(copies, changes.get(position, column[0]), column.dtype)
+        for position, column in enumerate(case.values)
+    )
+    doubtful = case.take(np.zeros(copies, np.intp)).doubtful
+    return Rows(
+        case.variables, values, copies, {}, {k: doubtful[k] for k in doubtful.keys() - changes}
+    )
+
+
+def gaps_of(case: Rows) -> list[int]:
+    return [position for position in range(len(case.variables)) if case.missing(position)[0]]
+
+
+def alike(first: Rows, second: Rows) -> bool:
+    return first.variables == second.variables and all(
+        np.array_equal(*columns, equal_nan=True)
+        for columns in zip(first.values, second.values, strict=True)
+    )

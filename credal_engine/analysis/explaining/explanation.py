@@ -1,0 +1,217 @@
+"""Everything the inspector shows of one row."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.analysis.explaining.sentence import (
+    PairFacts,
+    doubtful_sentence,
+    goal_sentence,
+    joint_sentence,
+    sentence,
+    spoken,
+)
+from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.credal.sets.base import CredalSets, class_costs
+from credal_engine.credal.sets.pairwise import PairwiseSets
+from credal_engine.credal.sets.profile import PairProfile
+from credal_engine.data.rows import Rows
+from credal_engine.models.beliefs import Opinions
+from credal_engine.models.contributions import Contributions
+from credal_engine.models.settings.decision import PRECISE_RULES
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.forecast import Forecast
+
+
+class Explanation:
+    """One row, by the model that predicted it. Classes are positions in `classes`.
+
+    There may be hundreds of classes, so bounds and pairs are worked out only when asked for.
+    """
+
+    def __init__(self, forecast: Forecast, row: int, settings: Settings) -> None:
+        self.fold, self.place = forecast.locate(row)
+        settings = self.fold.settled(settings)
+        self.forecast, self.row, self.settings = forecast, row, settings
+        self.classes = forecast.classes
+        self.probabilities: Floats = forecast.probabilities[row]
+        decision = forecast.decide(settings, np.array([row]))
+        self.in_set: Bools = decision.sets[0]
+        self.best_guess = int(decision.best_guess[0])
+        self._policy = self.fold.policy(settings)
+        self._sets = self.fold.credal_sets(np.array([self.place]), settings)
+        self._bounds = np.full((2, len(self.classes)), np.nan)
+
+    @cached_property
+    def ranking(self) -> Ints:
+        """The classes that this model knows: the best guess, the rest of the set, the others."""
+        known = self.fold.model.known
+        plausibility = self.forecast.plausibility
+        tenable = np.zeros(len(known)) if plausibility is None else plausibility[self.row, known]
+        keys = (-self.probabilities[known], -tenable, ~self.in_set[known], known != self.best_guess)
+        return known[np.lexsort(keys)]
+
+    @property
+    def top_pair(self) -> tuple[int, int] | None:
+        """None if the model knows only one class."""
+        return (int(self.ranking[0]), int(self.ranking[1])) if len(self.ranking) > 1 else None
+
+    def bounds(self, classes: Sequence[int]) -> Floats:
+        """The lower and the upper probabilities of these classes: 2 × classes."""
+        wanted = np.zeros(len(self.classes), dtype=bool)
+        wanted[list(classes)] = True
+        wanted &= np.isnan(self._bounds[0])
+        if wanted.any():
+            found = self.forecast.intervals(self.settings, np.array([self.row]), wanted[None])
+            self._bounds[:, wanted] = np.concatenate(found)[:, wanted]
+        return self._bounds[:, list(classes)]
+
+    def rules_out(self, u: int, v: int) -> bool:
+        """Whether u dominates v under the rule and loss in force. Both are of `ranking`."""
+        if self.forecast.is_coupled(self.settings) or self._is_overruled:
+            return bool(self.in_set[u] and not self.in_set[v])
+        if self._is_undefined:
+            return False
+        if (critical := self.critical_alpha(u, v)) is not None:
+            return bool(critical < self.settings["alpha"])
+        first, second = self.known_places(u, v)
+        exact_ratios = isinstance(self._view, PairwiseSets) and self._costs is not None
+        if self._policy.is_pairwise and not exact_ratios:
+            loss = self._scaled_loss
+            return bool(self._view.beats(loss[second] - loss[first])[0])
+        return bool(self._dominance[first, second])
+
+    @cached_property
+    def has_critical_alphas(self) -> bool:
+        """Whether a class dominates another exactly when α is above some value."""
+        return self.top_pair is not None and self.critical_alpha(*self.top_pair) is not None
+
+    @property
+    def evidence(self) -> float | None:
+        """Where the model is cut by it: about how many rows' worth of data stand behind the row."""
+        return None if self.forecast.evidence is None else float(self.forecast.evidence[self.row])
+
+    @property
+    def has_outer_bounds(self) -> bool:
+        return self._sets.has_outer_intervals
+
+    def critical_alpha(self, u: int, v: int) -> float | None:
+        """The α above which u dominates v. None unless the rule works that way."""
+        policy = self._policy
+        if self._is_undefined or self._is_doubtful:
+            return None
+        if self.forecast.is_coupled(self.settings) or not policy.is_pairwise or policy.on_intervals:
+            return None
+        return self._sets.critical_alpha(*self.known_places(u, v), policy.loss)
+
+    def profile(self, u: int, v: int) -> PairProfile | None:
+        """The profile likelihood of P(u)/P(v), for two classes of `ranking`, if there is one."""
+        if self._is_undefined or self._is_doubtful:
+            return None
+        return self._sets.profile(*self.known_places(u, v), self._policy.loss)
+
+    @cached_property
+    def case(self) -> Rows:
+        return self.forecast.rows.take(np.array([self.row]))
+
+    def contributions(self, u: int, v: int) -> Contributions | None:
+        """Where the model can say exactly what each value adds for u over v."""
+        model, settings, pair = self.fold.model, self.settings, self.known_places(u, v)
+        case = self.fold.model.expansion.features(self.case)
+        return model.contributions(case, pair, settings.options, settings.model_caution)
+
+    @cached_property
+    def opinions(self) -> Opinions | None:
+        return self.fold.beliefs.opinions(self.place, self.settings.model_caution)
+
+    @cached_property
+    def rule_text(self) -> str | None:
+        return self.fold.beliefs.rule_text(self.place, self.settings.model_caution)
+
+    def known_places(self, u: int, v: int) -> tuple[int, int]:
+        """Two classes' positions among those that the model knows."""
+        first, second = np.searchsorted(self.fold.model.known, [u, v]).tolist()
+        return first, second
+
+    def sentence(self, u: int | None = None, v: int | None = None) -> str:
+        """Why one class does or does not rule out another: by default the top two."""
+        if self._is_doubtful:
+            return doubtful_sentence(
+                self._doubtful_columns, [self.classes[c] for c in self.ranking if self.in_set[c]]
+            )
+        if self._is_undefined:
+            return "The training rows never show this combination, so no class can be ruled out."
+        if len(self.ranking) == 1:
+            return f"{self.classes[self.best_guess]} is the only class that this model has seen."
+        if u is None or v is None:
+            u, v = self.ranking[:2]
+        if np.flatnonzero(self.ranking == v)[0] < np.flatnonzero(self.ranking == u)[0]:
+            u, v = v, u
+        if self.rules_out(v, u) or (self.critical_alpha(v, u) or 0) < (
+            self.critical_alpha(u, v) or 0
+        ):
+            u, v = v, u
+        facts = PairFacts(
+            spoken(self.classes[u]),
+            spoken(self.classes[v]),
+            (float(self.probabilities[u]), float(self.probabilities[v])),
+            self.rules_out(u, v),
+            bool(self.in_set[v]),
+            self.critical_alpha(u, v),
+        )
+        if self._is_overruled:
+            return goal_sentence(facts)
+        if self.forecast.is_coupled(self.settings):
+            return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
+        return sentence(facts, self.settings)
+
+    @property
+    def _is_overruled(self) -> bool:
+        """Whether a goal or a doubtful cell makes the set other than the rule's at this caution."""
+        choice, guesses = self.fold.choice(self.settings), self.settings["undecided"] != "keep"
+        return (
+            guesses or self._is_doubtful or bool(choice and (choice.by_class or choice.log_alphas))
+        )
+
+    @cached_property
+    def _doubtful_columns(self) -> list[str]:
+        case, names = self.case, []
+        if cells := [k for k, each in case.doubtful.items() if each.cells[0]]:
+            unused = self.fold.model.unused_columns(case.variables)
+            names = [name for k in cells if (name := case.variables[k].name) not in unused]
+        return names
+
+    @property
+    def _is_doubtful(self) -> bool:
+        return bool(self._doubtful_columns)
+
+    @property
+    def _is_undefined(self) -> np.bool_:
+        undefined = self.fold.beliefs.undefined
+        return np.bool_(undefined is not None and undefined[self.place])
+
+    @cached_property
+    def _view(self) -> CredalSets:
+        return self._policy.view(self._sets)
+
+    @cached_property
+    def _costs(self) -> Floats | None:
+        loss = self._policy.loss
+        return np.ones(len(loss)) if self.settings["loss"] is None else class_costs(loss)
+
+    @cached_property
+    def _scaled_loss(self) -> Floats:
+        return self._policy.scaled_loss
+
+    @cached_property
+    def _dominance(self) -> Bools:
+        """Every pair of known classes, for the rules that cannot answer for one pair alone."""
+        if self._policy.rule in PRECISE_RULES:
+            beats = self._policy.precise_dominance(self.fold.beliefs.probabilities[[self.place]])
+        else:
+            beats = self._policy.dominance(self._sets)
+        return np.asarray(beats[0])

@@ -1,0 +1,1 @@
+"""Credal sets, and the rules and losses that decide on them."""

@@ -1,0 +1,1 @@
+"""Tables as typed, the datasets made from them, and the rows that models see."""

@@ -1,0 +1,264 @@
+"""A column's values, and what they give when read as numbers."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
+from credal_engine.data.cells import holds_any, strings_of
+from credal_engine.data.columns.amounts import Amount, beyond, split_amount, time_of
+from credal_engine.data.columns.numbers import (
+    decimal_evidence,
+    other_mark,
+    parse_number,
+    parse_numbers,
+)
+from credal_engine.data.columns.plain_numbers import plain_numbers
+from credal_engine.data.columns.span import Span
+from credal_engine.data.columns.values import Values
+from credal_engine.data.text import MISSING_MARKERS, fold
+
+_LARGE_TABLE_BYTES = 400_000_000
+_WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
+
+
+class _Reading(NamedTuple):
+    """A column read as numbers. `odd_mark` is the first that had the other decimal mark.
+
+    `signs` gives the cells of each ("currency", "€"), ("limit", "<") or ("clock", "0:00").
+    """
+
+    numbers: Floats
+    strays: Bools
+    odd_mark: str
+    signs: Mapping[tuple[str, str], Bools]
+
+
+class Contents(Values):
+    @cached_property
+    def unit(self) -> str:
+        """The text that follows nearly all of many different numbers, such as "mm"."""
+        if self.known is not None and self.known.kind == "numeric":
+            return self.known.unit
+        if not self.typed:
+            return ""
+        if self.percent_rows.any() and self._mostly_beyond_one():
+            return "%"
+        if len(self.spread) <= 10:
+            return ""
+        units = Counter(found[1] for found in map(_WITH_UNIT.fullmatch, self.spread) if found)
+        return next((unit for unit, count in units.items() if count >= 0.9 * len(self.spread)), "")
+
+    def _mostly_beyond_one(self) -> bool:
+        """Among numbers such as 55 and 70, the odd "61%" means 61."""
+        bare = np.array([text for text in self.spread if not text.endswith("%")], dtype=object)
+        numbers = parse_numbers(bare, decimal_evidence(bare)[0] or ".")
+        return 2 * int(np.sum(np.abs(numbers) > 1)) > len(self.spread)
+
+    @cached_property
+    def percent_rows(self) -> Bools:
+        """The rows that end in a percent sign."""
+        if (strings := strings_of(self._cells)) is not None:
+            if holds_any(strings, "%"):
+                return np.asarray(pc.match_substring_regex(strings, r"%[\s\pZ\pC]*$"))
+        elif self.typed and "%" in "".join(self.texts.tolist()):
+            return np.array([text.endswith("%") for text in self.texts]).take(self.codes)
+        return np.broadcast_to(False, len(self._cells))
+
+    @cached_property
+    def decimal(self) -> str:
+        """The file's decimal mark, unless this column's numbers plainly have the other."""
+        own = None if self.doubtful_number and not self._has_whole_amounts() else self.evidence[0]
+        return self.table.options.decimal or own or self.table.reading.decimal or "."
+
+    @cached_property
+    def doubtful_number(self) -> str:
+        """One such as 1.234 beside 12,5, where nothing shows that the column marks thousands."""
+        mark, ambiguous = self.evidence
+        if not mark or not ambiguous or mark in ambiguous:
+            return ""
+        grouped = (text.count(".") + text.count(",") > 1 for text in map(self.figure, self.spread))
+        return "" if any(grouped) else ambiguous
+
+    @cached_property
+    def evidence(self) -> tuple[str | None, str | None]:
+        """The mark that this column's numbers show, and a number that could have either."""
+        if self.table.options.decimal or not self.typed:
+            return None, None
+        mark, ambiguous = decimal_evidence(map(self.figure, self.spread))
+        if mark is None and ambiguous and "." in ambiguous and self._has_whole_amounts():
+            return ",", ambiguous
+        return mark, ambiguous
+
+    def _has_whole_amounts(self) -> bool:
+        """Beside R$ 750, the point of R$ 1.250 marks thousands."""
+        amounts = map(self._amount, self.spread)
+        return any(each.currency and re.fullmatch("[0-9]{3}", each.figure) for each in amounts)
+
+    @cached_property
+    def timed(self) -> bool:
+        """Whether the column holds many different times, or lengths of time."""
+        if self.known is not None:
+            return bool(self.known.notation.clocks)
+        times = [] if self.unit or len(self.spread) <= 10 else [*filter(time_of, self.spread)]
+        # Alone, an m may be metres.
+        plain = not all(re.fullmatch("[0-9., ]+[mM]", text) for text in times)
+        return plain and len(times) >= 0.8 * len(self.spread)
+
+    def figure(self, text: str) -> str:
+        """A text without its unit, currency or limit sign."""
+        return self._amount(text).figure
+
+    def _amount(self, text: str) -> Amount:
+        bare = text.removesuffix(self.unit)
+        if bare.replace(".", "").isdigit():
+            return Amount(bare)
+        amount = split_amount(bare.rstrip())
+        return (
+            amount
+            if bare == text
+            else amount._replace(currency=amount.currency or split_amount(text).currency)
+        )
+
+    @cached_property
+    def _reading(self) -> _Reading:
+        if not self.typed:
+            values = self._cells.to_numpy()
+            return _Reading(self._unmarked(values), np.isinf(values), "", {})
+        if (strings := strings_of(self._cells)) is None:
+            size = len(self._cells)
+            return self._with(np.empty(size), np.ones(size, np.bool_), self.codes, self.texts)
+        numbers = plain_numbers(strings, self.decimal)
+        others = ~np.isfinite(numbers)
+        return self._with(numbers, others, *self._texts_at(others))
+
+    def _with(self, numbers: Floats, rows: Bools, codes: Ints, texts: Array) -> _Reading:
+        """The numbers of the other rows, and those that `texts[codes]` give in these."""
+
+        def spread_out(of_texts: Bools) -> Bools:
+            flags = np.zeros_like(rows)
+            flags[rows] = of_texts[codes]
+            return flags
+
+        values, strays, odd_mark, signs = self._read(texts)
+        numbers[rows] = values[codes]
+        signs = {sign: spread_out(cells) for sign, cells in signs.items()}
+        return _Reading(self._unmarked(numbers), spread_out(strays), odd_mark, signs)
+
+    def _read(self, texts: Array) -> _Reading:
+        values, strays, odd_mark = np.full(len(texts), np.nan), np.zeros(len(texts), np.bool_), ""
+        signs: defaultdict[tuple[str, str], Bools] = defaultdict(lambda: np.zeros_like(strays))
+        other = "" if self.table.options.decimal else other_mark(self.decimal)
+        for at, text in enumerate(texts.tolist()):
+            if text in self.markers:
+                continue
+            if self.timed and (time := time_of(text)):
+                values[at], signs["clock", time[1]][at] = time[0], True
+                continue
+            figure, currency, side = self._amount(text)
+            value = parse_number(figure, self.decimal)
+            # So that 12,5 is read alike whatever its neighbours, in a chunk or the whole file.
+            if math.isnan(value) and other and other in figure:
+                value = parse_number(figure, other)
+                odd_mark = odd_mark or ("" if math.isnan(value) else figure)
+            if math.isnan(value):
+                strays[at] = True
+                continue
+            values[at] = beyond(value, side) if side else value
+            if currency:
+                signs["currency", currency][at] = True
+            if side:
+                signs["limit", side][at] = True
+        return _Reading(values, strays, odd_mark, signs)
+
+    def signs(self, kind: Literal["currency", "limit", "clock"]) -> dict[str, Bools]:
+        """The rows that have each sign of a kind."""
+        signs = self._reading.signs.items()
+        return {sign: rows for (of, sign), rows in signs if of == kind and rows.any()}
+
+    def limits(self, rows: Bools) -> Floats:
+        """2 × rows: the least and the greatest number that each of these cells allows."""
+        limits = np.array([[-np.inf], [np.inf]]).repeat(len(rows), axis=1)
+        codes, texts = self._texts_at(rows)
+        amounts = [self._amount(text) for text in texts]
+        figures = parse_numbers(np.array([each.figure for each in amounts]), self.decimal)
+        is_upper = np.array([each.side in "<≤" for each in amounts], dtype=np.intp)
+        limits[is_upper[codes], np.flatnonzero(rows)] = figures[codes]
+        return limits
+
+    def level_codes(self, levels: Sequence[str]) -> Ints:
+        """Among numbers: each row's place in these words and special values, or `MISSING`."""
+        codes = np.full(len(self._cells), MISSING)
+        places = {fold(level): place for place, level in enumerate(levels)}
+        if self.stray_rows.any():
+            strays, texts = self._texts_at(self.stray_rows)
+            codes[self.stray_rows] = np.array([places.get(fold(t), MISSING) for t in texts])[strays]
+        for place, level in enumerate(levels):
+            if not math.isnan(number := parse_number(level, ".")):
+                codes[self.row_numbers() == number] = place
+        return codes
+
+    def _unmarked(self, values: Array) -> Floats:
+        # By value, so that -999.0 is missing wherever -999 is.
+        gaps = np.isinf(values) | np.isin(values, self._marker_numbers)
+        numbers = values.astype(np.float64, copy=not self.typed)
+        numbers[gaps] = np.nan
+        return numbers
+
+    @cached_property
+    def _marker_numbers(self) -> Floats:
+        texts = np.array(list(self.markers.difference(MISSING_MARKERS)), dtype=object)
+        numbers = parse_numbers(texts, self.decimal if self.typed else ".")
+        return np.where(np.isnan(numbers), parse_numbers(texts, "."), numbers)
+
+    def row_numbers(self) -> Floats:
+        """NaN for markers and for anything that is not a finite number."""
+        return self._reading.numbers
+
+    @property
+    def stray_rows(self) -> Bools:
+        """The rows that hold neither a number nor a marker."""
+        return self._reading.strays
+
+    @property
+    def odd_mark(self) -> str:
+        return self._reading.odd_mark
+
+    def lighten(self, numeric: bool) -> None:
+        """Let go of numbers that are not wanted or, in a very large table, not wanted yet."""
+        if not numeric or self._cells.nbytes * len(self.table.names) > _LARGE_TABLE_BYTES:
+            for kept in ("_reading", "span"):
+                self.__dict__.pop(kept, None)
+
+    @cached_property
+    def stray_counts(self) -> Counter[str]:
+        return self.tally(self.stray_rows)
+
+    @cached_property
+    def gap_counts(self) -> Counter[str]:
+        """The rows of each marker, in a column that is read as numbers."""
+        return self.tally(np.isnan(self.row_numbers()) & ~self.stray_rows)
+
+    @cached_property
+    def span(self) -> Span:
+        return Span(self.row_numbers())
+
+    @cached_property
+    def filled(self) -> int:
+        """How many rows are not marked as missing."""
+        if strings_of(self._cells) is None or "_distinct" in self.__dict__:
+            return int(self.counts[~self.marked].sum())
+        gaps = self.gap_counts.items()
+        return len(self._cells) - sum(count for text, count in gaps if text in self.markers)
+
+    def first_stray(self) -> tuple[str, str]:
+        """Its text, and where it is in the file."""
+        return next(iter(self.stray_counts)), self.table.place(int(np.argmax(self.stray_rows)))

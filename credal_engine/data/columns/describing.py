@@ -1,0 +1,258 @@
+"""From a column's contents and the user's edits to a `Column`, with notes on what was done."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING
+from credal_engine.data.columns.column import (
+    KIND_OF_ROLE,
+    ROW_ROLES,
+    Column,
+    ColumnEdit,
+    Notation,
+    Role,
+    Scale,
+)
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.guessing import (
+    guess_kind,
+    guess_role,
+    may_be_codes,
+    named_as_codes,
+)
+from credal_engine.data.columns.markers import own_markers, special_values
+from credal_engine.data.columns.numbers import alike_numbers, level_text
+from credal_engine.data.columns.truth import UNTICKED, is_tick_box, truth_of
+from credal_engine.data.io.decimal_mark import assumption
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
+from credal_engine.data.table import MAX_CLASSES, Table
+from credal_engine.data.text import (
+    MISSING_MARKERS,
+    clean,
+    counted,
+    fold,
+    listed,
+    natural_order,
+    quoted,
+)
+
+_STRAY_WORDS_COUNTED = _MOST_WORDS = 10
+
+
+def declared_levels(table: Table, name: str) -> tuple[str, ...]:
+    declared = table.declared.get(name)
+    levels = [*map(clean, declared.levels)] if declared else []
+    if not alike_numbers(levels):
+        levels = [level_text(level, ".") for level in levels]
+    return tuple(dict.fromkeys(levels))
+
+
+def markers_of(table: Table, name: str, edit: ColumnEdit) -> tuple[str, ...]:
+    """A level that is declared, such as NA for North America, is not a marker by default."""
+    if edit.missing_markers is not None:
+        return tuple(dict.fromkeys(["", *map(clean, edit.missing_markers)]))
+    levels = set(declared_levels(table, name)) - {"", "?"}
+    return tuple(marker for marker in MISSING_MARKERS if marker not in levels)
+
+
+def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
+    notes: list[str] = []
+    if contents.known is None and edit.missing_markers is None and edit.role not in ROW_ROLES:
+        markers, notes = own_markers(contents, is_target)
+        if tuple(markers) != contents.listed_markers:
+            contents = Contents(contents.table, contents.name, markers)
+    asked = KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind
+    feature = not is_target and edit.role not in ROW_ROLES
+    ticked = feature and asked != "numeric" and _is_ticked(contents)
+    kind = "categorical" if ticked else asked or guess_kind(contents)
+    levels: list[str] = []
+    spellings: dict[str, str] = {}
+    scale = _scale(contents) if kind == "numeric" else "fraction"
+    declared = declared_levels(contents.table, contents.name)
+    if kind == "numeric":
+        levels = _levels_among_numbers(contents, edit, notes) if feature else []
+        missing = contents.gap_counts + _count_strays(contents, levels, notes)
+        notes += _number_notes(contents, scale)
+        if edit.kind is None and may_be_codes(contents):
+            notes.append("read as a quantity, but may hold codes; if so, make it categorical.")
+    else:
+        missing = contents.tally(contents.marked[contents.codes])
+        if edit.merge_case and len(contents.label_counts) <= 20_000:
+            spellings = _stray_spellings(contents.label_counts, set(declared), notes)
+        if edit.merge_case and not declared:
+            spellings = _with_truths_joined(contents.label_counts, spellings, notes)
+        levels = [label for label in contents.label_counts if label not in spellings]
+        if ticked:
+            notes.append(f"read as a tick box: {quoted(levels[0])} or blank.")
+            levels.append(UNTICKED)
+            del missing[""]
+        notes += _code_notes(contents, edit)
+
+    role: Role = "target"
+    if not is_target:
+        role, reason = (edit.role, "") if edit.role else guess_role(contents, kind, levels)
+        if reason:
+            notes = [f"set aside, since {reason}."]
+    if kind == "categorical":
+        wanted = set(levels) if is_target else set(declared) - contents.markers
+        undeclared = natural_order(set(levels).difference(declared))
+        levels = [level for level in declared if level in wanted] + undeclared
+        if declared and undeclared:
+            notes.append(f"the header does not declare {listed(undeclared)}; kept as levels.")
+    return Column(
+        name=contents.name,
+        kind=kind,
+        role=role,
+        levels=tuple(levels),
+        missing_markers=contents.listed_markers,
+        merge_case=edit.merge_case,
+        cuts=edit.cuts if kind == "numeric" else None,
+        unit=contents.unit if kind == "numeric" else "",
+        scale=scale,
+        notation=_notation(contents) if kind == "numeric" else Notation(),
+        spellings=spellings,
+        missing_counts=dict(sorted(missing.items())),
+        notes=tuple(f"{contents.name}: {note}" for note in notes),
+    )
+
+
+def _is_ticked(contents: Contents) -> bool:
+    declared = contents.table.declared.get(contents.name)
+    # A DataFrame says outright that a cell is missing.
+    if declared or contents.table.format == "frame" or not 0 < len(contents.spread) < 4:
+        return False
+    blank = int(contents.counts[contents.texts == ""].sum())
+    return is_tick_box(contents.name, contents.label_counts, contents.filled, blank)
+
+
+def _notation(contents: Contents) -> Notation:
+    currencies, clocks = tuple(contents.signs("currency")), tuple(contents.signs("clock"))
+    shown = contents.evidence[0] or contents.table.options.decimal or ""
+    limited = (contents.row_numbers()[rows] for rows in contents.signs("limit").values())
+    limits, counts = np.unique(np.concatenate([[], *limited]), return_counts=True)
+    common = tuple(limits[counts >= FEWEST_ROWS_KEPT].tolist())
+    return Notation(currencies, clocks, shown, contents.span.sizes, common)
+
+
+def _code_notes(contents: Contents, edit: ColumnEdit) -> Iterator[str]:
+    if contents.numbered_items:
+        yield f"{listed(contents.numbered_items)} differ only in zeros, and stay apart as codes."
+    elif (
+        contents.typed and len(contents.texts) <= MAX_CLASSES and (same := contents.same_numbers())
+    ):
+        yield f"{listed(list(same[0]))} are the same number, and are read as one level."
+    if (
+        edit.kind is None
+        and named_as_codes(contents)
+        and not any(text[0] == "0" for text in contents.spread)
+    ):
+        yield "read as codes, not as a quantity, because of its name."
+
+
+def _with_truths_joined(
+    counts: Counter[str], spellings: dict[str, str], notes: list[str]
+) -> dict[str, str]:
+    """In a column that mixes TRUE and 1, each spelling joins the commonest of its meaning."""
+    levels = [label for label, _ in counts.most_common(12) if label not in spellings]
+    # A letter such as n or t may as well stand for a colour.
+    truths = {label: truth_of(label) for label in levels if len(label) > 1 or label.isdigit()}
+    usual = {truth: label for label, truth in reversed(truths.items())}
+    # Common spellings that differ only in case stay apart, with a note of their own.
+    if len(truths) < len(levels) or set(usual) != {"yes", "no"} or len(set(map(fold, levels))) < 3:
+        return spellings
+    joined = {label: usual[truth] for label, truth in truths.items() if label != usual[truth]}
+    notes.append(f"read {listed(list(joined))} as {listed(list(dict.fromkeys(joined.values())))}.")
+    return {stray: joined.get(level, level) for stray, level in spellings.items()} | joined
+
+
+def _scale(contents: Contents) -> Scale:
+    signed = contents.percent_rows
+    if not contents.unit and signed.any() and not np.isnan(contents.row_numbers()[signed]).all():
+        return "percent"
+    return "plain" if contents.span.beyond_one else "fraction"
+
+
+def _number_notes(contents: Contents, scale: Scale) -> Iterator[str]:
+    if contents.unit:
+        yield f"read as numbers, without the unit {quoted(contents.unit)}."
+    elif scale == "percent":
+        yield "percentages are read as fractions: 12% is 0.12."
+    if clocks := contents.signs("clock"):
+        example = "1:20 is 80" if list(clocks) == ["0:00"] else "0:01:20 is 80"
+        yield f"read as lengths of time: {example}."
+    if len(currencies := list(contents.signs("currency"))) > 1:
+        yield f"mixes the currencies {listed(currencies)}; the amounts are read as they stand."
+    if limits := sum(int(rows.sum()) for rows in contents.signs("limit").values()):
+        yield (
+            f"results beyond a limit of measurement ({counted(limits, 'row')}) are kept at their "
+            "end of the scale: <1 is read as 0.5, and >100 as 101."
+        )
+    if contents.odd_mark:
+        yield f"has both decimal marks, as in {quoted(contents.odd_mark)}; both are read."
+    if contents.doubtful_number:
+        yield assumption(contents.doubtful_number, contents.decimal)
+
+
+def _levels_among_numbers(contents: Contents, edit: ColumnEdit, notes: list[str]) -> list[str]:
+    """The common words, each in its commonest spelling, and the common special values."""
+    rows: Counter[str] = Counter()
+    spelled: dict[str, str] = {}
+    for text, count in contents.stray_counts.most_common():
+        rows[spelled.setdefault(fold(text), text)] += count
+    # Whoever sets cuts has said how the numbers are to be grouped.
+    rows.update({} if edit.cuts else special_values(contents))
+    levels = [text for text, count in rows.most_common(_MOST_WORDS) if count >= FEWEST_ROWS_KEPT]
+    if levels:
+        among = counted(sum(map(rows.__getitem__, levels)), "row")
+        notes.append(f"{listed(levels)} ({among}) is learned from on its own, beside the numbers.")
+    return levels
+
+
+def _count_strays(contents: Contents, levels: list[str], notes: list[str]) -> Counter[str]:
+    rows = contents.stray_rows
+    if levels:
+        rows = rows & (contents.level_codes(levels) == MISSING)
+    if not (strays := contents.tally(rows)):
+        return strays
+    text, place = next(iter(strays)), contents.table.place(int(np.argmax(rows)))
+    if strays.total() == 1:
+        notes.append(f"{quoted(text)} on {place} is not a number, and counts as missing.")
+    else:
+        notes.append(
+            f"{strays.total():,} values are not numbers, and count as missing; "
+            f"the first is {quoted(text)} on {place}."
+        )
+    named = Counter(dict(strays.most_common(_STRAY_WORDS_COUNTED)))
+    return named + Counter({"other text": strays.total() - named.total()})
+
+
+def _stray_spellings(counts: Counter[str], declared: set[str], notes: list[str]) -> dict[str, str]:
+    """Each rare spelling, such as one in another letter case, and the level that it joins."""
+    groups: dict[str, list[str]] = {}
+    for label in sorted(counts):
+        groups.setdefault(fold(label), []).append(label)
+    spellings = {}
+    apart: list[str] = []
+    for key, group in groups.items():
+        usual = max(group, key=counts.__getitem__)
+        # In a short code, such as the genotypes AA, Aa and aa, case often carries the meaning.
+        rarity = 5 if len(usual) > 2 else 100
+        most = max(counts[usual] // rarity, 1 if counts[usual] >= 5 else 0)
+        if key in ("true", "false"):
+            most = counts[usual]
+        rare = (label for label in group if counts[label] <= most and label != usual)
+        strays = [label for label in rare if label not in declared]
+        spellings.update(dict.fromkeys(strays, usual))
+        if len(kept := [label for label in group if label not in strays]) > 1:
+            apart += [label for label in kept if label not in declared]
+    if spellings:
+        rows = counted(sum(counts[stray] for stray in spellings), "row")
+        joined = list(dict.fromkeys(spellings.values()))
+        notes.append(f"read {listed(list(spellings))} as {listed(joined)} ({rows}).")
+    if apart:
+        notes.append(
+            f"{listed(apart)} are spelled alike but none is rare, so they stay separate levels."
+        )
+    return spellings

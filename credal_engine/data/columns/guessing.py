@@ -1,0 +1,206 @@
+"""Guessing a column's kind, and whether it can serve as a feature or a target."""
+
+import re
+from collections.abc import Sequence
+
+from credal_engine.data.columns.column import Role
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.numbers import is_number
+from credal_engine.data.rows import Kind
+from credal_engine.data.table import MAX_CLASSES
+from credal_engine.data.text import fold, name_words
+
+_MOST_LEVELS = 1_000
+_SPREADSHEET_DAYS = (10_000, 70_000)  # 1927 to 2091
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DATE = re.compile(
+    r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d)"
+    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?(?:,? \d{{4}})?)"
+    r"(?:[ t,]+\d\d?:\d\d.*)?",
+    re.IGNORECASE,
+)
+_ID_NAME = re.compile(
+    r"(.* )?(id|uuid|guid|identifier)|id .*|index|unnamed 0|row|no|nr"
+    r"|(sample|record|row|serial|case|order|account|customer|patient|employee|invoice|phone)"
+    r" (code )?(number|num|no|nr)"
+)
+_CODE_NAME = re.compile(
+    r"(.* )?(zip|zipcode|post ?code|postal|plz|postleitzahl|postnummer|postnr|cep|cap|cp|npa|psč"
+    r"|pin ?code|fips|code|c[oó]digo|codice|kod|индекс|郵便番号|邮编)( .*|[0-9])?"
+)
+_SUBJECT = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
+_SUBJECT_ID_NAME = re.compile(rf"({_SUBJECT}) ?(id|code|number|num|no|nr)")
+_REPEATING_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_SUBJECT}")
+_SERIAL = re.compile(r"([^\W\d_]+[-_ #]?)([0-9]{3,})")
+_FEWEST_IDS, _FEWEST_SUBJECT_IDS = 15, 5
+_TEXT_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
+
+
+def guess_kind(contents: Contents) -> Kind:
+    if declared := contents.table.declared.get(contents.name):
+        return declared.kind
+    if not holds_numbers(contents) or _holds_padded_codes(contents):
+        return "categorical"
+    if contents.numbered_items or (
+        named_as_codes(contents) and not _too_varied(contents.span.size, contents.filled)
+    ):
+        return "categorical"
+    span = contents.span
+    yes_or_no = span.size_up_to(3) == 2 and span.ends == (0, 1) and not contents.stray_counts
+    return "categorical" if yes_or_no else "numeric"
+
+
+def holds_numbers(contents: Contents) -> bool:
+    """Numbers but for a few words, however common. Among few numbers, "5+" is a level."""
+    if not contents.typed:
+        return True
+    if contents.timed:
+        return True
+    some = [*map(contents.figure, contents.spread)]
+    if sum(map(is_number, some)) < (len(some) / 4 if len(some) > 50 else 1):
+        return False
+    distinct, filled = contents.span.size_up_to(11), contents.filled
+    strays = contents.stray_counts.total()
+    if limits := sum(int(rows.sum()) for rows in contents.signs("limit").values()):
+        # Among few numbers, "<5" names a range.
+        strays += limits * (contents.span.size_up_to(13) <= 12 and 2 * distinct <= filled)
+    if not distinct or not strays:
+        return distinct > 0
+    varied = distinct > 10 or 2 * distinct > filled
+    few_words = len({*map(fold, contents.stray_counts)}) <= 5 and (
+        distinct > 10 or strays <= filled / 3
+    )
+    if varied:
+        return few_words or strays <= 0.1 * filled
+    return strays <= max(0.01 * filled, min(2, 0.1 * filled))
+
+
+def _holds_padded_codes(contents: Contents) -> bool:
+    """Digits such as 007 and 123, all of one length."""
+    texts = contents.spread
+    padded = any(text.startswith("0") for text in texts) and len(texts[0]) > 2
+    return padded and len(set(map(len, texts))) == 1 and all(map(str.isdigit, texts))
+
+
+def named_as_codes(contents: Contents) -> bool:
+    """Long whole numbers under a name such as "zip"."""
+    if not contents.typed or not _CODE_NAME.fullmatch(name_words(contents.name)):
+        return False
+    name = name_words(contents.name)
+    lengths = {len(text) for text in contents.spread}
+    # A cap may be a market value, whose length varies.
+    fitting = len(lengths) <= 3 and 4 <= max(lengths, default=0) <= 8
+    return fitting and all(map(str.isdigit, contents.spread)) and not _ID_NAME.fullmatch(name)
+
+
+def may_be_codes(contents: Contents) -> bool:
+    """Numbers that are named as codes, or few long ones that repeat and are not round."""
+    if not contents.typed or not all(map(str.isdigit, texts := contents.spread)):
+        return False
+    alike = len(set(map(len, texts))) == 1 and len(texts) > 3 and len(texts[0]) in (5, 6)
+    uneven = 2 * sum(text.endswith("0") for text in texts) < len(texts)
+    return named_as_codes(contents) or (
+        alike and uneven and 5 * contents.span.size <= contents.filled
+    )
+
+
+def _too_varied(distinct: int, filled: int) -> bool:
+    return distinct > _MOST_LEVELS or distinct > max(0.5 * filled, 30)
+
+
+def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[Role, str]:
+    """A role and, for a column that is set aside, the reason."""
+    numeric = kind == "numeric"
+    distinct = contents.span.size_up_to(2) if numeric else len(levels)
+    if distinct == 0:
+        return "ignored", "it has no numbers" if contents.filled else "it is empty"
+    declared = contents.table.declared.get(contents.name)
+    if distinct == 1 and not (declared and len(declared.levels) > 1):
+        return "ignored", "it has only one value"
+    words = name_words(contents.name)
+    named_id = _ID_NAME.fullmatch(words) is not None and (
+        (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
+    )
+    named_id = named_id or _is_repeating_id(contents, words, None if numeric else distinct)
+    if numeric:
+        if "date" in words.split() and _in_range(contents, *_SPREADSHEET_DAYS):
+            return "ignored", "it holds dates"
+        identifies = contents.span.whole and (named_id or _counts_rows(contents))
+        return ("id", "it looks like an identifier") if identifies else ("feature", "")
+    return _text_role(contents, distinct, words, named_id)
+
+
+def _is_repeating_id(contents: Contents, words: str, levels: int | None) -> bool:
+    """By its name, or by codes such as P001, P002. With few values, it is a category."""
+    count = contents.span.size_up_to(_FEWEST_IDS) if levels is None else levels
+    if _SUBJECT_ID_NAME.fullmatch(words):
+        return count >= _FEWEST_SUBJECT_IDS
+    if count < _FEWEST_IDS:
+        return False
+    if _REPEATING_ID_NAME.fullmatch(words):
+        return True
+    texts = [] if levels is None else contents.spread
+    serials = [found for text in texts if (found := _SERIAL.fullmatch(text))]
+    forms = {(found[1], len(found[2])) for found in serials}
+    return len(serials) == len(texts) and len(forms) == 1 and min(f[2] for f in serials)[0] == "0"
+
+
+def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
+    return lowest <= contents.span.ends[0] and contents.span.ends[1] <= highest
+
+
+def _counts_rows(contents: Contents) -> bool:
+    """Whole numbers that run 1, 2, 3, or long and nearly unique ones in an unnamed first column."""
+    span, rows = contents.span, contents.filled
+    consecutive = span.ends[1] - span.ends[0] == rows - 1 and span.size == rows
+    if contents.name == "#1":
+        index = bool(contents.table.reading.header) and span.size == rows
+        long_codes = rows >= 20 and span.size >= 0.9 * rows and span.middle >= 1e5
+        return bool(index or long_codes or (consecutive and rows >= 5))
+    leads = contents.name == contents.table.cells.columns[0]
+    return bool(consecutive and rows >= 20 and (leads or span.ends[0] in (0, 1)))
+
+
+def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
+    texts, filled = contents.spread, contents.filled
+    if sum(_DATE.fullmatch(text) is not None for text in texts) >= 0.9 * len(texts):
+        return "ignored", "it holds dates"
+    length = sum(len(text.split()) for text in texts) / len(texts)
+    if (length >= 3 and _TEXT_NAME.fullmatch(words)) or (length >= 8 and distinct > 0.5 * filled):
+        return "ignored", "it looks like free text"
+    enough = filled >= 10 or (filled >= 3 and (words == "name" or contents.name == "#1"))
+    if named_id or (enough and distinct >= 0.95 * filled):
+        return "id", "it looks like an identifier"
+    if _too_varied(distinct, filled):
+        return "ignored", f"it has {distinct:,} different values in {filled:,} rows"
+    return "feature", ""
+
+
+def continuous_values(contents: Contents) -> int:
+    """How many different values a column has if it looks like a measurement, and otherwise 0."""
+    declared = contents.table.declared.get(contents.name)
+    if (
+        (declared and declared.kind == "categorical")
+        or not holds_numbers(contents)
+        or contents.numbered_items
+    ):
+        return 0
+    span = contents.span
+    count = span.size
+    mostly_unique = 2 * count > contents.filled
+    if not span.whole:
+        return count if count > 12 or (mostly_unique and count > 3) else 0
+    class_codes = count > 0 and span.ends[0] in (0, 1) and span.ends[1] - span.ends[0] == count - 1
+    return count if (count > 30 and not class_codes) or (mostly_unique and count > 10) else 0
+
+
+def class_problem(classes: Sequence[str], filled: int) -> str | None:
+    if not classes:
+        return "it is empty"
+    if len(classes) == 1:
+        return "it has only one class, and at least two are needed"
+    if len(classes) > MAX_CLASSES:
+        return f"it has {len(classes):,} classes, and the limit is {MAX_CLASSES:,}"
+    if len(classes) == filled >= 10:
+        return "every row has a different value, like an identifier"
+    return None

@@ -1,0 +1,129 @@
+"""Conditions on columns, and the rows that meet them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Bools
+from credal_engine.core.errors import InputError
+from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.columns.numbers import parse_number
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.rows import Variable, word_codes
+from credal_engine.data.table import Table
+from credal_engine.data.text import match_names, quoted
+
+BLANK = ""
+"""Among a condition's values: a missing cell."""
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A column holds one of `values`, or a number from `low` to `high`.
+
+    An end belongs to the range unless it is open, and None is no end.
+    """
+
+    column: str
+    values: tuple[str, ...] = ()
+    low: float | None = None
+    high: float | None = None
+    open_low: bool = False
+    open_high: bool = False
+
+    @property
+    def has_range(self) -> bool:
+        return self.low is not None or self.high is not None
+
+    def __str__(self) -> str:
+        """Such as "Contract is One year" or "tenure is at most 12"."""
+        words = [value or "blank" for value in self.values]
+        if len(words) > _MOST_NAMED + 1:
+            words[_MOST_NAMED:] = [f"{len(words) - _MOST_NAMED:,} others"]
+        if self.has_range:
+            words.insert(0, self._range_text())
+        return f"{self.column} is {' or '.join(words) or 'nothing'}"
+
+    def _range_text(self) -> str:
+        if None not in (self.low, self.high) and not (self.open_low or self.open_high):
+            return f"{self.low:.10g}" + (f" to {self.high:.10g}" if self.high != self.low else "")
+        ends = (
+            ("above" if self.open_low else "at least", self.low),
+            ("below" if self.open_high else "at most", self.high),
+        )
+        return " and ".join(f"{word} {end:.10g}" for word, end in ends if end is not None)
+
+    def rows(self, data: Dataset | Table) -> Bools:
+        """Which rows meet it."""
+        return Selector(data).rows([self])
+
+    def among(self, column: Column | Variable, values: Array) -> Bools:
+        """Which of a column's numbers or level codes meet it."""
+        if column.kind == "numeric":
+            return self._among_numbers(values, column.levels)
+        if self.has_range:
+            raise InputError(f"{quoted(column.name)} does not hold numbers, so it has no range")
+        named = set(match_names([value for value in self.values if value], column.levels))
+        # A gap's code, -1, picks the last.
+        met = np.array([*map(named.__contains__, column.levels), BLANK in self.values])
+        return met.take(values)
+
+    def _among_numbers(self, numbers: Array, levels: Sequence[str]) -> Bools:
+        codes = word_codes(numbers) if levels else np.full(len(numbers), MISSING)
+        if levels:
+            # A level such as 99 is still a number to a range.
+            spelled = np.array([*(parse_number(level, ".") for level in levels), np.nan])
+            numbers = np.where(codes == MISSING, numbers, spelled[codes])
+        met = np.full(len(numbers), self.has_range)
+        if self.low is not None:
+            met &= numbers > self.low if self.open_low else numbers >= self.low
+        if self.high is not None:
+            met &= numbers < self.high if self.open_high else numbers <= self.high
+        for value, level in zip(self.values, match_names(self.values, levels), strict=True):
+            if level is not None:
+                met |= codes == levels.index(level)
+            elif value == BLANK:
+                met |= np.isnan(numbers) & (codes == MISSING)
+            else:
+                try:
+                    met |= numbers == float(value)
+                except ValueError:
+                    raise InputError(f"{self.column}: {quoted(value)} is not a number") from None
+        return met
+
+
+class Selector:
+    """Reads each column once. A bare table's columns are read like those `known` by that name."""
+
+    def __init__(self, data: Dataset | Table, known: Sequence[Column] = ()) -> None:
+        self.table = data.table if isinstance(data, Dataset) else data
+        self._whole = data if isinstance(data, Dataset) else None
+        names = match_names([column.name for column in known], self.table.names)
+        self._known = dict(zip(names, known, strict=True))
+        self._single: dict[str, Dataset] = {}
+
+    def read(self, name: str) -> tuple[Column, Array]:
+        """A column, and its numbers or level codes."""
+        name = self.table.resolve(name)
+        dataset = self._alone(name) if self._whole is None else self._whole
+        return dataset.column(name), dataset.values(name)
+
+    def rows(self, conditions: Iterable[Condition]) -> Bools:
+        """Which rows meet them all."""
+        met = np.ones(len(self.table), dtype=bool)
+        for condition in conditions:
+            met &= condition.among(*self.read(condition.column))
+        return met
+
+    def _alone(self, name: str) -> Dataset:
+        if name not in self._single:
+            edit = ColumnEdit(role="feature")
+            if like := self._known.get(name):
+                edit = ColumnEdit(like.kind, "feature", like.missing_markers, like.merge_case)
+            table = replace(self.table, cells=self.table.cells[[name]])
+            self._single[name] = prepare(table, [], {name: edit})
+        return self._single[name]

@@ -1,0 +1,224 @@
+"""Reading a table's cells with columns that are already known, such as a model's."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.data.cells import compact
+from credal_engine.data.columns.column import Column, Notation
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.numbers import other_mark
+from credal_engine.data.columns.truth import UNTICKED, truth_of, yes_and_no
+from credal_engine.data.rows import OTHER, Doubtful, Rows, word_codes, word_values
+from credal_engine.data.table import Table
+from credal_engine.data.text import fold, listed, match_names
+
+UNSEEN_LEVEL, NOT_A_NUMBER, LIMIT = "unseen level", "not a number", "only a limit"
+
+_LEEWAY = 3
+_Flags = dict[str, Bools]
+
+
+def encode_rows(table: Table, features: Sequence[Column], sample: Table | None = None) -> Rows:
+    """A cell that cannot be taken at its word is flagged, and doubtful with no values to try yet.
+
+    A `sample` of the whole file settles each column's decimal mark, for a table that is a chunk.
+    """
+    values = []
+    flags: dict[str, Bools] = {}
+    doubtful = {}
+    for position, (column, name) in enumerate(
+        zip(features, names_in(table, features), strict=True)
+    ):
+        contents = _contents(table, name, column)
+        if column.kind == "numeric":
+            guide = (
+                contents if sample is None or sample is table else _contents(sample, name, column)
+            )
+            encoded, noted, doubted = _numbers(contents, column, guide)
+        else:
+            encoded, noted = encode(contents, column), {}
+            doubted = {UNSEEN_LEVEL: encoded == len(column.levels)}
+        doubted = {cause: rows for cause, rows in doubted.items() if rows.any()}
+        flags |= {
+            f"{column.name}: {cause}": rows
+            for cause, rows in (noted | doubted).items()
+            if rows.any()
+        }
+        if doubted:
+            limits = contents.limits(doubted[LIMIT]) if LIMIT in doubted else None
+            for cause in doubted.keys() - {LIMIT}:
+                encoded = np.where(doubted[cause], column.variable.gap, encoded).astype(
+                    encoded.dtype
+                )
+            cells = np.any(list(doubted.values()), axis=0)
+            doubtful[position] = Doubtful(
+                np.asarray(cells), encoded[:0], np.empty(0), limits=limits
+            )
+        values.append(encoded)
+    variables = tuple(column.variable for column in features)
+    return Rows(variables, tuple(values), len(table), flags, doubtful)
+
+
+def names_in(table: Table, features: Sequence[Column]) -> list[str]:
+    """What the table calls each of these columns."""
+    names = match_names([column.name for column in features], table.names)
+    absent = [column.name for column, name in zip(features, names, strict=True) if name is None]
+    if absent:
+        noun = "column" if len(absent) == 1 else "columns"
+        raise InputError(f"{table.name}: lacks the {noun} {listed(absent, 12)} that the model uses")
+    return [*filter(None, names)]
+
+
+def _contents(table: Table, name: str, column: Column) -> Contents:
+    contents = Contents(table, name, column.missing_markers, column)
+    if column.scale == "plain" and not column.unit and contents.percent_rows.any():
+        return Contents(table, name, column.missing_markers, replace(column, unit="%"))
+    return contents
+
+
+def _numbers(contents: Contents, column: Column, guide: Contents) -> tuple[Floats, _Flags, _Flags]:
+    """A column's numbers, the rows that get a note, and the rows that are doubtful."""
+    mark, remark = _fitting_mark(guide, column.notation)
+    contents, noted = _with_mark(contents, mark), {}
+    if remark:
+        noted[remark] = _differing(contents, _with_mark(contents, other_mark(mark)))
+    numbers = encode(contents, column)
+    doubted = _sign_flags(contents, column.notation)
+    strays = contents.stray_rows & ~_read_truths(contents, column, numbers)
+    doubted[NOT_A_NUMBER] = strays & (word_codes(numbers) == MISSING) if column.levels else strays
+    # Where a number and the training data differ by a percent sign, its scale is a guess.
+    if contents.unit != column.unit:
+        noted["read without its % sign"] = contents.percent_rows & ~np.isnan(numbers)
+    elif column.scale == "percent":
+        doubted["no % sign, so over 100%"] = ~contents.percent_rows & (np.abs(numbers) > 1)
+    return numbers, noted, doubted
+
+
+def _with_mark(contents: Contents, mark: str) -> Contents:
+    if not contents.typed or contents.decimal == mark:
+        return contents
+    other = Contents(contents.table, contents.name, contents.listed_markers, contents.known)
+    other.decimal = mark
+    return other
+
+
+def _differing(one: Contents, other: Contents) -> Bools:
+    return np.abs(one.row_numbers() - other.row_numbers()) > 0
+
+
+def _fitting_mark(contents: Contents, notation: Notation) -> tuple[str, str]:
+    """Where only numbers such as 86.036 show the mark, the training numbers' size decides.
+
+    Gives the mark, and any note for the rows that it bears on.
+    """
+    shown, ambiguous = contents.evidence if contents.table.format == "text" else (None, None)
+    if shown or not ambiguous or not notation.sizes:
+        return contents.decimal, ""
+    other = _with_mark(contents, other_mark(contents.decimal))
+    rows = _differing(contents, other)
+    low, high = notation.sizes[0] / _LEEWAY, notation.sizes[1] * _LEEWAY
+    sizes = [np.abs(each.row_numbers()[rows]) for each in (contents, other)]
+    fits, other_fits = (2 * np.sum((low <= each) & (each <= high)) > len(each) for each in sizes)
+    marks = {".": "point", ",": "comma"}
+    if other_fits and not fits:
+        return (
+            other.decimal,
+            f"read with a decimal {marks[other.decimal]}, to fit the training data",
+        )
+    if other_fits and notation.decimal == other.decimal:
+        return (
+            contents.decimal,
+            f"read with a decimal {marks[contents.decimal]}, unlike the training data",
+        )
+    return contents.decimal, ""
+
+
+def _sign_flags(contents: Contents, notation: Notation) -> _Flags:
+    trained = " or ".join(notation.currencies)
+    flags = {
+        f"in {sign}, where the training data had {trained}": rows
+        for sign, rows in contents.signs("currency").items()
+        if trained and sign not in notation.currencies
+    }
+    if limited := [rows for side, rows in contents.signs("limit").items() if side != "="]:
+        flags[LIMIT] = np.any(limited, axis=0) & ~np.isin(contents.row_numbers(), notation.limits)
+    if notation.clocks:
+        unlike = ~np.isnan(contents.row_numbers())
+        for form, rows in contents.signs("clock").items():
+            unlike &= ~rows | (form not in notation.clocks)
+        flags[f"not written like the training data's {notation.clocks[0]}"] = unlike
+    return flags
+
+
+def _read_truths(contents: Contents, column: Column, numbers: Array) -> Bools:
+    """Fill in TRUE and FALSE where the training numbers were 1 and 0. Gives those rows."""
+    rows = np.zeros(len(numbers), dtype=np.bool_)
+    if column.notation.sizes == (1, 1) and contents.stray_rows.any():
+        truths = np.array([truth_of(text) or "" for text in contents.texts])[contents.codes]
+        rows = contents.stray_rows & (truths != "")
+        numbers[rows] = truths[rows] == "yes"
+    return rows
+
+
+def encode_labels(table: Table, target: Column) -> Ints | None:
+    """None without such a column. A class that the model never saw has the code `len(levels)`."""
+    (name,) = match_names([target.name], table.names)
+    if name is None:
+        return None
+    return encode(Contents(table, name, target.missing_markers, target), target)
+
+
+def unseen_classes(table: Table, target: Column) -> dict[str, int]:
+    """The labels of a table that are none of the target's classes, and their rows."""
+    (name,) = match_names([target.name], table.names)
+    if name is None:
+        return {}
+    contents = Contents(table, name, target.missing_markers, target)
+    return contents.tally(encode(contents, target) == len(target.levels))
+
+
+def encode(contents: Contents, column: Column) -> Array:
+    """Each row's number or level code."""
+    if column.kind == "numeric":
+        if not column.levels:
+            return contents.row_numbers()
+        codes = contents.level_codes(column.levels)
+        return np.where(codes == MISSING, contents.row_numbers(), word_values(codes))
+    return _level_codes(contents, column).take(contents.codes)
+
+
+def _level_codes(contents: Contents, column: Column) -> Ints:
+    """The code of each distinct value, with `len(levels)` for one that is unseen."""
+    unseen = len(column.levels)
+    known = {level: code for code, level in enumerate(column.levels)}
+    known |= {stray: known[level] for stray, level in column.spellings.items()} | {"": MISSING}
+    codes = np.array([known.get(label, unseen) for label in contents.labels], dtype=np.int64)
+    # A level such as 4.10 is matched as typed, before it is read as a number.
+    typed = {**known, "": known.get(UNTICKED, MISSING)}
+    filled = np.flatnonzero(~contents.marked | (contents.texts == ""))
+    codes[filled] = [typed.get(contents.texts[value], codes[value]) for value in filled]
+    if (unknown := np.flatnonzero(codes == unseen)).size:
+        keys = [_loosely(level, column.merge_case) for level in column.levels]
+        sharing = Counter(keys)
+        loose = {key: code for code, key in enumerate(keys) if sharing[key] == 1}
+        truths = yes_and_no(column.levels)
+        other = known.get(OTHER, unseen) if column.role == "feature" else unseen
+        for value in unknown:
+            label = contents.labels[value]
+            same = truths.get(truth_of(label) or "") if truths else None
+            codes[value] = loose.get(
+                _loosely(label, column.merge_case), known[same] if same else other
+            )
+    return compact(codes, unseen)
+
+
+def _loosely(label: str, any_case: bool) -> str:
+    # A spreadsheet drops the zeros of a code such as 007.
+    if label.isdigit():
+        return label.lstrip("0")
+    return fold(label) if any_case else label

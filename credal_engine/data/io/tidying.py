@@ -1,0 +1,118 @@
+"""Leaving out what lies among or beside the rows but is not data, and saying so.
+
+Each rule reads the file again where one block cannot settle it, so size changes no reading.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
+
+import numpy as np
+import pyarrow.compute as pc
+
+from credal_engine.core.arrays import Bools
+from credal_engine.data.cells import distinct, filled
+from credal_engine.data.columns.numbers import is_number
+from credal_engine.data.io.blocks import Block, Blocks, LineNotes, Request, Source, with_following
+from credal_engine.data.io.other_tables import until_other_table
+from credal_engine.data.io.summaries import without_summaries
+from credal_engine.data.text import fold, listed
+
+_PLAIN_NUMBER = r"^-?[0-9]+([.,][0-9]+)?$"
+_ROWS_SAMPLED = 50
+
+
+def tidy(source: Source, log: LineNotes, request: Request) -> Blocks:
+    """Without empty rows, a second table, repeats of the header, and rows that sum up others."""
+    names = [fold(name) for name in source.header]
+    blocks: Blocks = partial(_filled_rows, source.blocks, log)
+    if "other tables" in request.repairs:
+        blocks = partial(until_other_table, blocks, names, source.format == "text", log)
+    # Among one column's values, or under names that are numbers, a match may be a real row.
+    if len(names) > 1 and not all(not name or is_number(name) for name in names):
+        blocks = _without_repeats(blocks, names, log)
+    if len(names) > 1 and "totals" in request.repairs:
+        blocks = without_summaries(blocks, request.repairs, log)
+    return blocks
+
+
+def _filled_rows(blocks: Blocks, log: LineNotes) -> Iterator[Block]:
+    for block in blocks():
+        empty = _where_all(block, [""] * len(block.columns), str.strip)
+        log.add("Left out as empty", block.lines[empty])
+        if not empty.all():
+            yield block.without(empty)
+
+
+def _without_repeats(blocks: Blocks, names: list[str], log: LineNotes) -> Blocks:
+    @cache
+    def are_levels(cells: tuple[str, ...]) -> bool:
+        """Whether each cell of a row that spells the header is also a value of its column."""
+        unseen = dict(enumerate(cells))
+        for block in blocks():
+            others = block.without(_where_all(block, names, fold))
+            unseen = {at: cell for at, cell in unseen.items() if not others.holds(at, cell)}
+        return not unseen
+
+    def repeats_in(block: Block) -> Bools:
+        rows = _where_all(block, names, fold)
+        return rows & (rows.any() and not are_levels(tuple(block.row(int(rows.argmax())))))
+
+    def tidied() -> Iterator[Block]:
+        for block, following in with_following(blocks()):
+            repeats = repeats_in(block)
+            above = np.append(repeats[1:], bool(following and repeats_in(following.slice(0, 1))[0]))
+            unwanted = repeats.copy()
+            for row in np.flatnonzero(above & ~repeats).tolist():
+                unwanted[row] = sum(map(bool, map(str.strip, block.row(row)))) == 1
+            log.add("Left out a repeat of the header, or its title", block.lines[unwanted])
+            if not unwanted.all():
+                yield block.without(unwanted)
+
+    return tidied
+
+
+def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str]) -> Bools:
+    """The rows whose cells, as `spell` gives them, are the wanted ones."""
+    rows = np.ones(len(block), dtype=np.bool_)
+    # The last column is often the class, which is quick to ask and rules out every row.
+    for place, column in reversed(list(enumerate(block.columns))):
+        varied = len(column[:_ROWS_SAMPLED].unique()) > _ROWS_SAMPLED // 2
+        if varied and not is_number(wanted[place]):
+            rows &= ~np.asarray(pc.match_substring_regex(column, _PLAIN_NUMBER))
+        codes, texts = distinct(column.filter(rows))
+        rows[rows] = np.array([spell(text) == wanted[place] for text in texts], np.bool_)[codes]
+        if not rows.any():
+            break
+    return rows
+
+
+def table_columns(source: Source, first: Block, blocks: Blocks, request: Request) -> list[int]:
+    """All but those with neither name nor values, and a small table beyond such a one."""
+    header, wanted = source.header, set(request.expected)
+    places = list(range(len(header)))
+    unnamed = [at for at in places if not header[at] and f"#{at + 1}" not in wanted]
+    if all(filled(first.columns[at]).any() for at in unnamed):
+        return places
+    # The first and last row in which each column has a value.
+    tops, bottoms, rows = np.full(len(header), np.inf), np.zeros(len(header)), 0
+    for block in blocks():
+        for at, column in enumerate(block.columns):
+            if len(used := rows + np.flatnonzero(filled(column))):
+                tops[at], bottoms[at] = min(tops[at], used[0]), used[-1]
+        rows += len(block)
+    void = {at for at in unnamed if np.isinf(tops[at])}
+    if not source.reading.header:
+        # Without names, a column is known by its place: only the last ones can go.
+        return places[: max(set(places) - void) + 1]
+    kept = [at for at in places if at not in void]
+    parts = [list(part) for empty, part in groupby(places, void.__contains__) if not empty]
+    for part in parts if "other tables" in request.repairs else ():
+        cells = [first.columns[at].filter(filled(first.columns[at])) for at in part]
+        keyed = any(0 < len(each) == len(each.unique()) for each in cells)
+        short = 2 * (bottoms[part].max() - tops[part].min() + 1) < rows
+        if keyed and short and len(part) < len(kept) and wanted.isdisjoint(header[p] for p in part):
+            names = listed([header[at] or f"#{at + 1}" for at in part])
+            source.notes.append(f"Left out another table, beside this one: {names}.")
+            kept = [at for at in kept if at not in part]
+    return kept

@@ -1,0 +1,203 @@
+"""What a person has decided about a table's rows. The table itself is never changed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from credal_engine.core.errors import InputError
+from credal_engine.data.row_matching import certain_rows
+from credal_engine.data.row_search import KnownRow, Search, cell_texts, row_cells, with_twins
+from credal_engine.data.table import Table
+from credal_engine.data.text import clean, counted, listed, match_names, quoted
+
+DECISION, NOTE, FINAL = "decision", "decision_note", "final"
+INPUT_MARK = " (input)"
+"""Added to the name of an exported table's own column, where a result has that name."""
+_SAMPLED_ROWS, _SAMPLED_CELLS = 500, 30_000
+
+
+@dataclass(frozen=True)
+class Verdict(KnownRow):
+    """A class for some targets, and a note."""
+
+    classes: Mapping[str, str] = field(default_factory=dict)
+    note: str = ""
+
+    def class_for(self, target: str) -> str:
+        """Give the class, if any, though the target's header may have changed case."""
+        return self.classes.get(match_names([target], list(self.classes))[0] or target, "")
+
+
+@dataclass(frozen=True, eq=False)
+class Review:
+    """Immutable. `ids` names the columns that identify a row, and `verdicts` is by row.
+
+    Those whose row is gone, or is not certain, wait in `strays`, in case it comes back.
+    """
+
+    table: Table
+    ids: tuple[str, ...] = ()
+    verdicts: Mapping[int, Verdict] = field(default_factory=dict)
+    strays: tuple[Verdict, ...] = ()
+
+    @property
+    def everything(self) -> tuple[Verdict, ...]:
+        return (*self.verdicts.values(), *self.strays)
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        if not self.strays:
+            return ()
+        known_as = [
+            next(filter(None, map(each.cells.get, self.ids)), f"row {each.row + 1}")
+            for each in self.strays
+        ]
+        return (
+            f"In {self.table.name}, no row is certain for {counted(len(known_as), 'decision')} "
+            f"(made on {listed(known_as)}). Such a decision waits, unused, for its row to return.",
+        )
+
+    def decision(self, row: int, target: str) -> str:
+        """Empty if there is none, as is `note`."""
+        return self.verdicts[row].class_for(target) if row in self.verdicts else ""
+
+    def note(self, row: int) -> str:
+        return self.verdicts[row].note if row in self.verdicts else ""
+
+    def decided(self, row: int, classes: Mapping[str, str]) -> Review:
+        """With a class for these targets. An empty one takes the decision back."""
+        earlier = self._verdict(row)
+        replaced = match_names(list(classes), list(earlier.classes))
+        others = {name: label for name, label in earlier.classes.items() if name not in replaced}
+        kept = {name: label for name, label in {**others, **classes}.items() if label}
+        return self._with(replace(earlier, classes=kept))
+
+    def noted(self, row: int, note: str) -> Review:
+        return self._with(replace(self._verdict(row), note=note.strip()))
+
+    def moved_to(self, table: Table) -> Review:
+        """For another reading of the rows, which may have been sorted, extended or corrected."""
+        if table is self.table:
+            return self
+        return Review.of(table, self.ids, *self.placed_in([table]))
+
+    def placed_in(self, chunks: Iterable[Table]) -> tuple[dict[int, Verdict], list[Verdict]]:
+        """Give the verdicts by their row in a table that comes in chunks, and those that wait."""
+        size = min(_SAMPLED_ROWS, 10 + _SAMPLED_CELLS // len(self.table.names), len(self.table))
+        spread = np.linspace(0, len(self.table) - 1, size if self.verdicts else 0).round()
+        rows = sorted({*spread.astype(int).tolist()} - self.verdicts.keys())
+        known = self.with_twins(map(Verdict, rows, row_cells(self.table, rows)))
+        count = len(self.verdicts)
+        return place(chunks, self.ids, known[:count], self.strays, known[count:])
+
+    def with_twins(self, others: Iterable[Verdict] = ()) -> list[Verdict]:
+        """Make the verdicts that have a row, and any others, ready to be looked for."""
+        known = [*self.verdicts.values(), *others]
+        return with_twins(known, self.table, self.ids, _targets(self.everything))
+
+    @classmethod
+    def of(
+        cls,
+        table: Table,
+        ids: Sequence[str],
+        placed: Mapping[int, Verdict],
+        strays: Iterable[Verdict] = (),
+    ) -> Review:
+        """From now on each placed verdict is known by the cells that its row has in `table`."""
+        verdicts = {
+            row: Verdict(row, cells, each.classes, each.note)
+            for (row, each), cells in zip(placed.items(), row_cells(table, placed), strict=True)
+        }
+        names = (now or name for name, now in zip(ids, match_names(ids, table.names), strict=True))
+        return cls(table, tuple(dict.fromkeys(names)), verdicts, tuple(strays))
+
+    @classmethod
+    def from_export(cls, table: Table, targets: Sequence[str], ids: Iterable[str] = ()) -> Review:
+        """From an export in which someone has filled in the column `decision`."""
+        prefixes = [f"{name}:" if len(targets) > 1 else "" for name in targets]
+        wanted = [prefix + DECISION for prefix in prefixes]
+        *deciding, noting = match_names([*wanted, NOTE], table.names)
+        if not any(deciding):
+            raise InputError(f"{table.name}: has no column {listed(wanted)} to take decisions from")
+        every = np.arange(len(table))
+        *labels, notes = (
+            [*map(clean, cell_texts(table, name, every))] if name else [""] * len(table)
+            for name in (*deciding, noting)
+        )
+        own = replace(table, cells=table.cells.drop(columns=[*filter(None, (*deciding, noting))]))
+        for name in own.names:
+            if name.endswith(INPUT_MARK) and (bare := name.removesuffix(INPUT_MARK)) in table.names:
+                own.cells[bare] = own.cells.pop(name)
+        rows = [row for row, texts in enumerate(zip(notes, *labels, strict=True)) if any(texts)]
+        verdicts = {}
+        for row, cells in zip(rows, row_cells(own, rows), strict=True):
+            classes = {name: each[row] for name, each in zip(targets, labels, strict=True)}
+            verdicts[row] = Verdict(row, cells, {k: v for k, v in classes.items() if v}, notes[row])
+        return cls(own, tuple(ids), verdicts)
+
+    def class_of(self, row: int, target: str, classes: Sequence[str]) -> str:
+        """The decision as one of `classes`, however it was typed, or empty."""
+        if not (typed := self.decision(row, target)):
+            return ""
+        if (label := match_names([typed], classes)[0]) is None:
+            raise InputError(
+                f"{self.table.name}, {self.table.place(row)}: the decision {quoted(typed)} is "
+                f"no class of {quoted(target)}, which has {listed(classes)}"
+            )
+        return label
+
+    def _verdict(self, row: int) -> Verdict:
+        if not 0 <= row < len(self.table):
+            raise InputError(f"{self.table.name}: has no row at position {row}")
+        return self.verdicts.get(row) or Verdict(int(row), row_cells(self.table, [row])[0])
+
+    def _with(self, verdict: Verdict) -> Review:
+        verdicts = {**self.verdicts, verdict.row: verdict}
+        if not (verdict.classes or verdict.note):
+            del verdicts[verdict.row]
+        return replace(self, verdicts=verdicts)
+
+
+def place(
+    chunks: Iterable[Table],
+    ids: Sequence[str],
+    verdicts: Sequence[Verdict],
+    strays: Sequence[Verdict],
+    sample: Sequence[Verdict] | None = None,
+) -> tuple[dict[int, Verdict], list[Verdict]]:
+    """Give the verdicts by their row in a table that comes in chunks, and those that wait.
+
+    A `sample` of other rows of the verdicts' reading shows how it has changed. The `strays` are of
+    earlier readings, of which it says nothing.
+    """
+    readings: dict[tuple[str, ...], list[Verdict]] = defaultdict(list)
+    for each in strays:
+        readings[tuple(each.cells)].append(each)
+    groups = [(verdicts, sample)] * bool(verdicts) + [(own, None) for own in readings.values()]
+    searches: list[Search] = []
+    for chunk in chunks if groups else ():
+        searches = searches or [
+            Search([*own, *(others or ())], chunk.names, ids, _targets([*verdicts, *strays]))
+            for own, others in groups
+        ]
+        for search in searches:
+            search.add(chunk)
+    placed: dict[int, Verdict] = {}
+    waiting = []
+    for (own, others), search in zip(groups, searches, strict=True):
+        said = [(*sorted(each.classes.items()), each.note) for each in own]
+        rows, renumbered = certain_rows(search, said, others is not None)
+        for each, row in zip(own, rows.tolist(), strict=True):
+            if row < 0 or row in placed:
+                waiting.append(replace(each, doubted=each.doubted or renumbered))
+            else:
+                placed[row] = each
+    return placed, waiting
+
+
+def _targets(verdicts: Iterable[Verdict]) -> set[str]:
+    return {name for each in verdicts for name in each.classes}

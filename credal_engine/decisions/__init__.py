@@ -1,1 +1,0 @@
-"""Losses, and the rules that turn credal sets into sets of classes."""

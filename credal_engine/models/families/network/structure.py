@@ -1,0 +1,52 @@
+"""The graph that the options ask for."""
+
+from collections.abc import Iterable, Mapping
+
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.models.families.network.family import GraphOptions
+from credal_engine.models.graphs.coded import CodedData
+from credal_engine.models.graphs.dag import Arc, Dag
+from credal_engine.models.graphs.scores import data_on
+from credal_engine.models.graphs.search import search_graph
+from credal_engine.models.graphs.spanning import augmented_graph, naive_graph, tan_graph
+
+
+def graph_with_parts(
+    data: CodedData, sources: Mapping[str, str], options: GraphOptions, job: Job
+) -> Dag:
+    """The graph is among the columns' leading features. The others are children of the class.
+
+    `sources` has their columns. A given graph leaves out those of a column that it leaves out.
+    """
+    if not sources:
+        return graph_for(data, options, job)
+    graph = graph_for(data_on(data, [n for n in data.names if n not in sources]), options, job)
+    parts = list(sources)
+    if isinstance(given := options.structure, Dag):
+        used = given.markov_blanket(data.target) if data.target in given.nodes else ()
+        parts = [part for part in parts if sources[part] in used]
+    return Dag([*graph.arcs, *((data.target, part) for part in parts)], data.names)
+
+
+def graph_for(data: CodedData, options: GraphOptions, job: Job = UNWATCHED) -> Dag:
+    """Arcs to features that were dropped as constant are left out."""
+    structure = options.structure
+    if isinstance(structure, Dag):
+        return structure.over(data.names)
+    if structure == "search":
+        return search_graph(
+            data,
+            score=options.score,
+            sample_size=options.sample_size,
+            max_parents=options.max_parents,
+            require=_among(options.require, data),
+            forbid=_among(options.forbid, data),
+            job=job,
+        )
+    if structure == "naive":
+        return naive_graph(data)
+    return tan_graph(data, job) if structure == "tan" else augmented_graph(data, job)
+
+
+def _among(arcs: Iterable[Arc], data: CodedData) -> list[Arc]:
+    return [arc for arc in arcs if arc[0] in data.names and arc[1] in data.names]

@@ -1,0 +1,153 @@
+"""What it takes to declare a setting."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
+from numbers import Real
+from typing import Any, Literal, get_args
+
+from credal_engine.core.errors import InputError
+from credal_engine.credal.loss import Loss
+from credal_engine.models.graphs.dag import Dag
+
+Values = Mapping[str, Any]
+Predicate = Callable[[Values], bool]
+
+Kind = Literal["choice", "number", "integer", "structure", "loss", "columns", "arcs"]
+"""A structure is a choice or a `Dag`; a loss is None or a `Loss`; columns are "all" or names."""
+
+Stage = Literal["fit", "estimate", "choose", "decide"]
+"""The earliest step that a change repeats: training, beliefs, a goal's choice, or the rule."""
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+
+def chosen(name: str, *wanted: object) -> Predicate:
+    return lambda values: values[name] in wanted
+
+
+def has_several_targets(values: Values) -> bool:
+    return bool(values["target_count"] > 1)
+
+
+@dataclass(frozen=True)
+class Extra:
+    """An optional install, known by a module that it brings."""
+
+    name: str
+    module: str
+
+    def absence(self) -> str | None:
+        """What to do, if it is not installed."""
+        if find_spec(self.module):
+            return None
+        command = f"python run.py add {self.name}"
+        return f'it needs the extra "{self.name}" ({command}). See "Installing" in the manual'
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str
+    label: str
+    help: str
+    refusal: Callable[[Values], str | None] = lambda values: None
+    """Why this choice does not exist beside the other settings, if so."""
+    extra: Extra | None = None
+    """What training needs. A saved model predicts without it."""
+
+
+@dataclass(frozen=True)
+class Slider:
+    """The stretch of a caution value that the slider covers."""
+
+    symbol: str
+    low: float
+    high: float
+    scale: Literal["linear", "log"]
+    cautious_end: Literal["low", "high"]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Its `name` is that of the field that it annotates in an `Options` class."""
+
+    label: str
+    help: str
+    kind: Kind
+    default: Any
+    """A value, or a function of the other settings."""
+    stage: Stage = "fit"
+    applies: Predicate = lambda values: True
+    choices: tuple[Choice, ...] = ()
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    slider: Slider | None = None
+    advanced: bool = True
+    hidden: bool = False
+    """Filled in by the program: no field in the form, and no flag."""
+    implies: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """The choices that it has a meaning under. Giving it selects them, where it would be idle."""
+    follows: str | None = None
+    """A setting whose value this one takes when settings are first made with only that one."""
+    name: str = ""
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    def when(self, condition: Predicate) -> Setting:
+        """The same setting, in force only where this holds too."""
+        return replace(self, applies=lambda values: condition(values) and self.applies(values))
+
+    def default_for(self, values: Values) -> Any:
+        return self.default(values) if callable(self.default) else self.default
+
+    def choice(self, value: object) -> Choice | None:
+        return next((choice for choice in self.choices if choice.value == value), None)
+
+    def checked(self, value: Any) -> Any:
+        """The value in its one stored form, or an `InputError`."""
+        match self.kind:
+            case "number" if value is None and self.default is None:
+                return None
+            case "number" | "integer":
+                return self._checked_number(value)
+            case "loss":
+                return value if value is None or isinstance(value, Loss) else Loss.of(value)
+            case "columns":
+                if isinstance(value, str):
+                    return value if value == "all" else (value,)
+                return tuple(sorted(map(str, value)))
+            case "arcs":
+                return tuple(sorted({(str(parent), str(child)) for parent, child in value}))
+            case "structure" if isinstance(value, Dag):
+                return value
+            case "structure" if isinstance(value, list | tuple):
+                return Dag(value)
+        if self.choice(value) is None:
+            allowed = ", ".join(choice.value for choice in self.choices)
+            raise InputError(f"{self.name} must be one of {allowed}, not {value!r}")
+        return value
+
+    def _checked_number(self, value: Any) -> float:
+        low, high = self.limits
+        whole = self.kind == "integer"
+        number = float(value) if isinstance(value, Real) else math.nan
+        if not low <= number <= high or (whole and not number.is_integer()):
+            noun = "a whole number" if whole else "a number"
+            typed = repr(value) if math.isnan(number) else f"{number:.10g}"
+            raise InputError(f"{self.name} must be {noun} from {low:g} to {high:.10g}, not {typed}")
+        return int(number) if whole else number
+
+    def to_json(self, value: Any) -> Any:
+        return value.to_json() if isinstance(value, Dag | Loss) else value
+
+    def from_json(self, stored: Any) -> Any:
+        if isinstance(stored, dict):
+            return Loss.from_json(stored) if self.kind == "loss" else Dag.from_json(stored)
+        return stored
+
+
+def named(**settings: Setting) -> dict[str, Setting]:
+    return {name: replace(setting, name=name) for name, setting in settings.items()}

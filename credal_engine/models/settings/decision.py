@@ -1,0 +1,182 @@
+"""Settings that turn beliefs into sets of classes."""
+
+from credal_engine.models.families.registry import family_of
+from credal_engine.models.options.setting import Choice, Setting, Slider, Values, named
+from credal_engine.models.settings.targets import decides_jointly
+from credal_engine.models.shared_settings import MISSING_VALUES
+
+PRECISE_RULES = ("bayes", "bayes-set")
+SINGLE_CLASS_RULES = ("bayes", "maximin", "maximax", "hurwicz")
+
+
+def decides_on_ranges(values: Values) -> bool:
+    """Whether the model gives ranges of probability, and the rule uses them."""
+    return values["rule"] not in PRECISE_RULES and family_of(values).caution(values) is not None
+
+
+def _default_rule(values: Values) -> str:
+    if (family := family_of(values)).caution(values):
+        return "maximality"
+    return "bayes-set" if family.hedges(values) else "bayes"
+
+
+def _decides_alone(values: Values) -> bool:
+    return not decides_jointly(values)
+
+
+def _uses_rule(rule: str, values: Values) -> bool:
+    return _decides_alone(values) and values["rule"] == rule
+
+
+def _scores_sets_by(score: str, values: Values) -> bool:
+    return _uses_rule("bayes-set", values) and values["set_score"] == score
+
+
+RULE = Setting(
+    "Decision rule",
+    "How probabilities and costs become an answer of one class or several.",
+    "choice",
+    _default_rule,
+    stage="decide",
+    applies=_decides_alone,
+    choices=(
+        Choice(
+            "maximality",
+            "Maximality",
+            "Drop a class only if one other class beats it however the doubt turns out.",
+        ),
+        Choice(
+            "e-admissibility",
+            "E-admissibility",
+            "Keep a class only if it could be the very best answer. Drops a few more.",
+        ),
+        Choice(
+            "interval-dominance",
+            "Interval dominance",
+            "Drop a class only if its best case is worse than another's worst. Drops fewer.",
+        ),
+        Choice("maximin", "Maximin", "Play safe: the one class whose worst case is best."),
+        Choice("maximax", "Maximax", "Be hopeful: the one class whose best case is best."),
+        Choice("hurwicz", "Hurwicz", "The class with the best blend of worst and best case."),
+        Choice("bayes", "Best guess (Bayes)", "Always one class: the cheapest on average."),
+        Choice(
+            "bayes-set",
+            "Best set (Bayes)",
+            "Name several classes where that should earn more credit than picking one.",
+        ),
+    ),
+)
+PESSIMISM = Setting(
+    "Pessimism",
+    "How much the worst case counts: at 1 it alone does, and at 0 only the best case.",
+    "number",
+    0.5,
+    stage="decide",
+    applies=lambda values: _uses_rule("hurwicz", values),
+    limits=(0, 1),
+    implies={"rule": "hurwicz"},
+)
+SET_SCORE = Setting(
+    "Credit for several classes",
+    "How to score an answer that names several classes, the true one among them.",
+    "choice",
+    "utility",
+    stage="decide",
+    applies=lambda values: _uses_rule("bayes-set", values),
+    implies={"rule": "bayes-set"},
+    choices=(
+        Choice("utility", "Set by the slider", "You say what an answer of two classes earns."),
+        Choice("f-beta", "F-β", "An answer of k classes earns (1 + β²) / (k + β²)."),
+    ),
+)
+UTILITY = Setting(
+    "Credit for two classes",
+    "A right answer earns 1. This is what “A or B” earns when one of them is right. "
+    "At 0.5 the model always picks one class; more leaves more rows undecided.",
+    "number",
+    0.65,
+    stage="decide",
+    applies=lambda values: _scores_sets_by("utility", values),
+    limits=(0.5, 1),
+    slider=Slider("u", 0.5, 1, "linear", "high"),
+    implies={"rule": "bayes-set"},
+)
+BETA = Setting(
+    "Caution β",
+    "How much more it matters to keep the true class than to give a short answer.",
+    "number",
+    1.0,
+    stage="decide",
+    applies=lambda values: _scores_sets_by("f-beta", values),
+    limits=(0.01, 100),
+    slider=Slider("β", 0.1, 10, "log", "high"),
+    implies={"rule": "bayes-set", "set_score": "f-beta"},
+)
+LOSS = Setting(
+    "Cost of errors",
+    "What each prediction costs for each true class. By default every error costs 1.",
+    "loss",
+    None,
+    stage="decide",
+    applies=_decides_alone,
+)
+CREDAL_SET = Setting(
+    "Compare classes by",
+    "How much detail is used when one class is held against another.",
+    "choice",
+    "model",
+    stage="decide",
+    applies=lambda values: _decides_alone(values) and decides_on_ranges(values),
+    choices=(
+        Choice("model", "Full detail", "Uses all that the model knows. Decides the most rows."),
+        Choice(
+            "intervals", "Intervals only", "Uses only each class's lowest and highest probability."
+        ),
+    ),
+)
+FAR_VALUES = Setting(
+    "Values far outside training",
+    "What to do with a new row that has one, or whose columns seem shifted or in other units.",
+    "choice",
+    "undecided",
+    stage="estimate",
+    choices=(
+        Choice(
+            "undecided",
+            "Doubt them",
+            "The usual values are tried in its place, and every answer that they give stays.",
+        ),
+        Choice("use", "Use them", "Take the value as it is. The row still gets a note."),
+    ),
+)
+UNDECIDED = Setting(
+    "Undecided rows",
+    "What becomes of a row for which several classes remain.",
+    "choice",
+    "keep",
+    stage="decide",
+    applies=lambda values: values["undecided"] != "keep",
+    choices=(
+        Choice("keep", "Stay undecided", "They keep their classes, for a person to choose from."),
+        Choice("guess", "Get the best guess", "No row is left for review."),
+        Choice(
+            "doubtful",
+            "Stay only for a doubtful cell",
+            "They get the best guess, unless it depends on a cell that cannot be trusted.",
+        ),
+    ),
+)
+
+
+DECISION_SETTINGS = named(
+    rule=RULE,
+    pessimism=PESSIMISM,
+    set_score=SET_SCORE,
+    utility=UTILITY,
+    beta=BETA,
+    loss=LOSS,
+    credal_set=CREDAL_SET,
+    missing=MISSING_VALUES,
+    far_values=FAR_VALUES,
+    undecided=UNDECIDED,
+)

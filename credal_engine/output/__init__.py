@@ -1,0 +1,1 @@
+"""What is written: exports, reports, copied commands, models and projects."""

@@ -1,0 +1,188 @@
+"""Set-valued predictions beside the input's own columns."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.analysis.explaining.reasons import Reasons
+from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.io.writing import write_table
+from credal_engine.data.review import INPUT_MARK, NOTE, Review
+from credal_engine.data.text import set_labels
+from credal_engine.models.settings.summary import summary
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.extract import REASONS, Extract, note_column, review_columns
+from credal_engine.predicting.decision import Decision, number_sets
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.predictions import Predictions
+
+_CHUNK_CELLS = 400_000
+_WHOLE = Extract()
+
+
+def export_predictions(
+    predictions: Predictions,
+    settings: Settings,
+    path: str | Path,
+    job: Job = UNWATCHED,
+    *,
+    only: str | None = None,
+    rows: Sequence[int] | Ints | None = None,
+    columns: Sequence[str] = (),
+    reasons: bool = False,
+    review: Review | None = None,
+) -> None:
+    """Write in the format that the suffix names. A failure leaves the old file.
+
+    `only` is "undecided", "decided" or "wrong"; `rows` and `columns` are written in their order.
+    """
+    chosen = None if rows is None else np.arange(len(predictions.table))[np.asarray(rows, int)]
+    if review and (review := review.moved_to(predictions.table)).strays:
+        warnings.warn(" ".join(review.notes), stacklevel=2)
+    extract = Extract(only, chosen, tuple(columns), None, review)
+    if reasons or extract.names(REASONS):
+        extract = replace(extract, reasons=Reasons())
+    write_extract(predictions, settings, path, extract, job)
+
+
+def write_extract(
+    predictions: Predictions, settings: Settings, path: str | Path, extract: Extract, job: Job
+) -> tuple[str, ...]:
+    """Returns what there is to say of the reasons."""
+    extract = extract.for_file(path, predictions)
+    frames = export_frames(predictions, settings, job.part(0, 1, "Exporting"), extract)
+    sheet, frozen = settings_sheet(predictions, settings), extract.frozen(predictions)
+    write_table(path, frames, settings=sheet, frozen=frozen, job=job)
+    return extract.reasons.notes if extract.reasons else ()
+
+
+def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, str]:
+    sheet = {
+        "Data": predictions.table.name,
+        "Target": ", ".join(forecast.target.name for forecast in predictions.forecasts),
+        "Rows": predictions.description,
+        **summary(settings),
+    }
+    if approximations := predictions.approximations(settings):
+        sheet["Approximation"] = " ".join(approximations)
+    return sheet
+
+
+def export_frames(
+    predictions: Predictions, settings: Settings, job: Job = UNWATCHED, extract: Extract = _WHOLE
+) -> Iterator[pd.DataFrame]:
+    table, forecasts = predictions.table, predictions.forecasts
+    order = np.arange(len(table)) if extract.rows is None else extract.rows
+    if extract.is_for_review:
+        extract = replace(extract, review=(extract.review or Review(table)).moved_to(table))
+    size = max(len(order), 1)
+    step = 1 + _CHUNK_CELLS // sum(5 * len(forecast.classes) for forecast in forecasts)
+    for start in range(0, size, step):
+        rows = order[start : start + step]
+        share = job.part(start / size, (start + len(rows)) / size)
+        share.report(0)
+        if extract.only:
+            decisions = predictions.decide(settings, rows, share.silent())
+            rows = rows[extract.passing(decisions)]
+        if start and not len(rows):
+            continue
+        added, kinds = _results(predictions, settings, rows, extract, share)
+        as_they_come = extract.only is None and extract.rows is None
+        cells = table.cells.iloc[slice(start, start + step) if as_they_come else rows]
+        cells = cells.reset_index(drop=True)
+        cells.columns = pd.Index(_input_names(table.names, set(added)))
+        frame = pd.concat([cells, pd.DataFrame(added)], axis=1)
+        names = frame.columns.tolist()
+        yield frame if (chosen := extract.arranged(names, kinds)) == names else frame[chosen]
+
+
+def _results(
+    predictions: Predictions, settings: Settings, rows: Ints, extract: Extract, job: Job
+) -> tuple[dict[str, Any], dict[str, str]]:
+    """The added columns, and the kind of each, such as "lower"."""
+    forecasts, table = predictions.forecasts, predictions.table
+    added: dict[str, Any] = {}
+    kinds: dict[str, str] = {}
+    for k, forecast in enumerate(forecasts):
+        step = job.step(k, len(forecasts))
+        decision = forecast.decide(settings, rows, job.silent())
+        bounds = None
+        if extract.needs("lower", "upper"):
+            bounds = forecast.intervals(
+                settings, rows, job=step.silent() if extract.reasons else step
+            )
+        columns = _added_columns(forecast, settings, rows, decision, bounds, job)
+        if extract.reasons:
+            texts = extract.reasons.texts(table, forecast, rows, decision, settings, step)
+            columns[REASONS] = np.array(texts, dtype=object)
+        if extract.review:
+            columns |= review_columns(extract.review, forecast, decision, rows)
+        prefix = f"{forecast.target.name}:" if len(forecasts) > 1 else ""
+        added |= {prefix + name: values for name, values in columns.items()}
+        kinds |= {prefix + name: name.partition(":")[0] for name in columns}
+    if extract.review:
+        added[NOTE], kinds[NOTE] = note_column(extract.review, rows), NOTE
+    return added, kinds
+
+
+def _input_names(names: tuple[str, ...], added: set[str]) -> list[str]:
+    """An input column named like an added one gives way, so that scripts find the results."""
+    taken, kept = added | set(names), []
+    for name in names:
+        if name in added:
+            while name in taken:
+                name += INPUT_MARK
+            taken.add(name)
+        kept.append(name)
+    return kept
+
+
+def _added_columns(
+    forecast: Forecast,
+    settings: Settings,
+    rows: Ints,
+    decision: Decision,
+    bounds: tuple[Floats, Floats] | None,
+    job: Job,
+) -> dict[str, Any]:
+    classes = forecast.classes
+    which = number_sets(decision.sets)
+    distinct = decision.sets[np.unique(which, return_index=True)[1]]
+    labels = set_labels(classes)
+    joined = np.array(["|".join(compress(labels, each)) for each in distinct], dtype=object)
+    notes = forecast.notes(rows)
+    if approximation := forecast.approximation(settings):
+        label = approximation.partition(":")[0].lower()
+        notes = ["; ".join(filter(None, (note, label))) for note in notes]
+    columns: dict[str, Any] = {
+        "prediction": joined[which],
+        "set_size": decision.sizes,
+        "best_guess": np.array(classes, dtype=object)[decision.best_guess],
+        "notes": np.array(notes, dtype=object),
+    }
+    if decision.own_guess is not None:
+        columns["handed_over"] = (decision.sizes > 1).astype(np.int8)
+    if decision.rank is not None:
+        columns["rank"] = np.where(decision.rank < 0, np.nan, decision.rank + 1)
+    if forecast.evidence is not None:
+        columns["evidence"] = forecast.evidence[rows]
+    per_class: dict[str, Array] = {
+        "in_set": decision.sets.astype(np.int8),
+        "probability": forecast.probabilities[rows],
+    }
+    if bounds is not None:
+        per_class["lower"], per_class["upper"] = bounds
+    if forecast.plausibility is not None:
+        under_costs = forecast.plausibility_under(settings, job.silent())
+        plausibility = forecast.plausibility if under_costs is None else under_costs
+        per_class["plausibility"] = plausibility[rows]
+    for position, label in enumerate(classes):
+        columns.update({f"{name}:{label}": part[:, position] for name, part in per_class.items()})
+    return columns

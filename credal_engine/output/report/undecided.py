@@ -1,0 +1,72 @@
+"""The section that lists rows with more than one class."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.job import Job
+from credal_engine.data.text import counted
+from credal_engine.output.report.markup import Content, hint, section, table, tag
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.measures.names import UNSEEN_CLASS
+
+MOST_ROWS = 50
+_MOST_CLASSES = 8
+
+
+def undecided_section(run: Run, decisions: Sequence[Decision], job: Job) -> Element:
+    """Of the first repeat, with whose rows `decisions` begins."""
+    predictions, title = run.predictions, "Undecided rows"
+    size = len(predictions.table)
+    undecided = np.flatnonzero(np.any([each.sizes[:size] > 1 for each in decisions], axis=0))
+    if not len(undecided):
+        return section(title, tag("p", "Every row gets exactly one class."))
+    shown, source = undecided[:MOST_ROWS], predictions.table
+    about = f"More than one class is left in {len(undecided):,} of {counted(len(source), 'row')}."
+    if len(shown) < len(undecided):
+        about += f" These are the first {len(shown)}; an export of the predictions has them all."
+    about += " Each class has its lower and upper probability, and the best guess is in bold."
+    described = [
+        _describe(run, forecast, decision, shown, job.silent())
+        for forecast, decision in zip(predictions.forecasts, decisions, strict=True)
+    ]
+    ids = [c.name for c in run.dataset.columns if c.role == "id" and c.name in source.names][:1]
+    several = len(described) > 1
+    lines: list[list[Content]] = []
+    for row in shown.tolist():
+        known_as = [f"{row + 1:,}", *(str(source.cells[n].iloc[row]) for n in ids)]
+        for forecast, cells in zip(predictions.forecasts, described, strict=True):
+            if row in cells:
+                lines.append([*known_as, *[forecast.target.name] * several, *cells[row]])
+                known_as = [""] * len(known_as)
+    head = ["row", *ids, *["target"] * several, "classes left", "true class"]
+    return section(title, hint(about), table([*head, "notes"], lines))
+
+
+def _describe(
+    run: Run, forecast: Forecast, decision: Decision, shown: Ints, job: Job
+) -> dict[int, tuple[Element, str, str]]:
+    """The set, the true class and the notes of the shown rows that leave this target open."""
+    rows = shown[decision.sizes[shown] > 1]
+    lower, upper = forecast.intervals(run.settings, rows, decision.sets[rows], job)
+    classes, cells = (*forecast.classes, UNSEEN_CLASS), {}
+    for place, (row, note) in enumerate(zip(rows.tolist(), forecast.notes(rows), strict=True)):
+        members = np.flatnonzero(decision.sets[row])
+        members = members[np.lexsort((-upper[place, members], members != decision.best_guess[row]))]
+        chips = [
+            tag(
+                "span",
+                tag("span" if rank else "strong", classes[c]),
+                tag("small", f" {lower[place, c]:.2f}–{upper[place, c]:.2f}"),
+                class_="chip",
+            )
+            for rank, c in enumerate(members[:_MOST_CLASSES])
+        ]
+        rest = f" and {len(members) - len(chips)} more" if len(members) > len(chips) else None
+        true = "" if forecast.truth[row] == MISSING else classes[forecast.truth[row]]
+        cells[row] = (tag("td", *chips, rest), true, note)
+    return cells

@@ -1,0 +1,231 @@
+"""An analysis as commands or as Python, either of which writes the same predictions."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from credal_engine.core.errors import InputError
+from credal_engine.credal.loss import Loss
+from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.rows import CutRule
+from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.shell import USUAL_SHELL, Shell, in_turn
+from credal_engine.predicting.training.plan import Plan
+
+OUTPUT = "predictions.csv"
+_MODEL = "predictions.credal"
+_ROLE_FLAGS = {"feature": "feature", "group": "group", "order": "order_by", "weight": "weight"}
+_SEPARATOR_WORDS = {"\t": "tab", " ": "space"}
+
+
+def as_command(
+    dataset: Dataset,
+    settings: Settings,
+    plan: Plan,
+    predict: Table | None = None,
+    shell: Shell = USUAL_SHELL,
+) -> str:
+    """What writes the out-of-fold predictions, or those for `predict`."""
+    study = [*_file_words(dataset.table), *_column_words(dataset, settings.cuts_numbers)]
+    for name, value in _needed(dataset, settings).items():
+        study += _setting_words(name, value, dataset)
+    if predict is None and plan.test is not None and plan.test.options != GUESS:
+        # --test guesses how to read its file. Without noise, predicting it is the same thing.
+        if plan.label_noise or plan.feature_noise:
+            raise _only_python("noise together with reading options for the test file")
+        predict = plan.test
+    if predict is None:
+        steps = [["evaluate", *study, *_plan_words(plan), "-o", OUTPUT]]
+    else:
+        steps = [
+            ["train", *study, "-o", _MODEL],
+            ["predict", _MODEL, *_file_words(predict), "-o", OUTPUT],
+        ]
+    # The window may run under pythonw, which prints nothing.
+    python = sys.executable.replace("pythonw.exe", "python.exe")
+    program = ["credal"] if shutil.which("credal") else [python, "-m", "credal_engine.cli"]
+    return in_turn([[*program, *step] for step in steps], shell)
+
+
+def as_python(
+    dataset: Dataset, settings: Settings, plan: Plan, predict: Table | None = None
+) -> str:
+    """A script that writes what `as_command` does."""
+    edits = "".join(f"    {name!r}: {_code(edit)},\n" for name, edit in dataset.edits.items())
+    given = "".join(f"    {k}={_code(v)},\n" for k, v in _needed(dataset, settings).items())
+    if len(dataset.targets) > 1:
+        given += f"    target_count={len(dataset.targets)},\n"
+    independent = ", independent_rows=True" if dataset.independent_rows else ""
+    lines = [
+        "import credal_engine as credal",
+        "",
+        f"table = {_reading_code(dataset.table)}",
+        "edits = {" + (edits and f"\n{edits}") + "}",
+        f"dataset = credal.prepare(table, {list(dataset.targets)!r}, edits{independent})",
+        "settings = credal.Settings(" + (given and f"\n{given}") + ")",
+    ]
+    if predict is None:
+        lines += [
+            f"plan = {_code(plan)}",
+            "run = credal.cross_validate(dataset, settings, plan)",
+            f"credal.export_predictions(run.predictions, run.settings, {OUTPUT!r})",
+        ]
+    else:
+        lines += [
+            "model = credal.train(dataset, settings)",
+            f"new = {_reading_code(predict, 'model.column_names')}",
+            f"credal.export_predictions(model.predict(new), model.settings, {OUTPUT!r})",
+        ]
+    return "\n".join([*lines, ""])
+
+
+def _needed(dataset: Dataset, settings: Settings) -> dict[str, Any]:
+    """The settings in force, less those that the rest already imply."""
+    dataset.require_trainable()
+    if dataset.decided:
+        raise InputError(
+            "this run learned from your decisions, which only its project holds; save that, copy "
+            "a run without them, and add --decisions with the project's name"
+        )
+    count = len(dataset.targets)
+    settings = settings.replace(target_count=count)
+    wanted = {each.name: settings[each.name] for each in settings.in_force() if not each.hidden}
+    if wanted.get("tune", "none") != "none" and settings.caution:
+        del wanted[settings.caution.name]
+    needed = dict(wanted)
+    for name in reversed(wanted):
+        fewer = {other: value for other, value in needed.items() if other != name}
+        if _gives({**fewer, "target_count": count}, wanted):
+            needed = fewer
+    return needed
+
+
+def _gives(given: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:
+    try:
+        settings = Settings(**given)
+    except InputError:
+        return False
+    return all(settings[name] == value for name, value in wanted.items())
+
+
+def _changed(value: ReadOptions | ColumnEdit | CutRule | Plan) -> dict[str, Any]:
+    pairs = ((each, getattr(value, each.name)) for each in fields(value))
+    return {each.name: given for each, given in pairs if given != each.default}
+
+
+def _path(table: Table) -> str:
+    if table.format == "frame":
+        raise InputError("the data did not come from a file; save it as one first")
+    return str(table.source.resolve()) if table.source else f"./{Path(table.name).name}"
+
+
+def _only_python(what: str) -> InputError:
+    return InputError(f"the command line cannot express {what}; copy as Python instead")
+
+
+def _flag(name: str, value: object) -> list[str]:
+    flag, text = "--" + name.replace("_", "-"), str(value)
+    return [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+
+
+def _pair(flag: str, *values: str) -> list[str]:
+    # Two values have no "=" form. A space, which their readers drop, keeps "-x" from being a flag.
+    return [flag, *(f" {value}" if value.startswith("-") else value for value in values)]
+
+
+def _file_words(table: Table) -> Iterator[str]:
+    yield _path(table)
+    for name, value in _changed(table.options).items():
+        if name == "header":
+            yield "--header" if value else "--no-header"
+        else:
+            yield from _flag(name, _SEPARATOR_WORDS.get(value, value))
+
+
+def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
+    for name in dataset.targets:
+        yield from _flag("target", name)
+    if dataset.independent_rows:
+        yield "--independent-rows"
+    for name, edit in dataset.edits.items():
+        if edit.role:
+            yield from _flag(_ROLE_FLAGS.get(edit.role, "ignore"), name)
+        if edit.kind:
+            yield from _flag(edit.kind, name)
+        if not edit.merge_case:
+            yield from _flag("keep_case", name)
+        if edit.cuts and with_cuts:
+            yield from _pair("--cut", name, _cut_text(edit.cuts))
+        if edit.missing_markers is not None:
+            if any(";" in marker for marker in edit.missing_markers):
+                raise _only_python("a missing marker with a semicolon")
+            yield from _pair("--missing-markers", name, ";".join(edit.missing_markers) or ";")
+
+
+def _cut_text(rule: CutRule) -> str:
+    if rule.method != "typed":
+        return "mdl" if rule.method == "mdl" else f"{rule.method}:{rule.bins}"
+    if not rule.points:
+        raise _only_python("typed cuts without a point")
+    return ";".join(str(float(point)) for point in rule.points)
+
+
+def _setting_words(name: str, value: Any, dataset: Dataset) -> list[str]:
+    kind = CATALOG[name].kind
+    if isinstance(value, Dag | Loss):
+        facts = {key: part for key, part in _parts(value).items() if part or key == "arcs"}
+        return _flag(name, json.dumps(facts, ensure_ascii=False, separators=(",", ":")))
+    if kind == "arcs":
+        return [word for arc in value for word in _pair(CATALOG[name].flag, *arc)]
+    if kind == "columns":
+        if value == "all" and "all" in dataset.table.names:
+            value = [column.name for column in dataset.features]
+        if not value and "none" in dataset.table.names:
+            raise _only_python('an empty list of columns beside a column called "none"')
+        names = ["all"] if value == "all" else value or ["none"]
+        return [word for each in names for word in _flag(name, each)]
+    return _flag(name, value)
+
+
+def _plan_words(plan: Plan) -> Iterator[str]:
+    for name, value in _changed(plan).items():
+        yield from _flag(name, _path(value) if name == "test" else value)
+
+
+def _parts(value: Dag | Loss) -> dict[str, Any]:
+    if isinstance(value, Loss):
+        return value.to_json()
+    joined = {node for arc in value.arcs for node in arc}
+    return {"arcs": value.arcs, "nodes": tuple(n for n in value.nodes if n not in joined)}
+
+
+def _reading_code(table: Table, expected: str = "") -> str:
+    arguments = [repr(_path(table))]
+    if table.options != GUESS:
+        arguments.append(_code(table.options))
+    if expected:
+        arguments.append(f"expected={expected}")
+    return f"credal.read_table({', '.join(arguments)})"
+
+
+def _code(value: Any) -> str:
+    if isinstance(value, Table):
+        return _reading_code(value, "table.names")
+    if isinstance(value, Dag | Loss):
+        parts = {name: part for name, part in _parts(value).items() if part}
+    elif isinstance(value, ReadOptions | ColumnEdit | CutRule | Plan):
+        parts = _changed(value)
+    elif isinstance(value, tuple):
+        return f"({', '.join(map(_code, value))}{',' if len(value) == 1 else ''})"
+    else:
+        return repr(float(value) if isinstance(value, float) else value)
+    arguments = ", ".join(f"{name}={_code(part)}" for name, part in parts.items())
+    return f"credal.{type(value).__name__}({arguments})"

@@ -1,0 +1,234 @@
+"""Saving and opening a whole analysis. docs/formats.md describes the file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.core.arrays import Array
+from credal_engine.core.atomic import FileVersion
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.review import Review
+from credal_engine.data.table import Table
+from credal_engine.data.text import counted, listed, match_names
+from credal_engine.models.settings.values import Settings
+from credal_engine.output.storage import stored_runs as stored
+from credal_engine.output.storage.archive import Format, read_archive, write_archive
+from credal_engine.output.storage.migrations import migrate_project
+from credal_engine.output.storage.stored_reviews import restore_review, store_review
+from credal_engine.output.storage.stored_tables import DataMoved as DataMoved
+from credal_engine.output.storage.stored_tables import Link, restore_table, store_table
+from credal_engine.predicting.predictor import Predictor
+from credal_engine.predicting.training.adapting import adapted_to_dataset, altered_labels
+from credal_engine.predicting.training.plan import Plan
+
+PROJECT_FORMAT = Format("project", 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """`current` is the place of the run on show, and `view` is free JSON for the window.
+
+    `model` is a model without a run, such as the last one from before the data changed.
+    `files` are the other tables that were predicted, and `reviews` hold a person's decisions.
+    Opening sets `embedded`, and `notes` on what is no longer as it was saved.
+    """
+
+    dataset: Dataset
+    settings: Settings
+    plan: Plan = field(default_factory=Plan)
+    runs: tuple[Run, ...] = ()
+    current: int | None = None
+    view: dict[str, Any] = field(default_factory=dict)
+    model: Predictor | None = None
+    embedded: bool = False
+    notes: tuple[str, ...] = ()
+    files: tuple[Table, ...] = ()
+    reviews: tuple[Review, ...] = ()
+
+
+def save_project(
+    project: Project,
+    path: str | Path,
+    *,
+    embed_data: bool,
+    job: Job = UNWATCHED,
+    over: FileVersion | None = None,
+) -> tuple[str, ...]:
+    """Returns notes on any data that could not be linked. A failure leaves the old file."""
+    path, job = Path(path), job.part(0, 1, "Saving the project")
+    tables = _tables_of(project)
+    if any(table.source and table.source.resolve() == path.resolve() for table in tables):
+        raise InputError(f"{path}: is the data; choose another name for the project")
+    arrays: dict[str, Array] = {}
+    entries = []
+    notes: list[str] = []
+    for k, table in enumerate(tables):
+        step = job.part(0.8 * k / len(tables), 0.8 * (k + 1) / len(tables))
+        link = None if embed_data else _link(project, table, path, step, notes)
+        cells = None if link else store_table(table, path, f"tables/{k}/", arrays, step)
+        entries.append({"link": link and link.to_json(), "cells": cells})
+    manifest = {
+        "tables": entries,
+        "dataset": stored.store_dataset(project.dataset, tables),
+        "settings": stored.store_settings(project.settings),
+        "plan": stored.store_plan(project.plan, tables),
+        "runs": [
+            stored.store_run(run, tables, f"runs/{k}/", arrays)
+            for k, run in enumerate(project.runs)
+        ],
+        "current": project.current,
+        "model": project.model and stored.store_model(project.model, "", arrays),
+        "files": [tables.index(table) for table in project.files],
+        "reviews": [store_review(review, tables) for review in project.reviews],
+        "view": project.view,
+    }
+    job.report(0.9)
+    write_archive(path, PROJECT_FORMAT, manifest, arrays, over)
+    return tuple(dict.fromkeys(notes))
+
+
+def _tables_of(project: Project) -> list[Table]:
+    """Each table once, the present data first."""
+    owners: list[Project | Run] = [project, *project.runs]
+    tables = [table for each in owners for table in (each.dataset.table, each.plan.test)]
+    tables += [*project.files, *(review.table for review in project.reviews)]
+    return list(dict.fromkeys(table for table in tables if table is not None))
+
+
+def _link(project: Project, table: Table, path: Path, job: Job, notes: list[str]) -> Link | None:
+    """Only the data's own file is linked, so that there is one file to find again."""
+    others = [project.plan.test, *(run.plan.test for run in project.runs), *project.files]
+    if table.source is None or table.source != project.dataset.table.source or table in others:
+        notes.append(f"The project holds a copy of {table.name}.")
+        return None
+    link = Link.to(table, path)
+    if link.unchanged(table.source, job) is None:
+        notes.append(
+            f"{table.name} has changed or moved since it was read, "
+            "so the project holds a copy of it as it was."
+        )
+        return None
+    return link
+
+
+def load_project(
+    path: str | Path, *, data_path: str | Path | None = None, job: Job = UNWATCHED
+) -> Project:
+    """Open a project of this or any earlier release. `data_path` answers a `DataMoved`."""
+    path, job = Path(path), job.part(0, 1, "Opening the project")
+    with read_archive(path, PROJECT_FORMAT) as (manifest, arrays):
+        migrate_project(manifest, arrays)
+        entries = manifest["tables"]
+        links = {k: Link.from_json(each["link"]) for k, each in enumerate(entries) if each["link"]}
+        try:
+            linked, changed = _follow(links, path, data_path, job.part(0, 0.4))
+        except InputError as error:
+            # Raised here, a fault of the data file would pass for damage to the project.
+            problem = error
+        else:
+            tables = [
+                linked[k] if k in links else restore_table(e["cells"], path, f"tables/{k}/", arrays)
+                for k, e in enumerate(entries)
+            ]
+            return _restore(manifest, arrays, tables, changed, job.part(0.4, 1))
+    raise problem
+
+
+def _follow(
+    links: Mapping[int, Link], path: Path, data_path: str | Path | None, job: Job
+) -> tuple[dict[int, Table], set[int]]:
+    """Each linked table, and which have changed. All are readings of one file."""
+    tables: dict[int, Table] = {}
+    changed = set()
+    for k, link in links.items():
+        files = [Path(data_path)] if data_path else link.files(path)
+        if not files:
+            raise DataMoved(path, link.name)
+        readings = (link.unchanged(file, job) for file in files)
+        table = next((table for table in readings if table is not None), None)
+        if table is None:
+            changed.add(k)
+            # The runs on an earlier reading are dropped, so it need not be readable.
+            table = tables[0] if tables else read_table(files[0], link.options, job)
+        tables[k] = table
+    return tables, changed
+
+
+def _restore(
+    manifest: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    tables: Sequence[Table],
+    changed: set[int],
+    job: Job,
+) -> Project:
+    settings = stored.restore_settings(manifest["settings"])
+    notes: list[str] = []
+    if 0 in changed:
+        dataset, settings, notes = _refitted(manifest["dataset"], settings, tables[0], job.silent())
+    else:
+        dataset = stored.restore_dataset(manifest["dataset"], tables)
+    saved, current = manifest["runs"], manifest["current"]
+    kept = [k for k, facts in enumerate(saved) if facts["dataset"]["table"] not in changed]
+    runs = []
+    for place, k in enumerate(kept):
+        same = saved[k]["dataset"] == manifest["dataset"]
+        own = dataset if same else stored.restore_dataset(saved[k]["dataset"], tables)
+        step = job.step(place, len(kept))
+        plan = stored.restore_plan(saved[k]["plan"], tables)
+        runs.append(stored.restore_run(saved[k], own, plan, f"runs/{k}/", arrays, step))
+    model = manifest["model"] and stored.restore_model(manifest["model"], "", arrays)
+    if len(kept) < len(saved):
+        notes.append(
+            f"The results of {counted(len(saved) - len(kept), 'run')} no longer match the data, "
+            "and were dropped."
+        )
+        if (last := len(saved) - 1 if current is None else current) not in kept and not model:
+            model, note = _last_model(saved[last]["model"], f"runs/{last}/", arrays, dataset.table)
+            notes.append(note)
+    reviews = tuple(restore_review(each, tables, changed) for each in manifest["reviews"])
+    return Project(
+        dataset,
+        settings,
+        stored.restore_plan(manifest["plan"], tables),
+        tuple(runs),
+        kept.index(current) if current in kept else None,
+        dict(manifest["view"]),
+        model,
+        not manifest["tables"][0]["link"],
+        (*notes, *(note for review in reviews for note in review.notes)),
+        tuple(tables[k] for k in manifest["files"]),
+        reviews,
+    )
+
+
+def _refitted(
+    facts: Mapping[str, Any], settings: Settings, table: Table, job: Job
+) -> tuple[Dataset, Settings, list[str]]:
+    """The edits, targets and settings that still fit data that has changed."""
+    notes = [f"{table.name} has changed since the project was saved."]
+    names = [each["name"] for each in facts["columns"]]
+    now = dict(zip(names, match_names(names, table.names), strict=True))
+    if gone := [name for name in names if not now[name]]:
+        notes.append(f"It no longer has {listed(gone)}.")
+    edits = {new: e for name, e in stored.restore_edits(facts).items() if (new := now.get(name))}
+    targets = [*filter(None, map(now.get, facts["targets"]))]
+    independent = facts["independent_rows"]
+    dataset = prepare(table, targets or None, edits, job, independent_rows=independent)
+    adapted = adapted_to_dataset(settings, dataset, same_target=bool(targets))
+    if altered := altered_labels(settings, adapted):
+        notes.append(f"These settings were changed to fit it: {listed(altered)}.")
+    return dataset, adapted, notes
+
+
+def _last_model(
+    facts: Mapping[str, Any], folder: str, arrays: Mapping[str, Array], table: Table
+) -> tuple[Predictor | None, str]:
+    model = stored.restore_model(facts, folder, arrays)
+    if all(match_names([column.name for column in model.features], table.names)):
+        return model, "The last model is kept as it was; train again to bring it up to date."
+    return None, "The last model needs columns that are gone; train again."

@@ -1,0 +1,1 @@
+"""Training a predictor, and what it says of a table: beliefs, decisions and measures."""

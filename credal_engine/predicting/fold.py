@@ -1,0 +1,163 @@
+"""Some of a table's rows, the model that predicts them, and what it says of one target."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.credal.bayes_set import f_beta_worths, utility_worths
+from credal_engine.credal.loss import zero_one
+from credal_engine.credal.rules import Policy
+from credal_engine.credal.sets.base import CredalSets
+from credal_engine.data.rows import Variable
+from credal_engine.models.beliefs import Beliefs
+from credal_engine.models.model import Model
+from credal_engine.models.settings.values import Settings
+
+
+def loss_matrix(settings: Settings, classes: Sequence[str]) -> Floats:
+    loss = settings["loss"]
+    return zero_one(len(classes)) if loss is None else np.asarray(loss.matrix(classes))
+
+
+@dataclass(frozen=True)
+class CautionChoice:
+    """A caution value chosen from data. It may have `reached` its goal, with `exact` coverage."""
+
+    setting: str
+    value: float
+    note: str
+    reached: bool
+    exact: bool
+    reachable: float | None = None
+    """Where the goal is out of reach: a milder one that is not."""
+    by_class: tuple[float, ...] | None = None
+    """Each class is in the set if it would be at its own value. `value` sets the intervals."""
+    log_alphas: tuple[float, ...] | None = None
+    """Where an α is too small for the setting: its logarithm, for all classes or for each."""
+
+
+def with_choice(settings: Settings, choice: CautionChoice | None) -> Settings:
+    """While there is a goal, each model decides with the caution value chosen for it."""
+    return (
+        settings.replace(**{choice.setting: choice.value})
+        if choice and settings.is_tuned
+        else settings
+    )
+
+
+_NOT_ASKED = Beliefs(np.empty((0, 0)))
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """One target's model, with the rows that it predicts. `fair` rows were not trained on.
+
+    `source` gives the table row of each row of `beliefs`; the methods take the latter. `origin`
+    says in words which model this is, and is empty for the one trained on all rows.
+    """
+
+    model: Model
+    classes: tuple[str, ...]
+    source: Ints
+    chosen: CautionChoice | None = None
+    origin: str = ""
+    fair: bool = True
+    note: str = ""
+    beliefs: Beliefs = _NOT_ASKED
+
+    @property
+    def is_asked(self) -> bool:
+        return self.beliefs is not _NOT_ASKED
+
+    def unasked(self, source: Ints | None = None) -> Fold:
+        return replace(self, beliefs=_NOT_ASKED, source=self.source if source is None else source)
+
+    def settled(self, settings: Settings) -> Settings:
+        return with_choice(settings, self.chosen)
+
+    def choice(self, settings: Settings) -> CautionChoice | None:
+        return self.chosen if settings.is_tuned else None
+
+    def alphas(self, settings: Settings, logs: bool = False) -> Floats:
+        """Under an α-cut: the plausibility, or its logarithm, that each class needs."""
+        choice, values = self.choice(settings), np.empty(len(self.classes))
+        if choice and choice.log_alphas and logs:
+            values[:] = choice.log_alphas
+            return values
+        values[:] = (choice.by_class or choice.value) if choice else settings["alpha"]
+        return np.log(values) if logs else values
+
+    def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
+        return self.beliefs.credal_sets_at(rows, settings.model_caution)
+
+    def policy(self, settings: Settings) -> Policy:
+        known = self.model.known
+        worths = None
+        if settings["rule"] == "bayes-set":
+            if settings["set_score"] == "utility":
+                worths = utility_worths(settings["utility"], len(known))
+            else:
+                worths = f_beta_worths(settings["beta"], len(known))
+        return Policy(
+            settings["rule"],
+            loss_matrix(settings, self.classes)[np.ix_(known, known)],
+            settings["credal_set"] == "intervals",
+            settings["pessimism"],
+            worths,
+        )
+
+    def widen(self, values: Array, fill: float = 0) -> Array:
+        """Give the classes that this model never saw a column of `fill`."""
+        if len(self.model.known) == len(self.classes):
+            return values
+        wide = np.full((*values.shape[:-1], len(self.classes)), fill, dtype=values.dtype)
+        wide[..., self.model.known] = values
+        return wide
+
+    def plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
+        own = loss[np.ix_(self.model.known, self.model.known)]
+        values = self.beliefs.supports(own / (np.ptp(own) or 1), job, logs)
+        return None if values is None else self.widen(values, -np.inf if logs else 0)
+
+    def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
+        """At the caution value chosen for this model, or for each class, if there is one."""
+        overall = self._choose(rows, self.settled(settings), job)
+        if not (choice := self.choice(settings)) or not choice.by_class:
+            return overall
+        sets, values = np.empty_like(overall), np.array(choice.by_class)
+        for value in np.unique(values):
+            own = settings.replace(**{choice.setting: value})
+            sets[:, values == value] = self._choose(rows, own, job.silent())[:, values == value]
+        return np.where(sets.any(axis=1, keepdims=True), sets, overall)
+
+    def _choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
+        policy, caution = self.policy(settings), settings.model_caution
+        return self.widen(self.beliefs.sets_under(rows, policy, caution, job))
+
+    def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
+        """Lower and upper bounds, stacked: 2 × rows × classes."""
+        wanted = None if wanted is None else wanted[:, self.model.known]
+        return self.widen(self.beliefs.intervals(rows, settings.model_caution, wanted, job))
+
+
+Folds = tuple[Fold, ...]
+"""The same rows' fold of each target."""
+
+
+def folds_for(
+    targets: Sequence[Variable],
+    models: Sequence[Model],
+    source: Ints,
+    choices: Sequence[CautionChoice] = (),
+    **facts: Any,
+) -> Folds:
+    return tuple(
+        Fold(model, target.levels, source, choices[k] if choices else None, **facts)
+        for k, (target, model) in enumerate(zip(targets, models, strict=True))
+    )

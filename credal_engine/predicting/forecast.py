@@ -1,0 +1,351 @@
+"""What one or several models say of one target, for every row of a table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal.loss import Loss, zero_one
+from credal_engine.data.rows import Rows, Variable
+from credal_engine.data.text import counted
+from credal_engine.models.settings.decision import PRECISE_RULES
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.fold import CautionChoice, Fold, loss_matrix
+from credal_engine.predicting.guesses import Guesser
+from credal_engine.predicting.joint_decision import JointDecider
+
+OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
+FAINT = 1e-9
+"""Plausibilities under this are known only by their logarithms, which take more work."""
+
+
+class Forecast:
+    """Beliefs about each row, made once. Its methods take any settings of the "decide" stage.
+
+    The rows have one target. `truth` holds class positions: `MISSING` where unknown, and one past
+    the last class for a class that the model never saw. `scored` marks the rows that measures may
+    count, and `weights`, if any, how many cases each stands for. `baseline` is the commonest class
+    of each row's model. Unless it is `for_one_answer`, it prepares for every level of caution.
+    """
+
+    def __init__(
+        self,
+        folds: Sequence[Fold],
+        rows: Rows,
+        settings: Settings,
+        job: Job = UNWATCHED,
+        for_one_answer: bool = False,
+    ) -> None:
+        self.target, self.classes = rows.target, rows.target.levels
+        self.rows, self.truth, self.weights = rows, rows.labels, rows.weights
+        self.scored: Bools = rows.has_label.copy()
+        self.probabilities = np.empty((len(rows), len(self.classes)))
+        self.baseline = np.empty(len(rows), np.int16)
+        self.swayed = np.zeros(len(rows), dtype=bool)
+        """The rows whose likeliest class depends on what a doubtful cell really holds."""
+        self.folds: list[Fold] = []
+        self.coupling: tuple[JointDecider, int] | None = None
+        """With several targets: what decides them together, and this one's position."""
+        self.fixed_measures: dict[str, float | None] = {}
+        """Those that no caution, rule or loss changes, once they have been worked out."""
+        self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
+        self._fold_of = np.empty(len(rows), dtype=np.int32)
+        self._place = np.empty(len(rows), dtype=np.intp)
+        self._loss, self._for_one_answer = loss_matrix(settings, self.classes), for_one_answer
+        done = 0.0
+        for fold in folds:
+            share = len(fold.source) / max(len(rows), 1)
+            self._add(fold, settings, job.part(done, done + share))
+            done += share
+        self.evidence = self._pooled_evidence()
+        self._costly: tuple[Loss | None, Floats | None] = (None, None)
+        self._logs: dict[Loss | None, Floats | None] = {}
+        if not for_one_answer:
+            self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
+            self._guesser = Guesser(self.classes, self.probabilities, self._second, self._loss)
+
+    @cached_property
+    def plausibility(self) -> Floats | None:
+        """The largest α that keeps each class under 0/1 loss. One under 1e-9 may be given as 0."""
+        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED)
+
+    @cached_property
+    def log_plausibility(self) -> Floats | None:
+        """The logarithms of `plausibility`, however small. They are worked out on first use."""
+        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED, logs=True)
+
+    @cached_property
+    def _guesser(self) -> Guesser:
+        return Guesser(self.classes, self.probabilities, self._second, self._loss)
+
+    @classmethod
+    def by(
+        cls,
+        fold: Fold,
+        target: Variable,
+        rows: Rows,
+        settings: Settings,
+        job: Job = UNWATCHED,
+        for_one_answer: bool = False,
+    ) -> Forecast:
+        """Ask a fold's model about some other rows, whose classes are not known."""
+        rows = replace(rows, targets=(target,), all_labels=(np.full(len(rows), MISSING, np.int16),))
+        return cls([fold.unasked(np.arange(len(rows)))], rows, settings, job, for_one_answer)
+
+    def with_choices(self, choices: Sequence[CautionChoice]) -> Forecast:
+        """Make a copy that shares these beliefs, with another caution value for each fold."""
+        other = copy(self)
+        other.folds = [replace(f, chosen=c) for f, c in zip(self.folds, choices, strict=True)]
+        return other
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def _add(self, fold: Fold, settings: Settings, job: Job) -> None:
+        source, model = fold.source, fold.model
+        rows = self.rows if len(source) == len(self) else self.rows.take(source)
+        if not fold.is_asked:
+            fold = replace(fold, beliefs=model.ask(rows, settings.options, job))
+        if fold.beliefs.swayed is not None:
+            self.swayed[source] = fold.beliefs.swayed
+        self.probabilities[source] = fold.widen(fold.beliefs.probabilities)
+        self.baseline[source] = MISSING if model.commonest is None else model.commonest
+        if self._second is not None and model.second and (other := settings.second_model):
+            second = model.second.ask(rows, other.options, job.silent())
+            self._second[np.ix_(source, model.second.known)] = second.probabilities
+        self.scored[source] &= fold.fair
+        self._fold_of[source] = len(self.folds)
+        self._place[source] = np.arange(len(source))
+        self.folds.append(fold)
+
+    def about(self, row: int, cases: Rows, settings: Settings, job: Job = UNWATCHED) -> Forecast:
+        """What the model that predicted a row says of other cases, this target taken alone."""
+        fold = replace(self.locate(row)[0], note="")
+        return Forecast.by(fold, self.target, cases, settings, job)
+
+    def locate(self, row: int) -> tuple[Fold, int]:
+        """The fold that predicted a row, and the row's place in it."""
+        return self.folds[self._fold_of[row]], int(self._place[row])
+
+    def _split(self, rows: Ints | None, job: Job) -> Iterator[tuple[Fold, Ints, Ints, Job]]:
+        """Each fold, where its rows lie among `rows`, their places in it, and its job."""
+        owners = None if rows is None else self._fold_of[rows]
+        for number, fold in enumerate(self.folds):
+            among = fold.source if owners is None else np.flatnonzero(owners == number)
+            if len(among):
+                places = np.arange(len(among)) if rows is None else self._place[rows[among]]
+                share = job.step(number, len(self.folds))
+                yield fold, among, places, share
+
+    def _pooled_plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
+        # Column-major, so that a step of the slider reads and writes whole columns.
+        pooled = np.empty(self.probabilities.shape, order="F")
+        for fold in self.folds:
+            if (values := fold.plausibility(loss, job.silent(), logs)) is None:
+                return None
+            pooled[fold.source] = values
+        return pooled
+
+    def _pooled_evidence(self) -> Floats | None:
+        pooled = np.empty(len(self))
+        for fold in self.folds:
+            if fold.beliefs.evidence is None:
+                return None
+            pooled[fold.source] = fold.beliefs.evidence
+        return pooled
+
+    def is_coupled(self, settings: Settings) -> bool:
+        """Whether this target is decided together with the others, and not by the rule."""
+        return self.coupling is not None and settings["abstain"] != "sets"
+
+    def _compares_alpha(self, settings: Settings) -> bool:
+        """Whether the rule is one whose sets are just `plausibility ≥ α`."""
+        exact = settings["rule"] == "maximality" and settings["credal_set"] == "model"
+        return self.plausibility is not None and exact and not self.is_coupled(settings)
+
+    def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
+        """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
+        if not self._compares_alpha(settings):
+            return None
+        if self._is_faint(settings):
+            logs = self.log_plausibility_under(settings, job)
+            return None if logs is None else np.exp(logs)
+        return self._plausibility_for(settings, job)
+
+    def _plausibility_for(self, settings: Settings, job: Job) -> Floats | None:
+        if (loss := settings["loss"]) is None:
+            return self.plausibility
+        known, values = self._costly
+        if known != loss:
+            values = self._pooled_plausibility(loss_matrix(settings, self.classes), job)
+            self._costly = (loss, values)
+        return values
+
+    def log_plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
+        """The logarithms of `plausibility_under`, however small."""
+        if not self._compares_alpha(settings):
+            return None
+        if (loss := settings["loss"]) not in (logs := self._logs):
+            matrix = loss_matrix(settings, self.classes)
+            logs = self._logs = {loss: self._pooled_plausibility(matrix, job, logs=True)}
+        return logs[loss]
+
+    def _is_faint(self, settings: Settings) -> bool:
+        """Whether any α in use is so small that the sets need logarithms."""
+        folds = self.folds if settings.is_tuned else self.folds[:1]
+        least = min(fold.alphas(settings).min() for fold in folds)
+        return bool(least < FAINT) and self._compares_alpha(settings)
+
+    def is_instant(self, settings: Settings) -> bool:
+        """Whether deciding every row is only a comparison, and needs no worker."""
+        loss, (known, values) = settings["loss"], self._costly
+        if self._is_faint(settings):
+            return self._logs.get(loss) is not None
+        ready = loss is None or (known == loss and values is not None)
+        return ready and self._compares_alpha(settings)
+
+    def decide(
+        self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
+    ) -> Decision:
+        """The sets of some rows, or of all."""
+        if self.coupling and self.is_coupled(settings):
+            decider, position = self.coupling
+            own = decider.decide(settings, rows, job)[position]
+            decision = self._guesser.handed_over(own, zero_one(len(self.classes)), rows)
+        else:
+            loss = loss_matrix(settings, self.classes)
+            decision = self._guesser.decision(self._choose(settings, rows, job), loss, rows)
+        chosen = slice(None) if rows is None else rows
+        if settings["undecided"] != "keep":
+            decision = decision.guessed(self.swayed[chosen] & (settings["undecided"] == "doubtful"))
+        return replace(
+            decision,
+            target=self.target,
+            truth=self.truth[chosen],
+            scored=self.scored[chosen],
+            weights=None if self.weights is None else self.weights[chosen],
+        )
+
+    def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
+        chosen = slice(None) if rows is None else rows
+        use_stored = not self._for_one_answer and (rows is None or self.is_instant(settings))
+        if faint := self._is_faint(settings):
+            support = self.log_plausibility_under(settings, job)
+        else:
+            support = self.plausibility_under(settings, job) if use_stored else None
+        if support is not None:
+            needed = self.folds[0].alphas(settings, faint)
+            if settings.is_tuned:
+                by_fold = np.array([fold.alphas(settings, faint) for fold in self.folds])
+                needed = by_fold[self._fold_of[chosen]]
+            return np.asarray(support[chosen] >= needed)
+        size = len(self) if rows is None else len(rows)
+        sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
+        for fold, among, places, share in self._split(rows, job):
+            sets[among] = fold.choose(places, settings, share)
+        return sets
+
+    def intervals(
+        self,
+        settings: Settings,
+        rows: Ints | None = None,
+        wanted: Bools | None = None,
+        job: Job = UNWATCHED,
+    ) -> tuple[Floats, Floats]:
+        """Lower and upper probabilities. Those not `wanted` (rows × classes) may be left NaN."""
+        bounds = np.empty((2, len(self) if rows is None else len(rows), len(self.classes)))
+        for fold, among, places, share in self._split(rows, job):
+            subset = None if wanted is None else wanted[among]
+            bounds[:, among] = fold.intervals(places, fold.settled(settings), subset, share)
+        return bounds[0], bounds[1]
+
+    def doubt(self, settings: Settings | None = None, job: Job = UNWATCHED) -> Floats:
+        """For sorting: how well the runner-up holds against the leader, from 0 to 1.
+
+        Given settings, the leader is the one under their costs.
+        """
+        if len(self.classes) == 1:
+            return np.zeros(len(self))
+        support = self.plausibility
+        if settings is not None and settings["loss"] is not None:
+            support = None if support is None else self._plausibility_for(settings, job)
+            if support is None:
+                # What each answer is expected to save on the worst one.
+                loss = loss_matrix(settings, self.classes)
+                support = self.probabilities @ (loss.max(axis=0) - loss).T
+        top = np.partition(self.probabilities if support is None else support, -2, axis=1)
+        doubt: Floats = np.divide(
+            top[:, -2], top[:, -1], out=np.ones(len(self)), where=top[:, -1] > 0
+        )
+        return np.maximum(doubt, self.swayed)
+
+    def notes(self, rows: Ints | None = None) -> list[str]:
+        """For each of some rows, or of all, what its reader should know, or an empty string."""
+        rows = np.arange(len(self)) if rows is None else np.asarray(rows)
+        found: dict[int, list[str]] = {}
+
+        def add(note: str, positions: Ints) -> None:
+            for position in positions.tolist():
+                found.setdefault(position, []).append(note)
+
+        for number, fold in enumerate(self.folds):
+            if fold.note:
+                add(fold.note, np.flatnonzero(self._fold_of[rows] == number))
+        for note, concerned in self.rows.flags.items():
+            add(note, np.flatnonzero(concerned[rows]))
+        for own, among, places, _ in self._split(rows, UNWATCHED):
+            for note, concerned in own.beliefs.flags.items():
+                add(note, among[concerned[places]])
+        return ["; ".join(found.get(position, ())) for position in range(len(rows))]
+
+    def flag_counts(self) -> Counter[str]:
+        """How many rows each note concerns."""
+        counts: Counter[str] = Counter()
+        for flags in (self.rows.flags, *(fold.beliefs.flags for fold in self.folds)):
+            counts.update({note: int(concerned.sum()) for note, concerned in flags.items()})
+        return counts
+
+    @property
+    def _fullest_fold(self) -> Fold:
+        return max(self.folds, key=lambda fold: len(fold.model.known))
+
+    def approximations(self, settings: Settings) -> tuple[str, ...]:
+        """Labels for all that is approximate: the credal sets, deciding, and the intervals."""
+        outer = self._fullest_fold.credal_sets(np.arange(0), settings).has_outer_intervals
+        labels = [
+            *(fold.beliefs.approximation for fold in self.folds),
+            self.approximation(settings),
+            OUTER_INTERVALS if outer else None,
+        ]
+        return tuple(dict.fromkeys(filter(None, labels)))
+
+    def approximation(self, settings: Settings) -> str | None:
+        """A label for sets that do not come from the model's exact credal set."""
+        if self.coupling and self.is_coupled(settings):
+            return self.coupling[0].approximation(settings)
+        if settings["rule"] in PRECISE_RULES:
+            return None
+        fold = self._fullest_fold
+        policy = fold.policy(settings)
+        sets = fold.credal_sets(np.arange(0), settings)
+        if sets.is_exact(policy.rule, policy.loss) and not (
+            policy.on_intervals and len(policy.loss) > 2 and settings.is_credal
+        ):
+            return None
+        return "Outer approximation: an answer may keep a class that an exact test would drop."
+
+
+def flag_notes(counts: Counter[str]) -> list[str]:
+    return [flag_note(note, count) for note, count in counts.items() if count]
+
+
+def flag_note(note: str, count: int) -> str:
+    return f"{counted(count, 'row')}: {note}"

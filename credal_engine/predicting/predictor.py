@@ -1,0 +1,163 @@
+"""A trained model with all that it needs to read and classify a new table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal.bayes_set import check_enumerable
+from credal_engine.data.columns.column import Column
+from credal_engine.data.encoding import encode_labels
+from credal_engine.data.row_roles import Weights
+from credal_engine.data.rows import Variable
+from credal_engine.data.table import Table
+from credal_engine.models.chain import whole_of
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.joint import Joint
+from credal_engine.models.model import Model
+from credal_engine.models.options.setting import Stage
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.displacement import numbered_names
+from credal_engine.predicting.fold import CautionChoice, Folds, folds_for, loss_matrix
+from credal_engine.predicting.joint_decision import check_binary
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.screening import NEW_CLASS, Screening
+from credal_engine.predicting.training_summary import ColumnSummary
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    features: tuple[Column, ...]
+    targets: tuple[Column, ...]
+    settings: Settings
+    models: tuple[Model, ...]
+    """One for each target."""
+    training_rows: int
+    trained_on: str
+    summaries: tuple[ColumnSummary, ...]
+    """One for each feature."""
+    weight: Column | None = None
+    """The column that weighted training. It also weights the measures of a table that has it."""
+    chosen: tuple[CautionChoice, ...] = ()
+    """The caution value that a goal chose for each target, if there has been one."""
+
+    @property
+    def whole(self) -> Model | Joint:
+        return whole_of(self.variables, self.models)
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """The targets, as the models know them."""
+        return tuple(target.variable for target in self.targets)
+
+    @property
+    def graph(self) -> Dag | None:
+        """The network in use or, where each of several targets has a model, the arcs among them."""
+        return self.whole.graph
+
+    @property
+    def feature_weights(self) -> Mapping[str, float]:
+        """How much each node of one target's network counts. Empty unless they were learned."""
+        return self.models[0].feature_weights if len(self.targets) == 1 else {}
+
+    @property
+    def choices(self) -> tuple[CautionChoice, ...]:
+        """How a goal chose the caution values, until the user takes over."""
+        return told_choices(self.variables, self.chosen) if self.settings.is_tuned else ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*(each.note for each in self.choices), *self.whole.notes, *self.settings.notes)
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        """What to pass as `expected` when reading a file to predict."""
+        return tuple(column.name for column in (*self.features, *self.targets))
+
+    def redo_for(self, settings: Settings) -> Stage | None:
+        """Name the first step that these settings repeat. Without rows, a goal needs training."""
+        stage = settings.redo_from(self.settings)
+        return "fit" if settings.is_tuned and stage in ("estimate", "choose") else stage
+
+    def with_settings(self, settings: Settings) -> Predictor:
+        """Give the same trained model under settings that need no training."""
+        settings = fitted_to(settings, self.variables)
+        if self.redo_for(settings) == "fit":
+            raise InputError("these settings need the model to be trained again")
+        return replace(self, settings=settings)
+
+    def adjusted(self, **changes: Any) -> Settings:
+        """Change its settings as a form does. A goal ends where it would have to choose again."""
+        settings = fitted_to(self.settings.adjusted(**changes), self.variables)
+        ends = "tune" not in changes and settings.redo_from(self.settings) in ("estimate", "choose")
+        return settings.replace(tune="none") if ends and settings.is_tuned else settings
+
+    def folds(self, source: Ints, **facts: Any) -> Folds:
+        return folds_for(self.variables, self.models, source, self.chosen, **facts)
+
+    def screen(self, chunks: Iterable[Table]) -> Screening:
+        """The verdicts on the columns of a file that comes in these chunks."""
+        columns = [each.variable for each in self.features]
+        every = filter(None, (each for model in self.models for each in (model, model.second)))
+        unused = set.intersection(*(model.unused_columns(columns) for model in every))
+        first = next(chunks := iter(chunks))
+        names = numbered_names(first, self.features, self.targets, self.summaries)
+        renamed = (chunk.renamed(names) for chunk in chain([first], chunks))
+        return replace(Screening.of(renamed, self.features, self.summaries, unused), names=names)
+
+    def predict(
+        self, table: Table, job: Job = UNWATCHED, screening: Screening | None = None
+    ) -> Predictions:
+        """For a chunk of a file, `screening` is that of the whole file."""
+        screening = screening or self.screen([table])
+        table = table.renamed(screening.names)
+        rows = screening.rows(table, self.settings)
+        nothing = np.full(len(rows), MISSING, np.int16)
+        truths = [encode_labels(table, target) for target in self.targets]
+        labelled = [truth != MISSING for truth in truths if truth is not None]
+        flags = {
+            f"{target.name}: {NEW_CLASS}": unseen
+            for target, truth in zip(self.targets, truths, strict=True)
+            if truth is not None and (unseen := truth == len(target.levels)).any()
+        } | rows.flags
+        weights = Weights.of(table, self.weight) if labelled else None
+        if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
+            flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
+        rows = replace(
+            rows,
+            flags=flags,
+            targets=self.variables,
+            all_labels=tuple(nothing if truth is None else truth for truth in truths),
+            weights=weights.values if weights else None,
+        )
+        folds, description = [self.folds(np.arange(len(rows)))], f"Predictions for {table.name}"
+        return Predictions.make(table, description, rows, folds, self.settings, job, screening)
+
+
+def told_choices(
+    targets: Sequence[Variable], chosen: Sequence[CautionChoice | None]
+) -> tuple[CautionChoice, ...]:
+    """Keep one of choices that are all the same. Where they differ, each note names its target."""
+    if len(set(made := [*filter(None, chosen)])) <= 1:
+        return tuple(made[:1])
+    pairs = zip(targets, made, strict=True)
+    return tuple(replace(each, note=f"{target.name}: {each.note}") for target, each in pairs)
+
+
+def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
+    """The settings for these targets. A loss that does not fit them is refused."""
+    if settings["target_count"] != len(targets):
+        settings = settings.replace(target_count=len(targets))
+    for target in targets if settings["loss"] is not None else ():
+        loss = loss_matrix(settings, target.levels)
+        if settings["rule"] == "bayes-set" and not settings.decides_jointly:
+            check_enumerable(loss)
+    check_binary(targets, settings)
+    return settings

@@ -1,0 +1,121 @@
+"""Letting a person's decisions join the training data."""
+
+from bisect import bisect_left
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.data.columns.column import ROW_ROLES
+from credal_engine.data.dataset import Dataset
+from credal_engine.data.decided_rows import DecidedRows
+from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.review import Review
+from credal_engine.data.row_roles import Groups, Order, Weights
+from credal_engine.data.rows import Rows
+from credal_engine.data.table import Table
+from credal_engine.data.text import match_names
+from credal_engine.data.ties.copies import originals
+
+
+def with_decisions(dataset: Dataset, reviews: Iterable[Review]) -> Dataset:
+    """The dataset, to be trained with these decisions on unlabelled rows and with no others.
+
+    They are never tested, since they were picked for being hard. A change of the dataset's
+    columns or targets drops them.
+    """
+    parts = (_decided_rows(dataset, review) for review in reviews if review.verdicts)
+    decided = tuple(part for part in parts if part.rows)
+    return dataset if decided == dataset.decided else replace(dataset, decided=decided)
+
+
+def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
+    table, rows, targets = review.table, sorted(review.verdicts), dataset.targets
+    roles = filter(None, map(dataset.column_for, ROW_ROLES))
+    used = list(dict.fromkeys(column.name for column in (*dataset.features, *roles)))
+    names = [name for name in match_names(used, table.names) if name]
+    decided = []
+    for row, labelled in zip(rows, _labelled(dataset, review, rows).T, strict=True):
+        labels = [
+            "" if known else review.class_of(row, name, dataset.classes(name))
+            for name, known in zip(targets, labelled, strict=True)
+        ]
+        if any(labels):
+            decided.append((*map(review.verdicts[row].cells.__getitem__, names), *labels))
+    return DecidedRows(table.name, table.reading.decimal or ".", (*names, *targets), tuple(decided))
+
+
+def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
+    """Targets × rows: whether the class is known, in the row's own table or in the dataset."""
+    own = np.array([dataset.labels(name) != MISSING for name in dataset.targets])
+    if review.table is dataset.table:
+        return own[:, rows]
+    known = np.zeros((len(own), len(rows)), dtype=bool)
+    some = replace(review.table, cells=review.table.cells.iloc[rows])
+    for k, name in enumerate(dataset.targets):
+        if (labels := encode_labels(some, dataset.column(name))) is not None:
+            known[k] = labels != MISSING
+    # A predicted row may since have joined the dataset, with its true class.
+    if any(match_names(review.ids, dataset.table.names)):
+        placed, _ = replace(review, strays=()).placed_in([dataset.table])
+        for row, verdict in placed.items():
+            known[:, bisect_left(rows, verdict.row)] |= own[:, row]
+    return known
+
+
+def rows_to_learn(dataset: Dataset) -> Rows:
+    """The table's rows, followed by any that a person has decided."""
+    own = dataset.rows_with_labels()
+    if not dataset.decided:
+        return own
+    parts = [own, *(_with_roles(dataset, part.table) for part in dataset.decided)]
+
+    def joined(arrays: Iterable[Any]) -> Any:
+        first, *others = arrays
+        return None if first is None else np.concatenate([first, *others])
+
+    size = sum(map(len, parts))
+    return replace(
+        own,
+        values=tuple(map(joined, zip(*(part.values for part in parts), strict=True))),
+        size=size,
+        all_labels=tuple(map(joined, zip(*(part.all_labels for part in parts), strict=True))),
+        groups=joined(part.groups for part in parts),
+        weights=None
+        if own.weights is None
+        else joined(np.ones(len(p)) if p.weights is None else p.weights for p in parts),
+        order=joined(part.order for part in parts),
+        decided=np.arange(size) >= len(own),
+    )
+
+
+def _with_roles(dataset: Dataset, table: Table) -> Rows:
+    """Unless the table says otherwise, a row counts once, and has no time or known group."""
+    size, column = len(table), dataset.column_for
+    labels = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
+    weights, times = Weights.of(table, column("weight")), Order.of(table, column("order"))
+    rows, groups = encode_rows(table, dataset.features), None
+    if dataset.groups is not None:
+        fellows = _fellows(dataset, table, rows)
+        groups = np.where(fellows < 0, len(dataset) + np.arange(size), dataset.groups[fellows])
+    return replace(
+        rows,
+        all_labels=tuple(each for each in labels if each is not None),
+        groups=groups,
+        weights=np.where(weights.unfit, 1.0, weights.values) if weights else None,
+        order=times.values if times else np.full(size, np.nan),
+    )
+
+
+def _fellows(dataset: Dataset, table: Table, rows: Rows) -> Ints:
+    """For each of another table's rows, give a row of the dataset in its group, or -1."""
+    fellows, column = np.full(len(table), -1), dataset.column_for("group")
+    if traits := set(dataset.ties.traits).intersection(each.name for each in rows.variables):
+        fellows = originals(rows, dataset.rows(), traits)
+    if (own := Groups.of(table, column)) and (known := Groups.of(dataset.table, column)):
+        first = dict(zip(known.names, np.unique(known.values, True)[1], strict=False))
+        for row in np.flatnonzero(own.among(known)):
+            fellows[row] = first[own.names[own.values[row]]]
+    return fellows

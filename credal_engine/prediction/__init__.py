@@ -1,1 +1,0 @@
-"""A trained predictor, and what it says of a table."""

@@ -1,1 +1,0 @@
-"""Exports, reports and copied commands."""

@@ -1,1 +1,0 @@
-"""Labelled rows, and the ways to split them."""
