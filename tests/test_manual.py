@@ -8,39 +8,60 @@ import pytest
 
 from tests.support import ROOT, SAMPLES
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-WITH_EXAMPLES = [
-    "README.md",
-    "docs/tutorial.md",
-    "docs/command-line.md",
-    "docs/python.md",
-    "docs/reference.md",
-    "docs/review.md",
-    "docs/findings.md",
-]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
+BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
+COMMAND = re.compile(r"^(?:python run.py )?credal (.*)", re.M)
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES)
+def text_of(page):
+    return page.read_text(encoding="utf-8")
+
+
+def examples(page):
+    return [
+        (language, block.replace("\\\n", ""))
+        for language, block in BLOCK.findall(text_of(page))
+        if language == "python" or COMMAND.search(block)
+    ]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", text_of(page)), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def links(page):
+    return re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page))
+
+
+@pytest.mark.parametrize("page", [*filter(examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, credal):
     shutil.copytree(SAMPLES, "sample_data")
-    text, names, ran = (ROOT / page).read_text(encoding="utf-8"), {}, 0
-    for language, block in re.findall(r"^```(python|sh)\n(.*?)^```", text, re.M | re.S):
+    names = {}
+    for language, block in examples(page):
         if language == "python":
             exec(block, names)
-            ran += 1
-        for command in re.findall(r"^(?:python run.py )?credal (.*)", block, re.M):
+        for command in COMMAND.findall(block):
             outcome = credal(*shlex.split(command, comments=True))
             assert outcome.status == 0, outcome.err
-            ran += 1
-    assert ran
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_and_headings(page):
-    text = page.read_text(encoding="utf-8")
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+def test_each_link_leads_to_a_file_and_to_one_heading(page):
+    for name, anchor in links(page):
         linked = page.parent / name if name else page
         assert linked.exists(), name
         if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text(encoding="utf-8"), re.M)
-            assert anchor in [re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings]
+            assert anchors(linked).count(anchor) == 1, f"{name}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert set(MANUAL) <= {ROOT / name for name, _ in links(ROOT / "README.md")}
+
+
+def test_the_source_names_only_pages_that_exist():
+    folders = ("credal_engine", "credal_gui", "installer")
+    source = [ROOT / "run.py", *(path for each in folders for path in (ROOT / each).rglob("*.py"))]
+    named = {name for path in source for name in re.findall(r"[\w-]+\.md\b", text_of(path))}
+    assert {"installing.md"} <= named <= {page.name for page in PAGES}

@@ -1,7 +1,7 @@
 """The α-cut of any model, from each row's probabilities and its evidence.
 
 A family gives each row a *thinness*: 1 / evidence, were the row among the training rows.
-docs/evidence.md has each family's rule, and how its constants were chosen.
+docs/methods.md has each family's rule, and how its constants were chosen.
 """
 
 from collections.abc import Callable

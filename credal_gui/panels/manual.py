@@ -26,7 +26,22 @@ from credal_gui.widgets.text import plain_label, set_or_hide
 from credal_gui.widgets.theme import theme
 
 START, GLOSSARY = "tutorial.md", "glossary.md"
-_FIRST = (START, GLOSSARY, "window.md")
+_FIRST = (
+    START,
+    GLOSSARY,
+    "installing.md",
+    "window.md",
+    "files.md",
+    "models.md",
+    "evaluation.md",
+    "caution.md",
+    "explaining.md",
+    "predicting.md",
+    "command-line.md",
+    "reference.md",
+    "formats.md",
+    "methods.md",
+)
 _LIST_WIDTH, _MARGIN = 250, 18
 
 

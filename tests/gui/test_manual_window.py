@@ -15,7 +15,7 @@ def test_help_opens_the_glossary_follows_links_and_searches(user):
     assert view.find("kind of row")
     view.moveCursor(QTextCursor.MoveOperation.Left)
     click(view.viewport(), view.cursorRect().center() + QPoint(10, 0))
-    assert (manual.page, view.textCursor().block().text()) == ("where.md", "Segments")
+    assert (manual.page, view.textCursor().block().text()) == ("explaining.md", "Segments")
     assert view.viewport().rect().contains(view.cursorRect().center())
     click(manual.back)
     assert manual.page == "glossary.md"
