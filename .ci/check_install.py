@@ -33,7 +33,7 @@ def check_command_line(sample):
 def main_job(window):
     """Each step waits until the window is idle."""
     from credal_engine.samples import SAMPLES
-    from credal_gui.widgets.icons import icon
+    from credal_gui.widgets.theme import icon
 
     assert not window.windowIcon().pixmap(32).isNull()
     assert not icon("mdi6.play").pixmap(32).isNull()

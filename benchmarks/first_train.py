@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks.common import TELCO
-from credal_gui.display import missing_display
+from credal_gui.app import missing_display
 
 
 def train_at_once(settings_folder):

@@ -15,8 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.window import run_for, run_until, workers
 from credal_engine import Condition, export_predictions
-from credal_gui.app import open_window
-from credal_gui.display import missing_display
+from credal_gui.app import missing_display, open_window
 from credal_gui.state import autosave
 
 ROWS = 1_000_000

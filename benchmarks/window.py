@@ -16,8 +16,7 @@ from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.common import DATA, best_seconds, report, write_levels
-from credal_gui.app import open_window
-from credal_gui.display import missing_display
+from credal_gui.app import missing_display, open_window
 
 BARE = """
 import os, pyqtgraph
@@ -125,6 +124,14 @@ def print_slider(window, target):
         print(line + (f" (target {target})" if target else ""), flush=True)
 
 
+def print_goal(window, path):
+    """With a predicted file in view, which the goal's caution has to reach as well."""
+    analysis, shares = window.workbench.analysis, iter(range(90, 100))
+    window.workbench.files.predict(path)
+    run_until(lambda: not window.activity.busy)
+    print_work(window, "goal", lambda: analysis.change(coverage=next(shares) / 100))
+
+
 def print_job(window, path, target=None):
     # Past the question about unsaved work.
     print_work(window, "open", lambda: window.workbench.files.open(path))
@@ -133,6 +140,7 @@ def print_job(window, path, target=None):
     print_slider(window, target)
     with tempfile.TemporaryDirectory() as folder:
         print_work(window, "export", lambda: window.workbench.files.export(Path(folder, "out.csv")))
+    print_goal(window, path)
 
 
 def main():

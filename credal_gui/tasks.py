@@ -1,4 +1,4 @@
-"""The one way to run work on a thread."""
+"""The one way to run work on a thread, and to watch and cancel it."""
 
 import gc
 import itertools
@@ -23,7 +23,7 @@ _running: dict[threading.Thread, Job] = {}
 
 
 class TaskRunner(QObject):
-    """Runs one task at a time. Starting another cancels the last, and drops its result."""
+    """A runner has one task at a time. Starting another cancels the last, and drops its result."""
 
     progressed = Signal(float, str)
     busy_changed = Signal(bool)
@@ -78,7 +78,7 @@ class TaskRunner(QObject):
             self.busy_changed.emit(False)
 
     def post(self, job: Job, call: Callable[[], Any]) -> None:
-        """From a task's thread: make this call on the runner's, unless the task is over by then."""
+        """Have a task's thread make a call on the runner's, unless the task is over by then."""
         try:
             self._posted.emit(job, call)
         except RuntimeError:  # The runner's owner has been closed.
@@ -94,6 +94,35 @@ class TaskRunner(QObject):
         self.busy_changed.emit(self.busy)
 
 
+class Activity(QObject):
+    """An activity is the work of several runners, watched and cancelled as one."""
+
+    busy_changed = Signal()
+    progressed = Signal(float, str)
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._runners: list[TaskRunner] = []
+
+    def new_runner(self) -> TaskRunner:
+        """Make a runner for one kind of work, whose tasks supersede only each other."""
+        runner = TaskRunner(self)
+        runner.busy_changed.connect(self.busy_changed)
+        runner.progressed.connect(self.progressed)
+        runner.failed.connect(self.failed)
+        self._runners.append(runner)
+        return runner
+
+    @property
+    def busy(self) -> bool:
+        return any(runner.busy for runner in self._runners)
+
+    def cancel(self) -> None:
+        for runner in self._runners:
+            runner.cancel()
+
+
 def stop_all_tasks() -> None:
     """Cancel every task and wait for its thread, so that none outlives the window."""
     for thread, job in dict(_running).items():
@@ -102,13 +131,13 @@ def stop_all_tasks() -> None:
 
 
 def keep_this_thread_responsive() -> None:
-    """After many a NumPy call, a thread waits this long for a busy worker to yield the GIL."""
+    """Shorten the wait for the GIL, which a thread has after many a NumPy call."""
     # Windows waits in whole milliseconds, and would spin on less than one.
     sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0001)
 
 
 def collect_garbage_on_this_thread(owner: QObject) -> None:
-    """Python collects on whichever thread is running, and Qt objects must die on their own."""
+    """Collect garbage only on this thread, since Qt objects must not die on another."""
     gc.disable()
     ticks = itertools.count(1)
     timer = QTimer(owner)

@@ -7,7 +7,6 @@ import gc
 import os
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
@@ -17,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.panels.loss_dialog import LossDialog
 from credal_gui.tasks import stop_all_tasks
-from tests.gui.driving import click, type_into
+from tests.gui.driving import click, type_into, wait_until_still
 from tests.gui.user import CLINIC, PENGUINS, User
 
 IMAGES = Path(__file__).parent / "images"
@@ -32,19 +31,9 @@ class Waiter:
     def waitExposed(self, widget):
         QTest.qWaitForWindowExposed(widget)
 
-    def waitUntil(self, is_done, timeout=60_000):
-        end = time.monotonic() + timeout / 1000
-        while not is_done():
-            if time.monotonic() > end:
-                raise TimeoutError("The window did not finish its work.")
-            QApplication.processEvents()
-            time.sleep(0.02)
-
 
 def take(user, name, widget=None):
-    # Tabs compute what they show on workers of their own.
-    end = time.monotonic() + 1.5
-    user.qtbot.waitUntil(lambda: time.monotonic() > end)
+    wait_until_still(user.window)
     if user.error:
         raise RuntimeError(user.error)
     (widget or user.window).grab().save(str(IMAGES / f"{name}.png"))
@@ -54,7 +43,6 @@ def take_evaluation(user, name, page):
     panel = user.page.evaluation
     user.go_to(panel)
     click(panel.tabs, panel.tabs.tabRect(panel.pages.indexOf(page)).center())
-    user.qtbot.waitUntil(lambda: not page.busy)
     take(user, name)
 
 

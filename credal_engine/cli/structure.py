@@ -2,14 +2,13 @@
 
 from argparse import Namespace
 
+from credal_engine.analysis.explaining.model_graph import drawing_of, export_network
 from credal_engine.analysis.findings.training import model_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
 from credal_engine.cli.model_options import settings_for
 from credal_engine.core.errors import InputError
-from credal_engine.models.families.network.node_table import export_network
-from credal_engine.models.graphs.dag import Dag
 from credal_engine.predicting.training.fitting import train
 
 
@@ -22,11 +21,7 @@ def run(options: Namespace) -> None:
             raise InputError(f"the model {settings.family.name} has no single graph")
         predictor = train(dataset, settings, job)
         findings = model_findings(dataset, predictor, job)
-    graph, given = predictor.graph or Dag(), settings["structure"]
-    if not several or settings.has_one_joint_model:
-        # A drawn graph keeps its arcs to features that the model dropped as constant.
-        drawn = given.arcs if isinstance(given, Dag) else ()
-        graph = Dag((*graph.arcs, *drawn)).over(predictor.column_names)
+        graph = drawing_of(dataset, settings, predictor, job.silent()).dag
     export_network(dataset, settings, graph, options.output)
     tell(findings, (*dataset.notes, *predictor.notes))
     say([f"Saved {len(graph.arcs)} arcs as {options.output}."])

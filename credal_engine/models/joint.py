@@ -21,6 +21,7 @@ from credal_engine.data.text import listed
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.drawing import Drawing
 from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
 
@@ -75,6 +76,9 @@ class Joint(ABC):
         self, group: Group, rows: Rows, options: Any, caution: float
     ) -> Iterable[tuple[Factor, Factor]]:
         """The lower and upper bound of each factor."""
+
+    def drawing(self, data: Rows | None, job: Job) -> Drawing:
+        return Drawing(self.graph or Dag())
 
     def shape(self, group: Group) -> tuple[int, ...]:
         return tuple(len(self.targets[member].levels) for member in group)

@@ -14,6 +14,7 @@ from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.contributions import Contributions
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.drawing import Drawing
 from credal_engine.models.stored import Stored
 from credal_engine.models.tries import Tries
 
@@ -86,6 +87,10 @@ class Model(ABC):
     ) -> Contributions | None:
         """Where it can be exact: what each value of a one-row case adds to a pair's log ratio."""
         return None
+
+    def drawing(self, data: Rows | None, job: Job) -> Drawing:
+        """Give the `graph` with its figures. An opened model has no training `data`."""
+        return Drawing(self.graph or Dag(), weights=self.feature_weights)
 
     def gap_outcomes(self, case: Rows, options: Any, job: Job) -> dict[int, Outcomes]:
         """What the model itself expects behind those of a one-row case's gaps that it knows of."""

@@ -3,10 +3,8 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
-    QFrame,
     QLabel,
     QPushButton,
-    QScrollArea,
     QToolButton,
     QWidget,
 )
@@ -15,11 +13,10 @@ from credal_engine.analysis.findings.finding import Finding
 from credal_engine.data.text import counted
 from credal_engine.output.shell import command_line
 from credal_gui.state.findings import Findings
-from credal_gui.widgets.buttons import push_button
-from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.icons import icon
-from credal_gui.widgets.layout import hbox, holder, vbox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.controls import push_button, tool_button
+from credal_gui.widgets.layout import Card, hbox, holder, scrolling, vbox
+from credal_gui.widgets.text import ElidedLabel, plain_label
+from credal_gui.widgets.theme import icon
 
 _ICONS = {
     "serious": ("mdi6.alert-octagon", "danger"),
@@ -52,27 +49,22 @@ class FindingLine(QWidget):
             line.addWidget(self.button)
 
 
-class FindingsPanel(QFrame):
-    """`count` is the button that unfolds it, and belongs beside the headline figures."""
+class FindingsPanel(Card):
+    """This panel lists the findings. Its `count` button unfolds it, and sits in the bar."""
 
     def __init__(self, findings: Findings) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._findings = findings
         self._shown: object = None
         self.lines: list[FindingLine] = []
         self.notes: QLabel | None = None
-        self.count = QToolButton()
-        self.count.setCheckable(True)
-        self.count.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.count.setToolTip(tooltip("What to know before believing the results, and notes."))
+        meaning = "What to know before believing the results, and notes."
+        self.count = tool_button(
+            "No findings", self._refresh, meaning, "mdi6.alert", checkable=True
+        )
         # A fixed width, or the slider would change length under the pointer.
         self.count.setFixedWidth(self.count.fontMetrics().horizontalAdvance("No findings") + 44)
-        self.count.toggled.connect(self._refresh)
-        self._scroller = QScrollArea()
-        self._scroller.setWidgetResizable(True)
-        self._scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self._scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._scroller = scrolling(QWidget())
         vbox(self._scroller, on=self, margins=(8, _MARGIN, 4, _MARGIN))
         findings.changed.connect(self._refresh)
         self._refresh()
@@ -85,11 +77,8 @@ class FindingsPanel(QFrame):
         self._fit()
 
     def _refresh(self) -> None:
-        listed, notes, unfolded = (
-            self._findings.listed,
-            self._findings.notes,
-            self.count.isChecked(),
-        )
+        listed, notes = self._findings.listed, self._findings.notes
+        unfolded = self.count.isChecked()
         if (wanted := (listed, notes, unfolded)) == self._shown:
             return
         self._shown = wanted
@@ -113,7 +102,7 @@ class FindingsPanel(QFrame):
         self._fit()
 
     def _fit(self) -> None:
-        """As tall as its lines, up to a limit. It scrolls before it makes the window grow."""
+        """Make the panel as tall as its lines, up to a limit beyond which it scrolls."""
         if content := self._scroller.widget():
             height = content.heightForWidth(self._scroller.width())
             height = height if height > 0 else content.sizeHint().height()

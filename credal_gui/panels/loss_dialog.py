@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractItemDelegate,
     QApplication,
     QDialog,
-    QDialogButtonBox,
     QLineEdit,
     QWidget,
 )
@@ -31,17 +30,22 @@ from credal_engine.data.columns.numbers import (
 )
 from credal_engine.data.text import quoted
 from credal_engine.models.settings.catalog import CATALOG
-from credal_gui.plots.canvas import faded
 from credal_gui.state.analysis import Analysis
-from credal_gui.widgets.buttons import push_button
+from credal_gui.widgets.controls import dialog_buttons, push_button
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
-from credal_gui.widgets.grid import ROOT, Grid, Index
+from credal_gui.widgets.grid import (
+    ALIGN_CENTER,
+    Cell,
+    CellModel,
+    Grid,
+    Heading,
+    Index,
+    ItemRole,
+)
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.number_field import typed_number
-from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
-from credal_gui.widgets.theme import theme
+from credal_gui.widgets.text import plain_label, set_or_hide
 
-_Role = Qt.ItemDataRole
 _LONGEST_LABEL = 24
 
 
@@ -49,45 +53,31 @@ def _decimal_of(texts: Sequence[str]) -> str:
     return decimal_evidence(texts)[0] or "."
 
 
-class _Costs(QAbstractTableModel):
-    """`costs` is `[true, predicted]`. A cell that is not a number keeps its text in `typos`."""
+class _Costs(CellModel):
+    """This model holds `costs[true, predicted]`, and in `typos` the cells that are not numbers."""
 
     def __init__(self, classes: Sequence[str], parent: QWidget) -> None:
         super().__init__(parent)
         self.classes = classes
         self.costs = zero_one(len(classes))
         self.typos: dict[tuple[int, int], str] = {}
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return len(self.classes)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(self.classes)
+        names = [(quoted(label, _LONGEST_LABEL)[1:-1], label) for label in classes]
+        columns = [
+            Heading(f"Predicted\n{short}", label, align=ALIGN_CENTER) for short, label in names
+        ]
+        self.show([Heading(f"Truly {short}", label) for short, label in names], columns, self._cell)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return super().flags(index) | Qt.ItemFlag.ItemIsEditable
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        label = self.classes[section]
-        across = orientation == Qt.Orientation.Horizontal
-        if role == _Role.DisplayRole:
-            short = quoted(label, _LONGEST_LABEL)[1:-1]
-            return f"Predicted\n{short}" if across else f"Truly {short}"
-        return tooltip(label) if role == _Role.ToolTipRole else None
+    def _cell(self, row: int, column: int) -> Cell:
+        if (row, column) in self.typos:
+            return Cell(self.typos[row, column], tint="danger", opacity=0.25)
+        return Cell(
+            number_text(self.costs[row, column]), tint="window" * (row == column), opacity=1
+        )
 
-    def data(self, index: Index, role: int = 0) -> Any:
-        cell = index.row(), index.column()
-        if role in (_Role.DisplayRole, _Role.EditRole):
-            return self.typos.get(cell, number_text(self.costs[cell]))
-        if role == _Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignCenter
-        if role == _Role.BackgroundRole and cell in self.typos:
-            return faded(theme.colors.danger, 0.25)
-        if role == _Role.BackgroundRole and cell[0] == cell[1]:
-            return QColor(theme.colors.window)
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
+    def setData(self, index: Index, value: Any, role: int = ItemRole.EditRole) -> bool:
         self.put([[str(value)]], index.row(), index.column())
         return True
 
@@ -100,11 +90,11 @@ class _Costs(QAbstractTableModel):
                 else:
                     self.typos.pop((row, column), None)
                     self.costs[row, column] = cost
-        self._announce()
+        self.announce()
 
     def fill(self, costs: Floats) -> None:
         self.costs, self.typos = costs, {}
-        self._announce()
+        self.announce()
 
     def problem(self) -> str:
         if not self.typos:
@@ -112,10 +102,6 @@ class _Costs(QAbstractTableModel):
         (row, column), text = min(self.typos.items())
         cause = f"{quoted(text)} is not a number" if text.strip() else "the cost is empty"
         return f"Row {quoted(self.classes[row])}, column {quoted(self.classes[column])}: {cause}."
-
-    def _announce(self) -> None:
-        last = len(self.classes) - 1
-        self.dataChanged.emit(self.index(0, 0), self.index(last, last))
 
 
 class LossDialog(QDialog):
@@ -130,9 +116,7 @@ class LossDialog(QDialog):
         self.setWindowTitle("Costs")
         self._classes = tuple(classes)
         self._model = _Costs(self._classes, self)
-        self.grid = Grid()
-        self.grid.setModel(self._model)
-        self.grid.setAccessibleName("Costs")
+        self.grid = Grid("Costs", self._model)
         self.grid.setCurrentIndex(self._model.index(0, 0))
         self.grid.horizontalHeader().setMinimumSectionSize(80)
         # Qt would shorten a two-line title as if it were one line.
@@ -144,21 +128,13 @@ class LossDialog(QDialog):
         self.review.setAccessibleName("Price of a review")
         self.review.textChanged.connect(self._validate)
         self.message = plain_label(role="error", wrap=True)
-        choices = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(choices.Ok | choices.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.ok_button = buttons.button(choices.Ok)
-        self.ok_button.setProperty("role", "primary")
+        buttons, self.ok_button = dialog_buttons(self)
         self.reset_button = push_button("Reset", self._reset, "Every error costs 1.")
         self.paste_button = push_button(
             "Paste", self._paste, "Cells from a spreadsheet, labelled or not."
         )
-        self.load_button = push_button(
-            "Load…",
-            self._ask_to_load,
-            "A table labelled by class. In a file, predictions run down.",
-        )
+        meaning = "A table labelled by class. In a file, predictions run down."
+        self.load_button = push_button("Load…", self._ask_to_load, meaning)
         self.save_button = push_button(
             "Save…", self._ask_to_save, "As a CSV file labelled by class."
         )
@@ -179,7 +155,7 @@ class LossDialog(QDialog):
             self._complain(str(error))
 
     def loss(self) -> Loss | None:
-        """None where every error costs 1, which is the default."""
+        """Give the costs, or None where every error costs 1, which is the default."""
         if np.array_equal(self._model.costs, zero_one(len(self._classes))):
             return None
         return Loss.of(self._model.costs.T, self._classes)
@@ -238,7 +214,7 @@ class LossDialog(QDialog):
             self._complain(str(error))
 
     def _take(self, rows: list[list[str]]) -> None:
-        """A whole matrix goes to the corner, and a smaller block to the current cell."""
+        """Paste a whole matrix at the corner, or a smaller block at the current cell."""
         if not rows:
             raise InputError("The clipboard holds no cells.")
         size, height, width = len(self._classes), len(rows), max(map(len, rows))
@@ -280,7 +256,7 @@ class LossDialog(QDialog):
 
 
 def why_no_costs(analysis: Analysis) -> str:
-    """Empty where costs can be set."""
+    """Say why no costs can be set, or give an empty text."""
     class_lists = {frozenset(target.levels) for target in analysis.targets}
     if len(class_lists) > 1:
         return "One table of costs serves every target, so they must have the same classes."
@@ -290,7 +266,7 @@ def why_no_costs(analysis: Analysis) -> str:
 
 
 def ask_for_costs(analysis: Analysis, parent: QWidget) -> None:
-    """It opens on the cost that is most often raised: that of missing the rarest class."""
+    """Open the costs, at the one that is most often raised: that of missing the rarest class."""
     target, settings = analysis.targets[0], analysis.settings
     dialog = LossDialog(target.levels, settings["loss"], parent, settings["review_cost"])
     counts = {} if analysis.dataset is None else analysis.dataset.class_counts(target.name)

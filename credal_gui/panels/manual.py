@@ -19,11 +19,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLineEdit, QListWidget, QTextBrowser, QWidget
 
-from credal_gui.widgets.buttons import tool_button
+from credal_gui.widgets.controls import tool_button
 from credal_gui.widgets.layout import hbox, vbox
-from credal_gui.widgets.resources import MANUAL
 from credal_gui.widgets.text import plain_label, set_or_hide
-from credal_gui.widgets.theme import theme
+from credal_gui.widgets.theme import MANUAL, theme
 
 START, GLOSSARY = "tutorial.md", "glossary.md"
 _FIRST = (
@@ -46,7 +45,7 @@ _LIST_WIDTH, _MARGIN = 250, 18
 
 
 class PageView(QTextBrowser):
-    """Markdown, with what Qt leaves out: headings as anchors, and pictures that fit."""
+    """This view shows Markdown with what Qt leaves out: anchors, and pictures that fit."""
 
     def __init__(self) -> None:
         super().__init__(openLinks=False)
@@ -79,7 +78,7 @@ class PageView(QTextBrowser):
                 self.verticalScrollBar().setValue(round(top))
 
     def restyle(self) -> None:
-        """Links take the theme's colour, and pictures the width that there is."""
+        """Give links the theme's colour, and fit pictures to the width that there is."""
         room = self.viewport().width() - 2 * _MARGIN - self.verticalScrollBar().sizeHint().width()
         pieces = [piece for block in self._blocks() for piece in _pieces(block)]
         for cursor in pieces:
@@ -93,7 +92,7 @@ class PageView(QTextBrowser):
                 cursor.setCharFormat(style)
 
     def _fit_picture(self, name: str, room: int) -> int:
-        """Gives its width. The document's own scaling would make the text in it jagged."""
+        """Scale a picture smoothly, which the document would not do, and give its width."""
         picture = QImage(str(MANUAL / name))
         if width := min(picture.width(), room):
             pixels = round(width * self.devicePixelRatioF())
@@ -178,7 +177,7 @@ class ManualWindow(QWidget):
             self._go_to(link.path() or self.page, link.fragment())
 
     def _filter(self, words: str) -> None:
-        """Only the pages that hold the words are listed."""
+        """List only the pages that hold these words."""
         words = words.strip().casefold()
         found = [n for n, text in self._texts.items() if words in " ".join(text.split()).casefold()]
         for row, name in enumerate(self._texts):
@@ -205,7 +204,7 @@ def _anchor_of(heading: str) -> str:
 
 
 def _pieces(block: QTextBlock) -> list[QTextCursor]:
-    """A cursor that selects each stretch of one style."""
+    """Make a cursor for each stretch of a block that has one style."""
     cursors = []
     for stretch in block.textFormats():
         cursor = QTextCursor(block)

@@ -1,5 +1,6 @@
-"""The first page: a place to drop a file, the recent files and the samples."""
+"""The first page: a place to drop a file, the recent files, the samples, and work to recover."""
 
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -17,18 +18,19 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.samples import SAMPLES
-from credal_gui.widgets.buttons import push_button
-from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.state.autosave import Draft
+from credal_gui.widgets.controls import push_button
 from credal_gui.widgets.layout import STRETCH, hbox, holder, vbox
-from credal_gui.widgets.resources import APP_ICON
-from credal_gui.widgets.text import plain_label
+from credal_gui.widgets.notices import Banner
+from credal_gui.widgets.text import ElidedLabel, plain_label
+from credal_gui.widgets.theme import APP_ICON
 
 _RECENT_SHOWN = 4
 _CENTRE = Qt.AlignmentFlag.AlignHCenter
 
 
 class Entry(QPushButton):
-    """A card to click, with a title and lines of small print."""
+    """An entry is a card to click, with a title and lines of small print."""
 
     def __init__(self, title: str, *lines: QLabel) -> None:
         super().__init__()
@@ -46,7 +48,7 @@ class Entry(QPushButton):
 class StartPage(QScrollArea):
     browse_requested = Signal()
     file_chosen = Signal(object, object)
-    """A path, and the names of its targets if they are known."""
+    """It carries a path, and the names of its targets if they are known."""
 
     def __init__(self, recent: Sequence[Path]) -> None:
         super().__init__()
@@ -122,3 +124,33 @@ def _add_section(column: QBoxLayout, title: str, entries: list[Entry], across: i
     column.addSpacing(8)
     column.addWidget(plain_label(title, "heading"))
     column.addLayout(grid)
+
+
+class RecoveryBanner(Banner):
+    chosen = Signal(object)
+
+    def __init__(self, root: Path) -> None:
+        super().__init__("warning", "Recover")
+        self._root = root
+        self.discard = push_button("Discard", self._discard)
+        self.line.addWidget(self.discard)
+        self.acted.connect(lambda: self.chosen.emit(self._draft))
+        self.offer_next()
+
+    def offer_next(self) -> None:
+        self._draft = Draft.abandoned(self._root)
+        if self._draft and (project := self._draft.project):
+            when = time.strftime("%d %B at %H:%M", time.localtime(project.stat().st_mtime))
+            self.say(f"Your work on {project.stem} was never saved, but was kept on {when}.")
+        else:
+            self.say("")
+
+    def leave(self) -> None:
+        """Unlock the draft on offer, so that it is offered again at the next start."""
+        if self._draft:
+            self._draft.release()
+
+    def _discard(self) -> None:
+        if self._draft:
+            self._draft.discard()
+        self.offer_next()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QMouseEvent, QPen, QShowEvent
+from PySide6.QtGui import QColor, QFontMetrics, QMouseEvent, QPen, QShowEvent
 from PySide6.QtWidgets import (
     QGraphicsItem,
     QGraphicsLineItem,
@@ -18,30 +18,23 @@ from PySide6.QtWidgets import (
     QToolTip,
 )
 
-from credal_gui.plots.canvas import small_font
-from credal_gui.plots.saving import offer_saving
+from credal_gui.plots.canvas import offer_saving, small_font
 from credal_gui.widgets.text import tooltip
-from credal_gui.widgets.theme import Colors, class_color, theme
+from credal_gui.widgets.theme import Colors, Ink, color_of, demibold, theme
 
-Ink = int | str
-"""A class's position, or the name of one of the theme's colours."""
-Span = tuple[float, float]
+Limits = tuple[float, float]
 Tick = tuple[float, str]
 
 _MOST_ZOOM = 50
 
 
 class Key(NamedTuple):
-    """An entry of the legend: a line with these dashes, or with None a dot."""
+    """A key is an entry of the legend: a line with these dashes or, with None, a dot."""
 
     name: str
     ink: Ink
     dashes: Sequence[float] | None = None
     meaning: str = ""
-
-
-def color_of(ink: Ink) -> QColor:
-    return class_color(ink) if isinstance(ink, int) else QColor(getattr(theme.colors, ink))
 
 
 def line_pen(key: Key) -> QPen:
@@ -52,7 +45,7 @@ def line_pen(key: Key) -> QPen:
     return pen
 
 
-def round_ticks(span: Span, most: float, form: str, finest: float = 0.0) -> list[Tick]:
+def round_ticks(span: Limits, most: float, form: str, finest: float = 0.0) -> list[Tick]:
     rough = max((span[1] - span[0]) / max(most, 2), finest)
     unit = 10.0 ** math.floor(math.log10(rough))
     step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
@@ -86,7 +79,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             # Given its parent when it is made, a view box never learns when it is painted.
             item.setParentItem(self._plot)
         self.box.setZValue(1)
-        self._whole: tuple[Span, Span] | None = None
+        self._whole: tuple[Limits, Limits] | None = None
         self._words: list[QGraphicsItem] = []
         self.show_all = QPushButton("Show all", self)
         self.show_all.hide()
@@ -94,7 +87,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         self.box.sigRangeChanged.connect(self._annotate)
         self.setAccessibleName(name)
         self.setAntialiasing(True)
-        offer_saving(self, name.lower().replace(" ", "-"))
+        offer_saving(self)
         theme.changed.connect(self._follow_theme)
 
     def draw(self) -> None:
@@ -104,11 +97,11 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         """Call `frame` with the part of this area that the data fills."""
         raise NotImplementedError
 
-    def annotate(self, across: Span, up: Span) -> None:
+    def annotate(self, across: Limits, up: Limits) -> None:
         raise NotImplementedError
 
     def describe(self, at: QPointF) -> str:
-        """What is at this point of the data."""
+        """Say what is at this point of the data."""
         raise NotImplementedError
 
     def restyle(self) -> None:
@@ -120,15 +113,15 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             axis.setStyle(tickFont=self.label_font, tickLength=3, tickAlpha=190)
 
     def redraw(self, message: str | None = None) -> None:
-        """A message takes the place of the data."""
+        """Draw the data again, or else show a message in its place."""
         self._message = message
         self._plot.setVisible(message is None)
         if message is None:
             self.draw()
         self._arrange()
 
-    def frame(self, area: QRectF, across: Span, up: Span, lowest: float | None = None) -> None:
-        """Zoom is kept while the spans stay the same. A drag reaches `lowest`, if it is given."""
+    def frame(self, area: QRectF, across: Limits, up: Limits, lowest: float | None = None) -> None:
+        """Fit these limits into an area, zoomed as before if unchanged. A drag reaches `lowest`."""
         self.box.setGeometry(area)
         self.left.setWidth(area.left())
         self.left.setGeometry(0, area.top(), area.left(), area.height())
@@ -141,7 +134,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
             self._show_whole()
 
     def point(self, x: float, y: float) -> QPointF:
-        """Where a point of the data is on the widget."""
+        """Find where a point of the data is on the widget."""
         return QPointF(self.box.mapViewToScene(QPointF(x, y)))
 
     def width_of(self, text: str) -> int:
@@ -154,7 +147,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         )
 
     def spaced(self, ticks: Iterable[Tick]) -> Iterator[Tick]:
-        """Those in view whose labels, set in a row, keep clear of each other."""
+        """Keep the ticks that are in view, and whose labels stay clear of each other."""
         free, (low, high) = -math.inf, self.box.viewRange()[0]
         for at, text in ticks:
             x, half = self.point(at, 0).x(), self.width_of(text) / 2 + 3
@@ -165,7 +158,7 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
     def write(
         self, text: str, at: QPointF, color: QColor | str, anchor: float = 0
     ) -> QGraphicsSimpleTextItem:
-        """Plain text until the next `annotate`. An `anchor` of 0.5 centres it."""
+        """Write plain text that lasts until the next `annotate`. An `anchor` of 0.5 centres it."""
         item = QGraphicsSimpleTextItem(text, self.centralWidget)
         item.setFont(self.label_font)
         item.setBrush(QColor(color))
@@ -196,14 +189,14 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         QToolTip.showText(event.globalPosition().toPoint(), tooltip(text), self)
 
     def _follow_theme(self) -> None:
-        """Styling waits until the chart is shown, which shortens the start."""
+        """Take the theme's colours, but only once shown, which shortens the start."""
         if self.isVisible() and self._colors != theme.colors:
             self._colors = theme.colors
             self.restyle()
             self.redraw(self._message)
 
     def _keys(self) -> Iterator[tuple[QRectF, Key]]:
-        """The legend, wrapped. Long names share the room of two lines."""
+        """Place the legend's keys in wrapped lines. Long names share the room of two lines."""
         room = max((self.width() - 8) // max(math.ceil(len(self.legend) / 2), 1), 96)
         box = QRectF(8, 4, 0, self.fontMetrics().height())
         for key in self.legend:
@@ -241,10 +234,8 @@ class Chart(pg.GraphicsView):  # type: ignore[misc]
         corner = self.box.geometry().topRight().toPoint()
         self.show_all.move(corner.x() - self.show_all.sizeHint().width(), corner.y() + 2)
         if self.heading:
-            bold = QFont(self.font())
-            bold.setWeight(QFont.Weight.DemiBold)
             heading = self.fitted(self.heading, 0.8 * self.width())
-            self.write(heading, QPointF(8, 12), theme.colors.text).setFont(bold)
+            self.write(heading, QPointF(8, 12), theme.colors.text).setFont(demibold(self.font()))
         for box, key in self._keys():
             x, y, sample = box.left(), box.center().y(), QGraphicsLineItem(self.centralWidget)
             start, end = (4, 4.1) if key.dashes is None else (0, 24)

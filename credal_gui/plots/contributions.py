@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QResizeEvent
 from credal_engine.analysis.explaining.sentence import spoken, times_text
 from credal_engine.data.text import count_text
 from credal_engine.models.contributions import Contribution, Contributions
-from credal_gui.plots.canvas import LEFT, RIGHT, Canvas, dot, faded, pen, small_font, write
-from credal_gui.widgets.theme import class_color, theme
+from credal_gui.plots.canvas import LEFT, RIGHT, Canvas, dot, pen, small_font, write
+from credal_gui.widgets.theme import class_color, faded, theme
 
 _PAD, _TRACK = 4, 14
 _LARGEST_LOG = 50

@@ -7,17 +7,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPolygonF
 
 from credal_engine.analysis.explaining.sentence import alpha_text
-from credal_gui.plots.canvas import CENTER, Canvas, dot, faded, pen, small_font, write
+from credal_gui.plots.canvas import CENTER, Canvas, dot, fill, pen, small_font, write
 from credal_gui.plots.intervals import ClassRange
-from credal_gui.widgets.theme import class_color, theme
+from credal_gui.widgets.theme import class_color, faded, theme
 
 _LANE = 48
 _REACH = 6
 
 
 @dataclass(frozen=True)
-class Arc:
-    """Between two classes' positions. One that does not hold would appear at a larger α."""
+class Arrow:
+    """An arrow joins two classes' positions. One that does not hold would do so at a larger α."""
 
     winner: int
     loser: int
@@ -38,17 +38,18 @@ class DominancePlot(Canvas):
         super().__init__("Dominance graph")
         self.setMouseTracking(True)
         self.nodes: Sequence[ClassRange] = ()
-        self.arcs: Sequence[Arc] = ()
+        self.arcs: Sequence[Arrow] = ()
         self._lines: dict[int, int] = {}
         self._pair: set[int] = set()
         self._picture: object = None
         self._longest = 0
 
-    def show_graph(self, nodes: Sequence[ClassRange], arcs: Sequence[Arc], pair: set[int]) -> None:
+    def show_graph(
+        self, nodes: Sequence[ClassRange], arcs: Sequence[Arrow], pair: set[int]
+    ) -> None:
         # Most steps of the slider change no arrow.
-        if (
-            picture := ([(n.name, n.position, n.kept) for n in nodes], arcs, pair)
-        ) == self._picture:
+        picture = [(node.name, node.position, node.kept) for node in nodes], arcs, pair
+        if picture == self._picture:
             return
         self.nodes, self.arcs, self._pair, self._picture = nodes, arcs, pair, picture
         self._lines = {node.position: line for line, node in enumerate(nodes)}
@@ -64,8 +65,8 @@ class DominancePlot(Canvas):
         top = (self._lines[position] + 0.5) * step - height / 2
         return QRectF(1, top, min(self._longest + 30, max(room, 64)), height)
 
-    def path(self, arc: Arc) -> QPainterPath:
-        """It leaves below a node's middle and arrives above, and is wider the further it goes."""
+    def path(self, arc: Arrow) -> QPainterPath:
+        """Route an arrow between two nodes, so that it bulges more the further it goes."""
         winner, loser = self._node_box(arc.winner), self._node_box(arc.loser)
         lane = min((self.width() - winner.right()) / (len(self.nodes) - 1), 1.6 * _LANE)
         lines = self._lines[arc.loser] - self._lines[arc.winner]
@@ -77,8 +78,8 @@ class DominancePlot(Canvas):
         path.cubicTo(QPointF(bulge, start.y()), QPointF(bulge, end.y()), end)
         return path
 
-    def _arc_at(self, at: QPointF) -> Arc | None:
-        def distance(arc: Arc) -> float:
+    def _arc_at(self, at: QPointF) -> Arrow | None:
+        def distance(arc: Arrow) -> float:
             path = self.path(arc)
             if arc.critical_alpha is not None and self._label_box(arc).contains(at):
                 return 0.0
@@ -87,7 +88,7 @@ class DominancePlot(Canvas):
         nearest = min(self.arcs, key=distance, default=None)
         return nearest if nearest and distance(nearest) <= _REACH else None
 
-    def _label_box(self, arc: Arc) -> QRectF:
+    def _label_box(self, arc: Arrow) -> QRectF:
         text = critical_text(arc.critical_alpha or 0.0)
         metrics = self.fontMetrics()
         box = QRectF(0, 0, metrics.horizontalAdvance(text) * 0.9 + 6, metrics.height() - 2)
@@ -131,16 +132,15 @@ class DominancePlot(Canvas):
                 painter.fillRect(box, colors.surface)
                 write(painter, box, critical_text(arc.critical_alpha), self._ink(arc), CENTER)
 
-    def _ink(self, arc: Arc) -> str:
+    def _ink(self, arc: Arrow) -> str:
         if {arc.winner, arc.loser} == self._pair:
             return theme.colors.accent
         return theme.colors.text if arc.holds else theme.colors.muted
 
-    def _draw_arc(self, painter: QPainter, arc: Arc) -> None:
+    def _draw_arc(self, painter: QPainter, arc: Arrow) -> None:
         path = self.path(arc)
         color = QColor(self._ink(arc)) if arc.holds else faded(self._ink(arc), 0.55)
         painter.strokePath(path, pen(color, 1.4 if arc.holds else 1, dashed=not arc.holds))
         end = path.currentPosition()
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(color)
+        fill(painter, color)
         painter.drawPolygon(QPolygonF([end + QPointF(*at) for at in ((-6, 0), (2, -4), (2, 4))]))

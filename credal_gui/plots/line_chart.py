@@ -11,15 +11,15 @@ from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from credal_engine.core.arrays import Floats
-from credal_gui.plots.chart import Chart, Key, Span, Tick, color_of, line_pen, round_ticks
-from credal_gui.widgets.theme import theme
+from credal_gui.plots.chart import Chart, Key, Limits, Tick, line_pen, round_ticks
+from credal_gui.widgets.theme import color_of, theme
 
 _DASHES = ((), (4, 2), (1, 2), (7, 2), (4, 2, 1, 2))
 
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """`heights` is NaN at a gap, and `texts` names each. `bounds` are the ends of interval bars."""
+    """A line has `heights` (NaN at a gap), a text for each, and perhaps `bounds` around them."""
 
     label: str
     help: str
@@ -30,7 +30,7 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Axis:
-    """`names` has one entry for each of `points`. Without `ticks`, the points are shares."""
+    """An axis has a name for each of its points. Without `ticks`, the points are shares."""
 
     title: str
     points: Floats
@@ -38,8 +38,8 @@ class Axis:
     ticks: Sequence[Tick] = ()
 
 
-def _enclosing(*parts: Floats) -> Span:
-    """Round shares around all the values."""
+def _enclosing(*parts: Floats) -> Limits:
+    """Find round shares that enclose all these values."""
     values = np.concatenate(parts)
     low, high = (0, 1) if np.isnan(values).all() else (np.nanmin(values), np.nanmax(values))
     step = next((step for step in (0.01, 0.02, 0.05, 0.1) if high - low <= 5 * step), 0.2)
@@ -47,7 +47,7 @@ def _enclosing(*parts: Floats) -> Span:
     return min(math.floor(low / step + 1e-9), last - 1) * step, last * step
 
 
-def _around(values: Floats) -> Span:
+def _around(values: Floats) -> Limits:
     low, high = (0, 1) if np.isnan(values).all() else (np.nanmin(values), np.nanmax(values))
     margin = (high - low or abs(high) or 1) / 10
     return low - margin, high + margin
@@ -142,7 +142,7 @@ class LineChart(Chart):
         across, up = ((a - (b - a) / 50, b + (b - a) / 50) for a, b in spans)
         self.frame(area, across, up)
 
-    def annotate(self, across: Span, up: Span) -> None:
+    def annotate(self, across: Limits, up: Limits) -> None:
         area, axis = self.box.geometry(), self.axis
         most = min(area.height() // 16, 6)
         amounts = [(at, f"{at:.4g}") for at, _ in round_ticks(up, most, "")]
@@ -158,7 +158,7 @@ class LineChart(Chart):
             self.show_marker(*self.marker)
 
     def describe(self, at: QPointF) -> str:
-        """It also marks the points that it names."""
+        """Name the values nearest to a place, and mark their points."""
         near = int(np.nanargmin(np.abs(self.axis.points - at.x())))
         spots = [
             {"pos": (self.axis.points[near], line.heights[near]), "brush": color_of(key.ink)}
@@ -174,7 +174,7 @@ class LineChart(Chart):
         self._hovered.clear()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        """Once zoomed in, a drag that starts away from the marker moves the view instead."""
+        """Start to drag the marker. Once zoomed in, a drag from elsewhere moves the view."""
         at = event.position()
         self._dragging = (
             self._draggable
@@ -194,5 +194,5 @@ class LineChart(Chart):
             super().mouseMoveEvent(event)
 
 
-def _percent_ticks(span: Span, most: float) -> list[Tick]:
+def _percent_ticks(span: Limits, most: float) -> list[Tick]:
     return [(at, f"{100 * at:.4g}%") for at, _ in round_ticks(span, most, "")]

@@ -1,6 +1,7 @@
-"""The profile-likelihood curve of a pair of classes, with its α-cut."""
+"""The profile-likelihood curve of a pair of classes, with its α-cut. Positions are base-10 logs."""
 
 import math
+from itertools import count
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,15 +12,16 @@ from PySide6.QtWidgets import QGraphicsItem
 from credal_engine.analysis.explaining.sentence import alpha_text, spoken
 from credal_engine.core.arrays import Floats
 from credal_engine.credal.sets.profile import PairProfile
-from credal_gui.plots.canvas import faded
-from credal_gui.plots.chart import Chart, Span
-from credal_gui.plots.ratio_axis import LN10, curve, ratio_text, ratio_ticks, span
-from credal_gui.widgets.theme import theme
+from credal_engine.models.options.scale import ratio_text
+from credal_gui.plots.chart import Chart, Limits
+from credal_gui.widgets.theme import faded, theme
 
 # Heights are fourth roots, so that one fixed scale has room for α from 1e-6 to 1.
 _ROOT = 4
 _HEIGHT_TICKS = {1.0: "1", 0.5: "0.5", 0.1: "0.1", 0.01: "0.01", 0.001: "10⁻³", 1e-6: "10⁻⁶"}
 _TICK_WIDTH = 56
+LN10 = math.log(10)
+_SHOWN_DOWN_TO = 0.02
 
 
 def height_of(likelihood: float) -> float:
@@ -70,7 +72,7 @@ class ProfilePlot(Chart):
         self.redraw()
 
     def show_alpha(self, alpha: float, draggable: bool, decisive: bool) -> None:
-        """`decisive`: the rule in force compares α with the curve's height at the threshold."""
+        """Move the α line. It is `decisive` if the rule compares it with the curve's crossing."""
         left, right = self._positions[[0, -1]]
         low, high = np.clip(np.array(self._profile.cut(alpha)) / LN10, left, right)
         inside = self._positions[(self._positions > low) & (self._positions < high)]
@@ -127,8 +129,8 @@ class ProfilePlot(Chart):
         area.adjust(self.width_of("0.001") + 9, 0, -2, -2 * line - 2)
         self.frame(area, self._span, (-0.03, 1.2))
 
-    def annotate(self, across: Span, up: Span) -> None:
-        """Below its ticks, the axis names the class that each side favours."""
+    def annotate(self, across: Limits, up: Limits) -> None:
+        """Write the ticks, and below them the class that each side favours."""
         area, (low, high), y = self.box.geometry(), across, self.height() - 8
         last = high - (high - low) * _TICK_WIDTH / 3 / max(area.width(), _TICK_WIDTH)
         ticks = ratio_ticks(low, last, int(area.width() // _TICK_WIDTH))
@@ -143,8 +145,43 @@ class ProfilePlot(Chart):
         return f"A ratio of {ratio_text(at.x())} fits the data {support:.2g} as well as the best"
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        """The wheel alone scrolls the inspector."""
+        """Zoom only with Ctrl, since the wheel alone scrolls the inspector."""
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             super().wheelEvent(event)
         else:
             event.ignore()
+
+
+def ratio_ticks(low: float, high: float, most: int) -> list[float]:
+    """Choose the finest series of round ratios of which at most `most` lie in the range."""
+    most = max(most, 3)
+    if high - low < most:
+        decades = range(math.floor(low), math.ceil(high) + 1)
+        for factors in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3)):
+            ticks = [decade + math.log10(factor) for decade in decades for factor in factors]
+            if len(inside := [tick for tick in ticks if low <= tick <= high]) <= most:
+                return inside
+    steps = (factor * 10**power for power in count() for factor in (1, 2, 5))
+    step = next(step for step in steps if (high - low) / step < most)
+    return [float(n * step) for n in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+
+def span(profile: PairProfile, alpha: float) -> tuple[float, float]:
+    """Find a range with the threshold, the peak and the cut at α, and room for endless tails."""
+    outer = np.array(profile.cut(min(alpha, _SHOWN_DOWN_TO))) / LN10
+    # A curve may only approach its peak, at an infinite ratio.
+    inner = np.array([profile.cut(level) for level in (0.9, 1.0)]).ravel() / LN10
+    marks = np.r_[outer, inner, math.log10(profile.threshold)]
+    marks = marks[np.isfinite(marks)]
+    width = float(np.ptp(marks))
+    low, high = np.where(np.isinf(outer), max(0.4 * width, 2), max(0.08 * width, 0.15))
+    return float(marks.min() - low), float(marks.max() + high)
+
+
+def curve(profile: PairProfile, low: float, high: float) -> tuple[Floats, Floats]:
+    """Sample a profile's log likelihoods. The ends of many cuts catch the narrowest peak."""
+    levels = np.cos(np.linspace(0, 1.5, 24)) ** 8
+    ends = np.array([profile.cut(level) for level in levels]).ravel() / LN10
+    ends = ends[(ends > low) & (ends < high)]
+    positions = np.unique(np.r_[np.linspace(low, high, 120), ends, math.log10(profile.threshold)])
+    return positions, profile.log_likelihood(positions * LN10)

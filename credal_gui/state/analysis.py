@@ -1,5 +1,6 @@
 """The open analysis: data, settings and results, and what each change makes necessary."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,19 +8,18 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.analysis.evaluation.provisional import Provisional
+from credal_engine.analysis.evaluation.validation import cross_validate
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.columns.column import Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed
-from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.options.setting import Stage
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.tuning import CHOOSING
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import with_choice
-from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.predictor import Predictor, fitted_to
 from credal_engine.predicting.training.adapting import (
@@ -29,19 +29,17 @@ from credal_engine.predicting.training.adapting import (
 )
 from credal_engine.predicting.training.own_decisions import with_decisions
 from credal_engine.predicting.training.plan import Plan
-from credal_gui.state.activity import Activity
 from credal_gui.state.data import DataEditor
 from credal_gui.state.deciding import Decider, Outcome
 from credal_gui.state.desk import Desk
-from credal_gui.state.history import History
-from credal_gui.state.refusals import in_form_words
-from credal_gui.state.results import Results
+from credal_gui.state.results import History, Results
+from credal_gui.tasks import Activity
 
 QUICK_TRAINING_SECONDS = 1.0
 
 
 class Analysis(QObject):
-    """`settings` are those of the form; `shown_settings` are those that made the results.
+    """The analysis has the form's `settings`, and the `shown_settings` that made its results.
 
     `changed` follows any change. `arrived` follows it when results that the user asked for come.
     """
@@ -50,7 +48,7 @@ class Analysis(QObject):
     arrived = Signal()
     noted = Signal(str)
     remarked = Signal(str)
-    """What must not pass unseen."""
+    """This carries a remark that must not pass unseen."""
 
     def __init__(
         self,
@@ -63,9 +61,9 @@ class Analysis(QObject):
         self.settings = Settings()
         self.results: Results | None = None
         self.provisional: Provisional | None = None
-        """The figures so far, while a slow training goes on."""
+        """These are the figures so far, while a slow training goes on."""
         self.history = History()
-        self._own_plan: Plan | None = None
+        self._plan = Plan()
         self.data = DataEditor(activity, self)
         self.desk = Desk(self)
         self.desk.remarked.connect(self.remarked)
@@ -89,15 +87,11 @@ class Analysis(QObject):
 
     @property
     def plan(self) -> Plan:
-        return self._own_plan or self._usual_plan
-
-    @property
-    def _usual_plan(self) -> Plan:
-        return Plan().settled(self.settings, len(self.dataset or ()))
+        return self._settled(self._plan)
 
     @property
     def current_run(self) -> int | None:
-        """The place in the history of the run shown."""
+        """Give the place in the history of the run that is shown."""
         return self.history.place(self.results) if self.results else None
 
     @property
@@ -105,14 +99,10 @@ class Analysis(QObject):
         return self.results.shown if self.results else None
 
     @property
-    def forecast(self) -> Forecast | None:
-        return self.predictions.forecasts[0] if self.predictions else None
-
-    @property
     def outcome(self) -> Outcome | None:
-        """Every row's set. It can lag behind the slider, or be absent, while a worker is busy."""
+        """Give every row's set. It can lag behind the slider, or be absent, while a worker runs."""
         outcome = self._decider.outcome
-        return outcome if outcome and outcome.forecast is self.forecast else None
+        return outcome if outcome and outcome.predictions is self.predictions else None
 
     @property
     def shown_settings(self) -> Settings:
@@ -136,14 +126,16 @@ class Analysis(QObject):
 
     @property
     def stale(self) -> bool:
-        """Whether the results shown are not, and will not by themselves be, those of the form."""
+        """Say whether only training can bring the results shown up to the form."""
         if self.results is None or self._reestimator.busy:
             return False
         return self._to_redo is not None or not self.results.followed(self.plan)
 
     @property
-    def trained_graph(self) -> Dag | None:
-        return self.results.predictor.graph if self.results and self._to_redo != "fit" else None
+    def predictor(self) -> Predictor | None:
+        """Give the model that was opened, or that was trained on the columns as they are now."""
+        results = self.results
+        return results.predictor if results and results.learned_from(self.dataset) else None
 
     @property
     def _to_redo(self) -> Stage | None:
@@ -151,11 +143,14 @@ class Analysis(QObject):
             return "fit"
         return self.results.redo_for(self.settings)
 
-    def begin_with_dataset(self, dataset: Dataset) -> None:
-        self._begin_anew(dataset, None, adapted_to_dataset(Settings(), dataset, same_target=False))
-
-    def begin_with_model(self, predictor: Predictor) -> None:
-        self._begin_anew(None, Results(predictor), predictor.settings)
+    def begin_with(self, opened: Dataset | Predictor) -> None:
+        """Start on a table or a saved model. Nothing carries over from the work before."""
+        self.desk.start_over()
+        if isinstance(opened, Predictor):
+            self.begin_with_work(None, opened.settings, Plan(), (), Results(opened))
+        else:
+            settings = adapted_to_dataset(Settings(), opened, same_target=False)
+            self.begin_with_work(opened, settings, Plan(), (), None)
 
     def begin_with_work(
         self,
@@ -175,7 +170,7 @@ class Analysis(QObject):
         self._resume(run.dataset, results, run.settings, run.plan)
 
     def forget(self, place: int) -> None:
-        """If the run is the one shown, the latest of the others takes its place."""
+        """Remove a run. If it was the one shown, the latest of the others takes its place."""
         was_shown = place == self.current_run
         del self.history.entries[place]
         if was_shown and self.history.entries:
@@ -194,7 +189,7 @@ class Analysis(QObject):
         self.changed.emit()
 
     def change(self, **changes: Any) -> None:
-        """Change some settings. A goal that needs training trains by itself, if that is quick."""
+        """Change some settings. Where a goal needs a hold-out, a quick model trains by itself."""
         earlier = self.settings
         try:
             self.settings = self._adjusted(changes)
@@ -207,11 +202,12 @@ class Analysis(QObject):
         if earlier.is_tuned and not has_goal and not own and "tune" not in changes:
             self.noted.emit("The goal has ended, since it cannot be chosen with these settings.")
         choosing = any(name in CHOOSING or CATALOG[name].stage != "fit" for name in changes)
-        if has_goal and choosing and (last := self.results):
-            self._train_if_quick(last, last.training_seconds)
+        trains = "calibrate_on" in changes or not self.plan.chooses_across_folds(self.settings)
+        if has_goal and choosing and trains:
+            self._train_if_quick()
 
     def refusal(self, name: str, value: Any) -> str | None:
-        """Why this value cannot be chosen, or None."""
+        """Say why a setting cannot take this value, or give None."""
         try:
             self._adjusted({name: value})
         except InputError as error:
@@ -219,10 +215,9 @@ class Analysis(QObject):
         return None if self.dataset is None else self.settings.refusal(name, value)
 
     def edit_network(self, changes: dict[str, Any]) -> None:
-        """As `change`, but where training is quick the results follow by themselves."""
+        """Change the graph's settings, and train again if that is quick."""
         self.change(**changes)
-        if self.results:
-            self._train_if_quick(self.results, self.results.training_seconds)
+        self._train_if_quick()
 
     def train(self) -> None:
         self._train_after_edits = self.data.busy
@@ -230,12 +225,12 @@ class Analysis(QObject):
             self._train(asked=True)
 
     def train_with_decisions(self, wanted: bool) -> None:
-        """Later trainings do the same."""
+        """Train with or without the user's decisions, now and from now on."""
         self.desk.trains = wanted
         self.train()
 
     def reload(self) -> None:
-        """The results follow by themselves where training is quick."""
+        """Read the data again, and train again if that is quick."""
         self._reloading = self.dataset is not None
         self.data.reload()
 
@@ -247,21 +242,22 @@ class Analysis(QObject):
             return
 
         def arrive(predicted: Results) -> None:
-            if self.results and self.results.predictor.models is results.predictor.models:
+            if results.has_models_of(self.results):
                 self.adopt(replace(predicted, shows_file=show), asked=False)
                 then()
             else:
                 self.predict(table, show, then)  # The model has been trained again meanwhile.
 
-        if results.predicted and results.predicted.table is table:
+        if results.file is table:
             self.show_file(show)
             then()
         else:
             self._predictor.start(lambda job: results.with_file(table, job), arrive)
 
     def close_file(self, table: Table) -> None:
-        """Its decisions go with it."""
+        """Close a predicted file, and drop the decisions on its rows."""
         self.desk.remove_file(table)
+        self._reestimator.cancel()  # Its result would bring the file back.
         if self.results:
             self.results = replace(self.results, predicted=None, shows_file=False)
             if self.results.run is None and self.desk.files:
@@ -298,13 +294,6 @@ class Analysis(QObject):
         settings = self.settings.adjusted(**changes)
         return fitted_to(settings, [t.variable for t in self.targets]) if self.targets else settings
 
-    def _begin_anew(
-        self, dataset: Dataset | None, shown: Results | None, settings: Settings
-    ) -> None:
-        """Nothing carries over from the work before."""
-        self.desk.start_over()
-        self.begin_with_work(dataset, settings, Plan(), (), shown)
-
     def _resume(
         self, dataset: Dataset | None, results: Results | None, settings: Settings, plan: Plan
     ) -> None:
@@ -317,24 +306,26 @@ class Analysis(QObject):
         self._take_plan(plan)
         self._catch_up()
 
-    def _take_plan(self, plan: Plan) -> None:
-        self._own_plan = (
-            None
-            if plan in (Plan(), self._usual_plan)
-            else plan.settled(self.settings, len(self.dataset or ()))
-        )
+    def _settled(self, plan: Plan) -> Plan:
+        return plan.settled(self.settings, len(self.dataset or ()))
 
-    def _train_if_quick(self, last: Results, seconds: float) -> None:
+    def _take_plan(self, plan: Plan) -> None:
+        """Keep a plan. The default one stays open, so that it follows the model and the rows."""
+        self._plan = Plan() if plan in (Plan(), self._settled(Plan())) else self._settled(plan)
+
+    def _train_if_quick(self) -> None:
+        if (last := self.results) is None or not (self.stale or self.training):
+            return
         # The last training's time says nothing of another family or plan.
         alike = last.settings.family is self.settings.family and last.followed(self.plan)
-        outdated = self.stale or self.training
-        if outdated and alike and seconds < QUICK_TRAINING_SECONDS:
+        if alike and last.training_seconds < QUICK_TRAINING_SECONDS:
             self._train(asked=False)
 
     def _train(self, asked: bool) -> None:
         if (dataset := self.dataset) is None:
             return
         settings, plan, earlier = self.settings, self.plan, self.results
+        file, showed_file = (earlier.file, earlier.shows_file) if earlier else (None, False)
         reviews = self.desk.snapshot(dataset.table) if self.desk.trains else tuple
 
         def work(job: Job) -> Results:
@@ -345,11 +336,12 @@ class Analysis(QObject):
             def watch(so_far: Provisional) -> None:
                 self._trainer.post(job, lambda: self._show_provisional(so_far))
 
-            decided = with_decisions(dataset, reviews())
-            results = Results.trained(decided, settings, plan, job, watch)
+            decided, start = with_decisions(dataset, reviews()), time.monotonic()
+            run = cross_validate(decided, settings, plan, job=job, watch=watch)
+            results = Results(run.predictor, run, time.monotonic() - start, automatic=not asked)
             # Someone who trains on their decisions is working on the file shown.
-            stays = not asked or bool(decided.decided)
-            return replace(results, automatic=not asked).with_file_of(earlier, not stays, job)
+            stays = showed_file and (not asked or bool(decided.decided))
+            return results.with_file_if_able(file, stays, job)
 
         self._trainer.start(work, lambda results: self.adopt(results, asked))
 
@@ -367,8 +359,8 @@ class Analysis(QObject):
             self.noted.emit(f"Reloaded {counted(len(self.dataset), 'row')}")
         if train:
             self._train(asked=True)
-        elif reloaded and self.results:
-            self._train_if_quick(self.results, self.results.training_seconds)
+        elif reloaded:
+            self._train_if_quick()
 
     def _adapt_settings(self, dataset: Dataset) -> None:
         earlier = self.settings
@@ -401,7 +393,7 @@ class Analysis(QObject):
         self.changed.emit()
 
     def _reestimate(self, results: Results, settings: Settings) -> None:
-        """Work in progress goes on if only the decision has changed since it began."""
+        """Estimate or meet the goal on a worker. Work goes on if only the decision has changed."""
         changed = settings.redo_from(self._reestimating_with)
         if not self._reestimator.busy or changed not in (None, "decide"):
             self._reestimating_with = settings
@@ -413,3 +405,13 @@ class Analysis(QObject):
     def _take_estimate(self, estimated: Results) -> None:
         shows_file = bool(self.results and self.results.shows_file)
         self.adopt(replace(estimated, shows_file=shows_file), asked=False)
+
+
+def in_form_words(refusal: str) -> str:
+    """Put labels in place of the setting and the choice that a refusal names as flags do."""
+    name, _, rest = refusal.partition(" ")
+    if name not in CATALOG:
+        return refusal[:1].upper() + refusal[1:]
+    value, _, after = rest.partition(" ")
+    choice = CATALOG[name].choice(value)
+    return f"“{choice.label}” {after}" if choice else f"“{CATALOG[name].label}” {rest}"

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
-from credal_engine.data.dataset import Dataset
-from credal_engine.data.table import ReadOptions
-from credal_gui.state.activity import Activity
-from credal_gui.state.opening import read_again, same_cells, source_of
+from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.io.reading import read_table
+from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.text import match_names
+from credal_engine.output.storage.stored_tables import fingerprint
+from credal_gui.tasks import Activity
 
 _Edit = Callable[[Dataset, Job], Dataset]
 
@@ -54,16 +57,15 @@ class DataEditor(QObject):
         self._edit(lambda dataset, _: dataset.with_independent_rows(wanted))
 
     def read_again(self, options: ReadOptions) -> None:
-        if self.dataset is not None and (path := self.dataset.table.source):
-            self._edit(lambda dataset, job: read_again(dataset, path, options, job))
+        if self.dataset is not None and self.dataset.table.source:
+            self._edit(lambda dataset, job: _read_again(dataset, options, job))
 
     def reload(self) -> None:
-        """A file that still holds the same cells outdates nothing."""
+        """Read the file again. If it still holds the same cells, nothing is outdated."""
 
         def apply(dataset: Dataset, job: Job) -> Dataset:
-            old = dataset.table
-            new = read_again(dataset, source_of(old), old.options, job)
-            return dataset if same_cells(old, new.table) else new
+            new = _read_again(dataset, dataset.table.options, job)
+            return dataset if same_cells(dataset.table, new.table) else new
 
         self._edit(apply)
 
@@ -92,14 +94,30 @@ class DataEditor(QObject):
             self.settled.emit(False)
 
 
+def same_cells(first: Table, second: Table) -> bool:
+    return len(first) == len(second) and fingerprint(first) == fingerprint(second)
+
+
+def _read_again(earlier: Dataset, options: ReadOptions, job: Job) -> Dataset:
+    """Read the file anew. Targets and edits stay with their columns' names, in any letter case."""
+    if earlier.table.source is None:
+        raise InputError(f"{earlier.table.name} has moved or is gone, so it cannot be read again")
+    table = read_table(earlier.table.source, options, job.part(0, 0.7))
+    now = dict(zip(earlier.table.names, match_names(earlier.table.names, table.names), strict=True))
+    edits = {new: edit for name, edit in earlier.edits.items() if (new := now.get(name))}
+    targets = [*filter(None, map(now.get, earlier.targets))]
+    step, independent = job.part(0.7, 1), earlier.independent_rows
+    return prepare(table, targets or None, edits, step, independent_rows=independent)
+
+
 def _with_tick(dataset: Dataset, name: str, ticked: bool) -> Dataset:
-    """The targets stay in the table's order, whatever the order of the ticks."""
+    """Add or remove a target. The targets stay in the table's order, whatever that of the ticks."""
     chosen = {*dataset.targets, name} if ticked else set(dataset.targets) - {name}
     targets = [each for each in dataset.table.names if each in chosen]
     return _taken_back(dataset, name).with_targets(targets)
 
 
 def _taken_back(dataset: Dataset, name: str) -> Dataset:
-    """To choose a column as a target is to take back having set it aside."""
+    """Undo any setting aside of a column, so that it can be a target."""
     edit = dataset.edits.get(name, ColumnEdit())
     return dataset.edited(name, replace(edit, role=None)) if edit.role in SET_ASIDE else dataset

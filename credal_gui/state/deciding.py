@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -12,17 +11,16 @@ from credal_engine.core.arrays import Bools
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision, undecided_rows, wrong_rows
-from credal_engine.predicting.forecast import Forecast
-from credal_engine.predicting.measures.decisions import complete_measures, measures_of
+from credal_engine.predicting.measures.decisions import measures_of
 from credal_engine.predicting.measures.names import Measures
 from credal_engine.predicting.predictions import Predictions
-from credal_gui.state.activity import Activity
+from credal_gui.tasks import Activity
 
 _MOST_INSTANT_CELLS = 200_000
 
 
-def is_instant(predictions: Predictions, settings: Settings) -> bool:
-    """Whether deciding every row needs no worker."""
+def _is_instant(predictions: Predictions, settings: Settings) -> bool:
+    """Say whether deciding every row is so quick that it needs no worker."""
     forecasts = predictions.forecasts
     if len(forecasts) > 1 and len(forecasts) * len(predictions.table) > _MOST_INSTANT_CELLS:
         return False
@@ -31,16 +29,13 @@ def is_instant(predictions: Predictions, settings: Settings) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """A row is `wrong` when a target's class is known and its set does not hold it.
-
-    It is `indeterminate` when any target is left with several classes.
-    """
+    """An outcome is what one step of the slider shows: each target's `Decision`, summed up."""
 
     predictions: Predictions
     settings: Settings
     decisions: tuple[Decision, ...]
     measures: Measures
-    indeterminate: Bools
+    undecided: Bools
     wrong: Bools
 
     @classmethod
@@ -52,41 +47,20 @@ class Outcome:
         predictions.doubt_under(settings, job.silent())  # The table asks for it.
         return cls(predictions, settings, decisions, measures, undecided, wrong_rows(decisions))
 
-    @cached_property
-    def all_measures(self) -> Measures:
-        """`measures` has only those of the sets, which each step of the slider shows."""
-        return complete_measures([self.predictions], self.decisions, self.settings)
-
-    @property
-    def forecast(self) -> Forecast:
-        """The first target's, as is `decision`."""
-        return self.predictions.forecasts[0]
-
-    @property
-    def decision(self) -> Decision:
-        return self.decisions[0]
-
-    @property
-    def headline(self) -> Measures:
-        """The measures or, where no row's class is known, the one that needs none."""
-        if self.measures["rows"]:
-            return self.measures
-        return self._without_truth(slice(None))
-
-    def among(self, rows: Bools) -> Measures:
-        """The `headline` of some rows alone and, once costs are set, their cost."""
-        some = [replace(each, scored=each.scored & rows) for each in self.decisions]
-        if not (measures := measures_of(some, self.settings))["rows"]:
-            return self._without_truth(rows) if rows.any() else {}
-        return measures
-
-    def _without_truth(self, rows: Bools | slice) -> Measures:
-        share = float(np.mean([decision.sizes[rows] > 1 for decision in self.decisions]))
+    def figures(self, rows: Bools | None = None) -> Measures:
+        """Measure all rows or some. Where none has a known class, give what needs no class."""
+        measures, chosen = self.measures, slice(None) if rows is None else rows
+        if rows is not None:
+            some = [replace(each, scored=each.scored & rows) for each in self.decisions]
+            measures = measures_of(some, self.settings)
+        if measures["rows"] or (rows is not None and not rows.any()):
+            return measures
+        share = float(np.mean([decision.sizes[chosen] > 1 for decision in self.decisions]))
         return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
 
 
 class Decider(QObject):
-    """While a worker catches up, `outcome` is that of earlier settings, or None."""
+    """This keeps the `outcome` up to date. While a worker runs, it is an earlier one or None."""
 
     changed = Signal()
 
@@ -99,7 +73,7 @@ class Decider(QObject):
         self._runner.busy_changed.connect(self._drop_if_abandoned)
 
     def follow(self, predictions: Predictions | None, settings: Settings) -> None:
-        """Ask for this outcome. `changed` is emitted only for one that comes later."""
+        """Ask for the outcome of these settings. `changed` is emitted only if it comes later."""
         same_rows = predictions is self._predictions
         if same_rows and settings is self._settings and (self.outcome or self._runner.busy):
             return
@@ -109,7 +83,7 @@ class Decider(QObject):
             self.outcome = None
         if predictions is None:
             self._runner.cancel()
-        elif is_instant(predictions, settings):
+        elif _is_instant(predictions, settings):
             self.outcome = Outcome.of(predictions, settings)
             self._runner.cancel()
         # Restarting at each step of a drag would never let a result through.

@@ -1,20 +1,24 @@
-"""The files that were predicted, and what the user has decided about any table's rows."""
+"""The files that were predicted, what the user has decided of any rows, and which still wait."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.data.review import Review
 from credal_engine.data.table import Table
+from credal_engine.predicting.predictions import Predictions
+from credal_gui.state.deciding import Outcome
 
 _Key = Path | Table | None
-"""The same for every reading of a file. None is the open data."""
+"""A key is the same for every reading of a file. None stands for the open data."""
 
 
 class Desk(QObject):
-    """`version` grows with each change that a project should keep. `own` means the open data."""
+    """The desk's `version` grows with each change to keep. Its `own` table is the open data."""
 
     changed = Signal()
     remarked = Signal(str)
@@ -23,7 +27,7 @@ class Desk(QObject):
         super().__init__(parent)
         self.version = 0
         self.trains = False
-        """Whether training takes the decisions in."""
+        """This says whether training takes the decisions in."""
         self._files: dict[_Key, Table] = {}
         self._reviews: dict[_Key, Review] = {}
 
@@ -43,7 +47,7 @@ class Desk(QObject):
         self.trains = False
 
     def add_file(self, table: Table) -> None:
-        """It takes the place of an earlier reading, and inherits that one's decisions."""
+        """Add a file in place of any earlier reading of it, whose decisions it inherits."""
         if self._files.get(_key(table)) is not table:
             self._files[_key(table)] = table
             self._touch()
@@ -67,7 +71,7 @@ class Desk(QObject):
         self._touch()
 
     def snapshot(self, own: Table | None) -> Callable[[], tuple[Review, ...]]:
-        """The reviews as they stand. A worker calls it, to find their rows in the latest tables."""
+        """Make a task that finds the present reviews' rows in the latest tables."""
         latest = {**self._files, None: own}
         pairs = [(each, latest.get(key)) for key, each in self._reviews.items() if each.everything]
         return lambda: tuple(each if to is None else each.moved_to(to) for each, to in pairs)
@@ -79,3 +83,53 @@ class Desk(QObject):
 
 def _key(table: Table, own: bool = False) -> _Key:
     return None if own else table.source.resolve() if table.source else table
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewQueue:
+    """A queue works through the `rows` that are shown, in their order.
+
+    A row asks for its undecided targets or, when `labelling`, for those without a label. A row
+    that has none such asks for all.
+    """
+
+    predictions: Predictions
+    outcome: Outcome | None
+    review: Review
+    rows: Ints
+    labelling: bool
+
+    @property
+    def targets(self) -> list[str]:
+        return [forecast.target.name for forecast in self.predictions.forecasts]
+
+    def open_targets(self, row: int) -> list[int]:
+        asked = np.flatnonzero(self._asked(np.array([row]))[:, 0]).tolist()
+        return [k for k in asked if not self.review.decision(row, self.targets[k])]
+
+    def waiting(self) -> Bools:
+        """Mark those of the `rows` that still lack a decision."""
+        verdicts = self.review.verdicts
+        seen = np.fromiter(verdicts, np.intp, len(verdicts))
+        given = [
+            [each.class_for(name) != "" for each in verdicts.values()] for name in self.targets
+        ]
+        waiting = np.ones(len(self.review.table), dtype=bool)
+        waiting[seen] = (self._asked(seen) & ~np.array(given, dtype=bool)).any(axis=0)
+        return waiting.take(self.rows)
+
+    def next_place(self, start: int) -> int | None:
+        """Find the place of the first waiting row from `start` on, or else from the top."""
+        waiting = self.waiting()
+        for first in (start, 0):
+            if waiting[first:].any():
+                return first + int(waiting[first:].argmax())
+        return None
+
+    def _asked(self, rows: Ints) -> Bools:
+        """Mark the targets that each of some rows asks for, as targets × rows."""
+        if self.labelling or self.outcome is None:
+            asked = np.array([each.truth[rows] == MISSING for each in self.predictions.forecasts])
+        else:
+            asked = np.array([each.sizes[rows] > 1 for each in self.outcome.decisions])
+        return np.asarray(asked | ~asked.any(axis=0))

@@ -1,16 +1,19 @@
 """Files in and out of the analysis."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from credal_engine.analysis.explaining.label_next import LabelQueue
 from credal_engine.analysis.findings.finding import Finding
 from credal_engine.analysis.findings.training import run_findings
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.data.dataset import Dataset
+from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.models.settings.values import Settings
@@ -22,8 +25,19 @@ from credal_engine.output.storage.suffixes import MODEL_SUFFIX
 from credal_engine.predicting.predictor import Predictor
 from credal_engine.predicting.training.plan import Plan
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.opening import ReadFailure, or_failure, read_dataset, same_cells
+from credal_gui.state.data import same_cells
 from credal_gui.state.results import Results
+
+_Result = TypeVar("_Result")
+
+
+@dataclass(frozen=True)
+class ReadFailure:
+    """A table that could not be read can be tried again with other options."""
+
+    message: str
+    options: ReadOptions
+    retry: Callable[[ReadOptions], None]
 
 
 class Files(QObject):
@@ -48,24 +62,22 @@ class Files(QObject):
         return self.reader.busy or self._writer.busy
 
     def open(self, path: Path, targets: Sequence[str] = (), options: ReadOptions = GUESS) -> None:
-        """A table or, by its suffix, a saved model."""
+        """Open a table or, by its suffix, a saved model."""
 
-        def arrive(result: Dataset | Predictor | ReadFailure) -> None:
-            if isinstance(result, ReadFailure):
-                self.read_failed.emit(result)
-                return
-            if isinstance(result, Dataset):
-                self._analysis.begin_with_dataset(result)
-            else:
-                self._analysis.begin_with_model(result)
+        def read(job: Job) -> Dataset:
+            table = read_table(path, options, job.part(0, 0.7))
+            return prepare(table, list(targets) or None, job=job.part(0.7, 1))
+
+        def arrive(opened: Dataset | Predictor) -> None:
+            self._analysis.begin_with(opened)
             self.opened.emit(path)
 
         if path.suffix.lower() == MODEL_SUFFIX:
             self.reader.start(lambda _: load_model(path), arrive)
         else:
-            read = partial(read_dataset, path, options, targets)
-            retry = partial(self.open, path, targets)
-            self.reader.start(or_failure(read, path, options, retry), arrive)
+            self._read(
+                path, read, arrive, ReadFailure("", options, partial(self.open, path, targets))
+            )
 
     def predict(self, path: Path, options: ReadOptions = GUESS) -> None:
         if (results := self._analysis.results) is None:
@@ -77,21 +89,17 @@ class Files(QObject):
             self._analysis.wait_for_kernels(job)
             return results.with_file(table, job.part(0.5, 1))
 
-        def arrive(result: Results | ReadFailure) -> None:
-            present = self._analysis.results
-            if isinstance(result, ReadFailure):
-                self.read_failed.emit(result)
-            elif present and present.predictor.models is results.predictor.models:
-                if result.predicted:
-                    self._analysis.desk.add_file(result.predicted.table)
+        def arrive(result: Results) -> None:
+            if result.predicted and result.has_models_of(self._analysis.results):
+                self._analysis.desk.add_file(result.predicted.table)
                 self._analysis.adopt(result)
             else:
                 self.predict(path, options)  # The model has been trained again meanwhile.
 
-        self.reader.start(or_failure(work, path, options, partial(self.predict, path)), arrive)
+        self._read(path, work, arrive, ReadFailure("", options, partial(self.predict, path)))
 
     def reload(self) -> None:
-        """The data and the predicted files, as they are on disk."""
+        """Read the data and the predicted files again, as they are on disk."""
         analysis, results = self._analysis, self._analysis.results
         files = [(each, each.source) for each in analysis.desk.files if each.source]
         expected = results.predictor.column_names if results else ()
@@ -118,7 +126,7 @@ class Files(QObject):
         self.reader.start(work, arrive)
 
     def export(self, path: Path, extract: Extract | None = None) -> None:
-        """The predictions shown, under the settings that made them."""
+        """Export the predictions shown, under the settings that made them."""
         if predictions := self._analysis.predictions:
             settings = self._analysis.shown_settings
             write = partial(write_extract, predictions, settings, path, extract or Extract())
@@ -140,10 +148,10 @@ class Files(QObject):
             self._write(write, f"Wrote {path.name}")
 
     def recipe(self, write: Callable[[Dataset, Settings, Plan, Table | None], str]) -> str:
-        """What `write` makes of the predictions shown or, before there are any, of the form."""
+        """Have `write` describe the predictions shown or, before there are any, the form."""
         analysis, results = self._analysis, self._analysis.results
         if results and (run := results.run):
-            new = results.predicted.table if results.predicted and results.shows_file else None
+            new = results.file if results.shows_file else None
             return write(run.dataset, run.settings, run.plan, new)
         assert analysis.dataset is not None
         return write(analysis.dataset, analysis.settings, analysis.plan, None)
@@ -153,6 +161,25 @@ class Files(QObject):
             self._writer.failed.emit(f"{path.name}: the name of a model must end in {MODEL_SUFFIX}")
         elif results := self._analysis.results:
             self._write(lambda _: save_model(results.predictor, path), f"Saved {path.name}")
+
+    def _read(
+        self,
+        path: Path,
+        work: Callable[[Job], _Result],
+        done: Callable[[_Result], None],
+        failure: ReadFailure,
+    ) -> None:
+        """Run work that reads a table. Where other options might help, an error offers them."""
+
+        def attempt(job: Job) -> Callable[[], None]:
+            try:
+                return partial(done, work(job))
+            except InputError as error:
+                if not path.is_file() or path.stat().st_size == 0:
+                    raise
+                return partial(self.read_failed.emit, replace(failure, message=str(error)))
+
+        self.reader.start(attempt, lambda finish: finish())
 
     def _write(self, write: Callable[[Job], object], message: str) -> None:
         def arrive(notes: object) -> None:

@@ -26,7 +26,7 @@ _Checked = tuple[tuple[Finding, ...], list[str]]
 
 
 class Findings(QObject):
-    """Its work is not part of the window's activity, so nothing waits for it.
+    """The checks are no part of the window's activity, so nothing waits for their findings.
 
     `file_reread` asks for the predicted file to be read again: its path, and the options.
     """
@@ -61,17 +61,17 @@ class Findings(QObject):
         return worst_first([*remarks, *self._found, *offers])
 
     def remark(self, text: str, kind: str = "") -> None:
-        """What opening or saving a project had to say. It stands until the next of its kind."""
+        """List a remark on opening or saving a project, until the next of its kind."""
         self._remarks[kind] = text
         self.changed.emit()
 
     def can_apply(self, remedy: Remedy) -> bool:
-        """A saved model cannot be trained again."""
+        """Say whether a remedy can be applied, as one that trains cannot be to a saved model."""
         changes = remedy.settings.items()
         return not any(self._analysis.refusal(name, value) for name, value in changes)
 
     def apply(self, remedy: Remedy) -> None:
-        """Make the change and, if there are results that it outdates, train again."""
+        """Apply a remedy and, if there are results that it outdates, train again."""
         analysis = self._analysis
         dataset, results = analysis.dataset, analysis.results
         if remedy.reading and results and results.predicted and self._shows_file:
@@ -89,7 +89,7 @@ class Findings(QObject):
             analysis.train()
 
     def forget(self) -> None:
-        """Another file has been opened, so what was found of the last one goes at once."""
+        """Drop what was found of the last file, since another has been opened."""
         self._found, self.notes = (), ()
         self.remark("")
 
@@ -127,11 +127,9 @@ class Findings(QObject):
         self.changed.emit()
 
     def _try_better_model(self) -> None:
-        """Once for each training of the default family, while its results are those wanted."""
-        analysis = self._analysis
-        run = analysis.results.run if analysis.results else None
-        if run and not (analysis.results and analysis.results.learned_from(analysis.dataset)):
-            run = None
+        """Try a better model, once for each training of the default family on these columns."""
+        results = self._analysis.results
+        run = results.run if results and self._analysis.predictor else None
         tried = run and (run.predictor.models, run.settings["loss"])
         if tried == self._tried:
             return
@@ -153,7 +151,7 @@ def _offer(run: Run, job: Job) -> Finding | None:
 def _checked(
     dataset: Dataset | None, settings: Settings, results: Results | None, job: Job
 ) -> _Checked:
-    """Of a predicted file if one is shown, else of the run, else of the table alone."""
+    """Check the predicted file if one is shown, or else the run, or else the table alone."""
     found: list[Finding] = []
     notes = [] if dataset is None else list(dataset.notes)
     if results and results.predicted and results.shows_file:

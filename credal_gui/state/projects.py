@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,6 +16,7 @@ from credal_engine.data.dataset import prepare
 from credal_engine.output.storage.project_file import DataMoved, Project, load_project, save_project
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.document import Document, Step
 from credal_gui.state.files import Files
 from credal_gui.state.results import Results
 
@@ -25,41 +25,27 @@ MOST_CELLS_INSIDE = 2_000_000
 
 
 @dataclass(frozen=True)
-class Arrangement:
-    """Where the user put the graph's nodes, and whether the graph was learned on all rows."""
-
-    positions: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    tuned: bool = False
-
-
-@dataclass(frozen=True)
 class _Opened:
     project: Project
     runs: list[Results]
     shown: Results | None
-    arrangement: Arrangement
+    arrangement: Step
     version: FileVersion
 
 
-class Arranged(Protocol):
-    def arrangement(self) -> Arrangement: ...
-
-    def arrange(self, arrangement: Arrangement) -> None: ...
-
-
 class Projects(QObject):
-    """`path` is None until the analysis has been saved. `remarked` carries lasting notes."""
+    """The project has no `path` until it has been saved. `remarked` carries lasting notes."""
 
     changed = Signal()
     data_moved = Signal(object, object)
     remarked = Signal(str)
     saved = Signal(object)
     file_changed = Signal(object, object, object)
-    """A save was refused: its path, the `FileChanged`, and what was to follow it."""
+    """It carries a refused save's path, the `FileChanged`, and what was to follow the save."""
 
-    def __init__(self, analysis: Analysis, files: Files, page: Arranged) -> None:
+    def __init__(self, analysis: Analysis, files: Files, graph: Document) -> None:
         super().__init__(analysis)
-        self._analysis, self._files, self._page = analysis, files, page
+        self._analysis, self._files, self._graph = analysis, files, graph
         self._saver = analysis.activity.new_runner()
         self.path: Path | None = None
         self._version = FileVersion()
@@ -76,12 +62,12 @@ class Projects(QObject):
 
     @property
     def can_save(self) -> bool:
-        """A saved model makes a project once it has predicted a file."""
+        """Say whether there is a project to save. A saved model needs a predicted file for one."""
         return self._analysis.dataset is not None or bool(self._analysis.desk.files)
 
     @property
     def name(self) -> str:
-        """The project's or, before it is saved, its data's."""
+        """Give the project's file name or, before it is saved, that of its data."""
         dataset, files = self._analysis.dataset, self._analysis.desk.files
         return (self.path or (files[0] if dataset is None else dataset.table)).name
 
@@ -103,7 +89,7 @@ class Projects(QObject):
     def open(
         self, path: Path, data_path: Path | None = None, recovered: Callable[[], None] | None = None
     ) -> None:
-        """A draft opens as the work that it is a copy of, and then `recovered` is called."""
+        """Open a project. With `recovered` to call, open a draft as the work that it copies."""
 
         def work(job: Job) -> _Opened | DataMoved:
             self._analysis.wait_for_kernels(job)
@@ -136,7 +122,7 @@ class Projects(QObject):
     def save(
         self, path: Path, then: Callable[[], None] = lambda: None, over: FileVersion | None = None
     ) -> None:
-        """`then` is called only once the file is safely written.
+        """Save the project, and call `then` once the file is safely written.
 
         The project's own file is replaced only in the version that was read, or else that `over`.
         """
@@ -187,7 +173,7 @@ class Projects(QObject):
         dataset = self._analysis.dataset
         self._saver.cancel()
         self.path = self._after_edits = None
-        self._page.arrange(Arrangement())
+        self._graph.restore(Step())
         self.embeds = dataset is None or len(dataset) * len(dataset.columns) <= MOST_CELLS_INSIDE
         self._kept = self.contents()
         self.remarked.emit("")
@@ -203,20 +189,21 @@ class Projects(QObject):
         analysis.begin_with_work(dataset, project.settings, project.plan, opened.runs, opened.shown)
         table = project.dataset.table
         self._files.opened.emit(path or table.source or Path(table.name))
-        self._page.arrange(opened.arrangement)
+        self._graph.restore(opened.arrangement)
         self.path, self.embeds, self._kept = path, embeds, ()
         self.remarked.emit(" ".join(project.notes))
 
     def writer(self, path: Path, as_draft: bool = False) -> Callable[..., tuple[str, ...]]:
-        """For a worker: writes the project as it stands now. A draft holds all its data."""
-        analysis, arrangement = self._analysis, self._page.arrangement()
+        """Make a task that writes the project as it stands now. A draft holds all its data."""
+        analysis, arrangement = self._analysis, self._graph.state
         dataset, history, shown = analysis.dataset, analysis.history, analysis.results
         files, embeds = analysis.desk.files, self.embeds or as_draft
-        predicted = shown.predicted.table if shown and shown.predicted else None
+        predicted = shown and shown.file
+        seconds = (entry.training_seconds for entry in history.entries)
         view = {
             "positions": dict(arrangement.positions),
             "tuned": arrangement.tuned,
-            "seconds": [_finite(entry.training_seconds) for entry in history.entries],
+            "seconds": [each if math.isfinite(each) else None for each in seconds],
             "automatic": [k for k, entry in enumerate(history.entries) if entry.automatic],
             "file": files.index(predicted) if predicted in files else None,
             "shows_file": bool(shown and shown.shows_file),
@@ -237,7 +224,7 @@ class Projects(QObject):
         return write
 
     def contents(self) -> tuple[object, ...]:
-        """Equal for as long as nothing that a project holds has changed."""
+        """Give a value that stays equal for as long as nothing in the project changes."""
         analysis = self._analysis
         return (
             analysis.dataset,
@@ -248,13 +235,9 @@ class Projects(QObject):
                 for r in analysis.history.runs
             ],
             analysis.desk.version,
-            self._page.arrangement(),
+            self._graph.state,
             self.embeds,
         )
-
-
-def _finite(seconds: float) -> float | None:
-    return seconds if math.isfinite(seconds) else None
 
 
 def _unpacked(project: Project, path: Path, version: FileVersion, job: Job) -> _Opened:
@@ -277,8 +260,5 @@ def _unpacked(project: Project, path: Path, version: FileVersion, job: Job) -> _
     shown = Results(project.model) if project.model else None
     if project.current is not None:
         shown = runs[project.current]
-    if shown and file is not None:
-        # The model that is kept may need a column that the file lacks.
-        with suppress(InputError):
-            shown = replace(shown.with_file(file, job), shows_file=bool(view.get("shows_file")))
-    return _Opened(project, runs, shown, Arrangement(places, bool(view.get("tuned"))), version)
+    shown = shown and shown.with_file_if_able(file, bool(view.get("shows_file")), job)
+    return _Opened(project, runs, shown, Step({}, places, bool(view.get("tuned"))), version)

@@ -9,7 +9,7 @@ from credal_gui.state.analysis import Analysis
 
 
 class RowBudget(QObject):
-    """It moves the caution value as a hand would, so that value is what a project keeps."""
+    """A budget moves the caution value as a hand would, and that value is what a project keeps."""
 
     changed = Signal()
 

@@ -24,7 +24,7 @@ Interval = tuple[float, float, float]
 
 @dataclass(frozen=True)
 class Answer:
-    """One target's set, best guess first. Under rank loss, a decided target has a rank from 1."""
+    """An answer is one target's set, best guess first, and under rank loss its rank from 1."""
 
     members: tuple[int, ...]
     rank: int = 0
@@ -32,7 +32,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class RowDetail:
-    """An answer for each target. With one target, some classes have (lower, estimate, upper)."""
+    """A row has an answer for each target and, with one target, some classes' intervals."""
 
     answers: tuple[Answer, ...]
     intervals: dict[int, Interval]
@@ -47,7 +47,7 @@ def row_details(
     focus: int | None,
     job: Job = UNWATCHED,
 ) -> list[RowDetail]:
-    """The intervals are those of the class in `focus`, or else of each set's first members."""
+    """Work out some rows, with intervals for the class in `focus` or each set's first members."""
     forecasts, decisions = predictions.forecasts, predictions.decide(settings, rows, job)
     answers = [_answers(f, d, rows) for f, d in zip(forecasts, decisions, strict=True)]
     intervals: list[dict[int, Interval]] = [{}] * len(rows)
@@ -86,12 +86,12 @@ def _intervals(
 
 
 def _joined(notes: tuple[str, ...]) -> str:
-    """The targets' notes on one row, each said once."""
+    """Join the targets' notes on one row, so that each is said once."""
     return "; ".join(dict.fromkeys(part for note in notes for part in note.split("; ") if part))
 
 
 class RowDetails(QObject):
-    """A cache that never holds the window up. `filled` says that `fill` is worth calling again.
+    """This cache never holds the window up. `filled` says that `fill` is worth calling again.
 
     During a drag, a row keeps the detail of an earlier step until its turn comes.
     """

@@ -14,7 +14,7 @@ _CANDIDATES = 15
 
 
 def column_keys(table: Table, name: str) -> Floats:
-    """Each row's rank: numbers by value, then words by alphabet. Gaps are NaN."""
+    """Rank the rows by a column: numbers by value, then words by alphabet. Gaps are NaN."""
     contents = Contents(table, name, MISSING_MARKERS)
     words = np.array([fold(text) for text in contents.texts], dtype=object)
     by_word = np.argsort(words, kind="stable")
@@ -26,12 +26,12 @@ def column_keys(table: Table, name: str) -> Floats:
 
 
 def sorted_rows(keys: Array, descending: bool) -> Ints:
-    """Ties stay in source order, and NaN comes last either way."""
+    """Order the rows by their keys. Ties stay in source order, and NaN comes last either way."""
     return np.argsort(-keys if descending else keys, kind="stable")
 
 
 def matching_rows(table: Table, text: str, job: Job) -> Bools:
-    """The rows with `text` somewhere in a cell, in any letter case."""
+    """Mark the rows that have `text` somewhere in a cell, in any letter case."""
     wanted = fold(text)
     found = np.zeros(len(table), dtype=bool)
     for position, name in enumerate(table.names):
@@ -42,10 +42,10 @@ def matching_rows(table: Table, text: str, job: Job) -> Bools:
 
 
 def telling_row(predictions: Predictions, outcome: Outcome | None) -> int:
-    """A row that shows what the program is for: typically undecided, or the most doubtful."""
+    """Choose a row to show first: a typical undecided one, or else the most doubtful."""
     doubt = predictions.doubt_under(outcome.settings) if outcome else predictions.doubt
-    if outcome is None or not outcome.indeterminate.any():
+    if outcome is None or not outcome.undecided.any():
         return int(np.argmax(doubt))
-    pairs = outcome.decision.sizes == 2
-    rows = np.flatnonzero(pairs if pairs.any() else outcome.indeterminate)[:_CANDIDATES]
+    pairs = outcome.decisions[0].sizes == 2
+    rows = np.flatnonzero(pairs if pairs.any() else outcome.undecided)[:_CANDIDATES]
     return int(rows[np.argsort(doubt[rows], kind="stable")[len(rows) // 2]])

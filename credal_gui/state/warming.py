@@ -20,7 +20,7 @@ _LIBRARIES = (
     "credal_engine.data.io.reading",
 )
 _FOR_TRAINING = ("scipy.optimize", "scipy.special", "joblib")
-"""No file waits for these: the engine has a bare `import scipy`, which loads each part on use."""
+"""Opening a file does not wait for these modules, which the engine loads on first use."""
 
 
 class Warmer(QObject):
@@ -43,14 +43,14 @@ class Warmer(QObject):
         self._loader.start(self._load, lambda _: self._after_loading())
 
     def when_loaded(self, call: Callable[[], None]) -> None:
-        """Two threads that import one library at once can each get half of it."""
+        """Call once the libraries have loaded, since two threads can each import half of one."""
         if self._loading:
             self._waiting = call
         else:
             call()
 
     def wait_for_kernels(self, job: Job) -> None:
-        """For a worker: say why it waits, and stay cancellable."""
+        """Make a worker wait for the kernels, saying why and staying cancellable."""
         while not self._kernels_ready.wait(0.1):
             job.report(0, COMPILING)
 

@@ -10,13 +10,31 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from credal_engine.core.atomic import check_not_an_input
 from credal_engine.core.errors import InputError
-from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
+from credal_engine.output.storage.suffixes import MODEL_SUFFIX, PROJECT_SUFFIX
+from credal_gui.widgets.controls import message_box
 
+_TABLE_PATTERNS = (
+    "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.arff *.parquet *.gz *.bz2 *.xz "
+    "*.sav *.zsav *.dta *.sas7bdat"
+)
+TABLES = f"Tables ({_TABLE_PATTERNS})"
+MODELS = f"Models (*{MODEL_SUFFIX})"
+PROJECTS = f"Projects (*{PROJECT_SUFFIX})"
+ANY = f"Tables, projects and models ({_TABLE_PATTERNS} *{PROJECT_SUFFIX} *{MODEL_SUFFIX})"
+EXPORTS = (
+    "CSV (*.csv)",
+    "Excel workbook (*.xlsx)",
+    "TSV (*.tsv)",
+    "JSON Lines (*.jsonl)",
+    "Parquet (*.parquet)",
+    "Compressed CSV (*.csv.gz)",
+)
+REPORTS = "Web page (*.html)"
 _INPUTS: WeakKeyDictionary[QWidget, set[Path]] = WeakKeyDictionary()
 
 
 def inputs_of(widget: QWidget) -> set[Path]:
-    """The files that the work in this widget's main window was read from."""
+    """Give the files that the work in this widget's main window was read from."""
     while parent := widget.parentWidget():
         widget = parent
     return _INPUTS.setdefault(widget, set())
@@ -37,7 +55,7 @@ def ask_to_open(
 def ask_to_save(
     parent: QWidget, title: str, filters: Sequence[str], stem: Path, then: Callable[[Path], None]
 ) -> None:
-    """A name without a suffix gets that of the chosen filter.
+    """Ask where to save. A name without a suffix gets that of the chosen filter.
 
     An input is refused, though a project may replace a project.
     """
@@ -50,10 +68,7 @@ def ask_to_save(
             check_not_an_input(path, inputs)
             then(path)
         except InputError as error:
-            box = QMessageBox(QMessageBox.Icon.Warning, "Not saved", str(error), parent=parent)
-            box.setTextFormat(Qt.TextFormat.PlainText)
-            box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-            box.open()
+            message_box(parent, "Not saved", str(error), QMessageBox.StandardButton.Ok).open()
 
     dialog = _dialog(parent, title, filters, stem.parent, write)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -7,12 +7,12 @@ from credal_engine.data.columns.numbers import decimal_evidence, parse_number
 
 
 def typed_number(text: str) -> float:
-    """As a table's cell is read. NaN if it is no number."""
+    """Read a typed number as a table's cell is read. Anything else gives NaN."""
     return parse_number(text.strip(), decimal_evidence([text.strip()])[0] or ".")
 
 
 class NumberField(QLineEdit):
-    """`entered` carries the number, or else the text, for the owner to accept or refuse."""
+    """This field emits `entered` with the number, or else the text, for its owner to judge."""
 
     entered = Signal(object)
 

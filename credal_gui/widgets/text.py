@@ -3,13 +3,17 @@
 import html
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QLabel,
+    QSizePolicy,
+)
 
 
 def plain_label(
     text: str = "", role: str = "", wrap: bool = False, tip: str = "", selectable: bool = False
 ) -> QLabel:
-    """`role` picks a style: "heading", "muted", "warning" or "error"."""
+    """Make a label of plain text. Its `role` picks a style, such as "heading" or "muted"."""
     label = QLabel()
     label.setTextFormat(Qt.TextFormat.PlainText)
     label.setText(text)
@@ -18,6 +22,13 @@ def plain_label(
     label.setToolTip(tooltip(tip))
     if selectable:
         label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    return label
+
+
+def paragraph(role: str = "", selectable: bool = False) -> QLabel:
+    """Make a wrapped label for users' words, of which a long one must not widen the pane."""
+    label = plain_label(role=role, wrap=True, selectable=selectable)
+    label.setMinimumWidth(1)
     return label
 
 
@@ -35,5 +46,28 @@ def set_role(label: QLabel, role: str) -> None:
 
 
 def tooltip(text: str) -> str:
-    """Text for `setToolTip`: escaped, and wrapped at a readable width."""
+    """Escape a text for `setToolTip`, so that it also wraps at a readable width."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>" if text else ""
+
+
+class ElidedLabel(QLabel):
+    """This label shortens plain text that does not fit, and has all of it as its tooltip."""
+
+    def __init__(self, role: str = "", text: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setText(text)
+
+    def setText(self, text: str) -> None:
+        super().setText(" ".join(text.split()))
+        self.setToolTip(tooltip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        box = self.contentsRect()
+        fitted = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, box.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(box, self.alignment(), fitted)

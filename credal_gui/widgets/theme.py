@@ -1,13 +1,26 @@
-"""Colours for the light and dark themes, and for the classes."""
+"""The window's look: light and dark colours, the classes' colours, and icons."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
 from string import Template
+from typing import Any
 
+import qtawesome
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from credal_gui.widgets.resources import RESOURCES
+_PACKAGE = Path(__file__).resolve().parent.parent
+
+# Inside the package in a wheel, and beside it in a checkout.
+_HOME = _PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent
+Ink = int | str
+"""An ink is a class's position, or the name of one of the theme's colours."""
+RESOURCES, MANUAL = _HOME / "resources", _HOME / "docs"
+APP_ICON = RESOURCES / "credal-classifier.svg"
+# qtawesome keeps these very objects and reads them at each painting.
+_INKS: dict[str, QColor] = {}
 
 
 @dataclass(frozen=True)
@@ -67,7 +80,7 @@ class Theme(QObject):
         self.colors = LIGHT
 
     def apply(self, name: str) -> None:
-        """`name` is "light", "dark" or "system"."""
+        """Switch to the theme called "light", "dark" or "system"."""
         system_is_dark = QApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.colors = DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT
         application = QApplication.instance()
@@ -84,9 +97,24 @@ theme = Theme()
 
 
 def class_color(position: int) -> QColor:
-    """The colour of the class at this position among its target's classes."""
+    """Give the colour of the class at this position among its target's classes."""
     colors = _CLASS_COLORS.split()
     return QColor(colors[position % len(colors)])
+
+
+def color_of(ink: Ink) -> QColor:
+    return class_color(ink) if isinstance(ink, int) else QColor(getattr(theme.colors, ink))
+
+
+def demibold(font: QFont) -> QFont:
+    font.setWeight(QFont.Weight.DemiBold)
+    return font
+
+
+def faded(color: QColor | str, opacity: float) -> QColor:
+    result = QColor(color)
+    result.setAlphaF(opacity)
+    return result
 
 
 def _style_sheet(colors: Colors) -> str:
@@ -111,3 +139,29 @@ def _palette(colors: Colors) -> QPalette:
     for each in (role.Text, role.WindowText, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colors.muted))
     return palette
+
+
+def icon(name: str, color: str = "text") -> QIcon:
+    """Make an icon with a name like "mdi6.play", in a colour that follows the theme."""
+    found: QIcon = _font().icon(name, color=_ink(color), color_disabled=_ink("faint"))
+    return found
+
+
+@cache
+def _font() -> Any:
+    """Load only the icon font in use, since qtawesome would install twelve on Windows."""
+    folder = Path(qtawesome.__file__).parent / "fonts"
+    font, names = (next(folder.glob(f"materialdesignicons6-*.{kind}")) for kind in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", font.name, names.name, str(folder)))
+
+
+def _ink(color: str) -> QColor:
+    return _INKS.setdefault(color, color_of(color))
+
+
+def _refill_inks() -> None:
+    for color, ink in _INKS.items():
+        ink.setRgb(color_of(color).rgb())
+
+
+theme.changed.connect(_refill_inks)

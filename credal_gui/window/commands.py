@@ -8,16 +8,16 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QToolBar, QToolButton
 
 from credal_engine.output.shell import USUAL_SHELL
 from credal_engine.samples import SAMPLES
-from credal_gui.widgets.fields import finish_typing
-from credal_gui.widgets.icons import icon
+from credal_gui.widgets.controls import finish_typing
 from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.theme import icon
 from credal_gui.window.preferences import Preferences
 
 THEMES = {"system": "Follow the &system", "light": "&Light", "dark": "&Dark"}
 
 
 class Commands(QObject):
-    """Knows nothing of what the actions do. Those that need an analysis start disabled."""
+    """These actions know nothing of what they do. Those that need an analysis start disabled."""
 
     file_chosen = Signal(object, object)
     theme_chosen = Signal(str)

@@ -1,10 +1,11 @@
 """The questions around a project: where to save it, where its data is, and whether to lose work."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMessageBox, QWidget
 
 from credal_engine.core.atomic import FileChanged, FileVersion
@@ -12,9 +13,8 @@ from credal_engine.output.storage.project_file import DataMoved
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.files import Files
 from credal_gui.state.projects import Projects
-from credal_gui.widgets.fields import finish_typing
-from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
-from credal_gui.widgets.file_kinds import PROJECTS, TABLES
+from credal_gui.widgets.controls import finish_typing, message_box
+from credal_gui.widgets.file_dialog import PROJECTS, TABLES, ask_to_open, ask_to_save
 from credal_gui.window.preferences import Preferences
 
 _Button = QMessageBox.StandardButton
@@ -57,93 +57,68 @@ class Keeper(QObject):
         details = "Otherwise what you have not saved is lost."
         if self._analysis.training:
             details += " The training in progress stops either way."
-        box = self._ask(
-            "Save your work as a project?", details, _Button.Save | _Button.Discard | _Button.Cancel
+        discard = (_Button.Discard, "Discard", then)
+        self._ask(
+            "Save your work as a project?",
+            details,
+            (_Button.Save, "Save", lambda: self.save(then)),
+            discard,
         )
-        box.button(_Button.Discard).setText("Discard")
-        box.setDefaultButton(_Button.Save)
-        answers = {_Button.Save.value: lambda: self.save(then), _Button.Discard.value: then}
-        box.finished.connect(lambda answer: answers.get(answer, lambda: None)())
-        box.open()
 
     def before_closing(self, files: Files, then: Callable[[], None]) -> None:
-        """As `before_leaving`, once a file that is being written is done or given up."""
+        """Wait until a file that is being written is done or given up, then ask about the work."""
         if not files.writing:
             self.before_leaving(then)
             return
+        go_on = partial(self.before_leaving, then)
         box = self._ask(
             "A file is still being written.",
             "The window closes when it is done. If you stop it, the file is not written.",
-            _Button.Abort | _Button.Cancel,
+            (_Button.Cancel, "Keep the window open", lambda: None),
+            (_Button.Abort, "Stop it and close", go_on),
         )
-        box.button(_Button.Abort).setText("Stop it and close")
-        box.button(_Button.Cancel).setText("Keep the window open")
-        box.setDefaultButton(_Button.Cancel)
-
-        def go_on(answer: int) -> None:
-            if answer in (_Button.Abort.value, QMessageBox.DialogCode.Accepted.value):
-                self.before_leaving(then)
-
-        files.written.connect(box.accept)
+        files.written.connect(box.button(_Button.Abort).click)
         # A failure must be seen, so the window stays.
         self._analysis.activity.failed.connect(box.reject)
-        box.finished.connect(go_on)
-        box.open()
 
     def _ask_which_to_keep(self, path: Path, change: FileChanged, then: Callable[[], None]) -> None:
-        def act(answer: int) -> None:
-            if answer == _Button.Save.value:
-                names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
-                self.save_as(then, next(name for name in names if not name.exists()))
-            elif answer == _Button.Discard.value:
-                self._projects.save(path, then, FileVersion(change.digest))
-
-        box = self._ask(
+        names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
+        free, theirs = (name for name in names if not name.exists()), FileVersion(change.digest)
+        self._ask(
             f"{path.name} has changed since this work was read from it or saved to it.",
             "It may have been saved from another window. To keep both versions, save yours "
             "under another name. If you replace it, the other changes are lost.",
-            _Button.Save | _Button.Discard | _Button.Cancel,
+            (_Button.Save, "Keep both…", lambda: self.save_as(then, next(free))),
+            (_Button.Discard, "Replace it", lambda: self._projects.save(path, then, theirs)),
         )
-        box.button(_Button.Save).setText("Keep both…")
-        box.button(_Button.Discard).setText("Replace it")
-        box.setDefaultButton(_Button.Save)
-        box.finished.connect(act)
-        box.open()
 
     def _ask_for_data(self, project: Path, moved: DataMoved) -> None:
-        def browse(answer: int) -> None:
-            if answer == _Button.Open.value:
-                ask_to_open(
-                    self._window,
-                    f"Find {moved.name}",
-                    [TABLES],
-                    project.parent,
-                    lambda data: self._projects.open(project, data),
-                )
-
-        box = self._ask(
+        title, reopen = f"Find {moved.name}", partial(self._projects.open, project)
+        browse = partial(ask_to_open, self._window, title, [TABLES], project.parent, reopen)
+        self._ask(
             f"{project.name} is linked to {moved.name}, which has moved or is gone.",
             "Show where the file is now, and the project opens as you left it.",
-            _Button.Open | _Button.Cancel,
+            (_Button.Open, "Find the file…", browse),
         )
-        box.button(_Button.Open).setText("Find the file…")
-        box.finished.connect(browse)
-        box.open()
 
-    def _ask(self, text: str, details: str, buttons: QMessageBox.StandardButton) -> QMessageBox:
-        """A new question takes the place of one that is still open."""
+    def _ask(
+        self, text: str, details: str, *answers: tuple[_Button, str, Callable[[], None]]
+    ) -> QMessageBox:
+        """Ask in place of any open question. The first answer is the default; Cancel is added."""
         if self._question:
             self._question.reject()
-        title = self._window.windowTitle().replace("[*]", "")
-        box = self._question = QMessageBox(
-            QMessageBox.Icon.NoIcon, title, text, buttons, self._window
-        )
-        box.setTextFormat(Qt.TextFormat.PlainText)
+        title, acts = self._window.windowTitle().replace("[*]", ""), {}
+        box = self._question = message_box(self._window, title, text, _Button.Cancel)
         box.setInformativeText(details)
-        box.finished.connect(self._forget_question)
-        return box
+        for button, label, act in answers:
+            (box.button(button) or box.addButton(button)).setText(label)
+            acts[button.value] = act
+        box.setDefaultButton(answers[0][0])
 
-    def _forget_question(self) -> None:
-        if self._question:
-            self._question.deleteLater()
+        def finish(answer: int) -> None:
             self._question = None
+            acts.get(answer, lambda: None)()
+
+        box.finished.connect(finish)
+        box.open()
+        return box

@@ -8,26 +8,30 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QMargins, QMimeData, QSize
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox
+from PySide6.QtCore import QEvent, QMargins, QMimeData, QObject, QSize, QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QFileOpenEvent,
+    QGuiApplication,
+    QIcon,
+)
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStatusBar
 
 from credal_gui.panels.manual import GLOSSARY, START, ManualWindow
-from credal_gui.panels.recovery import RecoveryBanner
-from credal_gui.panels.start import StartPage
-from credal_gui.state.activity import Activity
-from credal_gui.state.drafts import Draft
+from credal_gui.panels.start import RecoveryBanner, StartPage
+from credal_gui.state.autosave import Draft
 from credal_gui.state.warming import Warmer
-from credal_gui.widgets.banner import Banner
-from credal_gui.widgets.fields import finish_typing
-from credal_gui.widgets.file_dialog import ask_to_open
-from credal_gui.widgets.file_kinds import ANY, MODELS, PROJECTS, TABLES
+from credal_gui.tasks import Activity
+from credal_gui.widgets.controls import finish_typing
+from credal_gui.widgets.file_dialog import ANY, MODELS, PROJECTS, TABLES, ask_to_open
 from credal_gui.widgets.layout import holder, vbox
-from credal_gui.widgets.resources import APP_ICON
-from credal_gui.widgets.theme import theme
+from credal_gui.widgets.notices import Banner, Progress
+from credal_gui.widgets.text import ElidedLabel, plain_label, tooltip
+from credal_gui.widgets.theme import APP_ICON, theme
 from credal_gui.window.commands import Commands
 from credal_gui.window.preferences import Preferences
-from credal_gui.window.status import StatusBar
 
 if TYPE_CHECKING:
     from credal_gui.window.workbench import Workbench
@@ -35,13 +39,14 @@ if TYPE_CHECKING:
 NAME = "Credal Classifier"
 _FIRST_SIZE = QSize(1366, 800)
 _FRAME = QMargins(8, 32, 8, 8)  # About what a system adds, which is unknown until it shows.
+_NOTE_MILLISECONDS = 8000
 
 
 class MainWindow(QMainWindow):
     def __init__(self, tries_better_model: bool = False) -> None:
         """With `tries_better_model`, training is followed by a trial in another process."""
         super().__init__()
-        self._tries_better_model = tries_better_model
+        self.tries_better_model = tries_better_model
         self.preferences = Preferences()
         self._apply_theme()
         self.activity, self.warmer = Activity(self), Warmer("credal_gui.window.workbench", self)
@@ -49,9 +54,10 @@ class MainWindow(QMainWindow):
         self.error, self.start = Banner("error"), StartPage(self.preferences.recent)
         self.status = StatusBar(self.activity)
         self.setStatusBar(self.status)
-        self._column = vbox(self.error, (self.start, 1), margins=(8, 8, 8, 0), spacing=8)
         self.recovery = RecoveryBanner(self.preferences.drafts)
-        self._column.insertWidget(1, self.recovery)
+        self._column = vbox(
+            self.error, self.recovery, (self.start, 1), margins=(8, 8, 8, 0), spacing=8
+        )
         self._may_close = False
         self.setCentralWidget(holder(self._column))
         self.setWindowTitle(NAME)
@@ -71,21 +77,13 @@ class MainWindow(QMainWindow):
         return ManualWindow(self)
 
     def _build_behind_start_page(self) -> None:
-        """Events are handled meanwhile: `when_loaded` holds back those that need the result."""
+        """Build the panels while events go on. `when_loaded` holds back those that need them."""
         self.workbench = self._build_workbench(QApplication.processEvents)
 
     def _build_workbench(self, pause: Callable[[], None]) -> Workbench:
         from credal_gui.window.workbench import Workbench
 
-        workbench = Workbench(
-            self,
-            self.commands,
-            self.preferences,
-            self.activity,
-            self.warmer,
-            pause,
-            self._tries_better_model,
-        )
+        workbench = Workbench(self, pause)
         self._column.insertWidget(1, workbench.read_failure)
         self._column.addWidget(workbench.page, 1)
         workbench.described.connect(self.status.describe)
@@ -104,9 +102,6 @@ class MainWindow(QMainWindow):
 
     def _recover(self, draft: Draft) -> None:
         self.warmer.when_loaded(lambda: self.workbench.recover(draft, self.recovery.offer_next))
-
-    def show_error(self, message: str) -> None:
-        self.error.say(message)
 
     def close_without_asking(self) -> None:
         self._may_close = True
@@ -160,10 +155,10 @@ class MainWindow(QMainWindow):
         commands.manual.triggered.connect(lambda: self.manual.open(START))
         commands.glossary.triggered.connect(lambda: self.manual.open(GLOSSARY))
         commands.about.triggered.connect(self._show_about)
-        self.activity.changed.connect(self._follow_activity)
-        self.activity.failed.connect(self.show_error)
+        self.activity.busy_changed.connect(self._follow_activity)
+        self.activity.failed.connect(self.error.say)
         self.warmer.loaded.connect(self._build_behind_start_page)
-        self.warmer.failed.connect(self.show_error)
+        self.warmer.failed.connect(self.error.say)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
 
     def _follow_activity(self) -> None:
@@ -204,3 +199,41 @@ class MainWindow(QMainWindow):
 def _dropped_file(dropped: QMimeData) -> Path | None:
     files = [url.toLocalFile() for url in dropped.urls() if url.isLocalFile()]
     return Path(files[0]) if len(files) == 1 else None
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, activity: Activity) -> None:
+        super().__init__()
+        self.setSizeGripEnabled(False)
+        self.setContentsMargins(8, 0, 8, 0)
+        self.description, self.note = ElidedLabel(role="muted"), plain_label()
+        self.progress = Progress(activity)
+        self.progress.cancel.setToolTip(tooltip("Stop this work (Ctrl+.)"))
+        self.description.setFixedHeight(self.progress.sizeHint().height())
+        self.addWidget(self.description, 1)
+        self.addPermanentWidget(self.note)
+        self.addPermanentWidget(self.progress)
+        self._fading = QTimer(self, singleShot=True, interval=_NOTE_MILLISECONDS)
+        self._fading.timeout.connect(self.note.clear)
+
+    def describe(self, text: str) -> None:
+        if text != self.description.text():
+            self.description.setText(text)
+
+    def show_note(self, text: str) -> None:
+        self.note.setText(text)
+        self._fading.start()
+
+
+class FinderRequests(QObject):
+    """This event filter opens the files that macOS names in an event, and not in an argument."""
+
+    def __init__(self, parent: QObject, open_file: Callable[[Path], None]) -> None:
+        super().__init__(parent)
+        self._open_file = open_file
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QFileOpenEvent) or not event.file():
+            return False
+        self._open_file(Path(event.file()))
+        return True

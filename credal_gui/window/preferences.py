@@ -25,7 +25,7 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        """The files opened last that still exist, newest first."""
+        """List the files opened last that still exist, newest first."""
         return [path for path in map(Path, self.text("recent").split("\n")) if path.is_file()]
 
     @property
@@ -34,7 +34,7 @@ class Preferences:
 
     @property
     def drafts(self) -> Path:
-        """The folder for copies of unsaved work."""
+        """Give the folder for copies of unsaved work."""
         return Path(self._store.fileName()).parent / "drafts"
 
     def add_recent(self, path: Path) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
@@ -17,52 +16,47 @@ from credal_engine.output.reproducing import as_command, as_python
 from credal_engine.output.shell import USUAL_SHELL
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.samples import SAMPLES
+from credal_gui.panels.data.reading import ReadFailureBanner
 from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
-from credal_gui.panels.read_failure import ReadFailureBanner
-from credal_gui.state.activity import Activity
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.autosave import Autosave
-from credal_gui.state.drafts import Draft
+from credal_gui.state.autosave import Autosave, Draft
 from credal_gui.state.files import Files
 from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Projects
-from credal_gui.state.warming import Warmer
-from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save, inputs_of
-from credal_gui.widgets.file_kinds import EXPORTS, MODELS, REPORTS, TABLES
-from credal_gui.window.commands import Commands
+from credal_gui.widgets.file_dialog import (
+    EXPORTS,
+    MODELS,
+    REPORTS,
+    TABLES,
+    ask_to_open,
+    ask_to_save,
+    inputs_of,
+)
 from credal_gui.window.keeping import Keeper
-from credal_gui.window.preferences import Preferences
+from credal_gui.window.main_window import MainWindow
 from credal_gui.window.workspace import Workspace
 
 _COMPANIONS = {sample.path: sample.to_predict for sample in SAMPLES}
 
 
 class Workbench(QObject):
-    """`moved_on` says that the user has done something that makes the last error old news."""
+    """The workbench emits `moved_on` when the user has made the last error old news."""
 
     described = Signal(str)
     moved_on = Signal()
 
-    def __init__(
-        self,
-        window: QMainWindow,
-        commands: Commands,
-        preferences: Preferences,
-        activity: Activity,
-        warmer: Warmer,
-        pause: Callable[[], None],
-        tries_better_model: bool,
-    ) -> None:
+    def __init__(self, window: MainWindow, pause: Callable[[], None]) -> None:
         super().__init__(window)
-        self._window, self._commands, self._preferences = window, commands, preferences
-        self.analysis = Analysis(activity, warmer.wait_for_kernels, self)
+        preferences, activity = window.preferences, window.activity
+        self._window, self._commands, self._preferences = window, window.commands, preferences
+        self.analysis = Analysis(activity, window.warmer.wait_for_kernels, self)
         self.files = Files(self.analysis)
-        self.findings = Findings(self.analysis, tries_better_model)
+        self.findings = Findings(self.analysis, window.tries_better_model)
         self.findings.file_reread.connect(self.files.predict)
         self.page = Workspace(self.analysis, self.findings, window.centralWidget(), pause)
         self.page.restore_layout(preferences)
-        self.projects = Projects(self.analysis, self.files, self.page)
+        self.projects = Projects(self.analysis, self.files, self.page.network.document)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
         self.autosave = Autosave(self.projects, preferences.drafts)
         self.autosave.problem.connect(partial(self.findings.remark, kind="draft"))
@@ -78,7 +72,7 @@ class Workbench(QObject):
         self.files.opened.connect(self._after_opening)
         self.moved_on.connect(self.read_failure.hide)
         self.analysis.changed.connect(self._refresh)
-        activity.changed.connect(self._enable_commands)
+        activity.busy_changed.connect(self._enable_commands)
         self._connect_commands()
 
     def open(self, path: Path, targets: Sequence[str] = ()) -> None:
@@ -120,7 +114,7 @@ class Workbench(QObject):
         commands.label_next.triggered.connect(self._suggest_labels)
         commands.report.triggered.connect(self._ask_to_report)
         commands.find.triggered.connect(page.search)
-        commands.type_caution.triggered.connect(page.type_caution)
+        commands.type_caution.triggered.connect(page.caution.type_caution)
         self._tab_actions = [commands.add_tab() for _ in range(page.tabs.count())]
         for place, action in enumerate(self._tab_actions):
             action.triggered.connect(lambda _=False, place=place: page.tabs.setCurrentIndex(place))
@@ -146,7 +140,7 @@ class Workbench(QObject):
         if model := self.page.predictions.table.view.predictions:
             sheet, settings = model.sheet, self.analysis.shown_settings
             dialog = ExportDialog(
-                sheet.predictions, settings, model.rows, sheet.review, self._window
+                sheet.predictions, settings, model.listed, sheet.review, self._window
             )
             dialog.accepted.connect(lambda: self._ask_to_export(dialog.extract()))
             dialog.finished.connect(dialog.deleteLater)
@@ -180,7 +174,7 @@ class Workbench(QObject):
     def _ask_to_report(self) -> None:
         if results := self.analysis.results:
             stem = self._preferences.folder / f"{Path(results.predictor.trained_on).stem}-report"
-            positions = self.page.arrangement().positions
+            positions = self.page.network.document.state.positions
             then = self._then(lambda path: self.files.report(path, positions, self.findings.offer))
             ask_to_save(self._window, "Write a report", [REPORTS], stem, then)
 
@@ -206,7 +200,7 @@ class Workbench(QObject):
         self._protect_inputs(path)
 
     def _protect_inputs(self, opened: Path) -> None:
-        """A project brings tables of its own. Files chosen later add themselves."""
+        """Keep the opened file and a project's tables from being saved over."""
         inputs = inputs_of(self._window)
         inputs.clear()
         inputs.add(opened)

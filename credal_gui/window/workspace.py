@@ -1,7 +1,6 @@
 """The page for an open analysis: the form, the tabs and the caution bar."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, Signal
@@ -12,16 +11,15 @@ from credal_engine.data.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.evaluation.panel import EvaluationPanel
+from credal_gui.panels.families.tab import FamilyTab
 from credal_gui.panels.findings import FindingsPanel
-from credal_gui.panels.model.family_tab import FamilyTab
 from credal_gui.panels.model.form import ModelForm
 from credal_gui.panels.network.panel import NetworkPanel
 from credal_gui.panels.predictions.panel import PredictionsPanel
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.findings import Findings
-from credal_gui.state.projects import Arrangement
-from credal_gui.widgets.banner import Banner
 from credal_gui.widgets.layout import vbox
+from credal_gui.widgets.notices import Banner
 from credal_gui.window.preferences import Preferences
 
 _Panel = TypeVar("_Panel", bound=QWidget)
@@ -29,7 +27,7 @@ _STALE = "The data, the settings or the test plan have changed since these predi
 
 
 class Workspace(QWidget):
-    """Building it takes long enough to be felt, so `pause` is called between its panels."""
+    """This page is slow enough to build that it calls `pause` between its panels."""
 
     predictions_replaced = Signal()
 
@@ -67,38 +65,25 @@ class Workspace(QWidget):
 
     def show_row(self, row: int) -> None:
         self.tabs.setCurrentWidget(self.predictions)
-        self.predictions.select_row(row)
+        self.predictions.table.select_row(row)
 
     def show_rows(self, conditions: Sequence[Condition]) -> None:
-        """The predictions of the rows that meet all of these."""
+        """Show the predictions of the rows that meet all of these conditions."""
         self.tabs.setCurrentWidget(self.predictions)
-        self.predictions.set_conditions(conditions)
+        self.predictions.table.set_conditions(conditions)
 
     def review(self, rows: Ints | None = None) -> None:
-        """The rows shown, or these that are to be labelled."""
+        """Start to review the rows shown, or else these rows that are to be labelled."""
         self.tabs.setCurrentWidget(self.predictions)
         if rows is None:
             self.predictions.table.review()
         else:
             self.predictions.table.review_list("What to label next", rows)
 
-    def arrangement(self) -> Arrangement:
-        state = self.network.document.state
-        return Arrangement(state.positions, state.tuned)
-
-    def arrange(self, arrangement: Arrangement) -> None:
-        document = self.network.document
-        document.forget(places=True)
-        document.state = replace(document.state, tuned=arrangement.tuned)
-        self.network.set_positions(arrangement.positions)
-
     def search(self) -> None:
         self.tabs.setCurrentWidget(self.predictions)
         self.predictions.table.filters.search.setFocus(Qt.FocusReason.ShortcutFocusReason)
         self.predictions.table.filters.search.selectAll()
-
-    def type_caution(self) -> None:
-        self.caution.type_caution()
 
     def restore_layout(self, preferences: Preferences) -> None:
         for splitter in (self._splitter, self.predictions.splitter):
@@ -111,7 +96,7 @@ class Workspace(QWidget):
         preferences.keep("more", "open" if self.form.more.isChecked() else "closed")
 
     def _lay_out(self) -> None:
-        """From the outside in, since each new parent restyles all that it takes in."""
+        """Lay the page out from the outside in, since a new parent restyles all that it takes."""
         # The banner is below the tabs, so that it does not move what the user is editing.
         vbox(
             (self._splitter, 1),
@@ -139,7 +124,7 @@ class Workspace(QWidget):
         self.data.column_edited.connect(analysis.data.edit_column)
         self.data.target_chosen.connect(analysis.data.choose_target)
         self.data.reading_changed.connect(analysis.data.read_again)
-        self.network.settings_edited.connect(analysis.edit_network)
+        self.network.document.settings_edited.connect(analysis.edit_network)
         self.predictions.inspector.caution_dragged.connect(self.caution.set_caution)
         self.predictions.row_changed.connect(self._follow_row)
         self.evaluation.caution_dragged.connect(self.caution.set_caution)
@@ -162,10 +147,10 @@ class Workspace(QWidget):
             self.predictions.table.view.setFocus()
 
     def _follow_row(self) -> None:
-        self.family.follow(self.predictions.row)
+        self.family.follow(self.predictions.table.view.row)
 
     def _show_evaluation(self) -> None:
-        """While it is hidden, only new predictions are passed on, so that it drops the old."""
+        """Update the Evaluation tab. While hidden it gets only new predictions, to drop the old."""
         analysis, panel, results = self._analysis, self.evaluation, self._analysis.results
         if self.tabs.currentWidget() is not panel and analysis.predictions is self._evaluated:
             return
@@ -181,8 +166,8 @@ class Workspace(QWidget):
         panel.show_history(analysis.history.runs, analysis.current_run)
 
     def _offer_tabs(self) -> None:
-        """The model's own tab takes the place of Network, unless that has targets to join."""
-        analysis, family, current = self._analysis, self.family.family, self.tabs.currentWidget()
+        """Show the tabs that apply. With one target, a model's own tab replaces Network."""
+        analysis, family, current = self._analysis, self.family.kind, self.tabs.currentWidget()
         place = self.tabs.indexOf(self.family)
         if family and family.title != self.tabs.tabText(place):
             self.tabs.setTabText(place, family.title)
@@ -211,9 +196,7 @@ class Workspace(QWidget):
         dataset, settings = analysis.dataset, analysis.settings
         self.stale.say(_STALE if analysis.stale and not analysis.training else "")
         self._offer_tabs()
-        target = analysis.targets[0].name if len(analysis.targets) == 1 else None
-        weights = analysis.results.predictor.feature_weights if analysis.results else None
-        self.network.show_network(dataset, settings, analysis.trained_graph, target, weights)
+        self.network.show_network(dataset, settings, analysis.predictor)
         self._follow_row()
         self._show_evaluation()
         if dataset is not None and self.tabs.currentWidget() is self.data:

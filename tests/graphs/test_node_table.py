@@ -1,17 +1,16 @@
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.stats import binom
 
+from credal_engine.analysis.explaining.model_graph import drawing_of, export_network, saved_drawing
+from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
-from credal_engine.models.families.network.network_data import NetworkData
-from credal_engine.models.families.network.node_table import (
-    count_node,
-    export_network,
-    table_estimator,
-)
+from credal_engine.data.table import table_from_frame
+from credal_engine.models.families.network.drawing import count_node, table_estimator
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training.fitting import train
@@ -37,25 +36,27 @@ def dataset(tmp_path):
 
 
 def test_a_table_counts_the_labelled_rows_that_are_complete_on_its_family(dataset):
-    data = NetworkData.of(dataset, Settings())
-    table = count_node(data.coded, "two", ("class", "one"))
+    settings = Settings(structure=GRAPH)
+    drawing = drawing_of(dataset, settings)
+    table = drawing.detail("two", settings)
     assert table.counts.tolist() == [[1, 1], [0, 1], [1, 0], [0, 1], [1, 0], [1, 1]]
-    assert table.configurations.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1], [2, 0], [2, 1]]
-    assert count_node(data.coded, "class", ()).counts.tolist() == [[3, 2, 4]]
-    assert [node for node in GRAPH.nodes if data.outgrown(GRAPH, node)] == ["two"]
+    assert table.given == ["A · d", "A · e", "B · d", "B · e", "C · d", "C · e"]
+    assert drawing.detail(("one", "two"), settings).counts is table.counts
+    assert drawing.detail("class", settings).counts.tolist() == [[3, 2, 4]]
+    assert drawing.outgrown == {"two"}
 
 
 @pytest.mark.parametrize("structure", ["naive", "tan", "augmented", "search"])
 def test_the_graph_shown_is_the_one_that_training_learns(dataset, structure):
     settings = Settings(structure=structure)
-    assert NetworkData.of(dataset, settings).graph(settings) == train(dataset, settings).graph
+    assert drawing_of(dataset, settings).dag == train(dataset, settings).graph
 
 
 def test_a_huge_table_lists_only_what_occurs():
     data = linked(0, variables=41, rows=50)
-    table = count_node(data, "x40", data.names[:40])
-    assert (table.possible, table.counts.sum()) == (3**40, 50)
-    listed = zip(table.configurations.tolist(), table.counts.argmax(axis=1), strict=True)
+    seen, counts = count_node(data, "x40", data.names[:40])
+    assert counts.sum() == 50
+    listed = zip(seen.tolist(), counts.argmax(axis=1), strict=True)
     assert sorted([*given, level] for given, level in listed) == sorted(data.codes.T.tolist())
 
 
@@ -91,3 +92,37 @@ def test_an_export_holds_real_levels_and_tables(dataset, tmp_path):
     assert "two | class, one ) {\n  (A, d) 0.5, 0.5;\n  (A, e) 0.25, 0.75;" in (
         (tmp_path / "toy.bif").read_text()
     )
+
+
+def test_a_column_with_further_features_is_one_node():
+    random = np.random.default_rng(0)
+    label = random.random(400) < 0.5
+    frame = pd.DataFrame(
+        {
+            # The one says nothing but by being blank, and the other by its values too.
+            "ticked": np.where(label ^ (random.random(400) < 0.1), "x", ""),
+            "dose": np.where(~label & (random.random(400) < 0.5), np.nan, random.normal(2 * label)),
+            "class": np.where(label, "yes", "no"),
+        }
+    )
+    dataset = prepare(table_from_frame(frame), ["class"], {"ticked": ColumnEdit(role="feature")})
+    trained = train(dataset, settings := Settings(structure="naive", feature_weights="learned"))
+    assert {"ticked (entry)", "dose (entry)"} < trained.feature_weights.keys()
+    drawing = drawing_of(dataset, settings)
+    assert (
+        drawing.dag == saved_drawing(trained).dag == Dag([("class", "dose"), ("class", "ticked")])
+    )
+    assert drawing.weights.keys() == set(frame) and not drawing.unused
+    assert drawing.weights["ticked"] == trained.feature_weights["ticked (entry)"] > 0
+    table = drawing.detail("ticked", settings)
+    assert table.counts.tolist() == pd.crosstab(label, frame["ticked"] == "").to_numpy().tolist()
+
+
+def test_a_huge_table_says_that_it_lists_only_some():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.choice(list("abcdefgh"), (300, 5)), columns=[*"pqrs", "class"])
+    settings = Settings(structure=[(name, "class") for name in "pqrs"])
+    table = drawing_of(prepare(table_from_frame(frame), ["class"]), settings).detail(
+        "class", settings
+    )
+    assert f"Only the {len(frame[[*'pqrs']].drop_duplicates())} commonest" in table.note

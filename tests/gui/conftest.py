@@ -30,10 +30,12 @@ def tidy_application(qapp, tmp_path):
 
 
 @pytest.fixture
-def user(qtbot):
+def user(qtbot, monkeypatch):
     """Someone in front of the start page."""
     from tests.gui.user import User
 
+    # Whether the window trains by itself must not depend on how busy the machine is.
+    monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e9)
     return User(qtbot)
 
 

@@ -9,7 +9,7 @@ from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network.panel import NetworkPanel
-from tests.gui.driving import click, drag
+from tests.gui.driving import click, drag, wait_until
 from tests.gui.file_picking import pick_file
 
 NAIVE = {("class", "a"), ("class", "b"), ("class", "c")}
@@ -28,18 +28,18 @@ def synthetic(folder, rows=200, **more):
 
 
 class Tab:
-    def __init__(self, qtbot, dataset, trained=None, target=None, **given):
-        self.qtbot, self.dataset, self.settings = qtbot, dataset, Settings(**given)
+    def __init__(self, qtbot, dataset, trained=None, **given):
+        self.dataset, self.settings = dataset, Settings(**given)
         self.edits = []
         self.panel = NetworkPanel()
         self.canvas = self.panel.canvas
         qtbot.addWidget(self.panel)
-        self.panel.settings_edited.connect(self.change)
-        self.panel.show_network(dataset, self.settings, trained, target)
+        self.panel.document.settings_edited.connect(self.change)
+        self.panel.show_network(dataset, self.settings, trained)
         self.panel.resize(1080, 600)
-        with qtbot.waitActive(self.panel):
-            self.panel.show()
-            self.panel.activateWindow()
+        self.panel.show()
+        self.panel.activateWindow()
+        wait_until(self.panel.isActiveWindow)
         self.settle()
 
     def change(self, changes):
@@ -47,8 +47,12 @@ class Tab:
         self.settings = self.settings.adjusted(**changes)
         self.panel.show_network(self.dataset, self.settings, None)
 
+    @property
+    def busy(self):
+        return self.panel.activity.busy or self.panel.details.item_page.runner.busy
+
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.panel.busy, timeout=120_000)
+        wait_until(lambda: not self.busy)
 
     @property
     def drawing(self):
@@ -66,7 +70,7 @@ class Tab:
         figure = self.canvas.figure
         if isinstance(item, str):
             return self.canvas.transform().map(figure.boxes[item].center()).toPoint()
-        clear = (QPointF(*point) for point in figure.routes[item].points[20:])
+        clear = (QPointF(*point) for point in figure.routes[item][20:])
         point = next(point for point in clear if figure.item_at(point, 6) == item)
         return self.canvas.transform().map(point).toPoint()
 

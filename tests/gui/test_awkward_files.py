@@ -81,7 +81,7 @@ def test_new_rows_with_an_unseen_level_or_an_absent_column(user, tmp_path):
     user.press(user.commands.predict, write(tmp_path, "f,y\na,x\nnew,other\n", "new.csv"))
     assert [user.cell(row, "Notes") for row in (0, 1)] == [
         "",
-        "f: unseen level; y: a class not in training",
+        "y: a class not in training; f: unseen level",
     ]
     assert [user.cell(row, "Truth") for row in (0, 1)] == ["✓ x", "✗ other"]
     user.press(user.commands.predict, write(tmp_path, "g,y\na,x\nb,y\n", "other.csv"))
@@ -99,14 +99,14 @@ def test_an_unwritable_export_path(trained, tmp_path):
 
 def test_a_drawn_graph_and_a_loss_do_not_outlive_their_target(trained):
     analysis = trained.analysis
-    classes = len(analysis.forecast.classes)
+    classes = len(analysis.predictions.forecasts[0].classes)
     analysis.change(structure=[("diagnosis", "soil")], loss=2 - 2 * np.eye(classes), alpha=0.3)
     trained.pick_target("stem")
     assert analysis.settings.given == {"alpha": 0.3}
     assert "Structure, Cost of errors" in trained.window.status.note.text()
     assert trained.page.stale.isVisible()
     trained.train()
-    assert trained.error == "" and analysis.forecast.target.name == "stem"
+    assert trained.error == "" and analysis.predictions.forecasts[0].target.name == "stem"
     trained.open(CLINIC.to_predict)
     assert analysis.results is None and trained.table.view.predictions is None
 

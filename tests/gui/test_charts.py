@@ -7,13 +7,12 @@ from PySide6.QtGui import QColor, QImage, QTextDocumentFragment, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QToolTip
 
-from credal_gui.plots.bar_chart import Bar, BarChart
-from credal_gui.plots.histogram import Distribution, DistributionPlot
+from credal_gui.plots.bar_chart import Bar, BarChart, Distribution, DistributionPlot
+from credal_gui.plots.canvas import save_picture
 from credal_gui.plots.line_chart import Axis, Line, LineChart
-from credal_gui.plots.saving import save_picture
-from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import card
 from credal_gui.widgets.theme import class_color, theme
-from tests.gui.driving import click, drag
+from tests.gui.driving import click, drag, wait_until
 
 POINTS = np.array([0.1, 0.5, 0.9])
 AXIS = Axis("said", POINTS, ["low", "middle", "high"])
@@ -34,7 +33,7 @@ def show(qtbot):
 
     yield show
     QToolTip.hideText()
-    qtbot.waitUntil(lambda: not QToolTip.isVisible())
+    wait_until(lambda: not QToolTip.isVisible())
 
 
 @pytest.fixture(params=["lines", "bars", "histogram"])
@@ -52,7 +51,6 @@ def case(request, show):
 
 def hover(chart, x, y):
     for shift in (1, 0):
-        QTest.qWait(15)
         QTest.mouseMove(chart.viewport(), chart.point(x, y).toPoint() + QPoint(shift, 0))
     return QTextDocumentFragment.fromHtml(QToolTip.text()).toPlainText()
 

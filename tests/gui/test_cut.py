@@ -27,4 +27,6 @@ def test_a_family_starts_on_its_cut(user, label):
     assert inspector.overview.findChild(ProfileSection).isVisible()
     assert inspector.similar.isVisible()
     named = {int(line.text().split()[1].rstrip(":")) - 1 for line in inspector.similar.lines}
-    assert len(named) == 3 and not named & set(user.analysis.forecast.locate(row)[0].source)
+    assert len(named) == 3 and not named & set(
+        user.analysis.predictions.forecasts[0].locate(row)[0].source
+    )

@@ -11,12 +11,12 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutRule
 from credal_engine.data.table import ReadOptions, table_from_frame
 from credal_engine.models.settings.values import Settings
+from credal_gui.panels.data.column_editor import markers_text, parse_markers, parse_points
 from credal_gui.panels.data.counting import distribution_of
 from credal_gui.panels.data.panel import DataPanel
 from credal_gui.panels.data.reading import ReadingOptions
-from credal_gui.panels.data.typed_lists import markers_text, parse_markers, parse_points
 from credal_gui.widgets.theme import class_color
-from tests.gui.driving import choose, click, drag, type_into
+from tests.gui.driving import choose, click, drag, type_into, wait_until
 
 
 class Tab:
@@ -42,7 +42,7 @@ class Tab:
 
     @property
     def drawn(self):
-        self.qtbot.waitUntil(lambda: not self.panel.runner.busy, timeout=60_000)
+        wait_until(lambda: not self.panel.runner.busy)
         self.panel.grab()
         return self.panel.histogram.distribution
 

@@ -55,7 +55,7 @@ def test_from_a_file_to_a_hand_off(source, user, qtbot, tmp_path):
     assert sum(count for count, _ in actions) <= 12 and not user.error
     assert user.analysis.shown_settings["loss"].matrix(("No", "Yes")).tolist() == [[0, 5], [1, 0]]
     workbook = pd.read_excel(tmp_path / "undecided.xlsx", engine="calamine")
-    frame, undecided = pd.read_csv(path), user.analysis.outcome.indeterminate
+    frame, undecided = pd.read_csv(path), user.analysis.outcome.undecided
     assert workbook.iloc[:, 0].tolist() == frame.iloc[undecided, 0].tolist()
     assert 200 < len(workbook) <= 300 and set(workbook["prediction"]) == {"No|Yes"}
     assert workbook["reasons"].str.match(r"For (Yes|No): \w+ is ").mean() > 0.95
@@ -74,7 +74,7 @@ def test_from_a_file_to_a_hand_off(source, user, qtbot, tmp_path):
     new = frame.iloc[undecided, :-1].head(40)
     new.iloc[:, 0] = [f"new-{k}" for k in range(40)]
     user.press(user.commands.predict, written(new, tmp_path / "new.csv"))
-    before = user.analysis.forecast.probabilities[:, 1]
+    before = user.analysis.predictions.forecasts[0].probabilities[:, 1]
     user.shortcut(Qt.Key.Key_D)
     user.filter("All")
     user.select(0)
@@ -84,4 +84,4 @@ def test_from_a_file_to_a_hand_off(source, user, qtbot, tmp_path):
     run = user.analysis.results.run
     assert (run.predictor.training_rows, run.measures()["rows"]) == (len(frame) + 10, len(frame))
     assert decisions(user) == {row: ["Yes"] for row in range(10)}
-    assert user.analysis.forecast.probabilities[:10, 1].mean() > before[:10].mean()
+    assert user.analysis.predictions.forecasts[0].probabilities[:10, 1].mean() > before[:10].mean()

@@ -2,26 +2,25 @@ import threading
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from credal_engine import Plan, Settings
 from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.data.table import table_from_frame
+from credal_engine.models.options.scale import place_of
 from credal_engine.predicting.measures.names import measure_text
-from credal_gui.panels.caution.scale import place_of
 from credal_gui.panels.evaluation import caution_page, learning_page
+from credal_gui.panels.evaluation.history_page import REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.evaluation.panel import EvaluationPanel
-from credal_gui.panels.evaluation.run_list import REMOVE_COLUMN, RETURN_COLUMN
-from credal_gui.plots.saving import save_picture
-from tests.gui.driving import choose, click, drag, type_into
+from credal_gui.plots.canvas import save_picture
+from tests.gui.driving import choose, click, drag, type_into, wait_until, wait_until_still
 from tests.gui.file_picking import pick_file
 from tests.synthetic import LABELS, synthetic_frame, synthetic_run
 
 
 class Tab:
     def __init__(self, qtbot):
-        self.qtbot, self.panel = qtbot, EvaluationPanel()
+        self.panel = EvaluationPanel()
         qtbot.addWidget(self.panel)
         self.panel.resize(1080, 600)
         self.panel.show()
@@ -37,7 +36,7 @@ class Tab:
         return page
 
     def settle(self):
-        self.qtbot.waitUntil(lambda: not self.panel.pages.currentWidget().busy, timeout=60_000)
+        wait_until(lambda: not self.panel.pages.currentWidget().busy)
 
     def heard(self, signal):
         values = []
@@ -60,8 +59,8 @@ def lines(table):
 
 
 def message(page):
-    assert page.outcome.message.isVisible()
-    return page.outcome.message.text()
+    assert page.area.message.isVisible()
+    return page.area.message.text()
 
 
 def test_it_says_why_there_is_nothing_to_measure(tab, run):
@@ -101,7 +100,7 @@ def test_a_hidden_tab_computes_nothing(tab, run):
     tab.panel.hide()
     tab.panel.show_results(run.repeats, run.settings, run)
     tab.panel.show_history([run], 0)
-    QTest.qWait(80)
+    wait_until_still(tab.panel)
     pages = list(map(tab.panel.pages.widget, range(tab.panel.pages.count())))
     assert [page.work.key for page in pages] == [None] * len(pages)
 
@@ -171,11 +170,11 @@ def test_the_learning_curve_is_made_on_request_and_can_be_cancelled(tab, run, mo
 
     with monkeypatch.context() as patch:
         patch.setattr(learning_page, "learning_curve", endless)
-        click(page.outcome.button)
-        tab.qtbot.waitUntil(page.training.cancel.isVisible)
+        click(page.area.button)
+        wait_until(page.training.cancel.isVisible)
         click(page.training.cancel)
     assert message(page) == "Cancelled."
-    click(page.outcome.button)
+    click(page.area.button)
     tab.settle()
     assert page.chart.isVisible()
     for alpha in (0.5, 0.01):
@@ -199,12 +198,12 @@ def test_editing_the_plan(tab, run, tmp_path):
     (tmp_path / "empty.csv").touch()
     choose(bar.method, "Test file…")
     pick_file(bar, tmp_path / "empty.csv")
-    tab.qtbot.waitUntil(bar.banner.isVisible)
+    wait_until(bar.banner.isVisible)
     assert "empty.csv" in bar.banner.label.text() and bar.method.currentText() == "Hold-out"
     synthetic_frame(1).to_csv(tmp_path / "later.csv", index=False)
     choose(bar.method, "Test file…")
     pick_file(bar, tmp_path / "later.csv")
-    tab.qtbot.waitUntil(lambda: len(plans) == 4)
+    wait_until(lambda: len(plans) == 4)
     assert (plans[-1].test.name, plans[-1].holdout) == ("later.csv", None)
     click(bar.button)
     assert len(requests) == 1 and not bar.banner.isVisible()
@@ -221,7 +220,7 @@ def test_the_history_compares_on_the_same_folds(tab, run):
     click(box, QPoint(16, box.height() // 2))
     tab.settle()
     assert "different plans" in message(page)
-    click(page.outcome.button)
+    click(page.area.button)
     tab.settle()
     expected = compare([run, synthetic_run(alpha=0.01)]).differences[0]["u65"].texts("u65")
     assert page.table.isVisible() and lines(page.table)["    95% interval"][4] == expected[1]

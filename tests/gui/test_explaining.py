@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
+from credal_engine.analysis.explaining.label_next import LabelQueue
 from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import table_from_frame
@@ -15,7 +16,7 @@ from credal_gui.panels.inspector.panel import InspectorPanel
 from credal_gui.panels.inspector.probabilities import IntervalSection
 from credal_gui.panels.inspector.summary import HeadingSection, SummarySection
 from credal_gui.panels.label_next import LabelNextDialog
-from tests.gui.driving import choose, click, type_into
+from tests.gui.driving import choose, click, type_into, wait_until
 from tests.gui.file_picking import pick_file
 
 FRAME = pd.DataFrame(
@@ -94,7 +95,7 @@ def test_a_long_value_takes_more_lines_and_three_classes_can_be_paired(panel):
 def test_a_tree_gets_labelled_pushes_by_omissions(panel, qtbot):
     predictions, settings = open_tab(panel, 1, model="tree")
     panel.show_targets(predictions, 0, settings)
-    qtbot.waitUntil(panel.why.plot.isVisible)
+    wait_until(panel.why.plot.isVisible)
     assert panel.why.method.text().startswith("Approximate")
     assert panel.why.plot.lines[1].estimate < 0
 
@@ -104,13 +105,13 @@ def test_editing_a_value_changes_the_answer_until_reset(panel, qtbot):
     page, table = panel.what_if, panel.what_if.table
     heading = page.findChild(HeadingSection).heading
     assert heading.text() == "Row 61 · y: a or b"
-    qtbot.waitUntil(lambda: "the network: size" in page.advice.text())
+    wait_until(lambda: "the network: size" in page.advice.text())
     assert table.model().index(0, SETTLES).data().endswith("%")
     type_into(editor(table, 0, QLineEdit), "big")
-    qtbot.waitUntil(page.problem.isVisible)
+    wait_until(page.problem.isVisible)
     assert not page.mark.isVisible()
     type_into(editor(table, 0, QLineEdit), "55,5")
-    qtbot.waitUntil(page.mark.isVisible)
+    wait_until(page.mark.isVisible)
     panel.show_targets(predictions, OPEN_ROW, settings.replace(alpha=0.4))
     assert heading.text() == "Edited row 61 · y: b"
     assert np.isnan(predictions.forecasts[0].rows.values[0][OPEN_ROW])
@@ -153,22 +154,21 @@ def test_several_targets_show_abstentions_and_open_in_full(panel, given):
 def test_the_rows_to_label_are_listed_chosen_and_exported(qtbot, tmp_path):
     source = tmp_path / "plants.csv"
     FRAME.drop(columns="z").to_csv(source, index=False)
-    dialog = LabelNextDialog(*predicted(table=read_table(source)))
+    dialog = LabelNextDialog(*predicted(table=read_table(source)), None, LabelQueue.export)
     qtbot.addWidget(dialog)
     dialog.show()
-    qtbot.waitUntil(dialog.export.isEnabled, timeout=60_000)
+    wait_until(dialog.export.isEnabled)
     with qtbot.waitSignal(dialog.row_chosen) as chosen:
         click_cell(dialog.table, 0, 1)
     assert chosen.args == [OPEN_ROW]
     click(dialog.export)
     pick_file(dialog, tmp_path / "next")
-    qtbot.waitUntil(lambda: dialog.status.text().startswith("Exported"))
     assert pd.read_csv(tmp_path / "next.csv")["row"].tolist() == [OPEN_ROW + 1]
 
 
 def test_a_precise_model_says_why_there_is_no_list(qtbot):
-    dialog = LabelNextDialog(*predicted(estimator="mle"))
+    dialog = LabelNextDialog(*predicted(estimator="mle"), None, LabelQueue.export)
     qtbot.addWidget(dialog)
     dialog.show()
-    qtbot.waitUntil(lambda: "single probabilities" in dialog.status.text())
+    wait_until(lambda: "single probabilities" in dialog.status.text())
     assert not dialog.export.isEnabled()

@@ -5,11 +5,10 @@ from PySide6.QtCore import Qt
 
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.predicting.training.plan import Plan
-from credal_gui.panels.families.auto import AutoView
-from credal_gui.panels.families.forest import ForestView
+from credal_gui.panels.families.members import AutoView, ForestView
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.panels.families.tree import TreeView
-from tests.gui.driving import choose, click, type_into
+from tests.gui.driving import choose, click, type_into, wait_until
 from tests.gui.user import CLINIC, PENGUINS, User
 
 
@@ -35,16 +34,16 @@ def test_a_family_shows_its_view_when_trained_and_when_opened(user, tmp_path, la
     user.pick("model", label)
     tab = user.page.family
     assert titles(user)[:3] == ["Data", title, "Predictions"]
-    assert tab.isVisible() and tab.notice.text().startswith("Train to see")
+    assert tab.isVisible() and tab.area.message.text().startswith("Train to see")
     assert user.page.form.cost.isVisible() == (view is NeuralView)
     if view is NeuralView:
-        assert user.analysis.plan == Plan(holdout=0.25)
+        assert user.analysis.plan == Plan(folds=10, holdout=0.25)
         assert "25% hold-out" in user.page.form.cost.text()
         type_into(user.editor("draws"), "50")
     else:
         user.plan(folds=2)
         user.go_to(tab)
-    click(tab.train)
+    click(tab.area.button)
     user.wait()
     assert not user.error and isinstance(tab.view, view) and tab.isVisible()
     assert user.analysis.outcome.measures["u65"] > 0.8
@@ -98,7 +97,7 @@ def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
 def test_training_again_after_a_drag_keeps_the_tree(trained):
     def nodes():
         trained.train()
-        return len(trained.analysis.results.predictor.models[0].model.nodes)
+        return len(trained.analysis.results.predictor.models[0].nodes)
 
     trained.pick("model", CATALOG["model"].choice("tree").label)
     before = nodes()
@@ -120,6 +119,17 @@ def test_only_what_a_model_uses_is_offered(trained):
     click(columns.viewport(), columns.visualRect(columns.model().index(place, 0)).center())
     for model, is_cut in (("tree", False), ("network", True)):
         trained.pick("model", CATALOG["model"].choice(model).label)
-        trained.qtbot.waitUntil(lambda: not page.data.runner.busy)
+        wait_until(lambda: not page.data.runner.busy)
         assert page.data.editor.cuts.isVisible() == is_cut
         assert bool(page.data.histogram.distribution.cuts) == is_cut
+
+
+def test_the_slider_redraws_no_view_that_it_cannot_change(user):
+    user.open_sample(PENGUINS)
+    user.pick("model", "Forest")
+    user.plan(folds=2)
+    user.train()
+    user.go_to(user.page.family)
+    bars = user.page.family.view.votes.plot.bars
+    user.drag_slider(0.7)
+    assert user.page.family.view.votes.plot.bars is bars

@@ -8,7 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from credal_engine import Condition
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, wait_until
 from tests.review.churn import churn_frame, written
 
 FRAME = churn_frame()
@@ -36,7 +36,9 @@ def test_values_and_ranges_filter_the_rows_and_give_their_figures(analyst):
     user.wait()
     wanted = FRAME.query("contract == 'Monthly' and tenure <= 24")
     assert user.rows == wanted.index.tolist() and not editor.isVisible()
-    guesses = np.array(user.analysis.forecast.classes)[user.analysis.outcome.decision.best_guess]
+    guesses = np.array(user.analysis.predictions.forecasts[0].classes)[
+        user.analysis.outcome.decisions[0].best_guess
+    ]
     right = np.mean(guesses[wanted.index] == wanted["churn"])
     figures = selection.figures.text()
     assert figures.startswith(f"{len(wanted)} rows") and f"{right:.1%}" in figures
@@ -54,10 +56,10 @@ def test_values_and_ranges_filter_the_rows_and_give_their_figures(analyst):
 
 def test_rows_sort_by_one_class_and_keep_their_answer_in_view(analyst):
     user, view = analyst, analyst.table.view
-    risk = user.analysis.forecast.probabilities[:, 1]
+    risk = user.analysis.predictions.forecasts[0].probabilities[:, 1]
     user.sort_by("Probability of Yes")
     assert (np.diff(risk[user.rows]) <= 0).all()
-    user.qtbot.waitUntil(lambda: bool(user.cell(0, "Probability of Yes")))
+    wait_until(lambda: bool(user.cell(0, "Probability of Yes")))
     low, high = map(float, user.cell(0, "Probability of Yes").split("–"))
     assert low <= risk.max() <= high
 

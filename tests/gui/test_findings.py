@@ -1,10 +1,10 @@
 import threading
 
 from credal_engine import Settings
-from credal_engine.analysis.findings.finding import Finding
+from credal_engine.analysis.findings.finding import Finding, Remedy
 from credal_gui.state import findings as state
 from tests.findings.tables import CASES
-from tests.gui.driving import click
+from tests.gui.driving import click, wait_until
 from tests.gui.user import PENGUINS
 
 
@@ -63,7 +63,9 @@ def test_an_offer_comes_without_holding_anything_up(user, monkeypatch, qtbot):
         jobs.append(job)
         while not answered.wait(0.01):
             job.check()
-        return Finding("better-model", "advice", "Better.", remedy=SWITCH)
+        return Finding(
+            "better-model", "advice", "Better.", remedy=Remedy.by_settings("Switch", model="auto")
+        )
 
     monkeypatch.setattr(state, "verdict_in_spare_time", verdict)
     user.open_sample(PENGUINS)
@@ -71,10 +73,10 @@ def test_an_offer_comes_without_holding_anything_up(user, monkeypatch, qtbot):
     findings._tries_better_model = True
     user.train()
     user.drag_slider(0.3)
-    qtbot.waitUntil(lambda: len(jobs) == 1)
+    wait_until(lambda: len(jobs) == 1)
     assert findings.trial.busy and not user.window.activity.busy
     answered.set()
-    qtbot.waitUntil(lambda: not findings.trial.busy)
+    wait_until(lambda: not findings.trial.busy)
     trainings = []
     with monkeypatch.context() as patch:
         patch.setattr(user.analysis, "train", lambda: trainings.append(user.analysis.settings))
@@ -84,6 +86,6 @@ def test_an_offer_comes_without_holding_anything_up(user, monkeypatch, qtbot):
     answered.clear()
     user.pick("model", Settings().family.label)
     user.train()
-    qtbot.waitUntil(lambda: len(jobs) == 2)
+    wait_until(lambda: len(jobs) == 2)
     user.window.close_without_asking()
     assert jobs[1].cancelled

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.panels.loss_dialog import LossDialog
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, wait_until
 from tests.support import FIXTURES
 
 STORED = FIXTURES / "format_1"
@@ -74,7 +74,7 @@ def test_the_workbook_survives_every_way_of_saving(user, folder):
 
     user.press(commands.label_next)
     dialog = user.window.findChild(LabelNextDialog)
-    user.qtbot.waitUntil(dialog.export.isEnabled)
+    wait_until(dialog.export.isEnabled)
     click(dialog.export)
     assert_refused(user, book)
     click(dialog.dismiss)
@@ -107,7 +107,7 @@ def test_files_read_along_the_way_are_kept_until_other_work_is_opened(user, fold
     user.go_to(user.page.evaluation)
     choose(user.page.evaluation.plan_bar.method, "Test file…")
     user.pick_file(folder / "clinic_test.csv")
-    user.qtbot.waitUntil(lambda: user.analysis.plan.test is not None)
+    wait_until(lambda: user.analysis.plan.test is not None)
     user.train()
     user.press(user.commands.predict, folder / "clinic_new.csv")
     for name in ("clinic", "drawn", "costs", "clinic_test", "clinic_new"):
@@ -115,7 +115,7 @@ def test_files_read_along_the_way_are_kept_until_other_work_is_opened(user, fold
         assert_refused(user, folder / f"{name}.csv")
     user.go_to(user.page.network)
     menu = user.page.network.commands.export_menu
-    user.qtbot.waitUntil(menu.actions()[0].isEnabled, timeout=60_000)
+    wait_until(menu.actions()[0].isEnabled)
     menu.popup(user.window.geometry().center())
     pick_from(menu, 0)
     assert_refused(user, folder / "clinic.csv")

@@ -17,20 +17,23 @@ from credal_engine.credal.sets.profile import PairProfile
 from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import table_from_frame
+from credal_engine.models.options.scale import ratio_text
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training.fitting import train
-from credal_gui.panels.inspector.dominance import DominanceSection
 from credal_gui.panels.inspector.panel import InspectorPanel
-from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
+from credal_gui.panels.inspector.probabilities import (
+    DominanceSection,
+    IntervalSection,
+    SimplexSection,
+)
 from credal_gui.panels.inspector.profile import ProfileSection
 from credal_gui.panels.inspector.summary import SummarySection
 from credal_gui.plots.intervals import range_text
-from credal_gui.plots.profile import ProfilePlot, height_of
-from credal_gui.plots.ratio_axis import LN10, ratio_text, ratio_ticks
+from credal_gui.plots.profile import LN10, ProfilePlot, height_of, ratio_ticks
 from credal_gui.plots.simplex import corners
-from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import card
 from credal_gui.widgets.theme import theme
-from tests.gui.driving import choose, click, drag
+from tests.gui.driving import choose, click, drag, wait_until_still
 from tests.gui.file_picking import pick_file
 from tests.support import SAMPLES
 
@@ -57,10 +60,10 @@ def panel(qtbot):
 
 
 @pytest.fixture
-def shown(panel, qtbot):
+def shown(panel):
     forecast, row = penguins()
     panel.show_row(forecast, row, DEFAULTS)
-    qtbot.wait(20)
+    wait_until_still(panel)
     return forecast, row
 
 
@@ -169,11 +172,11 @@ def test_a_model_with_no_curve_shows_no_empty_pane(panel, estimator, outer):
     assert not panel.findChild(IntervalSection).isVisible()
 
 
-def test_many_classes_show_the_leading_ones_and_the_rest_on_request(panel, qtbot):
+def test_many_classes_show_the_leading_ones_and_the_rest_on_request(panel):
     labels = [f"<b>{n % 19}</b>" for n in range(190)]
     frame = pd.DataFrame({"x": [f"v{n % 4}" for n in range(190)], "y": labels})
     panel.show_row(forecast_of(table_from_frame(frame), "y"), 0, DEFAULTS)
-    qtbot.wait(10)
+    wait_until_still(panel)
     section = panel.findChild(IntervalSection)
     assert len(section.plot.ranges) == len(panel.findChild(DominanceSection).plot.nodes) == 5
     click(section.show_all, QPoint(8, section.show_all.height() // 2))

@@ -3,14 +3,17 @@
 import errno
 import os
 import shutil
+import threading
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
 from credal_engine import Settings, load_project
-from credal_gui.panels.evaluation.run_list import NAME_COLUMN
-from tests.gui.driving import click
+from credal_gui.panels.evaluation.history_page import NAME_COLUMN
+from credal_gui.state import projects
+from credal_gui.tasks import stop_all_tasks
+from tests.gui.driving import click, wait_until
 from tests.gui.test_review import FRAME, decisions, keys
 from tests.gui.test_runs import press_in_history
 from tests.gui.user import CLINIC, User
@@ -77,7 +80,7 @@ def test_a_recovered_draft_asks_before_replacing_a_newer_project(hasty, qtbot, t
     def drafted():
         return any(notes(each) == ["half a thou"] for each in drafts.glob("*/*.credalproj"))
 
-    qtbot.waitUntil(drafted, timeout=20_000)
+    wait_until(drafted)
     shutil.copytree(next(drafts.glob("*/*.credalproj")).parent, drafts / "left")
     keys(hasty, "ght")
     hasty.shortcut(Key.Key_S)
@@ -88,6 +91,28 @@ def test_a_recovered_draft_asks_before_replacing_a_newer_project(hasty, qtbot, t
     again.shortcut(Key.Key_S)
     assert "has changed" in again.question.text() and notes(project) == ["half a thought"]
     again.answer("Cancel")
+
+
+def test_a_draft_that_lands_as_the_work_is_saved_is_not_offered_later(hasty, monkeypatch, tmp_path):
+    begun, go_on, save = threading.Event(), threading.Event(), projects.save_project
+    drafts = hasty.window.preferences.drafts
+
+    def late_save(project, path, **how):
+        if drafts in path.parents:
+            begun.set()
+            go_on.wait(300)
+            path.parent.mkdir(exist_ok=True)
+            return save(project, path, embed_data=True)
+        return save(project, path, **how)
+
+    monkeypatch.setattr(projects, "save_project", late_save)
+    hasty.open_sample(CLINIC)
+    hasty.type_caution("0.05")
+    wait_until(begun.is_set)
+    hasty.press(hasty.commands.save, tmp_path / "work.credalproj")
+    go_on.set()
+    stop_all_tasks()
+    assert list(drafts.iterdir()) == []
 
 
 def test_what_is_being_typed_is_saved(user, tmp_path):
@@ -111,7 +136,7 @@ def test_what_is_being_typed_is_saved(user, tmp_path):
     edits = load_project(project).dataset.edits.values()
     assert [each.missing_markers for each in edits] == [("unknown",)]
 
-    user.page.type_caution()
+    user.page.caution.type_caution()
     keys(user, "0.3")
     assert not user.window.close() and user.analysis.settings["alpha"] == 0.3
     user.answer("Cancel")
@@ -128,8 +153,8 @@ def test_drafts_are_tried_again_after_a_full_disk(failing, hasty, qtbot, tmp_pat
     with monkeypatch.context() as disk:
         disk.setattr(os, failing, full)
         keys(hasty, "1")
-        qtbot.waitUntil(lambda: "No space left" in findings(hasty), timeout=20_000)
-    qtbot.waitUntil(lambda: "No space left" not in findings(hasty), timeout=20_000)
+        wait_until(lambda: "No space left" in findings(hasty))
+    wait_until(lambda: "No space left" not in findings(hasty))
     assert [notes(each) for each in drafts.glob("*/*.credalproj")] == [[""]]
 
 
@@ -146,16 +171,16 @@ def test_another_table_starts_from_the_defaults(answer, user, tmp_path):
     user.plan(folds=3)
     user.press(user.commands.open, written(FRAME[::-1], tmp_path / "next.csv"))
     user.answer(answer)
-    user.qtbot.waitUntil(lambda: user.analysis.dataset.table.name == "next.csv", timeout=20_000)
+    wait_until(lambda: user.analysis.dataset.table.name == "next.csv")
     user.train()
     assert user.analysis.settings.given == Settings().given and not user.page.caution.budget.note
-    assert user.analysis.plan.folds != 3 and user.analysis.outcome.indeterminate.any()
+    assert user.analysis.plan.folds != 3 and user.analysis.outcome.undecided.any()
 
 
 def test_costs_and_a_graph_come_back_with_their_target(user, tmp_path):
     reviewing(user, tmp_path)
     user.type_in_dialog(user.page.caution.costs, "5")
-    user.analysis.change(structure=user.analysis.trained_graph)
+    user.analysis.change(structure=user.analysis.predictor.graph)
     before = user.analysis.settings
     user.pick_target("region")
     assert user.analysis.settings["loss"] is None

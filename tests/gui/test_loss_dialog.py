@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from credal_engine.credal.loss import Loss
 from credal_gui.panels.loss_dialog import LossDialog
-from tests.gui.driving import click
+from tests.gui.driving import click, wait_until
 from tests.gui.file_picking import pick_file
 
 CLASSES = ("no", "<b>yes</b>")
@@ -17,7 +17,7 @@ def dialog(qtbot):
     dialog = LossDialog(CLASSES, None, None)
     qtbot.addWidget(dialog)
     dialog.show()
-    qtbot.waitUntil(dialog.isActiveWindow)
+    wait_until(dialog.isActiveWindow)
     return dialog
 
 
@@ -42,9 +42,9 @@ def test_a_cost_still_being_typed_counts(dialog):
     assert dialog.loss() == COSTLY
 
 
-def test_a_typo_is_named_and_holds_the_dialog_open(dialog, qtbot):
+def test_a_typo_is_named_and_holds_the_dialog_open(dialog):
     QTest.keyClick(start_typing(dialog, 1, 0, "high"), Qt.Key.Key_Return)
-    qtbot.wait(10)
+    wait_until(dialog.message.isVisible)
     assert dialog.message.text() == 'Row "<b>yes</b>", column "no": "high" is not a number.'
     assert dialog.isVisible()
     assert not dialog.ok_button.isEnabled()

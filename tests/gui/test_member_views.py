@@ -8,11 +8,10 @@ from PySide6.QtWidgets import QApplication, QMenu
 from credal_engine import Settings, prepare, train
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.data.table import table_from_frame
-from credal_gui.panels.families.auto import AutoView
-from credal_gui.panels.families.forest import ForestView
-from credal_gui.panels.inspector.members import MemberSection
+from credal_gui.panels.families.members import AutoView, ForestView
+from credal_gui.panels.inspector.probabilities import MemberSection
 from credal_gui.panels.inspector.section import Subject
-from credal_gui.plots.members import outline
+from credal_gui.plots.simplex import outline
 from tests.gui.driving import click
 from tests.gui.file_picking import pick_file
 

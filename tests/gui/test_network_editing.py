@@ -18,7 +18,7 @@ def tab(qtbot, tmp_path):
 
 
 def test_the_mouse_draws_reverses_deletes_undoes_and_redoes(tab):
-    places = tab.panel.positions()
+    places = tab.canvas.figure.positions
     tab.link("a", "b")
     assert set(tab.edits[-1]["structure"].arcs) == tab.arcs == NAIVE | {("a", "b")}
     tab.pick(("a", "b"))
@@ -26,7 +26,7 @@ def test_the_mouse_draws_reverses_deletes_undoes_and_redoes(tab):
     assert set(tab.settings["structure"].arcs) == tab.arcs == NAIVE | {("b", "a")}
     tab.press("delete")
     assert tab.arcs == NAIVE
-    assert tab.panel.positions() == places
+    assert tab.canvas.figure.positions == places
     for expected in ({("b", "a")}, {("a", "b")}, set()):
         tab.press("undo")
         assert tab.arcs == NAIVE | expected
@@ -80,26 +80,29 @@ def test_a_cycle_is_refused_and_shown(tab):
 
 
 def test_nodes_move_without_changing_the_model_and_arrange_can_be_undone(tab):
-    before, start = tab.panel.positions(), tab.at("a")
+    before, start = tab.canvas.figure.positions, tab.at("a")
     drag(tab.canvas, start, start + QPoint(-60, 50))
     assert (tab.at("a") - start - QPoint(-60, 50)).manhattanLength() <= 2
-    dragged = tab.panel.positions()["a"]
+    dragged = tab.canvas.figure.positions["a"]
     tab.key("Right", SHIFT)
-    moved = tab.panel.positions()
+    moved = tab.canvas.figure.positions
     assert moved["a"] == pytest.approx((dragged[0] + 12, dragged[1]))
     tab.press("arrange")
-    assert tab.panel.positions() == before
+    assert tab.canvas.figure.positions == before
     tab.press("undo")
-    assert (tab.panel.positions(), tab.edits) == (moved, [])
+    assert (tab.canvas.figure.positions, tab.edits) == (moved, [])
 
 
 def test_a_band_selects_nodes_that_then_move_together(tab):
-    before = tab.panel.positions()
+    before = tab.canvas.figure.positions
     QTest.mousePress(tab.canvas, LEFT, SHIFT, tab.at("a") + QPoint(-60, 30))
     QTest.mouseMove(tab.canvas, tab.at("b"))
     QTest.mouseRelease(tab.canvas, LEFT, SHIFT, tab.at("b"))
     drag(tab.canvas, tab.at("a"), tab.at("a") + QPoint(0, 40))
-    assert [node for node, at in tab.panel.positions().items() if at != before[node]] == ["a", "b"]
+    assert [node for node, at in tab.canvas.figure.positions.items() if at != before[node]] == [
+        "a",
+        "b",
+    ]
 
 
 def test_zoom_keeps_the_point_under_the_pointer_and_fit_undoes_a_pan(tab):
@@ -178,7 +181,7 @@ def test_undo_brings_back_a_drawn_graph_that_the_form_replaced(tab):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_any_run_of_gestures_can_be_undone(tab, seed):
-    rng, start = random.Random(seed), tab.panel.positions()
+    rng, start = random.Random(seed), tab.canvas.figure.positions
     keys = ["A", "Return", "Left", "Right", "Down", "Space", "R", "Delete", "Q", "X", "L", "Escape"]
     for _ in range(60):
         if rng.random() < 0.15:
@@ -192,4 +195,4 @@ def test_any_run_of_gestures_can_be_undone(tab, seed):
     while tab.panel.commands.named["undo"].isEnabled():
         tab.key("Z", CTRL)
     assert [tab.settings[name] for name in ("structure", "require", "forbid")] == ["naive", (), ()]
-    assert tab.panel.positions() == start
+    assert tab.canvas.figure.positions == start

@@ -6,16 +6,18 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
+from credal_engine.analysis.explaining import model_graph
 from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.drawing import Drawing, NodeTable
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.graphs.layout import layered_layout
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training.fitting import train
 from credal_gui.panels.network import panel as panel_module
-from credal_gui.panels.network.drawing import Drawing
+from credal_gui.panels.network.commands import SearchDialog
 from credal_gui.panels.network.figure import Figure, node_widths
-from credal_gui.panels.network.search_dialog import SearchDialog
-from tests.gui.driving import choose, click
+from credal_gui.state.document import Step
+from tests.gui.driving import choose, click, drag, wait_until
 from tests.gui.network_tab import NAIVE, Tab, synthetic
 
 # With learned weights, a number with no useful cut stays in the graph.
@@ -67,12 +69,13 @@ def test_learned_weights_are_shown_and_outlast_an_edit(qtbot, tmp_path):
     assert tab.canvas.figure.labels["a"] == f"a · {weights['a']:.2f}"
     assert weights["c"] == 0 and "c" not in tab.drawing.relevant
     tab.pick("a")
-    assert f"weight {weights['a']:.2f}" in tab.panel.details.node_page.role.text()
+    assert f"weight {weights['a']:.2f}" in tab.panel.details.item_page.role.text()
     tab.pick(("a", "b"))
     tab.press("delete")
     assert tab.settings["feature_weights"] == "learned"
     assert tab.drawing.weights["b"] < tab.drawing.weights["a"] != weights["a"]
-    tab.panel.show_network(None, trained.settings, trained.graph, "class", weights)
+    tab.panel.show_network(None, trained.settings, trained)
+    tab.settle()
     assert tab.drawing.weights == weights
 
 
@@ -93,22 +96,23 @@ def test_cancelling_leaves_graph_and_settings_alone(tab, qtbot, monkeypatch):
             arguments[-1].report(0.5)
             threading.Event().wait(0.01)
 
-    monkeypatch.setattr(panel_module, "make_study", endless)
+    monkeypatch.setattr(panel_module, "drawing_of", endless)
     tab.choose(tab.panel.commands.learn_menu, "Tree")
-    qtbot.waitUntil(tab.panel.status.cancel.isVisible)
-    qtbot.waitUntil(lambda: tab.panel.status.progress.value() == 50)
-    click(tab.panel.status.cancel)
-    assert (tab.panel.busy, tab.edits, tab.arcs, tab.canvas.editable) == (False, [], NAIVE, True)
+    wait_until(tab.panel.status.progress.cancel.isVisible)
+    wait_until(lambda: tab.panel.status.progress.bar.value() == 50)
+    click(tab.panel.status.progress.cancel)
+    assert (tab.busy, tab.edits, tab.arcs, tab.canvas.editable) == (False, [], NAIVE, True)
 
 
 def test_a_selected_node_shows_its_table_which_follows_the_caution(tab):
-    page = tab.panel.details.node_page
+    page = tab.panel.details.item_page.by_kind[NodeTable]
     choose(tab.panel.details.chooser, "c")
     tab.settle()
     assert tab.canvas.selected_nodes() == ["c"]
 
     def column(place):
-        return [page.model.index(row, place).data() for row in range(page.model.rowCount())]
+        cells = page.grid.model()
+        return [cells.index(row, place).data() for row in range(cells.rowCount())]
 
     rows = tab.dataset.table.cells
     first = rows[rows["class"] == "v0"]["c"].value_counts()
@@ -117,11 +121,13 @@ def test_a_selected_node_shows_its_table_which_follows_the_caution(tab):
         assert shown == ("empty" if count == 0 else f"thin {count}" if count < 5 else str(count))
     narrow = column(3)[1]
     tab.change({"alpha": 0.01})
-    assert not tab.panel.busy
-    assert "likelihood, α = 0.01" in page.kind.text()
+    assert not tab.panel.runner.busy
+    tab.settle()
+    assert "likelihood, α = 0.01" in page.note.text()
     assert column(3)[1].split("–")[1] > narrow.split("–")[1]
     tab.change({"estimator": "mle"})
-    assert page.grid.isColumnHidden(3)
+    tab.settle()
+    assert page.grid.model().columnCount() == 3
 
 
 @pytest.mark.parametrize("label", ["Arcs", "Network with tables (BIF", "Network with tables (XML"])
@@ -157,8 +163,8 @@ def test_pictures_and_labels_keep_names_as_text(qtbot, tmp_path):
     assert QImage(str(tmp_path / "graph.png")).width() > tab.canvas.figure.bounds().width()
 
 
-def test_an_opened_model_is_read_only(qtbot):
-    tab = Tab(qtbot, None, Dag(NAIVE), "class")
+def test_an_opened_model_is_read_only(qtbot, tmp_path):
+    tab = Tab(qtbot, None, train(synthetic(tmp_path), Settings(structure="naive")))
     tab.link("a", "b")
     tab.pick(("class", "c"))
     tab.key("Delete")
@@ -167,24 +173,49 @@ def test_an_opened_model_is_read_only(qtbot):
     assert not tab.panel.commands.learn.isEnabled()
 
 
+def test_a_trained_model_is_asked_in_place_of_a_new_fit_only_while_it_is_current(tab, monkeypatch):
+    settings = Settings(structure="augmented")
+    trained, fit, fits = train(tab.dataset, settings), model_graph.fit_models, []
+    monkeypatch.setattr(model_graph, "fit_models", lambda *a: fits.append(a) or fit(*a))
+    tab.settings = settings
+    tab.panel.show_network(tab.dataset, settings, trained)
+    tab.settle()
+    assert (tab.arcs, fits) == (AUGMENTED, [])
+    tab.panel.show_network(tab.dataset, Settings(structure="naive"), trained)
+    tab.settle()
+    assert (tab.arcs, len(fits)) == (NAIVE, 1)
+
+
+def test_editing_goes_on_while_a_slow_model_is_fitted(tab, monkeypatch):
+    go_on, fit = threading.Event(), model_graph.fit_models
+    monkeypatch.setattr(model_graph, "fit_models", lambda *a: go_on.wait(300) and fit(*a))
+    for parent, child in ("ab", "bc"):
+        drag(tab.canvas, tab.at(parent), tab.at(child), steps=3)
+    arcs, strengths = tab.arcs, tab.drawing.strengths
+    go_on.set()
+    assert arcs == NAIVE | {("a", "b"), ("b", "c")} and ("a", "b") not in strengths
+    tab.settle()
+    assert tab.drawing.strengths["a", "b"] > 0
+
+
 def test_a_model_with_no_single_graph_says_so(tab):
     tab.change({"model": "aode"})
-    assert "has no single graph" in tab.panel.notice.text()
-    assert tab.panel.notice.isVisible()
+    assert "has no single graph" in tab.panel.message.text()
+    assert tab.panel.message.isVisible()
     assert not tab.canvas.isVisible()
 
 
 def test_nothing_is_worked_out_while_hidden(tab):
     tab.panel.hide()
     tab.panel.show_network(tab.dataset, Settings(structure="augmented"), None)
-    assert (tab.panel.busy, tab.arcs) == (False, NAIVE)
+    assert (tab.busy, tab.arcs) == (False, NAIVE)
     tab.panel.show()
     tab.settle()
     assert tab.arcs == AUGMENTED
 
 
 def test_positions_can_be_restored(tab):
-    tab.panel.set_positions({"a": [300, 0], "b": (0, 40), "gone": (1, 1)})
+    tab.panel.document.restore(Step(positions={"a": (300, 0), "b": (0, 40), "gone": (1, 1)}))
     shown = tab.canvas.figure.positions
     assert (shown["a"], shown["b"]) == ((300, 0), (0, 40))
     assert min(shown[node][1] for node in ("class", "c", "flat")) > 40

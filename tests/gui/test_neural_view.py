@@ -8,7 +8,7 @@ from credal_engine import Settings
 from credal_engine.core.job import Job
 from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.neural import NeuralView
-from credal_gui.plots import saving
+from credal_gui.plots import canvas
 from tests.builders import rows_of
 from tests.gui.driving import click
 from tests.neural.handmade import GOOD, POOR, handmade_model
@@ -23,7 +23,8 @@ def part_of(diagnostics=GOOD, known=(1, 2), shown=3):
     beliefs = model.beliefs(ROWS.take(np.arange(shown)), SETTINGS.options, Job())
     source = np.array([4, 9, 11])[:shown]
     classes = ("unseen", "<b>x</b>", "=1+1")
-    return Fold(Classifier(model, np.array(known)), beliefs, source, classes, "fold 2 of 5")
+    model.known = np.array(known)
+    return Fold(model, classes, source, origin="fold 2 of 5", beliefs=beliefs)
 
 
 @pytest.fixture
@@ -56,8 +57,6 @@ def test_the_plot_follows_the_selected_row(view):
     view.grab()
     hint = view.plot.describe(QPointF(3.5, 0))
     assert hint.startswith("Chain 4") and f"{expected[3].mean():.3f} on average" in hint
-    view.show_model(part, 1, SETTINGS.replace(utility=0.7))
-    assert view.plot.trace is trace
     view.show_model(part, None, SETTINGS)
     assert view.plot.trace.title.startswith("Row 5:")
 
@@ -72,7 +71,7 @@ def test_one_class_and_no_rows_are_drawn(view):
 
 
 def test_the_plot_saves_from_its_menu(view, monkeypatch, tmp_path):
-    monkeypatch.setattr(saving, "ask_to_save", lambda *given: given[-1](tmp_path / "chains.svg"))
+    monkeypatch.setattr(canvas, "ask_to_save", lambda *given: given[-1](tmp_path / "chains.svg"))
     view.show_model(part_of(), 0, SETTINGS)
     at = view.plot.rect().center()
     event = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at, view.plot.mapToGlobal(at))

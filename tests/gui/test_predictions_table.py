@@ -4,16 +4,16 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from credal_engine.models.options.scale import place_of, value_at
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.predicting.measures.names import GUESS_MEASURES, MEASURES, measure_text
-from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.widgets.theme import theme
-from tests.gui.driving import type_into
+from tests.gui.driving import type_into, wait_until, wait_until_still
 from tests.gui.user import CLINIC, PENGUINS
 
 
 def test_cells_show_the_set_its_intervals_and_the_truth(trained):
-    forecast, settings = trained.analysis.forecast, trained.analysis.settings
+    forecast, settings = trained.analysis.predictions.forecasts[0], trained.analysis.settings
     sets, (lower, upper) = forecast.decide(settings).sets, forecast.intervals(settings)
     source = pd.read_csv(CLINIC.path)
     for row in (
@@ -21,7 +21,7 @@ def test_cells_show_the_set_its_intervals_and_the_truth(trained):
         int(np.argmax(trained.analysis.outcome.wrong)),
     ):
         trained.select(row)
-        trained.qtbot.waitUntil(lambda row=row: bool(trained.cell(row, "Prediction")))
+        wait_until(lambda row=row: bool(trained.cell(row, "Prediction")))
         labels = trained.cell(row, "Prediction").split(" | ")
         assert sorted(labels) == sorted(np.array(forecast.classes)[sets[row]])
         first = forecast.classes.index(labels[0])
@@ -36,7 +36,7 @@ def test_cells_show_the_set_its_intervals_and_the_truth(trained):
 
 def test_sorting(trained):
     trained.sort_by("Doubt")
-    assert (np.diff(trained.analysis.forecast.doubt()[trained.rows]) <= 0).all()
+    assert (np.diff(trained.analysis.predictions.forecasts[0].doubt()[trained.rows]) <= 0).all()
     days = pd.read_csv(CLINIC.path)["days_between_waterings"]
     for ascending in (True, False):
         trained.sort_by("days_between_waterings")
@@ -50,7 +50,10 @@ def test_search_and_filter_combine(trained):
     QTest.keyClicks(trained.window.focusWidget(), "SOGG")
     trained.filter("Wrong")
     soggy = (pd.read_csv(CLINIC.path)["soil"] == "soggy").to_numpy()
-    decision, truth = trained.analysis.outcome.decision, trained.analysis.forecast.truth
+    decision, truth = (
+        trained.analysis.outcome.decisions[0],
+        trained.analysis.predictions.forecasts[0].truth,
+    )
     wrong = ~decision.sets[np.arange(200), truth]
     assert trained.rows == np.flatnonzero(soggy & wrong).tolist()
     assert (trained.count("All"), trained.count("Wrong")) == (soggy.sum(), (soggy & wrong).sum())
@@ -65,11 +68,11 @@ def test_a_rule_on_a_worker_catches_up_with_a_drag(trained):
     trained.filter("Undecided")
     row = trained.table.view.row
     trained.drag_slider(0.7)
-    sizes = trained.analysis.forecast.decide(trained.analysis.settings).sizes
+    sizes = trained.analysis.predictions.forecasts[0].decide(trained.analysis.settings).sizes
     assert trained.rows == np.flatnonzero(sizes > 1).tolist()
     assert trained.table.view.row == row
     trained.table.view.scrollToTop()
-    trained.qtbot.waitUntil(
+    wait_until(
         lambda: (
             [trained.cell(place, "Prediction").count("|") + 1 for place in range(8)]
             == sizes[trained.rows[:8]].tolist()
@@ -141,7 +144,7 @@ def test_what_a_drag_leaves_on_the_screen_is_up_to_date(trained, shown):
     trained.filter(shown)
     for place in (0.8, 0.79, 0.01):
         trained.drag_slider(place)
-        QTest.qWait(100)
+        wait_until_still(window)
         for part in (trained.table.view.viewport(), trained.page.predictions.inspector):
             area = part.rect().translated(part.mapTo(window, part.rect().topLeft()))
             on_screen = window.screen().grabWindow(window.winId(), *area.getRect()).toImage()

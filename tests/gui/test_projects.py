@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.predicting.training.plan import Plan
-from tests.gui.driving import click, drag
+from tests.gui.driving import click, drag, wait_until
 from tests.gui.user import CLINIC, PENGUINS, User
 from tests.support import ROOT
 
@@ -47,7 +47,7 @@ def test_a_reopened_project_is_as_it_was_left(user, qtbot, tmp_path):
     user.type_caution("2.5")
     network, path = user.page.network, tmp_path.resolve() / "work.credalproj"
     user.go_to(network)
-    qtbot.waitUntil(lambda: network.canvas.editable and not network.busy)
+    wait_until(lambda: network.canvas.editable and not network.activity.busy)
     assert user.window.isWindowModified()
     user.press(user.commands.save, path)
     assert not user.window.isWindowModified() and user.window.windowTitle().startswith(path.name)
@@ -59,7 +59,7 @@ def test_a_reopened_project_is_as_it_was_left(user, qtbot, tmp_path):
     drag(canvas, middle, middle + QPointF(0, 40))
     assert user.window.isWindowModified() and network.document.state.positions
     user.shortcut(Qt.Key.Key_S)
-    before, positions = exported(user, tmp_path / "before.csv"), network.positions()
+    before, positions = exported(user, tmp_path / "before.csv"), network.canvas.figure.positions
     assert user.window.close()
     data.unlink()
 
@@ -71,8 +71,8 @@ def test_a_reopened_project_is_as_it_was_left(user, qtbot, tmp_path):
     first, second = again.analysis.history.runs
     assert (first.settings["alpha"], second.settings["s"]) == (0.3, 2.5)
     again.go_to(again.page.network)
-    qtbot.waitUntil(lambda: not again.page.network.busy)
-    assert again.page.network.positions() == positions
+    wait_until(lambda: not again.page.network.activity.busy)
+    assert again.page.network.canvas.figure.positions == positions
     assert not again.window.isWindowModified()
 
 

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.state import files
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, wait_until
 from tests.gui.user import User
 from tests.review.churn import churn_frame, written
 
@@ -47,7 +47,7 @@ def test_keys_decide_skip_note_and_undo(analyst, tmp_path):
     assert not decisions(user)
     user.shortcut(Key.Key_D)
     rows = user.rows
-    assert rows == np.flatnonzero(user.analysis.outcome.indeterminate).tolist()
+    assert rows == np.flatnonzero(user.analysis.outcome.undecided).tolist()
     keys(user, "2", " ", "n", "called 2 times", Key.Key_Return, "1", "7", "2", Key.Key_Backspace)
     assert [user.cell(k, "Decision") for k in range(4)] == ["Yes", "", "No · called 2 times", ""]
     assert user.table.view.row == rows[3]
@@ -89,7 +89,7 @@ def test_rows_to_label_feed_the_queue_with_several_targets(user, tmp_path):
     user.train()
     user.press(user.commands.label_next)
     dialog = user.window.findChild(LabelNextDialog)
-    user.qtbot.waitUntil(dialog.review.isEnabled, timeout=60_000)
+    wait_until(dialog.review.isEnabled)
     ranked = dialog.queue.rows.tolist()
     click(dialog.review)
     user.wait()
@@ -154,7 +154,7 @@ def test_unsaved_work_is_recovered_after_a_crash(qtbot, tmp_path, monkeypatch):
     user.shortcut(Key.Key_D)
     keys(user, "212")
     before, drafts = decisions(user), user.window.preferences.drafts
-    qtbot.waitUntil(lambda: any(drafts.glob("*/work.credalproj")), timeout=20_000)
+    wait_until(lambda: any(drafts.glob("*/work.credalproj")))
     assert not User(qtbot).window.recovery.isVisible()
     # A crash leaves the folder, and no live process with its lock.
     shutil.copytree(next(drafts.glob("*/work.credalproj")).parent, drafts / "left")
@@ -180,5 +180,5 @@ def test_closing_waits_for_an_export(analyst, tmp_path, monkeypatch):
     user.answer("Keep the window open")
     assert not user.window.close() and user.question
     go_on.set()
-    user.qtbot.waitUntil(lambda: not user.window.isVisible(), timeout=20_000)
+    wait_until(lambda: not user.window.isVisible())
     assert len(pd.read_csv(tmp_path / "out.csv")) == len(FRAME)

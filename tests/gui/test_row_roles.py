@@ -32,7 +32,7 @@ def test_the_role_box_sets_the_group_the_order_and_the_weight(user, tmp_path):
     description = user.analysis.predictions.description
     assert description.endswith("grouped by who, in the order of when, weighted by w")
     assert [column.name for column in user.analysis.features] == ["near", "shade", "sign"]
-    scored = user.analysis.forecast.scored
+    scored = user.analysis.predictions.forecasts[0].scored
     assert np.isclose(user.analysis.outcome.measures["cases"], 0.7 * frame["w"][scored].sum())
     give_role(user, "who", "Ignored")
     assert user.analysis.stale

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLabel
 from credal_engine import Dag, Settings, cross_validate
 from credal_engine.analysis.evaluation import provisional, validation
 from credal_engine.predicting.training.plan import Plan
-from credal_gui.panels.evaluation.run_list import NAME_COLUMN, REMOVE_COLUMN, RETURN_COLUMN
+from credal_gui.panels.evaluation.history_page import NAME_COLUMN, REMOVE_COLUMN, RETURN_COLUMN
 from credal_gui.panels.label_next import LabelNextDialog
-from tests.gui.driving import choose, click, type_into
+from tests.gui.driving import choose, click, type_into, wait_until
 from tests.gui.user import CLINIC, PENGUINS
 
 
@@ -35,18 +35,19 @@ def test_the_plan_marks_results_stale_and_training_follows_it(trained):
     user.wait()
     expected = cross_validate(user.analysis.dataset, Settings(), Plan(holdout=0.4, seed=2))
     assert np.array_equal(
-        user.analysis.forecast.probabilities, expected.predictions.forecasts[0].probabilities
+        user.analysis.predictions.forecasts[0].probabilities,
+        expected.predictions.forecasts[0].probabilities,
     )
     assert panel.isVisible() and not user.page.stale.isVisible()
     user.open(PENGUINS.path)
-    assert user.analysis.plan == Plan() and not user.analysis.history.runs
+    assert user.analysis.plan == Plan(folds=10) and not user.analysis.history.runs
 
 
 def test_returning_to_a_run_restores_its_columns_settings_and_results(trained):
     user, analysis = trained, trained.analysis
     user.pick("rule", "Interval dominance")
     user.type_caution("0.2")
-    forecast, sets = analysis.forecast, analysis.outcome.decision.sets
+    forecast, sets = analysis.predictions.forecasts[0], analysis.outcome.decisions[0].sets
     user.pick_target("soil")
     user.pick("model", "Credal tree")
     user.plan(folds=3)
@@ -54,7 +55,10 @@ def test_returning_to_a_run_restores_its_columns_settings_and_results(trained):
     user.pick("rule", "Maximin")
 
     press_in_history(user, 0, RETURN_COLUMN)
-    assert analysis.forecast is forecast and (analysis.outcome.decision.sets == sets).all()
+    assert (
+        analysis.predictions.forecasts[0] is forecast
+        and (analysis.outcome.decisions[0].sets == sets).all()
+    )
     assert user.page.form.target.currentText() == CLINIC.target
     assert user.editor("rule").currentText() == "Interval dominance"
     assert user.page.caution.field.text() == "0.2"
@@ -68,7 +72,7 @@ def test_returning_to_a_run_restores_its_columns_settings_and_results(trained):
 
 
 def test_the_history_is_bounded_and_keeps_no_repeats(trained, monkeypatch):
-    monkeypatch.setattr("credal_gui.state.history.MAX_RUNS", 2)
+    monkeypatch.setattr("credal_gui.state.results.MAX_RUNS", 2)
     user = trained
 
     def seeds_after(seed):
@@ -80,18 +84,19 @@ def test_the_history_is_bounded_and_keeps_no_repeats(trained, monkeypatch):
     assert "History was full" in user.window.workbench.findings.listed[0].text
     press_in_history(user, 0, NAME_COLUMN)
     type_into(user.page.evaluation.history.list.marks[0][0], "Keeper")
-    monkeypatch.setattr("credal_gui.state.history.MAX_PROBABILITIES", 1)
+    monkeypatch.setattr("credal_gui.state.results.MAX_PROBABILITIES", 1)
     assert seeds_after(3) == [1, 3] and seeds_after(1) == [1]
     assert [(run.name, run.pinned) for run in user.analysis.history.runs] == [("Keeper", True)]
 
 
 def test_runs_that_start_by_themselves_replace_one_another(trained, monkeypatch):
-    monkeypatch.setattr("credal_gui.state.history.MAX_RUNS", 1)
-    monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e6)
+    monkeypatch.setattr("credal_gui.state.results.MAX_RUNS", 1)
     history = trained.analysis.history
     (own,) = history.runs
     for child in ("soil", "humidity_percent"):
-        trained.page.network.settings_edited.emit({"structure": Dag([("diagnosis", child)])})
+        trained.page.network.document.settings_edited.emit(
+            {"structure": Dag([("diagnosis", child)])}
+        )
         trained.wait()
         first, drawn = history.runs
         assert first.predictor.models is own.predictor.models
@@ -106,10 +111,10 @@ def test_a_row_to_label_is_shown_in_the_predictions(user, tmp_path):
     user.go_to(user.page.data)
     user.press(user.commands.label_next)
     dialog = user.window.findChild(LabelNextDialog)
-    user.qtbot.waitUntil(lambda: dialog.queue is not None)
+    wait_until(lambda: dialog.queue is not None)
     grid = dialog.table
     click(grid.viewport(), grid.visualRect(grid.model().index(0, 0)).center())
-    assert user.table.isVisible() and user.page.predictions.row == 17
+    assert user.table.isVisible() and user.table.view.row == 17
     user.train()
     assert not user.window.findChildren(LabelNextDialog)
 
@@ -117,7 +122,7 @@ def test_a_row_to_label_is_shown_in_the_predictions(user, tmp_path):
 def test_a_labelled_table_says_where_rows_to_label_come_from(trained):
     trained.press(trained.commands.label_next)
     dialog = trained.window.findChild(LabelNextDialog)
-    trained.qtbot.waitUntil(lambda: "Use Predict file…" in dialog.status.text())
+    wait_until(lambda: "Use Predict file…" in dialog.status.text())
     click(dialog.dismiss)
 
 
@@ -126,7 +131,7 @@ def test_the_status_bar_counts_the_rows_behind_the_figures(trained):
     trained.go_to(trained.page.evaluation)
     choose(trained.page.evaluation.plan_bar.method, "Hold-out")
     trained.train()
-    scored = trained.analysis.forecast.scored.sum()
+    scored = trained.analysis.predictions.forecasts[0].scored.sum()
     assert trained.window.status.description.text().endswith(f"figures from {scored} of them")
 
 
@@ -138,7 +143,7 @@ def test_markup_and_formulas_stay_text_in_a_project_and_its_report(user, tmp_pat
     user.train()
     user.press(user.commands.save, project)
     user.open(project)
-    assert set(user.analysis.forecast.classes) == {"<b>x</b>", "=1+1"}
+    assert set(user.analysis.predictions.forecasts[0].classes) == {"<b>x</b>", "=1+1"}
     user.go_to(user.page.family)
     marked = [label for label in user.window.findChildren(QLabel) if "<b>x</b>" in label.text()]
     assert marked and {label.textFormat().name for label in marked} == {"PlainText"}
@@ -156,7 +161,7 @@ def test_a_slow_training_shows_provisional_figures_until_it_ends(user, monkeypat
     user.open_sample(CLINIC)
     bar = user.page.caution
     click(user.commands.buttons[user.commands.train])
-    user.qtbot.waitUntil(lambda: "10 of 10 folds" in bar.provisional.text(), timeout=60_000)
+    wait_until(lambda: "10 of 10 folds" in bar.provisional.text())
     so_far, labelled = bar.summary.main["accuracy"].text(), bar.provisional.isVisible()
     go_on.set()
     user.wait()

@@ -12,7 +12,7 @@ from credal_engine.models.graphs.dag import Dag
 from credal_engine.predicting.measures.decisions import pooled_measures
 from credal_engine.predicting.measures.names import measure_text
 from credal_engine.samples import SAMPLES
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, wait_until
 from tests.gui.user import PENGUINS
 from tests.support import shared
 
@@ -38,7 +38,7 @@ def turn_ticks(user, *names):
 
     QTimer.singleShot(0, work)
     click(picker.several)
-    user.qtbot.waitUntil(lambda: bool(said))
+    wait_until(lambda: bool(said))
     user.wait()
     return said[0]
 
@@ -180,8 +180,8 @@ def test_a_row_can_be_selected_from_outside_past_the_filter(trained, qtbot):
     trained.filter("Wrong")
     hidden = next(row for row in range(200) if row not in trained.rows)
     with qtbot.waitSignal(panel.row_changed, timeout=0):
-        panel.select_row(hidden)
-    assert panel.row == hidden in trained.rows
+        panel.table.select_row(hidden)
+    assert panel.table.view.row == hidden in trained.rows
 
 
 @pytest.mark.parametrize("name", ["flags", "solar-flare", "bridges", "emotions"])

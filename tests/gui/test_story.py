@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QLineEdit
 
 from credal_engine import Settings, cross_validate, prepare, read_table, train
 from credal_engine.models.graphs.dag import Dag
-from credal_gui.panels.inspector.dominance import DominanceSection
+from credal_gui.panels.inspector.probabilities import DominanceSection
 from credal_gui.panels.loss_dialog import LossDialog
 from credal_gui.plots.profile import ProfilePlot
-from tests.gui.driving import choose, click, drag
+from tests.gui.driving import choose, click, drag, wait_until
 from tests.gui.user import CLINIC, PENGUINS
 
 
@@ -77,7 +77,7 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
     assert not pair_is_decided()
     counts = []
     user.drag_slider(0, each_step=lambda: counts.append(user.count("Undecided")))
-    user.qtbot.waitUntil(pair_is_decided)
+    wait_until(pair_is_decided)
     assert counts == sorted(counts, reverse=True) and len(set(counts)) > 3
     assert user.table.view.row == row
     assert "|" not in user.cell(user.rows.index(row), "Prediction")
@@ -107,7 +107,7 @@ def test_a_saved_model_works_without_its_table(trained, tmp_path):
     tabs = user.page.tabs
     assert not tabs.isTabVisible(tabs.indexOf(user.page.evaluation))
 
-    click(user.page.predictions.begin)
+    click(user.page.predictions.button)
     user.pick_file(CLINIC.to_predict)
     user.wait()
     assert tabs.isTabVisible(tabs.indexOf(user.page.evaluation))
@@ -120,7 +120,7 @@ def test_a_saved_model_works_without_its_table(trained, tmp_path):
     assert user.page.predictions.inspector.findChild(DominanceSection).isVisible()
 
     user.go_to(user.page.network)
-    user.qtbot.waitUntil(lambda: bool(user.page.network.canvas.figure.boxes))
+    wait_until(lambda: bool(user.page.network.canvas.figure.boxes))
     assert (
         user.page.network.canvas.figure.drawing.dag.arcs == train(clinic(), Settings()).graph.arcs
     )
@@ -130,11 +130,11 @@ def test_rule_loss_and_estimator_never_retrain(trained):
     user, analysis = trained, trained.analysis
     models, forecast, before = (
         analysis.results.predictor.models,
-        analysis.forecast,
+        analysis.predictions.forecasts[0],
         analysis.outcome,
     )
     user.pick("rule", "Interval dominance")
-    assert analysis.outcome.decision.sets.sum() > before.decision.sets.sum()
+    assert analysis.outcome.decisions[0].sets.sum() > before.decisions[0].sets.sum()
     user.pick("rule", "Maximality")
 
     click(user.editor("loss"))
@@ -146,11 +146,14 @@ def test_rule_loss_and_estimator_never_retrain(trained):
     click(dialog.ok_button)
     user.wait()
     assert analysis.shown_settings["loss"].costs[0][1] == 9
-    assert (analysis.outcome.decision.sets != before.decision.sets).any()
-    assert analysis.forecast is forecast
+    assert (analysis.outcome.decisions[0].sets != before.decisions[0].sets).any()
+    assert analysis.predictions.forecasts[0] is forecast
 
     user.pick("estimator", "Imprecise Dirichlet")
-    assert analysis.forecast is not forecast and user.page.caution.title.text() == "Caution s"
+    assert (
+        analysis.predictions.forecasts[0] is not forecast
+        and user.page.caution.title.text() == "Caution s"
+    )
     assert analysis.results.predictor.models is models and not user.page.stale.isVisible()
 
 
@@ -158,9 +161,9 @@ def test_rule_loss_and_estimator_never_retrain(trained):
 def test_an_arc_drawn_in_the_network_tab_changes_the_predictions(trained, monkeypatch, quick):
     monkeypatch.setattr("credal_gui.state.analysis.QUICK_TRAINING_SECONDS", 1e9 if quick else 0)
     user, network = trained, trained.page.network
-    before = user.analysis.forecast.probabilities
+    before = user.analysis.predictions.forecasts[0].probabilities
     user.go_to(network)
-    user.qtbot.waitUntil(lambda: network.canvas.editable and not network.busy)
+    wait_until(lambda: network.canvas.editable and not network.activity.busy)
     canvas = network.canvas
     drag(
         canvas, *(canvas.transform().map(canvas.figure.boxes[n].center()) for n in ("soil", "stem"))
@@ -174,11 +177,11 @@ def test_an_arc_drawn_in_the_network_tab_changes_the_predictions(trained, monkey
         user.wait()
     graph = user.analysis.shown_settings["structure"]
     assert isinstance(graph, Dag) and ("soil", "stem") in graph.arcs
-    assert not np.allclose(user.analysis.forecast.probabilities, before)
+    assert not np.allclose(user.analysis.predictions.forecasts[0].probabilities, before)
 
 
 def test_stale_results_follow_the_slider_and_export_as_they_were_made(trained, tmp_path):
-    user, forecast = trained, trained.analysis.forecast
+    user, forecast = trained, trained.analysis.predictions.forecasts[0]
     user.pick("missing", "Always a value")
     user.pick("estimator", "Dirichlet (precise)")
     assert user.page.stale.isVisible()
@@ -187,4 +190,4 @@ def test_stale_results_follow_the_slider_and_export_as_they_were_made(trained, t
     assert_exported(tmp_path / "out.csv", forecast, Settings(alpha=0.05))
     user.pick("estimator", "Likelihood")
     user.pick("missing", "Learn from them")
-    assert not user.page.stale.isVisible() and user.analysis.forecast is forecast
+    assert not user.page.stale.isVisible() and user.analysis.predictions.forecasts[0] is forecast

@@ -14,7 +14,7 @@ from credal_engine.data.table import table_from_frame
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.families.tree import TreeView
 from credal_gui.panels.inspector.section import Subject
-from credal_gui.panels.inspector.tree_rule import TreeRuleSection
+from credal_gui.panels.inspector.summary import TreeRuleSection
 from credal_gui.widgets.theme import theme
 from tests.gui.driving import click, drag
 from tests.gui.file_picking import pick_file

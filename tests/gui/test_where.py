@@ -1,4 +1,4 @@
-from tests.gui.driving import click
+from tests.gui.driving import click, wait_until
 from tests.review.churn import planted_frame, written
 
 
@@ -11,9 +11,9 @@ def test_a_click_on_a_segment_shows_its_rows(user, tmp_path):
     user.go_to(panel)
     page = panel.where
     click(panel.tabs, panel.tabs.tabRect(panel.pages.indexOf(page)).center())
-    user.qtbot.waitUntil(lambda: page.chart.isVisible() and not page.busy, timeout=60_000)
+    wait_until(lambda: page.chart.isVisible() and not page.busy)
     assert page.chart.bars[0].name == "tenure"
-    first = page.model.index(0, 0)
+    first = page.table.model().index(0, 0)
     assert first.data() == "contract is One year and region is North"
     click(page.table.viewport(), page.table.visualRect(first).center())
     user.wait()

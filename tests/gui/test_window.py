@@ -9,11 +9,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from credal_engine.core.compiling import COMPILING
-from credal_gui.state import results
+from credal_gui.state import analysis
 from credal_gui.tasks import stop_all_tasks
 from credal_gui.widgets.theme import DARK, theme
-from credal_gui.window.finder import FinderRequests
-from tests.gui.driving import LEFT, choose, click
+from credal_gui.window.main_window import FinderRequests
+from tests.gui.driving import LEFT, choose, click, wait_until
 from tests.gui.user import CLINIC, PENGUINS, User
 from tests.support import SAMPLES
 
@@ -34,23 +34,23 @@ def held(monkeypatch, module, name):
 @pytest.fixture
 def training(user, monkeypatch):
     """Train has been pressed, and goes on until this event is set."""
-    release = held(monkeypatch, results, "cross_validate")
+    release = held(monkeypatch, analysis, "cross_validate")
     user.open_sample(CLINIC)
     click(user.commands.buttons[user.commands.train])
-    user.qtbot.waitUntil(user.window.status.cancel.isVisible)
+    wait_until(user.window.status.progress.cancel.isVisible)
     return release
 
 
 def test_progress_and_cancel(user, training):
     status = user.window.status
-    user.qtbot.waitUntil(
-        lambda: (status.phrase.text(), status.progress.value()) == ("Waiting…", 50)
+    wait_until(
+        lambda: (status.progress.phrase.text(), status.progress.bar.value()) == ("Waiting…", 50)
     )
-    click(status.cancel)
+    click(status.progress.cancel)
     stop_all_tasks()
     user.wait()
     assert user.analysis.results is None and user.commands.train.isEnabled()
-    assert not status.cancel.isVisible()
+    assert not status.progress.cancel.isVisible()
 
 
 def test_closing_while_training_ends_the_work(user, training):
@@ -87,9 +87,9 @@ def test_train_says_when_it_waits_for_the_compiler(user, monkeypatch):
     )
     user.window.warmer.start()
     click(user.window.start.entries[PENGUINS.path])
-    user.qtbot.waitUntil(user.commands.train.isEnabled, timeout=60_000)
+    wait_until(user.commands.train.isEnabled)
     click(user.commands.buttons[user.commands.train])
-    user.qtbot.waitUntil(lambda: COMPILING in user.window.status.phrase.text())
+    wait_until(lambda: COMPILING in user.window.status.progress.phrase.text())
     release.set()
     user.wait()
     assert len(user.rows) == 344

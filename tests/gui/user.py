@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMenu, QMessageBox
 from credal_engine.samples import SAMPLES
 from credal_gui.panels.caution.goal_dialog import GoalDialog
 from credal_gui.window.main_window import MainWindow
-from tests.gui.driving import choose, click, drag, type_into
+from tests.gui.driving import choose, click, drag, type_into, wait_until
 from tests.gui.file_picking import pick_file
 
 PENGUINS, CLINIC = SAMPLES[:2]
@@ -15,7 +15,6 @@ PENGUINS, CLINIC = SAMPLES[:2]
 
 class User:
     def __init__(self, qtbot):
-        self.qtbot = qtbot
         self.window = MainWindow()
         qtbot.addWidget(self.window, before_close_func=MainWindow.close_without_asking)
         self.window.resize(1366, 768)
@@ -41,17 +40,16 @@ class User:
 
     @property
     def rows(self):
-        return self.table.view.predictions.rows.tolist()
+        return self.table.view.predictions.listed.tolist()
 
     def wait(self):
-        # The first test to train may have to compile the kernels.
-        self.qtbot.waitUntil(lambda: not self.window.activity.busy, timeout=180_000)
+        wait_until(lambda: not self.window.activity.busy)
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         QApplication.processEvents()
 
     def findings(self):
         """Unfold the findings, once they have caught up."""
-        self.qtbot.waitUntil(lambda: not self.window.workbench.findings.busy)
+        wait_until(lambda: not self.window.workbench.findings.busy)
         self.wait()
         panel = self.page.findings
         if not panel.count.isChecked():
@@ -196,12 +194,12 @@ class User:
         for key in text:
             QTest.keyClick(dialog.focusWidget(), key)
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
-        self.qtbot.waitUntil(lambda: not dialogs())
+        wait_until(lambda: not dialogs())
         self.wait()
 
     def shortcut(self, key):
         self.window.activateWindow()
-        self.qtbot.waitUntil(self.window.isActiveWindow)
+        wait_until(self.window.isActiveWindow)
         QTest.keyClick(
             self.window.focusWidget() or self.window, key, Qt.KeyboardModifier.ControlModifier
         )

@@ -20,7 +20,7 @@ from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.count_table import CountTable
-from credal_engine.models.families.network.node_table import count_node
+from credal_engine.models.families.network.drawing import count_node
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.scores import Scorer, arc_strengths
 from credal_engine.predicting.goals.choosing import choose_caution
@@ -83,7 +83,7 @@ def test_sparse_tables_count_weights_as_copies():
     )
     for figure in (
         lambda data: CountTable.count(data, (0, 1, 2)).lookup(codes[:3].T),
-        lambda data: count_node(data, "c", ("a", "b")).counts,
+        lambda data: count_node(data, "c", ("a", "b"))[1],
         lambda data: Scorer(data).local("c", ("a", "b")),
         lambda data: arc_strengths(data, "c", ("a", "b")),
     ):

@@ -6,8 +6,11 @@ from typing import Annotated
 import numpy as np
 
 from credal_engine.credal.sets.intervals import IntervalSets
+from credal_engine.data.rows import Variable
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.family import Family
+from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.drawing import Drawing, NodeTable
 from credal_engine.models.model import Model
 from credal_engine.models.options.setting import Setting, Slider
 from credal_engine.models.options.typed import Options
@@ -39,13 +42,36 @@ class ToyBeliefs(Beliefs):
         return IntervalSets((centre - caution).clip(0), (centre + caution).clip(max=1))
 
 
+@dataclass(frozen=True)
+class ToyDrawing(Drawing):
+    model: "ToyModel | None" = None
+
+    def detail(self, item, settings):
+        counts = self.model.counts[None]
+        shares, margin = counts / counts.sum(), settings["margin"]
+        return NodeTable(
+            [""], self.model.target.levels, counts, shares, (shares - margin, shares + margin)
+        )
+
+
 @dataclass(eq=False)
 class ToyModel(Model):
+    """Its graph is only for show: the class points to the first column."""
+
     counts: np.ndarray
+    first: Variable
+    target: Variable
+
+    @property
+    def graph(self):
+        return Dag([(self.target.name, self.first.name)])
 
     @classmethod
     def fit(cls, data, options, job):
-        return cls(np.bincount(data.labels) + options.extra_rows)
+        return cls(np.bincount(data.labels) + options.extra_rows, data.variables[0], data.target)
+
+    def drawing(self, data, job):
+        return ToyDrawing(self.graph, {self.first.name: 0.25}, model=self)
 
     def beliefs(self, rows, options, job):
         return ToyBeliefs(np.tile(self.counts / self.counts.sum(), (len(rows), 1)))
@@ -55,7 +81,9 @@ class ToyModel(Model):
 
     @classmethod
     def restore(cls, stored, features, target):
-        return cls(stored.arrays["counts"].reshape(len(target.levels)))
+        return cls(stored.arrays["counts"].reshape(len(target.levels)), features[0], target)
 
 
-FAMILY = Family("toy", "Toy", "The class frequencies.", ToyOptions, f"{__name__}:ToyModel")
+FAMILY = Family(
+    "toy", "Toy", "The class frequencies.", ToyOptions, f"{__name__}:ToyModel", has_graph=True
+)

@@ -31,4 +31,4 @@ def test_one_module_and_one_line_add_a_family(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert "2 passed" in done.stdout, done.stdout + done.stderr
+    assert "3 passed" in done.stdout, done.stdout + done.stderr

@@ -8,11 +8,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from credal_engine.analysis.evaluation.curves import Curves
+from credal_engine.models.options.scale import place_of, ticks_of
 from credal_engine.models.options.setting import Slider
 from credal_engine.output.report.markup import path_through, picture, tag
 from credal_engine.predicting.measures.names import ALL_MEASURES
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48.0, 660.0, 26.0, 280.0
+_LABEL_WIDTH = 36
 # Okabe and Ito's colours, with dashes that tell the lines apart in black and white.
 _PENS = (
     ("#0072b2", "none"),
@@ -26,7 +28,7 @@ _PENS = (
 def curves_chart(curves: Curves, names: Sequence[str], chosen: float) -> Element:
     slider = curves.caution.slider
     assert slider is not None
-    across = [_across(slider, value) for value in curves.values]
+    across = [_across(place_of(slider, value)) for value in curves.values]
     heights = np.concatenate([curves.series(name) for name in names])
     is_share = "cost" not in names
     low, high = (0, 1) if is_share else (min(np.nanmin(heights), 0), max(np.nanmax(heights), 0))
@@ -43,17 +45,14 @@ def curves_chart(curves: Curves, names: Sequence[str], chosen: float) -> Element
         pen = {"class_": "curve", "stroke": color, "stroke_dasharray": dashes}
         parts += [tag("path", d=line, data_measure=name, **pen), tag("path", d=key, **pen)]
         parts.append(_text(ALL_MEASURES[name].label, _RIGHT + 58, y + 4, "start"))
-    x = _across(slider, min(max(chosen, slider.low), slider.high))
+    x = _across(place_of(slider, chosen))
     parts.append(tag("path", d=path_through([(x, _TOP - 6), (x, _BOTTOM)]), class_="chosen"))
     parts.append(_text(f"{slider.symbol} = {chosen:.4g}", x, _TOP - 12))
     return picture(f"Measures over {curves.caution.label}", (0, 0, 880, _BOTTOM + 48), *parts)
 
 
-def _across(slider: Slider, value: float) -> float:
-    """Caution grows to the right."""
-    scale = math.log if slider.scale == "log" else float
-    share = (scale(value) - scale(slider.low)) / (scale(slider.high) - scale(slider.low))
-    return _LEFT + (_RIGHT - _LEFT) * (share if slider.cautious_end == "high" else 1 - share)
+def _across(place: float) -> float:
+    return _LEFT + (_RIGHT - _LEFT) * place
 
 
 def _down(share: float) -> float:
@@ -65,15 +64,13 @@ def _axes(slider: Slider, marks: Sequence[str]) -> Iterator[Element]:
         y = _down(fifth / 5)
         yield tag("path", d=path_through([(_LEFT, y), (_RIGHT, y)]), class_="grid")
         yield _text(mark, _LEFT - 8, y + 4, "end")
-    if slider.scale == "log":
-        low, high = math.ceil(math.log10(slider.low)), math.floor(math.log10(slider.high))
-        ticks = [10.0**power for power in range(low, high + 1)]
-    else:
-        ticks = [slider.low + (slider.high - slider.low) * fifth / 5 for fifth in range(6)]
-    for tick in ticks:
-        x = _across(slider, tick)
+    free = 0.0
+    for place, label in ticks_of(slider):
+        x = _across(place)
         yield tag("path", d=path_through([(x, _TOP), (x, _BOTTOM + 4)]), class_="grid")
-        yield _text(f"{tick:f}".rstrip("0").rstrip("."), x, _BOTTOM + 19)
+        if x >= free:
+            free = x + _LABEL_WIDTH
+            yield _text(label, x, _BOTTOM + 19)
     yield _text("← less cautious", _LEFT, _BOTTOM + 40, "start")
     yield _text(slider.symbol, (_LEFT + _RIGHT) / 2, _BOTTOM + 40)
     yield _text("more cautious →", _RIGHT, _BOTTOM + 40, "end")

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.analysis.explaining.importance import column_importance
+from credal_engine.analysis.explaining.model_graph import saved_drawing
 from credal_engine.analysis.explaining.segments import find_segments
 from credal_engine.analysis.findings.finding import Finding, notes_beside
 from credal_engine.analysis.findings.training import run_findings
@@ -98,15 +99,16 @@ def _testing(run: Run) -> str:
 
 
 def _graph_section(run: Run, positions: Mapping[str, Point]) -> Element | None:
-    if (graph := run.predictor.graph) is None or not graph.arcs:
+    drawing = saved_drawing(run.predictor)
+    if not (graph := drawing.dag).arcs:
         return None
     size = f"{counted(len(graph.nodes), 'column')} and {counted(len(graph.arcs), 'arc')}"
-    whose = "among the targets" if set(graph.nodes) == set(run.dataset.targets) else "of the model"
+    whose = "among the targets" if drawing.only_targets else "of the model"
     about = f"The graph {whose}, as trained on all labelled rows, has {size}."
     if len(graph.nodes) > _MOST_NODES:
         return section("Graph", hint(f"{about} Over {_MOST_NODES} columns are too many to draw."))
     about += " An arc means that the column at its head depends on the one at its tail."
-    return section("Graph", hint(about), graph_picture(graph, run.dataset.targets, positions))
+    return section("Graph", hint(about), graph_picture(drawing, positions))
 
 
 def _settings_section(run: Run) -> Element:

@@ -1,22 +1,24 @@
-"""The slider for whichever setting makes the sets larger or smaller."""
+"""The slider for whichever setting makes the sets larger or smaller, and the goal that set it."""
+
+from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSlider, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
+from credal_engine.models.options.scale import place_of, value_at
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
-from credal_gui.panels.caution.choice import ChoiceLine
+from credal_engine.predicting.fold import CautionChoice
 from credal_gui.panels.caution.goal_dialog import GoalDialog
-from credal_gui.panels.caution.scale import place_of, value_at
 from credal_gui.panels.caution.summary import Summary
 from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.row_budget import RowBudget
-from credal_gui.widgets.buttons import push_button
-from credal_gui.widgets.layout import hbox
+from credal_gui.widgets.controls import push_button
+from credal_gui.widgets.layout import Card, hbox, holder, vbox
 from credal_gui.widgets.number_field import NumberField
-from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
+from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, tooltip
 
 _STEPS = 1000
 _WIDEST_VALUE = "8.88e-188"
@@ -25,12 +27,17 @@ _NEVER_ABSTAINS = (
     "No caution to set: every target gets one answer. "
     "To leave the doubtful ones open, change “Abstain”."
 )
+_BY_HAND = "Move the slider to set the caution by hand again."
+_EXACT = "Exact guarantee", "On average, new rows like these are covered at least this often."
+_APPROXIMATE = "Approximate guarantee", "New rows like these should meet the goal about as well."
+_OUT_OF_REACH = "Out of reach", "No caution value could be shown to meet this goal."
+_BEST = "Chosen from the data", "The value that did best on rows that the model had not seen."
+_BUDGET = "Review budget", "The caution follows the rows in hand, so that it is never exceeded."
 
 
-class CautionBar(QFrame):
+class CautionBar(Card):
     def __init__(self, analysis: Analysis, findings_count: QWidget) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._analysis = analysis
         self._setting: Setting | None = None
         self.title = plain_label(role="heading")
@@ -42,11 +49,10 @@ class CautionBar(QFrame):
         self.slider.setSingleStep(_STEPS // 100)
         self.slider.setPageStep(_STEPS // 10)
         self.slider.valueChanged.connect(self._slide)
-        self._low, self._high = (
-            plain_label("more decisive", "muted"),
-            plain_label("more cautious", "muted"),
+        low, high = plain_label("more decisive", "muted"), plain_label("more cautious", "muted")
+        self._controls = holder(
+            hbox(self.title, self.field, low, self.slider, high, margins=0, spacing=8)
         )
-        self._controls = QWidget()
         self.absent = plain_label(role="muted", wrap=True)
         self.budget = RowBudget(analysis)
         self.budget.changed.connect(self._refresh)
@@ -58,7 +64,14 @@ class CautionBar(QFrame):
         self.summary = Summary()
         self.provisional = plain_label(role="warning")
         self.provisional.hide()
-        self._lay_out(findings_count)
+        self.provisional.setAlignment(Qt.AlignmentFlag.AlignRight)
+        buttons = hbox(12, self.goal, self.costs, 12, spacing=8)
+        line = hbox(
+            (self._controls, 1), (self.absent, 1), buttons, self.summary, findings_count, spacing=4
+        )
+        # The goal is above the slider, so that a drag which ends the goal does not move it.
+        vbox(self.choice, self.provisional, line, on=self, margins=(12, 6, 8, 6), spacing=2)
+        self._name(None)
         analysis.changed.connect(self._refresh)
 
     def set_caution(self, value: float | str) -> None:
@@ -76,28 +89,6 @@ class CautionBar(QFrame):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
-    def _lay_out(self, findings_count: QWidget) -> None:
-        controls = QHBoxLayout(self._controls)
-        controls.setContentsMargins(0, 0, 0, 0)
-        controls.setSpacing(8)
-        for widget in (self.title, self.field, self._low, self.slider, self._high):
-            controls.addWidget(widget)
-        line = QHBoxLayout()
-        line.setSpacing(4)
-        line.addWidget(self._controls, 1)
-        line.addWidget(self.absent, 1)
-        line.addLayout(hbox(12, self.goal, self.costs, 12, spacing=8))
-        line.addWidget(self.summary)
-        line.addWidget(findings_count)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 6, 8, 6)
-        column.setSpacing(2)
-        # Above the slider, which then stays under the pointer when a drag dismisses this line.
-        column.addWidget(self.choice)
-        column.addWidget(self.provisional, 0, Qt.AlignmentFlag.AlignRight)
-        column.addLayout(line)
-        self._name(None)
-
     def _slide(self, step: int) -> None:
         if self._setting and self._setting.slider:
             self.set_caution(value_at(self._setting.slider, step / _STEPS))
@@ -112,7 +103,7 @@ class CautionBar(QFrame):
         if (guessing := settings["undecided"] != "keep") or self.budget.note:
             self.choice.show_budget(self.budget.note or _GUESSING, guessing)
         else:
-            self.choice.show_choices(results.choices if results else (), settings["tune"])
+            self.choice.show_choices(results.predictor.choices if results else (), settings["tune"])
         refusal = why_no_costs(self._analysis)
         self.costs.setEnabled(not refusal)
         self.costs.setToolTip(tooltip(refusal or "Say what each error, and a review, costs."))
@@ -141,7 +132,7 @@ class CautionBar(QFrame):
 
 
 def _why_none(settings: Settings) -> str:
-    """It names only controls that the form shows."""
+    """Say why there is no slider, naming only controls that the form shows."""
     if settings.decides_jointly:
         return _NEVER_ABSTAINS
     rule = f"“{CATALOG['rule'].label}” under More"
@@ -151,3 +142,36 @@ def _why_none(settings: Settings) -> str:
     ranges = next((each for each in own if each.stage == "estimate"), None)
     either = f"change “{ranges.label}”, or " if ranges else ""
     return f"No caution to set: there is one answer. For sets, {either}take “Best set” as {rule}."
+
+
+class ChoiceLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdict, self.warning = plain_label(role="heading"), plain_label(role="warning")
+        self.note = ElidedLabel("muted")
+        hbox(self.verdict, self.warning, (self.note, 1), on=self, margins=(0, 2, 0, 0), spacing=12)
+        self.hide()
+
+    def show_choices(self, choices: Sequence[CautionChoice], goal: str) -> None:
+        """Show how a goal chose the caution. The choices that fell short come first."""
+        notes = "\n".join(each.note for each in sorted(choices, key=lambda each: each.reached))
+        self._show(_verdict(choices, goal), notes, all(each.reached for each in choices))
+
+    def show_budget(self, note: str, is_guessing: bool) -> None:
+        self._show(_BUDGET, note, not is_guessing)
+
+    def _show(self, verdict: tuple[str, str], note: str, is_well: bool) -> None:
+        self.setVisible(bool(note))
+        for label, in_use in ((self.verdict, is_well), (self.warning, not is_well)):
+            label.setText(verdict[0])
+            label.setToolTip(tooltip(f"{verdict[1]} {_BY_HAND}"))
+            label.setVisible(in_use)
+        self.note.setText(note)
+
+
+def _verdict(choices: Sequence[CautionChoice], goal: str) -> tuple[str, str]:
+    if not all(each.reached for each in choices):
+        return _OUT_OF_REACH
+    if goal not in ("coverage", "accuracy"):
+        return _BEST
+    return _EXACT if all(each.exact for each in choices) else _APPROXIMATE

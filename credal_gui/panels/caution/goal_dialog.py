@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
-    QDialogButtonBox,
     QGridLayout,
     QLineEdit,
     QRadioButton,
@@ -17,9 +16,9 @@ from PySide6.QtWidgets import (
 from credal_engine.core.errors import InputError
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.tuning import GOAL_VALUES
-from credal_gui.state.analysis import Analysis
-from credal_gui.state.refusals import in_form_words
+from credal_gui.state.analysis import Analysis, in_form_words
 from credal_gui.state.row_budget import RowBudget
+from credal_gui.widgets.controls import dialog_buttons
 from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.number_field import typed_number
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
@@ -29,7 +28,7 @@ _USUAL_ROWS = 100
 
 @dataclass(frozen=True)
 class _Line:
-    """A sentence, with a number between its two halves if it has a second."""
+    """A line is a sentence, with a number between its two halves if it has a second."""
 
     before: str
     after: str | None = None
@@ -45,11 +44,11 @@ _LINES = {
     "u65": _Line("Balance deciding many rows and being right (best u65)"),
     "u80": _Line("The same, leaning to caution (best u80)"),
 }
-_BY_TRAINING = "These train again, and are chosen on rows that the model has not seen:"
+_ON_UNSEEN = "These are chosen on rows that the model has not seen:"
 
 
 class GoalDialog(QDialog):
-    """It opens on the goal in force, or else ready for a number of rows to be typed."""
+    """The dialog opens on the goal in force, or else ready for a number of rows to be typed."""
 
     def __init__(self, analysis: Analysis, budget: RowBudget, parent: QWidget) -> None:
         super().__init__(parent)
@@ -62,12 +61,7 @@ class GoalDialog(QDialog):
         self.by_class.clicked.connect(lambda: self.options["coverage"].setChecked(True))
         self.message = plain_label(role="error", wrap=True)
         self.message.hide()
-        choices = QDialogButtonBox.StandardButton
-        buttons = QDialogButtonBox(choices.Ok | choices.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.ok_button = buttons.button(choices.Ok)
-        self.ok_button.setProperty("role", "primary")
+        buttons, self.ok_button = dialog_buttons(self)
         vbox(self._sentences(), self.message, buttons, on=self, margins=16, spacing=12)
         self._disable_what_is_refused()
         current = analysis.settings["tune"] if analysis.settings.is_tuned else "rows"
@@ -117,7 +111,7 @@ class GoalDialog(QDialog):
         grid.setSpacing(8)
         for goal, line in _LINES.items():
             if goal == "review":
-                heading = plain_label(_BY_TRAINING, "muted")
+                heading = plain_label(_ON_UNSEEN, "muted")
                 heading.setContentsMargins(0, 12, 0, 0)
                 grid.addWidget(heading, grid.rowCount(), 0, 1, 3)
             row = grid.rowCount()

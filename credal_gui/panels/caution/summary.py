@@ -1,12 +1,14 @@
 """The main measures, with all the others a click away."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QToolButton, QWidget, QWidgetAction
+from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
 from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.measures.decisions import complete_measures
 from credal_engine.predicting.measures.names import ALL_MEASURES, Measures, measure_text
 from credal_gui.state.deciding import Outcome
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.controls import sheet_menu, tool_button
+from credal_gui.widgets.text import plain_label
 
 _FOR_ONE = ("determinacy", "single_accuracy")
 _FOR_SEVERAL = ("abstention_rate", "error_on_decided")
@@ -14,7 +16,7 @@ _THIRDS = ("accuracy", "coverage", "hamming_loss", "cost")
 
 
 class Summary(QWidget):
-    """It shows the measures of one target or the joint ones, whichever it was last given."""
+    """The summary shows the measures of one target, or the joint ones of several."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -27,10 +29,7 @@ class Summary(QWidget):
         }
         self.all = {name: _explained(name, "", "heading") for name in ALL_MEASURES}
         self._lines: dict[str, tuple[QLabel, ...]] = {}
-        self.button = QToolButton()
-        self.button.setText("All measures")
-        self.button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self.button.setMenu(self._menu())
+        self.button = tool_button("All measures", self._menu())
         grid = QGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(16)
@@ -51,9 +50,9 @@ class Summary(QWidget):
     def show_outcome(
         self, outcome: Outcome | None, settings: Settings, so_far: Measures | None = None
     ) -> None:
-        """Figures `so_far`, of a training that goes on, take the outcome's place."""
+        """Show an outcome's figures or, while a training goes on, its figures `so_far`."""
         self._outcome = outcome
-        measures = so_far or (outcome.headline if outcome else {})
+        measures = so_far or (outcome.figures() if outcome else {})
         if "abstention_rate" in measures or (not measures and settings["target_count"] > 1):
             first, third = _FOR_SEVERAL, "hamming_loss"
         else:
@@ -63,7 +62,7 @@ class Summary(QWidget):
         _fill(self.main, measures)
 
     def set_lagging(self, lagging: bool) -> None:
-        """Grey figures are those of earlier settings."""
+        """Grey the figures while they are those of earlier settings."""
         for figure in self.main.values():
             figure.setEnabled(not lagging)
 
@@ -84,21 +83,20 @@ class Summary(QWidget):
             grid.addWidget(title, row, 0)
             grid.addWidget(figure, row, 1, Qt.AlignmentFlag.AlignRight)
             grid.addWidget(meaning, row, 2)
-        menu = QMenu(self)
-        self._holder = QWidgetAction(menu)
-        self._holder.setDefaultWidget(sheet)
-        menu.addAction(self._holder)
+        menu = sheet_menu(sheet, self)
         menu.aboutToShow.connect(self._fill_menu)
         return menu
 
     def _fill_menu(self) -> None:
-        measures = self._outcome.all_measures if self._outcome else {}
+        if (outcome := self._outcome) is None:
+            return
+        measures = complete_measures([outcome.predictions], outcome.decisions, outcome.settings)
         _fill(self.all, measures)
         for name, line in self._lines.items():
             for label in line:
                 label.setVisible(name in measures)
         # A menu measures its entries again only when one of them changes.
-        self._holder.setData(len(measures))
+        self.button.menu().actions()[0].setData(len(measures))
 
 
 def _fill(labels: dict[str, QLabel], measures: Measures) -> None:
@@ -107,6 +105,4 @@ def _fill(labels: dict[str, QLabel], measures: Measures) -> None:
 
 
 def _explained(name: str, text: str, role: str) -> QLabel:
-    label = plain_label(text, role)
-    label.setToolTip(tooltip(ALL_MEASURES[name].help))
-    return label
+    return plain_label(text, role, tip=ALL_MEASURES[name].help)

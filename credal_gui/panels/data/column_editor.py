@@ -1,10 +1,14 @@
-"""The choices for one column."""
+"""The choices for one column, and the lists that are typed into them."""
 
-from collections.abc import Mapping
+import csv
+import io
+import math
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,14 +21,22 @@ from PySide6.QtWidgets import (
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import KIND_OF_ROLE, SET_ASIDE, Column, ColumnEdit
-from credal_engine.data.columns.numbers import number_text
+from credal_engine.data.columns.numbers import decimal_evidence, number_text, parse_number
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
-from credal_engine.data.text import listed
-from credal_gui.panels.data.preview import KINDS, ROLES
-from credal_gui.panels.data.typed_lists import markers_text, parse_markers, parse_points
+from credal_engine.data.text import listed, quoted
 from credal_gui.widgets.text import plain_label, tooltip
 
+KINDS = {"numeric": "Number", "categorical": "Category"}
+ROLES = {
+    "feature": "Feature",
+    "target": "Target",
+    "id": "Identifier",
+    "ignored": "Ignored",
+    "group": "Group",
+    "order": "Time order",
+    "weight": "Weight",
+}
 _CUTS = {
     None: "As the model does",
     "mdl": "By class (MDL)",
@@ -34,6 +46,7 @@ _CUTS = {
 }
 _MARKERS_COUNTED = 6
 _EXTRA_TARGET = "extra"
+MOST_CUTS = 99
 
 
 class ColumnEditor(QWidget):
@@ -45,7 +58,7 @@ class ColumnEditor(QWidget):
         self._dataset: Dataset | None = None
         self._name = ""
         self.found_cuts: tuple[float, ...] = ()
-        """The cuts on show, which typed points start from."""
+        """Typed points start from these cuts, which are the ones on show."""
         self.role = _combo({**ROLES, _EXTRA_TARGET: "Extra target"})
         self.kind, self.cuts = _combo(KINDS), _combo(_CUTS)
         self.bins = QSpinBox(minimum=2, maximum=100)
@@ -60,12 +73,12 @@ class ColumnEditor(QWidget):
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self._add_rows()
         self.role.activated.connect(self._role_chosen)
-        self.kind.activated.connect(self._kind_chosen)
+        self.kind.activated.connect(lambda: self._edit(kind=self.kind.currentData()))
         self.cuts.activated.connect(self._method_chosen)
         self.bins.valueChanged.connect(self._cuts_changed)
         self.points.editingFinished.connect(self._cuts_changed)
         self.markers.editingFinished.connect(self._markers_typed)
-        self.merge_case.clicked.connect(self._merge_clicked)
+        self.merge_case.clicked.connect(lambda checked: self._edit(merge_case=checked))
 
     def _add_rows(self) -> None:
         for title, field, meaning in (
@@ -107,9 +120,8 @@ class ColumnEditor(QWidget):
         self.kind.setCurrentIndex(list(KINDS).index(column.kind))
         self.kind.setEnabled(column.role not in KIND_OF_ROLE)
         self.cuts.setCurrentIndex(list(_CUTS).index(rule.method) if column.cuts else 0)
-        self.bins.blockSignals(True)
-        self.bins.setValue(rule.bins)
-        self.bins.blockSignals(False)
+        with QSignalBlocker(self.bins):
+            self.bins.setValue(rule.bins)
         self.points.setText("; ".join(map(number_text, rule.points)))
         self.markers.setText(markers_text(column.missing_markers))
         self.markers.setCursorPosition(0)
@@ -158,9 +170,6 @@ class ColumnEditor(QWidget):
         else:
             self._edit(role=role)
 
-    def _kind_chosen(self) -> None:
-        self._edit(kind=self.kind.currentData())
-
     def _method_chosen(self) -> None:
         self._show_cut_fields(True)
         if self.cuts.currentData() == "typed" and not self.points.text():
@@ -184,9 +193,6 @@ class ColumnEditor(QWidget):
             self.markers.setModified(False)
             self._edit(missing_markers=parse_markers(self.markers.text()))
 
-    def _merge_clicked(self, checked: bool) -> None:
-        self._edit(merge_case=checked)
-
 
 def _combo(choices: Mapping[Any, str]) -> QComboBox:
     box = QComboBox()
@@ -203,3 +209,36 @@ def _missing_text(column: Column) -> str:
     parts = [f"{n:,} {listed([text]) if text else 'empty'}" for text, n in counts]
     more = ", …" if len(parts) > _MARKERS_COUNTED else "."
     return f"Missing: {', '.join(parts[:_MARKERS_COUNTED])}{more}"
+
+
+def parse_points(text: str) -> tuple[float, ...]:
+    """Read numbers parted by semicolons, spaces or commas. With semicolons, commas are decimal."""
+    if ";" not in text and "." not in text and (unclear := re.search(r"[0-9]+,[0-9]+", text)):
+        raise InputError(
+            f"{quoted(unclear[0])} could be one number or two: put a semicolon after each cut."
+        )
+    pieces = [piece for piece in re.split(r"[;\s]" if ";" in text else r"[,\s]", text) if piece]
+    decimal = decimal_evidence(pieces)[0] or "."
+    points = set()
+    for piece in pieces:
+        if math.isnan(point := parse_number(piece, decimal)):
+            raise InputError(f"{quoted(piece)} is not a number.")
+        points.add(point)
+    if not 1 <= len(points) <= MOST_CUTS:
+        raise InputError(f"Type from 1 to {MOST_CUTS} cut points, such as 18; 40.5; 65.")
+    return tuple(sorted(points))
+
+
+def parse_markers(text: str) -> tuple[str, ...]:
+    """Read markers that are parted by commas, with quotes round any that holds one."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return tuple(dict.fromkeys(cell.strip() for cell in cells if cell.strip()))
+
+
+def markers_text(markers: Iterable[str]) -> str:
+    def field(marker: str) -> str:
+        line = io.StringIO()
+        csv.writer(line, lineterminator="").writerow([marker])
+        return line.getvalue()
+
+    return ", ".join(field(marker) for marker in markers if marker)

@@ -9,9 +9,8 @@ from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.data.columns.cuts import cut_points
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
-from credal_gui.plots.chart import Ink
-from credal_gui.plots.histogram import Distribution
-from credal_gui.widgets.theme import class_color
+from credal_gui.plots.bar_chart import Distribution
+from credal_gui.widgets.theme import Ink, class_color
 
 MOST_BARS = 10
 MOST_CLASSES = 8
@@ -21,7 +20,7 @@ _MOST_BINS = 40
 def distribution_of(
     dataset: Dataset, name: str, default_rule: CutRule | None
 ) -> Distribution | None:
-    """None for a column with no values. Without a default rule, nothing is cut."""
+    """Count a column's values by class, or give None if it has none. No rule means no cuts."""
     column, values = dataset.column(name), dataset.values(name)
     filled = ~np.isnan(values) if column.kind == "numeric" else values != MISSING
     if not filled.any():
@@ -56,7 +55,7 @@ def _by_frequency(codes: Ints, size: int) -> list[int]:
 
 
 def _places(codes: Ints, size: int, kept: list[int]) -> Ints:
-    """Each code's place among those kept: one past the last for any other, and for a gap."""
+    """Give each code's place among those kept, or one past the last for any other or a gap."""
     places = np.full(size + 1, len(kept))
     places[kept] = np.arange(len(kept))
     return places[codes]
@@ -79,7 +78,7 @@ def _groups(labels: Ints, classes: tuple[str, ...]) -> tuple[tuple[tuple[str, In
 
 
 def _edges(values: Floats) -> Floats:
-    """Whole numbers get bins of a whole width, which would otherwise hold unequal shares."""
+    """Choose bins. Whole numbers get a whole width, or the bins would hold unequal shares."""
     low, high = float(values.min()), float(values.max())
     if high - low <= 1e-12 * abs(high):
         margin = max(0.5, 1e-6 * abs(high))

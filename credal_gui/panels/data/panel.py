@@ -1,31 +1,41 @@
-"""The Data tab."""
+"""The Data tab: the table's cells as typed, the list of its columns, and the selected one."""
 
-from PySide6.QtCore import QModelIndex, Qt, Signal
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QHeaderView,
-    QScrollArea,
-    QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
-from credal_engine.data.columns.column import ROW_ROLES
+from credal_engine.data.columns.column import ROW_ROLES, SET_ASIDE, Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
-from credal_engine.data.text import counted
+from credal_engine.data.text import clean, counted
 from credal_engine.models.settings.values import Settings
-from credal_gui.panels.data.column_editor import ColumnEditor
+from credal_gui.panels.data.column_editor import KINDS, ROLES, ColumnEditor
 from credal_gui.panels.data.counting import distribution_of
-from credal_gui.panels.data.preview import ColumnsModel, PreviewModel
 from credal_gui.panels.data.reading import ReadingOptions
-from credal_gui.plots.histogram import Distribution, DistributionPlot
+from credal_gui.plots.bar_chart import Distribution, DistributionPlot
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.grid import Grid, WholeRowGrid
+from credal_gui.widgets.grid import ALIGN_LEFT, ALIGN_RIGHT, Cell, Grid, Heading, WholeRowGrid
+from credal_gui.widgets.layout import card, hbox, scrolling, side_by_side, vbox
+from credal_gui.widgets.text import ElidedLabel
 
 _COLUMNS_SIZED = 60
+_LONGEST_SHOWN = 300
+
+
+_LISTED = (
+    Heading("Column"),
+    Heading("Kind"),
+    Heading("Role"),
+    Heading("Missing", align=ALIGN_RIGHT),
+)
 
 
 class DataPanel(QWidget):
@@ -39,93 +49,61 @@ class DataPanel(QWidget):
         self._rule: CutRule | None = CutRule()
         self.selected = ""
         self.runner = TaskRunner(self)
-        self._cells, self._columns = PreviewModel(self), ColumnsModel(self)
-        upper = _split(Qt.Orientation.Horizontal, self._list_card(), self._column_card(), 370, 700)
-        lower = self._table_card()
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(8)
-        layout.addWidget(self._file_card())
-        layout.addWidget(_split(Qt.Orientation.Vertical, upper, lower, 560, 440), 1)
+        # Sizes larger than the room are shared out in proportion.
+        upper = side_by_side(self._list_card(), self._column_card(), 3700, 7000)
+        whole = side_by_side(upper, self._table_card(), 5600, 4400, down=True)
+        vbox(self._file_card(), (whole, 1), on=self, margins=0, spacing=8)
         self.reading.changed.connect(self.reading_changed)
         self.editor.column_edited.connect(self.column_edited)
         self.editor.target_chosen.connect(self.target_chosen)
-        self.runner.failed.connect(self._counting_failed)
+        self.runner.failed.connect(self.histogram.show_message)
         self.column_list.selectionModel().currentRowChanged.connect(self._listed_column_picked)
         self.preview.selectionModel().currentColumnChanged.connect(self._cell_picked)
 
     def _file_card(self) -> QFrame:
         self.file_name, self.extent = ElidedLabel("heading"), ElidedLabel("muted")
         self.reading = ReadingOptions()
-        names = QVBoxLayout()
-        names.setSpacing(0)
-        names.addWidget(self.file_name)
-        names.addWidget(self.extent)
-        card, line = _card(12, 8)
-        line.addLayout(names, 1)
-        line.addWidget(self.reading, 3)
-        return card
+        names = vbox(self.file_name, self.extent, spacing=0)
+        return card(hbox((names, 1), (self.reading, 3), spacing=16), margins=(12, 8, 12, 8))
 
     def _list_card(self) -> QFrame:
-        view = self.column_list = WholeRowGrid()
-        view.setAccessibleName("Columns")
-        view.setModel(self._columns)
+        view = self.column_list = WholeRowGrid("Columns", as_list=True)
+        _list_columns(view, ())
         view.setShowGrid(False)
-        view.setTabKeyNavigation(False)
         view.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
-        view.verticalHeader().hide()
         view.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         for place, widest in enumerate(("Category", "Identifier", "Missing"), 1):
             view.setColumnWidth(place, view.fontMetrics().horizontalAdvance(widest) + 18)
         view.setMinimumWidth(300)
-        card, line = _card(4, 4)
-        line.addWidget(view)
-        return card
+        return card(view, margins=4)
 
     def _column_card(self) -> QFrame:
         self.column_name, self.remark = ElidedLabel("heading"), ElidedLabel("muted")
         self.histogram, self.editor = DistributionPlot(), ColumnEditor()
-        chart = QVBoxLayout()
-        chart.setSpacing(2)
-        chart.addWidget(self.column_name)
-        chart.addWidget(self.histogram, 1)
-        chart.addWidget(self.remark)
-        scroller = QScrollArea()
-        scroller.setWidgetResizable(True)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(self.editor)
-        self.editor.setAutoFillBackground(False)
+        chart = vbox(self.column_name, (self.histogram, 1), self.remark, spacing=2)
+        scroller = scrolling(self.editor)
         scroller.setFixedWidth(
             self.fontMetrics().horizontalAdvance("Missing As the model does") + 76
         )
-        card, line = _card(12, 8)
-        line.addLayout(chart, 1)
-        line.addWidget(scroller)
-        return card
+        return card(hbox((chart, 1), scroller, spacing=16), margins=(12, 8, 12, 8))
 
     def _table_card(self) -> QFrame:
-        self.preview = Grid()
-        self.preview.setAccessibleName("Preview")
-        self.preview.setModel(self._cells)
+        self.preview = Grid("Preview")
         self.preview.setTabKeyNavigation(False)
         self.preview.setStyleSheet("QTableView::item { padding: 0 5px; }")
         self.preview.horizontalHeader().setResizeContentsPrecision(20)
-        card, line = _card(4, 4)
-        line.addWidget(self.preview)
-        return card
+        return card(self.preview, margins=4)
 
     def show_dataset(self, dataset: Dataset, settings: Settings) -> None:
-        """Cheap when neither the dataset nor the default cut rule has changed."""
-        last, rule = (
-            self._dataset,
-            CutRule(settings["cuts"], settings["bins"]) if settings.cuts_numbers else None,
-        )
+        """Show a dataset. This is quick when neither it nor the default cut rule has changed."""
+        last = self._dataset
+        rule = CutRule(settings["cuts"], settings["bins"]) if settings.cuts_numbers else None
         if dataset is last and rule == self._rule:
             return
         self._dataset, self._rule = dataset, rule
         table, wanted = dataset.table, self.selected
-        self._cells.show_dataset(dataset)
-        self._columns.show_dataset(dataset)
+        _show_cells(self.preview, dataset)
+        _list_columns(self.column_list, dataset.columns)
         if last is None or last.table is not table:
             self.histogram.show_message("Counting…")
             self._size_columns()
@@ -139,15 +117,19 @@ class DataPanel(QWidget):
         self._select(table.names.index(wanted))
 
     def _size_columns(self) -> None:
-        for place in range(min(self._cells.columnCount(), _COLUMNS_SIZED)):
+        for place in range(min(self.preview.cells.columnCount(), _COLUMNS_SIZED)):
             self.preview.resizeColumnToContents(place)
             self.preview.setColumnWidth(place, min(self.preview.columnWidth(place) + 4, 220))
 
     def _listed_column_picked(self, index: QModelIndex) -> None:
-        if index.isValid() and self._columns.columns[index.row()].name != self.selected:
+        if (
+            self._dataset
+            and index.isValid()
+            and self._dataset.columns[index.row()].name != self.selected
+        ):
             self._select(index.row())
             top = max(self.preview.rowAt(0), 0)
-            self.preview.scrollTo(self._cells.index(top, index.row()))
+            self.preview.scrollTo(self.preview.cells.index(top, index.row()))
 
     def _cell_picked(self, index: QModelIndex) -> None:
         if index.isValid():
@@ -192,23 +174,40 @@ class DataPanel(QWidget):
         else:
             self.remark.setText("No cut found, so a network will not use this column.")
 
-    def _counting_failed(self, message: str) -> None:
-        self.histogram.show_message(message)
+
+def _show_cells(grid: Grid, dataset: Dataset) -> None:
+    """Show a table's cells as typed, with the missing ones marked."""
+    columns = dataset.columns
+
+    @cache
+    def texts(place: int) -> Any:
+        return dataset.table.cells.iloc[:, place].array
+
+    # Qt asks for each of a cell's parts in turn.
+    @lru_cache(1)
+    def cell(row: int, place: int) -> Cell:
+        column, text = columns[place], str(texts(place)[row])
+        if column.kind == "categorical" or not column.missing:
+            missing = bool(column.missing) and clean(text) in column.missing_counts
+        else:
+            missing = bool(np.isnan(dataset.values(column.name)[row]))
+        short, ink = text[:_LONGEST_SHOWN], "muted" * (column.role in SET_ASIDE)
+        plain = Cell(short.strip() or "—", short, ink=ink, value=text)
+        return (
+            plain._replace(help="Counts as missing", tint="warning", opacity=0.14, style="italic")
+            if missing
+            else plain
+        )
+
+    sides = {"numeric": ALIGN_RIGHT, "categorical": ALIGN_LEFT}
+    grid.cells.show(len(dataset), [Heading(c.name, align=sides[c.kind]) for c in columns], cell)
 
 
-def _card(across: int, down: int) -> tuple[QFrame, QHBoxLayout]:
-    card = QFrame()
-    card.setProperty("role", "card")
-    line = QHBoxLayout(card)
-    line.setContentsMargins(across, down, across, down)
-    line.setSpacing(16)
-    return card, line
+def _list_columns(grid: Grid, columns: Sequence[Column]) -> None:
+    def cell(row: int, place: int) -> Cell:
+        column = columns[row]
+        texts = (column.name, KINDS[column.kind], ROLES[column.role], f"{column.missing:,}")
+        ink = {"feature": "", "target": "accent"}.get(column.role, "muted")
+        return Cell(texts[place], "\n".join(column.notes) or column.name, ink=ink)
 
-
-def _split(way: Qt.Orientation, first: QWidget, second: QWidget, *sizes: int) -> QSplitter:
-    splitter = QSplitter(way, childrenCollapsible=False)
-    splitter.addWidget(first)
-    splitter.addWidget(second)
-    # Sizes larger than the room are shared out in proportion.
-    splitter.setSizes([size * 10 for size in sizes])
-    return splitter
+    grid.cells.show(len(columns), _LISTED, cell)

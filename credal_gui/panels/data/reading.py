@@ -1,4 +1,4 @@
-"""How a file was read, with a way to overrule each guess."""
+"""How a file was read or why it was not, with a way to overrule each guess."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,7 +9,10 @@ from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy, QWidget
 
 from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_gui.state.files import ReadFailure
+from credal_gui.widgets.controls import push_button
 from credal_gui.widgets.layout import hbox, vbox
+from credal_gui.widgets.notices import Banner
 from credal_gui.widgets.text import plain_label, tooltip
 
 _ENCODINGS = (
@@ -71,7 +74,7 @@ class ReadingOptions(QWidget):
         self.show_options(GUESS, None)
 
     def show_options(self, options: ReadOptions, table: Table | None) -> None:
-        """With no table, as for a file that failed to open, the guesses are unknown."""
+        """Show the options. Without a table, as after a failure, the guesses are unknown."""
         self._options = options
         shown = _BY_FORMAT[
             table.format if table is not None else "xlsx" if options.sheet else "text"
@@ -93,7 +96,7 @@ class ReadingOptions(QWidget):
         self._clear_for_typing()
 
     def _clear_for_typing(self) -> None:
-        """The guess is only a placeholder, so that a number can be typed straight over it."""
+        """Make the guessed rows to skip a placeholder, so that a number can be typed over it."""
         self._skipped.setPlaceholderText(self.boxes["skip_rows"].itemText(0))
         if not self._skipped.text().isdigit():
             self._skipped.clear()
@@ -105,3 +108,27 @@ class ReadingOptions(QWidget):
         if (options := replace(self._options, **values)) != self._options:
             self._options = options
             self.changed.emit(options)
+
+
+class ReadFailureBanner(Banner):
+    def __init__(self) -> None:
+        super().__init__("error")
+        self._failure: ReadFailure | None = None
+        self._chosen = GUESS
+        self.options = ReadingOptions()
+        self.options.changed.connect(self._choose)
+        self.retry = push_button("Try again", self._try_again)
+        self.column.addLayout(hbox((self.options, 1), self.retry, margins=(0, 0, 8, 8)))
+
+    def show_failure(self, failure: ReadFailure) -> None:
+        self._failure, self._chosen = failure, failure.options
+        self.options.show_options(failure.options, None)
+        self.say(failure.message)
+
+    def _choose(self, options: ReadOptions) -> None:
+        self._chosen = options
+
+    def _try_again(self) -> None:
+        if self._failure:
+            self.hide()
+            self._failure.retry(self._chosen)

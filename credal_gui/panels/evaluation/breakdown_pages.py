@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.analysis.evaluation.breakdown import (
     Breakdown,
@@ -15,11 +15,12 @@ from credal_engine.core.job import Job
 from credal_engine.data.text import count_text, counted, quoted
 from credal_engine.predicting.measures.decisions import pooled_decisions
 from credal_engine.predicting.measures.names import MEASURES, Measures, measure_text
-from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
+from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart
-from credal_gui.widgets.card import card
-from credal_gui.widgets.elided import ElidedLabel
+from credal_gui.widgets.grid import Cell, Heading
+from credal_gui.widgets.layout import card, hbox, vbox
+from credal_gui.widgets.text import ElidedLabel
 
 _COLUMNS = ("rows", "accuracy", "determinacy", "single_accuracy", "coverage", "u65", "u80")
 _PRECISION = Heading("precision", "When this class alone is the answer, how often it is right.")
@@ -37,8 +38,8 @@ class _BreakdownPage(Page):
         wanted = self.wanted_targets()
 
         def work(job: Job) -> dict[str, Breakdown]:
-            judged = pooled_decisions(shown.repeats, shown.settings, job)
-            return {j.target.name: break_down(j, job) for j in judged if j.target.name in wanted}
+            decisions = pooled_decisions(shown.repeats, shown.settings, job)
+            return {j.target.name: break_down(j, job) for j in decisions if j.target.name in wanted}
 
         self.work.ask((shown.repeats, shown.settings, wanted), work, self.draw)
 
@@ -58,12 +59,8 @@ class HardRowsPage(_BreakdownPage):
         for chart in (self.accuracy, self.sizes):
             chart.heading = chart.accessibleName()
         self.table = FigureTable("Figures for each class")
-        grid = QGridLayout(body)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(card(self.accuracy), 0, 0)
-        grid.addWidget(card(self.sizes), 0, 1)
-        grid.addWidget(card(self.table), 1, 0, 1, 2)
-        grid.setRowStretch(1, 1)
+        charts = hbox(card(self.accuracy), card(self.sizes))
+        vbox(charts, (card(self.table), 1), on=body, margins=0)
 
     def draw(self, breakdowns: dict[str, Breakdown]) -> None:
         parts = list(breakdowns.values())
@@ -121,7 +118,7 @@ class ConfusionPage(_BreakdownPage):
             if members and row in members:
                 tint = "success" if len(members) == 1 else "accent"
             story = f"True class: {part.classes[row]}\nAnswer: {names[column]}"
-            return Cell(count_text(count), story, tint, count / totals[row])
+            return Cell(count_text(count), story, tint, 0.08 + 0.4 * count / totals[row])
 
         rows = [
             Heading(name, short=f"{place + 1}  {name}" if numbered else "")

@@ -1,18 +1,18 @@
 """One class's predicted probability against how often that class came true."""
 
 import numpy as np
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.analysis.evaluation.calibration import Calibration, Group, calibration_of
 from credal_engine.data.text import count_text, counted, quoted
-from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.joint_decision import relevant_class
-from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading
+from credal_gui.panels.evaluation.figure_table import FigureTable
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.plots.line_chart import Axis, Line, LineChart
-from credal_gui.widgets.card import card
-from credal_gui.widgets.elided import ElidedComboBox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.controls import ElidedComboBox
+from credal_gui.widgets.grid import Cell, Heading
+from credal_gui.widgets.layout import card, hbox, vbox
+from credal_gui.widgets.text import paragraph, plain_label
 
 _SIDE_WIDTH = 360
 _ROWS = Heading("rows", "Tested rows that were given about this probability, by weight if any.")
@@ -25,28 +25,14 @@ class CalibrationPage(Page):
     def __init__(self) -> None:
         body = QWidget()
         super().__init__(body)
-        self._classes: tuple[str, ...] = ()
-        self.choice = ElidedComboBox()
-        self.choice.setAccessibleName("Class")
-        self.choice.setToolTip(tooltip("The class whose probabilities are checked."))
-        self.choice.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.choice.setFixedWidth(180)
-        self.verdict = plain_label(role="heading", wrap=True)
-        self.verdict.setMinimumWidth(1)
+        self.choice = ElidedComboBox("Class", "The class whose probabilities are checked.", 180)
+        self.verdict = paragraph("heading")
         self.chart = LineChart("Calibration", dotted=True, diagonal=True)
         self.table = FigureTable("Predicted and observed")
         side = card(self.table)
         side.setFixedWidth(_SIDE_WIDTH)
-        line, grid = QHBoxLayout(), QGridLayout(body)
-        line.setSpacing(12)
-        line.addWidget(plain_label("Class"))
-        line.addWidget(self.choice)
-        line.addWidget(self.verdict, 1)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addLayout(line, 0, 0, 1, 2)
-        grid.addWidget(card(self.chart), 1, 0)
-        grid.addWidget(side, 1, 1)
-        grid.setRowStretch(1, 1)
+        line = hbox(plain_label("Class"), self.choice, (self.verdict, 1), spacing=12)
+        vbox(line, (hbox(card(self.chart), side), 1), on=body, margins=0)
         self.choice.activated.connect(self.refresh_soon)
 
     def refresh(self) -> None:
@@ -59,17 +45,10 @@ class CalibrationPage(Page):
             self.work.drop()
             self.say(f"No tested row has a label in {quoted(forecast.target.name)}.")
             return
-        self._offer_classes(forecast)
+        if self.choice.offer(forecast.classes) and len(forecast.classes) == 2:
+            self.choice.setCurrentIndex(relevant_class(forecast.target))
         key = (forecast, self.choice.currentIndex(), shown.settings)
         self.work.ask(key, lambda job: calibration_of(*key, job), self._draw)
-
-    def _offer_classes(self, forecast: Forecast) -> None:
-        if forecast.classes != self._classes:
-            self._classes = forecast.classes
-            self.choice.clear()
-            self.choice.addItems(forecast.classes)
-            if len(forecast.classes) == 2:
-                self.choice.setCurrentIndex(relevant_class(forecast.target))
 
     def _draw(self, calibration: Calibration) -> None:
         shown, groups, ranged = self.shown, calibration.groups, calibration.has_intervals
@@ -79,16 +58,13 @@ class CalibrationPage(Page):
             [(each.predicted, each.observed, each.lower, each.upper) for each in groups]
         ).T
         said = [f"{each.predicted:.0%}" + f" ({_interval(each)})" * ranged for each in groups]
+        name, bounds = (
+            ("predicted, with its interval", (lower, upper)) if ranged else ("predicted", None)
+        )
         self.chart.show_lines(
             Axis("predicted probability", predicted, [counted(g.rows, "row") for g in groups]),
             [
-                Line(
-                    "predicted" + ", with its interval" * ranged,
-                    _PREDICTED.help,
-                    predicted,
-                    said,
-                    (lower, upper) if ranged else None,
-                ),
+                Line(name, _PREDICTED.help, predicted, said, bounds),
                 Line("observed", _OBSERVED.help, observed, [f"{each:.0%}" for each in observed]),
             ],
         )

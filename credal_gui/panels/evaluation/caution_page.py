@@ -1,12 +1,10 @@
 """The measures as curves over the caution value, and their values at the slider."""
 
-import math
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.analysis.evaluation.curves import (
     CURVE_MEASURES,
@@ -15,17 +13,15 @@ from credal_engine.analysis.evaluation.curves import (
     Curves,
     caution_curves,
 )
-from credal_engine.models.options.setting import Slider
+from credal_engine.models.options.scale import place_of, ticks_of, value_at
 from credal_engine.predicting.measures.decisions import pooled_measures
 from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
-from credal_gui.panels.caution.scale import place_of, value_at
-from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
-from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import Page, ResultArea, Shown
-from credal_gui.panels.evaluation.work import Work
+from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
+from credal_gui.panels.evaluation.page import Page, Shown, measure_lines
 from credal_gui.plots.line_chart import Axis, LineChart
-from credal_gui.plots.ratio_axis import ratio_text
-from credal_gui.widgets.card import card
+from credal_gui.widgets.grid import Cell, Heading
+from credal_gui.widgets.layout import card, hbox, holder, vbox
+from credal_gui.widgets.notices import ResultArea
 
 _SIDE_WIDTH, _LEAST_CHART_HEIGHT = 320, 110
 _NO_CAUTION = (
@@ -52,21 +48,13 @@ class CautionPage(Page):
         for chart in (self.cost, self.chart, self.trade_off):
             chart.setMinimumHeight(_LEAST_CHART_HEIGHT)
         self.curves = ResultArea(card(self.cost, self.chart))
-        self.sweep = Work()
-        self.footer.addWidget(self.sweep)
+        self.sweep = self.add_work(lambda message: self.curves.say(message, "Draw the curves"))
         self._trade_off_card = card(self.trade_off)
-        side = QWidget()
+        side = holder(vbox((card(self.table), 1), (self._trade_off_card, 1), margins=0))
         side.setFixedWidth(_SIDE_WIDTH)
-        column, line = QVBoxLayout(side), QHBoxLayout(body)
-        column.addWidget(card(self.table), 1)
-        column.addWidget(self._trade_off_card, 1)
-        line.addWidget(self.curves, 1)
-        line.addWidget(side)
-        for layout in (column, line):
-            layout.setContentsMargins(0, 0, 0, 0)
+        hbox((self.curves, 1), side, on=body, margins=0)
         self.chart.dragged.connect(self._dragged)
         self.cost.dragged.connect(self._dragged)
-        self.sweep.stopped.connect(self._sweep_stopped)
         self.curves.acted.connect(self._sweep_again)
 
     def follow(self, shown: Shown) -> None:
@@ -75,7 +63,6 @@ class CautionPage(Page):
 
     def forget(self) -> None:
         super().forget()
-        self.sweep.drop()
         self._curves, self._measures = None, {}
 
     def refresh(self) -> None:
@@ -100,11 +87,6 @@ class CautionPage(Page):
             self.curves.say(_NO_CAUTION)
         self._draw()
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        super().hideEvent(event)
-        if self.sweep.runner.busy:
-            self.sweep.drop()
-
     def _measured(self, measures: dict[str, Any]) -> None:
         self._measures = measures
         self._draw()
@@ -116,9 +98,6 @@ class CautionPage(Page):
     def _stopped(self, message: str) -> None:
         self._measures = {}
         super()._stopped(message)
-
-    def _sweep_stopped(self, message: str) -> None:
-        self.curves.say(message, "Draw the curves")
 
     def _sweep_again(self) -> None:
         self.sweep.drop()
@@ -155,7 +134,7 @@ class CautionPage(Page):
         values = [f"{slider.symbol} = {value:.3g}" for value in curves.values]
         places = np.array([place_of(slider, value) for value in curves.values])
         title = f"{curves.caution.label} · more cautious →"
-        axis = Axis(title, places, values, sorted(_ticks(slider)))
+        axis = Axis(title, places, values, ticks_of(slider))
         names = JOINT_CURVE_MEASURES if shown.is_joint else CURVE_MEASURES
         self.chart.show_lines(axis, measure_lines(curves.measures, names, shown.target))
         self.cost.setVisible(shown.settings.has_costs)
@@ -178,16 +157,3 @@ class CautionPage(Page):
     def _dragged(self, place: float) -> None:
         if self._curves and (slider := self._curves.caution.slider):
             self.caution_dragged.emit(value_at(slider, place))
-
-
-def _ticks(slider: Slider) -> list[tuple[float, str]]:
-    if slider.scale == "linear":
-        return [(place_of(slider, v), f"{v:.3g}") for v in np.linspace(slider.low, slider.high, 6)]
-    low, high = math.floor(math.log10(slider.low)), math.ceil(math.log10(slider.high))
-    values = [
-        factor * 10.0**power
-        for power in range(low, high + 1)
-        for factor in ((1, 2, 5) if power >= high - 2 or high - low <= 4 else (1,))
-    ]
-    inside = (value for value in values if slider.low * 0.999 <= value <= slider.high * 1.001)
-    return [(place_of(slider, value), ratio_text(math.log10(value))) for value in inside]

@@ -1,9 +1,11 @@
-"""The history of runs, and the ticked ones compared on the same folds."""
+"""The runs so far, to name, pin or return to, and the ticked ones compared on the same folds."""
 
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtCore import Signal, SignalInstance
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QToolButton
 
 from credal_engine.analysis.evaluation.comparison import (
     CONFIDENCE,
@@ -13,17 +15,17 @@ from credal_engine.analysis.evaluation.comparison import (
     require_same_task,
     same_plan,
 )
-from credal_engine.analysis.evaluation.run_names import plan_name
+from credal_engine.analysis.evaluation.run_names import plan_name, run_names
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.predicting.measures.names import measure_text
 from credal_engine.predicting.training.plan import Plan
-from credal_gui.panels.evaluation.figure_table import Cell, FigureTable, Heading, measure_heading
+from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
 from credal_gui.panels.evaluation.page import Page
-from credal_gui.panels.evaluation.run_list import RunList
-from credal_gui.panels.evaluation.work import Work
-from credal_gui.widgets.card import card
+from credal_gui.widgets.controls import tool_button
+from credal_gui.widgets.grid import Cell, Grid, Heading
+from credal_gui.widgets.layout import card
 from credal_gui.widgets.text import plain_label, tooltip
 
 _INTERVAL = Heading(
@@ -32,6 +34,10 @@ _INTERVAL = Heading(
 )
 _MARKS = {"higher": (" ▲", "accent"), "lower": (" ▼", "accent")}
 _COST_MARKS = {"higher": (" dearer", "danger"), "lower": (" cheaper", "success")}
+_HEADINGS = ("Compare", "Run", "Settings that differ", "Tested on", "Name", "Pin", "", "")
+NAME_COLUMN, PIN_COLUMN, RETURN_COLUMN, REMOVE_COLUMN = range(4, 8)
+_NAME_WIDTH = 170
+_MOST_LINES = 6
 
 
 class HistoryPage(Page):
@@ -43,20 +49,19 @@ class HistoryPage(Page):
         self._current: int | None = None
         self._plan = Plan()
         self._again: list[tuple[Run, Run]] = []
-        """Runs, each with its twin that was tested on the current plan."""
+        """This pairs runs with their twins that were tested on the current plan."""
         self.list = RunList()
         self._list_card = card(self.list)
         self.baseline = QComboBox()
         self.baseline.setToolTip(tooltip("The run that the others are compared with."))
         self.baseline.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self._baseline_label = plain_label("Compare with")
-        self.retesting = Work()
-        for widget in (self.retesting, self._baseline_label, self.baseline):
+        self.retesting = self.add_work(self._stopped, lasting=True)
+        for widget in (self._baseline_label, self.baseline):
             self.footer.addWidget(widget)
         self.column.insertWidget(0, self._list_card)
         self.list.ticks_changed.connect(self.refresh_soon)
         self.baseline.activated.connect(self.refresh_soon)
-        self.retesting.stopped.connect(self._stopped)
 
     def show_history(self, runs: Sequence[Run], current: int | None) -> None:
         self._runs, self._current = tuple(runs), current
@@ -113,7 +118,7 @@ class HistoryPage(Page):
         self.refresh_soon()
 
     def _ordered_rows(self) -> list[int]:
-        """The ticked runs, the baseline first."""
+        """List the ticked runs, with the baseline first."""
         ticked, baseline = self.list.ticked, self.baseline.currentData()
         if ticked != [self.baseline.itemData(place) for place in range(self.baseline.count())]:
             self.baseline.clear()
@@ -185,3 +190,102 @@ def _difference_cells(comparison: Comparison, place: int, name: str) -> tuple[Ce
         marks = _COST_MARKS if name == "cost" else {}
     mark, tint = marks.get(difference.verdict, ("", ""))
     return Cell(estimate + mark, difference.verdict, tint), Cell(interval)
+
+
+class RunList(Grid):
+    chosen = Signal(int)
+    removed = Signal(int)
+    ticks_changed = Signal()
+    marked = Signal(int, str, bool)
+    """It carries a run's place, its name, and whether it is pinned."""
+
+    def __init__(self) -> None:
+        super().__init__("Runs", as_list=True)
+        self._runs: Sequence[Run] = ()
+        self.boxes: list[QCheckBox] = []
+        self.marks: list[tuple[QLineEdit, QCheckBox]] = []
+        self._items = QStandardItemModel(0, len(_HEADINGS), self)
+        self._items.setHorizontalHeaderLabels(_HEADINGS)
+        self.setModel(self._items)
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setShowGrid(False)
+        self.setStyleSheet("QTableView::item { padding: 0 5px; }")
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 14)
+        header = self.horizontalHeader()
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setSectionResizeMode(2, QHeaderView.ResizeMode.Stretch)
+        header.setSectionResizeMode(NAME_COLUMN, QHeaderView.ResizeMode.Fixed)
+        header.resizeSection(NAME_COLUMN, _NAME_WIDTH)
+
+    @property
+    def ticked(self) -> list[int]:
+        return [row for row, box in enumerate(self.boxes) if box.isChecked()]
+
+    def show_runs(self, runs: Sequence[Run], current: int | None) -> None:
+        # A run keeps its models while the slider moves, so they tell which run is which.
+        if _models(runs) != _models(self._runs):
+            ticked = self.ticked
+            unticked = {m for row, m in enumerate(_models(self._runs)) if row not in ticked}
+            self.boxes, self.marks = [], []
+            self._items.setRowCount(0)
+            for model in _models(runs):
+                self._add_row(model not in unticked)
+            self.scrollToBottom()
+        self._runs = runs
+        lines = min(len(runs), _MOST_LINES) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(lines + self.horizontalHeader().sizeHint().height() + 4)
+        for row, (run, name) in enumerate(zip(runs, run_names(runs), strict=True)):
+            for column, text in ((2, name), (3, plan_name(run.plan))):
+                self._items.item(row, column).setText(text)
+                self._items.item(row, column).setToolTip(tooltip(text))
+            field, pin = self.marks[row]
+            if not field.isModified():
+                field.setText(run.name)
+            pin.setChecked(run.pinned)
+            button = self.indexWidget(self._items.index(row, RETURN_COLUMN))
+            assert isinstance(button, QToolButton)
+            button.setText("Shown now" if row == current else "Return to it")
+            button.setEnabled(row != current)
+
+    def _add_row(self, ticked: bool) -> None:
+        row = self._items.rowCount()
+        items = [QStandardItem() for _ in _HEADINGS]
+        items[1].setText(str(row + 1))
+        self._items.appendRow(items)
+        box = QCheckBox()
+        box.setAccessibleName(f"Compare run {row + 1}")
+        box.setStyleSheet("margin-left: 10px")
+        box.setChecked(ticked)
+        box.toggled.connect(self.ticks_changed)
+        self.boxes.append(box)
+        self.setIndexWidget(self._items.index(row, 0), box)
+        self._add_marks(row)
+        self._add_button(row, RETURN_COLUMN, "Return to it", self.chosen)
+        self._add_button(row, REMOVE_COLUMN, "Remove", self.removed)
+
+    def _add_marks(self, row: int) -> None:
+        field, pin = QLineEdit(placeholderText="Name it"), QCheckBox()
+        field.setAccessibleName(f"Name of run {row + 1}")
+        pin.setAccessibleName(f"Pin run {row + 1}")
+        pin.setToolTip(tooltip("A pinned run is never dropped to make room. Naming one pins it."))
+        pin.setStyleSheet("margin-left: 10px")
+
+        def rename() -> None:
+            if field.isModified() and (field, pin) in self.marks:
+                field.setModified(False)
+                name = field.text().strip()
+                self.marked.emit(row, name, pin.isChecked() or bool(name))
+
+        field.editingFinished.connect(rename)
+        pin.clicked.connect(lambda pinned: self.marked.emit(row, field.text().strip(), pinned))
+        self.marks.append((field, pin))
+        self.setIndexWidget(self._items.index(row, NAME_COLUMN), field)
+        self.setIndexWidget(self._items.index(row, PIN_COLUMN), pin)
+
+    def _add_button(self, row: int, column: int, text: str, signal: SignalInstance) -> None:
+        button = tool_button(text, lambda: signal.emit(row))
+        self.setIndexWidget(self._items.index(row, column), button)
+
+
+def _models(runs: Sequence[Run]) -> list[int]:
+    return [id(run.predictor.models) for run in runs]

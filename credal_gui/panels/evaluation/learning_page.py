@@ -5,11 +5,9 @@ from typing import Any
 import numpy as np
 
 from credal_engine.analysis.evaluation.learning_curve import LearningCurve, learning_curve
-from credal_gui.panels.evaluation.lines import measure_lines
-from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
-from credal_gui.panels.evaluation.work import Work
+from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page, measure_lines
 from credal_gui.plots.line_chart import Axis, LineChart
-from credal_gui.widgets.card import card
+from credal_gui.widgets.layout import card
 
 _OFFER = (
     "Would more data help? Train again on smaller parts of the data, and test on the same rows."
@@ -23,9 +21,7 @@ class LearningPage(Page):
         super().__init__(card(chart), CHART_PAUSE_MILLISECONDS)
         self.chart = chart
         self._curve: LearningCurve | None = None
-        self.training = Work()
-        self.footer.addWidget(self.training)
-        self.training.stopped.connect(self._stopped)
+        self.training = self.add_work(self._stopped, lasting=True)
 
     def forget(self) -> None:
         super().forget()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from credal_engine.analysis.evaluation.comparison import same_plan
 from credal_engine.analysis.evaluation.run_names import plan_name
@@ -20,9 +20,9 @@ from credal_gui.panels.evaluation.learning_page import LearningPage
 from credal_gui.panels.evaluation.page import Page, Shown
 from credal_gui.panels.evaluation.plan_bar import PlanBar
 from credal_gui.panels.evaluation.where_page import WherePage
-from credal_gui.widgets.elided import ElidedComboBox, ElidedLabel
+from credal_gui.widgets.controls import ElidedComboBox
 from credal_gui.widgets.layout import hbox, vbox
-from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.text import ElidedLabel, tooltip
 
 
 class EvaluationPanel(QWidget):
@@ -43,9 +43,7 @@ class EvaluationPanel(QWidget):
         self.tabs, self.pages = QTabBar(), QStackedWidget()
         self.stale = ElidedLabel(role="warning")
         self.stale.setContentsMargins(0, 0, 0, 6)
-        self.target = ElidedComboBox()
-        self.target.setAccessibleName("Target")
-        self.target.setToolTip(tooltip("Measure all targets together, or one of them."))
+        self.target = ElidedComboBox("Target", "Measure all targets together, or one of them.", 180)
         self._lay_out()
         self.tabs.currentChanged.connect(self._turn_to)
         self.target.activated.connect(self._pass_on)
@@ -59,7 +57,7 @@ class EvaluationPanel(QWidget):
     def show_results(
         self, repeats: Sequence[Predictions], settings: Settings, run: Run | None
     ) -> None:
-        """`repeats` is a run's, or one predicted file, or empty before training."""
+        """Measure a run's repeats, or one predicted file, or nothing before any training."""
         earlier, self._shown = self._shown, Shown(tuple(repeats), settings, run)
         if (targets := self._shown.targets) != earlier.targets:
             self.target.clear()
@@ -91,8 +89,6 @@ class EvaluationPanel(QWidget):
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(name), tooltip(question))
             self.pages.addWidget(page)
-        self.target.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.target.setFixedWidth(180)
         line = hbox(self.tabs, (self.stale, 1), self.target)
         vbox(self.plan_bar, line, (self.pages, 1), on=self, margins=0, spacing=4)
 
@@ -110,11 +106,12 @@ class EvaluationPanel(QWidget):
         self.plan_edited.emit(plan)
 
     def _mark_stale(self) -> None:
-        run, text = self._shown.run, ""
+        run = self._shown.run
         if (
             run
             and self._shown.repeats == run.repeats
             and not same_plan(run.plan, self.plan_bar.plan)
         ):
-            text = f"Press Test: these figures are from {plan_name(run.plan)}."
-        self.stale.setText(text)
+            self.stale.setText(f"Press Test: these figures are from {plan_name(run.plan)}.")
+        else:
+            self.stale.setText("")

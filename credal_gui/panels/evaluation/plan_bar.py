@@ -9,20 +9,18 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
-    QHBoxLayout,
-    QPushButton,
     QSpinBox,
-    QVBoxLayout,
     QWidget,
 )
 
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import Table
 from credal_engine.predicting.training.plan import MAX_REPEATS, Plan
-from credal_gui.panels.evaluation.work import Work
-from credal_gui.widgets.banner import Banner
-from credal_gui.widgets.file_dialog import ask_to_open
-from credal_gui.widgets.file_kinds import TABLES
+from credal_gui.panels.evaluation.page import Work
+from credal_gui.widgets.controls import push_button
+from credal_gui.widgets.file_dialog import TABLES, ask_to_open
+from credal_gui.widgets.layout import STRETCH, hbox, vbox
+from credal_gui.widgets.notices import Banner
 from credal_gui.widgets.text import plain_label, tooltip
 
 _METHODS = {
@@ -60,19 +58,22 @@ class PlanBar(QWidget):
         for place, (name, meaning) in enumerate(_METHODS.items()):
             self.method.addItem(name)
             self.method.setItemData(place, tooltip(meaning), Qt.ItemDataRole.ToolTipRole)
-        self.file = QPushButton()
+        self.file = push_button("", self._ask_for_file)
         self.fields = {name: self._field(name) for name in _FIELDS}
-        self._labels = {name: plain_label(field[0]) for name, field in _FIELDS.items()}
+        self._labels = {
+            name: plain_label(field[0], tip=field[3]) for name, field in _FIELDS.items()
+        }
         self.independent = QCheckBox("Independent rows")
         self.independent.setToolTip(tooltip(_INDEPENDENT))
-        self.button = QPushButton("Test")
-        self.button.setToolTip(tooltip("Train and test with this plan."))
-        self.reading, self.banner = Work(), Banner("error")
-        self._lay_out()
+        self.button = push_button("Test", self.run_requested.emit, "Train and test with this plan.")
+        self.banner = Banner("error")
+        self.reading = Work(self.banner.say)
+        fields = (widget for name in _FIELDS for widget in (self._labels[name], self.fields[name]))
+        line = hbox(self.method, self.file, *fields, self.independent, self.button, STRETCH)
+        vbox(line, hbox(self.reading, STRETCH), self.banner, on=self, margins=0)
+        for label in self._labels.values():
+            label.setIndent(4)
         self.method.activated.connect(self._choose_method)
-        self.file.clicked.connect(self._ask_for_file)
-        self.button.clicked.connect(self.run_requested)
-        self.reading.stopped.connect(self.banner.say)
         self.show_plan(self.plan)
 
     def show_plan(self, plan: Plan) -> None:
@@ -107,24 +108,6 @@ class PlanBar(QWidget):
             lambda value: self._edit(**{name: value / 100 if name in _PERCENTAGES else value})
         )
         return field
-
-    def _lay_out(self) -> None:
-        line = QHBoxLayout()
-        line.addWidget(self.method)
-        line.addWidget(self.file)
-        for name, field in self.fields.items():
-            self._labels[name].setToolTip(field.toolTip())
-            self._labels[name].setIndent(4)
-            line.addWidget(self._labels[name])
-            line.addWidget(field)
-        line.addWidget(self.independent)
-        line.addWidget(self.button)
-        line.addStretch()
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(line)
-        column.addWidget(self.reading, 0, Qt.AlignmentFlag.AlignLeft)
-        column.addWidget(self.banner)
 
     def _edit(self, **changes: Any) -> None:
         self.banner.say("")

@@ -1,10 +1,8 @@
 """Which columns drive the predictions, and which kinds of row are hard."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHeaderView, QWidget
 
 from credal_engine.analysis.explaining.importance import (
@@ -13,88 +11,62 @@ from credal_engine.analysis.explaining.importance import (
     column_importance,
 )
 from credal_engine.analysis.explaining.segments import Segment, Segments, find_segments
-from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page, ResultArea
-from credal_gui.panels.evaluation.work import Work
+from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart
-from credal_gui.widgets.card import card
-from credal_gui.widgets.grid import ROOT, Grid, HeadedModel, Index
-from credal_gui.widgets.layout import hbox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.grid import Cell, Grid, Heading
+from credal_gui.widgets.layout import card, hbox
+from credal_gui.widgets.notices import ResultArea
+from credal_gui.widgets.text import plain_label
 
-_Role = Qt.ItemDataRole
 _IMPORTANCE = (
     "How much worse the predictions get when this column's values are shuffled among the rows "
     "(the rise in log loss). Columns that repeat each other can all look weak."
 )
 
 
-class _SegmentModel(HeadedModel):
-    headings = (
-        ("Rows where", "Found by trying one or two conditions at a time, allowing for chance."),
-        ("Rows", "How many tested rows meet the conditions."),
-        ("Trouble", "Undecided: several classes are left. Wrong: the true class is ruled out."),
-    )
-    segments: Sequence[Segment] = ()
-
-    def show_segments(self, segments: Sequence[Segment]) -> None:
-        self.beginResetModel()
-        self.segments = segments
-        self.endResetModel()
-
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.segments)
-
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:
-        segment = self.segments[index.row()]
-        if role == _Role.ToolTipRole:
-            return tooltip(f"{segment.rule}: {segment.contrast}. Click to see these rows.")
-        if role not in (_Role.DisplayRole, _Role.EditRole):
-            return None
-        trouble = segment.contrast.replace(", ", ",\n" if role == _Role.DisplayRole else ", ")
-        return (segment.rule, f"{segment.rows:,}", trouble)[index.column()]
+_COLUMNS = (
+    Heading("Rows where", "Found by trying one or two conditions at a time, allowing for chance."),
+    Heading("Rows", "How many tested rows meet the conditions."),
+    Heading("Trouble", "Undecided: several classes are left. Wrong: the true class is ruled out."),
+)
 
 
 class WherePage(Page):
     rows_wanted = Signal(object)
-    """The conditions of the segment that was clicked."""
+    """It carries the conditions of the segment that was clicked."""
 
     def __init__(self) -> None:
         body = QWidget()
         super().__init__(body, CHART_PAUSE_MILLISECONDS)
         self.chart = BarChart("Columns that the model leans on")
         self.chart.heading = self.chart.accessibleName()
-        self.table, self.model = Grid(), _SegmentModel(self)
+        self.segments: Sequence[Segment] = ()
+        self.table = Grid("Hard kinds of row", as_list=True)
+        self.table.cells.show(0, _COLUMNS, self._cell)
         self._set_up_table()
         title = plain_label("Hard kinds of row. Click one to see its rows.", "heading")
         title.setContentsMargins(8, 4, 8, 0)
         self.drivers, self.hard = ResultArea(card(self.chart)), ResultArea(card(title, self.table))
         hbox((self.drivers, 2), (self.hard, 3), on=body, margins=0)
         self._notes: dict[ResultArea, tuple[str, ...]] = {}
-        self.shuffling = Work()
-        self.footer.addWidget(self.shuffling)
-        self.shuffling.stopped.connect(lambda message: self.drivers.say(message, "Try again"))
+        self.shuffling = self.add_work(lambda message: self.drivers.say(message, "Try again"))
         self.drivers.acted.connect(self.act)
 
     def _set_up_table(self) -> None:
         table = self.table
-        table.setAccessibleName("Hard kinds of row")
-        table.setModel(self.model)
         table.setWordWrap(True)
         table.setStyleSheet("QTableView::item { padding: 0 5px; }")
         table.setSelectionBehavior(Grid.SelectionBehavior.SelectRows)
         table.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        table.verticalHeader().hide()
         table.verticalHeader().setMinimumSectionSize(2 * self.fontMetrics().height() + 12)
         for header in (table.horizontalHeader(), table.verticalHeader()):
             header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         for signal in (table.clicked, table.activated):
             signal.connect(self._choose)
 
     def forget(self) -> None:
         super().forget()
-        self.shuffling.drop()
         self._notes.clear()
         for side in (self.drivers, self.hard):
             side.say("Working…")
@@ -119,13 +91,16 @@ class WherePage(Page):
             self._draw,
         )
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        super().hideEvent(event)
-        if self.shuffling.runner.busy:
-            self.shuffling.drop()
+    def _cell(self, row: int, column: int) -> Cell:
+        segment = self.segments[row]
+        text = (segment.rule, f"{segment.rows:,}", segment.contrast)[column]
+        meaning = f"{segment.rule}: {segment.contrast}. Click to see these rows."
+        return Cell(text.replace(", ", ",\n") if column == 2 else text, meaning, value=text)
 
     def _list(self, found: Segments) -> None:
-        self.model.show_segments(found.segments)
+        self.segments = found.segments
+        self.table.clearSelection()
+        self.table.cells.show(len(found.segments), _COLUMNS, self._cell)
         if found.segments:
             self.hard.reveal()
         else:
@@ -147,7 +122,7 @@ class WherePage(Page):
         )
 
     def _choose(self, index: QModelIndex) -> None:
-        self.rows_wanted.emit(self.model.segments[index.row()].conditions)
+        self.rows_wanted.emit(self.segments[index.row()].conditions)
 
 
 def _bar(column: ColumnImportance) -> Bar:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.core.arrays import Floats
 from credal_engine.models.families.neural.diagnostics import CHECKED_ROWS, Finding
@@ -14,9 +14,8 @@ from credal_engine.models.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import Fold
-from credal_gui.plots.chart import Chart, Span, round_ticks
-from credal_gui.widgets.card import card
-from credal_gui.widgets.layout import hbox, vbox
+from credal_gui.plots.chart import Chart, Limits, round_ticks
+from credal_gui.widgets.layout import Card, card, hbox, vbox
 from credal_gui.widgets.text import plain_label, set_role, tooltip
 from credal_gui.widgets.theme import class_color, theme
 
@@ -25,7 +24,7 @@ _LEAST_SPAN = 0.002
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """`values` is chains × draws; `position` is the class's place among all classes."""
+    """A trace has `values` by chain and draw, for the class at `position` among all."""
 
     title: str
     position: int
@@ -33,7 +32,7 @@ class Trace:
 
 
 class TracePlot(Chart):
-    """The chains side by side, on one scale. Chain k lies between k and k + 1."""
+    """This plot shows the chains side by side, on one scale. Chain k lies between k and k + 1."""
 
     def __init__(self) -> None:
         super().__init__("Sampler chains")
@@ -62,7 +61,7 @@ class TracePlot(Chart):
         area.adjust(self.width_of("0.00000") + 10, 4, -2, -self.fontMetrics().height() - 6)
         self.frame(area, (0, len(values)), (low - span / 80, low + span * 81 / 80))
 
-    def annotate(self, across: Span, up: Span) -> None:
+    def annotate(self, across: Limits, up: Limits) -> None:
         self.left.setTicks([round_ticks(up, self.box.height() // 36, "{:.5g}")])
         names = ((k + 0.5, f"Chain {k + 1}") for k in range(math.ceil(across[1])))
         self.bottom.setTicks([list(self.spaced(names))])
@@ -79,10 +78,9 @@ class TracePlot(Chart):
         )
 
 
-class FindingCard(QFrame):
+class CheckCard(Card):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self.name = plain_label(role="heading")
         self.figure = plain_label(role="figure")
         self.verdict = plain_label()
@@ -102,7 +100,6 @@ class FindingCard(QFrame):
 class NeuralView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Fold, int | None] | None = None
         self.heading = plain_label(
             role="heading",
             wrap=True,
@@ -110,7 +107,7 @@ class NeuralView(QWidget):
             "networks in proportion to how plausible they are, in separate runs called "
             "chains. Where the networks disagree, the model is unsure.",
         )
-        self.cards = (FindingCard(), FindingCard(), FindingCard())
+        self.cards = (CheckCard(), CheckCard(), CheckCard())
         self.verdict = plain_label(wrap=True)
         self.plot = TracePlot()
         cards = hbox(*((each, 1) for each in self.cards))
@@ -122,10 +119,7 @@ class NeuralView(QWidget):
         vbox(self.heading, cards, self.verdict, (card(self.plot), 1), advice, on=self, spacing=10)
 
     def show_model(self, fold: Fold, place: int | None, settings: Settings) -> None:
-        """With no row selected, the plot shows the model's first."""
-        if self._shown == (fold, place):
-            return
-        self._shown = (fold, place)
+        """Show the sampler's checks. With no row selected, the plot shows the model's first row."""
         model = fold.model
         assert isinstance(model, NeuralModel)
         checks = model.diagnostics

@@ -1,6 +1,8 @@
-"""What a node looks like: its question, and the counts and ranges of its leading classes."""
+"""A tree's nodes as cards: which are on show and where, and what each one says."""
 
 import math
+from collections import deque
+from collections.abc import Set
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,15 +13,18 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from credal_engine.core.arrays import Ints
 from credal_engine.data.text import count_text
 from credal_engine.models.families.tree.model import TreeModel
+from credal_engine.models.families.tree.nodes import Nodes
 from credal_engine.models.families.tree.rules import (
     NodeBounds,
     branch_text,
     rows_text,
     rule_text,
 )
-from credal_gui.plots.canvas import RIGHT, write
+from credal_gui.plots.canvas import RIGHT, fill, pen, write
 from credal_gui.widgets.theme import class_color, theme
 
+CARD_WIDTH, COLUMN_GAP, _ROW_GAP = 232, 36, 8
+_FIRST_ENDS = 7
 _LINE, _TITLE, _PAD = 15, 21, 7
 _CARD_CLASSES, _TIP_CLASSES = 3, 12
 _HANDLE = 7
@@ -27,9 +32,76 @@ _HANDLE = 7
 _write = partial(write, elide=Qt.TextElideMode.ElideMiddle)
 
 
+def first_opened(nodes: Nodes) -> set[int]:
+    """Choose the root, and as much of the top of the tree as can be read at once."""
+    opened, waiting, ends = set(), deque([0]), 1
+    while waiting:
+        node = waiting.popleft()
+        children = nodes.children(node).tolist()
+        if children and (node == 0 or ends + len(children) - 1 <= _FIRST_ENDS):
+            opened.add(node)
+            waiting.extend(children)
+            ends += len(children) - 1
+    return opened
+
+
+class TreeLayout:
+    """Each end of the shown tree has a line of its own, and a parent is amid its children."""
+
+    def __init__(self, nodes: Nodes, opened: Set[int], card_height: float) -> None:
+        self._parent, self._height = nodes.parent, card_height
+        self._left, self._top = np.zeros(len(nodes)), np.zeros(len(nodes))
+        first, children = nodes.routes.first_child.tolist(), nodes.routes.children.tolist()
+        shown, waiting, ends = [], [(0, 0)], 0
+        while waiting:
+            node, depth = waiting.pop()
+            shown.append(node)
+            self._left[node] = depth * (CARD_WIDTH + COLUMN_GAP)
+            if node in opened:
+                waiting += [(c, depth + 1) for c in children[first[node] : first[node + 1]][::-1]]
+            else:
+                self._top[node] = ends * (card_height + _ROW_GAP)
+                ends += 1
+        for node in reversed(shown):
+            if node in opened:
+                upper, lower = children[first[node]], children[first[node + 1] - 1]
+                self._top[node] = (self._top[upper] + self._top[lower]) / 2
+        self.shown = np.array(shown)
+        width = self._left.max() + CARD_WIDTH + COLUMN_GAP / 2
+        self.bounds = QRectF(0, 0, width, self._top.max() + card_height)
+
+    def box(self, node: int) -> QRectF:
+        return QRectF(self._left[node], self._top[node], CARD_WIDTH, self._height)
+
+    def cards_in(self, area: QRectF) -> Ints:
+        """Find the cards in an area. Each reaches into the gap on its right, with its handle."""
+        left, top = self._left[self.shown], self._top[self.shown]
+        across = (left <= area.right()) & (left + CARD_WIDTH + COLUMN_GAP / 3 >= area.left())
+        cards: Ints = self.shown[
+            across & (top <= area.bottom()) & (top + self._height >= area.top())
+        ]
+        return cards
+
+    def links_in(self, area: QRectF) -> Ints:
+        """Find the nodes whose link to their parent may cross an area."""
+        nodes = self.shown[1:]
+        tops = np.stack([self._top[nodes], self._top[self._parent[nodes]]]) + self._height / 2
+        across = (self._left[nodes] >= area.left()) & (
+            self._left[nodes] - COLUMN_GAP <= area.right()
+        )
+        links: Ints = nodes[across & (tops.min(0) <= area.bottom()) & (tops.max(0) >= area.top())]
+        return links
+
+    def link(self, node: int) -> list[QPointF]:
+        start, end = self.box(self._parent[node]), self.box(node)
+        bend, high, low = end.left() - COLUMN_GAP / 2.5, start.center().y(), end.center().y()
+        corners = (start.right(), high), (bend, high), (bend, low), (end.left(), low)
+        return [QPointF(x, y) for x, y in corners]
+
+
 @dataclass(frozen=True, eq=False)
 class Cards:
-    """`known` places the model's classes among the target's, which fixes their colours."""
+    """This paints a tree's cards. `known` places its classes among all, for their colours."""
 
     model: TreeModel
     known: Ints
@@ -94,17 +166,16 @@ class Cards:
 
 
 def paint_handle(painter: QPainter, box: QRectF, is_open: bool) -> None:
-    """A plus or a minus on the right edge of a node that has children."""
+    """Paint a plus or a minus on the right edge of a node that has children."""
     centre = QPointF(box.right() + 3, box.center().y())
-    painter.setPen(QPen(QColor(theme.colors.muted), 1.2))
-    painter.setBrush(QColor(theme.colors.surface))
+    fill(painter, theme.colors.surface, pen(theme.colors.muted, 1.2))
     painter.drawEllipse(centre, _HANDLE, _HANDLE)
     for arm in [QPointF(3.5, 0)] if is_open else [QPointF(3.5, 0), QPointF(0, 3.5)]:
         painter.drawLine(QLineF(centre - arm, centre + arm))
 
 
 def _range_text(lower: float, upper: float) -> str:
-    """Rounded outwards, so that a narrow range never reads as a point."""
+    """Write a range rounded outwards, so that a narrow one never reads as a point."""
     return f"{math.floor(round(100 * lower, 9))}–{math.ceil(round(100 * upper, 9))}%"
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractItemModel, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QHeaderView,
@@ -18,18 +18,16 @@ from credal_engine.analysis.explaining.cases import typed_value, value_text, var
 from credal_engine.analysis.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.core.errors import InputError
 from credal_engine.data.rows import Rows
-from credal_gui.plots.canvas import faded
-from credal_gui.widgets.grid import ROOT, HeadedModel, Index, WholeRowGrid
-from credal_gui.widgets.text import tooltip
-from credal_gui.widgets.theme import theme
+from credal_gui.widgets.grid import Cell, CellModel, Heading, Index, WholeRowGrid
 
-Role = Qt.ItemDataRole
 FEATURE, VALUE, SETTLES = range(3)
 BLANK = "(missing)"
 _HEADERS = (
-    ("Column", "A column that the model was given."),
-    ("Value", "Click a value to change it. Delete blanks it."),
-    ("Settles", "For a missing value: the chance that finding it out leaves a single class."),
+    Heading("Column", "A column that the model was given."),
+    Heading("Value", "Click a value to change it. Delete blanks it."),
+    Heading(
+        "Settles", "For a missing value: the chance that finding it out leaves a single class."
+    ),
 )
 _SOURCES = {
     "network": "Each possible value is weighed by its probability under the network.",
@@ -47,18 +45,18 @@ def chance_text(chance: float | None) -> str:
     return ">99%" if 0.995 <= chance < 1 - 1e-9 else f"{chance:.0%}"
 
 
-class CaseModel(HeadedModel):
-    """`edits` maps a feature's position to a value that differs from the row's own."""
+class CaseModel(CellModel):
+    """This model holds a row's values, and its `edits` of them by the features' positions."""
 
     edited = Signal()
     refused = Signal(str)
-    headings = _HEADERS
 
     def __init__(self) -> None:
         super().__init__()
         self.original = Rows((), (), 1)
         self.edits: dict[int, float] = {}
         self._observations: dict[int, Observation] = {}
+        self.show(0, _HEADERS, self._cell)
 
     @property
     def case(self) -> Rows:
@@ -67,26 +65,23 @@ class CaseModel(HeadedModel):
     def start(self, original: Rows, edits: dict[int, float]) -> None:
         self.beginResetModel()
         self.original, self.edits, self._observations = original, edits, {}
+        self.rows = len(original.variables)
         self.endResetModel()
 
     def show_observations(self, observations: Sequence[Observation]) -> None:
         self._observations = {each.feature: each for each in observations}
-        self._changed(SETTLES, SETTLES)
+        self.announce()
 
     def change(self, values: dict[int, float]) -> None:
         for position, value in values.items():
             self.edits[position] = value
             if self.text(position) == self._own_text(position):
                 del self.edits[position]
-        self._changed(FEATURE, VALUE)
+        self.announce()
         self.edited.emit()
 
     def blank(self, positions: Sequence[int]) -> None:
         self.change({position: self.original.variables[position].gap for position in positions})
-
-    def _changed(self, first: int, last: int) -> None:
-        if self.rowCount():
-            self.dataChanged.emit(self.index(0, first), self.index(self.rowCount() - 1, last))
 
     def value(self, position: int) -> float:
         return self.edits.get(position, float(self.original.values[position][0]))
@@ -97,38 +92,24 @@ class CaseModel(HeadedModel):
     def _own_text(self, position: int) -> str:
         return value_text(self.original.variables[position], self.original.values[position][0])
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self.original.variables)
-
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = super().flags(index)
         return flags | Qt.ItemFlag.ItemIsEditable if index.column() == VALUE else flags
 
-    def data(self, index: Index, role: int = 0) -> Any:
-        position, column = index.row(), index.column()
-        text, hint = self._cell(position, column)
-        is_blank = column == VALUE and not text
-        if role in (Role.DisplayRole, Role.EditRole):
-            return BLANK if is_blank and role == Role.DisplayRole else text
-        if role == Role.ToolTipRole:
-            return tooltip(hint)
-        if role == Role.ForegroundRole and is_blank:
-            return QColor(theme.colors.muted)
-        if role == Role.BackgroundRole and position in self.edits:
-            return faded(theme.colors.warning, 0.18)
-        return None
-
-    def _cell(self, position: int, column: int) -> tuple[str, str]:
-        """Its text and its tooltip."""
+    def _cell(self, position: int, column: int) -> Cell:
+        is_edited, text = position in self.edits, self.text(position)
         if column == FEATURE:
-            name = self.original.variables[position].name
-            return name, name
-        if column == VALUE:
+            cell = Cell(name := self.original.variables[position].name, name)
+        elif column == VALUE:
             was = f"Edited. The row has: {self._own_text(position) or BLANK}"
-            return self.text(position), was if position in self.edits else self.text(position)
-        if (observation := self._observations.get(position)) is None:
-            return "", ""
-        return chance_text(observation.chance), _SOURCES[observation.source]
+            cell = Cell(
+                text or BLANK, was if is_edited else text, ink="" if text else "muted", value=text
+            )
+        elif observation := self._observations.get(position):
+            cell = Cell(chance_text(observation.chance), _SOURCES[observation.source])
+        else:
+            cell = Cell("")
+        return cell._replace(tint="warning" * is_edited)
 
     def setData(self, index: Index, value: Any, role: int = 2) -> bool:
         try:
@@ -164,7 +145,7 @@ class _ValueEditors(QStyledItemDelegate):
         self.closeEditor.emit(box)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """An editor is filled once, so that a late ranking cannot undo what is being typed."""
+        """Leave the editor as it was made, so that a late ranking cannot undo the typing."""
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if isinstance(editor, QComboBox):
@@ -175,16 +156,11 @@ class _ValueEditors(QStyledItemDelegate):
 
 class CaseTable(WholeRowGrid):
     def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Values of the case")
         self.cases = CaseModel()
-        self.setModel(self.cases)
+        super().__init__("Values of the case", self.cases, as_list=True)
         self.setItemDelegate(_ValueEditors(self.cases))
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         header.setSectionResizeMode(SETTLES, QHeaderView.ResizeMode.Fixed)
         header.resizeSection(SETTLES, self.fontMetrics().horizontalAdvance("unknown") + 20)

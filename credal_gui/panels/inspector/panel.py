@@ -7,21 +7,25 @@ from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.predictions import Predictions
-from credal_gui.panels.inspector.column import Bands, SectionColumn
-from credal_gui.panels.inspector.dominance import DominanceSection
-from credal_gui.panels.inspector.members import MemberSection
-from credal_gui.panels.inspector.probabilities import IntervalSection, SimplexSection
+from credal_gui.panels.inspector.probabilities import (
+    DominanceSection,
+    IntervalSection,
+    MemberSection,
+    SimplexSection,
+)
 from credal_gui.panels.inspector.profile import ProfileSection
-from credal_gui.panels.inspector.section import Subject
-from credal_gui.panels.inspector.similar import SimilarSection
-from credal_gui.panels.inspector.summary import HeadingSection, SummarySection
+from credal_gui.panels.inspector.section import Bands, SectionColumn, Subject
+from credal_gui.panels.inspector.summary import (
+    HeadingSection,
+    SimilarSection,
+    SummarySection,
+    TreeRuleSection,
+)
 from credal_gui.panels.inspector.targets import TargetsPage
-from credal_gui.panels.inspector.tree_rule import TreeRuleSection
 from credal_gui.panels.inspector.what_if import WhatIfPage
 from credal_gui.panels.inspector.why import WhyPage
-from credal_gui.widgets.buttons import tool_button
-from credal_gui.widgets.card import card
-from credal_gui.widgets.layout import hbox, holder, vbox
+from credal_gui.widgets.controls import tool_button
+from credal_gui.widgets.layout import card, hbox, holder, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _BANDS: Bands = (
@@ -47,9 +51,11 @@ class InspectorPanel(QWidget):
         self._pair_was_picked = False
         self._several: tuple[Predictions, int, Settings] | None = None
         self._opened: str | None = None
-        self.overview = SectionColumn((((SummarySection,), 0), *_BANDS))
-        self.similar = SimilarSection()
-        self.overview.append(self.similar)
+        *upper, lowest = _BANDS
+        self.overview = SectionColumn(
+            (((SummarySection,), 0), *upper, ((SimilarSection,), 0), lowest)
+        )
+        (self.similar,) = self.overview.findChildren(SimilarSection)
         self.why = WhyPage()
         self.what_if = WhatIfPage((((HeadingSection,), 0), *_BANDS))
         self._pages = (self.overview, self.why, self.what_if)
@@ -68,7 +74,7 @@ class InspectorPanel(QWidget):
         self._header = self._make_header()
         self._views = (*self._pages, self.targets, self._hint)
         views = ((view, 1) for view in self._views)
-        vbox(card(self._header, *views, margin=1, spacing=0), on=self, margins=0)
+        vbox(card(self._header, *views, margins=1, spacing=0), on=self, margins=0)
         self.setMinimumWidth(360)
         self.clear()
 
@@ -86,7 +92,7 @@ class InspectorPanel(QWidget):
         self._explain(forecast, row, settings)
 
     def show_targets(self, predictions: Predictions, row: int, settings: Settings) -> None:
-        """A target that was opened in full stays open from row to row."""
+        """Show a row's targets. One that was opened in full stays open from row to row."""
         if len(predictions.forecasts) == 1:
             self.show_row(predictions.forecasts[0], row, settings)
             return
@@ -127,7 +133,7 @@ class InspectorPanel(QWidget):
         self._present()
 
     def _lasting_pair(self, new: Explanation) -> tuple[int, int] | None:
-        """The pair stays with the row. One that the user picked outlasts retraining too."""
+        """Give the pair last shown, if the row is the same. A picked one outlasts retraining."""
         if self._subject is None or self._subject.pair is None:
             return None
         old, pair = self._subject.explanation, self._subject.pair

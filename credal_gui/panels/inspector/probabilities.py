@@ -1,11 +1,20 @@
-"""Each class's probability: as bars, and for three classes in the simplex."""
+"""The sections that picture a row's probabilities: ranges, members, the simplex and dominance."""
+
+from itertools import permutations
 
 from PySide6.QtWidgets import QCheckBox
 
 from credal_gui.panels.inspector.section import LEADING, Section, Subject
+from credal_gui.plots.dominance import Arrow, DominancePlot
 from credal_gui.plots.intervals import IntervalPlot
-from credal_gui.plots.simplex import SimplexPlot
+from credal_gui.plots.simplex import Cloud, MemberPlot, SimplexPlot
 from credal_gui.widgets.text import plain_label, tooltip
+
+_MEMBERS = (
+    "Each small dot is one member's opinion of this row: one tree, or one neural network. "
+    "A tight cloud means that they agree. The large mark is their combined estimate. Hollow "
+    "dots, if any, are left out as too unusual, and the shaded area spans the others."
+)
 
 
 class IntervalSection(Section):
@@ -65,3 +74,63 @@ class SimplexSection(Section):
 
     def present(self, subject: Subject) -> None:
         self.plot.show_ranges(subject.ranges(range(3)))
+
+
+class MemberSection(Section):
+    def __init__(self) -> None:
+        super().__init__()
+        self.count = plain_label("", "muted", tip=_MEMBERS)
+        self.add_title("What each member says", _MEMBERS, self.count)
+        self.plot = MemberPlot()
+        self.plot.setToolTip(tooltip(_MEMBERS))
+        self.body.addWidget(self.plot)
+
+    def applies(self, subject: Subject) -> bool:
+        return subject.pair is not None and subject.explanation.opinions is not None
+
+    def present(self, subject: Subject) -> None:
+        row = subject.explanation
+        assert row.opinions is not None
+        points, kept = row.fold.widen(row.opinions.points), row.opinions.kept
+        triangle, hull = len(row.classes) == 3, row.opinions.is_hull
+        shown = [0, 1, 2] if triangle else subject.leading()
+        self.plot.show_cloud(Cloud(subject.ranges(shown), points[:, shown], kept, hull, triangle))
+        if hull:
+            self.count.setText(f"{kept.sum():,} of {len(kept):,} kept")
+        else:
+            agree = (points[:, row.best_guess] == points.max(axis=1)).sum()
+            self.count.setText(f"{agree:,} of {len(kept):,} back the best guess")
+
+
+class DominanceSection(Section):
+    def __init__(self) -> None:
+        super().__init__()
+        self.remark = plain_label(role="muted")
+        self.add_title(
+            "Which beats which",
+            "An arrow runs from a class to one that it rules out. A dashed arrow would do so with "
+            "less caution. Its number is the α at which that tips. Click an arrow to compare its "
+            "two classes. This is also called dominance.",
+            self.remark,
+        )
+        self.plot = DominancePlot()
+        self.plot.pair_picked.connect(self.pair_picked)
+        self.body.addWidget(self.plot, 1)
+
+    def applies(self, subject: Subject) -> bool:
+        return subject.pair is not None
+
+    def present(self, subject: Subject) -> None:
+        row, shown = subject.explanation, subject.leading()
+        pairs = (
+            Arrow(u, v, row.rules_out(u, v), row.critical_alpha(u, v))
+            for u, v in permutations(shown, 2)
+        )
+        arcs = [
+            a for a in pairs if a.holds or (a.critical_alpha is not None and a.critical_alpha < 1)
+        ]
+        self.plot.show_graph(subject.ranges(shown), arcs, set(subject.pair or ()))
+        if len(shown) < len(row.ranking):
+            self.remark.setText(f"{len(shown)} of {len(row.ranking):,} classes")
+        else:
+            self.remark.setText("" if arcs else "no arrows")

@@ -13,12 +13,10 @@ from credal_engine.core.arrays import MISSING
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.joint_decision import relevant_class
 from credal_engine.predicting.predictions import Predictions
-from credal_gui.panels.inspector.column import Scroller
-from credal_gui.panels.inspector.section import Subject
-from credal_gui.plots.intervals import probability_text
-from credal_gui.plots.targets import TargetLine, TargetPlot
-from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label
+from credal_gui.panels.inspector.section import Scroller, Subject
+from credal_gui.plots.intervals import TargetLine, TargetPlot, probability_text
+from credal_gui.widgets.layout import STRETCH, vbox
+from credal_gui.widgets.text import ElidedLabel, paragraph, plain_label
 
 _LISTED = 8
 _OUTER = "Worked out separately and approximately, so it can differ from the answers above."
@@ -38,17 +36,10 @@ class TargetsPage(Scroller):
         self.plot.opened.connect(self.target_opened)
         self.vectors_title = plain_label(role="heading", tip=_VECTORS_MEANING)
         self._outer = plain_label(_OUTER, "muted", wrap=True)
-        self.vectors = plain_label(wrap=True, selectable=True)
-        self.vectors.setMinimumWidth(1)
-        self.column.addSpacing(4)
-        self.column.addWidget(self.heading)
-        self.column.addWidget(plain_label("Click a target to see it in full.", "muted"))
-        self.column.addWidget(self.plot)
-        self.column.addSpacing(4)
-        self.column.addWidget(self.vectors_title)
-        self.column.addWidget(self._outer)
-        self.column.addWidget(self.vectors)
-        self.column.addStretch()
+        self.vectors = paragraph(selectable=True)
+        hint = plain_label("Click a target to see it in full.", "muted")
+        lines = (self.heading, hint, self.plot, 4, self.vectors_title, self._outer, self.vectors)
+        self.column.addLayout(vbox(4, *lines, STRETCH))
 
     def present(self, predictions: Predictions, row: int, settings: Settings) -> None:
         lines = [_line(Explanation(forecast, row, settings)) for forecast in predictions.forecasts]

@@ -3,29 +3,27 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.analysis.explaining.cases import alike, gaps_of
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.analysis.explaining.observing import Observation, rank_observations
 from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.case_table import CaseTable, chance_text
-from credal_gui.panels.inspector.column import Bands, SectionColumn
-from credal_gui.panels.inspector.section import Subject
+from credal_gui.panels.inspector.section import Bands, SectionColumn, Subject
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.buttons import tool_button
-from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.layout import hbox, holder, vbox
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.controls import tool_button
+from credal_gui.widgets.layout import hbox, holder, side_by_side, vbox
+from credal_gui.widgets.text import ElidedLabel, paragraph, set_or_hide, tooltip
 
 _REST_MILLISECONDS = 120
 _NAMED = 3
 
 
 class WhatIfPage(QWidget):
-    """Edits stay with the row, through retraining too, and never reach the table."""
+    """This page edits a copy of a row. The edits outlast retraining, and never reach the table."""
 
     caution_dragged = Signal(float)
 
@@ -35,19 +33,19 @@ class WhatIfPage(QWidget):
         self._edited: Forecast | None = None
         self._pair: tuple[int, int] | None = None
         self._is_new = False
-        self.table, self.outcome = CaseTable(), SectionColumn(bands)
+        self.table, self.sections = CaseTable(), SectionColumn(bands)
         self._cases = self.table.cases
         self._cases.edited.connect(self._follow_edit)
         self._cases.refused.connect(self._refuse)
-        self.outcome.pair_picked.connect(self._pick_pair)
-        self.outcome.caution_dragged.connect(self.caution_dragged)
+        self.sections.pair_picked.connect(self._pick_pair)
+        self.sections.caution_dragged.connect(self.caution_dragged)
         self.mark = ElidedLabel("warning")
         self.hint = ElidedLabel("muted", "Click a value to change it.")
         self.new = tool_button(
             "New case", self._start_new, "Blank every value, to type a case of your own."
         )
         self.reset = tool_button("Reset", self._reset, "Go back to the row's own values.")
-        self.problem, self.advice = plain_label(role="error", wrap=True), plain_label(wrap=True)
+        self.problem, self.advice = paragraph("error"), paragraph()
         self.problem.hide()
         self._runner = TaskRunner(self)
         self._runner.failed.connect(self._refuse)
@@ -58,14 +56,8 @@ class WhatIfPage(QWidget):
     def _lay_out(self) -> None:
         line = hbox((self.mark, 1), (self.hint, 1), self.new, self.reset)
         labels = (self.problem, self.advice)
-        for label in labels:
-            label.setMinimumWidth(1)
         top = holder(vbox(line, (self.table, 1), *labels, margins=(12, 2, 6, 0), spacing=2))
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(top)
-        splitter.addWidget(self.outcome)
-        splitter.setSizes([205, 325])
-        vbox(splitter, on=self, margins=0)
+        vbox(side_by_side(top, self.sections, 205, 325, down=True), on=self, margins=0)
 
     def present(self, subject: Subject) -> None:
         old, new = self._subject.explanation if self._subject else None, subject.explanation
@@ -83,7 +75,7 @@ class WhatIfPage(QWidget):
     def forget(self) -> None:
         self._subject = self._edited = None
         self._stop_ranking()
-        self.outcome.forget()
+        self.sections.forget()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._stop_ranking()
@@ -101,8 +93,7 @@ class WhatIfPage(QWidget):
         self._follow_edit()
 
     def _refuse(self, message: str) -> None:
-        self.problem.setText(message)
-        self.problem.show()
+        set_or_hide(self.problem, message)
 
     def _pick_pair(self, first: int, second: int) -> None:
         self._pair = first, second
@@ -134,7 +125,7 @@ class WhatIfPage(QWidget):
         self.mark.setVisible(bool(title))
         self.hint.setVisible(not title)
         self.reset.setEnabled(bool(title))
-        self.outcome.present(Subject(row, self._pair or pair, title))
+        self.sections.present(Subject(row, self._pair or pair, title))
         self._advise(row, coupled)
 
     def _advise(self, row: Explanation, coupled: bool) -> None:

@@ -9,13 +9,10 @@ from credal_engine.analysis.explaining.omission import Omissions
 from credal_engine.analysis.explaining.sentence import why_summary
 from credal_engine.models.contributions import Contributions
 from credal_engine.predicting.forecast import Forecast
-from credal_gui.panels.inspector.column import Scroller
-from credal_gui.panels.inspector.pair_choice import PairChoice
-from credal_gui.panels.inspector.section import Subject
+from credal_gui.panels.inspector.section import PairChoice, Scroller, Subject
 from credal_gui.plots.contributions import ContributionPlot
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.elided import ElidedLabel
-from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
+from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, tooltip
 
 _EXACT = "Each value makes one class so many times as likely. Together they give the top line."
 _EXACT_MEANING = (

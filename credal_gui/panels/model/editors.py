@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel, QWheelEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.text import counted
@@ -13,9 +13,8 @@ from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.options.setting import Kind, Setting
 from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
-from credal_gui.state.analysis import Analysis
-from credal_gui.state.refusals import in_form_words
-from credal_gui.widgets.elided import ElidedComboBox
+from credal_gui.state.analysis import Analysis, in_form_words
+from credal_gui.widgets.controls import CheckList, ElidedComboBox
 from credal_gui.widgets.file_dialog import ask_to_open
 from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import plain_label, tooltip
@@ -24,7 +23,7 @@ _DRAWN, _FROM_FILE = "Drawn graph", "From a file…"
 
 
 class FormCombo(ElidedComboBox):
-    """Each entry explains itself. Deaf to the wheel that scrolls the form."""
+    """In this list each entry explains itself. It ignores the wheel, which scrolls the form."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,7 +43,7 @@ class FormCombo(ElidedComboBox):
 
 
 class Editor:
-    """`refresh` shows the analysis's value; an edit goes straight to the analysis."""
+    """An editor shows a setting's value on `refresh`, and hands any edit to the analysis."""
 
     widget: QWidget
 
@@ -138,35 +137,25 @@ class LossEditor(Editor):
 
 
 class ColumnsEditor(Editor):
-    widget: QListWidget
+    widget: CheckList
 
     def __init__(self, setting: Setting, analysis: Analysis) -> None:
         super().__init__(setting, analysis)
-        self.widget = QListWidget()
+        self.widget = CheckList(setting.label)
         self.widget.setFixedHeight(112)
         self.widget.setProperty("role", "card")
-        self.widget.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.widget.itemChanged.connect(lambda _: self._tick())
 
     def refresh(self) -> None:
         chosen = self.analysis.settings[self.setting.name]
         names = [column.name for column in self.analysis.features]
-        self.widget.blockSignals(True)
-        if names != [item.text() for item in self._items()]:
+        if names != [item.text() for item in self.widget.entries]:
             self.widget.clear()
             self.widget.addItems(names)
-        for item in self._items():
-            ticked = chosen == "all" or item.text() in chosen
-            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
-        self.widget.blockSignals(False)
-
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.widget.item(row) for row in range(self.widget.count())]
+        self.widget.tick(lambda name: chosen == "all" or name in chosen)
 
     def _tick(self) -> None:
-        names = [
-            item.text() for item in self._items() if item.checkState() == Qt.CheckState.Checked
-        ]
+        names = self.widget.ticked
         self.commit("all" if len(names) == self.widget.count() else names)
 
 

@@ -1,34 +1,36 @@
 """The target, and every setting in force."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QWidget
 
 from credal_engine.models.settings.catalog import CATALOG, MODEL
 from credal_engine.models.settings.tuning import CHOOSING
 from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.training.plan import Plan
 from credal_gui.panels.model.editors import EDITORS
 from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.planning import cost_note
-from credal_gui.widgets.icons import icon
-from credal_gui.widgets.layout import STRETCH, holder, vbox
+from credal_gui.widgets.controls import tool_button
+from credal_gui.widgets.layout import STRETCH, Card, holder, scrolling, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
+from credal_gui.widgets.theme import icon
 
 _TARGET_HELP = "The column that holds the class to predict."
 _IN_THE_BAR = {*CHOOSING, "review_cost", "undecided"} - {"calibrate_on"}
 
 
-class ModelForm(QFrame):
+class ModelForm(Card):
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self.setMinimumWidth(208)
         self._analysis = analysis
         self._shown_values: object = None
         self.targets = TargetPicker(analysis)
         self.target = self.targets.combo
-        self.more = _more_button()
-        self.more.toggled.connect(self._show_settings)
+        meaning = "The decision rule, the cost of errors and finer settings."
+        self.more = tool_button(
+            "More", self._show_settings, meaning, "mdi6.chevron-right", checkable=True
+        )
+        self.more.setProperty("role", "disclosure")
         self.editors = {
             name: EDITORS[each.kind](each, analysis)
             for name, each in CATALOG.items()
@@ -53,22 +55,18 @@ class ModelForm(QFrame):
         column = vbox(*fields, STRETCH, self.absent, margins=(12, 8, 12, 8), spacing=12)
         # Or new fields would squeeze the others flat until the scroll area catches up.
         column.setSizeConstraint(column.SizeConstraint.SetMinimumSize)
-        self.scroller = QScrollArea()
-        self.scroller.setWidget(holder(column))
-        self.scroller.setWidgetResizable(True)
-        self.scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.scroller = scrolling(holder(column))
         vbox(self.scroller, on=self, margins=(0, 4, 0, 4))
 
     def _refresh(self) -> None:
         analysis = self._analysis
         data = analysis.dataset if analysis.dataset is not None else analysis.targets
-        values = (data, self._on_slider, _values_except(analysis.settings, self._on_slider))
+        values = (data, self._on_slider, analysis.settings.given | {self._on_slider or "": 0})
         if values != self._shown_values:
             self._shown_values = values
             self._show_settings()
         has_table = analysis.dataset is not None
-        set_or_hide(self.cost, cost_note(analysis.settings, analysis.plan) if has_table else "")
+        set_or_hide(self.cost, _wait_note(analysis.settings, analysis.plan) if has_table else "")
         self.absent.setVisible(has_table and bool(self.absent.text()))
 
     @property
@@ -89,7 +87,7 @@ class ModelForm(QFrame):
 
 
 def _absent_families() -> str:
-    """The families that are not installed, and how to add them."""
+    """Name the families that are not installed, and say how to add them."""
     return "\n".join(
         f"{choice.label} is not available: {absence}"
         for choice in MODEL.choices
@@ -97,18 +95,17 @@ def _absent_families() -> str:
     )
 
 
-def _values_except(settings: Settings, name: str | None) -> dict[str, object]:
-    return {each: value for each, value in settings.given.items() if each != name}
-
-
-def _more_button() -> QToolButton:
-    button = QToolButton()
-    button.setText("More")
-    button.setToolTip(tooltip("The decision rule, the cost of errors and finer settings."))
-    button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-    button.setProperty("role", "disclosure")
-    button.setCheckable(True)
-    return button
+def _wait_note(settings: Settings, plan: Plan) -> str:
+    """Say what a slow family's test means for the wait. The other families need no note."""
+    if not settings.family.is_slow:
+        return ""
+    if plan.holdout is not None and plan.repeats == 1:
+        how = f"so it is tested on a {plan.holdout:.0%} hold-out"
+    elif plan.test is not None:
+        how = "and tested on a separate file"
+    else:
+        how = f"and its test trains it {plan.splits * plan.repeats:,} more times"
+    return f"Slow to train, {how}. You can change that in Evaluation."
 
 
 def _field(title: str, explanation: str, editor: QWidget, *below: QWidget) -> QWidget:

@@ -6,24 +6,20 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
-    QMenu,
     QToolButton,
     QWidget,
-    QWidgetAction,
 )
 
 from credal_engine.data.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
 from credal_gui.state.analysis import Analysis
-from credal_gui.widgets.buttons import tool_button
+from credal_gui.widgets.controls import TICKS, CheckList, sheet_menu, tool_button
 from credal_gui.widgets.layout import hbox, vbox
-from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
-
-_TICKED, _UNTICKED = Qt.CheckState.Checked, Qt.CheckState.Unchecked
+from credal_gui.widgets.text import paragraph, plain_label, set_or_hide, tooltip
 
 
 class TargetPicker(QWidget):
-    """It follows the analysis by itself. A column chosen in `combo` becomes the only target."""
+    """The picker follows the analysis. A column chosen in `combo` becomes the only target."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
@@ -33,23 +29,17 @@ class TargetPicker(QWidget):
         self.combo.setAccessibleName("Target")
         self.combo.setPlaceholderText("Choose a column")
         self.combo.activated.connect(self._choose)
-        self.ticks = TickList(analysis)
+        self.ticks = TargetTicks(analysis)
         self.several = self._several_button()
-        self.facts = plain_label(role="muted", wrap=True)
-        self.problem = plain_label(role="error", wrap=True)
+        self.facts, self.problem = paragraph("muted"), paragraph("error")
         line = hbox((self.combo, 1), self.several)
         vbox(line, self.facts, self.problem, on=self, margins=0, spacing=4)
-        for label in (self.facts, self.problem):
-            label.setMinimumWidth(1)
         self.setFocusProxy(self.combo)
         analysis.changed.connect(self._refresh)
         analysis.data.settled.connect(self._show)
 
     def _several_button(self) -> QToolButton:
-        menu = QMenu(self)
-        holder = QWidgetAction(menu)
-        holder.setDefaultWidget(self.ticks)
-        menu.addAction(holder)
+        menu = sheet_menu(self.ticks, self)
         menu.aboutToShow.connect(self.ticks.start)
         meaning = "Tick several columns, to predict them together."
         button = tool_button("", menu, meaning, "mdi6.format-list-checks")
@@ -96,18 +86,16 @@ class TargetPicker(QWidget):
         return f"{span} class{'' if sizes == [1] else 'es'}{each} · {features}"
 
 
-class TickList(QWidget):
-    """Every column with a tick box. A click anywhere on its line, or Space, turns the tick."""
+class TargetTicks(QWidget):
+    """Every column has a tick box here, which Space or a click anywhere on its line turns."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
         self._analysis = analysis
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.search.textChanged.connect(self._narrow)
-        self.columns = QListWidget()
-        self.columns.setAccessibleName("Targets")
+        self.columns = CheckList("Targets")
         self.columns.setUniformItemSizes(True)
-        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.columns.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.columns.itemClicked.connect(self._turn)
         space = QShortcut(QKeySequence(Qt.Key.Key_Space), self.columns)
@@ -128,29 +116,27 @@ class TickList(QWidget):
             item.setToolTip(tooltip(column.name))
             item.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         self.show_ticks()
-        first = next((item for item in self._items() if item.checkState() == _TICKED), None)
+        first = next(
+            (item for item in self.columns.entries if item.checkState() == TICKS[True]), None
+        )
         if first:
             self.columns.scrollToItem(first, QListWidget.ScrollHint.PositionAtCenter)
         self.search.setFocus()
 
     def show_ticks(self) -> None:
         names = {target.name for target in self._analysis.targets}
-        for item in self._items():
-            item.setCheckState(_TICKED if item.text() in names else _UNTICKED)
-
-    def _items(self) -> list[QListWidgetItem]:
-        return [self.columns.item(row) for row in range(self.columns.count())]
+        self.columns.tick(names.__contains__)
 
     def _narrow(self, typed: str) -> None:
-        for item in self._items():
+        for item in self.columns.entries:
             item.setHidden(fold(typed) not in fold(item.text()))
 
     def _turn(self, item: QListWidgetItem | None) -> None:
         if item is None or (dataset := self._analysis.dataset) is None:
             return
-        ticked = item.checkState() != _TICKED
+        ticked = item.checkState() != TICKS[True]
         problem = dataset.target_problem(item.text()) if ticked else None
         set_or_hide(self.refusal, f"{problem}." if problem else "")
         if not problem:
-            item.setCheckState(_TICKED if ticked else _UNTICKED)
+            item.setCheckState(TICKS[ticked])
             self._analysis.data.tick_target(item.text(), ticked)

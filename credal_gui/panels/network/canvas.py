@@ -4,18 +4,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QToolTip
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication
 
 from credal_engine.models.graphs.dag import Arc
+from credal_engine.models.graphs.drawing import Drawing, Item
 from credal_engine.models.graphs.layout import Point
-from credal_gui.panels.network.drawing import Drawing, Item, Marks
-from credal_gui.panels.network.figure import Figure
-from credal_gui.panels.network.painting import paint_arrow, paint_figure, paint_outline
+from credal_engine.models.graphs.routes import middle
+from credal_gui.panels.network.figure import Figure, Marks, paint_arrow, paint_figure, paint_outline
 from credal_gui.panels.network.wording import describe_item
-from credal_gui.widgets.text import tooltip
+from credal_gui.plots.viewport import Viewport
 from credal_gui.widgets.theme import theme
-from credal_gui.widgets.viewport import Viewport
 
 _KEY, _HELD = Qt.Key, Qt.KeyboardModifier
 _DIRECTIONS: dict[int, Point] = {
@@ -30,7 +29,7 @@ _LARGEST_FIT = 1.25
 
 @dataclass
 class _Drag:
-    """From a node it moves or links; from elsewhere it pans or, with Shift, selects."""
+    """A drag from a node moves or links it. From elsewhere it pans or, with Shift, selects."""
 
     start: QPointF
     now: QPointF
@@ -39,16 +38,17 @@ class _Drag:
     begun: bool = False
 
 
-class Canvas(Viewport):
+class GraphCanvas(Viewport):
+    has_own_menu = True
     selection_changed = Signal()
     aimed = Signal(object)
-    """The arc that would be drawn now, or None."""
+    """It carries the arc that would be drawn now, or None."""
     arc_drawn = Signal(str, str)
     moved = Signal(object)
-    """The new centres of some nodes."""
+    """It carries the new centres of some nodes."""
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__("Network graph")
         self.figure = Figure(Drawing(), {})
         self.marks = Marks()
         self.editable = False
@@ -57,9 +57,6 @@ class Canvas(Viewport):
         self._drag: _Drag | None = None
         self._home: str | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMouseTracking(True)
-        self.setAccessibleName("Network graph")
-        theme.changed.connect(self.update)
 
     @property
     def aiming_by_keys(self) -> bool:
@@ -97,7 +94,7 @@ class Canvas(Viewport):
         self._aim_at(node)
 
     def show_cycle(self, cycle: tuple[str, ...]) -> None:
-        """The first step of `cycle` is the arc that was refused."""
+        """Mark a cycle, whose first step is the arc that was refused."""
         self.marks = replace(self.marks, cycle=cycle)
         self.update()
 
@@ -115,26 +112,22 @@ class Canvas(Viewport):
         later = [arc for arc in arcs if arc > max(self.selected_arcs(), default=("", ""))]
         self.select((later or arcs)[:1] or self.marks.selected)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setTransform(self.transform())
-            paint_figure(painter, self.figure, self.marks)
-            if self._aim and not self.marks.cycle:
-                paint_arrow(painter, self.figure.route(self._aim), theme.colors.accent, 2, True)
-            if self.arc_source is not None:
-                paint_outline(painter, self.figure.boxes[self.arc_source].adjusted(-6, -6, 6, 6))
-            for box in self._outlines():
-                paint_outline(painter, box)
+    def draw(self, painter: QPainter) -> None:
+        painter.setTransform(self.transform())
+        paint_figure(painter, self.figure, self.marks)
+        if self._aim and not self.marks.cycle:
+            paint_arrow(painter, self.figure.route(self._aim), theme.colors.accent, 2, True)
+        if self.arc_source is not None:
+            paint_outline(painter, self.figure.boxes[self.arc_source].adjusted(-6, -6, 6, 6))
+        for box in self._outlines():
+            paint_outline(painter, box)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent):
-            item = self._item_at(QPointF(event.pos()))
-            text = "" if item is None else describe_item(self.figure.drawing, item)
-            QToolTip.showText(event.globalPos(), tooltip(text), self)
-            return True
-        if event.type() == QEvent.Type.Leave:
-            self._hover(None)
-        return super().event(event)
+    def describe(self, at: QPointF) -> str:
+        item = self._item_at(at)
+        return "" if item is None else describe_item(self.figure.drawing, item)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         item = self._item_at(event.position())
@@ -229,7 +222,7 @@ class Canvas(Viewport):
 
     def _select_within(self, area: QRectF) -> None:
         nodes = [node for node, box in self.figure.boxes.items() if area.intersects(box)]
-        arcs = [arc for arc, route in self.figure.routes.items() if area.contains(route.middle)]
+        arcs = [arc for arc, way in self.figure.routes.items() if area.contains(*middle(way))]
         self.select([*self.marks.selected, *nodes, *arcs])
 
     def _move(self, shift: QPointF) -> None:

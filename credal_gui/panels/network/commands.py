@@ -1,21 +1,35 @@
-"""The editor's commands: its tool bar, context menu and keys."""
+"""The graph editor's commands: its tool bar, context menu and keys, and the search's dialog."""
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFormLayout,
+    QMenu,
+    QSizePolicy,
+    QSpinBox,
+    QToolBar,
+    QToolButton,
+    QWidget,
+)
 
-from credal_engine.models.families.network.network_data import graph_settings
+from credal_engine.analysis.explaining.model_graph import graph_settings
+from credal_engine.data.text import counted
 from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES
 from credal_engine.models.settings.catalog import CATALOG
-from credal_gui.panels.network.editor import PENS, Editor
+from credal_engine.models.settings.values import Settings
+from credal_gui.panels.network.editor import PENS, GraphEditor
 from credal_gui.panels.network.exchange import FORMATS, Exchange
-from credal_gui.widgets.buttons import tool_button
-from credal_gui.widgets.icons import icon
-from credal_gui.widgets.text import tooltip
-from credal_gui.widgets.viewport import ZOOM_STEP
+from credal_gui.plots.viewport import ZOOM_STEP
+from credal_gui.widgets.controls import dialog_buttons, tool_button
+from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.theme import icon
 
 # name: label, icon, keys, meaning
 _COMMANDS = {
@@ -43,17 +57,17 @@ _COMMANDS = {
 }
 
 
-class Commands(QToolBar):
+class GraphCommands(QToolBar):
     learn_asked = Signal(str, str)
-    """A setting and its value."""
+    """It carries a setting's name and its value."""
 
-    def __init__(self, editor: Editor, exchange: Exchange) -> None:
+    def __init__(self, editor: GraphEditor, exchange: Exchange) -> None:
         super().__init__()
-        self._editor, self._exchange, canvas = editor, exchange, editor.canvas
+        self._editor, canvas = editor, editor.canvas
         self.setIconSize(QSize(18, 18))
-        slots: dict[str, Callable[[], None]] = {
-            "undo": editor.undo,
-            "redo": editor.redo,
+        slots: dict[str, Callable[[], object]] = {
+            "undo": lambda: editor.attempt(editor.document.undo),
+            "redo": lambda: editor.attempt(editor.document.redo),
             "arc": canvas.start_arc,
             "next": canvas.next_arc,
             "reverse": editor.reverse,
@@ -93,7 +107,8 @@ class Commands(QToolBar):
 
     def refresh(self) -> None:
         canvas, document, drawing = self._editor.canvas, self._editor.document, self._editor.drawing
-        editable, has_data = canvas.editable, self._exchange.dataset is not None
+        editable, has_data = canvas.editable, document.dataset is not None
+        is_open = has_data and bool(graph_settings(document.settings))
         arcs, nodes = canvas.selected_arcs(), canvas.selected_nodes()
         linked = any(drawing.dag.parents(node) or drawing.dag.children(node) for node in nodes)
         searchable = not drawing.only_targets
@@ -107,19 +122,21 @@ class Commands(QToolBar):
             "clear": editable and drawing.dag.arcs,
             "require": editable and arcs and searchable,
             "forbid": editable and arcs and searchable,
-            "free": has_data and (document.settings["require"] or document.settings["forbid"]),
-            "import": has_data and drawing.dag.nodes,
+            "free": is_open and (document.settings["require"] or document.settings["forbid"]),
+            "import": is_open and drawing.dag.nodes,
         }
         for name, state in enabled.items():
             self.named[name].setEnabled(bool(state))
-        self.learn.setEnabled(has_data)
-        self.pen.setEnabled(has_data and searchable)
+        self.learn.setEnabled(is_open)
+        self.pen.setEnabled(is_open and searchable)
         if not searchable:
             self.pen.setCurrentIndex(0)
         for suffix, action in self.exports.items():
-            action.setEnabled(editable if has_data else suffix not in SUFFIXES_WITH_TABLES)
+            action.setEnabled(
+                editable if is_open else has_data or suffix not in SUFFIXES_WITH_TABLES
+            )
 
-    def _action(self, name: str, slot: Callable[[], None]) -> QAction:
+    def _action(self, name: str, slot: Callable[[], object]) -> QAction:
         label, picture, keys, meaning = _COMMANDS[name]
         action = QAction(icon(f"mdi6.{picture}"), label, self)
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
@@ -179,3 +196,45 @@ class Commands(QToolBar):
 
     def _open_menu(self, at: QPoint) -> None:
         self.context_menu.popup(self._editor.canvas.mapToGlobal(at))
+
+
+class SearchDialog(QDialog):
+    def __init__(self, settings: Settings, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Search for a graph")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.score = QComboBox()
+        for place, choice in enumerate(CATALOG["score"].choices):
+            self.score.addItem(choice.label, choice.value)
+            self.score.setItemData(place, tooltip(choice.help), Qt.ItemDataRole.ToolTipRole)
+        self.score.setCurrentIndex(self.score.findData(settings["score"]))
+        self.sample_size = QDoubleSpinBox(decimals=3)
+        self.sample_size.setRange(*CATALOG["sample_size"].limits)
+        self.sample_size.setValue(settings["sample_size"])
+        self.max_parents = QSpinBox()
+        self.max_parents.setRange(*map(int, CATALOG["max_parents"].limits))
+        self.max_parents.setValue(settings["max_parents"])
+        buttons, self.start = dialog_buttons(self, "Search")
+        form = QFormLayout(self)
+        form.setSpacing(8)
+        for name in ("score", "sample_size", "max_parents"):
+            field = getattr(self, name)
+            field.setToolTip(tooltip(CATALOG[name].help))
+            form.addRow(CATALOG[name].label, field)
+        required = counted(len(settings["require"]), "required arc")
+        forbidden = counted(len(settings["forbid"]), "forbidden arc")
+        form.addRow(plain_label(f"With {required} and {forbidden}.", "muted"))
+        form.addRow(buttons)
+        self.score.currentIndexChanged.connect(self._follow_score)
+        self._follow_score()
+
+    def changes(self) -> dict[str, Any]:
+        return {
+            "structure": "search",
+            "score": self.score.currentData(),
+            "sample_size": self.sample_size.value(),
+            "max_parents": self.max_parents.value(),
+        }
+
+    def _follow_score(self) -> None:
+        self.sample_size.setEnabled(self.score.currentData() == "bdeu")

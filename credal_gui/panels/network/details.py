@@ -1,49 +1,43 @@
-"""The card beside the canvas: the whole network, or the table of the selected node."""
+"""The card beside the canvas: the whole network in words, or the selected node or arc."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QStackedWidget, QWidget
+import html
 
-from credal_engine.models.families.network.network_data import NetworkData
-from credal_engine.models.families.network.node_table import NodeTable, count_node
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFrame, QStackedWidget, QTextBrowser, QWidget
+
+from credal_engine.data.text import counted
+from credal_engine.models.graphs.drawing import Detail, Drawing, Item
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import wording
-from credal_gui.panels.network.drawing import Drawing
-from credal_gui.panels.network.overview import Overview
-from credal_gui.panels.network.table_model import NodeTableModel
+from credal_gui.panels.network.painters import PAINTERS
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.grid import Grid
-from credal_gui.widgets.layout import STRETCH, hbox, vbox
-from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
+from credal_gui.widgets.layout import STRETCH, Card, hbox, vbox
+from credal_gui.widgets.text import paragraph, plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import theme
 
 
-class Details(QFrame):
+class Details(Card):
     node_chosen = Signal(object)
-    """A node, or None for the whole network."""
+    """It carries a node, or None for the whole network."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._nodes: tuple[str, ...] | None = None
         self.chooser = QComboBox(maxVisibleItems=20)
-        self.chooser.setToolTip(tooltip("Find a column and see its counts."))
+        self.chooser.setToolTip(tooltip("Find a column, and see what the model learned of it."))
         self.chooser.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.chooser.activated.connect(self._choose)
-        self.badge = plain_label()
-        self.overview, self.node_page = Overview(), NodePage()
+        self.chooser.activated.connect(lambda: self.node_chosen.emit(self.chooser.currentData()))
+        self.badge = plain_label(role="badge")
+        self.overview, self.item_page = Overview(), ItemPage()
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
-        self._pages.addWidget(self.node_page)
+        self._pages.addWidget(self.item_page)
         vbox(hbox((self.chooser, 1), self.badge), self._pages, on=self, margins=8, spacing=8)
-        self._style_badge()
-        theme.changed.connect(self._style_badge)
 
-    def show_details(
-        self, drawing: Drawing, node: str | None, data: NetworkData | None, settings: Settings
-    ) -> None:
+    def show_details(self, drawing: Drawing, item: Item | None, settings: Settings) -> None:
+        node = item[1] if isinstance(item, tuple) else item
         if drawing.dag.nodes != self._nodes:
             self._nodes = drawing.dag.nodes
             self.chooser.clear()
@@ -56,96 +50,93 @@ class Details(QFrame):
             kind, meaning = wording.kind_of(drawing)
             self.badge.setText(kind)
             self.badge.setToolTip(tooltip(meaning))
-        if node is None:
+        if item is None or node is None:
             self.overview.show_overview(drawing, settings)
         else:
-            self.node_page.show_node(drawing, node, data, settings)
-        self._pages.setCurrentIndex(node is not None)
-
-    def _choose(self) -> None:
-        self.node_chosen.emit(self.chooser.currentData())
-
-    def _style_badge(self) -> None:
-        self.badge.setStyleSheet(
-            f"QLabel {{ background: {theme.colors.selection}; color: {theme.colors.text};"
-            " border-radius: 10px; padding: 0 10px; font-weight: 600; }"
-        )
+            self.item_page.show_item(drawing, item, node, settings)
+        self._pages.setCurrentIndex(item is not None)
 
 
-class NodePage(QWidget):
+class ItemPage(QWidget):
+    """This page asks the drawing for an item's detail, and hands it to the painter of its kind."""
+
     def __init__(self) -> None:
         super().__init__()
-        self.factor = plain_label(role="heading", wrap=True)
+        self.title, self.warning = paragraph("heading"), paragraph("warning")
         self.role = plain_label(role="muted", wrap=True, tip=wording.BLANKET)
-        self.warning = plain_label(role="warning", wrap=True)
-        self.kind = plain_label(role="muted", wrap=True)
-        self.grid = Grid()
-        self.grid.verticalHeader().hide()
-        self.grid.setShowGrid(False)
-        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        self.grid.setTabKeyNavigation(False)
-        self.grid.horizontalHeader().setResizeContentsPrecision(200)
-        self.model: NodeTableModel | None = None
-        self._no_table = QStandardItemModel(self)
+        self.by_kind = {kind: make() for kind, make in PAINTERS.items()}
         self.runner = TaskRunner(self)
         self.runner.failed.connect(lambda message: set_or_hide(self.warning, message))
-        self._family: tuple[NetworkData, str, tuple[str, ...]] | None = None
+        self._subject: tuple[Drawing, Item] | None = None
         self._settings = Settings()
-        labels = (self.factor, self.role, self.warning)
-        vbox(*labels, (self.grid, 1), self.kind, STRETCH, on=self, margins=0, spacing=4)
-        for label in (self.factor, self.warning):
-            label.setMinimumWidth(1)
+        labels, painters = (self.title, self.role, self.warning), self.by_kind.values()
+        vbox(*labels, *((each, 1) for each in painters), STRETCH, on=self, margins=0, spacing=4)
 
-    def show_node(
-        self, drawing: Drawing, node: str, data: NetworkData | None, settings: Settings
-    ) -> None:
+    def show_item(self, drawing: Drawing, item: Item, node: str, settings: Settings) -> None:
+        earlier, self._subject = self._subject, (drawing, item)
+        is_same, moved_on = earlier == self._subject, settings is not self._settings
         self._settings = settings
-        counted = node not in drawing.dropped
-        self.factor.setText(wording.factor(drawing, node) if counted else node)
-        self.role.setText(wording.role_of(drawing, node))
-        large = ""
-        if data and node in drawing.outgrown:
-            large = f"Too many combinations: {wording.table_size(data, drawing.dag, node)}."
-        set_or_hide(self.warning, large)
-        family = (data, node, data.parents(drawing.dag, node)) if data and counted else None
-        self.grid.setVisible(family is not None)
-        if family != self._family:
-            self._family = family
-            self._set_model(None)
-            self.runner.cancel()
-            if family:
-                self.runner.start(lambda _: count_node(family[0].coded, *family[1:]), self._fill)
-        self._estimate()
+        if not is_same:
+            self.title.setText(drawing.title(item))
+            self.role.setText(wording.role_of(drawing, node))
+            excess = drawing.excess(node)
+            set_or_hide(self.warning, excess and f"Too many combinations: {excess}.")
+            if not earlier or earlier[0].title(earlier[1]) != self.title.text():
+                self._paint(None)
+        # Restarting at each step of a drag would never let a result through.
+        if not is_same or (moved_on and not self.runner.busy):
+            self._ask(drawing, item)
 
-    def _fill(self, table: NodeTable) -> None:
-        assert self._family is not None
-        model = NodeTableModel(table, self._family[0].levels, self._settings, self)
-        self._set_model(model)
-        for row in model.heading_rows():
-            self.grid.setSpan(row, 0, 1, model.columnCount())
-        self.grid.resizeColumnsToContents()
-        self.grid.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self._estimate()
+    def _ask(self, drawing: Drawing, item: Item) -> None:
+        settings = self._settings
 
-    def _estimate(self) -> None:
-        kind = ""
-        if self.model:
-            self.model.estimate(self._settings)
-            hidden = self.model.intervals is None
-            if hidden != self.grid.isColumnHidden(3):
-                self.grid.setColumnHidden(3, hidden)
-                self.grid.resizeColumnToContents(3)
-            kind, listed = wording.table_kind(self._settings), len(self.model.table.counts)
-            if listed < self.model.table.possible:
-                kind += f" Only the {listed:,} commonest combinations of the parents are listed."
-        set_or_hide(self.kind, kind)
+        def arrive(detail: Detail | None) -> None:
+            self._paint(detail)
+            if settings is not self._settings:
+                self._ask(drawing, item)
 
-    def _set_model(self, model: NodeTableModel | None) -> None:
-        if model is self.model:
-            return
-        self.grid.clearSpans()
-        old = (self.model, self.grid.selectionModel())
-        self.model = model
-        self.grid.setModel(model or self._no_table)
-        for each in filter(None, old):
-            each.deleteLater()
+        self.runner.start(lambda _: drawing.detail(item, settings), arrive)
+
+    def _paint(self, detail: Detail | None) -> None:
+        for kind, painter in self.by_kind.items():
+            painter.setVisible(isinstance(detail, kind))
+            if isinstance(detail, kind):
+                painter.show_detail(detail)
+
+
+class Overview(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._drawing = Drawing()
+        self.size_label = plain_label(role="heading")
+        self.origin = plain_label(role="muted", wrap=True)
+        self._heading = plain_label("As a formula", "heading")
+        self.formula = QTextBrowser()
+        self.formula.setFrameShape(QFrame.Shape.NoFrame)
+        self.formula.document().setDocumentMargin(0)
+        self.legend = plain_label(role="muted", wrap=True, tip=wording.BLANKET)
+        items = (self.size_label, self.origin, 8, self._heading, (self.formula, 1), 4, self.legend)
+        vbox(*items, on=self, margins=(4, 0, 4, 0), spacing=4)
+        theme.changed.connect(self._write_formula)
+
+    def show_overview(self, drawing: Drawing, settings: Settings) -> None:
+        self.origin.setText(wording.origin(settings, drawing))
+        if drawing != self._drawing:
+            self._drawing = drawing
+            nodes, arcs = len(drawing.dag.nodes), len(drawing.dag.arcs)
+            self.size_label.setText(f"{counted(nodes, 'column')}, {counted(arcs, 'arc')}")
+            self.legend.setText(wording.legend(drawing))
+            self._write_formula()
+
+    def _write_formula(self) -> None:
+        lines: list[str] = []
+        for text, power, matters in self._drawing.formula():
+            ink = theme.colors.text if matters else theme.colors.muted
+            indent = "margin: 2px 0 0 24px; text-indent: -14px" if lines else "margin: 0"
+            lines.append(
+                f'<p style="{indent}; color: {ink}">{html.escape(text)}<sup>{power}</sup></p>'
+            )
+        self.formula.setHtml("".join(lines))
+        self._heading.setVisible(bool(lines))
+        grey = "Lines in grey have no effect on predictions."
+        self._heading.setToolTip(tooltip(f"{self._drawing.formula_meaning} {grey}"))

@@ -1,39 +1,77 @@
-"""Carries out what the user asks of the canvas, as steps that can be undone."""
+"""Carrying out what the user asks of the canvas, as steps that can be undone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
+from credal_engine.analysis.explaining.model_graph import check_among_targets, graph_settings
 from credal_engine.core.errors import InputError
-from credal_engine.models.families.network.network_data import NetworkData, graph_settings
 from credal_engine.models.graphs.dag import Arc, CycleError, Dag
+from credal_engine.models.graphs.drawing import Drawing
 from credal_engine.models.graphs.layout import Point, layered_layout
+from credal_engine.models.graphs.routes import NODE_HEIGHT
 from credal_engine.models.graphs.search import check_constraints
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
-from credal_gui.panels.network import edits, wording
-from credal_gui.panels.network.canvas import Canvas
-from credal_gui.panels.network.document import Document, Step
-from credal_gui.panels.network.drawing import Drawing
-from credal_gui.panels.network.figure import NODE_HEIGHT, Figure, node_widths
-from credal_gui.panels.network.status import StatusLine
+from credal_gui.panels.network import wording
+from credal_gui.panels.network.canvas import GraphCanvas
+from credal_gui.panels.network.figure import Figure, node_widths
+from credal_gui.state.document import Document, Step
+from credal_gui.tasks import Activity
+from credal_gui.widgets.layout import hbox
+from credal_gui.widgets.notices import Progress
+from credal_gui.widgets.text import plain_label, set_role, tooltip
 
-PENS: dict[str, Callable[[Drawing, Arc], edits.Changes]] = {
-    "Draw arcs": edits.add_arc,
-    "Draw required": lambda drawing, arc: edits.require_arcs(drawing, [arc]),
-    "Draw forbidden": lambda drawing, arc: edits.forbid_arcs(drawing, [arc]),
-}
 _LEARNED = ("tan", "augmented", "search", "learned")
+Changes = dict[str, Any]
+PENS: dict[str, Callable[[Drawing, Arc], Changes]] = {
+    "Draw arcs": lambda drawing, arc: _redrawn(drawing, drawing.dag.with_arc(*arc)),
+    "Draw required": lambda drawing, arc: _require_arcs(drawing, [arc]),
+    "Draw forbidden": lambda drawing, arc: _forbid_arcs(drawing, [arc]),
+}
 
 
-class Editor(QObject):
+class StatusLine(QWidget):
+    """The line under the canvas holds a hint or a message, and the progress of any work."""
+
+    def __init__(self, activity: Activity) -> None:
+        super().__init__()
+        self._standing = self._passing = ("", "muted")
+        self.label = plain_label(role="muted", wrap=True)
+        # A fixed height, so that no message moves the graph under the pointer.
+        self.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 6)
+        self.progress = Progress(activity)
+        hbox((self.label, 1), self.progress, on=self, margins=(4, 0, 0, 0))
+        activity.failed.connect(self.refuse)
+
+    def stand(self, text: str, role: str = "muted") -> None:
+        """Set the text that is shown while nothing is being said."""
+        self._standing = text, role
+        self._refresh()
+
+    def say(self, text: str = "", role: str = "") -> None:
+        self._passing = text, role
+        self._refresh()
+
+    def refuse(self, text: str) -> None:
+        self.say(text, "error")
+
+    def _refresh(self) -> None:
+        text, role = self._passing if self._passing[0] else self._standing
+        self.label.setText(text)
+        self.label.setToolTip(tooltip(text))
+        set_role(self.label, role)
+
+
+class GraphEditor(QObject):
     shown = Signal()
 
-    def __init__(self, canvas: Canvas, document: Document, status: StatusLine) -> None:
+    def __init__(self, canvas: GraphCanvas, document: Document, status: StatusLine) -> None:
         super().__init__(canvas)
         self.canvas, self.document, self.status = canvas, document, status
-        self.data: NetworkData | None = None
         self._pen = next(iter(PENS))
         self._placed: Mapping[str, Point] = {}
         canvas.aimed.connect(self._preview)
@@ -45,8 +83,8 @@ class Editor(QObject):
     def drawing(self) -> Drawing:
         return self.canvas.figure.drawing
 
-    def show(self, drawing: Drawing, data: NetworkData | None, editable: bool) -> None:
-        self.data, self.canvas.editable = data, editable
+    def show(self, drawing: Drawing, editable: bool) -> None:
+        self.canvas.editable = editable
         placed, before = self.document.state.positions, self.drawing
         if drawing != before or placed != self._placed:
             same_places = not placed and not self._placed and drawing.dag == before.dag
@@ -68,48 +106,42 @@ class Editor(QObject):
         self.canvas.fit()
 
     def delete(self) -> None:
-        """The selected arcs or, with only nodes selected, all their arcs."""
+        """Delete the selected arcs or, with only nodes selected, all their arcs."""
         nodes = set(self.canvas.selected_nodes())
         touching = [arc for arc in self.drawing.dag.arcs if nodes.intersection(arc)]
-        self._edit(lambda: edits.delete_arcs(self.drawing, self.canvas.selected_arcs() or touching))
+        self._edit(lambda: _delete_arcs(self.drawing, self.canvas.selected_arcs() or touching))
 
     def clear(self) -> None:
-        self._edit(lambda: edits.delete_arcs(self.drawing, self.drawing.dag.arcs))
+        self._edit(lambda: _delete_arcs(self.drawing, self.drawing.dag.arcs))
 
     def reverse(self) -> None:
         (arc,) = self.canvas.selected_arcs()
-        if self._edit(lambda: edits.reverse_arc(self.drawing, arc)):
+        if self._edit(lambda: _redrawn(self.drawing, self.drawing.dag.with_reversed(*arc))):
             self.canvas.select([arc[::-1]])
 
     def require(self) -> None:
         arcs = self.canvas.selected_arcs()
-        edit = edits.free_arcs if self.drawing.required.issuperset(arcs) else edits.require_arcs
+        edit = _free_arcs if self.drawing.required.issuperset(arcs) else _require_arcs
         self._edit(lambda: edit(self.drawing, arcs))
 
     def forbid(self) -> None:
         arcs = self.canvas.selected_arcs()
-        edit = edits.free_arcs if self.drawing.forbidden.issuperset(arcs) else edits.forbid_arcs
+        edit = _free_arcs if self.drawing.forbidden.issuperset(arcs) else _forbid_arcs
         self._edit(lambda: edit(self.drawing, arcs))
 
     def free_all(self) -> None:
         self._edit(lambda: {"require": (), "forbid": ()})
 
-    def undo(self) -> None:
-        self._attempt(self.document.undo)
-
-    def redo(self) -> None:
-        self._attempt(self.document.redo)
-
-    def as_settings(self, changes: edits.Changes) -> edits.Changes:
-        """Edits call the whole drawing "structure", but "target_graph" holds arcs among targets."""
+    def as_settings(self, changes: Changes) -> Changes:
+        """Share an edit's whole "structure" out, since "target_graph" holds arcs among targets."""
         dag, before, targets = changes.get("structure"), self.drawing.dag, self.drawing.targets
         names = graph_settings(self.document.settings)
-        if not isinstance(dag, Dag) or self.data is None:
+        if not isinstance(dag, Dag) or self.document.dataset is None:
             return changes
         if "target_graph" not in names:
             # A drawn graph has equal weights by default, and one arc should not change them all.
             return {**changes, "feature_weights": "learned"} if self.drawing.weights else changes
-        self.data.check(dag)
+        check_among_targets(self.document.dataset, dag)
         stored = {**changes, "target_graph": dag.over(targets)}
         features_too = any(child not in targets for _, child in set(dag.arcs) ^ set(before.arcs))
         drawn = isinstance(self.document.settings["structure"], Dag)
@@ -118,12 +150,12 @@ class Editor(QObject):
         return stored
 
     def replace_graph(self, dag: Dag) -> bool:
-        return self._attempt(lambda: self.document.edit(Step(self.as_settings({"structure": dag}))))
+        return self.attempt(lambda: self.document.edit(Step(self.as_settings({"structure": dag}))))
 
     def commit(self, step: Step) -> bool:
-        return self._attempt(lambda: self.document.edit(step))
+        return self.attempt(lambda: self.document.edit(step))
 
-    def _attempt(self, change: Callable[[], None]) -> bool:
+    def attempt(self, change: Callable[[], None]) -> bool:
         before = self.document.settings
         self.status.say()
         self.canvas.show_cycle(())
@@ -136,7 +168,7 @@ class Editor(QObject):
             self.status.say(notes, "warning")
         return True
 
-    def _edit(self, make: Callable[[], edits.Changes]) -> bool:
+    def _edit(self, make: Callable[[], Changes]) -> bool:
         before = self.document.settings
         try:
             changes = make()
@@ -167,7 +199,7 @@ class Editor(QObject):
             self._edit(lambda: PENS[self._pen](self.drawing, (parent, child)))
             if (parent, child) in self.drawing.arcs:
                 self.canvas.select([(parent, child)])
-                for node in self.drawing.dropped.intersection((parent, child)):
+                for node in self.drawing.unused.intersection((parent, child)):
                     self.status.say(f"{node}: {wording.role_of(self.drawing, node)}", "warning")
 
     def _preview(self, arc: Arc | None) -> None:
@@ -187,17 +219,12 @@ class Editor(QObject):
         else:
             self.status.say(wording.arrow(arc) + ("" if changes else " is already there."))
 
-    def _growth(self, changes: edits.Changes) -> str:
-        """A warning if the changes make a table larger, and too large for the data."""
-        dag, data = changes.get("structure"), self.data
-        if not isinstance(dag, Dag) or data is None:
-            return ""
-        for _, node in set(dag.arcs) - self.drawing.real_arcs:
-            if data.outgrown(dag, node) and data.cells(dag, node) > data.cells(
-                self.drawing.dag, node
-            ):
-                size = wording.table_size(data, dag, node)
-                return f"{node} gets too many combinations to count well: {size}."
+    def _growth(self, changes: Changes) -> str:
+        """Give a warning if the changes make a node larger, and too large for the data."""
+        after = replace(self.drawing, dag=changes.get("structure", self.drawing.dag))
+        for _, node in set(after.used.arcs) - self.drawing.real_arcs:
+            if excess := after.excess(node):
+                return f"{node} gets too many combinations to count well: {excess}."
         return ""
 
     def _refuse(self, error: InputError) -> None:
@@ -216,7 +243,7 @@ class Editor(QObject):
             self.arrange()
 
     def _lay_out(self, drawing: Drawing) -> dict[str, Point]:
-        """Nodes keep the places they were given; the others are laid out below them."""
+        """Place every node. Those that the user placed stay, and the others go below them."""
         placed = self.document.state.positions
         kept = {node: placed[node] for node in drawing.dag.nodes if node in placed}
         rest = drawing.dag.over(set(drawing.dag.nodes) - set(kept))
@@ -235,3 +262,41 @@ def _ruled_out(before: Settings, after: Settings) -> str:
         f"{wording.choice_label(name, before[name])} needs the naive graph."
         for name in sorted(before.given.keys() - after.given.keys())
     )
+
+
+def _delete_arcs(drawing: Drawing, arcs: Collection[Arc]) -> Changes:
+    """Delete arcs. For one that is only required or forbidden, that rule is lifted."""
+    gone = set(arcs)
+    lifted = _constraints(
+        drawing, drawing.required - gone, drawing.forbidden - (gone - drawing.real_arcs)
+    )
+    return _redrawn(drawing, Dag(drawing.real_arcs - gone, drawing.dag.nodes)) | lifted
+
+
+def _require_arcs(drawing: Drawing, arcs: Collection[Arc]) -> Changes:
+    required = Dag(drawing.required, drawing.dag.nodes)
+    for arc in arcs:
+        required = required.with_arc(*arc)
+    return _constraints(drawing, required.arcs, drawing.forbidden - set(arcs))
+
+
+def _forbid_arcs(drawing: Drawing, arcs: Collection[Arc]) -> Changes:
+    return _constraints(drawing, drawing.required - set(arcs), drawing.forbidden | set(arcs))
+
+
+def _free_arcs(drawing: Drawing, arcs: Collection[Arc]) -> Changes:
+    return _constraints(drawing, drawing.required - set(arcs), drawing.forbidden - set(arcs))
+
+
+def _redrawn(drawing: Drawing, dag: Dag) -> Changes:
+    """Change to this graph, lifting any constraint that it goes against."""
+    if dag == drawing.dag:
+        return {}
+    added, removed = set(dag.arcs) - drawing.real_arcs, drawing.real_arcs - set(dag.arcs)
+    lifted = _constraints(drawing, drawing.required - removed, drawing.forbidden - added)
+    return {"structure": dag, **lifted}
+
+
+def _constraints(drawing: Drawing, required: Iterable[Arc], forbidden: Iterable[Arc]) -> Changes:
+    lists = {"require": (required, drawing.required), "forbid": (forbidden, drawing.forbidden)}
+    return {name: tuple(sorted(new)) for name, (new, old) in lists.items() if set(new) != old}

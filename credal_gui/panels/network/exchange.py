@@ -1,23 +1,20 @@
 """Graph files and pictures, in and out."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from credal_engine.analysis.explaining.model_graph import export_network
 from credal_engine.core.errors import InputError
-from credal_engine.core.job import Job
-from credal_engine.data.dataset import Dataset
 from credal_engine.data.text import counted
-from credal_engine.models.families.network.node_table import export_network
 from credal_engine.models.graphs.dag import Dag
-from credal_engine.models.graphs.files import read_graph, write_graph
-from credal_gui.panels.network.drawing import Marks
-from credal_gui.panels.network.editor import Editor
-from credal_gui.panels.network.figure import Figure
-from credal_gui.panels.network.painting import paint_figure
-from credal_gui.plots.saving import save_picture
+from credal_engine.models.graphs.files import read_graph
+from credal_gui.panels.network.editor import GraphEditor
+from credal_gui.panels.network.figure import Figure, Marks, paint_figure
+from credal_gui.plots.canvas import save_picture
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.file_dialog import ask_to_open, ask_to_save
 
@@ -34,10 +31,9 @@ _PICTURE_MARGIN, _LONGEST_SIDE = 16, 2400
 
 
 class Exchange(QObject):
-    def __init__(self, editor: Editor, runner: TaskRunner) -> None:
+    def __init__(self, editor: GraphEditor, runner: TaskRunner) -> None:
         super().__init__(editor)
         self._editor, self._runner = editor, runner
-        self.dataset: Dataset | None = None
 
     def ask_import(self) -> None:
         window = self._editor.canvas.window()
@@ -48,7 +44,8 @@ class Exchange(QObject):
         ask_to_save(window, "Export the graph", [kind], self._folder() / "network", self.export)
 
     def _folder(self) -> Path:
-        source = self.dataset.table.source if self.dataset else None
+        dataset = self._editor.document.dataset
+        source = dataset.table.source if dataset else None
         return source.parent if source else Path.home()
 
     def import_graph(self, path: Path) -> None:
@@ -63,15 +60,10 @@ class Exchange(QObject):
         self._runner.start(lambda _: read_graph(path, nodes).over(nodes), adopt)
 
     def export(self, path: Path) -> None:
-        editor, dataset = self._editor, self.dataset
-        dag, settings = editor.drawing.dag, editor.document.settings
-
-        def write(job: Job) -> None:
-            if dataset is None:
-                write_graph(dag, path)
-            else:
-                export_network(dataset, settings, dag, path, job)
-
+        editor, document = self._editor, self._editor.document
+        write = partial(
+            export_network, document.dataset, document.settings, editor.drawing.dag, path
+        )
         if path.suffix.lower() not in (".png", ".svg"):
             self._runner.start(write, lambda _: editor.status.say(f"Saved {path.name}."))
             return
@@ -84,13 +76,11 @@ class Exchange(QObject):
 
 
 class _Picture(QWidget):
-    """The whole figure with nothing selected, whatever the zoom of the canvas."""
+    """A picture shows the whole figure with nothing selected, whatever the zoom of the canvas."""
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
-        margin = _PICTURE_MARGIN
-        self._figure = figure
-        self._bounds = figure.bounds().adjusted(-margin, -margin, margin, margin)
+        self._figure, self._bounds = figure, figure.bounds(_PICTURE_MARGIN)
         self._scale = min(_LONGEST_SIDE / max(self._bounds.width(), self._bounds.height()), 1.0)
         self.resize((self._bounds.size() * self._scale).toSize())
 

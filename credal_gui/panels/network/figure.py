@@ -1,28 +1,27 @@
-"""The geometry of a drawing: a box for each node and a curve for each arc."""
+"""A drawing on the screen: its nodes' labels and boxes, and how all of it is painted."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from credal_engine.core.arrays import Floats
 from credal_engine.models.graphs.dag import Arc
-from credal_engine.models.graphs.layout import Point, hubs_of
-from credal_gui.panels.network.drawing import Drawing, Item
+from credal_engine.models.graphs.drawing import Drawing, Item
+from credal_engine.models.graphs.layout import Point
+from credal_engine.models.graphs.routes import NODE_HEIGHT, Geometry, distance, middle
+from credal_gui.plots.canvas import fill, polygon
+from credal_gui.widgets.theme import faded, theme
 
-NODE_HEIGHT = 26.0
 _PADDING = 9.0
 _LONGEST_LABEL = 150.0
-_BENDS = (0.0, 24.0, -24.0, 48.0, -48.0, 80.0, -80.0, 120.0, -120.0, 170.0, -170.0)
-_MOST_NODES_AVOIDED = 150
-_MOST_ARCS_PARTED = 30
-_FREE_SWING = 300.0
-_WEIGHTS = np.array(
-    [[(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3] for t in np.linspace(0, 1, 41)]
-)
+_SOLID, _DASHED = Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine
+_CORNER = 7.0
+_THICKET = 80
 
 
 def node_font(bold: bool = False) -> QFont:
@@ -39,7 +38,7 @@ def node_label(drawing: Drawing, node: str) -> str:
     name = metrics.elidedText(" ".join(node.split()), Qt.TextElideMode.ElideMiddle, _LONGEST_LABEL)
     if node in drawing.weights:
         return f"{name} · {drawing.weights[node]:.2f}"
-    return f"{name} (unused)" if node in drawing.dropped else name
+    return f"{name} (unused)" if node in drawing.unused else name
 
 
 def node_widths(drawing: Drawing) -> dict[str, float]:
@@ -50,49 +49,26 @@ def node_widths(drawing: Drawing) -> dict[str, float]:
     return widths
 
 
-@dataclass(frozen=True, eq=False)
-class Route:
-    """Points along an arc, from the edge of its parent to the edge of its child."""
+@dataclass(frozen=True)
+class Marks:
+    """These marks come and go: the selection, a refused cycle, and the item under the pointer."""
 
-    points: Floats
-
-    @property
-    def middle(self) -> QPointF:
-        return QPointF(*(self.points[(len(self.points) - 1) // 2 :][:2].mean(axis=0)))
-
-    def distance(self, point: QPointF) -> float:
-        starts, steps = self.points[:-1], np.diff(self.points, axis=0)
-        offsets = np.array([point.x(), point.y()]) - starts
-        along = (offsets * steps).sum(axis=1) / np.maximum((steps**2).sum(axis=1), 1e-9)
-        return float(np.hypot(*(offsets - along.clip(0, 1)[:, None] * steps).T).min())
+    selected: frozenset[Item] = frozenset()
+    cycle: tuple[str, ...] = ()
+    hovered: Item | None = None
 
 
-class Figure:
+class Figure(Geometry):
     def __init__(self, drawing: Drawing, positions: Mapping[str, Point]) -> None:
-        self.drawing = drawing
-        self.positions = {node: positions[node] for node in drawing.dag.nodes}
-        self.labels = {node: node_label(drawing, node) for node in drawing.dag.nodes}
+        super().__init__(drawing, positions, widths := node_widths(drawing))
+        self.labels = {node: node_label(drawing, node) for node in widths}
         self.boxes = {
-            node: QRectF(-width / 2, -NODE_HEIGHT / 2, width, NODE_HEIGHT).translated(
-                *positions[node]
-            )
-            for node, width in node_widths(drawing).items()
+            node: QRectF(x - widths[node] / 2, y - NODE_HEIGHT / 2, widths[node], NODE_HEIGHT)
+            for node, (x, y) in self.positions.items()
         }
-        self._places = {node: place for place, node in enumerate(self.boxes)}
-        self._centres = np.array(list(self.positions.values())).reshape(-1, 2)
-        self._halves = np.array([(b.width() / 2, b.height() / 2) for b in self.boxes.values()])
-        self.hubs = hubs_of(drawing.dag)
-        self.routes: dict[Arc, Route] = {}
-        for arc in (*drawing.dag.arcs, *sorted(set(drawing.arcs) - drawing.real_arcs)):
-            self.routes[arc] = self.route(arc)
 
-    def bounds(self) -> QRectF:
-        whole = QRectF()
-        for box in self.boxes.values():
-            whole |= box
-        for route in self.routes.values():
-            whole |= QRectF(QPointF(*route.points.min(axis=0)), QPointF(*route.points.max(axis=0)))
-        return whole
+    def bounds(self, margin: float = 0) -> QRectF:
+        return QRectF(*self.extent(margin))
 
     def node_at(self, point: QPointF) -> str | None:
         return next((n for n, box in reversed(self.boxes.items()) if box.contains(point)), None)
@@ -101,75 +77,118 @@ class Figure:
         if (node := self.node_at(point)) is not None:
             return node
         # The faint arcs of a hub yield to any other within reach.
-        distances = {arc: route.distance(point) for arc, route in self.routes.items()}
-        near = [arc for arc, distance in distances.items() if distance <= reach]
+        distances = {arc: distance(way, (point.x(), point.y())) for arc, way in self.routes.items()}
+        near = [arc for arc, away in distances.items() if away <= reach]
         return min(near, key=lambda arc: (arc[0] in self.hubs, distances[arc]), default=None)
 
     def neighbour(self, node: str, direction: Point) -> str:
-        """The nearest node that way, or this one if there is none."""
-        offsets = self._centres - self.positions[node]
+        """Find the nearest node in a direction, or the same one if there is none."""
+        offsets = self.centres - self.positions[node]
         ahead = offsets @ direction
         aside = np.abs(offsets @ (direction[1], -direction[0]))
         costs = np.where(ahead > 1, ahead + aside * (8 if direction[0] else 0.3), np.inf)
         return list(self.boxes)[int(costs.argmin())] if costs.min() < np.inf else node
 
-    def route(self, arc: Arc) -> Route:
-        """The gentlest curve that keeps clear of other nodes, and of the opposite arc."""
-        opposite = self.routes.get(arc[::-1])
-        crowded = arc[0] in self.hubs or len(self.boxes) > _MOST_NODES_AVOIDED
-        parent, child = self.boxes[arc[0]], self.boxes[arc[1]]
-        best, least = _curve(parent, child, 0), math.inf
-        for bend in () if crowded and not opposite else _BENDS:
-            cost = abs(bend) / 200
-            if cost >= least:
-                break
-            route = _curve(parent, child, bend)
-            offsets = np.abs(route.points[:, None] - self._centres)
-            crossed = np.logical_or.reduce(np.all(offsets <= self._halves + 3, axis=2))
-            crossed[[self._places[node] for node in arc]] = False
-            cost += crossed.sum() + self._overshoot(route) / 10
-            cost += 0.3 * self._shadowed(route, arc)
-            if opposite and opposite.distance(route.middle) < 14:
-                cost += len(self.boxes)
-            if cost < least:
-                best, least = route, cost
-        return best
 
-    def _shadowed(self, route: Route, arc: Arc) -> int:
-        """In a sparse graph, how many arcs with an end in common run close by."""
-        if len(self.drawing.arcs) > _MOST_ARCS_PARTED:
-            return 0
-        kin = (other for key, other in self.routes.items() if len({*key, *arc}) == 3)
-        return sum(other.distance(route.middle) < 10 for other in kin)
-
-    def _overshoot(self, route: Route) -> float:
-        """How far the route swings out beside a wide graph, which would shrink all of it."""
-        across = self._centres[:, 0]
-        left, right = (across - self._halves[:, 0]).min(), (across + self._halves[:, 0]).max()
-        swing = np.abs(route.points[:, 0] - (left + right) / 2).max()
-        return float(max(swing - max((right - left) / 2, _FREE_SWING), 0))
-
-
-def _curve(parent: QRectF, child: QRectF, bend: float) -> Route:
-    """A cubic. Arcs use the top and bottom of nodes, so none seems to join a row."""
-    shift = child.center() - parent.center()
-    gap = abs(shift.y()) - NODE_HEIGHT
-    if gap > 4:
-        heading = np.array([0, math.copysign(1, shift.y())])
-    else:
-        heading = np.array([math.copysign(1, shift.x()), 0])
-    aside = np.array([-shift.y(), shift.x()]) * bend / max(math.hypot(shift.x(), shift.y()), 1.0)
-    start = _port(parent, heading, 2 * aside[0] + shift.x())
-    end = _port(child, -heading, 2 * aside[0] - shift.x())
-    # A nearly level arc leaves and arrives squarely, so that its head can be seen.
-    level = gap > 4 and abs(end[0] - start[0]) > 2.5 * gap
-    reach = heading * gap * 0.9 if level else (end - start) / 3
-    return Route(_WEIGHTS @ np.array([start, start + reach + aside, end - reach + aside, end]))
+def paint_figure(painter: QPainter, figure: Figure, marks: Marks) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    drawing, cycle = figure.drawing, set(pairwise(marks.cycle))
+    lit = {*marks.selected, marks.hovered} - figure.hubs
+    raised = {arc for arc in figure.routes if arc in cycle or not lit.isdisjoint((arc, *arc))}
+    # In a thicket, the arcs in question can be followed only if the others step back.
+    others = 0.4 if marks.selected - figure.hubs and len(figure.routes) > _THICKET else 1.0
+    strongest = max(drawing.strengths.values(), default=0.0) or 1.0
+    shares = {item: math.sqrt(value / strongest) for item, value in drawing.strengths.items()}
+    for arc in sorted(figure.routes, key=lambda arc: (arc in raised, arc[0] not in figure.hubs)):
+        width = 1 + 3 * shares.get(arc, 0.0)
+        if arc in marks.selected:
+            paint_arrow(painter, figure.routes[arc], faded(theme.colors.accent, 0.25), width + 7)
+        color = (
+            QColor(theme.colors.danger) if arc in cycle else _arc_color(figure, arc, arc in raised)
+        )
+        color.setAlphaF(color.alphaF() * (1.0 if arc in raised else others))
+        paint_arrow(painter, figure.routes[arc], color, width, arc not in drawing.real_arcs)
+    for node, box in figure.boxes.items():
+        _paint_node(painter, figure, node, marks)
+        if node in shares:
+            length = shares[node] * (box.width() - 2 * _CORNER)
+            painter.fillRect(
+                QRectF(box.left() + _CORNER, box.bottom() - 4, length, 2.5), theme.colors.accent
+            )
+    if len(marks.cycle) > 1:
+        refused = figure.route((marks.cycle[0], marks.cycle[1]))
+        paint_arrow(painter, refused, theme.colors.danger, 2, dashed=True)
+    for arcs, sign, ink in (
+        (drawing.required, "✓", theme.colors.success),
+        (drawing.forbidden, "×", theme.colors.danger),
+    ):
+        for arc in sorted(arcs):
+            _paint_badge(painter, QPointF(*middle(figure.routes[arc])), sign, ink)
 
 
-def _port(box: QRectF, side: Floats, towards: float) -> Floats:
-    """Where an arc meets this side of the box; along a long side, nearer to its other end."""
-    slide = math.tanh(towards / 250) * (box.width() / 2 - 8) * abs(side[1])
-    centre = np.array([box.center().x() + slide, box.center().y()])
-    port: Floats = centre + side * (box.width() / 2 + 1, box.height() / 2 + 1)
-    return port
+def paint_arrow(
+    painter: QPainter, route: Floats, color: QColor | str, width: float, dashed: bool = False
+) -> None:
+    tip, size = route[-1], 5 + 1.5 * min(width, 5)
+    shaft = route[np.hypot(*(route - tip).T) > size]
+    back = (shaft[-1] if len(shaft) else route[0]) - tip
+    back *= size / max(math.hypot(*back), 1e-9)
+    side = np.array([back[1], -back[0]]) * 0.45
+    painter.setPen(
+        QPen(QColor(color), width, _DASHED if dashed else _SOLID, Qt.PenCapStyle.FlatCap)
+    )
+    painter.drawPolyline(polygon(np.vstack([shaft, tip + back])))
+    fill(painter, color)
+    painter.drawPolygon(polygon(np.array([tip, tip + back + side, tip + back - side])))
+
+
+def paint_outline(painter: QPainter, box: QRectF) -> None:
+    """Outline the place where something that is being dragged would land."""
+    fill(painter, faded(theme.colors.accent, 0.1), QPen(QColor(theme.colors.accent), 1.2, _DASHED))
+    painter.drawRoundedRect(box, _CORNER, _CORNER)
+
+
+def _arc_color(figure: Figure, arc: Arc, raised: bool) -> QColor:
+    drawing, colors = figure.drawing, theme.colors
+    if arc in drawing.required or arc in drawing.forbidden:
+        return QColor(colors.success if arc in drawing.required else colors.danger)
+    if raised:
+        return QColor(colors.accent)
+    if arc[0] in figure.hubs:
+        alone = len(drawing.dag.parents(arc[1])) == 1
+        return faded(colors.accent, 0.25 if alone else 0.1)
+    return faded(colors.muted, 0.9 if arc in drawing.relevant else 0.35)
+
+
+def _paint_node(painter: QPainter, figure: Figure, node: str, marks: Marks) -> None:
+    drawing, colors, box = figure.drawing, theme.colors, figure.boxes[node]
+    fill, edge, ink = colors.surface, colors.faint, colors.muted
+    if node in drawing.targets:
+        fill, edge, ink = colors.accent, colors.accent, colors.surface
+    elif node in drawing.relevant:
+        fill, edge, ink = colors.selection, colors.accent, colors.text
+    if node in marks.selected or node in marks.cycle or node == marks.hovered:
+        ring = colors.danger if node in marks.cycle else colors.text
+        only_hovered = node not in marks.selected and node not in marks.cycle
+        painter.setPen(QPen(faded(ring, 0.3 if only_hovered else 1), 2))
+        painter.setBrush(QColor(colors.surface))
+        painter.drawRoundedRect(box.adjusted(-3, -3, 3, 3), _CORNER + 3, _CORNER + 3)
+    painter.setPen(QPen(QColor(edge), 1, _DASHED if node in drawing.unused else _SOLID))
+    painter.setBrush(QColor(fill))
+    painter.drawRoundedRect(box, _CORNER, _CORNER)
+    painter.setPen(QColor(ink))
+    painter.setFont(node_font(node in drawing.targets))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, figure.labels[node])
+    if node in drawing.outgrown:
+        _paint_badge(painter, box.topRight() + QPointF(-3, 1), "!", colors.warning)
+
+
+def _paint_badge(painter: QPainter, centre: QPointF, sign: str, color: str) -> None:
+    box = QRectF(-7, -7, 14, 14).translated(centre)
+    painter.setPen(QColor(theme.colors.surface))
+    painter.setBrush(QColor(color))
+    painter.drawEllipse(box)
+    font = node_font(bold=True)
+    font.setPixelSize(10)
+    painter.setFont(font)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, sign)

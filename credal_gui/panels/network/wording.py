@@ -1,19 +1,18 @@
 """What the tab says about a graph, in plain words."""
 
-from credal_engine.data.text import counted
-from credal_engine.models.families.network.network_data import NetworkData, graph_settings
-from credal_engine.models.families.network.node_table import table_estimator
+from credal_engine.analysis.explaining.model_graph import graph_settings
 from credal_engine.models.graphs.dag import Arc, Dag
+from credal_engine.models.graphs.drawing import Drawing, Item
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.summary import value_text
 from credal_engine.models.settings.values import Settings
-from credal_gui.panels.network.drawing import Drawing, Item
 
 DRAG_HINT = "Drag a box onto another to add an arc (an arrow), or onto empty space to move it."
 EMPTY = "The graph has no arcs. Drag a box onto another to add one, or choose Learn."
 AIM_HINT = "Choose the arc's other end with the arrow keys and press Enter. Esc cancels."
 WORKING = "Working out the graph…"
 STOPPED = "The graph for these settings has not been worked out. Choose Learn to try again."
+FIXED = "This model learns its own graph, which cannot be edited."
 READ_ONLY = "The graph of the opened model. Open its training data to edit it or see its tables."
 BLANKET = (
     "A prediction uses only the columns that an arc joins to the class, and others that point to "
@@ -30,7 +29,7 @@ def arrow(arc: Arc) -> str:
 
 
 def kind_of(drawing: Drawing) -> tuple[str, str]:
-    """The badge, and what it means."""
+    """Give the badge that names the graph's shape, and what it means."""
     if drawing.only_targets:
         return (
             "Among targets",
@@ -39,7 +38,7 @@ def kind_of(drawing: Drawing) -> tuple[str, str]:
     target, *others = drawing.targets
     if others:
         return "Targets → columns", "One network, in which no other column points to a target."
-    match bool(drawing.counted.parents(target)), bool(drawing.counted.children(target)):
+    match bool(drawing.used.parents(target)), bool(drawing.used.children(target)):
         case False, True:
             return "Class → columns", "The model learns what each class looks like (generative)."
         case True, False:
@@ -49,14 +48,11 @@ def kind_of(drawing: Drawing) -> tuple[str, str]:
     return "Class unlinked", "No column is joined to the class, so every row gets the same answer."
 
 
-def factor(drawing: Drawing, node: str) -> str:
-    parents = ", ".join([*drawing.counted.parents(node), *["features"] * drawing.only_targets])
-    return f"P({node} | {parents})" if parents else f"P({node})"
-
-
 def origin(settings: Settings, drawing: Drawing) -> str:
     if not drawing.dag.arcs:
         return "No column is linked to another."
+    if not graph_settings(settings):
+        return "As the model learned it on all rows."
     main, *others = graph_settings(settings)
     lines = [_origin(main, settings[main])]
     if not isinstance(settings[main], Dag):
@@ -77,16 +73,17 @@ def choice_label(setting: str, value: str) -> str:
 
 
 def legend(drawing: Drawing) -> str:
-    """How to read the marks that this drawing has."""
-    dimmed = not drawing.relevant.union(drawing.dropped).issuperset(drawing.dag.nodes)
+    """Say how to read the marks that this drawing has."""
+    dimmed = not drawing.relevant.union(drawing.unused).issuperset(drawing.dag.nodes)
     blue = "the targets" if len(drawing.targets) > 1 else "the class"
     marks = (
         (drawing.only_targets, "An arc lets a target's model see another target."),
         (drawing.targets and not drawing.only_targets, f"Blue: {blue} and the columns in use."),
         (dimmed, "Grey columns have no effect on predictions."),
         (drawing.weights, "A number is a weight: 1 counts in full, 0 not at all."),
-        (drawing.strengths, "A wider arc is a stronger link."),
-        (drawing.dropped, "Unused columns never vary, or tell nothing."),
+        (drawing.strengths.keys() & drawing.real_arcs, "A wider arc is a stronger link."),
+        (drawing.strengths.keys() & drawing.dag.nodes, "A longer bar is a stronger column."),
+        (drawing.unused, "Unused columns never vary, or tell nothing."),
         (drawing.outgrown, "! marks too many combinations to count well."),
         (drawing.required, "✓ marks an arc that Search must keep."),
         (drawing.forbidden, "× marks an arc that Search must avoid."),
@@ -101,10 +98,8 @@ def role_of(drawing: Drawing, node: str) -> str:
         return _weight_text(drawing, node)
     if node in drawing.targets:
         return "A target to predict." if len(drawing.targets) > 1 else "The class to predict."
-    if node in drawing.dropped:
+    if node in drawing.unused:
         return "It never varies, or tells nothing: the model leaves it and its arcs out."
-    if not drawing.targets:
-        return ""
     if node in drawing.relevant:
         return "The prediction uses this column."
     return "It is too far from the class to affect the prediction."
@@ -124,15 +119,12 @@ def _weight_text(drawing: Drawing, node: str) -> str:
 
 
 def describe_item(drawing: Drawing, item: Item) -> str:
+    lines = [item, role_of(drawing, item)] if isinstance(item, str) else [arrow(item)]
+    if (strength := drawing.strengths.get(item)) is not None:
+        lines.append(f"Strength {strength:.3f}: {drawing.strength_meaning}. 0 is nothing.")
     if isinstance(item, str):
-        large = "It has more combinations than there are rows." * (item in drawing.outgrown)
-        return "\n".join(filter(None, (item, role_of(drawing, item), large)))
-    lines = [arrow(item)]
-    if item in drawing.strengths:
-        lines.append(
-            f"Strength {drawing.strengths[item]:.3f}: how much the first column tells of the "
-            "second, beyond what its other arcs tell. 0 is nothing."
-        )
+        large = ["It has more combinations than there are rows."] * (item in drawing.outgrown)
+        return "\n".join([*lines, *large])
     if item in drawing.required | drawing.forbidden:
         lines.append(f"Search must {'keep' if item in drawing.required else 'avoid'} this arc.")
     if item not in drawing.real_arcs:
@@ -140,17 +132,3 @@ def describe_item(drawing: Drawing, item: Item) -> str:
     elif item not in drawing.relevant:
         lines.append("It has no effect on predictions.")
     return "\n".join(lines)
-
-
-def table_size(data: NetworkData, dag: Dag, node: str) -> str:
-    cells = data.cells(dag, node)
-    size = counted(cells, "cell") if cells < 10**12 else "over a trillion cells"
-    return f"{size} for {counted(data.rows, 'row')}"
-
-
-def table_kind(settings: Settings) -> str:
-    """Which estimates and intervals a node's table shows."""
-    estimator, caution = table_estimator(settings)
-    prior = estimator.prior
-    estimate = "plain shares" if prior == "haldane" else f"smoothed shares ({prior.title()})"
-    return f"Estimates: {estimate}. {estimator.interval_text(caution)}"

@@ -1,15 +1,16 @@
-"""The columns of the table of predictions: their titles, texts and sort keys."""
+"""The columns of the table of predictions: their titles, texts, sort keys and copies."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import MISSING, Array
+from credal_engine.core.arrays import MISSING, Array, Ints
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.review import Review
 from credal_engine.data.rows import Variable
@@ -19,10 +20,11 @@ from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.joint_decision import relevant_class
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.plots.intervals import probability_text, range_text
-from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail
+from credal_gui.state.row_details import MAX_INTERVALS, Interval, RowDetail, row_details
 from credal_gui.state.row_order import column_keys
+from credal_gui.widgets.grid import tab_separated
 
-Kind = Literal[
+ColumnKind = Literal[
     "row",
     "prediction",
     "intervals",
@@ -36,15 +38,16 @@ Kind = Literal[
 ]
 TICK, CROSS, DOUBTFUL = "✓", "✗", "?"
 ABSTAINS = f"{DOUBTFUL} abstains"
+MAX_CELLS = 1_000_000
 
 
 @dataclass(frozen=True)
 class TableColumn:
-    kind: Kind
+    kind: ColumnKind
     title: str
     help: str
     target: int = 0
-    """The position of the target that it speaks of."""
+    """This is the position of the target that the column speaks of."""
 
 
 _ROW = TableColumn("row", "Row", "The row's place in the table, not counting the header.")
@@ -95,13 +98,13 @@ def _focused_column(label: str) -> TableColumn:
 
 
 def usual_focus(targets: Sequence[Variable]) -> int | None:
-    """Of two classes, one's probability says it all, and rows can be sorted by it."""
+    """Choose the class whose probability every row shows, which only a target of two has."""
     binary = len(targets) == 1 and len(targets[0].levels) == 2
     return relevant_class(targets[0]) if binary else None
 
 
 class Sheet:
-    """One table with its forecasts, as columns. Its `review` follows the user's decisions.
+    """A sheet lays a table and its forecasts out as columns, with the `review` of its rows.
 
     `focus` is the class whose probability every row shows, if there is one.
     """
@@ -125,11 +128,11 @@ class Sheet:
             *(TableColumn("input", name, name) for name in self.table.names if name not in placed),
         ]
         self.frozen = 1 + len(first) + len(self.targets)
-        """How many columns say which row this is, and its answers."""
+        """So many columns, which name the row and give its answers, stay in view."""
         self.layout = [(c.kind, self.source_of(c), c.target) for c in self.columns]
 
     def source_of(self, column: TableColumn) -> str | None:
-        """The table's column that this one shows."""
+        """Name the table's column that one of the sheet's shows, if any."""
         if column.kind in ("truth", "known"):
             return self._truth_names[column.target]
         return column.title if column.kind == "input" else None
@@ -187,7 +190,7 @@ class Sheet:
         return " · ".join(filter(None, ("; ".join(named), self.review.note(row))))
 
     def hint(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
-        """A cell's text, and for an answer what the cell has no room for."""
+        """Give a cell's tooltip: its text and, for an answer, what the cell has no room for."""
         lines = [self.text(column, row, detail)]
         if column.kind == "answer" and detail:
             best, *others = self._labels(column, detail)
@@ -213,7 +216,7 @@ class Sheet:
         return classes[position] if position < len(classes) else self._cell(name, row)
 
     def verdict(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
-        """An abstention earns no tick."""
+        """Tick or cross an answer whose class is known. An abstention earns no tick."""
         position = self.forecasts[column.target].truth[row]
         if detail is None or position == MISSING:
             return ""
@@ -272,3 +275,21 @@ def _has_notes(forecast: Forecast) -> bool:
 def interval_text(interval: Interval) -> str:
     lower, estimate, upper = interval
     return probability_text(estimate) if upper - lower < 1e-9 else range_text(lower, upper)
+
+
+def clipboard_text(sheet: Sheet, settings: Settings, rows: Ints, job: Job) -> str:
+    if len(rows) * len(sheet.columns) > MAX_CELLS:
+        raise InputError(f"That is more than {MAX_CELLS:,} cells to copy; use Export instead.")
+    details = row_details(
+        sheet.predictions, settings, rows, sheet.focus, job.part(0, 0.5, "Copying")
+    )
+
+    columns = [each for each in sheet.columns if each.kind != "decision" or sheet.review.verdicts]
+
+    def lines() -> Iterator[list[str]]:
+        yield [column.title for column in columns]
+        for row, detail in zip(rows.tolist(), details, strict=True):
+            job.check()
+            yield [sheet.text(column, row, detail) for column in columns]
+
+    return tab_separated(lines())

@@ -5,16 +5,16 @@ from typing import Literal
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QButtonGroup, QHBoxLayout, QLineEdit, QToolButton, QWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QToolButton, QWidget
 
 from credal_engine.core.arrays import Bools
 from credal_engine.data.table import Table
 from credal_gui.panels.predictions.columns import Sheet
 from credal_gui.state.deciding import Outcome
-from credal_gui.widgets.buttons import tool_button
-from credal_gui.widgets.elided import ElidedComboBox
-from credal_gui.widgets.icons import icon
+from credal_gui.widgets.controls import ElidedComboBox, tool_button
+from credal_gui.widgets.layout import STRETCH, hbox
 from credal_gui.widgets.text import tooltip
+from credal_gui.widgets.theme import icon
 
 Filter = Literal["All", "Undecided", "Wrong"]
 # Each filter's label, its meaning, and what a row that passes it does.
@@ -65,27 +65,27 @@ class FilterBar(QWidget):
             "mdi6.clipboard-check-outline",
         )
         self.review.setCheckable(True)
-        self.source = ElidedComboBox()
-        self.source.setToolTip(tooltip(_SOURCE_HELP))
-        self.source.setFixedWidth(120)
+        self.source = ElidedComboBox("Rows of", _SOURCE_HELP, 120)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.addAction(
             icon("mdi6.magnify", "muted"), QLineEdit.ActionPosition.LeadingPosition
         )
         self.search.setMaximumWidth(200)
-        group, line = QButtonGroup(self), QHBoxLayout(self)
+        group = QButtonGroup(self)
         group.buttonClicked.connect(self.filter_chosen)
-        line.setContentsMargins(8, 8, 8, 4)
-        line.setSpacing(4)
         for button in self.buttons.values():
             button.setCheckable(True)
             group.addButton(button)
-            line.addWidget(button)
-        line.addWidget(self.by_column)
-        line.addWidget(self.review)
-        line.addStretch()
-        line.addWidget(self.source, 1)
-        line.addWidget(self.search)
+        buttons = (*self.buttons.values(), self.by_column, self.review)
+        hbox(
+            *buttons,
+            STRETCH,
+            (self.source, 1),
+            self.search,
+            on=self,
+            margins=(8, 8, 8, 4),
+            spacing=4,
+        )
         self.buttons["All"].setChecked(True)
 
     @property
@@ -100,7 +100,7 @@ class FilterBar(QWidget):
         return f"No row {self._words[self.chosen][2]} at this level of caution."
 
     def show_sources(self, files: Sequence[Table], has_own: bool, shown: Table | None) -> None:
-        """An entry carries its place among the files. `shown` is None for the open data."""
+        """List the tables to choose from. `shown` is None for the open data."""
         self.source.clear()
         if has_own:
             self.source.addItem("Training rows")
@@ -129,7 +129,7 @@ class FilterBar(QWidget):
             button.setFixedSize(button.sizeHint())
 
     def show_counts(self, size: int, outcome: Outcome | None, found: Bools | None) -> None:
-        """Counts are of the rows that the conditions and the search leave."""
+        """Count each filter's rows, among those that the conditions and the search leave."""
         for name, button in self.buttons.items():
             rows = self.rows_of(name, outcome, found)
             count = size if rows is None else np.count_nonzero(rows)
@@ -137,8 +137,8 @@ class FilterBar(QWidget):
             button.setText(f"{self._words[name][0]}  {figure}")
 
     def rows_of(self, name: Filter, outcome: Outcome | None, found: Bools | None) -> Bools | None:
-        """The rows that pass a filter and the search. None means all."""
+        """Mark the rows that pass a filter and the search, or give None for all."""
         if name == "All" or outcome is None:
             return found
-        passing = outcome.indeterminate if name == "Undecided" else outcome.wrong
+        passing = outcome.undecided if name == "Undecided" else outcome.wrong
         return passing if found is None else passing & found

@@ -1,21 +1,99 @@
-"""How a cell of the table of predictions looks."""
+"""How the cells and rows of the table of predictions are painted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen, QPixmap
 
 from credal_gui.panels.predictions.columns import TICK, Sheet, TableColumn, interval_text
+from credal_gui.plots.canvas import fill
 from credal_gui.state.row_details import Answer, RowDetail
-from credal_gui.widgets.theme import class_color, theme
+from credal_gui.widgets.grid import ALIGN_LEFT, ALIGN_RIGHT
+from credal_gui.widgets.theme import Colors, class_color, theme
 
+_MAX_KEPT = 120
 PADDING = 8
 CHIP_ROOM = 26
-"""What a chip needs beside its text: its dot, its padding and the gap to the next."""
+"""A chip needs this room beside its text, for its dot, its padding and the gap to the next."""
 MARK_WIDTH = 16
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+@dataclass(frozen=True)
+class Look:
+    """A look is all that a row's picture depends on beside the row itself.
+
+    `spans` has each column's left and width. The first `frozen` of them end at `edge`,
+    and the others scroll under them.
+    """
+
+    sheet: Sheet
+    spans: tuple[tuple[TableColumn, int, int], ...]
+    frozen: int
+    edge: int
+    size: QSize
+    pixel_ratio: float
+    font: QFont
+    colors: Colors
+
+
+class Strips:
+    """Rows are kept as pictures, since a step of the slider mostly moves only their intervals."""
+
+    def __init__(self, look: Look) -> None:
+        self.look = look
+        self._pictures: dict[object, QPixmap] = {}
+        self._moving = [span for span in look.spans if span[0].kind == "intervals"]
+        self._still = [span for span in look.spans[look.frozen :] if span[0].kind != "intervals"]
+        self._scrolling = QRect(look.edge, 0, look.size.width(), look.size.height())
+
+    def moving_area(self, view: QRect) -> QRect:
+        """Give the part of the view that the pictures leave open."""
+        area = QRect()
+        for _, left, width in self._moving:
+            area |= QRect(left, 0, width, view.height())
+        return area & view
+
+    def paint(
+        self, painter: QPainter, top: int, row: int, detail: RowDetail | None, selected: bool
+    ) -> None:
+        sheet = self.look.sheet
+        key = (
+            row,
+            detail and detail.answers,
+            selected,
+            sheet.decision_text(row),
+            sheet.doubts[row],
+        )
+        # Put back last, so that the first is the one unused for longest.
+        picture = self._pictures.pop(key, None) or self._picture(row, detail, selected)
+        self._pictures[key] = picture
+        if len(self._pictures) > _MAX_KEPT:
+            del self._pictures[next(iter(self._pictures))]
+        painter.drawPixmap(0, top, picture)
+        for column, left, width in self._moving:
+            cell = QRect(left, top, width, self.look.size.height())
+            painter.setClipRect(self._scrolling.translated(0, top))
+            paint_cell(painter, cell, sheet, column, row, detail)
+            painter.setClipping(False)
+
+    def _picture(self, row: int, detail: RowDetail | None, selected: bool) -> QPixmap:
+        look, height = self.look, self.look.size.height()
+        picture = QPixmap(look.size * look.pixel_ratio)
+        picture.setDevicePixelRatio(look.pixel_ratio)
+        picture.fill(look.colors.selection if selected else look.colors.surface)
+        with QPainter(picture) as painter:
+            painter.setFont(look.font)
+            painter.fillRect(0, height - 1, look.size.width(), 1, look.colors.window)
+            for column, left, width in look.spans[: look.frozen]:
+                paint_cell(painter, QRect(left, 0, width, height), look.sheet, column, row, detail)
+            if look.frozen:
+                painter.fillRect(look.edge - 1, 0, 1, height, look.colors.border)
+            painter.setClipRect(self._scrolling)
+            for column, left, width in self._still:
+                paint_cell(painter, QRect(left, 0, width, height), look.sheet, column, row, detail)
+        return picture
 
 
 def paint_cell(
@@ -47,7 +125,7 @@ def paint_cell(
 
 
 def _paint_text(
-    painter: QPainter, area: QRect, text: str, color: str, alignment: Qt.AlignmentFlag = _LEFT
+    painter: QPainter, area: QRect, text: str, color: str, alignment: Qt.AlignmentFlag = ALIGN_LEFT
 ) -> None:
     painter.setPen(color)
     line = " ".join(text[:300].split())
@@ -56,14 +134,14 @@ def _paint_text(
 
 
 def _paint_verdict(painter: QPainter, area: QRect, verdict: str) -> QRect:
-    """Gives the room that is left."""
+    """Paint a tick or a cross, and give the room that is left."""
     color = theme.colors.success if verdict == TICK else theme.colors.danger
     _paint_text(painter, area, verdict, color)
     return area.adjusted(MARK_WIDTH, 0, 0, 0)
 
 
 def _paint_answer(painter: QPainter, area: QRect, text: str, answer: Answer) -> None:
-    """A chip for a decided target, and a dashed outline for one that is left open."""
+    """Paint a chip for a decided target, or a dashed outline for one that is left open."""
     width = min(chip_width(painter.fontMetrics(), text) - 4, area.width() + PADDING // 2)
     chip = QRect(area.left(), area.center().y() - 9, width, 20)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -80,7 +158,7 @@ def _paint_answer(painter: QPainter, area: QRect, text: str, answer: Answer) -> 
 def _paint_chips(
     painter: QPainter, area: QRect, members: Sequence[int], classes: Sequence[str]
 ) -> None:
-    """As many chips as fit, and a count of the rest."""
+    """Paint as many chips as fit, and a count of the rest."""
     metrics, left = painter.fontMetrics(), area.left()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for place, member in enumerate(members):
@@ -106,8 +184,7 @@ def chip_width(metrics: QFontMetrics, label: str) -> int:
 def _paint_chip(
     painter: QPainter, chip: QRect, label: str, color: QColor, dot: bool = True
 ) -> None:
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(_tint(color.name(), theme.colors.surface))
+    fill(painter, _tint(color.name(), theme.colors.surface))
     painter.drawRoundedRect(chip, 5, 5)
     if dot:
         painter.setBrush(color)
@@ -117,16 +194,20 @@ def _paint_chip(
 
 @cache
 def _tint(color: str, ground: str) -> QColor:
-    """Opaque, so that a chip keeps its colour on a selected row."""
+    """Mix an opaque tint, so that a chip keeps its colour on a selected row."""
     channels = zip(bytes.fromhex(color[1:]), bytes.fromhex(ground[1:]), strict=True)
     return QColor(*(round(0.2 * own + 0.8 * under) for own, under in channels))
 
 
 def _paint_intervals(painter: QPainter, area: QRect, detail: RowDetail) -> None:
-    """A bar for each class, in the order of the chips."""
+    """Paint a bar for each class, in the order of the chips."""
     colors = theme.colors
     _paint_text(
-        painter, area, interval_text(next(iter(detail.intervals.values()))), colors.muted, _RIGHT
+        painter,
+        area,
+        interval_text(next(iter(detail.intervals.values()))),
+        colors.muted,
+        ALIGN_RIGHT,
     )
     length = area.width() - painter.fontMetrics().horizontalAdvance("0.00–0.00") - PADDING
     if length < 16:

@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 from credal_engine.core.arrays import MISSING
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.review_queue import ReviewQueue
-from credal_gui.widgets.buttons import push_button, tool_button
-from credal_gui.widgets.elided import ElidedComboBox
+from credal_gui.state.desk import ReviewQueue
+from credal_gui.widgets.controls import ElidedComboBox, push_button, tool_button
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
 
@@ -27,7 +26,7 @@ _TRAINING_HELP = (
 
 
 class ReviewBar(QFrame):
-    """It takes its keys from the table, which keeps the focus."""
+    """The bar takes its keys from the table, which keeps the focus."""
 
     recorded = Signal(object)
     row_wanted = Signal(int)
@@ -42,13 +41,11 @@ class ReviewBar(QFrame):
         self._row: int | None = None
         self._keyed: list[str] = []
         self._steps: list[tuple[int, dict[str, str], str]] = []
-        """For undoing: each row with its classes and note as they were."""
+        """For undoing, this holds each row with its classes and note as they were."""
         self._noting: int | None = None
         self.left = plain_label(role="heading")
-        self.target, self.other = ElidedComboBox(), ElidedComboBox()
-        for combo, name in ((self.target, "Target to decide"), (self.other, "Another class")):
-            combo.setAccessibleName(name)
-            combo.setFixedWidth(130)
+        self.target = ElidedComboBox("Target to decide", width=130)
+        self.other = ElidedComboBox("Another class", width=130)
         self.classes = [push_button("", partial(self._press, key)) for key in range(len(_KEYS))]
         self.note = QLineEdit(placeholderText="Note (N)")
         self.skip = tool_button("Skip (Space)", self._skip, "Leave this row for later.")
@@ -70,15 +67,13 @@ class ReviewBar(QFrame):
         self.hide()
 
     def follow(self, queue: ReviewQueue | None) -> None:
-        """After any change of the rows shown, the selected one, or the decisions."""
+        """Catch up with a change of the rows shown, of the selected one, or of the decisions."""
         earlier, self._queue = self._queue, queue
         if queue is None:
             return
         if earlier is None or earlier.review.table is not queue.review.table:
             self._steps, self._row = [], None
-        if [self.target.itemText(k) for k in range(self.target.count())] != queue.targets:
-            self.target.clear()
-            self.target.addItems(queue.targets)
+        if self.target.offer(queue.targets):
             self._steps = []
         if (row := self._view.row) != self._row and row is not None:
             self.target.setCurrentIndex(next(iter(queue.open_targets(row)), 0))
@@ -130,10 +125,7 @@ class ReviewBar(QFrame):
         if many:
             likeliest = np.argsort(-forecast.probabilities[row or 0], kind="stable")[:_LIKELIEST]
             self._keyed = [labels[c] for c in likeliest]
-            if self.other.property("classes") != list(labels):
-                self.other.setProperty("classes", list(labels))
-                self.other.clear()
-                self.other.addItems(["Another class…", *labels])
+            self.other.offer(["Another class…", *labels])
         self.target.setVisible(len(forecasts) > 1)
         self.other.setVisible(many)
         self._name_buttons("" if row is None else queue.review.decision(row, forecast.target.name))
@@ -148,7 +140,7 @@ class ReviewBar(QFrame):
         self.train.setEnabled(not self._analysis.training)
 
     def _name_buttons(self, decided: str) -> None:
-        """Short names leave their room to the long ones."""
+        """Put the classes on the buttons. Short names leave their room to the long ones."""
         lists = sum(each.width() + 4 for each in (self.target, self.other) if not each.isHidden())
         room, metrics = self.width() - 18 - lists, self.fontMetrics()
         by_width = sorted(enumerate(self._keyed), key=lambda pair: len(pair[1]))
@@ -196,7 +188,7 @@ class ReviewBar(QFrame):
             self._view.go_to(place)
 
     def _keep_note(self, text: str) -> None:
-        """Each key is kept at once, so that a draft has it too. The whole note is one step."""
+        """Keep a note as it is typed, so that a draft has it too. Undo takes all of it back."""
         if self._queue and self._row is not None:
             if self._noting != self._row:
                 self._record({})

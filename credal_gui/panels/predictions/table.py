@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QMessageBox
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.data.conditions import Condition, Selector
@@ -15,16 +15,16 @@ from credal_engine.data.text import counted, match_names
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.extract import identifiers
 from credal_engine.predicting.predictions import Predictions
-from credal_gui.panels.predictions.columns import Sheet, usual_focus
-from credal_gui.panels.predictions.copying import clipboard_text
+from credal_gui.panels.predictions.columns import Sheet, clipboard_text, usual_focus
 from credal_gui.panels.predictions.filters import CLOSE, FilterBar
 from credal_gui.panels.predictions.review_bar import ReviewBar
 from credal_gui.panels.predictions.selection import Selection
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.review_queue import ReviewQueue
+from credal_gui.state.desk import ReviewQueue
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
-from credal_gui.widgets.layout import vbox
+from credal_gui.widgets.controls import message_box
+from credal_gui.widgets.layout import Card, vbox
 from credal_gui.widgets.text import plain_label, set_or_hide
 
 _ASCENDING, _DESCENDING = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
@@ -32,14 +32,13 @@ _AS_LISTED = (-1, _ASCENDING)
 _MOST_CLASSES_OFFERED = 30
 
 
-class PredictionsTable(QFrame):
-    """`shown` follows every change of the selected row or of its settings."""
+class PredictionsTable(Card):
+    """The table emits `shown` after every change of the selected row or of its settings."""
 
     shown = Signal()
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._analysis = analysis
         self._predictions: Predictions | None = None
         self._sheet: Sheet | None = None
@@ -57,16 +56,8 @@ class PredictionsTable(QFrame):
         self.view = PredictionsView(analysis.activity.new_runner())
         self.reviewing = ReviewBar(analysis, self.view)
         self._own = False
-        vbox(
-            self.filters,
-            self.selection,
-            (self.view, 1),
-            self.approximation,
-            self.reviewing,
-            on=self,
-            margins=(1, 0, 1, 4),
-            spacing=0,
-        )
+        parts = (self.filters, self.selection, (self.view, 1), self.approximation, self.reviewing)
+        vbox(*parts, on=self, margins=(1, 0, 1, 4), spacing=0)
         self._connect()
 
     def _connect(self) -> None:
@@ -96,22 +87,23 @@ class PredictionsTable(QFrame):
         self._show(chosen, pinned=chosen)
 
     def select_row(self, row: int) -> None:
+        """Select a row and bring it into view, even if the filter or the search would hide it."""
         self._show(row, pinned=row)
 
     def set_conditions(self, conditions: Sequence[Condition]) -> None:
-        """Show every row that meets them all, and no other."""
+        """Show every row that meets all these conditions, and no other."""
         self.filters.start_over()
         self.selection.set_list(None)
         self.selection.set_conditions(conditions)
 
     def review(self, wanted: bool = True) -> None:
-        """Without a filter of the user's, reviewing starts on the undecided rows."""
+        """Start or end a review. Without a filter of the user's, it takes the undecided rows."""
         self.reviewing.setVisible(wanted)
         self.filters.review.setChecked(wanted)
         outcome, narrowed = self._analysis.outcome, self.selection.listed is not None
         if wanted and self.filters.chosen == "All" and not narrowed:
             found = self.selection.rows
-            if outcome and self._found is None and found is None and outcome.indeterminate.any():
+            if outcome and self._found is None and found is None and outcome.undecided.any():
                 self.filters.buttons["Undecided"].setChecked(True)
         self._arrange()
         if wanted:
@@ -145,7 +137,7 @@ class PredictionsTable(QFrame):
         labelling = self.selection.listed is not None
         self.reviewing.follow(
             ReviewQueue(
-                sheet.predictions, self._analysis.outcome, sheet.review, model.rows, labelling
+                sheet.predictions, self._analysis.outcome, sheet.review, model.listed, labelling
             )
         )
 
@@ -167,9 +159,7 @@ class PredictionsTable(QFrame):
         lost = counted(len(review.everything), "decision")
         buttons = QMessageBox.StandardButton.Ok | QMessageBox.StandardButton.Cancel
         text = f"Close {review.table.name}, and lose your {lost}?"
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Close this file", text, buttons, self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box = message_box(self, "Close this file", text, buttons)
         box.button(QMessageBox.StandardButton.Ok).clicked.connect(close)
         box.open()
 
@@ -186,7 +176,7 @@ class PredictionsTable(QFrame):
         self.selection.edit(button.mapToGlobal(button.rect().bottomLeft()), name)
 
     def _offer_menu(self, position: int, at: QPoint) -> None:
-        """For a column's title."""
+        """Open the context menu of a column's title."""
         if (sheet := self._sheet) is None:
             return
         column, menu = sheet.columns[position], QMenu(self)
@@ -257,7 +247,7 @@ class PredictionsTable(QFrame):
         self._show(self.view.row, pinned=None)
 
     def _show(self, chosen: int | None, pinned: int | None) -> None:
-        """The `pinned` row stays in view even when it no longer passes the filter."""
+        """List the rows that pass the filters, and the `pinned` one even if it does not."""
         if self._sheet:
             outcome, rows = self._analysis.outcome, self._order
             found = self._found if self.selection.rows is None else self.selection.rows
@@ -326,11 +316,8 @@ class PredictionsTable(QFrame):
             arrive(None)
 
     def _copy(self) -> None:
-        sheet, settings, rows = (
-            self._sheet,
-            self._analysis.shown_settings,
-            self.view.selected_rows(),
-        )
+        sheet, settings = self._sheet, self._analysis.shown_settings
+        rows = self.view.selected_rows()
 
         def arrive(text: str) -> None:
             QGuiApplication.clipboard().setText(text)

@@ -3,55 +3,130 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QItemSelectionModel, QModelIndex, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QRegion, QStandardItemModel
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView
+from PySide6.QtCore import (
+    QItemSelectionModel,
+    QModelIndex,
+    QObject,
+    QPoint,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QPainter, QPaintEvent, QRegion
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from credal_engine.core.arrays import Ints
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.predictions.columns import ABSTAINS, DOUBTFUL, Sheet, TableColumn
-from credal_gui.panels.predictions.frozen import FrozenHeader
-from credal_gui.panels.predictions.model import PredictionsModel
-from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, chip_width
-from credal_gui.panels.predictions.strips import Look, Strips
+from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, Look, Strips, chip_width
 from credal_gui.state.row_details import RowDetails
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.grid import Grid, Index
+from credal_gui.widgets.grid import ROOT, Cell, CellModel, Grid, Heading, Index
 from credal_gui.widgets.theme import theme
 
+_MOST_OF_THE_WIDTH = 0.6
 _SORT_ARROW_WIDTH = 12
 _ROWS_ABOVE = 5
 _SAMPLED_ROWS = 12
 _MEASURED_COLUMNS = 60
 
 
+class PredictionsModel(CellModel):
+    """`listed` holds the table row at each position. No row has a text until it is in view."""
+
+    def __init__(self, sheet: Sheet, details: RowDetails, parent: QObject) -> None:
+        super().__init__(parent)
+        self.sheet, self.details = sheet, details
+        details.setParent(self)
+        self.listed: Ints = np.arange(0)
+        self.show(0, [Heading(column.title, column.help) for column in sheet.columns], self._cell)
+
+    def _cell(self, position: int, place: int) -> Cell:
+        row = int(self.listed[position])
+        cell = self.sheet.columns[place], row, self.details.known.get(row)
+        return Cell(self.sheet.text(*cell), self.sheet.hint(*cell))
+
+    def set_rows(self, rows: Ints) -> None:
+        """List other rows, by growing or shrinking: a reset would rebuild a million sections."""
+        before, after = len(self.listed), len(rows)
+        if after > before:
+            self.beginInsertRows(ROOT, before, after - 1)
+        elif after < before:
+            self.beginRemoveRows(ROOT, after, before - 1)
+        self.listed, self.rows = rows, after
+        if after != before:
+            (self.endInsertRows if after > before else self.endRemoveRows)()
+
+    def position_of(self, row: int) -> int | None:
+        found = np.flatnonzero(self.listed == row)
+        return int(found[0]) if len(found) else None
+
+
+class FrozenHeader(QHeaderView):
+    """This header names the columns that stay in place. It passes clicks to the one beneath."""
+
+    def __init__(self, view: QTableView) -> None:
+        super().__init__(Qt.Orientation.Horizontal, view)
+        self._view, self._under = view, view.horizontalHeader()
+        self.wanted = 0
+        """So many columns should stay. Fewer do if they would leave too little room."""
+        self.setDefaultAlignment(self._under.defaultAlignment())
+        self.setTextElideMode(Qt.TextElideMode.ElideRight)
+        self.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setSectionsClickable(True)
+        self.setSortIndicatorShown(True)
+        self.sectionClicked.connect(self._under.sectionClicked)
+        self._under.sortIndicatorChanged.connect(self.setSortIndicator)
+        self._under.sectionResized.connect(self.follow)
+        self._under.geometriesChanged.connect(self.follow)
+        self.hide()
+
+    def extent(self) -> tuple[int, int]:
+        """Give how many columns stay, and their width."""
+        count = width = 0
+        room = _MOST_OF_THE_WIDTH * self._view.viewport().width()
+        while count < self.wanted and width + self._under.sectionSize(count) <= room:
+            count, width = count + 1, width + self._under.sectionSize(count)
+        return count, width
+
+    def follow(self) -> None:
+        count, width = self.extent()
+        self.setVisible(bool(count and self._under.offset()))
+        if not self.isHidden():
+            if self.model() is not self._view.model():
+                self.setModel(self._view.model())
+            for place in range(count):
+                self.resizeSection(place, self._under.sectionSize(place))
+            self.setSortIndicator(
+                self._under.sortIndicatorSection(), self._under.sortIndicatorOrder()
+            )
+            self.setGeometry(self._under.x(), self._under.y(), width, self._under.height())
+            self.raise_()
+
+
 class PredictionsView(Grid):
+    predictions: PredictionsModel | None = None
     row_chosen = Signal()
     copy_requested = Signal()
     menu_requested = Signal(int, QPoint)
-    """A column whose title was right-clicked, and where on the screen."""
+    """It carries the column whose title was right-clicked, and the place on the screen."""
 
     def __init__(self, runner: TaskRunner) -> None:
-        super().__init__()
+        super().__init__("Predictions", as_list=True)
         self._runner = runner
-        self.predictions: PredictionsModel | None = None
         self.row: int | None = None
         self.empty_text = ""
         self._rearranging = False
         self._strips: Strips | None = None
         self._painted_answers: object = None
-        self._no_rows = QStandardItemModel(self)
-        self.setAccessibleName("Predictions")
         self.setShowGrid(False)
         # Or each step of the slider would first paint all the frames beneath the table.
         self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
-        self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(max(28, self.fontMetrics().height() + 12))
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSortIndicatorShown(True)
         # Clicking a header sorts; it must not select a million cells.
         header.sectionPressed.disconnect()
@@ -73,7 +148,7 @@ class PredictionsView(Grid):
             details.filled.connect(self.viewport().update)
             self.predictions = PredictionsModel(sheet, details, self)
         self.frozen.wanted = sheet.frozen if sheet else 0
-        self.setModel(self.predictions or self._no_rows)
+        self.setModel(self.predictions or self.cells)
         for discarded in filter(None, (earlier, selection)):
             discarded.deleteLater()
         if sheet and self.predictions:
@@ -93,10 +168,10 @@ class PredictionsView(Grid):
         self.viewport().update(whole if moving.isEmpty() else moving)
 
     def show_rows(self, rows: Ints, chosen: int | None) -> None:
-        """The `chosen` row, or else the first, is selected, and keeps its place on the screen."""
+        """List these rows. The `chosen` one, or else the first, is selected and stays in place."""
         if (model := self.predictions) is None:
             return
-        if chosen == self.row and (rows is model.rows or np.array_equal(rows, model.rows)):
+        if chosen == self.row and (rows is model.listed or np.array_equal(rows, model.listed)):
             return
         bar, current = self.verticalScrollBar(), self.currentIndex()
         offset = current.row() - bar.value() if current.isValid() else _ROWS_ABOVE
@@ -130,12 +205,12 @@ class PredictionsView(Grid):
         spans = [np.arange(block.top(), block.bottom() + 1) for block in blocks]
         if self.predictions is None or not spans:
             return np.arange(0)
-        return self.predictions.rows.take(np.unique(np.concatenate(spans)))
+        return self.predictions.listed.take(np.unique(np.concatenate(spans)))
 
     def currentChanged(self, current: Index, previous: Index) -> None:
         super().currentChanged(current, previous)
         if self.predictions and current.isValid() and not self._rearranging:
-            self.row = int(self.predictions.rows[current.row()])
+            self.row = int(self.predictions.listed[current.row()])
             self.row_chosen.emit()
 
     def scrollContentsBy(self, dx: int, dy: int) -> None:
@@ -152,7 +227,7 @@ class PredictionsView(Grid):
     def scrollTo(
         self, index: Index, hint: Grid.ScrollHint = QAbstractItemView.ScrollHint.EnsureVisible
     ) -> None:
-        """A frozen column is always in view, and no other may end up under one."""
+        """Scroll to a cell, but never sideways for a frozen one, nor under a frozen one."""
         bar, (count, edge) = self.horizontalScrollBar(), self.frozen.extent()
         before = bar.value()
         super().scrollTo(index, hint)
@@ -164,14 +239,14 @@ class PredictionsView(Grid):
             self.menu_requested.emit(position, header.mapToGlobal(point))
 
     def copy(self) -> None:
-        """Rows out of view have no text yet, so a worker must make it."""
+        """Ask for a worker to copy the rows, since those out of view have no text yet."""
         self.copy_requested.emit()
 
     def keyboardSearch(self, search: str) -> None:
-        """Qt's own would ask for the text of every row."""
+        """Ignore typed letters, for which Qt would ask for the text of every row."""
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (model := self.predictions) is None or not len(model.rows):
+        if (model := self.predictions) is None or not len(model.listed):
             with QPainter(self.viewport()) as painter:
                 painter.fillRect(self.viewport().rect(), theme.colors.surface)
                 painter.setPen(theme.colors.muted)
@@ -180,7 +255,7 @@ class PredictionsView(Grid):
                 )
             return
         first, step = max(self.rowAt(0), 0), self.verticalHeader().defaultSectionSize()
-        rows = model.rows[first : first + self.viewport().height() // step + 2].tolist()
+        rows = model.listed[first : first + self.viewport().height() // step + 2].tolist()
         model.details.fill(rows)
         answers = [detail and detail.answers for detail in map(model.details.known.get, rows)]
         if answers != self._painted_answers and event.region() != QRegion(self.viewport().rect()):

@@ -21,6 +21,7 @@ from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.families.network.blanket import Scope, pack, unpack
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.discretiser import Discretiser
+from credal_engine.models.families.network.drawing import CountedDrawing
 from credal_engine.models.families.network.estimators import estimator_of
 from credal_engine.models.families.network.family import NetworkOptions
 from credal_engine.models.families.network.gaps.clusters import Node
@@ -164,6 +165,9 @@ class GenerativeNetwork(Joint):
             for logs in self.weight_box(group, rows, options, caution)
         )
         return OuterIntervalSets(*WeightBoxes(low, high).intervals())
+
+    def drawing(self, data: Rows | None, job: Job) -> CountedDrawing:
+        return CountedDrawing.of(self.graph, data, self._discretiser, job)
 
     def store(self) -> Stored:
         facts = {"levels": self._discretiser.to_json(), "graph": self.graph.to_json()}

@@ -17,6 +17,7 @@ from credal_engine.models.families.network.blanket import (
 from credal_engine.models.families.network.contributions import contributions
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.discretiser import Discretiser
+from credal_engine.models.families.network.drawing import CountedDrawing
 from credal_engine.models.families.network.estimators import estimator_of
 from credal_engine.models.families.network.family import NetworkOptions
 from credal_engine.models.families.network.feature_weights import checked_weights, weighted
@@ -103,6 +104,11 @@ class NetworkModel(Model):
             if outcomes := leaf_outcomes(table, self.discretiser, codes, posterior, prior):
                 found[self.discretiser.kept[own].position] = outcomes
         return found
+
+    def drawing(self, data: Rows | None, job: Job) -> CountedDrawing:
+        return CountedDrawing.of(
+            self._whole_graph, data, self.discretiser, job, self.feature_weights
+        )
 
     def store(self) -> Stored:
         facts = {"levels": self.discretiser.to_json(), "graph": self._whole_graph.to_json()}

@@ -2,22 +2,23 @@
 
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QResizeEvent, QTransform, QWheelEvent
-from PySide6.QtWidgets import QWidget
 
 from credal_engine.models.graphs.layout import Point
+from credal_gui.plots.canvas import Canvas
 
 ZOOM_STEP = 1.25
 _MARGIN = 14
 _SMALLEST, _LARGEST = 0.02, 5.0
 
 
-class Viewport(QWidget):
-    """Keeps the whole figure in view until the user zooms or pans."""
+class Viewport(Canvas):
+    """A viewport keeps the whole figure in view until the user zooms or pans."""
 
     resized = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setMouseTracking(True)
         self.scale = 1.0
         self.fitted = True
         self._centre = QPointF()
@@ -27,7 +28,7 @@ class Viewport(QWidget):
         return self.width() - 2 * _MARGIN, self.height() - 2 * _MARGIN
 
     def transform(self) -> QTransform:
-        """From the figure's coordinates to the widget's."""
+        """Give the map from the figure's coordinates to the widget's."""
         shift = QRectF(self.rect()).center() - self._centre * self.scale
         return QTransform(self.scale, 0, 0, self.scale, shift.x(), shift.y())
 

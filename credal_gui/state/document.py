@@ -1,4 +1,4 @@
-"""What the editor edits (the graph's settings and the nodes' places), with undo and redo."""
+"""What the Network tab edits (the graph's settings and the nodes' places), with undo and redo."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -6,17 +6,18 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.models.families.network.network_data import graph_settings
+from credal_engine.analysis.explaining.model_graph import graph_settings
+from credal_engine.data.dataset import Dataset
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.layout import Point
 from credal_engine.models.settings.values import Settings
 
-SEARCH_SETTINGS = ("score", "sample_size", "max_parents", "require", "forbid")
+_SEARCH_SETTINGS = ("score", "sample_size", "max_parents", "require", "forbid")
 
 
 @dataclass(frozen=True)
 class Step:
-    """Changes to the settings, and the state that goes with them.
+    """A step holds changes to the settings, and the state that goes with them.
 
     With no `positions` the layout is automatic. A graph is `tuned` if it was fixed after being
     learned on all rows.
@@ -33,6 +34,7 @@ class Document(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.dataset: Dataset | None = None
         self.settings = Settings()
         self.state = Step()
         self.undone: list[Step] = []
@@ -43,21 +45,21 @@ class Document(QObject):
         before, self.settings = self.settings, settings
         if graph_settings(before) != graph_settings(settings):
             # Steps taken on one kind of graph make no sense on another.
-            self.state = Step()
-            self.forget(places=False)
+            self.start_over(Step())
             return
-        names = (*graph_settings(settings), *SEARCH_SETTINGS)
+        names = (*graph_settings(settings), *_SEARCH_SETTINGS)
         if earlier := {n: before[n] for n in names if before[n] != settings[n]}:
             self.done.append(replace(self.state, changes=earlier))
             self.undone.clear()
         if any(n in earlier and not isinstance(settings[n], Dag) for n in graph_settings(settings)):
             self.state = Step()
 
-    def forget(self, places: bool) -> None:
-        if places:
-            self.state = replace(self.state, positions={})
-        self.done.clear()
-        self.undone.clear()
+    def start_over(self, state: Step) -> None:
+        self.state, self.done, self.undone = state, [], []
+
+    def restore(self, state: Step) -> None:
+        self.start_over(state)
+        self.changed.emit()
 
     def edit(self, step: Step) -> None:
         self._apply(step, self.done, forget=self.undone)

@@ -1,0 +1,65 @@
+"""Where a caution value lies on the slider and on charts: from 0 to 1, the most cautious."""
+
+import math
+
+import numpy as np
+
+from credal_engine.models.options.setting import Slider
+
+_MAIN_DECADES = 2
+_MAIN_TRAVEL = 0.8
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def value_at(slider: Slider, place: float) -> float:
+    """Give the value at a place, rounded as a person would type it."""
+    places, marks = _knots(slider)
+    mark = float(np.interp(_turned(slider, place), places, marks))
+    return float(f"{10**mark:.2g}") if slider.scale == "log" else round(mark, 2)
+
+
+def place_of(slider: Slider, value: float) -> float:
+    """A typed value beyond the slider's stretch lies at its end."""
+    places, marks = _knots(slider)
+    mark = math.log10(value) if slider.scale == "log" else value
+    return _turned(slider, float(np.interp(mark, marks, places)))
+
+
+def ticks_of(slider: Slider) -> list[tuple[float, str]]:
+    """List the places and labels of round values, from the least cautious."""
+    if slider.scale == "linear":
+        values = np.linspace(slider.low, slider.high, 6)
+        return sorted((place_of(slider, value), f"{value:.3g}") for value in values)
+    low, high = math.floor(math.log10(slider.low)), math.ceil(math.log10(slider.high))
+    rounded = (
+        factor * 10.0**power
+        for power in range(low, high + 1)
+        for factor in ((1, 2, 5) if power >= high - 2 or high - low <= 4 else (1,))
+    )
+    inside = (value for value in rounded if slider.low * 0.999 <= value <= slider.high * 1.001)
+    return sorted((place_of(slider, value), ratio_text(math.log10(value))) for value in inside)
+
+
+def ratio_text(position: float) -> str:
+    """Write a ratio from its base-10 log, since the ratio itself may not fit in a float."""
+    if math.isinf(position):
+        return "∞" if position > 0 else "0"
+    if -3.001 < position < 4.001:
+        return np.format_float_positional(10**position, 3, fractional=False, trim="-")
+    power = math.floor(position + 0.01)
+    factor = f"{10 ** (position - power):.1f}"
+    return f"{'' if factor == '1.0' else factor + '×'}10{str(power).translate(_RAISED)}"
+
+
+def _turned(slider: Slider, place: float) -> float:
+    return place if slider.cautious_end == "high" else 1 - place
+
+
+def _knots(slider: Slider) -> tuple[list[float], list[float]]:
+    if slider.scale == "linear":
+        return [0, 1], [slider.low, slider.high]
+    low, high = math.log10(slider.low), math.log10(slider.high)
+    if high - low <= 2 * _MAIN_DECADES:
+        return [0, 1], [low, high]
+    # The far tail of a long scale is seldom wanted, so it gets little travel.
+    return [0, 1 - _MAIN_TRAVEL, 1], [low, high - _MAIN_DECADES, high]
