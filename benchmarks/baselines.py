@@ -5,6 +5,7 @@ import warnings
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.measures.decisions import measure
 
@@ -26,9 +27,10 @@ def fold_measures(dataset, plan, predict):
     target = dataset.column(dataset.targets[0])
     matrix, labels = plain_matrix(dataset.rows()), dataset.labels(target.name)
     sets, guesses, truth = [], [], []
+    plan = plan.settled(Settings(), dataset.training_size)
     for repeat in range(plan.repeats):
-        for test in plan.test_rows(labels, repeat):
-            train = np.setdiff1d(np.flatnonzero(labels >= 0), test)
+        for split in plan.divide(dataset.rows_with_labels(), repeat):
+            train, test = split.train, split.test
             classes, chosen, best = predict(matrix[train], labels[train], matrix[test])
             sets.append(np.zeros((len(test), len(target.levels)), dtype=bool))
             sets[-1][:, classes] = chosen
@@ -36,8 +38,8 @@ def fold_measures(dataset, plan, predict):
             truth.append(labels[test])
     # Measures take no empty set, so one becomes an extra class that is always wrong.
     chosen = np.concatenate(sets)
-    decision = Decision(np.c_[chosen, ~chosen.any(axis=1)], np.concatenate(guesses))
-    return measure(decision, np.concatenate(truth))
+    chosen, truth = np.c_[chosen, ~chosen.any(axis=1)], np.concatenate(truth)
+    return measure(Decision(chosen, np.concatenate(guesses), truth=truth, scored=truth >= 0))
 
 
 def mapie_measures(dataset, plan, level, fill_empty=True):

@@ -31,7 +31,7 @@ def catboost_sets(train, test):
     from catboost import CatBoostClassifier
 
     levels = [m for m, each in enumerate(train.variables) if each.kind == "categorical"]
-    known, new = (pd.DataFrame(dict(enumerate(each.rows.values))) for each in (train, test))
+    known, new = (pd.DataFrame(dict(enumerate(each.values))) for each in (train, test))
     threads = int(os.environ.get("OMP_NUM_THREADS", "-1"))
     model = CatBoostClassifier(verbose=False, allow_writing_files=False, thread_count=threads)
     model.fit(known, train.labels, cat_features=levels)
@@ -54,14 +54,14 @@ def fold_figures(train, test, with_catboost):
     """Each figure's value for each row."""
     for name in FAMILIES:
         cut = Settings(model=name, alpha=0.5, estimator="likelihood")
-        classifier = fold_of(train, cut)
-        forecast = Forecast.by(classifier, train.target, test, cut)
+        fold = fold_of(train, cut)
+        forecast = Forecast.by(fold, train.target, test, cut)
         yield f"{name} cut", u65(forecast.decide(cut).sets, test.labels)
         if name == "auto":
             best = forecast.decide(cut.replace(rule="bayes-set"))
             yield "auto bayes-set", u65(best.sets, test.labels)
         if len(far := too_large(test)):
-            decision = Forecast.by(classifier, train.target, far, cut).decide(cut)
+            decision = Forecast.by(fold, train.target, far, cut).decide(cut)
             yield f"{name} far", decision.sizes == 1
     if with_catboost:
         yield "CatBoost", u65(catboost_sets(train, test), test.labels)

@@ -15,6 +15,7 @@ import pandas as pd
 
 from benchmarks.common import DATA, benchmark_sets, write_levels
 from credal_engine import (
+    Plan,
     Settings,
     cross_validate,
     dataset_findings,
@@ -25,6 +26,7 @@ from credal_engine import (
     train,
     try_better_model,
 )
+from credal_engine.predicting.screening import FAR
 from credal_engine.predicting.training_summary import summarise
 
 SPLITS = 20
@@ -58,12 +60,12 @@ def count_false_alarms(sets):
             model = train(prepare(old, dataset.targets), Settings(structure="naive"))
             predictions = model.predict(new)
             alarms.update({each.kind for each in file_findings(predictions, model.settings)})
-            unfamiliar = predictions.forecasts[0].rows.unfamiliar
-            far_rows += 0 if unfamiliar is None else int(unfamiliar.sum())
+            far = [rows for note, rows in predictions.rows.flags.items() if FAR in note]
+            far_rows += int(np.any(far, axis=0).sum())
             rows += len(new)
     if splits := SPLITS * len(sets):
         print(f"Of {splits} random splits, drift is found in {alarms['drift']}.")
-        print(f"All kinds: {dict(alarms)}; {far_rows} of {rows:,} rows are left undecided as far.")
+        print(f"All kinds: {dict(alarms)}; {far_rows} of {rows:,} rows have a value far outside.")
 
 
 def write_numbers(path, rows):
@@ -87,14 +89,14 @@ def time_findings(name, write, with_folds=False):
             write(path, rows)
             dataset, opening = processor_seconds(lambda: prepare(read_table(path), ["y"]))
             _, training = processor_seconds(train, dataset, Settings())
-    _, summary = processor_seconds(summarise, dataset.rows())
+    _, summary = processor_seconds(summarise, dataset.features, dataset.rows())
     _, search = processor_seconds(dataset.tied)
     print(f"{name}: of opening's {opening:.2f} s, the search for ties takes {search:.2f} s")
     added = summary + processor_seconds(dataset_findings, dataset)[1]
     base = opening + training - summary
     print(f"{name}: open and train {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")
     if with_folds:
-        run, folds = processor_seconds(cross_validate, dataset, Settings())
+        run, folds = processor_seconds(cross_validate, dataset, Settings(), Plan(folds=10))
         added, base = added + processor_seconds(run_findings, run)[1], opening + folds - summary
         print(f"  with 10 folds {base:.2f} s, findings {added:.2f} s: +{added / base:.0%}")
 

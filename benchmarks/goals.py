@@ -36,7 +36,7 @@ def telco():
         measures["worst class"] = worst_class(measures)
         names = ("coverage", "worst class", "determinacy", "single_accuracy", "cost")
         figures = ", ".join(f"{name} {measures[name]:.3f}" for name in names)
-        print(f"{goal}\n  {figures}\n  {run.predictor.choice.note}", flush=True)
+        print(f"{goal}\n  {figures}\n  {run.predictor.choices[0].note}", flush=True)
 
 
 def main():

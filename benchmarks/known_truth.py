@@ -5,6 +5,7 @@ CREDAL_QUICK=1 takes one table and the smaller size. CREDAL_MODELS=network,tree 
 
 import os
 import warnings
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -15,7 +16,6 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.common import QUICK, SEED, fold_of, mid_size_sets
 from credal_engine import CredalMembers, Settings
-from credal_engine.data.rows import Rows
 from credal_engine.models.design import Design
 from credal_engine.predicting.forecast import Forecast
 
@@ -60,7 +60,7 @@ def problems(dataset):
         truth = np.zeros((len(drawn), len(real.target.levels)))
         truth[:, teacher.classes_] = teacher.predict_proba(matrix[drawn])
         labels = (random.random((len(drawn), 1)) > truth.cumsum(axis=1)[:, :-1]).sum(axis=1)
-        data = Rows(real.take(drawn), real.targets, (labels.astype(np.int32),))
+        data = replace(real.take(drawn), all_labels=(labels.astype(np.int32),))
         for size in SIZES:
             yield data.take(np.arange(size)), real.take(drawn[-TEST_ROWS:]), truth[-TEST_ROWS:]
 

@@ -7,9 +7,12 @@ import numpy as np
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.model import Model
 from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import folds_for
 from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.training.fitting import fit_models
 
 
@@ -32,6 +35,35 @@ def fold_of(data, settings, job=UNWATCHED):
     """The model of these rows, with any caution that a goal chose."""
     models, chosen = fit_models(data, settings, job)
     return folds_for(data.targets, models, np.arange(0), chosen)[0]
+
+
+def judged(sets, guesses, truth, target=None, **more):
+    """A decision beside these true classes, with -1 for none."""
+    sets, truth = np.array(sets, bool), np.array(truth)
+    more = {"scored": truth >= 0, "target": target or categorical("y", sets.shape[1]), **more}
+    return Decision(sets, np.array(guesses), truth=truth, **more)
+
+
+def with_truth(forecast, truth):
+    forecast.truth, forecast.scored = truth, truth >= 0
+    return forecast
+
+
+def choice_on(forecasts, settings):
+    """The caution that a goal chooses for the first target, from all the rows."""
+    return choose_caution(forecasts, [np.arange(len(forecasts[0]))], settings, UNWATCHED)[0][0]
+
+
+def training_seen(monkeypatch):
+    """A list that gains the rows of each model that is trained from now on."""
+    seen, trained = [], Model.trained.__func__
+
+    def watched(cls, data, *rest):
+        seen.append(data.labelled())
+        return trained(cls, data, *rest)
+
+    monkeypatch.setattr(Model, "trained", classmethod(watched))
+    return seen
 
 
 def fitted(rows, labels, target, settings, job=UNWATCHED):

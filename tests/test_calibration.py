@@ -13,15 +13,13 @@ from credal_engine import (
     save_model,
     train,
 )
-from credal_engine.core.job import UNWATCHED
 from credal_engine.data.table import table_from_frame
 from credal_engine.output.export import export_frames
 from credal_engine.predicting.forecast import Forecast
-from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.goals.ladder import caution_grid
 from credal_engine.predicting.measures.decisions import measure
 from tests import builders
-from tests.builders import categorical, forecast_of, random_table, rows_of
+from tests.builders import categorical, choice_on, forecast_of, random_table, rows_of, with_truth
 from tests.support import SAMPLES
 
 LEVELS = [3] * 8
@@ -35,18 +33,17 @@ def clinic():
 def held_out(size, **given):
     codes, labels = random_table(np.random.default_rng(0), 40 + size, LEVELS, 3)
     forecast, settings = forecast_of(codes[:40], labels[:40], codes[40:], LEVELS, 3, **given)
-    forecast.truth = labels[40:]
-    return forecast, settings
+    return with_truth(forecast, labels[40:]), settings
 
 
 def measured(forecast, settings, choice):
     decision = forecast.decide(settings.replace(**{choice.setting: choice.value}))
-    return measure(decision, forecast.truth)
+    return measure(decision)
 
 
 def test_alpha_is_the_conformal_quantile():
     forecast, settings = held_out(99)
-    (choice,) = choose_caution([forecast], settings.replace(coverage=0.95), UNWATCHED)
+    choice = choice_on([forecast], settings.replace(coverage=0.95))
     assert choice.value == pytest.approx(
         np.sort(forecast.plausibility[np.arange(99), forecast.truth])[4]
     )
@@ -56,7 +53,7 @@ def test_alpha_is_the_conformal_quantile():
 
 def test_too_few_rows_are_named():
     forecast, settings = held_out(18)
-    (choice,) = choose_caution([forecast], settings.replace(coverage=0.95), UNWATCHED)
+    choice = choice_on([forecast], settings.replace(coverage=0.95))
     assert not choice.reached
     assert "takes 19 held-out rows, and there are 18" in choice.note
 
@@ -66,15 +63,15 @@ def test_too_few_rows_are_named():
 )
 def test_other_cautions_are_searched_for_the_least_that_covers(given):
     forecast, settings = held_out(199, **given)
-    (choice,) = choose_caution([forecast], settings.replace(coverage=0.9), UNWATCHED)
+    choice = choice_on([forecast], settings.replace(coverage=0.9))
     assert 180 <= round(199 * measured(forecast, settings, choice)["coverage"]) <= 183
 
 
 def test_tuning_takes_the_best_value():
     forecast, settings = held_out(200)
-    (choice,) = choose_caution([forecast], settings.replace(tune="u80"), UNWATCHED)
+    choice = choice_on([forecast], settings.replace(tune="u80"))
     scores = [
-        measure(forecast.decide(settings.replace(alpha=alpha)), forecast.truth)["u80"]
+        measure(forecast.decide(settings.replace(alpha=alpha)))["u80"]
         for alpha in caution_grid(settings.caution)
     ]
     assert measured(forecast, settings, choice)["u80"] == max(scores) > min(scores)
@@ -85,26 +82,37 @@ def test_a_held_out_split_covers_new_rows_at_the_stated_rate():
     target, levels, covered = categorical("y", 3), LEVELS[:4], []
     for seed in range(60):
         codes, labels = random_table(np.random.default_rng(seed), 456, levels, 3)
-        classifier = builders.fitted(rows_of(codes[:156], levels), labels[:156], target, settings)
-        forecast = Forecast.by(classifier, target, rows_of(codes[156:], levels), settings)
+        fold = builders.fitted(rows_of(codes[:156], levels), labels[:156], target, settings)
+        forecast = Forecast.by(fold, target, rows_of(codes[156:], levels), settings)
         covered.append(forecast.decide(settings).covers(labels[156:]).mean())
-    assert classifier.choice.exact
+    assert fold.chosen.exact
     assert 0.885 < np.mean(covered) < 0.93
 
 
 def test_each_fold_chooses_without_its_test_rows(clinic):
     run = cross_validate(clinic, Settings(coverage=0.9), Plan(folds=3))
     forecast = run.predictions.forecasts[0]
-    sets = forecast.decide(run.settings).sets
-    for part in forecast.folds[:3]:
-        labels = forecast.truth.copy()
-        labels[part.source] = -1
-        alone = builders.fitted(clinic.rows(), labels, forecast.target, run.settings)
-        assert alone.choice == part.classifier.choice
+    sets, of_truth = forecast.decide(run.settings).sets, forecast.plausibility
+    of_truth = of_truth[np.arange(len(forecast)), forecast.truth]
+
+    def quantile(plausibilities):
+        return pytest.approx(np.sort(plausibilities)[(len(plausibilities) + 1) // 10 - 1])
+
+    for fold in forecast.folds[:3]:
+        assert fold.chosen.value == quantile(np.delete(of_truth, fold.source))
         assert (
-            sets[part.source] == (forecast.plausibility[part.source] >= alone.choice.value)
+            sets[fold.source] == (forecast.plausibility[fold.source] >= fold.chosen.value)
         ).all()
-    assert run.settings["alpha"] == run.predictor.models[0].choice.value
+    assert run.settings["alpha"] == run.predictor.choices[0].value == quantile(of_truth)
+
+
+def test_a_tested_model_with_a_hold_out_chooses_from_its_training_rows(clinic):
+    run = cross_validate(clinic, Settings(coverage=0.9), Plan(holdout=0.3))
+    forecast = run.predictions.forecasts[0]
+    labels = forecast.truth.copy()
+    labels[forecast.folds[0].source] = -1
+    alone = builders.fitted(clinic.rows(), labels, forecast.target, run.settings)
+    assert alone.chosen == forecast.folds[0].chosen
 
 
 def test_tuning_on_shuffled_labels_stays_at_chance():

@@ -16,7 +16,7 @@ def no_training(monkeypatch):
     def fit(*arguments):
         pytest.fail("training started")
 
-    monkeypatch.setattr("credal_engine.models.classifier.Classifier.fit", fit)
+    monkeypatch.setattr("credal_engine.models.model.Model.trained", fit)
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,9 @@ def pair(plan):
 def test_the_corrected_resampled_interval(plan, ratio):
     runs = pair(plan)
     gaps = [
-        (row_scores(runs[1], repeat)[0] - row_scores(runs[0], repeat)[0])[test].mean()
+        (row_scores(runs[1], repeat)[0] - row_scores(runs[0], repeat)[0])[split.test].mean()
         for repeat in range(plan.repeats)
-        for test in plan.test_rows(runs[0].dataset.labels("y"), repeat)
+        for split in plan.divide(runs[0].dataset.rows_with_labels(), repeat)
     ]
     scale = np.sqrt((1 / len(gaps) + ratio) * np.var(gaps, ddof=1))
     found = compare(runs).differences[0]["u65"]

@@ -10,9 +10,8 @@ from credal_engine.analysis.evaluation.breakdown import UNSEEN_CLASS, Tally, bre
 from credal_engine.analysis.evaluation.curves import caution_curves, series
 from credal_engine.analysis.evaluation.learning_curve import balanced_order, learning_curve
 from credal_engine.data.table import table_from_frame
-from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.measures.decisions import pooled_decisions
-from tests.builders import categorical
+from tests.builders import judged
 from tests.synthetic import synthetic_dataset, synthetic_run
 
 
@@ -80,7 +79,7 @@ def test_breakdown_against_counting(classes):
     sets = random.random((400, classes)) < 0.15
     sets[np.arange(400), guess] = True
     scored = random.random(400) < 0.9
-    part = break_down(Decision(categorical("y", classes), Decision(sets, guess), truth, scored))
+    part = break_down(judged(sets, guess, truth, scored=scored))
     rows = [(truth[r], tuple(np.flatnonzero(sets[r])), guess[r]) for r in np.flatnonzero(scored)]
 
     def tally(keep, right=lambda true, members, best: best == true):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,10 +8,11 @@ from credal_engine import InputError, Plan, Settings, cross_validate, prepare, r
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.data.noise import noisy_codes
+from credal_engine.data.rows import Rows
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.count_table import CountTable
-from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.measures.decisions import measure
+from tests.builders import categorical, judged, labelled
 from tests.support import SAMPLES, shared
 
 
@@ -20,9 +23,8 @@ def penguins():
 
 def test_measures_by_hand():
     sets = np.array([[1, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1], [1, 0, 0]], bool)
-    decision = Decision(sets, np.array([0, 0, 0, 2, 1, 0]))
-    truth = np.array([0, 1, 1, 2, 0, -1])
-    assert measure(decision, truth, truth >= 0) == pytest.approx(
+    decision = judged(sets, [0, 0, 0, 2, 1, 0], [0, 1, 1, 2, 0, -1])
+    assert measure(decision) == pytest.approx(
         {
             "rows": 5,
             "accuracy": 2 / 5,
@@ -37,17 +39,22 @@ def test_measures_by_hand():
             "u80": (1 + 0.8 + 2.2 / 3 - 1.2 / 9) / 5,
         }
     )
-    assert measure(decision, truth, truth == 7)["u65"] is None
+    assert measure(replace(decision, scored=decision.truth == 7))["u65"] is None
 
 
 def test_folds_are_stratified_disjoint_and_seeded():
     labels = np.r_[np.zeros(70, int), np.ones(30, int), -1]
-    folds = Plan().test_rows(labels, 0)
+    data = labelled(Rows((), (), len(labels)), labels, categorical("y", 2))
+
+    def tested(plan):
+        return [split.test for split in plan.divide(data, 0)]
+
+    folds = tested(Plan())
     assert sorted(np.concatenate(folds)) == list(range(100))
     assert {(len(fold), labels[fold].sum()) for fold in folds} == {(10, 3)}
-    assert np.array_equal(folds, Plan().test_rows(labels, 0))
-    assert not np.array_equal(folds, Plan(seed=1).test_rows(labels, 0))
-    (held,) = Plan(holdout=0.3).test_rows(labels, 0)
+    assert np.array_equal(folds, tested(Plan()))
+    assert not np.array_equal(folds, tested(Plan(seed=1)))
+    (held,) = tested(Plan(holdout=0.3))
     assert (len(set(held)), labels[held].sum()) == (30, 9)
 
 

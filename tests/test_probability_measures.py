@@ -5,9 +5,9 @@ from sklearn import metrics
 
 import credal_engine as credal
 from credal_engine.data.table import table_from_frame
-from credal_engine.predicting.decision import Decision
-from credal_engine.predicting.measures.decisions import mean_cost
+from credal_engine.predicting.measures.decisions import class_measures, mean_cost
 from credal_engine.predicting.measures.probabilities import auc, calibration_error, log_loss
+from tests.builders import judged
 
 MEASURES = (log_loss, calibration_error, auc)
 
@@ -48,19 +48,20 @@ def test_weights_count_as_copies():
         assert measure(probabilities, truth, weights * 1.0) == pytest.approx(expected)
     loss = np.arange(9.0).reshape(3, 3)
     expected = loss[guesses, truth][copies].mean()
-    single = Decision(np.eye(3, dtype=bool)[guesses], guesses)
-    judged = Decision(None, single, truth, truth >= 0, weights * 1.0, Prices(loss))
-    assert mean_cost([judged]) == pytest.approx(expected)
-    right = guesses == truth
-    expected = class_coverage(right[copies], truth[copies], "abc")
-    assert class_coverage(right, truth, "abc", weights * 1.0) == expected
+    sets = np.eye(3, dtype=bool)[guesses]
+    weighted = judged(sets, guesses, truth, weights=weights * 1.0)
+    assert mean_cost([weighted], credal.Settings(loss=loss)) == pytest.approx(expected)
+    by_weight, by_copies = (
+        [own["coverage"] for own in class_measures(each, 1).values()]
+        for each in (weighted, judged(sets, guesses, truth).take(copies))
+    )
+    assert by_weight == by_copies
 
 
 def test_no_rows_and_unseen_classes():
     assert [m(np.empty((0, 2)), np.empty(0, int)) for m in MEASURES] == [None] * 3
     assert log_loss(np.array([[0.0, 1.0]]), np.array([2])) == pytest.approx(-np.log(1e-15))
-    second = Decision(np.array([[False, True]]), np.array([1]))
-    assert Prices(np.array([[0, 5], [3, 0.0]])).of_rows(second, np.array([2])) == 3
+    assert judged([[0, 1]], [1], [2]).costs(credal.Settings(loss=[[0, 5], [3, 0]])) == 3
 
 
 def test_the_baseline_answers_the_commonest_training_class(tmp_path):
@@ -75,4 +76,4 @@ def test_the_baseline_answers_the_commonest_training_class(tmp_path):
     assert measures["cost"] == pytest.approx(2 * 16 / 20)
     assert [own["rows"] for own in measures["classes"].values()] == [16, 4]
     credal.save_model(run.predictor, tmp_path / "m.credal")
-    assert credal.load_model(tmp_path / "m.credal").joint.commonest == (1,)
+    assert credal.load_model(tmp_path / "m.credal").models[0].commonest == 1

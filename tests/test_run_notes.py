@@ -23,7 +23,7 @@ def test_warnings_of_the_folds_models_reach_the_notes(clinic, monkeypatch, plan,
 
     def fit_and_warn(examples, settings, job):
         model = fit(examples, settings, job)
-        model.warnings = ("Too few.",) * (len(examples.rows) <= 133)
+        model.warnings = ("Too few.",) * (len(examples) <= 133)
         return model
 
     monkeypatch.setattr(NetworkModel, "fit", fit_and_warn)

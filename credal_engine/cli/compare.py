@@ -32,6 +32,9 @@ def run(options: Namespace) -> None:
         plan = plan_for(options, dataset)
         dataset.require_trainable()
         contestants = [_settings(text, options, dataset) for text in options.run]
+        # All are tested alike, and so in the way that the slowest can afford.
+        slowest = max(contestants, key=lambda each: each.family.is_slow)
+        plan = plan.settled(slowest, dataset.training_size)
         runs = [
             cross_validate(dataset, settings, plan, job.step(place, count))
             for place, settings in enumerate(contestants)

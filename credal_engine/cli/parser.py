@@ -36,6 +36,7 @@ def build_parser() -> argparse.ArgumentParser:
     train = command("train", "Train on all labelled rows and save the model.")
     _add_dataset(train)
     _add_settings(train, CATALOG.values())
+    _add_folds(train.add_argument_group("the folds on which a goal chooses the caution"))
     _add_decisions(train, "to train on, where a row has no label")
     train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
 
@@ -219,15 +220,18 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         )
 
 
-def _add_plan(parser: argparse.ArgumentParser, repeats: bool = True) -> None:
-    group = parser.add_argument_group("validation")
+def _add_folds(group: Any) -> None:
     group.add_argument(
         "--folds", type=int, metavar="N", help="default: 10, or fewer on a large table"
     )
+    group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
+
+
+def _add_plan(parser: argparse.ArgumentParser, repeats: bool = True) -> None:
+    _add_folds(group := parser.add_argument_group("validation"))
     parser.set_defaults(repeats=1)
     if repeats:
         group.add_argument("--repeats", type=int, default=1, metavar="N", help="default: 1")
-    group.add_argument("--seed", type=int, default=0, metavar="N", help="default: 0")
     group.add_argument(
         "--holdout", type=number, metavar="P", help="test on this share instead of on folds"
     )

@@ -12,6 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.io.writing import SUFFIXES
 from credal_engine.output.storage.model_file import save_model
 from credal_engine.predicting.training.fitting import train
+from credal_engine.predicting.training.plan import Plan
 
 
 def run(options: Namespace) -> None:
@@ -19,7 +20,10 @@ def run(options: Namespace) -> None:
         raise InputError(f"{options.output}: a model is not a table; end its name in .credal")
     with progress() as job:
         dataset, _ = decided(options, open_dataset(options, job), job)
-        predictor = train(dataset, settings_for(options, dataset), job)
+        settings, plan = settings_for(options, dataset), Plan(options.folds, seed=options.seed)
+        if plan != Plan() and not (settings.is_tuned and plan.chooses_across_folds(settings)):
+            say(["--folds and --seed have no effect here, unless a goal is chosen on folds."])
+        predictor = train(dataset, settings, job, plan=plan)
         findings = model_findings(dataset, predictor, job)
     save_model(predictor, options.output)
     work = "Trained" if not predictor.settings.is_tuned else "Trained and calibrated"

@@ -179,6 +179,12 @@ class Dataset:
         known = [self.labels(name) != MISSING for name in self.targets]
         return np.asarray(np.any(known, axis=0)) if known else np.ones(len(self), dtype=bool)
 
+    @cached_property
+    def training_size(self) -> int:
+        """Count the rows that a model learns from: those with a label, and any decided ones."""
+        counted = self._labelled if self.weights is None else self._labelled & (self.weights > 0)
+        return int(counted.sum()) + self.decided_count
+
     @property
     def decided_count(self) -> int:
         return sum(len(part.rows) for part in self.decided)

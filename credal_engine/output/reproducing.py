@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +42,9 @@ def as_command(
         if plan.label_noise or plan.feature_noise:
             raise _only_python("noise together with reading options for the test file")
         predict = plan.test
+    study += _plan_words(_needed_plan(plan, dataset, settings, only_trains=predict is not None))
     if predict is None:
-        steps = [["evaluate", *study, *_plan_words(plan), "-o", OUTPUT]]
+        steps = [["evaluate", *study, "-o", OUTPUT]]
     else:
         steps = [
             ["train", *study, "-o", _MODEL],
@@ -72,6 +73,7 @@ def as_python(
         f"dataset = credal.prepare(table, {list(dataset.targets)!r}, edits{independent})",
         "settings = credal.Settings(" + (given and f"\n{given}") + ")",
     ]
+    plan = _needed_plan(plan, dataset, settings, only_trains=predict is not None)
     if predict is None:
         lines += [
             f"plan = {_code(plan)}",
@@ -79,8 +81,9 @@ def as_python(
             f"credal.export_predictions(run.predictions, run.settings, {OUTPUT!r})",
         ]
     else:
+        folds = "" if plan == Plan() else f", plan={_code(plan)}"
         lines += [
-            "model = credal.train(dataset, settings)",
+            f"model = credal.train(dataset, settings{folds})",
             f"new = {_reading_code(predict, 'model.column_names')}",
             f"credal.export_predictions(model.predict(new), model.settings, {OUTPUT!r})",
         ]
@@ -106,6 +109,15 @@ def _needed(dataset: Dataset, settings: Settings) -> dict[str, Any]:
         if _gives({**fewer, "target_count": count}, wanted):
             needed = fewer
     return needed
+
+
+def _needed_plan(plan: Plan, dataset: Dataset, settings: Settings, only_trains: bool) -> Plan:
+    """Leave out of a plan what goes without saying. Training needs only the folds of a goal."""
+    if only_trains and not (settings.is_tuned and plan.chooses_across_folds(settings)):
+        return Plan()
+    plan = Plan(plan.folds, seed=plan.seed) if only_trains else plan
+    bare = replace(plan, folds=None)
+    return bare if bare.settled(settings, dataset.training_size).splits == plan.splits else plan
 
 
 def _gives(given: Mapping[str, Any], wanted: Mapping[str, Any]) -> bool:

@@ -73,7 +73,7 @@ class Fold:
 
     @property
     def is_asked(self) -> bool:
-        return self.beliefs is not _NOT_ASKED
+        return bool(self.beliefs.probabilities.shape[1])
 
     def unasked(self, source: Ints | None = None) -> Fold:
         return replace(self, beliefs=_NOT_ASKED, source=self.source if source is None else source)

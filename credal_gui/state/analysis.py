@@ -93,7 +93,7 @@ class Analysis(QObject):
 
     @property
     def _usual_plan(self) -> Plan:
-        return Plan().settled(self.settings, len(self.dataset or ()))
+        return Plan().settled(self.settings, self.dataset.training_size if self.dataset else 0)
 
     @property
     def current_run(self) -> int | None:
@@ -321,7 +321,7 @@ class Analysis(QObject):
         self._own_plan = (
             None
             if plan in (Plan(), self._usual_plan)
-            else plan.settled(self.settings, len(self.dataset or ()))
+            else plan.settled(self.settings, self.dataset.training_size if self.dataset else 0)
         )
 
     def _train_if_quick(self, last: Results, seconds: float) -> None:

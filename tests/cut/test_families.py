@@ -151,9 +151,15 @@ def test_draws_from_a_dirichlet_give_back_its_count():
     np.testing.assert_allclose(found, 41, rtol=0.06)
 
 
+def test_a_forest_has_far_rows_labelled_first():
+    predictor, new = trained("forest"), pd.concat([X, X.iloc[:1] * 50], ignore_index=True)
+    predictions = predictor.predict(table_from_frame(new))
+    assert label_queue(predictions, predictor.settings).rows[0] == len(X)
+
+
 def test_far_rows_are_labelled_first_and_doubt_is_a_networks():
     new = pd.concat([X, X.iloc[:1] * 50], ignore_index=True)
-    predictor = trained("forest")
+    predictor = trained("aode")
     predictions = predictor.predict(table_from_frame(new))
     assert label_queue(predictions, predictor.settings).rows[0] == len(X)
     beliefs, rows = predictions.forecasts[0].folds[0].beliefs, np.arange(len(new))

@@ -1,5 +1,9 @@
 """The window, the command line and the classes share one set of defaults."""
 
+import inspect
+import re
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +13,8 @@ from sklearn.linear_model import LogisticRegression
 
 import credal_engine as api
 from credal_engine.models.families.registry import FAMILIES
+from credal_engine.models.settings.tuning import GOAL_VALUES
+from tests.builders import training_seen
 
 RANDOM = np.random.default_rng(0)
 X = pd.DataFrame(RANDOM.normal(size=(200, 2)), columns=["a", "b"])
@@ -84,3 +90,61 @@ def test_a_voting_ensemble_keeps_its_weights(aggregate):
 def test_a_stacked_ensemble_keeps_its_own_probabilities():
     stack = StackingClassifier(MEMBERS).fit(X, Y)
     np.testing.assert_allclose(api.CredalEnsemble(stack).predict_proba(X), stack.predict_proba(X))
+
+
+CLASSES = {
+    "network": api.NetworkClassifier,
+    "aode": api.AodeClassifier,
+    "tree": api.TreeClassifier,
+    "forest": api.ForestClassifier,
+    "bnn": api.NeuralClassifier,
+    "auto": api.AutoClassifier,
+}
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_signature_shows_the_defaults_of_the_settings_and_documents_each(family):
+    kind, settings = CLASSES[family], api.Settings(model=family)
+    shown = {name: each.default for name, each in inspect.signature(kind).parameters.items()}
+    for name, default in shown.items():
+        assert re.search(rf"^{name} : default={default!r}\n    \w", kind.__doc__, re.MULTILINE)
+    assert shown.pop("independent_rows") is False
+    shown = {name.removeprefix("search_"): default for name, default in shown.items()}
+    assert shown.keys() >= FAMILIES[family].settings.keys() - {"form"}
+    # To give a goal's share sets the goal, so these have none.
+    expected = {name: None if name in GOAL_VALUES.values() else settings[name] for name in shown}
+    assert shown == {name: None if value == () else value for name, value in expected.items()}
+
+
+@pytest.mark.parametrize(("rows", "folds"), [(20_000, 10), (20_001, 5), (100_000, 5), (100_001, 3)])
+def test_large_tables_get_fewer_folds(rows, folds):
+    assert api.Plan().settled(api.Settings(), rows) == api.Plan(folds)
+    assert api.Plan(7).settled(api.Settings(model="bnn"), rows) == api.Plan(7)
+    assert api.Plan().settled(api.Settings(model="bnn"), rows).holdout == 0.25
+
+
+@pytest.mark.parametrize(("labelled", "folds"), [(200, 3), (150, 10)])
+def test_every_front_end_counts_folds_by_the_labelled_rows(labelled, folds, credal, monkeypatch):
+    monkeypatch.setattr("credal_engine.predicting.training.plan._FOLDS_PAST_ROWS", {150: 3})
+    y = pd.Series(Y).head(labelled).reindex(X.index)
+    X.assign(y=y).to_csv("t.csv", index=False)
+    dataset, seen = api.prepare(api.read_table("t.csv")), training_seen(monkeypatch)
+    for work in (
+        lambda: api.cross_validate(dataset, api.Settings()),
+        lambda: api.train(dataset, api.Settings(coverage=0.9)),
+        lambda: api.NetworkClassifier(coverage=0.9).fit(X, y),
+        lambda: credal("evaluate", "t.csv"),
+        lambda: credal("train", "t.csv", "--coverage", 0.9, "-o", "m.credal"),
+        lambda: credal("report", "t.csv", "-o", "r.html"),
+    ):
+        seen.clear()
+        work()
+        assert len(seen) == folds + 1
+    assert f"Tested on {folds} folds" in credal("compare", "t.csv", "--run=", "--run=--s 2").out
+
+
+def test_runs_are_compared_on_the_test_that_the_slowest_can_afford(credal, monkeypatch):
+    monkeypatch.setitem(FAMILIES, "aode", replace(FAMILIES["aode"], is_slow=True))
+    X.assign(y=Y).to_csv("t.csv", index=False)
+    compared = credal("compare", "t.csv", "--run=", "--run=--model aode", "--json").json
+    assert compared["plan"] == "25% hold-out, seed 0"

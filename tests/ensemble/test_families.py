@@ -76,7 +76,7 @@ def test_degenerate_tables(settings, values, labels):
     model = reopened(fitted(rows, np.array(labels), settings), rows, classes)
     beliefs = model.beliefs(numbers([0, np.nan, 1e308]), settings.options, UNWATCHED)
     np.testing.assert_allclose(beliefs.probabilities.sum(axis=1), 1)
-    fold = Fold(None, beliefs, np.arange(3), (), "")
+    fold = Fold(model, (), np.arange(3), beliefs=beliefs)
     assert fold.credal_sets(np.arange(3), settings).maximal(1 - np.eye(classes)).any(1).all()
     assert fold.credal_sets(np.arange(0), settings).intervals()[0].shape == (
         0,

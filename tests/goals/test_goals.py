@@ -18,15 +18,14 @@ from credal_engine import (
     train,
 )
 from credal_engine.analysis.explaining.explanation import Explanation
-from credal_engine.core.job import UNWATCHED
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.evidence import CutBeliefs
 from credal_engine.models.model import Model
+from credal_engine.predicting.fold import Fold
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.goals.accuracy import lower_bound
-from credal_engine.predicting.goals.choosing import choose_caution
-from tests.builders import categorical
+from tests.builders import categorical, choice_on, with_truth
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 
 CUT = Settings(model="forest", aggregate="cut")
@@ -35,6 +34,7 @@ CUT = Settings(model="forest", aggregate="cut")
 class Given(Model):
     def __init__(self, probabilities, evidence):
         self.probabilities, self.evidence = probabilities, evidence
+        self.known = np.arange(probabilities.shape[1])
 
     def beliefs(self, rows, options, job):
         beliefs = CutBeliefs(self.probabilities)
@@ -43,11 +43,10 @@ class Given(Model):
 
 
 def forecast_from(probabilities, truth, evidence=20.0, choice=None):
-    size, classes = probabilities.shape
-    classifier = Classifier(Given(probabilities, evidence), np.arange(classes), choice)
-    forecast = Forecast.by(classifier, categorical("y", classes), Rows((), (), size), CUT)
-    forecast.truth = truth
-    return forecast
+    size, target = len(probabilities), categorical("y", probabilities.shape[1])
+    fold = Fold(Given(probabilities, evidence), target.levels, np.arange(size), choice)
+    forecast = Forecast.by(fold, target, Rows((), (), size), CUT)
+    return forecast if truth is None else with_truth(forecast, truth)
 
 
 def drawn(size, seed=0, prior=(2, 1, 0.3)):
@@ -60,7 +59,7 @@ def drawn(size, seed=0, prior=(2, 1, 0.3)):
 def chosen(probabilities, truth, evidence=20.0, **goal):
     """The choice, and the same rows' decision under it."""
     settings = CUT.replace(**goal)
-    (choice,) = choose_caution([forecast_from(probabilities, truth, evidence)], settings, UNWATCHED)
+    choice = choice_on([forecast_from(probabilities, truth, evidence)], settings)
     return choice, forecast_from(probabilities, truth, evidence, choice).decide(settings)
 
 
@@ -194,8 +193,8 @@ def test_a_share_counts_rows_with_any_target_open_and_each_fold_has_its_own(abst
     run = synthetic_run(targets=("y", "z"), review_share=0.25, abstain=abstain)
     decisions, name = run.predictions.decide(run.settings), run.settings.caution.name
     assert 0.15 < np.any([each.sizes > 1 for each in decisions], axis=0).mean() < 0.35
-    for fold in run.predictions.folds:
-        own = run.settings.replace(tune="none", **{name: fold.joint.choices[0].value})
+    for fold, _ in run.predictions.folds:
+        own = run.settings.replace(tune="none", **{name: fold.chosen.value})
         alone = run.predictions.decide(own, fold.source)[0]
         assert (alone.sets == decisions[0].sets[fold.source]).all()
 
@@ -235,4 +234,4 @@ def test_a_goal_out_of_reach_is_a_finding_whose_remedy_keeps_the_goal():
     (finding,) = [each for each in run_findings(run) if each.kind == "goal-out-of-reach"]
     assert finding.remedy.flags == ("--coverage", "0.99")
     dataset, settings = finding.remedy.apply(run.dataset, run.settings)
-    assert train(dataset, settings).choice.reached
+    assert train(dataset, settings).choices[0].reached

@@ -23,6 +23,7 @@ from credal_engine.core.job import Job
 from credal_engine.data.columns import describing
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.gaps.sums import NO_TABLES
+from credal_engine.models.model import Model
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.output.storage.project_file import DataMoved, Project, load_project, save_project
 from credal_engine.output.storage.stored_tables import fingerprint
@@ -90,7 +91,7 @@ def test_every_kind_of_run_opens_the_same_without_training(embed, data_file, tmp
         data_file.unlink()
     # An ignored column's values are only in the copies: the test table, and two readings.
     assert (tmp_path / "p").read_bytes().count(b"private 0") == 1 + 2 * embed
-    monkeypatch.delattr(Classifier, "fit")
+    monkeypatch.delattr(Model, "trained")
     opened = load_project(tmp_path / "p")
     assert exports(opened, tmp_path) == exports(saved, tmp_path)
     assert [run.measures() for run in opened.runs] == [run.measures() for run in runs]

@@ -51,6 +51,8 @@ CASES = {
         Plan(3, 2, 5, label_noise=0.1, feature_noise=0.05),
     ),
     "tuned": ({"coverage": 0.8}, Plan(holdout=0.3)),
+    "tuned by class": ({"coverage": 0.8, "coverage_by": "class"}, Plan(4, 2, 3)),
+    "by default": ({"review_share": 0.2}, Plan()),
     "tree": ({"model": "tree", "s": 4.0, "split": "iig"}, FEW),
     "cautious": ({"estimator": "ncc", "missing": "cautious", "cautious_new": (DASHED,)}, FEW),
     "searched": ({"structure": "search", "require": [(DASHED, QUOTED)]}, FEW),
@@ -86,7 +88,7 @@ def test_the_copies_write_the_same_export(case, copies, data_file, tmp_path):
     dataset = awkward_dataset(data_file, [TARGET, SECOND][: given.get("target_count", 1)])
     run = cross_validate(dataset, Settings(**given), plan)
     expected = exported(run.predictions, run.settings, tmp_path)
-    assert copies(dataset, run.settings, plan) == [expected] * 2
+    assert copies(dataset, run.settings, run.plan) == [expected] * 2
 
 
 def test_a_new_file_and_a_test_file_keep_their_reading_options(copies, data_file, tmp_path):
@@ -94,20 +96,29 @@ def test_a_new_file_and_a_test_file_keep_their_reading_options(copies, data_file
     new = read_table(write_awkward(tmp_path / "new.txt", 20, seed=1), READING)
     run = cross_validate(dataset, Settings(coverage=0.8), Plan(test=new))
     expected = exported(run.predictions, run.settings, tmp_path)
-    assert copies(dataset, run.settings, FEW, new) == [expected] * 2
+    assert copies(dataset, run.settings, run.plan, new) == [expected] * 2
     assert copies(dataset, run.settings, run.plan) == [expected] * 2
     with pytest.raises(InputError, match="copy as Python"):
         as_command(dataset, run.settings, replace(run.plan, label_noise=0.1))
+
+
+@pytest.mark.parametrize("plan", [Plan(), Plan(3, seed=2), Plan(3, label_noise=0.3)], ids=str)
+def test_a_goal_is_met_on_the_same_folds_for_a_new_file(plan, copies, data_file, tmp_path):
+    dataset = awkward_dataset(data_file)
+    new = read_table(write_awkward(tmp_path / "new.txt", 20, seed=1), READING)
+    run = cross_validate(dataset, Settings(coverage=0.8), plan)
+    expected = exported(run.predictor.predict(new), run.settings, tmp_path)
+    assert copies(dataset, run.settings, run.plan, new) == [expected] * 2
 
 
 def test_only_what_differs_from_the_defaults_is_spelled_out():
     table = read_table(SAMPLES / "penguins.csv")
     dataset = prepare(table, ["species"])
     saved = Settings.from_json(Settings(alpha=0.25).to_json())
-    assert as_command(dataset, saved, Plan()).endswith(
+    assert as_command(dataset, saved, Plan(folds=10)).endswith(
         " --target species --alpha 0.25 -o predictions.csv"
     )
-    tree = as_command(dataset, Settings(model="tree", s=3.0), Plan(test=table))
+    tree = as_command(dataset, Settings(model="tree").replace(s=3.0), Plan(test=table))
     assert f"--split-s {Settings(model='tree')['split_s']} --test " in tree
     script = as_python(dataset, Settings(structure=Dag([("species", "sex")])), Plan(test=table))
     assert set(re.findall(r"\bcredal\.(\w+)", script)) <= set(credal_engine.__all__)

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.models.families.neural.model import NeuralModel
+from credal_engine.models.family import Family
 from credal_engine.models.stored import Stored
 from tests.builders import categorical, rows_of
 from tests.neural.handmade import GOOD, handmade_model
@@ -32,8 +33,8 @@ def test_without_the_extra_a_saved_model_predicts_and_training_says_what_to_do(
 ):
     table, path = SAMPLES / "penguins.csv", tmp_path / "m.credal"
     dataset = prepare(read_table(table), ["species"])
-    classifier = Classifier(handmade_model(dataset.rows(), 3), np.arange(3))
-    monkeypatch.setattr(Classifier, "fit", lambda *given: classifier)
+    monkeypatch.setattr(NeuralModel, "fit", lambda *given: handmade_model(dataset.rows(), 3))
+    monkeypatch.setattr(Family, "require_installed", lambda family: None)
     save_model(train(dataset, Settings(model="bnn")), path)
     done = run_without_jax("predict", path, table)
     assert done.returncode == 0, done.stderr

@@ -79,10 +79,10 @@ def test_a_reopened_or_pickled_model_is_the_same(table, tmp_path):
     dataset = prepare(read_table(table), ["species"])
     predictor = train(dataset, Settings(model="bnn", weight_prior="student-t", **QUICK))
     save_model(predictor, tmp_path / "m.credal")
-    model = predictor.models[0].model
+    model = predictor.models[0]
     expected = model.distributions(dataset.rows())
     for copy in (
-        load_model(tmp_path / "m.credal").classifiers[0].model,
+        load_model(tmp_path / "m.credal").models[0],
         pickle.loads(pickle.dumps(model)),
     ):
         assert np.array_equal(copy.distributions(dataset.rows()), expected)

@@ -1,14 +1,15 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from credal_engine import AutoClassifier, ForestClassifier, InputError, NeuralClassifier
 from credal_engine.core.job import UNWATCHED
-from credal_engine.data.rows import Rows
 from credal_engine.models.families.auto import family_members, layers
 from credal_engine.models.families.auto.discriminant import Discriminant
 from credal_engine.models.families.auto.member import Task
-from credal_engine.models.families.auto.model import MEMBERS
+from credal_engine.models.families.auto.model import MEMBERS, TRAINED
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects
 
 
@@ -24,12 +25,12 @@ def small_members(monkeypatch):
     ids=["groups", "order"],
 )
 def test_no_member_of_the_automatic_model_is_flattered_by_a_leak(frame, roles):
-    data = Rows.of(dataset_of(frame, **roles))
+    data = dataset_of(frame, **roles).rows_with_labels()
     task = Task.of(data, 0)
-    for name, member in MEMBERS.items():
-        _, unseen = member.kind.fit(task, UNWATCHED)
+    for name in TRAINED:
+        _, unseen = MEMBERS[name].kind.fit(task, UNWATCHED)
         assert (unseen.argmax(axis=1) == data.labels[task.checked]).mean() < 0.7, name
-    leaky = Task.of(Rows(data, data.targets, data.all_labels), 0)
+    leaky = Task.of(replace(data, groups=None, order=None), 0)
     _, unseen = MEMBERS["extra"].kind.fit(leaky, UNWATCHED)
     assert (unseen.argmax(axis=1) == data.labels[leaky.checked]).mean() > 0.9
 

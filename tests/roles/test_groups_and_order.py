@@ -22,10 +22,11 @@ from credal_engine import (
 from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.analysis.evaluation.folds import FoldTrainer
 from credal_engine.analysis.evaluation.learning_curve import learning_curve
-from credal_engine.data.rows import Rows
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
 from credal_engine.data.table import table_from_frame
+from credal_engine.models.model import Model
 from credal_engine.output.reproducing import as_command, as_python
+from tests.builders import training_seen
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
 
 MEMORISER = ("--model", "forest", "--trees", 10, "--folds", 5, "--target", "y", "--json")
@@ -60,7 +61,7 @@ def test_no_split_shares_a_group_or_looks_ahead(roles, seed):
     )
     gaps = random.random((150, 3)) < 0.1
     frame[["group", "order", "y"]] = frame[["group", "order", "y"]].mask(gaps)
-    data = Rows.of(dataset_of(frame, weight="w", **{role: role for role in roles}))
+    data = dataset_of(frame, weight="w", **{role: role for role in roles}).rows_with_labels()
     usable = frame.index[frame["y"].notna() & (frame["w"] > 0)]
     for splitter in (StratifiedHoldout(0.3), RandomHoldout(0.25), StratifiedFolds(4)):
         splits = splitter.splits(data, random)
@@ -81,18 +82,15 @@ def test_no_split_shares_a_group_or_looks_ahead(roles, seed):
 def test_the_groups_of_a_rare_class_are_spread_over_the_folds():
     frame = subjects(50).assign(y="common")
     frame.loc[frame.drop_duplicates("subject").index[:5], "y"] = "rare"
-    splits = Plan(folds=5).divide(Rows.of(dataset_of(frame, group="subject")), 0)
+    splits = Plan(folds=5).divide(dataset_of(frame, group="subject").rows_with_labels(), 0)
     assert [(frame["y"][split.test] == "rare").sum() for split in splits] == [1] * 5
 
 
 @pytest.mark.parametrize("calibrate_on", ["folds", "holdout"])
 def test_the_caution_is_chosen_on_other_groups_and_later_rows(calibrate_on, monkeypatch):
-    seen, fit = [], Classifier.fit
-    monkeypatch.setattr(
-        Classifier, "fit", lambda data, *rest: seen.append(data) or fit(data, *rest)
-    )
+    seen = training_seen(monkeypatch)
     settings = Settings(coverage=0.8, calibrate_on=calibrate_on)
-    assert not train(dataset_of(subjects(40), group="subject"), settings).choice.exact
+    assert not train(dataset_of(subjects(40), group="subject"), settings).choices[0].exact
     assert len(seen[0]) < 200
     assert all(set(np.unique_counts(each.groups).counts) == {5} for each in seen)
     seen.clear()
@@ -117,7 +115,7 @@ def test_noise_that_a_subject_repeats_gets_little_feature_weight(role):
         edits = {"number": ColumnEdit(role=role)}
         dataset = prepare(table_from_frame(frame), ["y"], edits, independent_rows=True)
         predictor = train(dataset, Settings())
-        return predictor.models[0].model.feature_weights["ward"]
+        return predictor.feature_weights["ward"]
 
     assert weight(role) < 0.3 < 0.7 < weight("ignored")
 
@@ -269,7 +267,7 @@ def test_a_family_refuses_what_it_cannot_honour_before_any_work(monkeypatch):
     from credal_engine.models.families.registry import FAMILIES
 
     monkeypatch.setitem(FAMILIES, "aode", replace(FAMILIES["aode"], cannot_honour=("order",)))
-    monkeypatch.delattr(Classifier, "fit")
+    monkeypatch.delattr(Model, "trained")
     for settings in (Settings(model="aode"), Settings(hand_over="aode")):
         with pytest.raises(InputError, match="aode cannot honour a time order column"):
             cross_validate(dataset_of(drifting(10), order="day"), settings)

@@ -17,6 +17,7 @@ from credal_engine.data.ties import pairs
 from credal_engine.data.ties.found import Ties
 from credal_engine.output.reproducing import as_command, as_python
 from credal_engine.predicting.training.own_decisions import rows_to_learn
+from tests.builders import training_seen
 from tests.findings.tables import by_kind, saved, tidy
 from tests.roles.synthetic_tables import drifting
 from tests.support import shared
@@ -216,7 +217,7 @@ def test_runs_share_their_folds_whatever_is_ignored(make, column):
     edited = whole.edited(column, api.ColumnEdit(role="ignored"))
     datasets = (whole, edited, prepared(make(), **{column: "ignored"}))
     runs = [api.cross_validate(each, api.Settings(), plan) for each in datasets]
-    assert len({tuple(run.predictions.folds[0].source) for run in runs}) == 1
+    assert len({tuple(run.predictions.folds[0][0].source) for run in runs}) == 1
     assert ("groups" in compare(runs).method) == (column != "when")
     assert set(runs[0].notes) >= set(whole.ties.notes(whole.groups)) != set()
 
@@ -241,18 +242,15 @@ def test_a_decided_row_stays_out_of_the_fold_that_tests_its_subject_or_copy(make
 
 @pytest.mark.parametrize(("make", "role"), [(cows, "group"), (spells, "order")])
 def test_inner_folds_follow_in_train_and_in_the_classes(make, role, monkeypatch):
-    seen, fit = [], Classifier.fit
-    monkeypatch.setattr(
-        Classifier, "fit", lambda data, *rest: seen.append(data) or fit(data, *rest)
-    )
+    seen = training_seen(monkeypatch)
     frame, goal = make(), {"coverage": 0.8, "calibrate_on": "holdout"}
     X, y = frame.drop(columns="y"), frame["y"]
-    choice = api.train(prepared(frame), api.Settings(**goal)).choice
+    (choice,) = api.train(prepared(frame), api.Settings(**goal)).choices
     assert not choice.exact and "related to each other" in choice.note
     api.NetworkClassifier(**goal).fit(X, y).predict(X)
     api.NetworkClassifier(**goal, independent_rows=True).fit(X, y)
     assert [each.roles for each in seen] == [(role,), (role,), ()]
-    assert ["vaca" in [v.name for v in each.rows.variables] for each in seen[:2]] == [False] * 2
+    assert ["vaca" in [v.name for v in each.variables] for each in seen[:2]] == [False] * 2
 
 
 @pytest.mark.parametrize("independent", [False, True])

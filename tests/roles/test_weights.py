@@ -17,14 +17,13 @@ from credal_engine.analysis.evaluation import curves
 from credal_engine.analysis.evaluation.breakdown import break_down
 from credal_engine.analysis.evaluation.calibration import calibration_of
 from credal_engine.analysis.evaluation.comparison import compare
-from credal_engine.core.job import UNWATCHED
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.node_table import count_node
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.scores import Scorer, arc_strengths
-from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.measures.decisions import pooled_decisions
+from tests.builders import choice_on
 from tests.roles.synthetic_tables import copies, dataset_of, weighted
 
 NAIVE = Settings(structure="naive")
@@ -152,7 +151,7 @@ def test_weights_count_in_the_goal_for_caution(goal):
     test, settings = weighted(seed=1).query("w > 0"), NAIVE.replace(**goal)
     predictor = train(dataset_of(weighted(), weight="w"), settings.replace(tune="none"))
     by_weight, by_copies, plain = (
-        choose_caution(predictor.predict(table_from_frame(t)).forecasts, settings, UNWATCHED)[0]
+        choice_on(predictor.predict(table_from_frame(t)).forecasts, settings)
         for t in (test, copies(test), test.drop(columns="w"))
     )
     assert by_weight.value == by_copies.value

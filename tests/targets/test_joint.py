@@ -21,7 +21,8 @@ from credal_engine.analysis.explaining.label_vectors import undominated_vectors
 from credal_engine.data.rows import Variable
 from credal_engine.data.table import table_from_frame
 from credal_engine.output.export import export_frames
-from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.measures.decisions import measures_of
+from tests.builders import judged
 
 TARGETS = {"a": "no yes", "b": "p q r", "c": "no yes"}
 LEVELS = {name: text.split() for name, text in (TARGETS | {"x": "k l m", "z": "u v"}).items()}
@@ -184,15 +185,13 @@ def test_a_row_with_a_gap_in_one_target_still_trains_and_scores_the_others(frame
 
 
 def test_joint_measures_by_hand():
-    def judged(name, sets, guesses, truth):
-        decision, truth = Decision(np.array(sets, bool), np.array(guesses)), np.array(truth)
-        return Decision(Variable(name, "categorical", ("0", "1")), decision, truth, truth >= 0)
-
-    measures = joint_measures(
+    a, b = (Variable(name, "categorical", ("0", "1")) for name in "ab")
+    measures = measures_of(
         [
-            judged("a", [[0, 1], [1, 1], [1, 0]], [1, 1, 0], [1, 0, 0]),
-            judged("b", [[1, 0], [0, 1], [0, 1]], [0, 1, 1], [1, 1, -1]),
-        ]
+            judged([[0, 1], [1, 1], [1, 0]], [1, 1, 0], [1, 0, 0], a),
+            judged([[1, 0], [0, 1], [0, 1]], [0, 1, 1], [1, 1, -1], b),
+        ],
+        Settings(),
     )
     del measures["targets"]
     assert measures == pytest.approx(

@@ -201,11 +201,12 @@ def test_s_at_training_shapes_the_tree(credal):
     sizes = []
     for flags in (["--s", "0.1"], ["--s", "60"], ["--s", "60", "--split-s", "0.1"]):
         credal("train", *PENGUINS, "--model", "tree", *flags, "-o", "m.credal")
-        sizes.append(len(load_model("m.credal").classifiers[0].model.nodes))
+        sizes.append(len(load_model("m.credal").models[0].nodes))
     assert sizes[1] < sizes[0] == sizes[2]
     dataset, large = prepare(read_table(PENGUINS[0]), ["species"]), Settings(model="tree", s=60)
-    assert len(train(dataset, large).classifiers[0].model.nodes) == sizes[1]
-    assert len(train(dataset, large).classifiers[0].model.nodes) > sizes[1]
+    assert len(train(dataset, large).models[0].nodes) == sizes[1]
+    widened = Settings(model="tree").replace(s=60)
+    assert len(train(dataset, widened).models[0].nodes) > sizes[1]
 
 
 @parametrize_with_checks([TreeClassifier()])

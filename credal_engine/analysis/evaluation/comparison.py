@@ -104,7 +104,7 @@ def _same_costs(run: Run, other: Settings) -> bool:
 
 def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
     """The runs, with those made under another plan trained and tested again under this one."""
-    plan = plan.settled(runs[0].settings, len(runs[0].dataset))
+    plan = plan.settled(runs[0].settings, runs[0].dataset.training_size)
     return [
         run
         if same_plan(run.plan, plan)

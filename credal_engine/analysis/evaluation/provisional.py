@@ -28,12 +28,14 @@ class Provisional:
     measures: Measures
     done: int
     folds: int
+    awaits_goal: bool = False
 
     @property
     def label(self) -> str:
         rows = counted(int(self.measures["rows"] or 0), "row")
         source = f"{self.done} of {self.folds} folds" if self.folds > 1 else "the hold-out"
-        return f"Provisional, from {rows} in {source}"
+        goal = ", before the goal sets the caution" if self.awaits_goal else ""
+        return f"Provisional, from {rows} in {source}{goal}"
 
 
 class Preview:
@@ -44,11 +46,12 @@ class Preview:
         table: Table,
         data: Rows,
         settings: Settings,
+        awaits_goal: bool,
         show: Callable[[Provisional], None],
         job: Job,
     ) -> None:
         self._table, self._data, self._settings = table, data, settings
-        self._show, self._job = show, job.silent()
+        self._awaits_goal, self._show, self._job = awaits_goal, show, job.silent()
         self._folds: list[Folds] = []
         self._predicted: list[Predictions] = []
         self._shown = time.monotonic()
@@ -61,7 +64,7 @@ class Preview:
         measures = measures_of(
             pooled_decisions(self._predicted, self._settings, self._job), self._settings
         )
-        self._show(Provisional(measures, len(self._folds), folds))
+        self._show(Provisional(measures, len(self._folds), folds, self._awaits_goal))
         self._shown = time.monotonic()
 
     def _predict(self, folds: Folds) -> Predictions:

@@ -91,10 +91,11 @@ class Run:
         if not (settings.is_tuned and self.plan.chooses_across_folds(settings)):
             return self
         chosen = [_choices_across_folds(each, settings, job) for each in self.repeats]
-        overall = chosen[0][-1]
-        repeats = (
-            p.with_choices(c[:-1], settings) for p, c in zip(self.repeats, chosen, strict=True)
-        )
+        overall, repeats = chosen[0][-1], []
+        for predictions, (*own, _) in zip(self.repeats, chosen, strict=True):
+            # The rows that no fold tests are the full model's.
+            own += [overall] * (len(predictions.folds) - len(own))
+            repeats.append(predictions.with_choices(own, settings))
         predictor = replace(
             self.predictor, settings=with_choice(settings, overall[0]), chosen=overall
         )
@@ -118,17 +119,17 @@ def cross_validate(
     Folds go through joblib, so `joblib.parallel_config` spreads them over cores or a cluster.
     They come before the full model, and while they are slow `watch` gets the figures so far.
     """
-    plan = (plan or Plan()).settled(settings, len(dataset))
+    dataset.require_trainable()
+    plan = (plan or Plan()).settled(settings, dataset.training_size)
     if plan.test is not None:
         _check_test_table(dataset, plan.test)
-    dataset.require_trainable()
     data, folds, start = rows_to_learn(dataset), [], 0.0
     settings = fitted_to(settings, data.targets)
     own = settings_to_fit(settings, plan)
     if plan.test is None or plan.is_noisy:
         preview = None
         if watch and plan.test is None:
-            preview = Preview(dataset.table, data, own, watch, job).add
+            preview = Preview(dataset.table, data, own, own is not settings, watch, job).add
         start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
         folds = fit_folds(data, own, plan, job.part(0, start), preview)
     predictor = train(dataset, own, job.part(start, _FITTING))
@@ -164,7 +165,7 @@ def _choices_across_folds(
         assert caution is not None
         usual = CautionChoice(caution.name, caution.default_for(settings), "", True, False)
         chosen.insert(0, (usual,) * len(predictions.forecasts))
-    return chosen + chosen[-1:] * (len(folds) - len(fair))
+    return chosen
 
 
 def out_of_fold(
@@ -215,7 +216,6 @@ def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
 
 def _check_test_table(dataset: Dataset, table: Table) -> None:
     """Refuse, before any training, a table that could not test the model."""
-    dataset.require_trainable()
     encode_rows(table, dataset.features)
     truths = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
     labelled = np.any([truth != MISSING for truth in truths if truth is not None], axis=0)

@@ -62,7 +62,7 @@ def complete_measures(
             own[name] = float(np.mean(values)) if values else None
         own.pop("cost", None)  # It is listed last.
         own["cost"] = mean_cost([each], settings)
-        own["classes"] = _by_class(each.take(each.scored), len(repeats))
+        own["classes"] = class_measures(each.take(each.scored), len(repeats))
     return pooled
 
 
@@ -155,7 +155,7 @@ def mean_cost(decisions: Sequence[Decision], settings: Settings) -> float | None
     return mean(costs, np.max([each.cases for each in decisions], axis=0))
 
 
-def _by_class(scored: Decision, repeats: int) -> dict[str, dict[str, float | None]]:
+def class_measures(scored: Decision, repeats: int) -> dict[str, dict[str, float | None]]:
     """For each true class, count its rows, and the share of them whose set holds it."""
     classes = scored.target.levels
     rows, cases, held = (

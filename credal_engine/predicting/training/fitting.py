@@ -24,25 +24,34 @@ from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.predictions import forecasts_of
 from credal_engine.predicting.predictor import Predictor, fitted_to
 from credal_engine.predicting.training.own_decisions import rows_to_learn
-from credal_engine.predicting.training.plan import HELD_OUT, Plan
+from credal_engine.predicting.training.plan import HELD_OUT, Plan, usual_folds
 from credal_engine.predicting.training_summary import summarise
 
+_USUAL_PLAN = Plan()
 
-def train(dataset: Dataset, settings: Settings, job: Job = UNWATCHED) -> Predictor:
+
+def train(
+    dataset: Dataset, settings: Settings, job: Job = UNWATCHED, *, plan: Plan = _USUAL_PLAN
+) -> Predictor:
     """Fit on all labelled rows. A caution value that a goal chose is in the result's settings."""
     dataset.require_trainable()
     targets = tuple(map(dataset.column, dataset.targets))
-    predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job)
+    predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job, plan)
     weight = dataset.row_roles.get("weight")
     return replace(predictor, trained_on=dataset.table.name, weight=weight and weight.for_model(()))
 
 
 def train_on(
-    data: Rows, features: Sequence[Column], targets: Sequence[Column], settings: Settings, job: Job
+    data: Rows,
+    features: Sequence[Column],
+    targets: Sequence[Column],
+    settings: Settings,
+    job: Job,
+    plan: Plan = _USUAL_PLAN,
 ) -> Predictor:
     """Fit on rows that were read from these columns."""
     settings = fitted_to(settings, data.targets)
-    models, chosen = fit_models(data, settings, job.part(0, 1, "Training"))
+    models, chosen = fit_models(data, settings, job.part(0, 1, "Training"), plan)
     features, summaries = summarise(features, data.labelled())
     targets = tuple(each.for_model(each.levels) for each in targets)
     settings, size = with_choice(settings, next(iter(chosen), None)), int(data.has_label.sum())
@@ -50,7 +59,7 @@ def train_on(
 
 
 def fit_models(
-    data: Rows, settings: Settings, job: Job = UNWATCHED
+    data: Rows, settings: Settings, job: Job = UNWATCHED, plan: Plan = _USUAL_PLAN
 ) -> tuple[tuple[Model, ...], tuple[CautionChoice, ...]]:
     """Fit a model for each target, with any second model, and choose the caution for any goal."""
     data, second = data.counted(), settings.second_model
@@ -59,7 +68,7 @@ def fit_models(
         each.family.require_honoured(data.roles)
     own_job = job.part(0, 0.5) if second else job
     if settings.is_tuned:
-        models, chosen = _fit_and_choose(data.labelled(), settings, own_job)
+        models, chosen = _fit_and_choose(data.labelled(), settings, plan, own_job)
     else:
         models, chosen = _fitted(data, settings, own_job), ()
     for k, model in enumerate(models if second else ()):
@@ -69,17 +78,15 @@ def fit_models(
 
 
 def _fit_and_choose(
-    data: Rows, settings: Settings, job: Job
+    data: Rows, settings: Settings, plan: Plan, job: Job
 ) -> tuple[tuple[Model, ...], tuple[CautionChoice, ...]]:
-    """A goal is judged on a hold-out, or on the folds of the default test."""
+    """A goal is judged on a hold-out, or on the folds that a test under the plan would have."""
     if len(data) < 2:
         raise InputError("choosing the caution value takes at least two labelled training rows")
-    holds_out, count = (
-        settings["calibrate_on"] == "holdout",
-        Plan().settled(settings, len(data)).folds,
-    )
-    splitter = RandomHoldout(HELD_OUT) if holds_out else StratifiedFolds(count or 2)
-    seed = [settings["model_seed"]] if holds_out else [0, 0]
+    holds_out = settings["calibrate_on"] == "holdout"
+    count = plan.folds or usual_folds(len(data))
+    splitter = RandomHoldout(HELD_OUT) if holds_out else StratifiedFolds(count)
+    seed = [settings["model_seed"]] if holds_out else [plan.seed, 0]
     splits = splitter.inner_splits(data, np.random.default_rng(seed))
     fitting, fits = job.part(0, 0.8), len(splits) + (not holds_out)
     folds, start = [], 0

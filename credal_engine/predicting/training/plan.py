@@ -56,12 +56,11 @@ class Plan:
                 raise InputError(message)
 
     def settled(self, settings: Settings, rows: int) -> Plan:
-        """Fill in the default for a model with these settings, on a table of so many rows."""
+        """Fill in the default for a model with these settings, on so many labelled rows."""
         if self.folds is not None:
             return self
-        folds = next((n for most, n in _FOLDS_PAST_ROWS.items() if rows > most), _USUAL_FOLDS)
         is_open = self.holdout is None and self.test is None and settings.family.is_slow
-        return replace(self, folds=folds, holdout=HELD_OUT if is_open else self.holdout)
+        return replace(self, folds=usual_folds(rows), holdout=HELD_OUT if is_open else self.holdout)
 
     @property
     def splits(self) -> int:
@@ -70,7 +69,8 @@ class Plan:
 
     def chooses_across_folds(self, settings: Settings) -> bool:
         """Whether a goal can be met from the test's own predictions, with no further training."""
-        return self.splits > 1 and settings["calibrate_on"] == "folds"
+        # Models of noisy rows would choose too much caution for the full model, which has none.
+        return self.splits > 1 and not self.is_noisy and settings["calibrate_on"] == "folds"
 
     @property
     def is_noisy(self) -> bool:
@@ -92,3 +92,7 @@ class Plan:
         if self.holdout is not None:
             return f"Predictions on a {100 * self.holdout:.3g}% hold-out"
         return f"Predictions for unseen rows, in {min(self.splits, labelled)} folds"
+
+
+def usual_folds(rows: int) -> int:
+    return next((n for most, n in _FOLDS_PAST_ROWS.items() if rows > most), _USUAL_FOLDS)
