@@ -12,8 +12,8 @@ import pandas as pd
 
 from benchmarks.common import QUICK, SEED, benchmark_sets, fold_of, mid_size_sets, print_with_mean
 from credal_engine import Plan, Settings
-from credal_engine.credal.bayes_set import best_sets, utility_worths
 from credal_engine.credal.loss import zero_one
+from credal_engine.credal.rules import best_sets, utility_worths
 from credal_engine.predicting.forecast import Forecast
 
 FOLDS, TOO_LARGE = 5, 50

@@ -7,8 +7,8 @@ from sklearn.ensemble import RandomForestClassifier
 from benchmarks.baselines import fold_measures, mapie_measures
 from benchmarks.common import benchmark_sets, print_with_mean
 from credal_engine import Plan, Settings, cross_validate
-from credal_engine.credal.bayes_set import best_sets, utility_worths
 from credal_engine.credal.loss import zero_one
+from credal_engine.credal.rules import best_sets, utility_worths
 
 MEAN, HULL = Settings(model="forest"), Settings(model="forest", aggregate="hull", keep=0.5)
 KEEPS = (0.1, 0.25, 0.5, 0.75)

@@ -67,8 +67,11 @@ def against_pyagrum(X, y):
         model, scorer = NetworkClassifier(structure=structure), Scorer(data, score)
         ours = seconds(model.fit, X.astype("category"), y)
         report(structure, ours, seconds(theirs, repeats=2), "pyAgrum", target)
-        other = scorer.total(Dag(map(tuple, theirs()), table))
-        print(f"  {score}: ours {scorer.total(model.graph_):,.1f}, pyAgrum's {other:,.1f}")
+        own, other = (
+            sum(scorer.gain(node, graph.parents(node)) for node in graph.nodes)
+            for graph in (model.graph_, Dag(map(tuple, theirs()), table))
+        )
+        print(f"  {score} above that of no arcs: ours {own:,.1f}, pyAgrum's {other:,.1f}")
 
 
 def against_trees(X, y):

@@ -6,8 +6,7 @@ from contextlib import suppress
 from benchmarks.common import DATA, TELCO
 from credal_engine import Settings, cross_validate, prepare, read_table, train
 from credal_engine.core.errors import Cancelled
-from credal_engine.core.job import Job
-from credal_engine.core.time_left import TimeLeft
+from credal_engine.core.job import Job, TimeLeft
 
 
 def main():

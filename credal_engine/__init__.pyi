@@ -41,7 +41,7 @@ from .estimators.wrappers import CredalMembers as CredalMembers
 from .models.graphs.dag import Dag as Dag
 from .models.settings.values import Settings as Settings
 from .output.export import export_predictions as export_predictions
-from .output.report import write_report as write_report
+from .output.report.page import write_report as write_report
 from .output.storage.model_file import load_model as load_model
 from .output.storage.model_file import save_model as save_model
 from .output.storage.project_file import Project as Project

@@ -11,10 +11,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from credal_engine.core.compiling import compiling_reported_to
 from credal_engine.core.errors import Cancelled, InputError
-from credal_engine.core.job import Job
-from credal_engine.core.time_left import TimeLeft
+from credal_engine.core.job import Job, TimeLeft, compiling_reported_to
 
 _Result = TypeVar("_Result")
 _PROGRESS_SECONDS = 0.05

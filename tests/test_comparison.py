@@ -3,8 +3,13 @@ import pytest
 from scipy import stats
 
 from credal_engine import InputError, Plan, Settings, cross_validate
-from credal_engine.analysis.evaluation.comparison import compare, on_plan, same_plan
-from credal_engine.analysis.evaluation.run_names import plan_name, run_names
+from credal_engine.analysis.evaluation.comparison import (
+    compare,
+    on_plan,
+    plan_name,
+    run_names,
+    same_plan,
+)
 from credal_engine.data.columns.column import ColumnEdit
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 

@@ -7,8 +7,12 @@ import pytest
 from credal_engine import InputError, Plan, Settings, cross_validate, prepare
 from credal_engine.analysis.evaluation import curves as curves_module
 from credal_engine.analysis.evaluation.breakdown import UNSEEN_CLASS, Tally, break_down, size_groups
-from credal_engine.analysis.evaluation.curves import caution_curves, series
-from credal_engine.analysis.evaluation.learning_curve import balanced_order, learning_curve
+from credal_engine.analysis.evaluation.curves import (
+    balanced_order,
+    caution_curves,
+    learning_curve,
+    series,
+)
 from credal_engine.data.table import table_from_frame
 from credal_engine.predicting.measures.decisions import pooled_decisions
 from tests.builders import judged

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from credal_engine import InputError, Plan, Settings, cross_validate, prepare, read_table
+from credal_engine.analysis.evaluation.folds import noisy_codes
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
-from credal_engine.data.noise import noisy_codes
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.count_table import CountTable
@@ -60,7 +60,7 @@ def test_folds_are_stratified_disjoint_and_seeded():
 
 def test_noise_changes_the_stated_share():
     codes = np.r_[np.zeros(200, int), -1]
-    noisy = noisy_codes(codes, 3, 0.2, np.random.default_rng(0))
+    noisy = noisy_codes(codes, categorical("y", 3), 0.2, np.random.default_rng(0))
     assert ((noisy != codes).sum(), noisy[-1]) == (40, -1)
 
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from credal_engine.core.compiling import COMPILING, compiling_reported_to
 from credal_engine.core.cores import core_count
-from credal_engine.core.job import Job
+from credal_engine.core.job import COMPILING, Job, compiling_reported_to
 from credal_engine.core.kernels import for_chunks, kernel
 
 

@@ -47,7 +47,7 @@ def test_output_that_does_not_fit_is_a_failure_in_one_line(credal, unbuffered):
 
 STUCK_WRITER = """
 import hashlib, sys
-from credal_engine.cli.stopping import Stopped, stop_on_signals
+from credal_engine.cli.processes import Stopped, stop_on_signals
 from credal_engine.core.atomic import atomic_write
 stop_on_signals()
 try:

@@ -5,8 +5,13 @@ from sklearn import metrics
 
 import credal_engine as credal
 from credal_engine.data.table import table_from_frame
-from credal_engine.predicting.measures.decisions import class_measures, mean_cost
-from credal_engine.predicting.measures.probabilities import auc, calibration_error, log_loss
+from credal_engine.predicting.measures.decisions import (
+    auc,
+    calibration_error,
+    class_measures,
+    log_loss,
+    mean_cost,
+)
 from tests.builders import judged
 
 MEASURES = (log_loss, calibration_error, auc)

@@ -2,9 +2,7 @@ import pytest
 
 from credal_engine import Plan, Settings, cross_validate, prepare
 from credal_engine.analysis.evaluation import provisional
-from credal_engine.core.compiling import COMPILING
-from credal_engine.core.job import Job
-from credal_engine.core.time_left import TimeLeft
+from credal_engine.core.job import COMPILING, Job, TimeLeft
 from credal_engine.data.table import table_from_frame
 from tests.synthetic import synthetic_frame
 

@@ -7,10 +7,8 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from credal_engine.core.compiling import compiling_reported_to
-from credal_engine.core.job import Job
+from credal_engine.core.job import Job, TimeLeft, compiling_reported_to
 from credal_engine.core.terminal import Verbatim
-from credal_engine.core.time_left import TimeLeft
 
 
 def prepare_streams() -> None:

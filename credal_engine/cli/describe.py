@@ -11,7 +11,7 @@ from credal_engine.cli.findings import tell
 from credal_engine.data.dataset import Dataset
 
 
-def run(options: Namespace) -> None:
+def run_describe(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         facts, findings = _facts(dataset), dataset_findings(dataset, job=job)

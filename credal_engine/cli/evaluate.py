@@ -1,30 +1,41 @@
-"""credal evaluate"""
+"""The commands that test a model: evaluate, compare, importance, segments and report."""
 
 import json
+import shlex
 from argparse import Namespace
-from dataclasses import replace
+from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
+from credal_engine.analysis.evaluation.comparison import Comparison, compare, plan_name, run_names
 from credal_engine.analysis.evaluation.provisional import Provisional
 from credal_engine.analysis.evaluation.validation import Run, cross_validate
+from credal_engine.analysis.explaining.importance import column_importance
+from credal_engine.analysis.explaining.segments import find_segments
 from credal_engine.analysis.findings.better_model import Trial
-from credal_engine.analysis.findings.finding import Finding
+from credal_engine.analysis.findings.finding import Finding, notes_beside, worst_first
 from credal_engine.analysis.findings.training import run_findings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import open_dataset
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import decided, extract_for
-from credal_engine.cli.idle_flags import idle_plan_notes
 from credal_engine.cli.model_options import settings_for
+from credal_engine.cli.parser import build_parser, parse_model_options
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.io.writing import check_suffix
 from credal_engine.data.text import counted, quoted
+from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import write_extract
+from credal_engine.output.report.page import write_report
+from credal_engine.output.storage.project_file import Project, load_project
+from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 from credal_engine.predicting.training.plan import Plan
+
+_ALWAYS_APPLY = ("file", "output", "jobs", "scheduler", "try_better_model")
 
 
 def plan_for(options: Namespace, dataset: Dataset) -> Plan:
@@ -38,7 +49,10 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
         options.feature_noise,
         read_table(options.test, expected=names) if options.test else None,
     )
-    say(idle_plan_notes(plan))
+    if plan.splits == 1 and plan.folds is not None:
+        say(["--folds has no effect beside --holdout or --test."])
+    if plan.test is not None and plan.repeats > 1 and not plan.is_noisy:
+        say(["--repeats has no effect beside --test, unless there is noise."])
     return plan
 
 
@@ -67,7 +81,7 @@ def checked(result: Run, options: Namespace, job: Job) -> tuple[Finding, ...]:
     return findings
 
 
-def run(options: Namespace) -> None:
+def run_evaluate(options: Namespace) -> None:
     if options.output:
         check_suffix(options.output)
     extract = extract_for(options)
@@ -113,3 +127,130 @@ def _print_measures(measures: dict[str, Any]) -> None:
         title = f"coverage of {quoted(label)}"
         share = measure_text("coverage", own["coverage"])
         print(f"  {title:<29} {share:>9}  of {counted(own['rows'], 'row')}")
+
+
+def run_importance(options: Namespace) -> None:
+    with progress() as job:
+        result, findings = tested_run(options, job.part(0, 0.6))
+        found = column_importance(result.predictions, result.settings, job.part(0.6, 1))
+    say(found.notes)
+    if options.json:
+        print(json.dumps(found.to_json() | findings, indent=1))
+        return
+    print("How much worse the predictions get when a column is shuffled (rise in log loss)")
+    for column in found.columns:
+        remark = "" if column.is_clear else "  (no clear effect)"
+        print(f"  {column.importance:>8.4f}  {column.name}{remark}")
+
+
+def run_segments(options: Namespace) -> None:
+    with progress() as job:
+        result, findings = tested_run(options, job.part(0, 0.8))
+        found = find_segments(result.predictions, result.settings, job.part(0.8, 1))
+    say(found.notes)
+    if options.json:
+        print(json.dumps(found.to_json() | findings, indent=1))
+        return
+    for segment in found.segments:
+        print(f"{segment.rule}\n  {counted(segment.rows, 'row')}: {segment.contrast}")
+    if found.absence:
+        print(found.absence)
+
+
+def run_report(options: Namespace) -> None:
+    if Path(options.output).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{options.output}: a report's name must end in .html")
+    with progress() as job:
+        project = _project(options, job.part(0, 0.2))
+        if project.current is None:
+            testing = job.part(0.2, 0.7)
+            result = cross_validate(project.dataset, project.settings, project.plan, testing)
+        else:
+            result = project.runs[project.current]
+        positions = project.view.get("positions")
+        findings = checked(result, options, job.part(0.7, 0.75))
+        writing = job.part(0.75, 1)
+        write_report(result, options.output, writing, positions=positions, findings=findings)
+    tell(findings, project.notes)
+    say([f"Saved the report as {options.output}."])
+
+
+def _project(options: Namespace, job: Job) -> Project:
+    if Path(options.file).suffix.lower() != PROJECT_SUFFIX:
+        dataset = open_dataset(options, job)
+        return Project(dataset, settings_for(options, dataset), plan_for(options, dataset))
+    bare = vars(build_parser().parse_args(["report", "FILE", "-o", "HTML"]))
+    for name, default in bare.items():
+        if name not in _ALWAYS_APPLY and getattr(options, name) != default:
+            flag = "--" + name.replace("_", "-")
+            raise InputError(f"{options.file}: a project has its own choices; leave out {flag}")
+    return load_project(options.file, job=job)
+
+
+def run_compare(options: Namespace) -> None:
+    if (count := len(options.run)) < 2:
+        raise InputError('give --run at least twice, such as --run="" --run="--model forest"')
+    with progress() as job:
+        dataset = open_dataset(options, job)
+        plan = plan_for(options, dataset)
+        dataset.require_trainable()
+        contestants = [_settings(text, options, dataset) for text in options.run]
+        # All are tested alike, and so in the way that the slowest can afford.
+        slowest = max(contestants, key=lambda each: each.family.is_slow)
+        plan = plan.settled(slowest, dataset.training_size)
+        runs = [
+            cross_validate(dataset, settings, plan, job.step(place, count))
+            for place, settings in enumerate(contestants)
+        ]
+        comparison = compare(runs, job.silent())
+        findings = [run_findings(each, job) for each in runs]
+    common = [each for each in findings[0] if all(each in own for own in findings)]
+    tell(common, dataset.notes)
+    for number, (each, own) in enumerate(zip(runs, findings, strict=True), 1):
+        notes = [note for note in each.notes if note not in dataset.notes]
+        notes += each.predictions.warnings(each.settings)
+        particular = [finding for finding in own if finding not in common]
+        tell(particular, notes_beside(common, notes), f"run {number}: ")
+    if options.json:
+        print(json.dumps(_as_json(comparison, options.run, plan_name(plan), findings), indent=1))
+        return
+    print(f"Tested on {plan_name(plan)}. Differences are from run 1.")
+    print(comparison.method)
+    for place, name in enumerate(run_names(runs)):
+        print(f"\nRun {place + 1}: {name}")
+        _print_run(comparison, place)
+
+
+def _settings(text: str, common: Namespace, dataset: Dataset) -> Settings:
+    words = shlex.shlex(text, posix=True)
+    # Backslashes and # belong to file and column names.
+    words.whitespace_split, words.escape, words.commenters = True, "", ""
+    try:
+        return settings_for(parse_model_options(list(words), common), dataset)
+    except (InputError, ValueError) as error:
+        raise InputError(f"--run {quoted(text)}: {error}") from None
+
+
+def _as_json(
+    comparison: Comparison, typed: list[str], plan: str, findings: list[tuple[Finding, ...]]
+) -> dict[str, Any]:
+    runs: list[dict[str, Any]] = [
+        {"options": text, "measures": values, "findings": [each.to_json() for each in own]}
+        for text, values, own in zip(typed, comparison.values, findings, strict=True)
+    ]
+    for entry, differences in zip(runs[1:], comparison.differences, strict=True):
+        entry["differences"] = {
+            name: each and {**asdict(each), "verdict": each.verdict}
+            for name, each in differences.items()
+        }
+    in_any = [each.to_json() for each in worst_first(each for own in findings for each in own)]
+    return {"plan": plan, "method": comparison.method, "runs": runs, "findings": in_any}
+
+
+def _print_run(comparison: Comparison, place: int) -> None:
+    for name, value in comparison.values[place].items():
+        line = f"  {ALL_MEASURES[name].label:<24}{measure_text(name, value):>7}"
+        if place and (difference := comparison.differences[place - 1][name]):
+            estimate, interval = difference.texts(name)
+            line += f"  {estimate:>13}  {interval:<18}{difference.verdict}"
+        print(line)

@@ -14,7 +14,7 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.review import Review
 from credal_engine.data.table import Table
 from credal_engine.data.text import match_names
-from credal_engine.output.extract import REASONS, Extract, identifiers
+from credal_engine.output.export import REASONS, Extract, identifiers
 from credal_engine.output.storage.project_file import load_project
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.predicting.predictions import Predictions

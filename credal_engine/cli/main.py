@@ -3,16 +3,20 @@
 import errno
 import os
 import sys
+from argparse import Namespace
 from collections.abc import Sequence
-from importlib import import_module
+from pkgutil import resolve_name
 
 from credal_engine.cli.console import prepare_streams
-from credal_engine.cli.outputs import check_output
 from credal_engine.cli.parser import build_parser
-from credal_engine.cli.stopping import Stopped, stop_on_signals
-from credal_engine.cli.workers import workers
+from credal_engine.cli.processes import Stopped, stop_on_signals, workers
+from credal_engine.core.atomic import check_not_an_input, check_writable
 from credal_engine.core.errors import InputError
 from credal_engine.core.terminal import controls_escaped
+
+_SHARED_MODULES = dict.fromkeys(("compare", "importance", "segments", "report"), "evaluate")
+_SHARED_MODULES["label_next"] = "predict"
+_INPUT_OPTIONS = ("file", "model_file", "test", "loss", "structure", "target_graph", "decisions")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,10 +31,11 @@ def _run(arguments: Sequence[str] | None) -> int:
     try:
         options = build_parser().parse_args(arguments)
         # Each command imports only what it needs, so that --help and describe start fast.
-        command = import_module(f"credal_engine.cli.{options.command.replace('-', '_')}")
+        name = options.command.replace("-", "_")
+        command = resolve_name(f"credal_engine.cli.{_SHARED_MODULES.get(name, name)}:run_{name}")
         check_output(options)
         with workers(getattr(options, "jobs", None), getattr(options, "scheduler", None)):
-            command.run(options)
+            command(options)
         sys.stdout.flush()
     except InputError as error:
         print("credal:", *str(error).splitlines(), file=sys.stderr)
@@ -51,3 +56,10 @@ def _is_closed_pipe(error: OSError) -> bool:
     """The reader, such as `head`, has seen enough. Windows calls that an invalid argument."""
     on_windows = os.name == "nt" and error.errno == errno.EINVAL and not error.filename
     return on_windows or isinstance(error, BrokenPipeError)
+
+
+def check_output(options: Namespace) -> None:
+    if (output := getattr(options, "output", None)) is None:
+        return
+    check_writable(output)
+    check_not_an_input(output, filter(None, (getattr(options, n, None) for n in _INPUT_OPTIONS)))

@@ -1,13 +1,12 @@
-"""From flags to settings."""
+"""From flags to settings, with notes on those that do less than they seem to."""
 
 import json
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
 from credal_engine.cli.console import say
-from credal_engine.cli.idle_flags import idle_flag_notes
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
 from credal_engine.credal.loss_file import read_loss
@@ -16,9 +15,10 @@ from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.decision import SINGLE_CLASS_RULES
+from credal_engine.models.settings.tuning import CHOOSING
 from credal_engine.models.settings.values import Settings
 
-TUNING_OVERRULED = "The caution value chosen in training, and its guarantee, no longer apply."
 _INLINE_EXAMPLES = {
     "loss": '{"labels": ["no", "yes"], "costs": [[0, 5], [1, 0]]}',
     "structure": '{"arcs": [["class", "age"], ["age", "income"]]}',
@@ -27,7 +27,7 @@ _INLINE_EXAMPLES = {
 
 def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     dataset.require_trainable()
-    given = _given(options, dataset.classes(dataset.targets[0]), dataset)
+    given = given_settings(options, dataset.classes(dataset.targets[0]), dataset)
     settings = Settings(target_count=len(dataset.targets), **given)
     # A caution value that shapes the model has an effect whatever decides the sets.
     shaping = {setting.follows for setting in settings.in_force()}
@@ -37,20 +37,9 @@ def settings_for(options: Namespace, dataset: Dataset) -> Settings:
     return settings
 
 
-def with_flags(trained: Settings, options: Namespace, classes: Sequence[str]) -> Settings:
-    """A saved model's settings, under the flags that need no training."""
-    given = _given(options, classes, None)
-    by_hand = trained.replace(tune="none", undecided="keep")
-    settings = by_hand.replace(**given)
-    say(idle_flag_notes(given, settings))
-    if settings.redo_from(by_hand) is None:
-        return trained
-    if trained.is_tuned:
-        say([TUNING_OVERRULED])
-    return settings
-
-
-def _given(options: Namespace, classes: Sequence[str], dataset: Dataset | None) -> dict[str, Any]:
+def given_settings(
+    options: Namespace, classes: Sequence[str], dataset: Dataset | None
+) -> dict[str, Any]:
     return {
         name: _value(setting, typed, classes, dataset)
         for name, setting in CATALOG.items()
@@ -95,3 +84,25 @@ def _inline(setting: Setting, typed: str, dataset: Dataset | None) -> Loss | Dag
             f"{setting.flag} takes a file, or JSON such as {_INLINE_EXAMPLES[setting.kind]}"
         ) from None
     return Dag(((resolve(a), resolve(b)) for a, b in graph.arcs), map(resolve, graph.nodes))
+
+
+def idle_flag_notes(names: Collection[str], settings: Settings) -> list[str]:
+    return [
+        f"{setting.flag} {shortfall}."
+        for name, setting in CATALOG.items()
+        if name in names and (shortfall := _shortfall(setting, settings))
+    ]
+
+
+def _shortfall(setting: Setting, settings: Settings) -> str | None:
+    if setting.name in CHOOSING and not setting.applies(settings):
+        return "has no effect with this goal" if settings.is_tuned else "has no effect with no goal"
+    if not setting.applies(settings):
+        return "has no effect with this model and rule"
+    if setting.slider and setting is not settings.caution:
+        return "changes only the intervals, since this rule does not use them"
+    if setting.slider and settings.is_tuned:
+        return "has no effect, since training chooses the caution value"
+    if setting.name == "hand_over" and settings["rule"] in SINGLE_CLASS_RULES:
+        return "only breaks ties, since this rule picks a single class"
+    return None

@@ -2,7 +2,8 @@
 
 import argparse
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, NoReturn
 
 from credal_engine.core.errors import InputError
@@ -26,75 +27,45 @@ def build_parser() -> argparse.ArgumentParser:
     )
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str) -> argparse.ArgumentParser:
-        return commands.add_parser(name, help=purpose, description=purpose)
+    def command(name: str, purpose: str, *groups: Callable[[Any], None]) -> argparse.ArgumentParser:
+        made = commands.add_parser(name, help=purpose, description=purpose)
+        for add in groups:
+            add(made)
+        return made
 
-    describe = command("describe", "Show how a table is read.")
-    _add_dataset(describe)
-    describe.add_argument("--json", action="store_true", help="print JSON")
+    training = (_add_dataset, _add_settings)
+    testing, study = (
+        (*training, _add_plan),
+        (*training, partial(_add_plan, repeats=False), _add_json),
+    )
+    command("describe", "Show how a table is read.", _add_dataset, _add_json)
 
-    train = command("train", "Train on all labelled rows and save the model.")
-    _add_dataset(train)
-    _add_settings(train, CATALOG.values())
+    train = command("train", "Train on all labelled rows and save the model.", *training)
     _add_folds(train.add_argument_group("the folds on which a goal chooses the caution"))
     _add_decisions(train, "to train on, where a row has no label")
-    train.add_argument("-o", "--output", required=True, metavar="MODEL", help="the file to write")
+    _add_output(train, "MODEL")
 
-    predict = command("predict", "Classify the rows of a table of any size.")
-    _add_model_use(predict)
+    predict = command("predict", "Classify the rows of a table of any size.", _add_model_use)
     _add_handing_on(predict)
     _add_decisions(predict, "to put in the export")
     _add_budget(predict)
 
-    evaluate = command("evaluate", "Measure a model by cross-validation.")
-    _add_dataset(evaluate)
-    _add_settings(evaluate, CATALOG.values())
-    _add_plan(evaluate)
-    _add_trial(evaluate)
-    evaluate.add_argument("--json", action="store_true", help="print JSON")
+    evaluate = command(
+        "evaluate", "Measure a model by cross-validation.", *testing, _add_trial, _add_json
+    )
     _add_export(evaluate, "the out-of-fold predictions")
     _add_handing_on(evaluate)
     _add_decisions(evaluate, "to train on, where a row has no label, and to put in the export")
 
-    compare = command("compare", "Compare settings on the same folds.")
-    _add_dataset(compare)
-    _add_settings(compare, CATALOG.values())
-    _add_plan(compare)
-    compare.add_argument(
-        "--run",
-        action="append",
-        required=True,
-        metavar="OPTIONS",
-        help='the model options of one contestant, such as --run="--model forest"; the first '
-        'is the baseline, and --run="" is the common options alone',
-    )
-    compare.add_argument("--json", action="store_true", help="print JSON")
-
-    for name, purpose in (
-        ("importance", "Rank the columns by how much the predictions lean on them."),
-        ("segments", "Find kinds of row that are often undecided or wrong."),
-    ):
-        study = command(name, purpose)
-        _add_dataset(study)
-        _add_settings(study, CATALOG.values())
-        _add_plan(study, repeats=False)
-        study.add_argument("--json", action="store_true", help="print JSON")
-
-    label_next = command("label-next", "Rank unlabelled rows by how much a label would help.")
-    _add_model_use(label_next)
-
-    report = command("report", "Write a self-contained HTML report of a table or a project.")
-    _add_dataset(report)
-    _add_settings(report, CATALOG.values())
-    _add_plan(report)
-    _add_trial(report)
-    report.add_argument("-o", "--output", required=True, metavar="HTML", help="the file to write")
-
-    structure = command("structure", "Learn a network's graph, or convert a graph file.")
-    _add_dataset(structure)
-    _add_settings(structure, CATALOG.values())
-    structure.add_argument(
-        "-o", "--output", required=True, metavar="GRAPH", help="a .csv, .bif, .xml or .dot file"
+    command("compare", "Compare settings on the same folds.", *testing, _add_runs, _add_json)
+    command("importance", "Rank the columns by how much the predictions lean on them.", *study)
+    command("segments", "Find kinds of row that are often undecided or wrong.", *study)
+    command("label-next", "Rank unlabelled rows by how much a label would help.", _add_model_use)
+    purpose = "Write a self-contained HTML report of a table or a project."
+    _add_output(command("report", purpose, *testing, _add_trial), "HTML")
+    purpose = "Learn a network's graph, or convert a graph file."
+    _add_output(
+        command("structure", purpose, *training), "GRAPH", "a .csv, .bif, .xml or .dot file"
     )
     return parser
 
@@ -102,7 +73,7 @@ def build_parser() -> argparse.ArgumentParser:
 def parse_model_options(arguments: Sequence[str], common: argparse.Namespace) -> argparse.Namespace:
     """The common options, with these model options on top."""
     parser = _Parser(prog="credal compare", add_help=False)
-    _add_settings(parser, CATALOG.values())
+    _add_settings(parser)
     return parser.parse_args(arguments, copy.deepcopy(common))
 
 
@@ -116,6 +87,27 @@ def _add_model_use(parser: argparse.ArgumentParser) -> None:
     usable = (each for each in CATALOG.values() if each.stage != "fit")
     _add_settings(parser, (each for each in usable if each.name != "review_cost"))
     _add_export(parser, "default: CSV on standard output")
+
+
+def _add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _add_output(
+    parser: argparse.ArgumentParser, kind: str, text: str = "the file to write"
+) -> None:
+    parser.add_argument("-o", "--output", required=True, metavar=kind, help=text)
+
+
+def _add_runs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--run",
+        action="append",
+        required=True,
+        metavar="OPTIONS",
+        help='the model options of one contestant, such as --run="--model forest"; the first '
+        'is the baseline, and --run="" is the common options alone',
+    )
 
 
 def _add_trial(parser: argparse.ArgumentParser) -> None:
@@ -142,12 +134,8 @@ def _add_budget(parser: argparse.ArgumentParser) -> None:
 
 
 def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        metavar="OUT",
-        help=f"a .csv, .tsv, .xlsx, .jsonl, .parquet or .csv.gz file ({detail})",
-    )
+    formats = "a .csv, .tsv, .xlsx, .jsonl, .parquet or .csv.gz file"
+    parser.add_argument("-o", "--output", metavar="OUT", help=f"{formats} ({detail})")
 
 
 def _add_handing_on(parser: argparse.ArgumentParser) -> None:
@@ -253,7 +241,9 @@ def _add_plan(parser: argparse.ArgumentParser, repeats: bool = True) -> None:
         )
 
 
-def _add_settings(parser: argparse.ArgumentParser, settings: Iterable[Setting]) -> None:
+def _add_settings(
+    parser: argparse.ArgumentParser, settings: Iterable[Setting] = CATALOG.values()
+) -> None:
     group, defaults = parser.add_argument_group("model options"), Settings()
     for setting in (setting for setting in settings if not setting.hidden):
         names = [choice.value for choice in setting.choices]

@@ -13,7 +13,7 @@ from credal_engine.models.graphs.dag import Dag
 from credal_engine.predicting.training.fitting import train
 
 
-def run(options: Namespace) -> None:
+def run_structure(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         settings = settings_for(options, dataset)

@@ -15,7 +15,7 @@ from credal_engine.predicting.training.fitting import train
 from credal_engine.predicting.training.plan import Plan
 
 
-def run(options: Namespace) -> None:
+def run_train(options: Namespace) -> None:
     if options.output.lower().endswith(SUFFIXES):
         raise InputError(f"{options.output}: a model is not a table; end its name in .credal")
     with progress() as job:

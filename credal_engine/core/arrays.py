@@ -12,6 +12,8 @@ Array: TypeAlias = NDArray[Any]
 
 MISSING = -1
 """The code of a missing level or label."""
+TOLERANCE = 1e-9
+"""Differences of probability, log ratio or scaled loss below this are ties."""
 
 
 def amounts(weights: Floats | None) -> Array:

@@ -15,9 +15,8 @@ from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.dispatcher import Dispatcher
 
-from credal_engine.core.compiling import announce_compiling
 from credal_engine.core.cores import core_count, cores_shared_by, serial_blas
-from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.job import UNWATCHED, Job, announce_compiling
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

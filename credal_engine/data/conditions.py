@@ -1,7 +1,5 @@
 """Conditions on columns, and the rows that meet them."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 

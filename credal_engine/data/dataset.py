@@ -10,15 +10,17 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.job import UNWATCHED, Job, watched
 from credal_engine.data.columns.column import ROW_ROLES, SET_ASIDE, Column, ColumnEdit, Role
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.describing import describe, markers_of
-from credal_engine.data.columns.guessing import class_problem, continuous_values
-from credal_engine.data.columns.outcomes import by_likeness_to_an_outcome
-from credal_engine.data.decided_rows import DecidedRows
+from credal_engine.data.columns.guessing import (
+    by_likeness_to_an_outcome,
+    class_problem,
+    continuous_values,
+)
 from credal_engine.data.encoding import encode
-from credal_engine.data.io.blocks import watched
+from credal_engine.data.review import DecidedRows
 from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table

@@ -11,8 +11,8 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.cells import compact
 from credal_engine.data.columns.column import Column, Notation
 from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.markers import UNTICKED, truth_of, yes_and_no
 from credal_engine.data.columns.numbers import other_mark
-from credal_engine.data.columns.truth import UNTICKED, truth_of, yes_and_no
 from credal_engine.data.rows import OTHER, Doubtful, Rows, word_codes, word_values
 from credal_engine.data.table import Table
 from credal_engine.data.text import fold, listed, match_names
@@ -31,9 +31,8 @@ def encode_rows(table: Table, features: Sequence[Column], sample: Table | None =
     values = []
     flags: dict[str, Bools] = {}
     doubtful = {}
-    for position, (column, name) in enumerate(
-        zip(features, names_in(table, features), strict=True)
-    ):
+    for position, name in enumerate(names_in(table, features)):
+        column = features[position]
         contents = _contents(table, name, column)
         if column.kind == "numeric":
             guide = (
@@ -52,13 +51,10 @@ def encode_rows(table: Table, features: Sequence[Column], sample: Table | None =
         if doubted:
             limits = contents.limits(doubted[LIMIT]) if LIMIT in doubted else None
             for cause in doubted.keys() - {LIMIT}:
-                encoded = np.where(doubted[cause], column.variable.gap, encoded).astype(
-                    encoded.dtype
-                )
-            cells = np.any(list(doubted.values()), axis=0)
-            doubtful[position] = Doubtful(
-                np.asarray(cells), encoded[:0], np.empty(0), limits=limits
-            )
+                gap = np.array(column.variable.gap, encoded.dtype)
+                encoded = np.where(doubted[cause], gap, encoded)
+            cells = np.asarray(np.any(list(doubted.values()), axis=0))
+            doubtful[position] = Doubtful(cells, encoded[:0], np.empty(0), limits=limits)
         values.append(encoded)
     variables = tuple(column.variable for column in features)
     return Rows(variables, tuple(values), len(table), flags, doubtful)
@@ -125,17 +121,11 @@ def _fitting_mark(contents: Contents, notation: Notation) -> tuple[str, str]:
     sizes = [np.abs(each.row_numbers()[rows]) for each in (contents, other)]
     fits, other_fits = (2 * np.sum((low <= each) & (each <= high)) > len(each) for each in sizes)
     marks = {".": "point", ",": "comma"}
-    if other_fits and not fits:
-        return (
-            other.decimal,
-            f"read with a decimal {marks[other.decimal]}, to fit the training data",
-        )
-    if other_fits and notation.decimal == other.decimal:
-        return (
-            contents.decimal,
-            f"read with a decimal {marks[contents.decimal]}, unlike the training data",
-        )
-    return contents.decimal, ""
+    chosen = other.decimal if other_fits and not fits else contents.decimal
+    if not other_fits or (fits and notation.decimal != other.decimal):
+        return chosen, ""
+    reason = "unlike" if fits else "to fit"
+    return chosen, f"read with a decimal {marks[chosen]}, {reason} the training data"
 
 
 def _sign_flags(contents: Contents, notation: Notation) -> _Flags:

@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from credal_engine.core.errors import InputError
-from credal_engine.data.row_matching import certain_rows
-from credal_engine.data.row_search import KnownRow, Search, cell_texts, row_cells, with_twins
-from credal_engine.data.table import Table
+from credal_engine.data.row_search import (
+    KnownRow,
+    Search,
+    cell_texts,
+    certain_rows,
+    row_cells,
+    with_twins,
+)
+from credal_engine.data.table import ReadOptions, Table, table_from_frame
 from credal_engine.data.text import clean, counted, listed, match_names, quoted
 
 DECISION, NOTE, FINAL = "decision", "decision_note", "final"
@@ -201,3 +209,22 @@ def place(
 
 def _targets(verdicts: Iterable[Verdict]) -> set[str]:
     return {name for each in verdicts for name in each.classes}
+
+
+@dataclass(frozen=True)
+class DecidedRows:
+    """From the table called `source`. A target's cell holds the decision, or nothing."""
+
+    source: str
+    decimal: str
+    names: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+    def __post_init__(self) -> None:
+        if any(len(row) != len(self.names) for row in self.rows):
+            raise ValueError("a decided row lacks cells")
+
+    @cached_property
+    def table(self) -> Table:
+        table = table_from_frame(pd.DataFrame(self.rows, columns=self.names, dtype=object))
+        return replace(table, name=self.source, reading=ReadOptions(decimal=self.decimal))

@@ -161,15 +161,17 @@ class Rows:
     @property
     def roles(self) -> tuple[str, ...]:
         """Which of group, order and weight the rows have."""
-        given = zip(
-            ("group", "order", "weight"), (self.groups, self.order, self.weights), strict=True
-        )
-        return tuple(role for role, values in given if values is not None)
+        given = {"group": self.groups, "order": self.order, "weight": self.weights}
+        return tuple(role for role, values in given.items() if values is not None)
 
     @property
     def cases(self) -> float:
         """How many the rows stand for."""
         return len(self) if self.weights is None else float(self.weights.sum())
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @property
     def target(self) -> Variable:
@@ -210,13 +212,9 @@ class Rows:
 
     def counted(self) -> Rows:
         """Without the rows of weight 0. Weights of 1 become none, so that they train alike."""
-        if self.weights is not None and (self.weights == 1).all():
+        if self.weights is None or (self.weights == 1).all():
             return replace(self, weights=None)
-        return (
-            self
-            if self.weights is None or self.weights.all()
-            else self.take(np.flatnonzero(self.weights))
-        )
+        return self if self.weights.all() else self.take(np.flatnonzero(self.weights))
 
     def labelled(self) -> Rows:
         return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))
@@ -237,9 +235,8 @@ class Rows:
         present = np.bincount(data.labels, minlength=len(self.target.levels)) > 0
         known = np.flatnonzero(present)
         renumbered = (np.cumsum(present, dtype=np.int32) - 1)[data.labels]
-        return replace(
-            data, targets=(narrowed(self.target, known),), all_labels=(renumbered,)
-        ), known
+        target = narrowed(self.target, known)
+        return replace(data, targets=(target,), all_labels=(renumbered,)), known
 
 
 def narrowed(target: Variable, known: Ints) -> Variable:

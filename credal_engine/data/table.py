@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -62,13 +62,6 @@ class ReadOptions:
             raise InputError(f"The decimal mark must be a point or a comma, not {self.decimal!r}")
         if self.skip_rows is not None and self.skip_rows < 0:
             raise InputError(f"The number of rows to skip cannot be {self.skip_rows}")
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> ReadOptions:
-        return cls(**{option.name: saved.get(option.name) for option in fields(cls)})
 
 
 GUESS = ReadOptions()

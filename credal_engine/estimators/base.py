@@ -32,9 +32,10 @@ class Answering(ABC):
     """The ways to ask any credal classifier about the rows `X`."""
 
     classes_: Array
+    _chosen: Settings
 
-    @abstractmethod
-    def _settings(self) -> Settings: ...
+    def _settings(self) -> Settings:
+        return self._chosen
 
     @abstractmethod
     def _forecast(self, X: Any) -> Forecast: ...

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from credal_engine.credal.bayes_set import utility_worths
+from credal_engine.credal.rules import utility_worths
 
 
 def u65_scorer(estimator: Any, X: Any, y: Any, sample_weight: Any = None) -> float:

@@ -71,9 +71,6 @@ class CredalMembers(Answering):
         self._made: Forecast = model.forecast(Rows((), (), size), self._chosen)
         self.approximations_ = self._made.approximations(self._chosen)
 
-    def _settings(self) -> Settings:
-        return self._chosen
-
     def _forecast(self, X: None) -> Forecast:
         return self._made
 
@@ -103,9 +100,6 @@ class CredalEnsemble(Answering):
             self._features, self._footprint = dataset.features, Footprint.fit(dataset.rows())
         nobody = self._model(lambda rows: np.empty(0)).forecast(Rows((), (), 0), self._chosen)
         self.approximations_ = nobody.approximations(self._chosen)
-
-    def _settings(self) -> Settings:
-        return self._chosen
 
     def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
         return _Outside(answers, self._weights, self.classes_, self._footprint)

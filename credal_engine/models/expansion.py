@@ -194,7 +194,7 @@ def _recoded(
 
 def _tell_the_class(gaps: Bools, data: Rows) -> bool:
     """Whether having a gap goes with the class, far beyond chance by the χ² test."""
-    weights = np.ones(len(gaps)) if data.weights is None else data.weights
+    weights = data.row_weights
     cases, blank = np.bincount(data.strata, weights), np.bincount(data.strata, weights * gaps)
     cases, blank, share = cases[cases > 0], blank[cases > 0], blank.sum() / cases.sum()
     if not 0 < share < 1 or np.count_nonzero(gaps) < FEWEST_ROWS_KEPT:

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import ROW_ROLES, Role
-from credal_engine.models.options.setting import Extra, Predicate, Setting, Values
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Extra, Options, Predicate, Setting, Values
 
 if TYPE_CHECKING:
     from credal_engine.models.joint import Joint

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,6 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.kernels import for_chunks, kernel
 from credal_engine.data.rows import FEWEST_ROWS_KEPT, Rows, Variable
 from credal_engine.models.design import centre_and_scale
-from credal_engine.models.grouping import means_by_group, similar_groups
 from credal_engine.models.stored import Stored, folders, nested
 
 ASSUMED_ROWS = 200
@@ -93,10 +93,8 @@ class Footprint:
         if len(rows) < FEWEST_ROWS_KEPT:
             return cls.unknown(count)
         ruler = Ruler.fit(rows.take(sample))
-        limit, usual = (
-            int(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS)),
-            ruler.points(rows, sample),
-        )
+        limit = int(np.clip(_ANCHOR_CELLS // width, *_ANCHOR_LIMITS))
+        usual = ruler.points(rows, sample)
 
         def covering(points: Array) -> Footprint:
             job.check()
@@ -187,3 +185,39 @@ def _nearest(points: Array, anchors: Array, caps: Floats, near_enough: float) ->
                 break
     distances: Floats = np.sqrt(nearest)
     return distances
+
+
+def similar_groups(points: Array, most: int, caps: Floats | float = np.inf) -> Ints:
+    """Each point's group, from 0. The widest group is halved while both halves keep enough rows.
+
+    A column adds at most its entry of `caps` to a squared distance.
+    """
+
+    def distances(rows: Ints, row: int) -> Floats:
+        return np.asarray(np.minimum((points[rows] - points[row]) ** 2, caps).sum(axis=1))
+
+    def entry(rows: Ints) -> tuple[float, int, Ints, int]:
+        """Minus its width, a tie-break, its rows from one end to the other, and its middle."""
+        if len(rows) < 2 * FEWEST_ROWS_KEPT:
+            return 0.0, int(rows[0]), rows, 0
+        from_one = distances(rows, rows[distances(rows, rows[0]).argmax()])
+        lean = from_one - distances(rows, rows[from_one.argmax()])
+        middle = np.clip(np.count_nonzero(lean < 0), FEWEST_ROWS_KEPT, len(rows) - FEWEST_ROWS_KEPT)
+        ordered = rows[np.argsort(lean, kind="stable")]
+        return -float(from_one.max()), int(rows[0]), ordered, int(middle)
+
+    widest_first = [entry(np.arange(len(points)))]
+    while len(widest_first) < most and widest_first[0][0] < 0:
+        *_, rows, middle = heapq.heappop(widest_first)
+        for half in (rows[:middle], rows[middle:]):
+            heapq.heappush(widest_first, entry(half))
+    groups = np.empty(len(points), np.intp)
+    for number, (*_, rows, _) in enumerate(widest_first):
+        groups[rows] = number
+    return groups
+
+
+def means_by_group(points: Array, groups: Ints) -> Floats:
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    sums = np.add.reduceat(points[order].astype(np.float64), sizes.cumsum() - sizes)
+    return np.asarray(sums / sizes[:, None])

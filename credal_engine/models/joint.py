@@ -1,7 +1,5 @@
 """A model of all the targets, and exact inference over their joint states."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats, Ints
+from credal_engine.core.arrays import TOLERANCE, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks, kernel
-from credal_engine.credal.sets.base import TOLERANCE, CredalSets
+from credal_engine.credal.sets.base import CredalSets
 from credal_engine.credal.sets.hull import Hulls, centres_of, nearest
 from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.data.rows import Rows
@@ -19,8 +19,7 @@ from credal_engine.models.beliefs import Beliefs, Opinions
 from credal_engine.models.evidence import CutBeliefs, spread
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.model import Model
-from credal_engine.models.priors import pseudo_count
-from credal_engine.models.shared_settings import MemberOptions
+from credal_engine.models.shared_settings import MemberOptions, pseudo_count
 
 _CHUNK_CELLS = 2_000_000
 
@@ -103,19 +102,14 @@ class MemberBeliefs(Beliefs):
     def _fill(self, chunk: slice) -> None:
         rows = np.arange(chunk.start, chunk.stop)
         if self._options.aggregate == "votes":
-            counts = count_votes(self.members(rows), self._model.weights) + self._pseudo_count(
-                self._model.class_count
-            )
+            counts = count_votes(self.members(rows), self._model.weights)
+            if self._options.estimator == "dirichlet":
+                counts += pseudo_count(self._options.prior, self._model.class_count)
             self.probabilities[chunk] = counts / counts.sum(axis=1, keepdims=True)
         elif self._options.aggregate == "mean" or self._options.distance == "euclidean":
             self.probabilities[chunk] = self._model.mean(self._rows.take(rows))
         else:
             self.probabilities[chunk] = centres_of(self.members(rows), self._options.distance)
-
-    def _pseudo_count(self, classes: int) -> float:
-        if self._options.estimator != "dirichlet":
-            return 0.0
-        return pseudo_count(self._options.prior, classes)
 
 
 class MemberCut(CutBeliefs, MemberBeliefs):

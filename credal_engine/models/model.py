@@ -10,12 +10,11 @@ from typing import Any, Self
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
-from credal_engine.models.beliefs import Beliefs
+from credal_engine.models.beliefs import Beliefs, Tries
 from credal_engine.models.contributions import Contributions
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.stored import Stored
-from credal_engine.models.tries import Tries
 
 Outcomes = tuple[Array, Floats]
 """A feature's possible values, and their probabilities."""

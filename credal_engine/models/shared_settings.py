@@ -1,10 +1,10 @@
 """Settings that several families have."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, TypeVar
 
-from credal_engine.models.options.setting import Choice, Setting, Slider, chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.core.arrays import Floats
+from credal_engine.models.options.setting import Choice, Options, Setting, Slider, chosen
 
 ESTIMATOR = Setting(
     "Probability method",
@@ -137,6 +137,9 @@ DISTANCE = Setting(
         Choice("kl", "Kullback–Leibler", "Ratios: a member that says 0 counts as very far."),
     ),
 )
+_Levels = TypeVar("_Levels", float, Floats)
+
+_FIXED_PSEUDO_COUNTS = {"haldane": 0.0, "jeffreys": 0.5, "laplace": 1.0}
 
 
 def _for_votes(setting: Setting) -> Setting:
@@ -155,3 +158,7 @@ class MemberOptions(Options):
     estimator: Annotated[str, _for_votes(ESTIMATOR)]
     s: Annotated[float, _for_votes(S.when(chosen("estimator", "idm")))]
     prior: Annotated[str, _for_votes(PRIOR)]
+
+
+def pseudo_count(prior: str, levels: _Levels) -> _Levels | float:
+    return 1 / levels if prior == "perks" else _FIXED_PSEUDO_COUNTS[prior]

@@ -10,9 +10,8 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.credal.bayes_set import f_beta_worths, utility_worths
 from credal_engine.credal.loss import zero_one
-from credal_engine.credal.rules import Policy
+from credal_engine.credal.rules import Policy, f_beta_worths, utility_worths
 from credal_engine.credal.sets.base import CredalSets
 from credal_engine.data.rows import Variable
 from credal_engine.models.beliefs import Beliefs
@@ -44,11 +43,9 @@ class CautionChoice:
 
 def with_choice(settings: Settings, choice: CautionChoice | None) -> Settings:
     """While there is a goal, each model decides with the caution value chosen for it."""
-    return (
-        settings.replace(**{choice.setting: choice.value})
-        if choice and settings.is_tuned
-        else settings
-    )
+    if choice is None or not settings.is_tuned:
+        return settings
+    return settings.replace(**{choice.setting: choice.value})
 
 
 _NOT_ASKED = Beliefs(np.empty((0, 0)))
@@ -77,6 +74,10 @@ class Fold:
 
     def unasked(self, source: Ints | None = None) -> Fold:
         return replace(self, beliefs=_NOT_ASKED, source=self.source if source is None else source)
+
+    def among(self, rows: Ints) -> Ints:
+        """Give the places, among some of the table's rows, of those that this fold predicts."""
+        return np.flatnonzero(np.isin(rows, self.source))
 
     def settled(self, settings: Settings) -> Settings:
         return with_choice(settings, self.chosen)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -17,9 +17,8 @@ from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import counted
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.decision import Decision, Guesser
 from credal_engine.predicting.fold import CautionChoice, Fold, loss_matrix
-from credal_engine.predicting.guesses import Guesser
 from credal_engine.predicting.joint_decision import JointDecider
 
 OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
@@ -65,22 +64,21 @@ class Forecast:
             share = len(fold.source) / max(len(rows), 1)
             self._add(fold, settings, job.part(done, done + share))
             done += share
-        self.evidence = self._pooled_evidence()
-        self._costly: tuple[Loss | None, Floats | None] = (None, None)
-        self._logs: dict[Loss | None, Floats | None] = {}
+        self.evidence = self._pooled(lambda fold: fold.beliefs.evidence)
+        self._supports: dict[tuple[Loss | None, bool], Floats | None] = {}
         if not for_one_answer:
-            self.plausibility = self._pooled_plausibility(zero_one(len(self.classes)), job)
+            self._support(None, False, job)
             self._guesser = Guesser(self.classes, self.probabilities, self._second, self._loss)
 
-    @cached_property
+    @property
     def plausibility(self) -> Floats | None:
-        """The largest α that keeps each class under 0/1 loss. One under 1e-9 may be given as 0."""
-        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED)
+        """Give the largest α that keeps each class under 0/1 loss. One under 1e-9 may be 0."""
+        return self._support(None, False, UNWATCHED)
 
-    @cached_property
+    @property
     def log_plausibility(self) -> Floats | None:
-        """The logarithms of `plausibility`, however small. They are worked out on first use."""
-        return self._pooled_plausibility(zero_one(len(self.classes)), UNWATCHED, logs=True)
+        """Give the logarithms of `plausibility`, however small they are."""
+        return self._support(None, True, UNWATCHED)
 
     @cached_property
     def _guesser(self) -> Guesser:
@@ -145,21 +143,25 @@ class Forecast:
                 share = job.step(number, len(self.folds))
                 yield fold, among, places, share
 
-    def _pooled_plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
-        # Column-major, so that a step of the slider reads and writes whole columns.
-        pooled = np.empty(self.probabilities.shape, order="F")
-        for fold in self.folds:
-            if (values := fold.plausibility(loss, job.silent(), logs)) is None:
-                return None
-            pooled[fold.source] = values
-        return pooled
+    def _support(self, loss: Loss | None, logs: bool, job: Job) -> Floats | None:
+        """Give the plausibilities under a loss. Those of 0/1 loss and the latest other are kept."""
+        if (loss, logs) not in (known := self._supports):
+            matrix = zero_one(len(self.classes)) if loss is None else loss.matrix(self.classes)
+            values = self._pooled(lambda fold: fold.plausibility(matrix, job.silent(), logs))
+            kept = {key: each for key, each in known.items() if not loss or key[0] in (None, loss)}
+            known = self._supports = kept | {(loss, logs): values}
+        return known[loss, logs]
 
-    def _pooled_evidence(self) -> Floats | None:
-        pooled = np.empty(len(self))
+    def _pooled(self, of_fold: Callable[[Fold], Floats | None]) -> Floats | None:
+        pooled = None
         for fold in self.folds:
-            if fold.beliefs.evidence is None:
+            if (values := of_fold(fold)) is None:
                 return None
-            pooled[fold.source] = fold.beliefs.evidence
+            # Column-major, so that a step of the slider reads and writes whole columns.
+            pooled = (
+                np.empty((len(self), *values.shape[1:]), order="F") if pooled is None else pooled
+            )
+            pooled[fold.source] = values
         return pooled
 
     def is_coupled(self, settings: Settings) -> bool:
@@ -172,31 +174,19 @@ class Forecast:
         return self.plausibility is not None and exact and not self.is_coupled(settings)
 
     def plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
-        """Where the rule and loss allow it, the values whose comparison with α gives the sets."""
-        if not self._compares_alpha(settings):
-            return None
-        if self._is_faint(settings):
-            logs = self.log_plausibility_under(settings, job)
-            return None if logs is None else np.exp(logs)
-        return self._plausibility_for(settings, job)
-
-    def _plausibility_for(self, settings: Settings, job: Job) -> Floats | None:
-        if (loss := settings["loss"]) is None:
-            return self.plausibility
-        known, values = self._costly
-        if known != loss:
-            values = self._pooled_plausibility(loss_matrix(settings, self.classes), job)
-            self._costly = (loss, values)
-        return values
+        """Give the values whose comparison with α makes the sets, if the rule has such."""
+        faint = self._is_faint(settings)
+        values = self._support_under(settings, faint, job)
+        return np.exp(values) if faint and values is not None else values
 
     def log_plausibility_under(self, settings: Settings, job: Job = UNWATCHED) -> Floats | None:
-        """The logarithms of `plausibility_under`, however small."""
-        if not self._compares_alpha(settings):
-            return None
-        if (loss := settings["loss"]) not in (logs := self._logs):
-            matrix = loss_matrix(settings, self.classes)
-            logs = self._logs = {loss: self._pooled_plausibility(matrix, job, logs=True)}
-        return logs[loss]
+        """Give the logarithms of `plausibility_under`, however small they are."""
+        return self._support_under(settings, True, job)
+
+    def _support_under(self, settings: Settings, logs: bool, job: Job) -> Floats | None:
+        return (
+            self._support(settings["loss"], logs, job) if self._compares_alpha(settings) else None
+        )
 
     def _is_faint(self, settings: Settings) -> bool:
         """Whether any α in use is so small that the sets need logarithms."""
@@ -206,11 +196,8 @@ class Forecast:
 
     def is_instant(self, settings: Settings) -> bool:
         """Whether deciding every row is only a comparison, and needs no worker."""
-        loss, (known, values) = settings["loss"], self._costly
-        if self._is_faint(settings):
-            return self._logs.get(loss) is not None
-        ready = loss is None or (known == loss and values is not None)
-        return ready and self._compares_alpha(settings)
+        key = settings["loss"], self._is_faint(settings)
+        return self._compares_alpha(settings) and self._supports.get(key) is not None
 
     def decide(
         self, settings: Settings, rows: Ints | None = None, job: Job = UNWATCHED
@@ -226,22 +213,20 @@ class Forecast:
         chosen = slice(None) if rows is None else rows
         if settings["undecided"] != "keep":
             decision = decision.guessed(self.swayed[chosen] & (settings["undecided"] == "doubtful"))
-        return replace(
-            decision,
-            target=self.target,
-            truth=self.truth[chosen],
-            scored=self.scored[chosen],
-            weights=None if self.weights is None else self.weights[chosen],
-        )
+        return self.beside_truth(decision, chosen)
+
+    def beside_truth(self, decision: Decision, rows: Ints | slice) -> Decision:
+        weights = None if self.weights is None else self.weights[rows]
+        truth, scored = self.truth[rows], self.scored[rows]
+        return replace(decision, target=self.target, truth=truth, scored=scored, weights=weights)
 
     def _choose(self, settings: Settings, rows: Ints | None, job: Job) -> Bools:
         chosen = slice(None) if rows is None else rows
         use_stored = not self._for_one_answer and (rows is None or self.is_instant(settings))
-        if faint := self._is_faint(settings):
-            support = self.log_plausibility_under(settings, job)
-        else:
-            support = self.plausibility_under(settings, job) if use_stored else None
-        if support is not None:
+        faint = self._is_faint(settings)
+        if (faint or use_stored) and (
+            support := self._support_under(settings, faint, job)
+        ) is not None:
             needed = self.folds[0].alphas(settings, faint)
             if settings.is_tuned:
                 by_fold = np.array([fold.alphas(settings, faint) for fold in self.folds])
@@ -276,15 +261,14 @@ class Forecast:
             return np.zeros(len(self))
         support = self.plausibility
         if settings is not None and settings["loss"] is not None:
-            support = None if support is None else self._plausibility_for(settings, job)
+            support = None if support is None else self._support(settings["loss"], False, job)
             if support is None:
                 # What each answer is expected to save on the worst one.
                 loss = loss_matrix(settings, self.classes)
                 support = self.probabilities @ (loss.max(axis=0) - loss).T
         top = np.partition(self.probabilities if support is None else support, -2, axis=1)
-        doubt: Floats = np.divide(
-            top[:, -2], top[:, -1], out=np.ones(len(self)), where=top[:, -1] > 0
-        )
+        second, first = top[:, -2:].T
+        doubt: Floats = np.divide(second, first, out=np.ones(len(self)), where=first > 0)
         return np.maximum(doubt, self.swayed)
 
     def notes(self, rows: Ints | None = None) -> list[str]:

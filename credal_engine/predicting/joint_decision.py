@@ -1,7 +1,5 @@
 """Deciding a row's targets together: under a loss over them all, with partial abstention."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,9 +12,8 @@ from credal_engine.credal import abstention
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.chain import joint_of
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.decision import Decision, most_probable
 from credal_engine.predicting.fold import Folds
-from credal_engine.predicting.guesses import most_probable
 
 _YES = {"1", "yes", "y", "true", "t", "positive", "present", "resistant"}
 
@@ -57,11 +54,8 @@ class JointDecider:
     def approximation(self, settings: Settings) -> str | None:
         loss = settings["target_loss"]
         linked = any(len(group) > 1 for _, joint in self._folds for group in joint.groups)
-        if (
-            not linked
-            or loss == "hamming"
-            or (settings["abstain"] == "never" and loss != "f-measure")
-        ):
+        is_exact = loss == "hamming" or (settings["abstain"] == "never" and loss != "f-measure")
+        if is_exact or not linked:
             return None
         return "Approximation: this rule is optimal only for independent targets."
 
@@ -95,9 +89,7 @@ class JointDecider:
 
         if settings.is_tuned:
             for k, (fold, _) in enumerate(self._folds):
-                own = fold.settled(settings)
-                among = np.flatnonzero(np.isin(rows, fold.source))
-                answer(among, own, job.step(k, len(self._folds)))
+                answer(fold.among(rows), fold.settled(settings), job.step(k, len(self._folds)))
         else:
             answer(np.arange(len(rows)), settings, job)
         if settings["abstain"] == "cost":
@@ -131,7 +123,7 @@ class JointDecider:
 
     def _take_joint_modes(self, guesses: Ints, rows: Ints, job: Job) -> None:
         for fold, joint in self._folds:
-            among = np.flatnonzero(np.isin(rows, fold.source))
+            among = fold.among(rows)
             for group in joint.groups:
                 if len(group) > 1:
                     some = self._rows.take(rows[among])

@@ -12,7 +12,7 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.credal.bayes_set import check_enumerable
+from credal_engine.credal.rules import check_enumerable
 from credal_engine.data.columns.column import Column
 from credal_engine.data.encoding import encode_labels
 from credal_engine.data.row_roles import Weights
@@ -24,11 +24,10 @@ from credal_engine.models.joint import Joint
 from credal_engine.models.model import Model
 from credal_engine.models.options.setting import Stage
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.displacement import numbered_names
 from credal_engine.predicting.fold import CautionChoice, Folds, folds_for, loss_matrix
 from credal_engine.predicting.joint_decision import check_binary
 from credal_engine.predicting.predictions import Predictions
-from credal_engine.predicting.screening import NEW_CLASS, Screening
+from credal_engine.predicting.screening import NEW_CLASS, Screening, numbered_names
 from credal_engine.predicting.training_summary import ColumnSummary
 
 
@@ -101,6 +100,10 @@ class Predictor:
 
     def folds(self, source: Ints, **facts: Any) -> Folds:
         return folds_for(self.variables, self.models, source, self.chosen, **facts)
+
+    def with_models_of(self, folds: Folds) -> Predictor:
+        models, chosen = zip(*((each.model, each.chosen) for each in folds), strict=True)
+        return replace(self, models=models, chosen=tuple(filter(None, chosen)))
 
     def screen(self, chunks: Iterable[Table]) -> Screening:
         """The verdicts on the columns of a file that comes in these chunks."""

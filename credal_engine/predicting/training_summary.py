@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
-from typing import Any
 
 import numpy as np
 
@@ -141,25 +140,20 @@ class ColumnSummary:
         cells = 1 if self.kind == "numeric" else int(np.count_nonzero(self.counts))
         return math.sqrt(math.log(2**cells / risk) * (1 / rows + 1 / sum(self.counts)) / 2)
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any], variable: Variable) -> ColumnSummary:
-        kind, words = variable.kind, tuple(map(int, saved["words"]))
-        marks, sizes = (tuple(map(float, saved[name])) for name in ("marks", "sizes"))
-        counts, sized = tuple(map(int, saved["counts"])), int(saved["sized"])
+    def fits(self, variable: Variable) -> bool:
+        """Say whether a summary from a saved file adds up, and can be that of this column."""
+        marks, counts, levels = self.marks, self.counts, len(variable.levels)
+        is_numeric = self.kind == "numeric"
         numbers_fit = len(marks) in (0, len(_STEPS)) and bool(marks) == any(counts[1:])
-        if not (
-            (numbers_fit if kind == "numeric" else set(marks) <= set(range(len(variable.levels))))
-            and len(words) == len(variable.levels) * (kind == "numeric")
+        return (
+            self.kind == variable.kind
+            and (numbers_fit if is_numeric else set(marks) <= set(range(levels)))
+            and len(self.words) == levels * is_numeric
             and len(counts) == len(marks) + 2
             and 0 <= min(counts) < max(counts) <= _ROWS_SAMPLED
-            and len(sizes) in (0, len(_SIZE_STEPS))
-            and min(sizes, default=1) > 0 <= sized
-        ):
-            raise ValueError("the summary of a training column does not add up")
-        return cls(kind, marks, counts, bool(saved["has_gaps"]), sizes, sized, words)
+            and len(self.sizes) in (0, len(_SIZE_STEPS))
+            and min(self.sizes, default=1) > 0 <= self.sized
+        )
 
 
 def summarise(

@@ -18,8 +18,7 @@ from credal_engine.core.arrays import Ints
 from credal_engine.data.review import Review
 from credal_engine.data.text import counted
 from credal_engine.models.settings.values import Settings
-from credal_engine.output.export import export_frames
-from credal_engine.output.extract import Extract
+from credal_engine.output.export import Extract, export_frames
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.widgets.buttons import push_button, tool_button
 from credal_gui.widgets.layout import STRETCH, hbox, vbox

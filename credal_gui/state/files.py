@@ -14,9 +14,8 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.models.settings.values import Settings
-from credal_engine.output.export import write_extract
-from credal_engine.output.extract import Extract
-from credal_engine.output.report import write_report
+from credal_engine.output.export import Extract, write_extract
+from credal_engine.output.report.page import write_report
 from credal_engine.output.storage.model_file import load_model, save_model
 from credal_engine.output.storage.suffixes import MODEL_SUFFIX
 from credal_engine.predicting.predictor import Predictor

@@ -7,12 +7,11 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from credal_engine.analysis.evaluation.validation import Run
-from credal_engine.analysis.findings import shaky_training
 from credal_engine.analysis.findings.better_model import Trial
 from credal_engine.analysis.findings.finding import Finding, Remedy, notes_beside, worst_first
 from credal_engine.analysis.findings.opening import dataset_findings
 from credal_engine.analysis.findings.predicting import file_findings
-from credal_engine.analysis.findings.training import run_findings
+from credal_engine.analysis.findings.training import run_findings, training_warnings
 from credal_engine.analysis.findings.trial_process import verdict_in_spare_time
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset
@@ -158,7 +157,7 @@ def _checked(
     notes = [] if dataset is None else list(dataset.notes)
     if results and results.predicted and results.shows_file:
         found += file_findings(results.predicted, results.settings)
-        found += shaky_training.in_model(results.predictor)
+        found += training_warnings(results.predictor)
     elif results and results.run and results.learned_from(dataset):
         found += run_findings(results.run, job)
     elif dataset is not None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from credal_engine.analysis.evaluation.run_names import run_names
+from credal_engine.analysis.evaluation.comparison import run_names
 from credal_engine.analysis.evaluation.validation import Run
 from credal_gui.state.results import Results
 

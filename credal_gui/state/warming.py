@@ -6,8 +6,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal
 
-from credal_engine.core.compiling import COMPILING
-from credal_engine.core.job import Job
+from credal_engine.core.job import COMPILING, Job
 from credal_gui.tasks import TaskRunner
 
 _LIBRARIES = (

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow
 from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
 from credal_engine.data.text import counted
-from credal_engine.output.extract import Extract
+from credal_engine.output.export import Extract
 from credal_engine.output.reproducing import as_command, as_python
 from credal_engine.output.shell import USUAL_SHELL
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX

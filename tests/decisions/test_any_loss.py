@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 
-from credal_engine.credal.sets.pivots import optimality_limits, pivot_beats, ratio_ranges
+from credal_engine.credal.sets.pairwise import optimality_limits, pivot_beats, ratio_ranges
 from tests.builders import forecast_of, random_table
 
 K, LEVELS = 6, [2, 3, 3, 4]

@@ -7,8 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 from credal_engine.analysis.explaining.explanation import Explanation
-from credal_engine.credal.bayes_set import best_sets, f_beta_worths, utility_worths
-from credal_engine.credal.rules import Policy
+from credal_engine.credal.rules import Policy, best_sets, f_beta_worths, utility_worths
 from credal_engine.credal.sets.hull import Hulls
 from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.credal.sets.weight_box import WeightBoxes

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
-from credal_engine.cli import batches
+from credal_engine.cli.predict import batches
 from credal_engine.data.table import table_from_frame
 
 PLANS = ("basic", "plus", "top")

@@ -10,7 +10,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine.data.table import table_from_frame
-from credal_engine.models.grouping import similar_groups
+from credal_engine.models.footprint import similar_groups
 
 FAMILIES = ("network", "aode", "tree", "forest", "auto")
 

@@ -4,8 +4,7 @@ import pytest
 from scipy.stats import entropy
 
 from credal_engine.analysis.evaluation.validation import cross_validate
-from credal_engine.analysis.explaining.doubt import split_doubt
-from credal_engine.analysis.explaining.label_next import label_queue
+from credal_engine.analysis.explaining.label_next import label_queue, split_doubt
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.dataset import prepare
@@ -36,8 +35,8 @@ def test_the_likelihoods_degrees_equal_a_search_over_a_coin(counts):
     p = np.linspace(0, 1, 200_001)
     likelihood = p ** counts[0] * (1 - p) ** counts[1]
     support = [np.minimum(likelihood / likelihood.max(), s * (2 * p - 1)).max() for s in (1, -1)]
-    doubt = split_doubt(forecast.folds[0], np.array([0]), settings, UNWATCHED)
-    assert doubt.degrees[0] == pytest.approx([min(support), 1 - max(support)], abs=1e-4)
+    degrees, _ = split_doubt(forecast.folds[0], np.array([0]), settings, UNWATCHED)
+    assert degrees[0] == pytest.approx([min(support), 1 - max(support)], abs=1e-4)
 
 
 def test_members_disagree_by_their_mutual_information():
@@ -46,7 +45,7 @@ def test_members_disagree_by_their_mutual_information():
     part, places = forecast.folds[0], np.arange(5)
     members = part.beliefs.members(places)
     information = entropy(members, members.mean(axis=1, keepdims=True), base=3, axis=2)
-    lack, overlap = split_doubt(part, places, settings, UNWATCHED).degrees.T
+    lack, overlap = split_doubt(part, places, settings, UNWATCHED)[0].T
     assert lack == pytest.approx(information.mean(axis=1), abs=1e-6)
     assert overlap == pytest.approx(entropy(members, base=3, axis=2).mean(axis=1), abs=1e-6)
 

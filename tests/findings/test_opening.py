@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from credal_engine import Settings, dataset_findings, prepare, read_table
-from credal_engine.analysis.findings import labelled
+from credal_engine.analysis.findings import opening
 from credal_engine.data.table import table_from_frame
 from tests.findings.tables import CASES, by_kind, tidy
 from tests.support import SAMPLES
@@ -76,11 +76,9 @@ def test_small_classes_are_named_with_their_rows():
 
 
 def test_a_large_table_is_judged_on_a_sample(monkeypatch):
-    monkeypatch.setattr(labelled, "_MOST_ROWS", 200)
+    monkeypatch.setattr(opening, "_MOST_ROWS", 200)
     frame = tidy(3000).sort_values("grade").assign(copy=lambda each: each["grade"].str.upper())
-    assert (
-        len(labelled.Labelled.of(prepare(table_from_frame(frame), ["grade"]), "grade").rows) == 200
-    )
+    assert len(opening._sample(prepare(table_from_frame(frame), ["grade"]), "grade")) == 200
     assert list(found(frame)) == ["leak"]
 
 

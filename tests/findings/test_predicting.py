@@ -164,7 +164,7 @@ def test_a_streamed_file_gives_what_the_whole_does(credal, monkeypatch, model):
     new.loc[[10, 2000], "grade"] = ["top", "void"]
     save_model(model, "m.credal")
     whole = credal("predict", "m.credal", saved(new))
-    monkeypatch.setattr("credal_engine.cli.batches._CHUNK_ROWS", 800)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", 800)
     streamed = credal("predict", "m.credal", "a.csv")
     assert (streamed.out, streamed.err) == (whole.out, whole.err)
     for words in ("in 2 rows, first on line 902", '"top", "void"', "no values", "drifted"):

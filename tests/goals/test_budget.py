@@ -55,7 +55,7 @@ def test_predict_spends_one_budget_over_all_its_chunks(credal, monkeypatch, flag
     credal("train", "t.csv", "--structure", "naive", "--coverage", 0.9, "-o", "m.credal")
     whole = credal("predict", "m.credal", "t.csv", "--review-rows", 30, *flags)
     assert 25 <= (whole.frame["set_size"] > 1).sum() <= 30 and "at most 30 rows" in whole.err
-    monkeypatch.setattr("credal_engine.cli.batches._CHUNK_ROWS", 50)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", 50)
     parts = credal("predict", "m.credal", "t.csv", "--review-share", 0.25, *flags)
     assert parts.frame["prediction"].equals(whole.frame["prediction"])
 

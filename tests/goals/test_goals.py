@@ -24,7 +24,7 @@ from credal_engine.models.evidence import CutBeliefs
 from credal_engine.models.model import Model
 from credal_engine.predicting.fold import Fold
 from credal_engine.predicting.forecast import Forecast
-from credal_engine.predicting.goals.accuracy import lower_bound
+from credal_engine.predicting.goals.choosing import lower_bound
 from tests.builders import categorical, choice_on, with_truth
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 

@@ -8,8 +8,9 @@ import pytest
 
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Dag
-from credal_engine.models.graphs.scores import Scorer, arc_strengths
+from credal_engine.models.graphs.scores import arc_strengths
 from tests.graphs.sampling import coded, linked
+from tests.graphs.whole_score import Scorer
 from tests.support import reference, shared
 
 

@@ -9,9 +9,9 @@ from credal_engine.core.job import Job
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import CycleError, Dag
 from credal_engine.models.graphs.files import read_graph
-from credal_engine.models.graphs.scores import Scorer
 from credal_engine.models.graphs.search import search_graph
 from tests.graphs.sampling import coded, linked, sample_bif
+from tests.graphs.whole_score import Scorer
 from tests.support import shared
 
 

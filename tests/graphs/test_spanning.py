@@ -8,8 +8,7 @@ import pytest
 from sklearn.metrics import mutual_info_score
 
 from credal_engine.models.graphs.coded import CodedData
-from credal_engine.models.graphs.information import PairInformation
-from credal_engine.models.graphs.spanning import augmented_graph, tan_graph
+from credal_engine.models.graphs.spanning import PairInformation, augmented_graph, tan_graph
 from tests.builders import random_table
 from tests.support import reference, shared
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
-from credal_engine.core.compiling import COMPILING
+from credal_engine.core.job import COMPILING
 from credal_gui.state import results
 from credal_gui.tasks import stop_all_tasks
 from credal_gui.widgets.theme import DARK, theme

@@ -8,7 +8,8 @@ from credal_engine import Dag, Loss, Plan, Settings, cross_validate, prepare, re
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job
 from credal_engine.data.table import table_from_frame
-from credal_engine.output.report import undecided, write_report
+from credal_engine.output.report import advice
+from credal_engine.output.report.page import write_report
 from credal_engine.output.storage.project_file import Project, save_project
 from tests.keeping.awkward import CLASSES, DASHED, QUOTED, SECOND, TARGET, awkward_dataset
 from tests.review.churn import planted_frame
@@ -78,7 +79,7 @@ def test_every_report_is_self_contained_and_keeps_text_as_text(
 
 
 def test_the_figures_are_those_of_the_run(tmp_path, monkeypatch):
-    monkeypatch.setattr(undecided, "MOST_ROWS", 5)
+    monkeypatch.setattr(advice, "MOST_ROWS", 5)
     dataset = prepare(read_table(SAMPLES / "penguins.csv"), ["species"])
     run = cross_validate(dataset, Settings(alpha=0.001), FEW)
     page, (forecast,) = reported(run, tmp_path), run.predictions.forecasts

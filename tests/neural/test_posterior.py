@@ -8,8 +8,13 @@ pytest.importorskip("numpyro")
 
 from credal_engine.core.job import Job
 from credal_engine.models.families.neural import sampler
-from credal_engine.models.families.neural.mixing import mixing
-from credal_engine.models.families.neural.posterior import PRIORS, Posterior, log_prior, potential
+from credal_engine.models.families.neural.sampler import (
+    PRIORS,
+    Posterior,
+    log_prior,
+    mixing,
+    potential,
+)
 from credal_engine.models.settings.catalog import CATALOG
 
 LAWS = {

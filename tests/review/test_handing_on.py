@@ -24,7 +24,7 @@ def predict(credal, tmp_path):
 
 def test_chosen_rows_and_columns_are_those_of_the_whole_export(predict, monkeypatch):
     whole = predict().frame
-    monkeypatch.setattr("credal_engine.cli.batches._CHUNK_ROWS", 7)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", 7)
     some = predict("--only", "undecided", "--columns", "CUSTOMER_ID, lower", "--columns", "final")
     expected = whole[whole["set_size"] > 1][["customer_id", "lower:No", "lower:Yes"]]
     assert 0 < len(expected) < len(whole) and "final" not in whole
@@ -49,7 +49,7 @@ def test_decisions_typed_into_an_export_come_back(predict, credal, monkeypatch):
     sheet = predict("--only", "undecided").frame[::-1].reset_index(drop=True)
     sheet.loc[:2, ["decision", "decision_note"]] = ["yes ", "called"]
     sheet.to_csv("done.csv", index=False)
-    monkeypatch.setattr("credal_engine.cli.batches._CHUNK_ROWS", 40)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", 40)
     out = predict("--decisions", "done.csv").frame
     decided = out["customer_id"].isin(sheet["customer_id"][:3])
     assert set(out["decision_note"][decided]) == {"called"} and not any(out["decision"][~decided])

@@ -160,7 +160,7 @@ def test_a_project_keeps_what_waits_waiting(embed, tmp_path):
 
 @pytest.mark.parametrize("chunk", [7, 1000])
 def test_a_streamed_file_is_judged_whole(chunk, credal, monkeypatch):
-    monkeypatch.setattr("credal_engine.cli.batches._CHUNK_ROWS", chunk)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", chunk)
     credal("train", written(VARIED, "old.csv"), "--structure", "naive", "-o", "m.credal")
     first = churn_frame(60).drop(columns="churn").assign(id=range(1, 61))
     sheet = credal("predict", "m.credal", written(first, "new.csv")).frame

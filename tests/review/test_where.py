@@ -16,7 +16,7 @@ from credal_engine import (
     prepare,
 )
 from credal_engine.analysis.explaining import importance
-from credal_engine.analysis.explaining.rule_search import fisher_tail, search_rules
+from credal_engine.analysis.explaining.segments import fisher_tail, search_rules
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.table import table_from_frame

@@ -69,7 +69,7 @@ def test_the_discriminant_weighs_rows_as_copies():
 
 def test_the_neural_posterior_weighs_rows_as_copies():
     pytest.importorskip("numpyro")
-    from credal_engine.models.families.neural.posterior import Posterior, potential
+    from credal_engine.models.families.neural.sampler import Posterior, potential
 
     random = np.random.default_rng(0)
     points, labels, weights = random.normal(size=(9, 2)), np.arange(9) % 3, np.arange(9) % 4 + 1

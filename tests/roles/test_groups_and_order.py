@@ -20,8 +20,7 @@ from credal_engine import (
     train,
 )
 from credal_engine.analysis.evaluation.comparison import compare
-from credal_engine.analysis.evaluation.folds import FoldTrainer
-from credal_engine.analysis.evaluation.learning_curve import learning_curve
+from credal_engine.analysis.evaluation.curves import learning_curve
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds, StratifiedHoldout
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.model import Model
@@ -128,18 +127,16 @@ def test_training_rows_of_one_time_can_still_choose_their_caution():
 
 
 def test_a_learning_curve_grows_by_groups_or_back_in_time(monkeypatch):
-    plan, seen, fit = Plan(holdout=0.2), [], FoldTrainer.fit
+    plan = Plan(holdout=0.2)
     grouped = cross_validate(dataset_of(subjects(100), group="subject"), Settings(), plan)
     ordered = cross_validate(dataset_of(drifting(50), order="day"), Settings(), plan)
-    monkeypatch.setattr(
-        FoldTrainer, "fit", lambda self, kept, *rest: seen.append(kept) or fit(self, kept, *rest)
-    )
+    seen = training_seen(monkeypatch)
     learning_curve(grouped)
-    assert [len(set(grouped.dataset.groups[kept])) for kept in seen] == [3, 5, 10, 20, 40]
+    assert [len(set(each.groups)) for each in seen] == [3, 5, 10, 20, 40]
     seen.clear()
     learning_curve(ordered)
-    days = np.argsort(np.argsort(ordered.dataset.order))
-    assert [sorted(days[kept]) for kept in seen] == [
+    days = np.sort(ordered.dataset.order)
+    assert [sorted(np.searchsorted(days, each.order)) for each in seen] == [
         list(range(240 - size, 240)) for size in (8, 15, 30, 60, 120)
     ]
 

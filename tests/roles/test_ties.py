@@ -11,7 +11,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine.analysis.evaluation.comparison import compare
-from credal_engine.data.decided_rows import DecidedRows
+from credal_engine.data.review import DecidedRows
 from credal_engine.data.table import table_from_frame
 from credal_engine.data.ties import pairs
 from credal_engine.data.ties.found import Ties

@@ -21,9 +21,10 @@ from credal_engine.data.table import table_from_frame
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.node_table import count_node
 from credal_engine.models.graphs.coded import CodedData
-from credal_engine.models.graphs.scores import Scorer, arc_strengths
+from credal_engine.models.graphs.scores import arc_strengths
 from credal_engine.predicting.measures.decisions import pooled_decisions
 from tests.builders import choice_on
+from tests.graphs.whole_score import Scorer
 from tests.roles.synthetic_tables import copies, dataset_of, weighted
 
 NAIVE = Settings(structure="naive")

@@ -15,7 +15,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.cells import strings_of, text_column
 from credal_engine.data.columns import contents
 from credal_engine.data.columns.column import ColumnEdit
-from credal_engine.data.columns.plain_numbers import plain_numbers
+from credal_engine.data.columns.numbers import plain_numbers
 from credal_engine.data.dataset import prepare
 from credal_engine.data.encoding import encode_rows
 from credal_engine.data.io import delimited

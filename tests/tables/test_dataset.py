@@ -2,12 +2,14 @@
 
 import json
 import math
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from credal_engine.core.errors import InputError
+from credal_engine.core.plain import from_plain
 from credal_engine.data.columns.column import Column, ColumnEdit
 from credal_engine.data.columns.numbers import parse_number
 from credal_engine.data.dataset import prepare
@@ -162,7 +164,7 @@ def test_another_unit_in_new_data_is_flagged(with_column, table_of):
 def test_settings_survive_json_and_identifiers_are_not_stored(with_column):
     edit = ColumnEdit("numeric", "feature", ("-1",), False, CutRule("typed", 3, (1.0, 2.5)))
     for value in (edit, ColumnEdit(), ReadOptions("utf-8", ";", ",", False, 2, "Data")):
-        assert type(value).from_json(json.loads(json.dumps(value.to_json()))) == value
+        assert from_plain(type(value), json.loads(json.dumps(asdict(value)))) == value
     names = with_column([f"Secret{n}" for n in range(20)]).column("x")
     assert "Secret" not in json.dumps(names.to_json())
 

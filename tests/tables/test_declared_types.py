@@ -23,7 +23,7 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.io.statistics import _as_times
 from credal_engine.data.io.writing import write_table
 from credal_engine.data.table import ReadOptions
-from credal_engine.models.graphs.formats.bif import parse_bif
+from credal_engine.models.graphs.bif import parse_bif
 from tests.support import FIXTURES
 
 CASES = FIXTURES / "cases"

@@ -7,6 +7,7 @@ import pytest
 
 from credal_engine import load_project, save_project
 from credal_engine.core.job import UNWATCHED
+from credal_engine.core.plain import from_plain
 from credal_engine.data.io.reading import read_table
 from credal_engine.output.storage.migrations import migrate_link
 from credal_engine.output.storage.stored_tables import Link, fingerprint
@@ -21,7 +22,7 @@ LARGE = "g,n,x\n" + f"{'a' * 200},1,2\nb,2,7\nTotal,3,9\n" * 12_000 + "Max,1,\n"
 @pytest.mark.parametrize("name", LINKS)
 def test_a_linked_file_is_still_unchanged(saved, name):
     migrate_link(LINKS[name])
-    link, path = Link.from_json(LINKS[name]), saved(LARGE) if name == "large" else FOLDER / name
+    link, path = from_plain(Link, LINKS[name]), saved(LARGE) if name == "large" else FOLDER / name
     assert fingerprint(read_table(path)) != link.sha256
     assert fingerprint(link.unchanged(path, UNWATCHED)) == link.sha256
 

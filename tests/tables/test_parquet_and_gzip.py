@@ -11,7 +11,7 @@ import pytest
 from credal_engine.cli.main import main
 from credal_engine.core.errors import InputError
 from credal_engine.data.dataset import prepare
-from credal_engine.data.io import compression
+from credal_engine.data.io import signatures
 from credal_engine.data.io.reading import read_chunks, read_table
 from credal_engine.data.io.writing import write_table
 from tests.support import SAMPLES
@@ -75,7 +75,7 @@ def test_parquet_keeps_cells_as_typed_whatever_a_chunk_holds(tmp_path):
 
 @pytest.mark.parametrize("kind", ["gzip", "many rows", "one long text"])
 def test_a_file_that_expands_too_far_is_refused(saved, monkeypatch, kind):
-    monkeypatch.setattr(compression, "HARMLESS_BYTES", 100_000)
+    monkeypatch.setattr(signatures, "HARMLESS_BYTES", 100_000)
     path = saved(gzip.compress(b"x,y\n" + b"1,a\n" * 2_000_000))
     if kind != "gzip":
         rows, text = (2_000_000, "a") if kind == "many rows" else (20_000, "a" * 10_000)

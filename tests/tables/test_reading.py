@@ -4,6 +4,7 @@ import csv
 import io
 import random
 import unicodedata
+from dataclasses import asdict
 
 import pandas as pd
 import pytest
@@ -60,7 +61,7 @@ def test_an_ordinary_file_equals_its_clean_twin(table_of, form):
 @pytest.mark.parametrize("form", TWINS)
 def test_the_resolved_reading_reads_the_same(table_of, form):
     table = table_of(TWINS[form])
-    assert table_of(TWINS[form], **table.reading.to_json()).cells.equals(table.cells)
+    assert table_of(TWINS[form], **asdict(table.reading)).cells.equals(table.cells)
 
 
 @pytest.mark.parametrize(

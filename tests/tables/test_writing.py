@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import zipfile
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -82,7 +83,7 @@ def test_refusals(tmp_path, monkeypatch, name, message):
     assert not list(tmp_path.iterdir())
 
 
-def test_floats_are_written_as_python_formats_them(tmp_path):
+def test_floats_keep_nine_digits_and_are_the_same_in_every_text_format(tmp_path):
     rng = np.random.default_rng(0)
     powers = 10.0 ** np.arange(-110, 12)
     values = np.concatenate(
@@ -97,9 +98,17 @@ def test_floats_are_written_as_python_formats_them(tmp_path):
             [0.0, -0.0, 5e-324, -1.23456789e-300, np.nan, np.inf],
         ]
     )
-    write_table(tmp_path / "out.csv", [pd.DataFrame({"x": values})])
-    expected = [f"{x:.9g}" if np.isfinite(x) else "" for x in values]
-    assert (tmp_path / "out.csv").read_text().splitlines()[1:] == expected
+    for name in ("out.csv", "out.jsonl"):
+        write_table(tmp_path / name, [pd.DataFrame({"x": values})])
+    *texts, nan, infinite = (tmp_path / "out.csv").read_text().splitlines()[1:]
+    assert nan == infinite == "" and max(map(len, texts)) == len("-1.23456789e-300")
+    for text, value in zip(texts, values, strict=False):
+        digits = Decimal(text).normalize()
+        assert len(digits.as_tuple().digits) <= 9
+        # A tie may be rounded either way.
+        assert abs(digits - Decimal(value)) <= Decimal("0.5001").scaleb(digits.adjusted() - 8)
+    in_json = [json.loads(line)["x"] for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert in_json == [*map(float, texts), None, None]
 
 
 def test_very_long_texts_and_zero_bytes_are_written_whole(tmp_path):

@@ -9,8 +9,7 @@ from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.family import Family
 from credal_engine.models.model import Model
-from credal_engine.models.options.setting import Setting, Slider
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Options, Setting, Slider
 from credal_engine.models.stored import Stored
 
 MARGIN = Setting(

@@ -4,9 +4,8 @@ import pytest
 from scipy import stats
 from scipy.optimize import minimize
 
-from credal_engine.models.families.tree.criteria import criterion_named, impurity
-from credal_engine.models.families.tree.pruning import pessimistic_errors
-from credal_engine.models.families.tree.splits import Sample, level_split
+from credal_engine.models.families.tree.growing import pessimistic_errors
+from credal_engine.models.families.tree.splits import Sample, criterion_named, impurity, level_split
 from tests.support import reference, shared
 
 

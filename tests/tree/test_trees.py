@@ -11,8 +11,7 @@ from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.estimators.classifiers import TreeClassifier
-from credal_engine.models.families.tree.model import TreeModel
-from credal_engine.models.families.tree.rules import conditions, row_text, rule_text
+from credal_engine.models.families.tree.model import TreeModel, conditions, row_text, rule_text
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
 from credal_engine.models.stored import Stored

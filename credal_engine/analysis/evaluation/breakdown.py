@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import Array, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.text import set_labels
 from credal_engine.predicting.decision import Decision, number_sets
@@ -80,18 +80,25 @@ def break_down(judged: Decision, job: Job = UNWATCHED) -> Breakdown:
     for position in range(len(classes)):
         job.check()
         by_class.append(measure(decision.take(np.flatnonzero(truth == position))))
-    sizes = _tallies(decision.sizes, decision.covered, len(classes) + 1, weights)
-    alone, several = (None if weights is None else weights[rows] for rows in (single, ~single))
+
+    def tallies(groups: Ints | Bools, right: Bools, count: int) -> tuple[Tally, ...]:
+        rows = np.bincount(groups, weights, count)
+        hits = np.bincount(groups[right], None if weights is None else weights[right], count)
+        return tuple(map(Tally, rows.tolist(), hits.tolist()))
+
+    sizes = tallies(decision.sizes, decision.covered, len(classes) + 1)
+    alone = np.where(single, decision.best_guess, len(classes))
+    indeterminate, determinate = tallies(single, own, 2)
     return Breakdown(
         classes,
         measure(decision),
-        _tally(own[single], alone),
-        _tally(own[~single], several),
-        None if decision.own_guess is None else _tally(final[~single], several),
+        determinate,
+        indeterminate,
+        None if decision.own_guess is None else tallies(single, final, 2)[0],
         {size: tally for size, tally in enumerate(sizes) if tally.rows},
-        _confusion(decision, truth, len(classes), weights),
+        _confusion(decision, len(classes)),
         tuple(by_class),
-        _tallies(decision.best_guess[single], final[single], len(classes), alone),
+        tallies(alone, final, len(classes) + 1)[:-1],
     )
 
 
@@ -112,19 +119,8 @@ def size_groups(breakdowns: Sequence[Breakdown], most: int) -> dict[str, Tally]:
     return groups
 
 
-def _tally(right: Bools, weights: Floats | None) -> Tally:
-    return _tallies(np.zeros(len(right), np.intp), right, 1, weights)[0]
-
-
-def _tallies(groups: Ints, right: Bools, count: int, weights: Floats | None) -> tuple[Tally, ...]:
-    rows = np.bincount(groups, weights, count)
-    hits = np.bincount(groups[right], None if weights is None else weights[right], count)
-    return tuple(map(Tally, rows.tolist(), hits.tolist()))
-
-
-def _confusion(
-    decision: Decision, truth: Ints, true_classes: int, weights: Floats | None
-) -> Confusion:
+def _confusion(decision: Decision, true_classes: int) -> Confusion:
+    truth, weights = decision.truth, decision.weights
     several = np.flatnonzero(decision.sizes > 1)
     kinds = number_sets(decision.sets[several])
     frequencies = np.bincount(kinds, None if weights is None else weights[several])

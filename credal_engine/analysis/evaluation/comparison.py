@@ -16,21 +16,19 @@ from credal_engine.analysis.evaluation.validation import Run, cross_validate
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.credal.bayes_set import utility_worths
+from credal_engine.data.columns.column import ROW_ROLES
 from credal_engine.data.row_roles import Groups
 from credal_engine.data.table import Table
-from credal_engine.data.text import listed, quoted
-from credal_engine.models.settings.summary import costs_text
+from credal_engine.data.text import counted, listed, quoted
+from credal_engine.models.options.setting import Setting
+from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.summary import costs_text, value_text
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.decision import Decision
-from credal_engine.predicting.measures.decisions import pooled_decisions
+from credal_engine.predicting.measures.decisions import pooled_decisions, row_terms
 from credal_engine.predicting.measures.names import ALL_MEASURES
 from credal_engine.predicting.training.plan import Plan
 
 CONFIDENCE = 0.95
-
-_Terms = dict[str, tuple[Array, Array]]
-"""For each measure: what each row adds to its numerator and to its denominator."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ def compare(
         weights = 1 if decisions[0].weights is None else decisions[0].weights
         own = {
             name: _estimate(parts * weights, wholes * weights, units)
-            for name, (parts, wholes) in _terms(decisions, prices).items()
+            for name, (parts, wholes) in row_terms(decisions, prices).items()
         }
         values.append({name: each and each[0] for name, each in own.items()})
         if place == 0:
@@ -108,12 +106,7 @@ def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
     return [
         run
         if same_plan(run.plan, plan)
-        else cross_validate(
-            run.dataset,
-            run.settings,
-            plan,
-            job.step(place, len(runs)),
-        )
+        else cross_validate(run.dataset, run.settings, plan, job.step(place, len(runs)))
         for place, run in enumerate(runs)
     ]
 
@@ -172,11 +165,8 @@ def _units(run: Run) -> tuple[Ints, float, str]:
         for place, fold in enumerate(each.forecasts[0].folds)
         if fold.fair
     ]
-    if dataset.order is not None:
-        # Repeats test the same periods, which makes them no further units.
-        owners = [place for _, place, _ in folds]
-    else:
-        owners = list(range(len(folds)))
+    # In time order, repeats test the same periods, which makes them no further units.
+    owners = [k if dataset.order is None else place for k, (_, place, _) in enumerate(folds)]
     if plan.test is not None or max(owners) == 0:
         rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
         groups = dataset.groups
@@ -199,36 +189,6 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     return units.ravel(), tested / trained, method
 
 
-def _terms(decisions: Sequence[Decision], prices: Settings | None) -> _Terms:
-    scored = np.array([each.scored for each in decisions])
-    wrong = scored & np.array([each.best_guess != each.truth for each in decisions])
-    single = scored & np.array([each.sizes == 1 for each in decisions])
-    counted = np.asarray(scored.any(axis=0))
-    cost: _Terms = (
-        {"cost": (np.sum([d.costs(prices) for d in decisions], 0), counted)} if prices else {}
-    )
-    if len(decisions) > 1:
-        complete = scored.all(axis=0)
-        return {
-            **cost,
-            "hamming_loss": (wrong.sum(axis=0), scored.sum(axis=0)),
-            "subset_accuracy": (complete & ~wrong.any(axis=0), complete),
-            "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
-            "error_on_decided": ((wrong & single).sum(axis=0), single.sum(axis=0)),
-        }
-    decision, rows = decisions[0], scored[0]
-    covered, classes = rows & decision.covered, decision.sets.shape[1]
-    return {
-        **cost,
-        "accuracy": (rows & ~wrong[0], rows),
-        "determinacy": (single[0], rows),
-        "single_accuracy": (covered & single[0], single[0]),
-        "coverage": (covered, rows),
-        "u65": (covered * utility_worths(0.65, classes)[decision.sizes - 1], rows),
-        "u80": (covered * utility_worths(0.80, classes)[decision.sizes - 1], rows),
-    }
-
-
 def _estimate(parts: Array, wholes: Array, units: Ints) -> tuple[float, Floats] | None:
     """The ratio, and how far each unit lies from it."""
     if not (whole := wholes.sum()):
@@ -247,3 +207,67 @@ def _difference(
     quantile = scipy.special.stdtrit(count - 1, (1 + CONFIDENCE) / 2)
     reach = quantile * np.sqrt((1 / count + correction) * variance)
     return Difference(estimate, float(estimate - reach), float(estimate + reach))
+
+
+def plan_name(plan: Plan) -> str:
+    if plan.test is not None:
+        words = [f"test file {plan.test.name}"]
+    elif plan.holdout is not None:
+        words = [f"{100 * plan.holdout:g}% hold-out"]
+    else:
+        words = [f"{plan.splits} folds"]
+    if plan.repeats > 1:
+        words[0] += f" × {plan.repeats}"
+    words.append(f"seed {plan.seed}")
+    for kind, share in (("label", plan.label_noise), ("feature", plan.feature_noise)):
+        if share:
+            words.append(f"{100 * share:g}% {kind} noise")
+    return ", ".join(words)
+
+
+def run_names(runs: Sequence[Run]) -> list[str]:
+    """Each run's model and caution, and whatever tells it from the others, apart from its plan."""
+    facts = [_facts(run) for run in runs]
+    always = {"model", *(run.settings.caution.name for run in runs if run.settings.caution)}
+
+    def telling(key: str, unusual: bool) -> bool:
+        texts = [each[key][0] for each in facts if key in each]
+        return key in always or len(set(texts)) > 1 or (unusual and len(texts) < len(runs))
+
+    return [
+        ", ".join(text for key, (text, unusual) in each.items() if telling(key, unusual))
+        for each in facts
+    ]
+
+
+def _facts(run: Run) -> dict[str, tuple[str, bool]]:
+    """Each fact in words, and whether it departs from the default."""
+    settings, dataset = run.settings, run.dataset
+    facts = {
+        each.name: (
+            _setting_text(each, settings),
+            settings[each.name] != each.default_for(settings),
+        )
+        for each in settings.in_force()
+        if not each.hidden
+    }
+    facts["data table"] = (dataset.table.name, False)
+    facts["data targets"] = (f"target {listed(dataset.targets, 2)}", False)
+    if count := dataset.decided_count:
+        facts["data decisions"] = (f"with {counted(count, 'decision')}", True)
+    if dataset.independent_rows:
+        facts["data rows"] = ("independent rows", True)
+    for name, edit in dataset.edits.items():
+        change = "left out" if edit.role in ("ignored", "id") else "edited"
+        if edit.role in ROW_ROLES:
+            change = f"as {ROW_ROLES[edit.role]}"
+        facts[f"column {name}"] = (f"{name} {change}", True)
+    return facts
+
+
+def _setting_text(setting: Setting, settings: Settings) -> str:
+    value = settings[setting.name]
+    if setting.slider:
+        return f"{setting.slider.symbol} {value:.3g}"
+    text = value_text(setting, value)
+    return text if setting is CATALOG["model"] else f"{setting.label}: {text}"

@@ -38,36 +38,31 @@ class Provisional:
         return f"Provisional, from {rows} in {source}{goal}"
 
 
-class Preview:
-    """Work that is over within a moment is never previewed, and so costs no more."""
+Watcher = Callable[[Provisional], None]
 
-    def __init__(
-        self,
-        table: Table,
-        data: Rows,
-        settings: Settings,
-        awaits_goal: bool,
-        show: Callable[[Provisional], None],
-        job: Job,
-    ) -> None:
-        self._table, self._data, self._settings = table, data, settings
-        self._awaits_goal, self._show, self._job = awaits_goal, show, job.silent()
-        self._folds: list[Folds] = []
-        self._predicted: list[Predictions] = []
-        self._shown = time.monotonic()
 
-    def add(self, fold: Folds, folds: int) -> None:
-        self._folds.append(fold)
-        if time.monotonic() - self._shown < _PATIENCE_SECONDS:
+def preview(
+    table: Table, data: Rows, asked: Settings, trained: Settings, show: Watcher, job: Job
+) -> Callable[[Folds, int], None]:
+    """Make a function that takes each fold as it is done, and shows the figures so far.
+
+    Work that is over within a moment is never previewed, and so costs no more.
+    """
+    done: list[Folds] = []
+    predicted: list[Predictions] = []
+    shown = time.monotonic()
+
+    def add(fold: Folds, count: int) -> None:
+        nonlocal shown
+        done.append(fold)
+        if time.monotonic() - shown < _PATIENCE_SECONDS:
             return
-        self._predicted += map(self._predict, self._folds[len(self._predicted) :])
-        measures = measures_of(
-            pooled_decisions(self._predicted, self._settings, self._job), self._settings
-        )
-        self._show(Provisional(measures, len(self._folds), folds, self._awaits_goal))
-        self._shown = time.monotonic()
+        for folds in done[len(predicted) :]:
+            some = data.take(np.random.default_rng(0).permutation(folds[0].source)[:_MOST_ROWS])
+            whole = tuple(each.unasked(np.arange(len(some))) for each in folds)
+            predicted.append(Predictions.make(table, "", some, [whole], trained, job))
+        measures = measures_of(pooled_decisions(predicted, trained, job), trained)
+        show(Provisional(measures, len(done), count, asked.is_tuned and not trained.is_tuned))
+        shown = time.monotonic()
 
-    def _predict(self, folds: Folds) -> Predictions:
-        some = self._data.take(np.random.default_rng(0).permutation(folds[0].source)[:_MOST_ROWS])
-        whole = tuple(each.unasked(np.arange(len(some))) for each in folds)
-        return Predictions.make(self._table, "", some, [whole], self._settings, self._job)
+    return add

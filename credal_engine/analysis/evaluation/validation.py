@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,9 +10,13 @@ from typing import Any
 import numpy as np
 
 from credal_engine.analysis.evaluation.folds import fit_folds, fold_name
-from credal_engine.analysis.evaluation.provisional import Preview, Provisional
-from credal_engine.analysis.evaluation.role_notes import role_notes, roles_text
-from credal_engine.analysis.evaluation.run_notes import fold_notes, plan_notes
+from credal_engine.analysis.evaluation.provisional import Watcher, preview
+from credal_engine.analysis.evaluation.run_notes import (
+    fold_notes,
+    plan_notes,
+    role_notes,
+    roles_text,
+)
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
@@ -112,7 +116,7 @@ def cross_validate(
     plan: Plan | None = None,
     job: Job = UNWATCHED,
     *,
-    watch: Callable[[Provisional], None] | None = None,
+    watch: Watcher | None = None,
 ) -> Run:
     """Test a model, and train it on all rows. All that it learns is learned inside each fold.
 
@@ -127,11 +131,11 @@ def cross_validate(
     settings = fitted_to(settings, data.targets)
     own = settings_to_fit(settings, plan)
     if plan.test is None or plan.is_noisy:
-        preview = None
+        on_fold = None
         if watch and plan.test is None:
-            preview = Preview(dataset.table, data, own, own is not settings, watch, job).add
+            on_fold = preview(dataset.table, data, settings, own, watch, job.silent())
         start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
-        folds = fit_folds(data, own, plan, job.part(0, start), preview)
+        folds = fit_folds(data, own, plan, job.part(0, start), on_fold)
     predictor = train(dataset, own, job.part(start, _FITTING))
     folds = folds or [
         [predictor.folds(plan.divide(data, repeat)[0].test)] for repeat in range(plan.repeats)
@@ -169,17 +173,11 @@ def _choices_across_folds(
 
 
 def out_of_fold(
-    dataset: Dataset,
-    predictor: Predictor,
-    plan: Plan,
-    folds: Sequence[Folds],
-    job: Job = UNWATCHED,
+    dataset: Dataset, predictor: Predictor, plan: Plan, folds: Sequence[Folds], job: Job
 ) -> Predictions:
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
-        models, chosen = zip(*((each.model, each.chosen) for each in folds[0]), strict=True)
-        tester = replace(predictor, models=models, chosen=tuple(filter(None, chosen)))
-        tested = tester.predict(plan.test, job)
+        tested = predictor.with_models_of(folds[0]).predict(plan.test, job)
         weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)
@@ -199,10 +197,8 @@ def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
     trained, skipped = data.labelled_except(tested), np.flatnonzero(~data.has_label)
     reasons = {}
     if data.order is not None:
-        undated, early = (
-            np.isnan(data.order[trained]),
-            data.order[trained] < data.order[tested].min(),
-        )
+        times = data.order[trained]
+        undated, early = np.isnan(times), times < data.order[tested].min()
         reasons["too early to test: trained on, so not scored"] = trained[early]
         reasons["no place in the time order: trained on, so not scored"] = trained[undated]
         trained = trained[~(undated | early)]

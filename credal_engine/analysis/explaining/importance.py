@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,13 @@ from credal_engine.data.rows import Rows
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import Fold
 from credal_engine.predicting.forecast import Forecast
+from credal_engine.predicting.measures.decisions import surprises
 from credal_engine.predicting.predictions import Predictions
 
 MOST_COLUMNS = 200
 LEAST_PROBABILITY = 1e-4
 """Otherwise one row to which a forest gives no chance would outweigh hundreds of others."""
+_losses = partial(surprises, least=LEAST_PROBABILITY)
 _MOST_SHUFFLES = 5
 _TRIES_PER_COLUMN = (100, 3000)
 _MOST_TRIES, _MOST_CELLS, _CELLS_AT_ONCE = 100_000, 40_000_000, 4_000_000
@@ -90,14 +93,12 @@ class _Shuffler:
         tested = np.flatnonzero(np.any([each.scored for each in forecasts], axis=0))
         self.tested, size = len(tested), min(len(tested), tries)
         self.sample: Ints = np.sort(random.choice(tested, size, replace=False))
-        shuffles, weights = min(tries // size, _MOST_SHUFFLES), forecasts[0].weights
-        if weights is None:
-            self._weights = np.ones(size)
+        shuffles, weights = min(tries // size, _MOST_SHUFFLES), self._rows.row_weights[self.sample]
+        self._shares = weights / weights.sum()
+        if self._rows.weights is None:
             self._donors = np.array([random.permutation(self.sample) for _ in range(shuffles)])
         else:
-            self._weights = weights[self.sample]
-            chances = self._weights / self._weights.sum()
-            self._donors = random.choice(self.sample, (shuffles, size), p=chances)
+            self._donors = random.choice(self.sample, (shuffles, size), p=self._shares)
 
     def rises(self, blocks: Sequence[Ints], job: Job) -> tuple[Floats, Floats]:
         """For each block of columns, shuffled together: the mean rise and its standard error."""
@@ -110,9 +111,8 @@ class _Shuffler:
                 rises[:, own] += self._fold_rises(forecast, fold, own, blocks, step)
                 counts[own] += 1
         rises /= counts
-        shares = self._weights / self._weights.sum()
-        means = rises @ shares
-        return means, np.sqrt((rises - means[:, None]) ** 2 @ shares**2)
+        means = rises @ self._shares
+        return means, np.sqrt((rises - means[:, None]) ** 2 @ self._shares**2)
 
     def _fold_rises(
         self, forecast: Forecast, fold: Fold, own: Ints, blocks: Sequence[Ints], job: Job
@@ -138,9 +138,3 @@ class _Shuffler:
             for column in block.tolist():
                 values[column][copy] = self._rows.values[column][donors]
         return Rows(self._rows.variables, tuple(values), len(rows) * len(blocks))
-
-
-def _losses(probabilities: Floats, truth: Ints) -> Floats:
-    classes = probabilities.shape[1]
-    given = probabilities[np.arange(len(truth)), np.minimum(truth, classes - 1)] * (truth < classes)
-    return np.asarray(-np.log(given.clip(LEAST_PROBABILITY, 1)))

@@ -9,20 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.analysis.explaining.doubt import split_doubt
 from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.core.atomic import check_not_an_input
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import for_chunks
 from credal_engine.data.io.writing import write_table
 from credal_engine.data.table import unique_names
 from credal_engine.data.text import set_labels
 from credal_engine.models.settings.summary import summary
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
+from credal_engine.predicting.fold import Fold
 from credal_engine.predicting.predictions import Predictions
 
 _CHUNK_ROWS = 10_000
+WIDTH = "the width of the probability intervals"
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,9 +86,9 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
     for done, (k, fold) in enumerate(folds):
         if len(places := np.flatnonzero(lacking[k, fold.source])):
             step = measuring.step(done, len(folds))
-            doubt = split_doubt(fold, places, settings, step)
-            sums[fold.source[places]] += doubt.degrees
-            methods.append(doubt.method)
+            degrees, method = split_doubt(fold, places, settings, step)
+            sums[fold.source[places]] += degrees
+            methods.append(method)
     lack, overlap = (sums[rows] / lacking[:, rows].sum(axis=0)[:, None]).round(8).T
     swayed = np.any([each.swayed[rows] for each in forecasts], axis=0)
     lack[swayed], overlap[swayed] = 1, 0
@@ -96,3 +98,37 @@ def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCH
     return LabelQueue(
         predictions, settings, rows[order], lack[order], overlap[order], decisions, method
     )
+
+
+def split_doubt(fold: Fold, places: Ints, settings: Settings, job: Job) -> tuple[Floats, str]:
+    """Give each row's lack of data and overlap of the classes, from 0 to 1, and the method."""
+    beliefs = fold.beliefs
+    degrees = np.zeros((len(places), 2))
+    if beliefs.probabilities.shape[1] < 2:
+        raise InputError("this model has seen only one class, so it doubts no row")
+    if not beliefs.doubt_method:
+        return _by_width(fold, places, fold.settled(settings), job)
+
+    def work(chunk: slice) -> None:
+        degrees[chunk] = beliefs.doubt(places[chunk])
+
+    for_chunks(len(places), min(beliefs.chunk_rows, 2048), work, job)
+    return degrees, beliefs.doubt_method
+
+
+def _by_width(fold: Fold, places: Ints, settings: Settings, job: Job) -> tuple[Floats, str]:
+    """The widest interval, and twice the probability that the runner-up is sure to have."""
+    lower, upper = fold.intervals(places, settings, None, job)
+    widths = (upper - lower).max(axis=1)
+    undefined = fold.beliefs.undefined
+    defined = widths if undefined is None else widths[~undefined[places]]
+    if not settings.is_credal or (len(defined) and defined.max() < 1e-12):
+        # The slider or a goal may have left no caution at all, which says nothing of the data.
+        caution = settings.family.caution(settings)
+        if caution and settings[caution.name] != (usual := caution.default_for(settings)):
+            return _by_width(fold, places, settings.replace(**{caution.name: usual}), job)
+        raise InputError(
+            "this model gives single probabilities, so it cannot tell lack of data from overlap; "
+            "use a cautious estimator, a tree or a forest"
+        )
+    return np.column_stack([widths, 2 * np.sort(lower, axis=1)[:, -2]]), WIDTH

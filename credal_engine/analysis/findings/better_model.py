@@ -8,15 +8,14 @@ import numpy as np
 
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.analysis.findings.finding import USE_AUTO, Finding
-from credal_engine.analysis.findings.labelled import at_most
-from credal_engine.analysis.findings.tested import mean_gain
-from credal_engine.core.arrays import Floats, Ints
+from credal_engine.analysis.findings.opening import at_most
+from credal_engine.analysis.findings.training import mean_gain
+from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.fold import Fold, loss_matrix
-from credal_engine.predicting.forecast import Forecast
-from credal_engine.predicting.guesses import best_guesses
+from credal_engine.predicting.decision import best_guesses
+from credal_engine.predicting.fold import loss_matrix
 from credal_engine.predicting.training.fitting import fit_models
 
 CHALLENGER = Settings(model="auto")
@@ -26,21 +25,14 @@ _ERRORS_OF_DOUBT, _LEAST_POINTS, _LEAST_SAVING = 2.33, 0.01, 0.1
 
 
 @dataclass(frozen=True, eq=False)
-class Round:
-    """One of the run's splits, cut down, with the run's own probabilities for its test rows."""
-
-    training: Rows
-    test: Rows
-    truth: Ints
-    weights: Floats
-    probabilities: Floats
-
-
-@dataclass(frozen=True, eq=False)
 class Trial:
-    """All that the comparison takes, light enough to send to another process."""
+    """All that the comparison takes, light enough to send to another process.
 
-    rounds: tuple[Round, ...]
+    Each round is one of the run's splits, cut down: its training rows, its tested rows, and the
+    run's own probabilities for those.
+    """
+
+    rounds: tuple[tuple[Rows, Rows, Floats], ...]
     loss: Floats
     by_cost: bool
     is_sample: bool
@@ -55,16 +47,13 @@ class Trial:
         fair = forecast.scored & (forecast.truth < len(forecast.classes))
         cells = _MOST_TRAINING_CELLS // len(data.variables)
         size = int(np.clip(cells, _FEWEST_TRAINING_ROWS, _MOST_TRAINING_ROWS))
-        rounds: list[Round] = []
-        trained, tested, is_sample = 0, 0, False
+        rounds, trained, tested, is_sample = [], 0, 0, False
         for split in plan.divide(data, 0)[:_MOST_ROUNDS]:
             rows = np.arange(len(forecast)) if plan.test is not None else split.test
             rows, kept = at_most(rows[fair[rows]], _MOST_TESTED), at_most(split.train, size)
             if len(rows):
-                test, truth = forecast.rows.take(rows), forecast.truth[rows]
-                own, weights = forecast.probabilities[rows], np.ones(len(rows))
-                weights = weights if test.weights is None else test.weights
-                rounds.append(Round(data.take(kept), test, truth, weights, own))
+                own = forecast.probabilities[rows]
+                rounds.append((data.take(kept), forecast.rows.take(rows), own))
             trained, tested = trained + len(kept), tested + len(rows)
             is_sample |= len(kept) < len(split.train)
             if trained >= _ROWS_TRAINED_IN_ALL or tested >= _MOST_TESTED:
@@ -75,8 +64,8 @@ class Trial:
     def verdict(self, job: Job = UNWATCHED) -> Finding | None:
         job = job.part(0, 1, "Trying the automatic model")
         steps = (job.step(n, len(self.rounds)) for n in range(len(self.rounds)))
-        losses = np.hstack([self._losses(*each) for each in zip(self.rounds, steps, strict=True)])
-        weights = np.concatenate([each.weights for each in self.rounds])
+        losses = np.hstack([self._losses(*each, next(steps)) for each in self.rounds])
+        weights = np.concatenate([test.row_weights for _, test, _ in self.rounds])
         own, other = np.average(losses, axis=1, weights=weights).tolist()
         gain, error = mean_gain(losses[0] - losses[1], weights)
         least = max(_LEAST_SAVING * abs(own), 0 if self.by_cost else _LEAST_POINTS)
@@ -92,20 +81,17 @@ class Trial:
             "advice",
             f"The automatic model does better: on the same {len(weights):,} test rows its best "
             f"guess {figures}{though}.",
-            (self.rounds[0].training.target.name,),
+            (self.rounds[0][0].target.name,),
             remedy=USE_AUTO,
         )
 
-    def _losses(self, round_: Round, job: Job) -> Floats:
-        """Those of the run's model and of the automatic one: 2 × rows."""
-        target = round_.training.target
-        (model,), _ = fit_models(round_.training, CHALLENGER, job)
-        other = Forecast.by(
-            Fold(model, target.levels, round_.truth), target, round_.test, CHALLENGER, job.silent()
-        )
-        both = (round_.probabilities, other.probabilities)
-        guesses = np.array([best_guesses(each, target.levels, self.loss) for each in both])
-        return np.asarray(self.loss[guesses, round_.truth])
+    def _losses(self, training: Rows, test: Rows, own: Floats, job: Job) -> Floats:
+        """Give the losses of the run's model and of the automatic one: 2 × rows."""
+        (model,), classes = fit_models(training, CHALLENGER, job)[0], training.target.levels
+        other = np.zeros_like(own)
+        other[:, model.known] = model.ask(test, CHALLENGER.options, job.silent()).probabilities
+        guesses = np.array([best_guesses(each, classes, self.loss) for each in (own, other)])
+        return np.asarray(self.loss[guesses, test.labels])
 
 
 def try_better_model(run: Run, job: Job = UNWATCHED) -> Finding | None:

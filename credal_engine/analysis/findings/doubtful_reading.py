@@ -9,8 +9,6 @@ from collections.abc import Iterable, Iterator
 from credal_engine.analysis.findings.finding import Finding, Remedy, Severity
 from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.numbers import is_number, other_mark
-from credal_engine.data.dataset import Dataset
-from credal_engine.data.table import Table
 
 _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
     ("missing-code", "warning", r"taken as a code for missing|is no class, and counts as missing"),
@@ -31,18 +29,7 @@ _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
 _ASSUMED_MARK = re.compile(r'such as "[^".,]*([.,])[^"]*" are taken to have a (decimal|thousands)')
 
 
-def in_table(table: Table) -> Iterator[Finding]:
-    return _among(table.notes, None)
-
-
-def in_dataset(dataset: Dataset) -> Iterator[Finding]:
-    yield from in_table(dataset.table)
-    for column in dataset.columns:
-        if column.role in ("feature", "target"):
-            yield from _among(column.notes, column)
-
-
-def _among(notes: Iterable[str], column: Column | None) -> Iterator[Finding]:
+def warning_notes(notes: Iterable[str], column: Column | None = None) -> Iterator[Finding]:
     columns = (column.name,) if column else ()
     for note in notes:
         for kind, severity, wording in _WARNINGS:

@@ -1,16 +1,28 @@
 """The checks of a table before any training. They load neither Numba nor scikit-learn."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import compress
 from weakref import WeakKeyDictionary
 
-from credal_engine.analysis.findings import doubtful_reading, leak, small_class
-from credal_engine.analysis.findings.finding import Finding, worst_first
-from credal_engine.analysis.findings.labelled import Labelled
+import numpy as np
+
+from credal_engine.analysis.findings.doubtful_reading import warning_notes
+from credal_engine.analysis.findings.finding import MOST_ROWS_NAMED, Finding, Remedy, worst_first
+from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.dataset import Dataset
+from credal_engine.data.rows import Rows
+from credal_engine.data.text import counted, listed, quoted
 from credal_engine.models.settings.values import Settings
 
 _remembered: WeakKeyDictionary[Dataset, tuple[Finding, ...]] = WeakKeyDictionary()
+_MOST_ROWS, _MOST_CELLS = 20_000, 4_000_000
+_ERRORS_LEFT = 0.05
+"""Of those made by always answering the commonest class. An iris's petal width leaves 6%."""
+_FEWEST_ERRORS, _MOST_CODES, _MOST_NAMED = 10, 20, 5
+FEWEST_ROWS = 10
+"""One for each of the usual folds."""
 
 
 def dataset_findings(
@@ -23,10 +35,87 @@ def dataset_findings(
 
 
 def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
-    yield from doubtful_reading.in_dataset(dataset)
+    yield from warning_notes(dataset.table.notes)
+    for column in dataset.columns:
+        if column.role in ("feature", "target"):
+            yield from warning_notes(column.notes, column)
     if not dataset.targets or any(map(dataset.target_problem, dataset.targets)):
         return
     for target in dataset.targets:
         job.check()
-        yield from leak.find(Labelled.of(dataset, target))
-        yield from small_class.find(dataset, target)
+        yield from _leaks(_sample(dataset, target))
+        yield from _small_classes(dataset, target)
+
+
+def _sample(dataset: Dataset, target: str) -> Rows:
+    """Draw a bounded number of the rows that have a label in this target."""
+    labels, columns = dataset.labels(target), len(dataset.features) * len(dataset.targets)
+    size = min(_MOST_ROWS, max(_MOST_CELLS // max(columns, 1), 200))
+    rows = replace(dataset.rows(), targets=(dataset.column(target).variable,), all_labels=(labels,))
+    return rows.take(at_most(np.flatnonzero(labels != MISSING), size))
+
+
+def at_most(rows: Ints, size: int) -> Ints:
+    """The same random choice each time, in the rows' own order."""
+    if len(rows) <= size:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
+
+
+def _leaks(sample: Rows) -> Iterator[Finding]:
+    leaks = [k for k in range(len(sample.variables)) if gives_away(sample, k)]
+    for name in (sample.variables[k].name for k in leaks[:_MOST_NAMED]):
+        yield Finding(
+            "leak",
+            "serious",
+            f"{quoted(name)} gives away {quoted(sample.target.name)} almost by itself; if it is "
+            "only known afterwards, the figures are too good to be true.",
+            (name,),
+            remedy=Remedy.by_column("Leave it out", "--ignore", name, role="ignored"),
+        )
+
+
+def gives_away(sample: Rows, feature: int) -> bool:
+    """Whether answering by this column alone, with gaps as one more value, is nearly faultless."""
+    size, classes = len(sample.labels), len(sample.target.levels)
+    baseline_errors = size - np.bincount(sample.labels).max(initial=0)
+    if baseline_errors < _FEWEST_ERRORS:
+        return False
+    values, codes = np.unique(sample.values[feature], return_inverse=True)
+    cells, counts = np.unique(codes * classes + sample.labels, return_counts=True)
+    order = np.lexsort((counts, cells // classes))
+    leading = order[np.diff(cells[order] // classes, append=-1) != 0]
+    errors = float(size - counts[leading].sum())
+    if sample.variables[feature].kind == "numeric" and len(values) > _MOST_CODES:
+        # Answering by ranges. An odd value amid another class makes two borders, and is wrong.
+        borders = np.count_nonzero(np.diff(cells[leading] % classes))
+        spare = max(int(borders - np.count_nonzero(np.bincount(sample.labels))), 0)
+        errors += spare / 2 * float(np.median(counts[leading]))
+    else:
+        # A value seen once foretells nothing.
+        errors += np.count_nonzero(counts[leading] == 1)
+    return bool(errors <= _ERRORS_LEFT * baseline_errors)
+
+
+def _small_classes(dataset: Dataset, target: str) -> Iterator[Finding]:
+    counts = dataset.class_counts(target)
+    labels, is_small = dataset.labels(target), np.array([*counts.values()]) < FEWEST_ROWS
+    if (weights := dataset.weights) is not None:
+        known = labels != MISSING
+        is_small &= np.bincount(labels[known], weights[known], len(counts)) < FEWEST_ROWS
+    if not (small := list(compress(counts, is_small))):
+        return
+    small.sort(key=counts.__getitem__)
+    if len(small) == 1:
+        which = f"the class {quoted(small[0])} has only {counted(counts[small[0]], 'row')}"
+    else:
+        which = f"{len(small):,} classes have under {FEWEST_ROWS} rows each ({listed(small)})"
+    rows = np.flatnonzero(is_small[labels] & (labels != MISSING))
+    yield Finding(
+        "small-class",
+        "warning",
+        f"In {quoted(target)}, {which}: too few to learn or to test well, so add rows or "
+        "merge classes.",
+        (target,),
+        tuple(rows[:MOST_ROWS_NAMED].tolist()),
+    )

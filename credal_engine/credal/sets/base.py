@@ -1,17 +1,11 @@
 """What a decision rule may ask of a batch of credal sets."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Floats
-
-if TYPE_CHECKING:
-    from credal_engine.credal.sets.profile import PairProfile
-
-TOLERANCE = 1e-9
-"""Differences of probability, log ratio or scaled loss below this are ties."""
+from credal_engine.core.arrays import TOLERANCE, Bools, Floats
+from credal_engine.credal.sets.profile import PairProfile
 
 
 def class_costs(loss: Floats) -> Floats | None:
@@ -74,7 +68,7 @@ class CredalSets(ABC):
         """Of the first row: the α above which u dominates v, where a cut gives that exactly."""
         return None
 
-    def profile(self, u: int, v: int, loss: Floats) -> "PairProfile | None":
+    def profile(self, u: int, v: int, loss: Floats) -> PairProfile | None:
         """Of the first row: the profile likelihood of P(u)/P(v), where the set is a cut."""
         return None
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.arrays import TOLERANCE, Bools, Floats, Ints
 from credal_engine.core.kernels import inline_kernel, kernel, vector_kernel
-from credal_engine.credal.sets.base import TOLERANCE, CredalSets
+from credal_engine.credal.sets.base import CredalSets
 from credal_engine.credal.sets.counts import Counts
 from credal_engine.credal.sets.pairwise import PairwiseSets
 

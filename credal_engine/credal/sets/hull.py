@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Floats
+from credal_engine.core.arrays import TOLERANCE, Bools, Floats
 from credal_engine.core.kernels import kernel
 from credal_engine.credal.sets import programs
-from credal_engine.credal.sets.base import TOLERANCE, CredalSets, class_costs
+from credal_engine.credal.sets.base import CredalSets, class_costs
 
 KL_FLOOR = 1e-10
 """Stands in for a probability of 0, from which the divergence would be infinite."""
@@ -37,9 +37,6 @@ class Hulls(CredalSets):
         margins = self.points @ advantage
         beats: Bools = (margins.min(axis=1) >= -TOLERANCE) & (margins.max(axis=1) > TOLERANCE)
         return beats
-
-    def dominance(self, loss: Floats) -> Bools:
-        return _dominance(self._gains(loss))
 
     def maximal(self, loss: Floats) -> Bools:
         return _maximal(self._gains(loss))
@@ -149,17 +146,6 @@ def _dominates(gains: Floats, row: int, u: int, v: int) -> bool:
             return False
         better |= margin > TOLERANCE
     return better
-
-
-@kernel
-def _dominance(gains: Floats) -> Bools:
-    rows, _, classes = gains.shape
-    beats = np.empty((rows, classes, classes), dtype=np.bool_)
-    for row in range(rows):
-        for u in range(classes):
-            for v in range(classes):
-                beats[row, u, v] = u != v and _dominates(gains, row, u, v)
-    return beats
 
 
 @kernel

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from credal_engine.core.arrays import Bools, Floats
-from credal_engine.credal.sets.base import TOLERANCE
+from credal_engine.core.arrays import TOLERANCE, Bools, Floats
 
 # One call of the solver costs more than a small program does, so many are solved as one.
 _PROGRAMS_PER_CALL = 100

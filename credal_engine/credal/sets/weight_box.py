@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from credal_engine.core.arrays import Bools, Floats
+from credal_engine.core.arrays import TOLERANCE, Bools, Floats
 from credal_engine.credal.sets import programs
-from credal_engine.credal.sets.base import TOLERANCE, CredalSets, class_costs
+from credal_engine.credal.sets.base import CredalSets, class_costs
 
 
 def normalised(log_weights: Floats) -> Floats:

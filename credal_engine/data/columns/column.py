@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, get_args
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
 
-from credal_engine.core.errors import InputError
-from credal_engine.data.rows import CutMethod, CutRule, Kind, Variable
+from credal_engine.core.plain import from_plain
+from credal_engine.data.rows import CutRule, Kind, Variable
 from credal_engine.data.text import MISSING_MARKERS
 
 Role = Literal["feature", "target", "id", "ignored", "group", "order", "weight"]
@@ -32,20 +32,6 @@ class ColumnEdit:
     merge_case: bool = True
     cuts: CutRule | None = None
 
-    def to_json(self) -> dict[str, Any]:
-        return _choices_to_json(self)
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> ColumnEdit:
-        markers = saved.get("missing_markers")
-        return cls(
-            _one_of(saved.get("kind"), (*get_args(Kind), None)),
-            _one_of(saved.get("role"), (*get_args(Role), None)),
-            None if markers is None else _texts(markers),
-            bool(saved.get("merge_case", True)),
-            _cuts_from_json(saved.get("cuts")),
-        )
-
 
 @dataclass(frozen=True)
 class Notation:
@@ -61,25 +47,6 @@ class Notation:
     decimal: str = ""
     sizes: tuple[float, ...] = ()
     limits: tuple[float, ...] = ()
-
-    @classmethod
-    def from_json(cls, saved: Mapping[str, Any]) -> Notation:
-        sizes = tuple(map(float, saved["sizes"]))
-        _one_of(len(sizes), (0, 2))
-        decimal = _one_of(saved["decimal"], ("", ".", ","))
-        return cls(
-            _texts(saved["currencies"]),
-            _texts(saved["clocks"]),
-            decimal,
-            sizes,
-            tuple(map(float, saved["limits"])),
-        )
-
-    def to_json(self) -> dict[str, Any]:
-        lists = {
-            name: list(getattr(self, name)) for name in ("currencies", "clocks", "sizes", "limits")
-        }
-        return {**lists, "decimal": self.decimal}
 
 
 @dataclass(frozen=True)
@@ -122,65 +89,17 @@ class Column:
         return replace(self, levels=levels, spellings=spellings, missing_counts={}, notes=())
 
     def to_json(self) -> dict[str, Any]:
-        """A column that is set aside, such as people's names, leaves no values behind."""
-        used = self.role not in SET_ASIDE
-        return {
-            "name": self.name,
-            **_choices_to_json(self),
-            "levels": list(self.levels) if used else [],
-            "spellings": dict(self.spellings) if used else {},
-            "missing_counts": dict(self.missing_counts) if used else {"": self.missing},
-            "notes": list(self.notes) if used else [],
-            "unit": self.unit,
-            "scale": self.scale,
-            "notation": (self.notation if used else Notation()).to_json(),
-        }
+        """Give the plain facts. A column that is set aside, such as of names, leaves no values."""
+        if self.role not in SET_ASIDE:
+            return asdict(self)
+        return asdict(
+            replace(self.for_model(()), missing_counts={"": self.missing}, notation=Notation())
+        )
 
     @classmethod
     def from_json(cls, saved: Mapping[str, Any]) -> Column:
-        levels, spellings = _texts(saved["levels"]), dict(saved["spellings"])
-        return cls(
-            str(saved["name"]),
-            _one_of(saved["kind"], get_args(Kind)),
-            _one_of(saved["role"], get_args(Role)),
-            levels,
-            _texts(saved["missing_markers"]),
-            bool(saved["merge_case"]),
-            _cuts_from_json(saved["cuts"]),
-            {str(stray): _one_of(level, levels) for stray, level in spellings.items()},
-            {str(text): int(count) for text, count in dict(saved["missing_counts"]).items()},
-            _texts(saved["notes"]),
-            str(saved["unit"]),
-            _one_of(saved["scale"], get_args(Scale)),
-            Notation.from_json(saved["notation"]),
-        )
-
-
-def _choices_to_json(choices: Column | ColumnEdit) -> dict[str, Any]:
-    markers, cuts = choices.missing_markers, choices.cuts
-    return {
-        "kind": choices.kind,
-        "role": choices.role,
-        "missing_markers": None if markers is None else list(markers),
-        "merge_case": choices.merge_case,
-        "cuts": cuts and {"method": cuts.method, "bins": cuts.bins, "points": list(cuts.points)},
-    }
-
-
-def _cuts_from_json(saved: Mapping[str, Any] | None) -> CutRule | None:
-    if saved is None:
-        return None
-    method = _one_of(saved["method"], get_args(CutMethod))
-    return CutRule(method, int(saved["bins"]), tuple(map(float, saved["points"])))
-
-
-def _one_of(value: Any, allowed: tuple[Any, ...]) -> Any:
-    if value not in allowed:
-        raise InputError(f"a column has the unknown setting {value!r}")
-    return value
-
-
-def _texts(saved: Any) -> tuple[str, ...]:
-    if not isinstance(saved, list) or not all(isinstance(text, str) for text in saved):
-        raise InputError("a column's levels, markers and notes must be lists of text")
-    return tuple(saved)
+        column = from_plain(cls, saved)
+        notation, known = column.notation, set(column.spellings.values()) <= set(column.levels)
+        if not (known and len(notation.sizes) in (0, 2) and notation.decimal in ("", ".", ",")):
+            raise ValueError("a column's spellings or notation do not fit it")
+        return column

@@ -1,7 +1,5 @@
 """A column's values, and what they give when read as numbers."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter, defaultdict
@@ -20,14 +18,59 @@ from credal_engine.data.columns.numbers import (
     other_mark,
     parse_number,
     parse_numbers,
+    plain_numbers,
 )
-from credal_engine.data.columns.plain_numbers import plain_numbers
-from credal_engine.data.columns.span import Span
 from credal_engine.data.columns.values import Values
 from credal_engine.data.text import MISSING_MARKERS, fold
 
+_ROWS_SAMPLED = 4_000
 _LARGE_TABLE_BYTES = 400_000_000
 _WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
+
+
+class Span:
+    """The first numbers often spare a look at all of them."""
+
+    def __init__(self, numbers: Floats) -> None:
+        self._numbers = numbers
+        self.first = _distinct(numbers[:1000])
+
+    @cached_property
+    def size(self) -> int:
+        """How many different numbers there are."""
+        return len(_distinct(self._numbers))
+
+    def size_up_to(self, most: int) -> int:
+        return most if len(self.first) >= most else min(self.size, most)
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        return float(np.nanmin(self._numbers)), float(np.nanmax(self._numbers))
+
+    @property
+    def beyond_one(self) -> bool:
+        """Whether some number is too large for a fraction."""
+        return any(np.any(np.abs(some) > 1) for some in (self.first, self._numbers))
+
+    @property
+    def middle(self) -> float:
+        return float(np.median(_distinct(self._numbers)))
+
+    @property
+    def sizes(self) -> tuple[float, ...]:
+        """Roughly the smallest and largest magnitudes other than zero, if there are any."""
+        some = np.abs(self._numbers[:: len(self._numbers) // _ROWS_SAMPLED + 1])
+        some = np.sort(some[some > 0])
+        ends = some[[len(some) // 100, -1 - len(some) // 100]] if len(some) else some
+        return tuple(float(f"{end:.2g}") for end in ends)
+
+    @cached_property
+    def whole(self) -> bool:
+        return not any(np.any(np.floor(some) < some) for some in (self.first, self._numbers))
+
+
+def _distinct(numbers: Floats) -> Floats:
+    return np.unique(numbers[~np.isnan(numbers)])
 
 
 class _Reading(NamedTuple):

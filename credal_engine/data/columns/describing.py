@@ -22,9 +22,14 @@ from credal_engine.data.columns.guessing import (
     may_be_codes,
     named_as_codes,
 )
-from credal_engine.data.columns.markers import own_markers, special_values
+from credal_engine.data.columns.markers import (
+    UNTICKED,
+    is_tick_box,
+    own_markers,
+    special_values,
+    truth_of,
+)
 from credal_engine.data.columns.numbers import alike_numbers, level_text
-from credal_engine.data.columns.truth import UNTICKED, is_tick_box, truth_of
 from credal_engine.data.io.decimal_mark import assumption
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.data.table import MAX_CLASSES, Table

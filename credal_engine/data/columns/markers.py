@@ -1,17 +1,17 @@
-"""What means "missing" in one column, beyond or against the usual markers."""
+"""Cells with a meaning of their own: markers of a gap, special values, and yes and no."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import product, takewhile
+from typing import Literal
 
 import numpy as np
 
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.guessing import holds_numbers
 from credal_engine.data.columns.numbers import is_number, number_text
-from credal_engine.data.columns.truth import truth_of
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
-from credal_engine.data.text import counted, listed
+from credal_engine.data.text import counted, fold, listed
 
 _ENDS = ("9", "8", "7", "9.9", "9.99", "9.999")
 _SPELLED = [
@@ -28,6 +28,14 @@ _ROWS_SEARCHED = 5_000
 _LEAST_CODE_IN_A_TARGET = 999
 _MOST_SPECIAL = 3
 """At each end of a column, as in 97, 98 and 99."""
+UNTICKED = "(blank)"
+_PAIRS = (
+    "1/0 true/false t/f yes/no y/n on/off checked/unchecked wahr/falsch vrai/faux verdadero/falso "
+    "verdadeiro/falso vero/falso waar/onwaar sant/falskt prawda/fałsz истина/ложь ja/nein ja/nee "
+    f"ja/nej oui/non sí/no sì/no si/no sim/não tak/nie да/нет 是/否 x/{UNTICKED} ✓/✗ ✔/✘ ☑/☐"
+)
+_YES, _NO = map(set, zip(*(pair.split("/") for pair in _PAIRS.split()), strict=True))
+_LEAST_UNTICKED = 0.1
 
 
 def own_markers(contents: Contents, is_target: bool) -> tuple[Sequence[str], list[str]]:
@@ -131,3 +139,29 @@ def special_values(contents: Contents) -> dict[str, int]:
             places = (*every[:below], *every[len(values) - above :])
             return {number_text(values[at]): int(counts[at]) for at in places}
     return {}
+
+
+def truth_of(label: str) -> Literal["yes", "no"] | None:
+    word = fold(label)
+    return "yes" if word in _YES else "no" if word in _NO else None
+
+
+def yes_and_no(levels: Collection[str]) -> dict[str, str]:
+    """The level for each truth, if there are just these two."""
+    found = {
+        truth: level
+        for level in levels
+        if (truth := truth_of(level) or ("yes" if UNTICKED in levels else None))
+    }
+    return dict(found.items()) if len(found) == len(levels) == 2 else {}
+
+
+def is_tick_box(name: str, labels: Collection[str], ticked: int, blank: int) -> bool:
+    """One value or nothing. A constant with a few gaps is not one."""
+    if not blank or not 0 < len(labels) < 4 or len(set(map(fold, labels))) > 1:
+        return False
+    label = fold(next(iter(labels)))
+    if truth_of(label) == "yes" or (len(label) > 2 and label in fold(name)):
+        return True
+    worded = any(map(str.isalpha, label)) and truth_of(label) is None
+    return worded and ticked > 1 and blank >= max(2, _LEAST_UNTICKED * (ticked + blank))

@@ -1,15 +1,21 @@
-"""Numbers as people type them."""
+"""Numbers as people type them. Arrow reads the plain ones, with no Python string for each."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from decimal import Decimal
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Array, Floats
+from credal_engine.data.cells import Strings, holds_any
+from credal_engine.data.io.blocks import ahead
+from credal_engine.data.text import MISSING_MARKERS
 
 _OTHER_MARK = {".": ",", ",": "."}
 _DRESSED = re.compile(
@@ -27,6 +33,9 @@ _GROUPED = {
 _PLAIN = re.compile(r"-?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][+-][0-9]{1,2})?")
 _SURE_POINT = re.compile(r"-?[0-9]{1,30}\.([0-9]{1,2}|[0-9]{4,30})")
 _SIGNS = str.maketrans("−–’", "--'")
+_ARROW_READS = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
+_MARKERS = pa.array(MISSING_MARKERS)
+_SLICE = 50_000
 
 
 def parse_number(text: str, decimal: str) -> float:
@@ -105,3 +114,33 @@ def level_text(text: str, decimal: str) -> str:
     digits = format(Decimal(pointed), "f")
     digits = digits.rstrip("0").rstrip(".") if "." in digits else digits
     return "0" if digits == "-0" else digits
+
+
+def plain_numbers(strings: Strings, decimal: str) -> Floats:
+    """What `float` gives for each cell, or NaN where it is not a plain number."""
+    numbers = np.empty(len(strings))
+
+    def fill(start: int) -> None:
+        numbers[start : start + _SLICE] = _cast(strings[start : start + _SLICE], decimal)
+
+    list(ahead(fill, range(0, len(strings), _SLICE)))
+    return numbers
+
+
+def _cast(strings: Strings, decimal: str) -> Strings:
+    """One odd cell fails a cast, so they are blanked, the cheapest to find first."""
+    if decimal == ",":
+        if holds_any(strings, "."):
+            strings = _blanked(strings, pc.match_substring(strings, "."))
+        strings = pc.replace_substring(strings, ",", ".")
+    with suppress(pa.ArrowInvalid):
+        return strings.cast(pa.float64())
+    strings = pc.ascii_trim(_blanked(strings, pc.is_in(strings, _MARKERS)), " ")
+    with suppress(pa.ArrowInvalid):
+        return strings.cast(pa.float64())
+    plain = pc.match_substring_regex(strings, _ARROW_READS)
+    return _blanked(strings, pc.invert(plain)).cast(pa.float64())
+
+
+def _blanked(strings: Strings, cells: Strings) -> Strings:
+    return pc.if_else(cells, pa.scalar(None, pa.string()), strings)

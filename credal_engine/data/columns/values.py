@@ -12,14 +12,15 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.data.cells import text_column
 from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.numbers import (
     alike_numbers,
+    is_number,
     level_text,
     number_text,
     parse_number,
 )
-from credal_engine.data.columns.value_labels import cells_for
 from credal_engine.data.table import Table
 from credal_engine.data.text import MISSING_MARKERS, clean
 
@@ -173,3 +174,13 @@ class Values:
             for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
                 totals[text] += count
         return totals
+
+
+def cells_for(table: Table, name: str, known: Column | None) -> pd.Series[Any]:
+    """Two files with the same labels are read differently if one has many codes without any."""
+    cells, labels = table.cells[name], table.value_labels.get(name)
+    if not labels or known is None or known.unit or any(map(is_number, labels.values())):
+        return cells
+    if set(known.levels).isdisjoint(labels.values()):
+        labels = {label: code for code, label in labels.items()}
+    return pd.Series(text_column(*pd.factorize(cells.astype(object).replace(labels).to_numpy())))

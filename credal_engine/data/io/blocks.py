@@ -6,7 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -17,7 +17,6 @@ import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.core.job import Job
 from credal_engine.data.cells import Strings
 from credal_engine.data.table import REPAIRS, Declared, Format, ReadOptions, Repair
 
@@ -167,14 +166,3 @@ def ahead(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[
             if len(waiting) >= _THREADS:
                 yield waiting.popleft().result()
         yield from (each.result() for each in waiting)
-
-
-def watched(work: Callable[[], _Result], job: Job) -> _Result:
-    """Run a long call that reports no progress, and stay ready to cancel."""
-    pool = ThreadPoolExecutor(1, thread_name_prefix="credal-read")
-    future = pool.submit(work)
-    pool.shutdown(wait=False)
-    while not wait([future], timeout=0.2).done:
-        job.report(0.0)
-    pool.shutdown()
-    return future.result()

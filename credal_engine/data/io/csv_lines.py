@@ -1,10 +1,9 @@
-"""The rows of a frame as delimited lines, joined by Arrow a column at a time."""
+"""A frame's rows as they are written: delimited lines, or values for the other formats."""
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,8 @@ from credal_engine.data.text import as_text
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
 _PLAIN_FIELD = r'^([0-9A-Za-z][^",;\t\r\n]*|-[0-9][0-9.]*)?$'
-_MOST_PLACES = 99
-_POWERS = np.array([float(10**power) for power in range(_MOST_PLACES + 9)])
-_EXPONENTS = pa.array([f"e-{n:02}" for n in range(_MOST_PLACES + 1)])
-_FOUR_DIGITS = np.array([b"%04d" % n for n in range(10_000)]).view("u4")
-_UNITS = np.array([b"%d." % n for n in range(10)]).view("u2")
+_DIGITS = 9
+_EXACT_POWERS = np.array([float(10**power) for power in range(23)])
 
 
 def field(text: str) -> str:
@@ -68,39 +64,35 @@ def _each_once(cells: Any, render: Callable[[str], str]) -> pa.Array:
 
 
 def _number_fields(values: Floats) -> pa.Array:
-    """As the format ".9g" gives. Most are probabilities, and only the others go through it.
-
-    Arrow's own cast takes three times as long, and cannot be told how many digits to keep.
-    """
-    usual = (values > 10.0**-_MOST_PLACES) & (values <= 1)
-    shares = np.where(usual, values, 0.5)
-    places = np.minimum(np.ceil(-np.log10(shares)), _MOST_PLACES).astype(np.intp)
-    scaled = shares * _POWERS.take(places + 8)
-    rounded = np.rint(scaled)
-    # Near a tie or a power of ten, the product's own rounding could tip the digits.
-    usual &= (np.abs(scaled - rounded) < 0.4999) & (scaled >= 1e8) & (rounded < 1e9)
-    shift = np.where(places > 4, 4, 4 - places)
-    texts = _twelve_decimals((rounded * _POWERS.take(shift) * usual).astype(np.int64))
-    tiny, odd = np.flatnonzero(usual & (places > 4)), np.flatnonzero(~usual)
-    with_exponents = pc.binary_join_element_wise(
-        texts.take(tiny), _EXPONENTS.take(places[tiny]), ""
-    )
-    # By their bits, so that 0 and -0 stay apart.
-    codes, bits = pd.factorize(values[odd].view(np.int64))
-    others = [f"{x:.9g}" if math.isfinite(x) else "" for x in bits.view(np.float64).tolist()]
-    sources = np.arange(len(values))
-    sources[tiny] = len(values) + np.arange(len(tiny))
-    sources[odd] = len(values) + len(tiny) + codes
-    return pa.concat_arrays([texts, with_exponents, pa.array(others, pa.string())]).take(sources)
+    """Spell numbers with nine significant digits, and leave those that are not finite empty."""
+    finite = np.isfinite(values)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        places = _DIGITS - 1 - np.floor(np.log10(np.abs(values)))
+        near = (places >= 0) & (places < len(_EXACT_POWERS))
+        scales = _EXACT_POWERS.take(np.where(near, places, 0).astype(np.intp))
+        # Arrow writes the shortest text that gives the number back, so a rounded one is short.
+        texts = pa.array(np.rint(values * scales) / scales, mask=~finite).cast(pa.string())
+    if (far := finite & ~near & (values != 0)).any():
+        spelled = [f"{value:.{_DIGITS}g}" for value in values[far].tolist()]
+        texts = pc.replace_with_mask(texts, far, pa.array(spelled))
+    return texts.fill_null("")
 
 
-def _twelve_decimals(trillionths: Any) -> pa.Array:
-    """Numbers between zero and ten, without trailing zeros."""
-    digits = np.empty(len(trillionths), dtype="u2,u4,u4,u4")
-    for group in ("f3", "f2", "f1"):
-        above = trillionths // 10_000
-        digits[group], trillionths = _FOUR_DIGITS.take(trillionths - above * 10_000), above
-    digits["f0"] = _UNITS.take(trillionths)
-    offsets = np.arange(len(digits) + 1, dtype=np.int32) * np.int32(digits.itemsize)
-    texts = pa.StringArray.from_buffers(len(digits), pa.py_buffer(offsets), pa.py_buffer(digits))
-    return pc.ascii_rtrim(texts, "0.")
+def rendered(
+    frame: pd.DataFrame,
+    of_texts: Iterable[Callable[[str], Any]],
+    of_number: Callable[[str], Any],
+    gap: Any,
+) -> Iterator[tuple[Any, ...]]:
+    """The rows of a frame, with each distinct value of a column rendered once."""
+    columns = []
+    for (_, cells), of_text in zip(frame.items(), of_texts, strict=False):
+        codes, values = pd.factorize(cells)
+        if cells.dtype.kind == "f":
+            texts = _number_fields(values.to_numpy(np.float64)).to_pylist()
+            shown = [of_number(text) if text else gap for text in texts]
+        else:
+            render = of_number if cells.dtype.kind in "iu" else of_text
+            shown = [render(str(value)) for value in values.tolist()]
+        columns.append(np.array([*shown, gap], dtype=object)[codes].tolist())
+    return zip(*columns, strict=True)

@@ -12,9 +12,8 @@ from typing import BinaryIO, cast
 import chardet
 
 from credal_engine.core.errors import InputError
-from credal_engine.core.job import Job
-from credal_engine.data.io.blocks import watched
-from credal_engine.data.io.compression import open_bytes
+from credal_engine.core.job import Job, watched
+from credal_engine.data.io.signatures import open_bytes
 
 _PIECE_BYTES, _MOST_BYTES_EXAMINED = 1 << 16, 1 << 23
 # Short Western files are often taken for Baltic or Vietnamese ones.

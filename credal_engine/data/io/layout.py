@@ -4,15 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, zip_longest
 
 import numpy as np
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.numbers import is_number, parse_number
 from credal_engine.data.io.blocks import Record, Request
-from credal_engine.data.io.group_names import group_names
-from credal_engine.data.io.other_tables import Pattern
-from credal_engine.data.io.survey_headers import extra_header_rows, names_options, with_options
+from credal_engine.data.io.other_tables import YEAR, Pattern
 from credal_engine.data.table import check_width, header_names
 from credal_engine.data.text import MISSING_MARKERS, clean, counted, fold, quoted
 
@@ -20,6 +19,15 @@ HEAD_RECORDS = 200
 _COLUMNS_EXAMINED = 300
 _MOST_TITLE_ROWS = 50
 _UNIT = re.compile(r"[(\[].*[)\]]")
+_MOST_NAME_ROWS = 3
+_MOST_ROWS = 3
+_QUALTRICS = re.compile(r'\{\s*["\']ImportId["\']\s*:')
+_SURVEY_MONKEY = {"response", "open-ended response"}
+_HASHTAG = re.compile(r"#[a-z]\w*( ?\+\w+)*")
+_TYPE = re.compile(
+    "string|text|character|numeric|number|integer|int|float|double|date|datetime|time|boolean"
+    "|logical|factor|nominal|ordinal|categorical|continuous|discrete|class|meta"
+)
 
 
 @dataclass(frozen=True)
@@ -212,3 +220,94 @@ class _Grid:
 
 def _number(text: str) -> float:
     return parse_number(text.replace(",", "."), ".")
+
+
+def group_names(rows: list[list[str]], start: int) -> tuple[int, int, list[str]] | None:
+    """The first row, last row and names of such a header, if row `start` is part of one."""
+    for last in reversed(range(start, min(start + _MOST_NAME_ROWS, len(rows) - 1))):
+        top, names, below = last, header_names(rows[last]), rows[last + 1 :]
+        while top and _alike(fuller := _under(header_names(rows[top - 1]), names)) < _alike(names):
+            top, names = top - 1, fuller
+        if top == last or top > start or names_options(rows[last]):
+            continue
+        unnamed = (
+            row[at : at + 1] for at, name in enumerate(names) if at and not name for row in below
+        )
+        values = (_is_value(at, text, below) for at, text in enumerate(rows[last]))
+        numbers = (_is_value(0, name, []) for name in names)
+        if not (any(map(any, unnamed)) or any(values) or any(numbers)):
+            return top, last, names
+    return None
+
+
+def _has_span(names: list[str]) -> bool:
+    return len(set(names) - {""}) > 1 and any(a and b in ("", a) for a, b in pairwise(names))
+
+
+def _is_value(place: int, text: str, below: list[list[str]]) -> bool:
+    number = is_number(text) and not YEAR.fullmatch(text)
+    recurs = (text in row[place : place + 1] for row in below)
+    return bool(text) and (number or text in MISSING_MARKERS or any(recurs))
+
+
+def _alike(names: list[str]) -> int:
+    """How many columns these names fail to tell apart."""
+    return len(names) - len(set(names) - {""})
+
+
+def _under(upper: list[str], lower: list[str]) -> list[str]:
+    """Names that repeat get their group's, and a column without one takes that above it."""
+    uses, names, group = Counter(lower), [], ""
+    for own, name in zip_longest(upper, lower, fillvalue=""):
+        group = own or (group if name else "")
+        repeats = name and uses[name] > 1 and group not in ("", name)
+        names.append(f"{group}: {name}" if repeats else name or own)
+    return names if _has_span(upper) else lower
+
+
+def extra_header_rows(header: Sequence[str], below: Sequence[Sequence[str]]) -> int:
+    """How many of the rows below the header describe the columns too."""
+    count = 0
+    for place, row in enumerate(below[:_MOST_ROWS]):
+        if any(_QUALTRICS.match(cell.strip()) for cell in row):
+            count = place + 1
+    while count < min(_MOST_ROWS, len(below) - 2) and _describes(
+        header, below[count], below[count + 1 :]
+    ):
+        count += 1
+    return count
+
+
+def names_options(row: Sequence[str]) -> bool:
+    """SurveyMonkey's second row, which names each option of the question above it."""
+    return not _SURVEY_MONKEY.isdisjoint(map(fold, row))
+
+
+def with_options(header: Sequence[str], options: Sequence[str]) -> list[str]:
+    names, question = [], ""
+    for name, option in zip(header, [*options, *[""] * len(header)], strict=False):
+        question = name or question
+        plain = not option.strip() or fold(option) in _SURVEY_MONKEY
+        names.append(name if plain else f"{question}: {option}")
+    return names
+
+
+def _describes(header: Sequence[str], row: Sequence[str], later: Sequence[Sequence[str]]) -> bool:
+    cells = {place: fold(cell) for place, cell in enumerate(row[: len(header)]) if cell.strip()}
+    if not cells:
+        return False
+    texts = list(cells.values())
+    echoes = sum(text == fold(header[place]) for place, text in cells.items())
+    questions = sum(
+        (len(text) > 8 and text.endswith(("?", "？")))
+        or text.replace(" ", "") == fold(header[place]).replace(" ", "")
+        for place, text in cells.items()
+    )
+    wordy = not any(map(is_number, texts))
+    tagged = all(_HASHTAG.fullmatch(text) or _TYPE.fullmatch(text) for text in texts)
+    asks = wordy and echoes < len(cells) and questions >= max(2, len(cells) / 4)
+    if not (names_options(row) or tagged or asks):
+        return False
+    # An answer comes again further down.
+    kept = [at for at in cells if not names_options(row) or cells[at] in _SURVEY_MONKEY]
+    return not any(other[at : at + 1] == [row[at]] for at in kept for other in later)

@@ -16,7 +16,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.cells import strings_of
 from credal_engine.data.io.blocks import BLOCK_CELLS, Block, Request, Source
-from credal_engine.data.io.compression import check_expansion
+from credal_engine.data.io.signatures import check_expansion
 from credal_engine.data.io.times import DATE, TIME, time_texts
 from credal_engine.data.table import Declared, ReadOptions, check_width, header_names
 from credal_engine.data.text import listed

@@ -20,15 +20,19 @@ from credal_engine.data.cells import Strings, column_of, shrunk
 from credal_engine.data.columns.numbers import decimal_evidence
 from credal_engine.data.io.arff import is_arff, open_arff
 from credal_engine.data.io.blocks import Block, LineNotes, Request, Source, ahead
-from credal_engine.data.io.compression import open_bytes
 from credal_engine.data.io.decimal_mark import guess_decimal, telling_texts
 from credal_engine.data.io.decoding import open_text
 from credal_engine.data.io.delimited import open_delimited
-from credal_engine.data.io.filling_down import filled_down
 from credal_engine.data.io.parquet import open_parquet
-from credal_engine.data.io.signatures import Signature, signature_of
+from credal_engine.data.io.signatures import (
+    Signature,
+    faults_of_reading,
+    open_bytes,
+    signature_of,
+    size_of,
+)
 from credal_engine.data.io.statistics import open_statistics
-from credal_engine.data.io.tidying import table_columns, tidy
+from credal_engine.data.io.tidying import filled_down, table_columns, tidy
 from credal_engine.data.io.workbooks import open_workbook
 from credal_engine.data.table import (
     GUESS,
@@ -90,39 +94,29 @@ def read_chunks(
 def _open(request: Request, job: Job) -> Iterator[_OpenFile]:
     path = request.path
     job.report(0.0)
-    try:
+    with faults_of_reading(path), ExitStack() as stack:
         kind = _inspect(path, request.whole)
         log = LineNotes(line_word("text" if kind == "text" else "xlsx"))
-        with ExitStack() as stack:
-            if kind in ("xlsx", "xls"):
-                source = open_workbook(request, kind == "xlsx", log, job)
-            elif kind == "parquet":
-                source = stack.enter_context(open_parquet(request, job))
-            elif kind != "text":
-                source = open_statistics(request, kind, job)
+        if kind in ("xlsx", "xls"):
+            source = open_workbook(request, kind == "xlsx", log, job)
+        elif kind == "parquet":
+            source = stack.enter_context(open_parquet(request, job))
+        elif kind != "text":
+            source = open_statistics(request, kind, job)
+        else:
+            text = stack.enter_context(
+                open_text(path, request.options.encoding, job, request.whole)
+            )
+            if is_arff(text):
+                source = open_arff(request, text, job)
             else:
-                text = open_text(path, request.options.encoding, job, request.whole)
-                stream = stack.enter_context(text)
-                if is_arff(stream):
-                    source = open_arff(request, stream, job)
-                else:
-                    source = open_delimited(request, stream, log, job)
-            yield _OpenFile(request, source, log)
-    except FileNotFoundError as error:
-        raise InputError(f"{path}: there is no such file") from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
+                source = open_delimited(request, text, log, job)
+        yield _OpenFile(request, source, log)
 
 
 def _inspect(path: Path, whole: bool) -> Signature:
     """The file's format, unless its start or its size already show that it cannot be read."""
-    size = path.stat().st_size
-    if not path.is_file():
-        raise InputError(
-            f"{path}: is a {'folder' if path.is_dir() else 'pipe or device'}, not a file"
-        )
-    if size == 0:
-        raise InputError(f"{path.name}: is empty")
+    size = size_of(path)
     if whole and size > MAX_FILE_BYTES:
         raise InputError(
             f"{path.name}: is {size / 1024**3:.1f} GB; the limit for a file opened whole is 2 GB"

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 
 from credal_engine.core.errors import InputError
-from credal_engine.core.job import Job
+from credal_engine.core.job import Job, watched
 from credal_engine.data.cells import Strings
 from credal_engine.data.columns.numbers import number_text
-from credal_engine.data.io.blocks import Block, Request, Source, watched
-from credal_engine.data.io.compression import check_expansion
+from credal_engine.data.io.blocks import Block, Request, Source
+from credal_engine.data.io.signatures import check_expansion
 from credal_engine.data.io.times import time_texts
 from credal_engine.data.table import Declared, ReadOptions, check_width, header_names
 from credal_engine.data.text import listed

@@ -11,8 +11,12 @@ import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.data.cells import distinct, holds_any
-from credal_engine.data.columns.numbers import decimal_evidence, is_number, parse_numbers
-from credal_engine.data.columns.plain_numbers import plain_numbers
+from credal_engine.data.columns.numbers import (
+    decimal_evidence,
+    is_number,
+    parse_numbers,
+    plain_numbers,
+)
 from credal_engine.data.io.blocks import Block, Blocks, LineNotes, with_following
 from credal_engine.data.io.decimal_mark import marked_texts
 from credal_engine.data.table import Repair

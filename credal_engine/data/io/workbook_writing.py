@@ -11,7 +11,7 @@ import pandas as pd
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.cells import strings_of
-from credal_engine.data.io.rendering import rendered
+from credal_engine.data.io.csv_lines import rendered
 from credal_engine.data.io.times import DATE, TIME
 from credal_engine.data.table import MAX_CLASSES
 

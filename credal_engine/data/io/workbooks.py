@@ -17,16 +17,21 @@ from python_calamine import (
 )
 
 from credal_engine.core.errors import Cancelled, InputError
-from credal_engine.core.job import Job
+from credal_engine.core.job import Job, watched
 from credal_engine.data.columns.numbers import decimal_evidence
-from credal_engine.data.io.blocks import LineNotes, Record, Request, Source, in_blocks, watched
+from credal_engine.data.io.blocks import LineNotes, Record, Request, Source, in_blocks
 from credal_engine.data.io.decimal_mark import assumption, guess_decimal
 from credal_engine.data.io.delimited import Reader
 from credal_engine.data.io.layout import HEAD_RECORDS, find_layout
 from credal_engine.data.io.separators import wrapped_splitter
 from credal_engine.data.io.times import clock_text
-from credal_engine.data.io.workbook_limits import check_workbook
-from credal_engine.data.io.workbook_parts import CellFacts, as_shown, cell_facts, repacked
+from credal_engine.data.io.workbook_parts import (
+    CellFacts,
+    as_shown,
+    cell_facts,
+    check_workbook,
+    repacked,
+)
 from credal_engine.data.table import ReadOptions, Repair
 from credal_engine.data.text import fold, listed, match_names, quoted
 

@@ -3,7 +3,7 @@
 import codecs
 import gzip
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
 from pathlib import Path
@@ -15,9 +15,8 @@ from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.io.blocks import ahead
-from credal_engine.data.io.csv_lines import field, lines
+from credal_engine.data.io.csv_lines import field, lines, rendered
 from credal_engine.data.io.parquet import write_parquet
-from credal_engine.data.io.rendering import rendered
 from credal_engine.data.io.workbook_writing import write_workbook
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".jsonl", ".parquet", ".csv.gz", ".tsv.gz", ".jsonl.gz")
@@ -26,12 +25,12 @@ _MOVED_BYTES = 1 << 22
 _WORKBOOK_CELLS, _JSON_CELLS, _ARROW_CELLS = 20_000, 200_000, 1_000_000
 
 
-def check_suffix(path: str | Path) -> str:
+def check_suffix(path: str | Path, suffixes: Sequence[str] = SUFFIXES) -> str:
     """The format that a file name asks for."""
-    for suffix in SUFFIXES:
+    for suffix in suffixes:
         if Path(path).name.lower().endswith(suffix):
             return suffix
-    raise InputError(f"{path}: the name must end in {', '.join(SUFFIXES[:-1])} or {SUFFIXES[-1]}")
+    raise InputError(f"{path}: the name must end in {', '.join(suffixes[:-1])} or {suffixes[-1]}")
 
 
 def write_table(

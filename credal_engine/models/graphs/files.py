@@ -1,25 +1,41 @@
-"""Reading and writing graph files."""
+"""Reading and writing graph files. The plainest is a list of arcs under the header `from,to`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import csv
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.io.decoding import from_start, open_text
-from credal_engine.data.text import listed, match_names
+from credal_engine.data.io.signatures import faults_of_reading, size_of
+from credal_engine.data.io.writing import check_suffix, write_table
+from credal_engine.data.text import clean, fold, listed, match_names
+from credal_engine.models.graphs.bif import (
+    Levels,
+    Structure,
+    Tables,
+    as_word,
+    complete_network,
+    format_bif,
+    format_xmlbif,
+    parse_bif,
+    parse_xmlbif,
+)
 from credal_engine.models.graphs.dag import Dag
-from credal_engine.models.graphs.formats.arcs import parse_arcs, write_arcs
-from credal_engine.models.graphs.formats.bif import as_word, format_bif, parse_bif
-from credal_engine.models.graphs.formats.dot import format_dot
-from credal_engine.models.graphs.formats.network import Levels, Structure, Tables, complete_network
-from credal_engine.models.graphs.formats.xmlbif import format_xmlbif, parse_xmlbif
 
 XML_SUFFIXES = (".xml", ".bifxml", ".xmlbif")
 SUFFIXES_WITH_TABLES = (".bif", *XML_SUFFIXES)
 SUFFIXES = (".csv", *SUFFIXES_WITH_TABLES, ".dot")
 MAX_BYTES = 64 * 1024**2
+_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
+_HEADERS = (("from", "to"), ("parent", "child"), ("source", "target"))
+_SEPARATORS = ",;\t| "
+_MOST_TITLE_LINES = 50
 
 
 def read_graph(path: str | Path, names: Sequence[str]) -> Dag:
@@ -37,7 +53,7 @@ def write_graph(
     dag: Dag, path: str | Path, levels: Levels | None = None, tables: Tables | None = None
 ) -> None:
     """The suffix sets the format. Only BIF and XMLBIF hold `levels` and `tables`."""
-    path, suffix = Path(path), check_suffix(path)
+    path, suffix = Path(path), check_suffix(path, SUFFIXES)
     if suffix == ".csv":
         write_arcs(dag, path)
         return
@@ -49,14 +65,6 @@ def write_graph(
             text = format_bif(network) if suffix == ".bif" else format_xmlbif(network)
     with atomic_write(path) as stream:
         stream.write(text.encode(errors="replace"))
-
-
-def check_suffix(path: str | Path) -> str:
-    """The format that a file name asks for."""
-    suffix = Path(path).suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
-    return suffix
 
 
 @contextmanager
@@ -71,18 +79,10 @@ def naming_file(path: Path) -> Iterator[None]:
 
 
 def _content(path: Path) -> bytes:
-    try:
-        if path.exists() and not path.is_file():
-            raise InputError(f"{path}: is a folder or a device, not a file")
-        size = path.stat().st_size
-        if not 0 < size <= MAX_BYTES:
-            cause = f"is over the limit of {MAX_BYTES >> 20} MB for a graph" if size else "is empty"
-            raise InputError(f"{path.name}: {cause}")
+    with faults_of_reading(path):
+        if size_of(path) > MAX_BYTES:
+            raise InputError(f"{path.name}: is over the limit of {MAX_BYTES >> 20} MB for a graph")
         return path.read_bytes()
-    except FileNotFoundError as error:
-        raise InputError(f"{path}: there is no such file") from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}") from error
 
 
 def _opens_with_a_tag(content: bytes) -> bool:
@@ -125,3 +125,60 @@ def _columns(nodes: Sequence[str], names: Sequence[str]) -> dict[str, str]:
             f"no column is called {listed(unknown)}; the columns are {listed(names, 12)}{advice}"
         )
     return columns
+
+
+def format_dot(dag: Dag) -> str:
+    names = {node: f'"{node.translate(_ESCAPES)}"' for node in dag.nodes}
+    lines = [
+        "digraph classifier {",
+        "  node [shape=box, style=rounded];",
+        *(f"  {name};" for name in names.values()),
+        *(f"  {names[parent]} -> {names[child]};" for parent, child in dag.arcs),
+        "}",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def parse_arcs(text: str) -> Structure:
+    """Every line below the header counts: nothing is guessed to be units or totals."""
+    lines = text.split("\n")
+    skipped, separator, header, places = _find_header(lines)
+    reader = _reader((f"{line}\n" for line in lines[skipped:]), separator)
+    arcs = []
+    try:
+        for cells in reader:
+            filled = [cell for cell in map(clean, cells) if cell]
+            if not filled or filled == ["```"]:
+                continue
+            parent, child = (cells[place] if place < len(cells) else "" for place in places)
+            if any(map(clean, cells[len(header) :])):
+                raise csv.Error("has more cells than the header; put names in quotes")
+            if not (clean(parent) and clean(child)):
+                raise csv.Error("an arc needs a name at both ends")
+            arcs.append((parent, child))
+    except csv.Error as error:
+        raise InputError(f"line {skipped + reader.line_num}: {error}") from error
+    return [], arcs
+
+
+def write_arcs(dag: Dag, path: Path) -> None:
+    write_table(path, [pd.DataFrame(list(dag.arcs), columns=list(_HEADERS[0]), dtype=object)])
+
+
+def _reader(lines: Iterable[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _find_header(lines: Sequence[str]) -> tuple[int, str, list[str], list[int]]:
+    """The header's line number, separator and cells, and the places of parent and child."""
+    for number, line in enumerate(lines[:_MOST_TITLE_LINES], 1):
+        for separator in _SEPARATORS:
+            with suppress(csv.Error):
+                cells = [fold(cell) for cell in next(_reader([line], separator), [])]
+                # A title such as "Arcs from cause to effect" is not a header.
+                if separator == " " and sum(map(bool, cells)) != 2:
+                    continue
+                for ends in _HEADERS:
+                    if set(ends) <= set(cells):
+                        return number, separator, cells, [cells.index(end) for end in ends]
+    raise InputError("has no header from,to above its arcs, and is not a BIF or XMLBIF file")

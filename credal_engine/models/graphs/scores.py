@@ -9,14 +9,15 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Floats, Ints, amounts
+from credal_engine.core.arrays import MISSING, Array, Floats, Ints, amounts
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.kernels import kernel
 from credal_engine.models.graphs.coded import CodedData
-from credal_engine.models.graphs.dag import Arc, Dag
-from credal_engine.models.graphs.family_kernels import family_gain
+from credal_engine.models.graphs.dag import Arc
 
 # Far past any table that data could support, and small enough to keep every score finite.
 _MOST_CONFIGURATIONS = 1e100
+_DENSE_CELLS_PER_ROW = 16
 
 
 class Scorer:
@@ -35,14 +36,6 @@ class Scorer:
         self._prior_rows = float(sample_size) if score == "bdeu" else 0.0
         self._weights = data.weights
         self._gains: dict[tuple[str, frozenset[str]], float] = {}
-
-    def total(self, dag: Dag) -> float:
-        """The score of the graph over all the data's variables."""
-        whole = dag.over(self._codes)
-        return math.fsum(self.local(node, whole.parents(node)) for node in whole.nodes)
-
-    def local(self, node: str, parents: Iterable[str]) -> float:
-        return self._alone(node) + self.gain(node, parents)
 
     def gain(self, node: str, parents: Iterable[str]) -> float:
         """How much better the node scores with these parents than with none."""
@@ -90,15 +83,6 @@ class Scorer:
             groups[gaps] = MISSING
         return groups, count
 
-    def _alone(self, node: str) -> float:
-        codes, levels = self._codes[node], self._levels[node]
-        counts = [n for n in np.bincount(codes - MISSING, self._weights)[1:].tolist() if n]
-        rows, prior = sum(counts), self._prior_rows
-        if prior:
-            cells = (math.lgamma(n + prior / levels) - math.lgamma(prior / levels) for n in counts)
-            return math.fsum(cells) + math.lgamma(prior) - math.lgamma(rows + prior)
-        return math.fsum(n * math.log(n / rows) for n in counts) - self._charge * (levels - 1)
-
 
 def arc_strengths(data: CodedData, node: str, parents: Sequence[str]) -> dict[Arc, float]:
     """I(parent; node | the other parents) in nats, on the rows complete on the family."""
@@ -122,3 +106,92 @@ def data_on(data: CodedData, names: Sequence[str]) -> CodedData:
         codes.compress(complete, axis=1),
         None if data.weights is None else data.weights[complete],
     )
+
+
+@kernel
+def family_gain(
+    groups: Ints,
+    group_count: int,
+    parent: Ints,
+    parent_levels: int,
+    child: Ints,
+    levels: int,
+    prior_rows: float,
+    configurations: float,
+    weights: Array,
+) -> float:
+    """The child's fit given `groups` and `parent`, less its fit alone, on the complete rows.
+
+    The fit is the log likelihood if `prior_rows` is 0, and otherwise BDeu's log marginal one.
+    `weights` is as `amounts` gives it.
+    """
+    size = group_count * parent_levels * levels
+    if size <= _DENSE_CELLS_PER_ROW * len(child):
+        cells, counts = _count_in_table(groups, parent, parent_levels, child, levels, size, weights)
+    else:
+        cells, counts = _count_by_sorting(groups, parent, parent_levels, child, levels, weights)
+    row_prior = prior_rows / configurations
+    margin = np.zeros(levels, weights.dtype)
+    gain, total = 0.0, 0
+    for at in range(len(cells)):
+        margin[cells[at] % levels] += counts[at]
+        total += counts[at]
+        gain += _term(counts[at], row_prior / levels)
+        if at + 1 == len(cells) or cells[at + 1] // levels != cells[at] // levels:
+            gain -= _term(total, row_prior)
+            total = 0
+    for count in margin:
+        gain -= _term(count, prior_rows / levels)
+    return gain + _term(margin.sum(), prior_rows)
+
+
+@kernel
+def _term(count: float, prior: float) -> float:
+    if count == 0:
+        return 0.0
+    return math.lgamma(count + prior) - math.lgamma(prior) if prior else count * math.log(count)
+
+
+@kernel
+def _count_in_table(
+    groups: Ints,
+    parent: Ints,
+    parent_levels: int,
+    child: Ints,
+    levels: int,
+    size: int,
+    weights: Array,
+) -> tuple[Ints, Array]:
+    table = np.zeros(size, weights.dtype)
+    for row in range(len(child)):
+        if (groups[row] | parent[row] | child[row]) >= 0:
+            # An unsigned index spares the test for a negative one.
+            cell = np.uint64((groups[row] * parent_levels + parent[row]) * levels + child[row])
+            table[cell] += weights[row] if len(weights) else 1
+    cells = np.nonzero(table)[0]
+    return cells, table[cells]
+
+
+@kernel
+def _count_by_sorting(
+    groups: Ints, parent: Ints, parent_levels: int, child: Ints, levels: int, weights: Array
+) -> tuple[Ints, Array]:
+    cells, own = np.empty(len(child), np.int64), np.empty_like(weights)
+    complete = 0
+    for row in range(len(child)):
+        if (groups[row] | parent[row] | child[row]) >= 0:
+            cells[complete] = (groups[row] * parent_levels + parent[row]) * levels + child[row]
+            if len(weights):
+                own[complete] = weights[row]
+            complete += 1
+    if len(weights):
+        own = own[np.argsort(cells[:complete])]
+    cells[:complete].sort()
+    counts = np.zeros(complete, weights.dtype)
+    distinct = 0
+    for at in range(complete):
+        if distinct == 0 or cells[at] != cells[distinct - 1]:
+            cells[distinct] = cells[at]
+            distinct += 1
+        counts[distinct - 1] += own[at] if len(weights) else 1
+    return cells[:distinct], counts[:distinct]

@@ -1,13 +1,14 @@
-"""What it takes to declare a setting."""
+"""What it takes to declare a setting, and the typed, frozen form in which models read them."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from importlib.util import find_spec
 from numbers import Real
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
@@ -151,3 +152,60 @@ class Setting:
 
 def named(**settings: Setting) -> dict[str, Setting]:
     return {name: replace(setting, name=name) for name, setting in settings.items()}
+
+
+@dataclass(frozen=True)
+class Options:
+    """A field `name: Annotated[type, Setting(...)]` declares a setting.
+
+    A field that is itself `Options` takes in that group, under any condition that annotates it.
+    A plain field reads a setting that is declared elsewhere.
+    """
+
+    @classmethod
+    def of(cls, values: Values) -> Self:
+        return cls(
+            **{name: group.of(values) if group else values[name] for name, group, _ in _layout(cls)}
+        )
+
+    @classmethod
+    def default(cls, **given: Any) -> Self:
+        """For a model inside another. `given` must hold any setting declared elsewhere."""
+        return cls.of(_WithDefaults(given, cls.declared()))
+
+    @classmethod
+    def declared(cls) -> dict[str, Setting]:
+        """In the order of the form."""
+        found: dict[str, Setting] = {}
+        for name, group, note in _layout(cls):
+            if group:
+                found |= {n: s.when(note) if note else s for n, s in group.declared().items()}
+            elif note:
+                found[name] = replace(note, name=name)
+        return found
+
+
+_Layout = list[tuple[str, type[Options] | None, Any]]
+
+
+class _WithDefaults(dict[str, Any]):
+    def __init__(self, given: Values, declared: dict[str, Setting]) -> None:
+        super().__init__(given)
+        self._declared = declared
+
+    def __missing__(self, name: str) -> Any:
+        return self._declared[name].default_for(self)
+
+
+def _read_layout(options: type) -> _Layout:
+    """Each field's name, its type if that is a group, and its annotation."""
+    layout: _Layout = []
+    for each in fields(options):
+        (note,) = getattr(each.type, "__metadata__", (None,))
+        kind: Any = getattr(each.type, "__origin__", each.type)
+        is_group = isinstance(kind, type) and issubclass(kind, Options)
+        layout.append((each.name, kind if is_group else None, note))
+    return layout
+
+
+_layout: Callable[[type], _Layout] = cache(_read_layout)

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from credal_engine.models.families.registry import FAMILIES, family_of
 from credal_engine.models.options.setting import Choice, Setting, Values
-from credal_engine.models.settings.decision import DECISION_SETTINGS
-from credal_engine.models.settings.targets import TARGET_SETTINGS
+from credal_engine.models.settings.decision import DECISION_SETTINGS, TARGET_SETTINGS
 from credal_engine.models.settings.tuning import TUNING_SETTINGS
 
 MODEL = Setting(

@@ -2,8 +2,7 @@
 
 from credal_engine.models.families.registry import FAMILIES, family_of
 from credal_engine.models.options.setting import Choice, Setting, Values, chosen, named
-from credal_engine.models.settings.decision import decides_on_ranges
-from credal_engine.models.settings.targets import decides_jointly
+from credal_engine.models.settings.decision import decides_jointly, decides_on_ranges
 from credal_engine.models.shared_settings import MODEL_SEED
 
 GOAL_VALUES = {"coverage": "coverage", "accuracy": "decided_accuracy", "review": "review_share"}

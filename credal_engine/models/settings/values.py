@@ -9,11 +9,9 @@ from typing import Any
 from credal_engine.core.errors import InputError
 from credal_engine.models.families.registry import family_of
 from credal_engine.models.family import Family
-from credal_engine.models.options.setting import STAGES, Setting, Stage
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import STAGES, Options, Setting, Stage
 from credal_engine.models.settings.catalog import CATALOG, COMMON
-from credal_engine.models.settings.decision import PRECISE_RULES
-from credal_engine.models.settings.targets import TARGET_SETTINGS, decides_jointly
+from credal_engine.models.settings.decision import PRECISE_RULES, TARGET_SETTINGS, decides_jointly
 from credal_engine.models.settings.tuning import CHOOSING, GOAL_VALUES
 
 _FOR_ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TARGET_SETTINGS}
@@ -226,11 +224,8 @@ class Settings(Mapping[str, Any]):
         # A goal chose the caution value for exactly the settings that it had.
         if name == self.caution.name or (name == "review_cost" and self["tune"] != "cost"):
             return "decide"
-        return (
-            "choose"
-            if stage == "decide" or (name in CHOOSING and name != "calibrate_on")
-            else stage
-        )
+        is_of_goal = name in CHOOSING and name != "calibrate_on"
+        return "choose" if stage == "decide" or is_of_goal else stage
 
     def to_json(self) -> dict[str, Any]:
         # Defaults are written out, so that a later change of default leaves saved work alone.

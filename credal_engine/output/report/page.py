@@ -17,12 +17,10 @@ from credal_engine.data.text import counted, listed
 from credal_engine.models.graphs.layout import Point
 from credal_engine.models.settings.summary import value_text
 from credal_engine.output.report import results
-from credal_engine.output.report.findings import findings_section
+from credal_engine.output.report.advice import findings_section, undecided_section, where_section
 from credal_engine.output.report.graph import graph_picture
 from credal_engine.output.report.markup import bullets, hint, section, table, tag
 from credal_engine.output.report.summary import summary_page
-from credal_engine.output.report.undecided import undecided_section
-from credal_engine.output.report.where import where_section
 from credal_engine.predicting.forecast import flag_notes
 from credal_engine.predicting.measures.decisions import complete_measures, pooled_decisions
 

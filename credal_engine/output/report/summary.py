@@ -10,12 +10,13 @@ from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.analysis.explaining.importance import Importance
 from credal_engine.analysis.explaining.segments import Segments
 from credal_engine.analysis.findings.finding import Finding
-from credal_engine.core.arrays import Bools, Floats
+from credal_engine.core.arrays import Bools
 from credal_engine.data.text import counted, quoted
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.report.markup import Content, hint, section, tag
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import loss_matrix
+from credal_engine.predicting.measures.decisions import row_cases
 from credal_engine.predicting.measures.names import measure_text
 
 _MOST_NAMED, _LONGEST_NAME = 3, 30
@@ -91,13 +92,9 @@ def _complement(share: float | None) -> float | None:
 
 def _figures(decisions: Sequence[Decision], measures: Mapping[str, Any]) -> dict[str, str]:
     decided = measures.get("single_accuracy", _complement(measures.get("error_on_decided")))
-    share = np.average(_open_rows(decisions), weights=_cases(decisions))
+    share = np.average(_open_rows(decisions), weights=row_cases(decisions))
     shares = {"accuracy": _accuracy(decisions, measures), "decided": decided, "open": float(share)}
     return {name: measure_text("accuracy", value) for name, value in shares.items()}
-
-
-def _cases(decisions: Sequence[Decision]) -> Floats:
-    return np.asarray(np.max([each.cases for each in decisions], axis=0))
 
 
 def _open_rows(decisions: Sequence[Decision]) -> Bools:
@@ -128,9 +125,8 @@ def _cost(run: Run, decisions: Sequence[Decision], measures: Mapping[str, Any]) 
             "No costs were set, so every error counts the same. "
             f"Of 100 best guesses, {wrong:.1f} are wrong."
         )
-    fixed = (
-        sum(_cheapest_answer(each, run.settings) for each in decisions) / _cases(decisions).sum()
-    )
+    cheapest = sum(_cheapest_answer(each, run.settings) for each in decisions)
+    fixed = cheapest / row_cases(decisions).sum()
     review = run.settings["review_cost"]
     undecided = "Reviews have no price, so an undecided row counts as its best guess."
     if review is not None:

@@ -15,6 +15,8 @@ import numpy as np
 from credal_engine.core.arrays import Array
 from credal_engine.core.atomic import FileVersion, atomic_write
 from credal_engine.core.errors import InputError
+from credal_engine.models.stored import Stored
+from credal_engine.output.storage.migrations import VERSION, migrate
 
 _MANIFEST = "manifest.json"
 _DAMAGE = (
@@ -34,11 +36,10 @@ _DAMAGE = (
 
 
 @dataclass(frozen=True)
-class Format:
-    """`noun` is "model" or "project"; `version` is the one written, and the newest read."""
+class ArchiveKind:
+    """A kind of saved file, whose `noun` is "model" or "project"."""
 
     noun: str
-    version: int
     compression: int = zipfile.ZIP_STORED
 
     @property
@@ -48,12 +49,12 @@ class Format:
 
 def write_archive(
     path: str | Path,
-    form: Format,
+    form: ArchiveKind,
     manifest: Mapping[str, Any],
     arrays: Mapping[str, Array],
     over: FileVersion | None = None,
 ) -> None:
-    head = json.dumps({"format": form.tag, "version": form.version, **manifest}, indent=1)
+    head = json.dumps({"format": form.tag, "version": VERSION, **manifest}, indent=1)
     with atomic_write(path, over) as stream:
         for method in (form.compression, zipfile.ZIP_STORED):
             stream.seek(0)
@@ -74,16 +75,17 @@ def _expands_hugely(archive: zipfile.ZipFile, size: int) -> bool:
 
 @contextmanager
 def read_archive(
-    path: str | Path, form: Format
+    path: str | Path, form: ArchiveKind
 ) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
     """The manifest and the arrays. Whatever then fails to fit together is reported as damage."""
     contents = _load(Path(path), form)
     with _damage_reported(path, form):
+        migrate(*contents)
         yield contents
 
 
 @contextmanager
-def _damage_reported(path: str | Path, form: Format) -> Iterator[None]:
+def _damage_reported(path: str | Path, form: ArchiveKind) -> Iterator[None]:
     try:
         yield
     except _DAMAGE as error:
@@ -91,7 +93,7 @@ def _damage_reported(path: str | Path, form: Format) -> Iterator[None]:
         raise InputError(f"{path}: the {form.noun} file is damaged ({cause})") from error
 
 
-def _load(path: Path, form: Format) -> tuple[dict[str, Any], dict[str, Array]]:
+def _load(path: Path, form: ArchiveKind) -> tuple[dict[str, Any], dict[str, Array]]:
     try:
         stream = path.open("rb")
     except OSError as error:
@@ -107,14 +109,14 @@ def _load(path: Path, form: Format) -> tuple[dict[str, Any], dict[str, Array]]:
             ours = _MANIFEST in archive.namelist()
             manifest = dict(json.loads(_read(archive, _MANIFEST))) if ours else {}
         for noun in {"model", "project"} - {form.noun}:
-            if manifest.get("format") == Format(noun, 1).tag:
+            if manifest.get("format") == ArchiveKind(noun).tag:
                 raise InputError(f"{path}: is a {noun} file, not a {form.noun} file")
         if manifest.get("format") != form.tag or not isinstance(manifest.get("version"), int):
             raise foreign
-        if manifest["version"] > form.version:
+        if manifest["version"] > VERSION:
             raise InputError(
                 f"{path}: was saved by a newer release (format {manifest['version']}; this one "
-                f"reads up to {form.version}); update the program"
+                f"reads up to {VERSION}); update the program"
             )
         with _damage_reported(path, form):
             names = [name for name in archive.namelist() if name.endswith(".npy")]
@@ -137,3 +139,24 @@ def _array(content: bytes) -> Array:
     if array.dtype.kind not in "biuf":
         raise ValueError("an array does not hold numbers")
     return array
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The arrays of an archive whose names start with one path. `/` leads to a folder within."""
+
+    arrays: dict[str, Array]
+    path: str = ""
+
+    def __truediv__(self, name: object) -> "Folder":
+        return Folder(self.arrays, f"{self.path}{name}/")
+
+    def add(self, stored: Stored) -> dict[str, Any]:
+        """Take in a part's arrays, and give its facts."""
+        self.arrays.update({self.path + name: array for name, array in stored.arrays.items()})
+        return stored.facts
+
+    def part(self, facts: dict[str, Any]) -> Stored:
+        """Undo `add`."""
+        names = (name for name in self.arrays if name.startswith(self.path))
+        return Stored(facts, {name.removeprefix(self.path): self.arrays[name] for name in names})

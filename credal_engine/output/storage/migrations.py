@@ -1,19 +1,22 @@
-"""Bringing a file of format 1 or 2 to the present layout. Nothing else knows the old ones.
+"""Bringing a saved file to the present layout. Nothing else knows the old ones.
 
-A file of format 2 may hold parts that were first saved in format 1, so each step goes by what it
-finds, and not by the version.
+Each migration is one function from a version to the next, and changes the manifest and the arrays
+in place. Format 2 kept a model from format 1 as it was, so its migration goes by what it finds.
 """
 
+import json
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from credal_engine.core.arrays import Array
+from credal_engine.core.arrays import Array, Ints
+from credal_engine.data.cells import Strings, offsets_and_bytes
 from credal_engine.data.columns.values import unwrapped
 from credal_engine.models.families.forest.packed import PackedTrees
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.stored import Stored
-from credal_engine.output.storage.packed_digits import spell_out
 
 Facts = dict[str, Any]
 Arrays = dict[str, Array]
@@ -33,16 +36,27 @@ _MOST_ODD_THRESHOLDS = 0.1
 """With gaps, scikit-learn before 1.9 left a few thresholds NaN. In more nodes, they are damage."""
 
 
-def migrate_model(manifest: Facts, arrays: Arrays) -> None:
-    if manifest["version"] < 3:
+def migrate(manifest: Facts, arrays: Arrays) -> None:
+    """Bring the contents of a model or a project file to the present version."""
+    for version in range(max(manifest["version"], 1), VERSION):
+        MIGRATIONS[version](manifest, arrays)
+
+
+def _from_1(manifest: Facts, arrays: Arrays) -> None:
+    if manifest["format"] == "credal-project":
+        manifest |= {"files": [], "reviews": []}
+        for owner in (manifest, *manifest["runs"]):
+            owner["dataset"]["decided"] = []
+        manifest["runs"] = [run | {"name": "", "pinned": False} for run in manifest["runs"]]
+        for path in [path for path in arrays if path.endswith("/integers")]:
+            _spell_out(path.removesuffix("integers"), arrays)
+
+
+def _from_2(manifest: Facts, arrays: Arrays) -> None:
+    if manifest["format"] == "credal-model":
         _predictor(manifest, "", arrays)
-
-
-def migrate_project(manifest: Facts, arrays: Arrays) -> None:
-    if manifest["version"] >= 3:
         return
-    manifest.setdefault("files", [])
-    for review in manifest.setdefault("reviews", []):
+    for review in manifest["reviews"]:
         review["waiting"] = []
         for verdict in review["verdicts"]:
             verdict.update(twins={}, doubted=False)
@@ -53,14 +67,11 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
             table["cells"] |= {"weights": [], "value_labels": {}}
     _settings(manifest["settings"]["in_force"])
     for owner in (manifest, *manifest["runs"]):
-        owner["dataset"].setdefault("decided", [])
         # The runs were tested as independent rows. The next one follows today's default.
         owner["dataset"] |= {"independent_rows": owner is not manifest, "ties": None}
         for column in owner["dataset"]["columns"]:
             _column(column)
     for k, run in enumerate(manifest["runs"]):
-        run.setdefault("name", "")
-        run.setdefault("pinned", False)
         _predictor(run["model"], f"runs/{k}/model/", arrays)
         for repeat, folds in enumerate(run["folds"]):
             for place, joint in enumerate(folds):
@@ -68,8 +79,11 @@ def migrate_project(manifest: Facts, arrays: Arrays) -> None:
                     _joint(joint, run["model"], f"runs/{k}/folds/{repeat}/{place}/", arrays)
     if manifest["model"]:
         _predictor(manifest["model"], "model/", arrays)
-    for path in [path for path in arrays if path.endswith("/integers")]:
-        spell_out(path.removesuffix("integers"), arrays)
+
+
+MIGRATIONS = {1: _from_1, 2: _from_2}
+"""For each old version, the function that leads to the next."""
+VERSION = len(MIGRATIONS) + 1
 
 
 def migrate_link(link: Facts) -> None:
@@ -90,7 +104,8 @@ def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
         _column(column)
     summaries = facts.get("summaries") or [_NO_SUMMARY] * len(facts["features"])
     facts["summaries"] = [
-        {**each, "has_gaps": each["counts"][0] > 0, "words": []} for each in summaries
+        {**each, "kind": column["kind"], "has_gaps": each["counts"][0] > 0, "words": []}
+        for each, column in zip(summaries, facts["features"], strict=True)
     ]
     _joint(facts, facts, folder, arrays)
 
@@ -128,6 +143,8 @@ def _joint(facts: Facts, predictor: Facts, folder: str, arrays: Arrays) -> None:
         facts["expansion"] = _NO_EXPANSION
         facts["network"].setdefault("sums_gaps", False)
     for k, classifier in enumerate(facts["classifiers"]):
+        if choice := classifier["choice"]:
+            classifier["choice"] = dict.fromkeys(("reachable", "by_class", "log_alphas")) | choice
         if "model" in classifier:
             _model(classifier, settings["model"], rows, f"{folder}{k}/model/", arrays)
         if second := classifier["second"]:
@@ -160,5 +177,41 @@ def _fold_trees(folder: str, arrays: Arrays) -> None:
     if (odd := np.isnan(thresholds)).mean() < _MOST_ODD_THRESHOLDS:
         thresholds = np.where(odd, np.inf, thresholds)
     most = np.iinfo(np.int32).max
-    trees = PackedTrees.checked(roots, nodes, thresholds, classes, shares, most, most)
+    trees = PackedTrees(roots, nodes, thresholds, classes, shares).checked(most, most)
     arrays |= {folder + name: array for name, array in trees.store().items()}
+
+
+def _spell_out(folder: str, arrays: Arrays) -> None:
+    """Replace a column of packed digits by one of plain text.
+
+    A cell was a layout and an integer: -12.50e-3 is the layout -00.00e-3 and 1250. A cell whose
+    integer is 0 is its own layout.
+    """
+    codes, texts, integers = (arrays.pop(folder + name) for name in ("codes", "texts", "integers"))
+    layouts = np.array(json.loads(texts.tobytes()), dtype=object)
+    if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= layouts.size)).any():
+        raise ValueError("a cell has no text")
+    if (integers.shape, integers.dtype) != (codes.shape, np.dtype("u8")):
+        raise ValueError("a cell has no digits")
+    offsets, content = offsets_and_bytes(_unpacked(codes, layouts, integers).combine_chunks())
+    arrays[f"{folder}offsets"], arrays[f"{folder}utf8"] = offsets - offsets[0], content
+
+
+def _unpacked(codes: Ints, layouts: Array, integers: Array) -> Strings:
+    packed = np.flatnonzero(integers)
+    packed = packed[np.argsort(codes[packed], kind="stable")]
+    groups = np.split(packed, np.flatnonzero(np.diff(codes[packed])) + 1) if len(packed) else []
+    spelled = [_spelled(layouts[codes[rows[0]]], integers[rows]) for rows in groups]
+    places = codes.astype(np.int64)
+    places[packed] = len(layouts) + np.arange(len(packed))
+    return pa.chunked_array([pa.array(layouts, pa.string()), *spelled]).take(places)
+
+
+def _spelled(layout: str, integers: Array) -> pa.Array:
+    """The integers' digits take the places of the zeros before any exponent."""
+    head = layout.replace("E", "e").partition("e")[0]
+    texts = pc.ascii_lpad(pa.array(integers).cast(pa.string()), head.count("0"), "0")
+    for place, character in enumerate(head):
+        if character != "0":
+            texts = pc.utf8_replace_slice(texts, place, place, character)
+    return pc.binary_join_element_wise(texts, layout[len(head) :], "")

@@ -1,15 +1,15 @@
 """Saving and opening a whole analysis. docs/formats.md describes the file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from credal_engine.analysis.evaluation.validation import Run
-from credal_engine.core.arrays import Array
 from credal_engine.core.atomic import FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.plain import from_plain
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.review import Review
@@ -17,16 +17,15 @@ from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.storage import stored_runs as stored
-from credal_engine.output.storage.archive import Format, read_archive, write_archive
-from credal_engine.output.storage.migrations import migrate_project
-from credal_engine.output.storage.stored_reviews import restore_review, store_review
+from credal_engine.output.storage.archive import ArchiveKind, Folder, read_archive, write_archive
+from credal_engine.output.storage.migrations import Facts
 from credal_engine.output.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.output.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.predicting.predictor import Predictor
 from credal_engine.predicting.training.adapting import adapted_to_dataset, altered_labels
 from credal_engine.predicting.training.plan import Plan
 
-PROJECT_FORMAT = Format("project", 3)
+PROJECT_FORMAT = ArchiveKind("project")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,31 +63,29 @@ def save_project(
     tables = _tables_of(project)
     if any(table.source and table.source.resolve() == path.resolve() for table in tables):
         raise InputError(f"{path}: is the data; choose another name for the project")
-    arrays: dict[str, Array] = {}
-    entries = []
+    root, entries = Folder({}), []
     notes: list[str] = []
     for k, table in enumerate(tables):
         step = job.part(0.8 * k / len(tables), 0.8 * (k + 1) / len(tables))
         link = None if embed_data else _link(project, table, path, step, notes)
-        cells = None if link else store_table(table, path, f"tables/{k}/", arrays, step)
-        entries.append({"link": link and link.to_json(), "cells": cells})
+        cells = None if link else store_table(table, path, root / "tables" / k, step)
+        entries.append({"link": link and asdict(link), "cells": cells})
     manifest = {
         "tables": entries,
         "dataset": stored.store_dataset(project.dataset, tables),
         "settings": stored.store_settings(project.settings),
         "plan": stored.store_plan(project.plan, tables),
         "runs": [
-            stored.store_run(run, tables, f"runs/{k}/", arrays)
-            for k, run in enumerate(project.runs)
+            stored.store_run(run, tables, root / "runs" / k) for k, run in enumerate(project.runs)
         ],
         "current": project.current,
-        "model": project.model and stored.store_model(project.model, "", arrays),
+        "model": project.model and stored.store_model(project.model, root),
         "files": [tables.index(table) for table in project.files],
-        "reviews": [store_review(review, tables) for review in project.reviews],
+        "reviews": [stored.store_review(review, tables) for review in project.reviews],
         "view": project.view,
     }
     job.report(0.9)
-    write_archive(path, PROJECT_FORMAT, manifest, arrays, over)
+    write_archive(path, PROJECT_FORMAT, manifest, root.arrays, over)
     return tuple(dict.fromkeys(notes))
 
 
@@ -122,9 +119,10 @@ def load_project(
     """Open a project of this or any earlier release. `data_path` answers a `DataMoved`."""
     path, job = Path(path), job.part(0, 1, "Opening the project")
     with read_archive(path, PROJECT_FORMAT) as (manifest, arrays):
-        migrate_project(manifest, arrays)
-        entries = manifest["tables"]
-        links = {k: Link.from_json(each["link"]) for k, each in enumerate(entries) if each["link"]}
+        entries, root = manifest["tables"], Folder(arrays)
+        links = {
+            k: from_plain(Link, each["link"]) for k, each in enumerate(entries) if each["link"]
+        }
         try:
             linked, changed = _follow(links, path, data_path, job.part(0, 0.4))
         except InputError as error:
@@ -132,10 +130,10 @@ def load_project(
             problem = error
         else:
             tables = [
-                linked[k] if k in links else restore_table(e["cells"], path, f"tables/{k}/", arrays)
+                linked[k] if k in links else restore_table(e["cells"], path, root / "tables" / k)
                 for k, e in enumerate(entries)
             ]
-            return _restore(manifest, arrays, tables, changed, job.part(0.4, 1))
+            return _restore(manifest, root, tables, changed, job.part(0.4, 1))
     raise problem
 
 
@@ -160,11 +158,7 @@ def _follow(
 
 
 def _restore(
-    manifest: Mapping[str, Any],
-    arrays: Mapping[str, Array],
-    tables: Sequence[Table],
-    changed: set[int],
-    job: Job,
+    manifest: Facts, root: Folder, tables: Sequence[Table], changed: set[int], job: Job
 ) -> Project:
     settings = stored.restore_settings(manifest["settings"])
     notes: list[str] = []
@@ -180,17 +174,17 @@ def _restore(
         own = dataset if same else stored.restore_dataset(saved[k]["dataset"], tables)
         step = job.step(place, len(kept))
         plan = stored.restore_plan(saved[k]["plan"], tables)
-        runs.append(stored.restore_run(saved[k], own, plan, f"runs/{k}/", arrays, step))
-    model = manifest["model"] and stored.restore_model(manifest["model"], "", arrays)
+        runs.append(stored.restore_run(saved[k], own, plan, root / "runs" / k, step))
+    model = manifest["model"] and stored.restore_model(manifest["model"], root)
     if len(kept) < len(saved):
         notes.append(
             f"The results of {counted(len(saved) - len(kept), 'run')} no longer match the data, "
             "and were dropped."
         )
         if (last := len(saved) - 1 if current is None else current) not in kept and not model:
-            model, note = _last_model(saved[last]["model"], f"runs/{last}/", arrays, dataset.table)
+            model, note = _last_model(saved[last]["model"], root / "runs" / last, dataset.table)
             notes.append(note)
-    reviews = tuple(restore_review(each, tables, changed) for each in manifest["reviews"])
+    reviews = tuple(stored.restore_review(each, tables, changed) for each in manifest["reviews"])
     return Project(
         dataset,
         settings,
@@ -207,7 +201,7 @@ def _restore(
 
 
 def _refitted(
-    facts: Mapping[str, Any], settings: Settings, table: Table, job: Job
+    facts: Facts, settings: Settings, table: Table, job: Job
 ) -> tuple[Dataset, Settings, list[str]]:
     """The edits, targets and settings that still fit data that has changed."""
     notes = [f"{table.name} has changed since the project was saved."]
@@ -225,10 +219,8 @@ def _refitted(
     return dataset, adapted, notes
 
 
-def _last_model(
-    facts: Mapping[str, Any], folder: str, arrays: Mapping[str, Array], table: Table
-) -> tuple[Predictor | None, str]:
-    model = stored.restore_model(facts, folder, arrays)
+def _last_model(facts: Facts, folder: Folder, table: Table) -> tuple[Predictor | None, str]:
+    model = stored.restore_model(facts, folder)
     if all(match_names([column.name for column in model.features], table.names)):
         return model, "The last model is kept as it was; train again to bring it up to date."
     return None, "The last model needs columns that are gone; train again."

@@ -18,10 +18,13 @@ import pyarrow as pa
 from credal_engine.core.arrays import Array
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.core.plain import from_plain
 from credal_engine.data.cells import column_of, offsets_and_bytes, strings_of, text_column
 from credal_engine.data.io.blocks import Request
 from credal_engine.data.io.reading import read_requested
 from credal_engine.data.table import REPAIRS, Declared, ReadOptions, Repair, Table
+from credal_engine.models.stored import Stored, folders
+from credal_engine.output.storage.archive import Folder
 
 
 class DataMoved(InputError):
@@ -68,21 +71,6 @@ class Link:
         facts = (table.name, places, table.names, table.options, table.reading)
         return cls(*facts, fingerprint(table), (tuple(sorted(table.repairs)),))
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_json(cls, facts: Mapping[str, Any]) -> Link:
-        return cls(
-            str(facts["name"]),
-            tuple(map(str, facts["places"])),
-            tuple(map(str, facts["names"])),
-            ReadOptions.from_json(facts["options"]),
-            ReadOptions.from_json(facts["reading"]),
-            str(facts["sha256"]),
-            tuple(map(tuple, facts["repairs"])),
-        )
-
     def files(self, project: Path) -> list[Path]:
         """The files that may be the data, the likeliest first."""
         return _existing([*self.places, self.name], project)
@@ -103,31 +91,20 @@ class Link:
         return None
 
 
-def store_table(
-    table: Table, project: Path, folder: str, arrays: dict[str, Array], job: Job
-) -> dict[str, Any]:
-    """The table's facts. Its cells are added to `arrays`, under `folder`."""
+def store_table(table: Table, project: Path, folder: Folder, job: Job) -> dict[str, Any]:
+    """Give a table's facts, and put its cells in the folder."""
     for place, (_, cells) in enumerate(table.cells.items()):
         job.report(place / len(table.names))
-        if isinstance(column := cells.array, pd.Categorical):
-            texts = json.dumps(column.categories.tolist()).encode()
-            arrays[f"{folder}{place}/texts"] = np.frombuffer(texts, np.uint8)
-            arrays[f"{folder}{place}/codes"] = column.codes
-        elif (strings := strings_of(cells)) is not None:
-            offsets, content = offsets_and_bytes(strings.combine_chunks())
-            arrays[f"{folder}{place}/offsets"] = offsets - offsets[0]
-            arrays[f"{folder}{place}/utf8"] = content
-        else:
-            arrays[f"{folder}{place}/numbers"] = cells.to_numpy()
+        (folder / place).add(Stored({}, _arrays(cells)))
     if table.lines is not None:
-        arrays[f"{folder}lines"] = table.lines
+        folder.add(Stored({}, {"lines": table.lines}))
     return {
         "name": table.name,
         "places": _relative(table, project),
         "names": table.names,
         "format": table.format,
-        "options": table.options.to_json(),
-        "reading": table.reading.to_json(),
+        "options": asdict(table.options),
+        "reading": asdict(table.reading),
         "sheets": table.sheets,
         "notes": table.notes,
         "declared": _declared(table),
@@ -136,40 +113,50 @@ def store_table(
     }
 
 
-def restore_table(
-    facts: Mapping[str, Any], project: Path, folder: str, arrays: Mapping[str, Array]
-) -> Table:
-    cells = {str(name): _cells(f"{folder}{k}/", arrays) for k, name in enumerate(facts["names"])}
+def restore_table(facts: Mapping[str, Any], project: Path, folder: Folder) -> Table:
+    arrays = folder.part({}).arrays
+    columns = folders(arrays)
+    cells = {str(name): _cells(columns[str(k)]) for k, name in enumerate(facts["names"])}
     return Table(
         str(facts["name"]),
         next(iter(_existing([*facts["places"], facts["name"]], project)), None),
         pd.DataFrame(cells, copy=False),
         facts["format"],
-        ReadOptions.from_json(facts["options"]),
-        ReadOptions.from_json(facts["reading"]),
+        from_plain(ReadOptions, facts["options"]),
+        from_plain(ReadOptions, facts["reading"]),
         tuple(map(str, facts["sheets"])),
         tuple(map(str, facts["notes"])),
         {
             name: Declared(kind, tuple(levels), name in facts["weights"])
             for name, kind, levels in facts["declared"]
         },
-        arrays.get(f"{folder}lines"),
+        arrays.get("lines"),
         {name: dict(labels) for name, labels in facts["value_labels"].items()},
     )
 
 
-def _cells(folder: str, arrays: Mapping[str, Array]) -> Any:
-    if f"{folder}numbers" in arrays:
-        return arrays[f"{folder}numbers"]
-    if f"{folder}utf8" in arrays:
-        offsets, content = arrays[f"{folder}offsets"].astype(np.int32), arrays[f"{folder}utf8"]
+def _arrays(cells: pd.Series[Any]) -> dict[str, Array]:
+    if isinstance(column := cells.array, pd.Categorical):
+        texts = json.dumps(column.categories.tolist()).encode()
+        return {"texts": np.frombuffer(texts, np.uint8), "codes": column.codes}
+    if (strings := strings_of(cells)) is None:
+        return {"numbers": cells.to_numpy()}
+    offsets, content = offsets_and_bytes(strings.combine_chunks())
+    return {"offsets": offsets - offsets[0], "utf8": content}
+
+
+def _cells(arrays: Mapping[str, Array]) -> Any:
+    if "numbers" in arrays:
+        return arrays["numbers"]
+    if "utf8" in arrays:
+        offsets, content = arrays["offsets"].astype(np.int32), arrays["utf8"]
         strings = pa.StringArray.from_buffers(
             len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(content)
         )
         strings.validate(full=True)
         return column_of([pa.chunked_array([strings])])
-    codes = arrays[f"{folder}codes"]
-    texts = np.array(json.loads(arrays[f"{folder}texts"].tobytes()), dtype=object)
+    codes = arrays["codes"]
+    texts = np.array(json.loads(arrays["texts"].tobytes()), dtype=object)
     if codes.dtype.kind not in "iu" or ((codes < 0) | (codes >= texts.size)).any():
         raise ValueError("a cell has no text")
     return text_column(codes, texts)

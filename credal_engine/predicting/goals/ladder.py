@@ -1,7 +1,5 @@
 """Some rows' sets at every level of caution. Each goal is a search along these rungs."""
 
-from __future__ import annotations
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -18,6 +16,7 @@ from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.measures.decisions import mean_cost, measure
 
 _GRID_STEPS, _STEPS_BEYOND = 41, 6
+_NO_SETS = Decision(np.empty((0, 0), bool), np.empty(0, np.int16))
 
 
 @dataclass(frozen=True)
@@ -47,15 +46,14 @@ class Ladder(ABC):
     halvings: int
 
     def __init__(self, forecasts: Sequence[Forecast], settings: Settings, rows: Ints) -> None:
-        self._forecasts, self.settings, self.classes = forecasts, settings, forecasts[0].classes
-        self._rows = rows
-        weights = forecasts[0].weights
-        self._row_weights = np.ones(len(self._rows)) if weights is None else weights[self._rows]
+        self.settings, self.classes, self._rows = settings, forecasts[0].classes, rows
+        weights, self._row_weights = forecasts[0].weights, forecasts[0].rows.row_weights[rows]
+        self._truths = [each.beside_truth(_NO_SETS, rows) for each in forecasts]
         self._covered: dict[float, Floats] = {}
         self.row_noun = "held-out row" if weights is None else "held-out case"
         self.noun = self.row_noun if len(forecasts) == 1 else "held-out answer"
         self.rows = float(self._row_weights.sum())
-        self.class_sizes = self._by_class(self._with_truths(), lambda each: each.cases)
+        self.class_sizes = self._by_class(self._truths, lambda each: each.cases)
         self.size = float(self.class_sizes.sum())
 
     @property
@@ -90,23 +88,6 @@ class Ladder(ABC):
 
     def score(self, name: str, rung: float) -> float:
         return sum(measure(each)[name] or 0.0 for each in self.decide(rung))
-
-    def _with_truths(self) -> list[Decision]:
-        """Make each target's decision with no sets yet."""
-        nothing = np.empty(0, np.int16)
-        return [
-            Decision(
-                np.empty((0, 0), bool),
-                nothing,
-                None,
-                None,
-                each.target,
-                each.truth[self._rows],
-                each.scored[self._rows],
-                self._row_weights,
-            )
-            for each in self._forecasts
-        ]
 
     def _by_class(
         self, decisions: Sequence[Decision], amounts: Callable[[Decision], Floats]
@@ -166,7 +147,6 @@ class ExactLadder(Ladder):
     """For an α-cut. A rung is −log α at which a true class, or a second class, enters a set."""
 
     halvings = 64
-    _RUNGS = 41
 
     def __init__(
         self, forecasts: Sequence[Forecast], settings: Settings, rows: Ints, logs: Sequence[Floats]
@@ -176,7 +156,7 @@ class ExactLadder(Ladder):
         self._least_alpha = settings.caution.limits[0]
         self.slider_end = -math.log(settings.caution.slider.low)
         self._entries = [np.asfortranarray(np.maximum(-each[rows], 0)) for each in logs]
-        pairs = zip(self._with_truths(), self._entries, strict=True)
+        pairs = zip(self._truths, self._entries, strict=True)
         self._blanks = [replace(each, best_guess=entries.argmin(axis=1)) for each, entries in pairs]
         telling = [np.zeros(1)]
         for blank, entries in zip(self._blanks, self._entries, strict=True):
@@ -186,7 +166,7 @@ class ExactLadder(Ladder):
                 telling.append(np.partition(entries, 1, axis=1)[:, 1])
         every = np.unique(np.concatenate(telling))
         self._every = every[np.isfinite(every)]
-        places = np.linspace(0, len(self._every) - 1, self._RUNGS).round().astype(int)
+        places = np.linspace(0, len(self._every) - 1, _GRID_STEPS).round().astype(int)
         self.rungs = self._every[np.unique(places)].tolist()
 
     def decide(self, rung: float) -> list[Decision]:
@@ -237,11 +217,11 @@ class TriedLadder(Ladder):
         return abs(rung)
 
 
-def caution_grid(caution: Setting, steps: int = _GRID_STEPS) -> Floats:
+def caution_grid(caution: Setting) -> Floats:
     """Values across the slider."""
     slider = caution.slider
     assert slider is not None
-    share = np.linspace(0, 1, steps)
+    share = np.linspace(0, 1, _GRID_STEPS)
     if slider.scale == "linear":
         values = slider.low + share * (slider.high - slider.low)
     else:

@@ -1,20 +1,27 @@
-"""Measures of decisions, for one or several targets."""
+"""Measures of decisions, for one or several targets.
+
+`probabilities` is rows × classes, and `truth` holds class positions: one past the last for a class
+that the model never saw. A row of weight 3 counts as three copies. None means undefined.
+"""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Array, Floats
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.credal.bayes_set import utility_worths
+from credal_engine.credal.rules import utility_worths
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.joint_decision import relevant_class
-from credal_engine.predicting.measures.names import UNSEEN_CLASS, Measures
-from credal_engine.predicting.measures.probabilities import auc, calibration_error, log_loss
+from credal_engine.predicting.measures.names import JOINT_MEASURES, UNSEEN_CLASS, Measures
 from credal_engine.predicting.predictions import Predictions
+
+_Ratio = tuple[Array, Array]
+_GROUPS = 10
+_LEAST_PROBABILITY = 1e-15
 
 
 def pooled_decisions(
@@ -95,64 +102,85 @@ def measure(decision: Decision) -> dict[str, Any]:
     sizes = np.arange(1, class_count + 1)
     total, several = rows.sum(), rows[1:].sum()
 
-    def ratio(part: float, whole: float) -> float | None:
-        return float(part / whole) if whole else None
-
     gain = {}
     if decision.own_guess is not None:
         right = (decision.own_guess == truth) & (cells > 0)
         own = np.count_nonzero(right) if weights is None else float(weights @ right)
-        gain["hand_over_gain"] = ratio(guessed.sum() - own, total)
+        gain["hand_over_gain"] = _ratio(guessed.sum() - own, total)
     size: Measures = {"rows": int(total)}
     if weights is not None:
         size = {"rows": int(np.count_nonzero(cells)), "cases": float(total)}
     return {
         **size,
-        "accuracy": ratio(guessed.sum(), total),
-        "determinacy": ratio(rows[0], total),
-        "single_accuracy": ratio(covered[0], rows[0]),
-        "set_accuracy": ratio(covered[1:].sum(), several),
-        "indeterminate_size": ratio(rows[1:] @ sizes[1:], several),
-        "accuracy_when_indeterminate": ratio(guessed[1:].sum(), several),
-        "coverage": ratio(covered.sum(), total),
-        "discounted_accuracy": ratio(covered @ (1 / sizes), total),
-        "u65": ratio(covered @ utility_worths(0.65, class_count), total),
-        "u80": ratio(covered @ utility_worths(0.80, class_count), total),
+        "accuracy": _ratio(guessed.sum(), total),
+        "determinacy": _ratio(rows[0], total),
+        "single_accuracy": _ratio(covered[0], rows[0]),
+        "set_accuracy": _ratio(covered[1:].sum(), several),
+        "indeterminate_size": _ratio(rows[1:] @ sizes[1:], several),
+        "accuracy_when_indeterminate": _ratio(guessed[1:].sum(), several),
+        "coverage": _ratio(covered.sum(), total),
+        "discounted_accuracy": _ratio(covered @ (1 / sizes), total),
+        "u65": _ratio(covered @ utility_worths(0.65, class_count), total),
+        "u80": _ratio(covered @ utility_worths(0.80, class_count), total),
         **gain,
+    }
+
+
+def row_terms(decisions: Sequence[Decision], prices: Settings | None = None) -> dict[str, _Ratio]:
+    """Give, for each main measure, what each row adds to its numerator and to its denominator."""
+    scored = np.array([each.scored for each in decisions])
+    wrong = scored & np.array([each.best_guess != each.truth for each in decisions])
+    single = scored & np.array([each.sizes == 1 for each in decisions])
+    rows, terms = np.asarray(scored.any(axis=0)), dict[str, _Ratio]()
+    if prices:
+        terms["cost"] = np.sum([each.costs(prices) for each in decisions], axis=0), rows
+    if len(decisions) > 1:
+        complete = scored.all(axis=0)
+        return terms | {
+            "hamming_loss": (wrong.sum(axis=0), scored.sum(axis=0)),
+            "subset_accuracy": (complete & ~wrong.any(axis=0), complete),
+            "abstention_rate": ((scored & ~single).sum(axis=0), scored.sum(axis=0)),
+            "error_on_decided": ((wrong & single).sum(axis=0), single.sum(axis=0)),
+        }
+    (decision,) = decisions
+    covered, sizes, classes = rows & decision.covered, decision.sizes, decision.sets.shape[1]
+    return terms | {
+        "accuracy": (rows & ~wrong[0], rows),
+        "determinacy": (single[0], rows),
+        "single_accuracy": (covered & single[0], single[0]),
+        "coverage": (covered, rows),
+        "u65": (covered * utility_worths(0.65, classes)[sizes - 1], rows),
+        "u80": (covered * utility_worths(0.80, classes)[sizes - 1], rows),
     }
 
 
 def _joint_measures(decisions: Sequence[Decision]) -> dict[str, Any]:
     """Give `JOINT_MEASURES` over the scored cells."""
-    scored = np.array([each.scored for each in decisions])
-    wrong = np.array([each.best_guess != each.truth for each in decisions])
-    decided = np.array([each.sizes == 1 for each in decisions])
-    any_scored, f_measure, weights = scored.any(axis=0), None, decisions[0].weights
-
-    def mean(values: Array, counted: Any) -> float | None:
-        own = None if weights is None else np.broadcast_to(weights, values.shape)[counted]
-        return float(np.average(values[counted], weights=own)) if counted.any() else None
-
+    cases, found = row_cases(decisions), dict[str, Any].fromkeys(list(JOINT_MEASURES)[1:])
+    for name, (parts, wholes) in row_terms(decisions).items():
+        found[name] = _ratio(cases @ parts, cases @ wholes)
     if all(len(each.target.levels) == 2 for each in decisions):
-        said = np.array([j.best_guess == relevant_class(j.target) for j in decisions]) & scored
-        true = np.array([j.truth == relevant_class(j.target) for j in decisions]) & scored
+        said = np.array([d.scored & (d.best_guess == relevant_class(d.target)) for d in decisions])
+        true = np.array([d.scored & (d.truth == relevant_class(d.target)) for d in decisions])
         both, either = (said & true).sum(axis=0), said.sum(axis=0) + true.sum(axis=0)
-        f_measure = mean(np.where(either > 0, 2 * both / np.maximum(either, 1), 1), any_scored)
-    return {
-        "rows": int(any_scored.sum()),
-        **({} if weights is None else {"cases": float(weights @ any_scored)}),
-        "hamming_loss": mean(wrong, scored),
-        "subset_accuracy": mean(wrong.sum(axis=0) == 0, scored.all(axis=0)),
-        "f_measure": f_measure,
-        "abstention_rate": mean(~decided, scored),
-        "error_on_decided": mean(wrong, scored & decided),
-    }
+        found["f_measure"] = mean(np.where(either > 0, 2 * both / np.maximum(either, 1), 1), cases)
+    size = {} if decisions[0].weights is None else {"cases": float(cases.sum())}
+    return {"rows": int(np.count_nonzero(cases)), **size, **found}
+
+
+def _ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None
+
+
+def row_cases(decisions: Sequence[Decision]) -> Floats:
+    """Give how much each row counts: its weight, if it is scored for any target."""
+    return np.asarray(np.max([each.cases for each in decisions], axis=0))
 
 
 def mean_cost(decisions: Sequence[Decision], settings: Settings) -> float | None:
     """Average, over the scored rows, what each row's answers cost together."""
     costs = np.sum([each.costs(settings) for each in decisions], axis=0)
-    return mean(costs, np.max([each.cases for each in decisions], axis=0))
+    return mean(costs, row_cases(decisions))
 
 
 def class_measures(scored: Decision, repeats: int) -> dict[str, dict[str, float | None]]:
@@ -175,3 +203,47 @@ def class_measures(scored: Decision, repeats: int) -> dict[str, dict[str, float 
 def mean(values: Array, weights: Floats | None) -> float | None:
     total = len(values) if weights is None else weights.sum()
     return float(np.average(values, weights=weights)) if total else None
+
+
+def log_loss(probabilities: Floats, truth: Ints, weights: Floats | None = None) -> float | None:
+    return mean(surprises(probabilities, truth, _LEAST_PROBABILITY), weights)
+
+
+def surprises(probabilities: Floats, truth: Ints, least: float) -> Floats:
+    """Give each row's log loss in nats, with a true class given at least `least`."""
+    classes = probabilities.shape[1]
+    given = probabilities[np.arange(len(truth)), np.minimum(truth, classes - 1)] * (truth < classes)
+    return np.asarray(0 - np.log(given.clip(least, 1)))
+
+
+def calibration_error(
+    probabilities: Floats, truth: Ints, weights: Floats | None = None
+) -> float | None:
+    """Average, over ten equal groups, the gap between the top probability and the share right.
+
+    Rows of one probability that straddle a border are shared evenly, so their order never matters.
+    """
+    weights = np.ones(len(truth)) if weights is None else weights
+    if not weights.sum():
+        return None
+    top, right = probabilities.max(axis=1), probabilities.argmax(axis=1) == truth
+    places = np.unique(top, return_inverse=True)[1]
+    passed, gaps = (np.r_[0, np.bincount(places, weights * v).cumsum()] for v in (1, top - right))
+    borders = np.linspace(0, passed[-1], _GROUPS + 1)
+    return float(np.abs(np.diff(np.interp(borders, passed, gaps)) / borders[1]).mean())
+
+
+def auc(probabilities: Floats, truth: Ints, weights: Floats | None = None) -> float | None:
+    """The area under the ROC curve of each class against the rest, averaged over the classes."""
+    weights = np.ones(len(truth)) if weights is None else weights
+    areas = (_area(column, truth == c, weights) for c, column in enumerate(probabilities.T))
+    defined = [area for area in areas if area is not None]
+    return float(np.mean(defined)) if defined else None
+
+
+def _area(scores: Floats, positive: Bools, weights: Floats) -> float | None:
+    if not (pairs := (weights @ positive) * (weights @ ~positive)):
+        return None
+    places = np.unique(scores, return_inverse=True)[1]
+    own, others = (np.bincount(places, weights * side) for side in (positive, ~positive))
+    return float(own @ (others.cumsum() - others / 2) / pairs)

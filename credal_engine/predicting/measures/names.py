@@ -61,20 +61,6 @@ GUESS_MEASURES = {
 }
 
 
-WEIGHT_MEASURES = {
-    "cases": Measure(
-        "cases", "What those rows stand for, by weight. The figures count these.", False
-    ),
-}
-
-
-HAND_OVER_MEASURES = {
-    "hand_over_gain": Measure(
-        "gain from hand-over", "What the second model adds to the best guess's accuracy."
-    ),
-}
-
-
 JOINT_MEASURES = {
     "rows": MEASURES["rows"],
     "hamming_loss": Measure(
@@ -92,9 +78,13 @@ JOINT_MEASURES = {
 
 ALL_MEASURES = {
     "rows": MEASURES["rows"],
-    **WEIGHT_MEASURES,
+    "cases": Measure(
+        "cases", "What those rows stand for, by weight. The figures count these.", False
+    ),
     **MEASURES,
-    **HAND_OVER_MEASURES,
+    "hand_over_gain": Measure(
+        "gain from hand-over", "What the second model adds to the best guess's accuracy."
+    ),
     **GUESS_MEASURES,
     **JOINT_MEASURES,
 }

@@ -9,7 +9,7 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.models.families.registry import FAMILIES
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG
-from credal_engine.models.settings.targets import TARGET_SETTINGS
+from credal_engine.models.settings.decision import TARGET_SETTINGS
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.predictor import Predictor, fitted_to
 

@@ -12,13 +12,12 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds
-from credal_engine.models.chain import Chain, parent_positions
+from credal_engine.models.chain import Chain, parent_positions, target_graph_for
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.model import Model
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.values import Settings
-from credal_engine.models.target_graph import target_graph_for
 from credal_engine.predicting.fold import CautionChoice, folds_for, with_choice
 from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.predictions import forecasts_of

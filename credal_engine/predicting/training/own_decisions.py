@@ -10,9 +10,8 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.data.columns.column import ROW_ROLES
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.decided_rows import DecidedRows
 from credal_engine.data.encoding import encode_labels, encode_rows
-from credal_engine.data.review import Review
+from credal_engine.data.review import DecidedRows, Review
 from credal_engine.data.row_roles import Groups, Order, Weights
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
@@ -83,9 +82,7 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         size=size,
         all_labels=tuple(map(joined, zip(*(part.all_labels for part in parts), strict=True))),
         groups=joined(part.groups for part in parts),
-        weights=None
-        if own.weights is None
-        else joined(np.ones(len(p)) if p.weights is None else p.weights for p in parts),
+        weights=None if own.weights is None else joined(part.row_weights for part in parts),
         order=joined(part.order for part in parts),
         decided=np.arange(size) >= len(own),
     )

@@ -10,10 +10,10 @@ from credal_engine.analysis.evaluation.comparison import (
     Comparison,
     compare,
     on_plan,
+    plan_name,
     require_same_task,
     same_plan,
 )
-from credal_engine.analysis.evaluation.run_names import plan_name
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.analysis.evaluation.learning_curve import LearningCurve, learning_curve
+from credal_engine.analysis.evaluation.curves import LearningCurve, learning_curve
 from credal_gui.panels.evaluation.lines import measure_lines
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.panels.evaluation.work import Work

@@ -6,8 +6,7 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
-from credal_engine.analysis.evaluation.comparison import same_plan
-from credal_engine.analysis.evaluation.run_names import plan_name
+from credal_engine.analysis.evaluation.comparison import plan_name, same_plan
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.predictions import Predictions

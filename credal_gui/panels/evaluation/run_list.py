@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal, SignalInstance
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QLineEdit, QToolButton
 
-from credal_engine.analysis.evaluation.run_names import plan_name, run_names
+from credal_engine.analysis.evaluation.comparison import plan_name, run_names
 from credal_engine.analysis.evaluation.validation import Run
 from credal_gui.widgets.grid import Grid
 from credal_gui.widgets.text import tooltip

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from credal_engine.core.arrays import Floats
-from credal_engine.models.families.neural.diagnostics import CHECKED_ROWS, Finding
+from credal_engine.models.families.neural.diagnostics import CHECKED_ROWS, SamplerCheck
 from credal_engine.models.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
 from credal_engine.models.settings.values import Settings
@@ -90,7 +90,7 @@ class FindingCard(QFrame):
         self.meaning.setAlignment(Qt.AlignmentFlag.AlignTop)
         vbox(self.name, hbox(self.figure, (self.verdict, 1)), (self.meaning, 1), on=self)
 
-    def show_finding(self, finding: Finding) -> None:
+    def show_finding(self, finding: SamplerCheck) -> None:
         self.name.setText(finding.name)
         self.figure.setText(finding.figure)
         self.verdict.setText(f"{'Poor' if finding.warning else 'Good'} (aim: {finding.aim})")

@@ -6,9 +6,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolBar, QWidget
 
-from credal_engine.models.families.tree.model import TreeBeliefs, TreeModel
+from credal_engine.models.families.tree.model import TreeBeliefs, TreeModel, row_text
 from credal_engine.models.families.tree.nodes import LEAF
-from credal_engine.models.families.tree.rules import row_text
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.tree_canvas import TreeCanvas

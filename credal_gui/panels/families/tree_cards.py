@@ -10,9 +10,9 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from credal_engine.core.arrays import Ints
 from credal_engine.data.text import count_text
-from credal_engine.models.families.tree.model import TreeModel
-from credal_engine.models.families.tree.rules import (
+from credal_engine.models.families.tree.model import (
     NodeBounds,
+    TreeModel,
     branch_text,
     rows_text,
     rule_text,

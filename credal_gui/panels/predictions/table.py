@@ -13,7 +13,7 @@ from credal_engine.data.conditions import Condition, Selector
 from credal_engine.data.review import Review
 from credal_engine.data.text import counted, match_names
 from credal_engine.models.settings.values import Settings
-from credal_engine.output.extract import identifiers
+from credal_engine.output.export import identifiers
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.predictions.columns import Sheet, usual_focus
 from credal_gui.panels.predictions.copying import clipboard_text

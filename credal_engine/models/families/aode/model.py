@@ -3,21 +3,30 @@
 from collections.abc import Sequence
 from typing import Self
 
+import numpy as np
+
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.credal.sets.weight_box import normalised
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.beliefs import Beliefs
-from credal_engine.models.families.aode.cut import AodeCut
+from credal_engine.models.evidence import CutBeliefs, closeness, spread
 from credal_engine.models.families.network.blanket import Blanket, Scope, pack, unpack
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.counting_options import CountingOptions
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.families.network.estimators import estimator_of
+from credal_engine.models.families.network.weights import Additions
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
 
 MAX_FEATURES = 200
+_CHUNK_CELLS = 2_000_000
+_BY_SPREAD, _BY_CLOSENESS = 0.75, 0.3
+_MISFIT = 2.0
+"""Allows for the error that all the networks share: each counts related features twice."""
 
 
 class AodeModel(Model):
@@ -72,3 +81,23 @@ class AodeModel(Model):
 def _scopes(count: int) -> list[Scope]:
     pairs = ((lead, child) for lead in range(count) for child in range(count))
     return [(), *((lead,) if lead == child else (lead, child) for lead, child in pairs)]
+
+
+class AodeCut(CutBeliefs):
+    def __init__(
+        self, blankets: Sequence[Blanket], codes: Ints, rows: Rows, footprint: Footprint, job: Job
+    ) -> None:
+        classes, size = blankets[0].classes, footprint.rows
+        super().__init__(np.empty((len(rows), classes)))
+        fitting = 1 + _CHUNK_CELLS // (len(blankets) * classes)
+        self.chunk_rows = min(fitting, *(blanket.weight_chunk_rows for blanket in blankets))
+
+        def estimate(some: Ints) -> tuple[Floats, Floats]:
+            logs = np.stack([b.log_weights(codes, some, Additions("perks")) for b in blankets], 1)
+            joint = normalised(logs.reshape(len(some), -1)).reshape(logs.shape)
+            mean = joint.sum(axis=1)
+            thinness = _BY_SPREAD * spread(normalised(logs), joint.sum(axis=2), mean)
+            thinness += _BY_CLOSENESS * size**-0.125 * closeness(mean)
+            return mean, thinness + _MISFIT / size**0.5
+
+        self.weigh(rows, estimate, footprint, job)

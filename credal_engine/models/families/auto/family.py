@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.options.setting import chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Options, chosen
 from credal_engine.models.shared_settings import (
     AGGREGATE,
     ALPHA_BY_AGGREGATE,

@@ -5,8 +5,7 @@ from typing import Annotated
 
 from credal_engine.models.families.tree.family import GrowingOptions
 from credal_engine.models.family import Family
-from credal_engine.models.options.setting import Choice, Setting, Values, chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Choice, Options, Setting, Values, chosen
 from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
 
 _grows_plain_trees = chosen("members", "random-forest", "extra-trees")

@@ -1,7 +1,5 @@
 """Forests: scikit-learn's two kinds as plain arrays, and bagged credal trees."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -215,12 +213,8 @@ class ForestModel(MemberModel):
 
     def store(self) -> Stored:
         stored = self.trees.store()
-        facts: dict[str, object] = {
-            "members": self.members,
-            "usage": list(self.usage.values()),
-            "notes": self.notes,
-        }
-        facts |= {"sharpness": self.sharpness}
+        facts: dict[str, object] = {"members": self.members, "sharpness": self.sharpness}
+        facts |= {"usage": list(self.usage.values()), "notes": self.notes}
         return self.footprint.added_to(Stored(stored.facts | facts, stored.arrays))
 
     @classmethod

@@ -81,25 +81,16 @@ class PackedTrees:
     @classmethod
     def restore(cls, arrays: Mapping[str, Array], width: int, class_count: int) -> PackedTrees:
         roots, classes, shares = (arrays[name] for name in ("roots", "classes", "shares"))
-        return cls.checked(roots, *_unfolded(arrays), classes, shares, width, class_count)
+        return cls(roots, *_unfolded(arrays), classes, shares).checked(width, class_count)
 
-    @classmethod
-    def checked(
-        cls,
-        roots: Array,
-        nodes: Array,
-        thresholds: Array,
-        classes: Array,
-        shares: Array,
-        width: int,
-        class_count: int,
-    ) -> PackedTrees:
-        trees = cls(
-            roots.astype(np.int32).ravel(),
-            nodes.astype(np.int32, order="C").reshape(-1, 4),
-            thresholds.astype(np.float64).ravel(),
-            classes.astype(np.int32).ravel(),
-            shares.astype(np.float64).ravel(),
+    def checked(self, width: int, class_count: int) -> PackedTrees:
+        """Give trees from a saved file in the types that the kernels take, or refuse them."""
+        trees = PackedTrees(
+            self.roots.astype(np.int32).ravel(),
+            self.nodes.astype(np.int32, order="C").reshape(-1, 4),
+            self.thresholds.astype(np.float64).ravel(),
+            self.classes.astype(np.int32).ravel(),
+            self.shares.astype(np.float64).ravel(),
         )
         if not (trees._branches_fit(width) and trees._leaves_fit(class_count)):
             raise ValueError(_MISFIT)

@@ -16,7 +16,7 @@ from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.weights import Additions
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Dag
-from credal_engine.models.priors import pseudo_count
+from credal_engine.models.shared_settings import pseudo_count
 
 Scope = tuple[int, ...]
 

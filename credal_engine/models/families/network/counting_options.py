@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.data.rows import CutMethod, CutRule
-from credal_engine.models.options.setting import Choice, Setting, chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Choice, Options, Setting, chosen
 from credal_engine.models.shared_settings import MISSING_VALUES, PRIOR, S
 
 EPSILON = Setting(

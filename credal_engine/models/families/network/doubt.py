@@ -7,7 +7,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.kernels import kernel
 from credal_engine.credal.sets.counts import Counts
-from credal_engine.credal.sets.likelihood_pairs import log_tail
+from credal_engine.credal.sets.profile import log_tail
 from credal_engine.credal.sets.tilting import load, workspace
 
 _BISECTIONS = 30

@@ -23,7 +23,7 @@ from credal_engine.models.families.network.weights import (
     dirichlet_log_weights,
     idm_log_bound,
 )
-from credal_engine.models.priors import pseudo_count
+from credal_engine.models.shared_settings import pseudo_count
 
 _HALVINGS = 50
 

@@ -9,12 +9,12 @@ from credal_engine.models.family import Family
 from credal_engine.models.graphs.dag import Arc, Dag
 from credal_engine.models.options.setting import (
     Choice,
+    Options,
     Setting,
     Values,
     chosen,
     has_several_targets,
 )
-from credal_engine.models.options.typed import Options
 from credal_engine.models.shared_settings import (
     ALPHA_BY_ESTIMATOR,
     ESTIMATOR,

@@ -6,7 +6,7 @@ from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.model import Outcomes
-from credal_engine.models.priors import pseudo_count
+from credal_engine.models.shared_settings import pseudo_count
 
 
 def leaf_outcomes(

@@ -18,6 +18,7 @@ from credal_engine.credal.sets.base import CredalSets
 from credal_engine.credal.sets.intervals import OuterIntervalSets
 from credal_engine.credal.sets.weight_box import WeightBoxes
 from credal_engine.data.rows import Rows, Variable
+from credal_engine.models.chain import target_graph_for
 from credal_engine.models.families.network.blanket import Scope, pack, unpack
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.discretiser import Discretiser
@@ -37,7 +38,6 @@ from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.joint import Factor, Group, Joint, Marginal, check_states
 from credal_engine.models.stored import Stored
-from credal_engine.models.target_graph import target_graph_for
 
 
 class GenerativeNetwork(Joint):

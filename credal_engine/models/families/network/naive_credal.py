@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
+from credal_engine.core.arrays import MISSING, TOLERANCE, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.credal.sets.base import TOLERANCE, CredalSets
+from credal_engine.credal.sets.base import CredalSets
 from credal_engine.credal.sets.global_idm import GlobalIdmSets, OpenFeatures
 from credal_engine.credal.sets.pairwise import PairwiseSets
 from credal_engine.credal.sets.weight_box import WeightBoxes

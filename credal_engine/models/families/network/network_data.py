@@ -12,6 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows
+from credal_engine.models.chain import checked_groups, target_graph_for
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.families.network.blanket import Blanket, count_tables
 from credal_engine.models.families.network.counting_options import CountingOptions
@@ -23,7 +24,6 @@ from credal_engine.models.families.network.structure import graph_for
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Arc, Dag
 from credal_engine.models.graphs.scores import arc_strengths
-from credal_engine.models.target_graph import checked_groups, target_graph_for
 from credal_engine.predicting.training.own_decisions import rows_to_learn
 
 if TYPE_CHECKING:

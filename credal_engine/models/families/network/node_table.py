@@ -11,18 +11,14 @@ import numpy as np
 from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.dataset import Dataset
+from credal_engine.data.io.writing import check_suffix
 from credal_engine.models.families.network.estimators import Estimator, estimator_of
 from credal_engine.models.families.network.family import NetworkOptions
 from credal_engine.models.families.network.network_data import NetworkData
+from credal_engine.models.graphs.bif import table_shapes
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Dag
-from credal_engine.models.graphs.files import (
-    SUFFIXES_WITH_TABLES,
-    check_suffix,
-    naming_file,
-    write_graph,
-)
-from credal_engine.models.graphs.formats.network import table_shapes
+from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES, naming_file, write_graph
 from credal_engine.models.graphs.scores import data_on
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats
 from credal_engine.core.kernels import kernel, vector_kernel
 from credal_engine.credal.sets.counts import Counts
-from credal_engine.models.priors import pseudo_count
+from credal_engine.models.shared_settings import pseudo_count
 
 _EM_STEPS = 100_000
 

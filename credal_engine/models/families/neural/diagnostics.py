@@ -1,7 +1,5 @@
 """Whether the sampler's networks can be trusted, as figures and in words."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 CHECKED_ROWS = 200
@@ -10,7 +8,7 @@ LEAST_EFFECTIVE_SIZE = 100
 
 
 @dataclass(frozen=True)
-class Finding:
+class SamplerCheck:
     name: str
     figure: str
     aim: str
@@ -29,19 +27,19 @@ class Diagnostics:
     divergences: int
 
     @property
-    def findings(self) -> tuple[Finding, ...]:
+    def findings(self) -> tuple[SamplerCheck, ...]:
         return self._agreement(), self._independence(), self._accuracy()
 
     @property
     def warnings(self) -> tuple[str, ...]:
         return tuple(finding.warning for finding in self.findings if finding.warning)
 
-    def _agreement(self) -> Finding:
+    def _agreement(self) -> SamplerCheck:
         warning = (
             f"The neural network's sampler has not settled (R-hat {self.r_hat:.3f}, above "
             f"{HIGHEST_R_HAT}), so its probabilities may change with the seed. Use more draws."
         )
-        return Finding(
+        return SamplerCheck(
             "R-hat",
             f"{self.r_hat:.3f}",
             f"at most {HIGHEST_R_HAT}",
@@ -50,13 +48,13 @@ class Diagnostics:
             warning if self.r_hat > HIGHEST_R_HAT else None,
         )
 
-    def _independence(self) -> Finding:
+    def _independence(self) -> SamplerCheck:
         warning = (
             f"The neural networks drawn are worth only {self.effective_size} independent ones "
             f"(effective sample size; aim for {LEAST_EFFECTIVE_SIZE}), so the probabilities are "
             "rough. Use more draws or chains."
         )
-        return Finding(
+        return SamplerCheck(
             "Effective sample size",
             f"{self.effective_size:,}",
             f"at least {LEAST_EFFECTIVE_SIZE}",
@@ -65,13 +63,13 @@ class Diagnostics:
             warning if self.effective_size < LEAST_EFFECTIVE_SIZE else None,
         )
 
-    def _accuracy(self) -> Finding:
+    def _accuracy(self) -> SamplerCheck:
         warning = (
             f"The neural network's sampler diverged on {self.divergences:,} of its steps, so some "
             "plausible networks may be missing. Try the Gaussian prior, or look for extreme "
             "values in the features."
         )
-        return Finding(
+        return SamplerCheck(
             "Divergences",
             f"{self.divergences:,}",
             "none",

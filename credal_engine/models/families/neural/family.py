@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.options.setting import Choice, Extra, Setting, chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Choice, Extra, Options, Setting, chosen
 from credal_engine.models.shared_settings import MODEL_SEED, MemberOptions
 
 WEIGHT_PRIOR = Setting(

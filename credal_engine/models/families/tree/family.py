@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.models.family import Family
-from credal_engine.models.options.setting import Choice, Setting, chosen
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Choice, Options, Setting, chosen
 from credal_engine.models.shared_settings import ALPHA_BY_ESTIMATOR, ESTIMATOR, LIKELIHOOD, S
 
 SPLIT = Setting(

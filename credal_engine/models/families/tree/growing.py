@@ -1,16 +1,16 @@
-"""Growing a tree from the root down."""
+"""Growing a tree from the root down, and cutting it back by C4.5's error-based pruning."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
-from credal_engine.core.arrays import MISSING, Floats, Ints
-from credal_engine.core.job import Job
+from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
+from credal_engine.core.job import Job, watched
 from credal_engine.core.kernels import kernel
 from credal_engine.data.rows import Rows
-from credal_engine.models.families.tree.criteria import Criterion, criterion_named, total
 from credal_engine.models.families.tree.family import GrowingOptions
 from credal_engine.models.families.tree.nodes import (
     LEAF,
@@ -23,11 +23,18 @@ from credal_engine.models.families.tree.splits import (
     PLACED,
     STOP,
     TIE,
+    Criterion,
     Sample,
     best_question,
+    criterion_named,
     level_split,
     number_split,
+    total,
 )
+
+_CONFIDENCE = 0.25
+_LEAST_SAVING = 0.1
+"""The errors that a question must save in order to stay."""
 
 
 class Task(NamedTuple):
@@ -53,20 +60,17 @@ class Members(NamedTuple):
 def grow(data: Rows, options: GrowingOptions, job: Job) -> Nodes:
     task = _task(data, options)
     size, numbers = len(task.labels), task.by_name[task.levels[task.by_name] < 0]
-    weights, cases = np.ones(size) if data.weights is None else data.weights, data.cases
+    weights, cases = data.row_weights, data.cases
     root = Members(np.arange(size), weights, np.empty((len(numbers), size), dtype=np.int32))
     for line, feature in enumerate(numbers):
         job.check()
         root.orders[line] = np.argsort(task.values[feature], kind="stable")
     signals = np.zeros(2)
-    with ThreadPoolExecutor(1, thread_name_prefix="credal") as pool:
-        growth = pool.submit(_grow, task, root, signals)
-        try:
-            while wait([growth], timeout=0.1).not_done:
-                job.report(min(signals[PLACED] / cases, 1))
-        finally:
-            signals[STOP] = 1
-    return Nodes(*growth.result())
+    growth = partial(_grow, task, root, signals)
+    try:
+        return Nodes(*watched(growth, job, lambda: min(signals[PLACED] / cases, 1)))
+    finally:
+        signals[STOP] = 1
 
 
 def _task(data: Rows, options: GrowingOptions) -> Task:
@@ -204,3 +208,30 @@ def _grow(
         np.array(count_classes),
         np.array(count_values),
     )
+
+
+def pessimistic_errors(size: Floats, right: Floats) -> Floats:
+    """The size times the upper confidence limit of a binomial error rate."""
+    # Most nodes are small and alike, and the quantile is slow.
+    pairs, places = np.unique(size + 1j * right, return_inverse=True)
+    rates = scipy.special.betaincinv(pairs.real - pairs.imag + 1, pairs.imag, 1 - _CONFIDENCE)
+    errors: Floats = size * rates[places]
+    return errors
+
+
+def prune(nodes: Nodes) -> Nodes:
+    right = np.maximum.reduceat(nodes.count_value, nodes.count_start[:-1])
+    asks, kept = nodes.feature != LEAF, np.ones(len(nodes), dtype=bool)
+    _mark(nodes.parent, pessimistic_errors(nodes.size, right), asks, kept)
+    return nodes.cut_back(kept, asks)
+
+
+@kernel
+def _mark(parent: Ints, as_leaf: Floats, asks: Bools, kept: Bools) -> None:
+    below = np.zeros(len(parent))
+    for node in range(len(parent) - 1, -1, -1):
+        asks[node] = asks[node] and below[node] + _LEAST_SAVING < as_leaf[node]
+        if node:
+            below[parent[node]] += below[node] if asks[node] else as_leaf[node]
+    for node in range(1, len(parent)):
+        kept[node] = kept[parent[node]] and asks[parent[node]]

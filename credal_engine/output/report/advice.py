@@ -1,4 +1,4 @@
-"""The section that lists rows with more than one class."""
+"""The sections that tell a reader where to look: findings, hard kinds of row, undecided rows."""
 
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element
@@ -6,23 +6,61 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.analysis.explaining.importance import Importance
+from credal_engine.analysis.explaining.segments import Segments
+from credal_engine.analysis.findings.finding import Finding
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.text import counted
-from credal_engine.output.report.markup import Content, hint, section, table, tag
-from credal_engine.predicting.decision import Decision
+from credal_engine.output.report.markup import Content, bullets, hint, section, table, tag
+from credal_engine.output.shell import command_line
+from credal_engine.predicting.decision import Decision, undecided_rows
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.measures.names import UNSEEN_CLASS
 
+_STRONGEST_COLUMNS = 20
 MOST_ROWS = 50
 _MOST_CLASSES = 8
+
+
+def findings_section(findings: Sequence[Finding]) -> Element | None:
+    items = [_item(finding) for finding in findings]
+    return section("Findings", tag("ul", *items, class_="findings")) if items else None
+
+
+def _item(finding: Finding) -> Element:
+    advice = None
+    if remedy := finding.remedy:
+        advice = tag("small", f" {remedy.label}: ", tag("code", command_line(remedy.flags)))
+    word = tag("strong", f"{finding.severity.capitalize()}. ")
+    return tag("li", word, finding.text, advice, class_=f"is-{finding.severity}")
+
+
+def where_section(importance: Importance, segments: Segments) -> Element:
+    shown = importance.columns[:_STRONGEST_COLUMNS]
+    about = "Importance is how much worse the predictions get when a column is shuffled (log loss)."
+    if len(shown) < len(importance.columns):
+        about += f" These are the {len(shown)} strongest columns."
+    columns = (
+        (each.name, f"{each.importance:.3f}" if each.is_clear else "no clear effect")
+        for each in shown
+    )
+    rules = [(each.rule, f"{each.rows:,}", each.contrast) for each in segments.segments]
+    return section(
+        "Where and why",
+        hint(about),
+        table(("column", "importance"), columns, numbers=[1]),
+        tag("h3", "Hard kinds of row"),
+        table(("rows where", "rows", "trouble"), rules, [1]) if rules else hint(segments.absence),
+        bullets((*importance.notes, *segments.notes)),
+    )
 
 
 def undecided_section(run: Run, decisions: Sequence[Decision], job: Job) -> Element:
     """Of the first repeat, with whose rows `decisions` begins."""
     predictions, title = run.predictions, "Undecided rows"
     size = len(predictions.table)
-    undecided = np.flatnonzero(np.any([each.sizes[:size] > 1 for each in decisions], axis=0))
+    undecided = np.flatnonzero(undecided_rows(decisions)[:size])
     if not len(undecided):
         return section(title, tag("p", "Every row gets exactly one class."))
     shown, source = undecided[:MOST_ROWS], predictions.table
