@@ -3,8 +3,13 @@ import pytest
 from scipy import stats
 
 from credal_engine import InputError, Plan, Settings, cross_validate
-from credal_engine.analysis.evaluation.comparison import compare, on_plan, same_plan
-from credal_engine.analysis.evaluation.run_names import plan_name, run_names
+from credal_engine.analysis.evaluation.comparison import (
+    compare,
+    on_plan,
+    plan_name,
+    run_names,
+    same_plan,
+)
 from credal_engine.data.columns.column import ColumnEdit
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 
@@ -28,9 +33,9 @@ def pair(plan):
 def test_the_corrected_resampled_interval(plan, ratio):
     runs = pair(plan)
     gaps = [
-        (row_scores(runs[1], repeat)[0] - row_scores(runs[0], repeat)[0])[test].mean()
+        (row_scores(runs[1], repeat)[0] - row_scores(runs[0], repeat)[0])[split.test].mean()
         for repeat in range(plan.repeats)
-        for test in plan.test_rows(runs[0].dataset.labels("y"), repeat)
+        for split in plan.divide(runs[0].dataset.rows_with_labels(), repeat)
     ]
     scale = np.sqrt((1 / len(gaps) + ratio) * np.var(gaps, ddof=1))
     found = compare(runs).differences[0]["u65"]

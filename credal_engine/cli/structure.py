@@ -12,7 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.predicting.training.fitting import train
 
 
-def run(options: Namespace) -> None:
+def run_structure(options: Namespace) -> None:
     with progress() as job:
         dataset = open_dataset(options, job)
         settings = settings_for(options, dataset)

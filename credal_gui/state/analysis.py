@@ -307,7 +307,7 @@ class Analysis(QObject):
         self._catch_up()
 
     def _settled(self, plan: Plan) -> Plan:
-        return plan.settled(self.settings, len(self.dataset or ()))
+        return plan.settled(self.settings, self.dataset.training_size if self.dataset else 0)
 
     def _take_plan(self, plan: Plan) -> None:
         """Keep a plan. The default one stays open, so that it follows the model and the rows."""

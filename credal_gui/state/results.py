@@ -8,8 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from credal_engine.analysis.evaluation.comparison import same_plan
-from credal_engine.analysis.evaluation.run_names import run_names
+from credal_engine.analysis.evaluation.comparison import run_names, same_plan
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
@@ -106,6 +105,7 @@ class Results:
         if results.shown and results.shown is not self.shown:
             results.shown.doubt_under(settings, job.silent())  # It would stall the window later.
         return results
+
     def followed(self, plan: Plan) -> bool:
         return self.run is None or same_plan(self.run.plan, plan)
 

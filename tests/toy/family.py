@@ -12,8 +12,7 @@ from credal_engine.models.family import Family
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing, NodeTable
 from credal_engine.models.model import Model
-from credal_engine.models.options.setting import Setting, Slider
-from credal_engine.models.options.typed import Options
+from credal_engine.models.options.setting import Options, Setting, Slider
 from credal_engine.models.stored import Stored
 
 MARGIN = Setting(

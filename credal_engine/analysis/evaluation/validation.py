@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,9 +10,13 @@ from typing import Any
 import numpy as np
 
 from credal_engine.analysis.evaluation.folds import fit_folds, fold_name
-from credal_engine.analysis.evaluation.provisional import Preview, Provisional
-from credal_engine.analysis.evaluation.role_notes import role_notes, roles_text
-from credal_engine.analysis.evaluation.run_notes import fold_notes, plan_notes
+from credal_engine.analysis.evaluation.provisional import Watcher, preview
+from credal_engine.analysis.evaluation.run_notes import (
+    fold_notes,
+    plan_notes,
+    role_notes,
+    roles_text,
+)
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
@@ -91,10 +95,11 @@ class Run:
         if not (settings.is_tuned and self.plan.chooses_across_folds(settings)):
             return self
         chosen = [_choices_across_folds(each, settings, job) for each in self.repeats]
-        overall = chosen[0][-1]
-        repeats = (
-            p.with_choices(c[:-1], settings) for p, c in zip(self.repeats, chosen, strict=True)
-        )
+        overall, repeats = chosen[0][-1], []
+        for predictions, (*own, _) in zip(self.repeats, chosen, strict=True):
+            # The rows that no fold tests are the full model's.
+            own += [overall] * (len(predictions.folds) - len(own))
+            repeats.append(predictions.with_choices(own, settings))
         predictor = replace(
             self.predictor, settings=with_choice(settings, overall[0]), chosen=overall
         )
@@ -111,26 +116,26 @@ def cross_validate(
     plan: Plan | None = None,
     job: Job = UNWATCHED,
     *,
-    watch: Callable[[Provisional], None] | None = None,
+    watch: Watcher | None = None,
 ) -> Run:
     """Test a model, and train it on all rows. All that it learns is learned inside each fold.
 
     Folds go through joblib, so `joblib.parallel_config` spreads them over cores or a cluster.
     They come before the full model, and while they are slow `watch` gets the figures so far.
     """
-    plan = (plan or Plan()).settled(settings, len(dataset))
+    dataset.require_trainable()
+    plan = (plan or Plan()).settled(settings, dataset.training_size)
     if plan.test is not None:
         _check_test_table(dataset, plan.test)
-    dataset.require_trainable()
     data, folds, start = rows_to_learn(dataset), [], 0.0
     settings = fitted_to(settings, data.targets)
     own = settings_to_fit(settings, plan)
     if plan.test is None or plan.is_noisy:
-        preview = None
+        on_fold = None
         if watch and plan.test is None:
-            preview = Preview(dataset.table, data, own, watch, job).add
+            on_fold = preview(dataset.table, data, settings, own, watch, job.silent())
         start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
-        folds = fit_folds(data, own, plan, job.part(0, start), preview)
+        folds = fit_folds(data, own, plan, job.part(0, start), on_fold)
     predictor = train(dataset, own, job.part(start, _FITTING))
     folds = folds or [
         [predictor.folds(plan.divide(data, repeat)[0].test)] for repeat in range(plan.repeats)
@@ -164,21 +169,15 @@ def _choices_across_folds(
         assert caution is not None
         usual = CautionChoice(caution.name, caution.default_for(settings), "", True, False)
         chosen.insert(0, (usual,) * len(predictions.forecasts))
-    return chosen + chosen[-1:] * (len(folds) - len(fair))
+    return chosen
 
 
 def out_of_fold(
-    dataset: Dataset,
-    predictor: Predictor,
-    plan: Plan,
-    folds: Sequence[Folds],
-    job: Job = UNWATCHED,
+    dataset: Dataset, predictor: Predictor, plan: Plan, folds: Sequence[Folds], job: Job
 ) -> Predictions:
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
-        models, chosen = zip(*((each.model, each.chosen) for each in folds[0]), strict=True)
-        tester = replace(predictor, models=models, chosen=tuple(filter(None, chosen)))
-        tested = tester.predict(plan.test, job)
+        tested = predictor.with_models_of(folds[0]).predict(plan.test, job)
         weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)
@@ -198,10 +197,8 @@ def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
     trained, skipped = data.labelled_except(tested), np.flatnonzero(~data.has_label)
     reasons = {}
     if data.order is not None:
-        undated, early = (
-            np.isnan(data.order[trained]),
-            data.order[trained] < data.order[tested].min(),
-        )
+        times = data.order[trained]
+        undated, early = np.isnan(times), times < data.order[tested].min()
         reasons["too early to test: trained on, so not scored"] = trained[early]
         reasons["no place in the time order: trained on, so not scored"] = trained[undated]
         trained = trained[~(undated | early)]
@@ -215,7 +212,6 @@ def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
 
 def _check_test_table(dataset: Dataset, table: Table) -> None:
     """Refuse, before any training, a table that could not test the model."""
-    dataset.require_trainable()
     encode_rows(table, dataset.features)
     truths = (encode_labels(table, dataset.column(name)) for name in dataset.targets)
     labelled = np.any([truth != MISSING for truth in truths if truth is not None], axis=0)

@@ -6,14 +6,14 @@ from pathlib import Path
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.dataset import Dataset
-from credal_engine.models.chain import whole_of
+from credal_engine.data.io.writing import check_suffix
+from credal_engine.models.chain import checked_groups, target_graph_for, whole_of
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.families.network.drawing import CountedDrawing, write_with_tables
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing
-from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES, check_suffix, write_graph
+from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES, write_graph
 from credal_engine.models.settings.values import Settings
-from credal_engine.models.target_graph import checked_groups, target_graph_for
 from credal_engine.predicting.predictor import Predictor
 from credal_engine.predicting.training.fitting import fit_models
 from credal_engine.predicting.training.own_decisions import rows_to_learn

@@ -12,10 +12,11 @@ from credal_engine.analysis.evaluation.comparison import (
     Comparison,
     compare,
     on_plan,
+    plan_name,
     require_same_task,
+    run_names,
     same_plan,
 )
-from credal_engine.analysis.evaluation.run_names import plan_name, run_names
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job

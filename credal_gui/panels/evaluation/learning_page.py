@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from credal_engine.analysis.evaluation.learning_curve import LearningCurve, learning_curve
+from credal_engine.analysis.evaluation.curves import LearningCurve, learning_curve
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page, measure_lines
 from credal_gui.plots.line_chart import Axis, LineChart
 from credal_gui.widgets.layout import card

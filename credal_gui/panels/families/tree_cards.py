@@ -12,14 +12,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from credal_engine.core.arrays import Ints
 from credal_engine.data.text import count_text
-from credal_engine.models.families.tree.model import TreeModel
-from credal_engine.models.families.tree.nodes import Nodes
-from credal_engine.models.families.tree.rules import (
+from credal_engine.models.families.tree.model import (
     NodeBounds,
+    TreeModel,
     branch_text,
     rows_text,
     rule_text,
 )
+from credal_engine.models.families.tree.nodes import Nodes
 from credal_gui.plots.canvas import RIGHT, fill, pen, write
 from credal_gui.widgets.theme import class_color, theme
 

@@ -16,11 +16,11 @@ from credal_engine.data.text import counted
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.families.network.estimators import Estimator, estimator_of
 from credal_engine.models.families.network.family import NetworkOptions
+from credal_engine.models.graphs.bif import Levels, table_shapes
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing, Item, NodeTable
 from credal_engine.models.graphs.files import naming_file, write_graph
-from credal_engine.models.graphs.formats.network import Levels, table_shapes
 from credal_engine.models.graphs.scores import arc_strengths, data_on
 from credal_engine.models.options.setting import Values
 
