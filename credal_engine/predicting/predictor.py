@@ -125,11 +125,11 @@ class Predictor:
         nothing = np.full(len(rows), MISSING, np.int16)
         truths = [encode_labels(table, target) for target in self.targets]
         labelled = [truth != MISSING for truth in truths if truth is not None]
-        flags = rows.flags | {
+        flags = {
             f"{target.name}: {NEW_CLASS}": unseen
             for target, truth in zip(self.targets, truths, strict=True)
             if truth is not None and (unseen := truth == len(target.levels)).any()
-        }
+        } | rows.flags
         weights = Weights.of(table, self.weight) if labelled else None
         if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
             flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit

@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
-from credal_engine.cli.predict import batches
 from credal_engine.data.table import table_from_frame
 
 PLANS = ("basic", "plus", "top")
@@ -153,7 +152,7 @@ def test_answers_depend_neither_on_the_order_nor_on_the_chunks(odd, odd_share, c
     new.to_csv("new.csv", index=False)
     new[::-1].to_csv("reversed.csv", index=False)
     whole = credal("predict", "m.credal", "new.csv").frame
-    monkeypatch.setattr(batches, "_CHUNK_ROWS", 400)
+    monkeypatch.setattr("credal_engine.cli.predict._CHUNK_ROWS", 400)
     backwards = credal("predict", "m.credal", "reversed.csv").frame[::-1].reset_index(drop=True)
     for frame in (credal("predict", "m.credal", "new.csv").frame, backwards):
         pd.testing.assert_frame_equal(frame, whole)

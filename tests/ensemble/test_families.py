@@ -13,6 +13,7 @@ from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.estimators.classifiers import AutoClassifier, ForestClassifier
+from credal_engine.models.families.forest.packed import PackedTrees
 from credal_engine.models.stored import Stored
 from credal_engine.predicting.fold import Fold
 from tests.builders import categorical
@@ -145,7 +146,7 @@ def test_scikit_learn_checks(estimator, check):
 def test_damaged_nodes_of_an_older_file_are_refused(at, value):
     plain = fitted(*mixed(0, 60), FAMILIES["forest"]).trees
     arrays = {name: array.copy() for name, array in vars(plain.trees).items()}
-    plain.trees.checked(*arrays.values(), plain.design.width, 3)
+    PackedTrees(**arrays).checked(plain.design.width, 3)
     arrays["nodes"][at] = value
     with pytest.raises(ValueError, match="trees do not fit"):
-        plain.trees.checked(*arrays.values(), plain.design.width, 3)
+        PackedTrees(**arrays).checked(plain.design.width, 3)

@@ -128,7 +128,7 @@ def test_a_trial_is_bounded(monkeypatch):
     monkeypatch.setattr(better_model, "_MOST_TRAINING_ROWS", 300)
     monkeypatch.setattr(better_model, "_ROWS_TRAINED_IN_ALL", 600)
     trial = Trial.of(run_of(checkerboard(2000)))
-    assert trial.is_sample and [len(each.training) for each in trial.rounds] == [300, 300]
+    assert trial.is_sample and [len(each[0]) for each in trial.rounds] == [300, 300]
 
 
 def test_a_trial_runs_in_spare_time_and_ends_when_cancelled():

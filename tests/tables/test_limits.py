@@ -23,7 +23,8 @@ CAPPED = """
 import resource, sys, time
 from importlib import import_module
 from credal_engine.cli.main import main
-import_module("credal_engine.cli." + sys.argv[1])
+for module in ("describe", "evaluate", "predict", "structure", "train"):
+    import_module("credal_engine.cli." + module)
 with open("/proc/self/statm") as sizes:
     memory = int(sizes.read().split()[0]) * resource.getpagesize() + 400 * 2**20
 seconds = int(time.process_time()) + 30
@@ -105,10 +106,10 @@ def test_predict_draws_a_bar_only_on_a_terminal_and_erases_it(tmp_path, saved):
     # Small blocks, and a clock by which every report is due to be drawn.
     script = """
 import itertools, sys, types
-from credal_engine.cli import batches, console, main
+from credal_engine.cli import console, main, predict
 from credal_engine.data.io import delimited
 console.time = types.SimpleNamespace(monotonic=itertools.count().__next__)
-delimited._BLOCK_CHARACTERS, batches._CHUNK_ROWS = 20_000, 700
+delimited._BLOCK_CHARACTERS, predict._CHUNK_ROWS = 20_000, 700
 sys.exit(main.main(sys.argv[1:]))
 """
     screen, terminal = os.openpty()

@@ -7,6 +7,7 @@ import pytest
 
 from credal_engine import load_project, read_table, save_project
 from credal_engine.core.job import UNWATCHED
+from credal_engine.output.storage.archive import Folder
 from credal_engine.output.storage.stored_tables import fingerprint, restore_table, store_table
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "packed_digits"
@@ -33,7 +34,7 @@ def test_a_linked_file_has_the_hash_that_format_1_stored():
 
 def test_strings_that_point_outside_their_bytes_are_damage(tmp_path):
     arrays = {}
-    facts = store_table(read_table(FOLDER / "packed.csv"), tmp_path, "", arrays, UNWATCHED)
+    facts = store_table(read_table(FOLDER / "packed.csv"), tmp_path, Folder(arrays), UNWATCHED)
     arrays["0/offsets"][5] = 10**9
     with pytest.raises(ValueError, match="ffset"):
-        restore_table(facts, tmp_path, "", arrays)
+        restore_table(facts, tmp_path, Folder(arrays))

@@ -12,7 +12,7 @@ from credal_engine.models.expansion import Expansion
 from credal_engine.models.families.network.drawing import CountedDrawing, write_with_tables
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing
-from credal_engine.models.graphs.files import SUFFIXES_WITH_TABLES, write_graph
+from credal_engine.models.graphs.files import GRAPH_SUFFIXES, SUFFIXES_WITH_TABLES, write_graph
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.predictor import Predictor
 from credal_engine.predicting.training.fitting import fit_models
@@ -94,7 +94,7 @@ def export_network(
     dataset: Dataset | None, settings: Settings, dag: Dag, path: str | Path, job: Job = UNWATCHED
 ) -> None:
     """Write a graph file. BIF and XMLBIF also get tables, counted on the dataset's rows."""
-    if dataset is None or check_suffix(path) not in SUFFIXES_WITH_TABLES:
+    if dataset is None or check_suffix(path, GRAPH_SUFFIXES) not in SUFFIXES_WITH_TABLES:
         write_graph(dag, path)
     else:
         data = rows_to_learn(dataset).counted()

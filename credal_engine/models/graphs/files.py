@@ -30,7 +30,7 @@ from credal_engine.models.graphs.dag import Dag
 
 XML_SUFFIXES = (".xml", ".bifxml", ".xmlbif")
 SUFFIXES_WITH_TABLES = (".bif", *XML_SUFFIXES)
-SUFFIXES = (".csv", *SUFFIXES_WITH_TABLES, ".dot")
+GRAPH_SUFFIXES = (".csv", *SUFFIXES_WITH_TABLES, ".dot")
 MAX_BYTES = 64 * 1024**2
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 _HEADERS = (("from", "to"), ("parent", "child"), ("source", "target"))
@@ -53,7 +53,7 @@ def write_graph(
     dag: Dag, path: str | Path, levels: Levels | None = None, tables: Tables | None = None
 ) -> None:
     """The suffix sets the format. Only BIF and XMLBIF hold `levels` and `tables`."""
-    path, suffix = Path(path), check_suffix(path, SUFFIXES)
+    path, suffix = Path(path), check_suffix(path, GRAPH_SUFFIXES)
     if suffix == ".csv":
         write_arcs(dag, path)
         return
