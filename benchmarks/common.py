@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from credal_engine import prepare, read_table
+from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import folds_for
 from credal_engine.predicting.training.fitting import fit_models
 
@@ -21,6 +22,7 @@ MID_SIZE = [
     *("phoneme", "adult", "kr-vs-kp", "optdigits", "sick", "spambase", "waveform5000"),
     "winequality-white",
 ]
+DEFAULT, COUNTING = Settings(), Settings(estimator="likelihood")
 QUICK = bool(os.environ.get("CREDAL_QUICK"))
 SEED = int(os.environ.get("CREDAL_SEED", "1"))
 """Of the α-cut's benchmarks. Its constants were chosen on the problems of seed 0."""
@@ -98,3 +100,10 @@ def fold_of(data, settings):
     """The model of these rows, for `Forecast.by`."""
     models, chosen = fit_models(data, settings)
     return folds_for(data.targets, models, np.arange(0), chosen)[0]
+
+
+def check(figure, value, least=-np.inf, most=np.inf):
+    """Print a figure with its target, which is a `least` or a `most`."""
+    target = f"at least {least:.4g}" if most == np.inf else f"at most {most:.4g}"
+    verdict = "met" if least <= value <= most else "MISSED"
+    print(f"{figure} {value:.4f}; target {target}: {verdict}", flush=True)

@@ -7,14 +7,15 @@ import os
 import warnings
 from dataclasses import replace
 from importlib.util import find_spec
+from itertools import product
 
 import numpy as np
 import pandas as pd
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.common import QUICK, SEED, fold_of, mid_size_sets
+from benchmarks.common import COUNTING, QUICK, SEED, check, fold_of, mid_size_sets
 from credal_engine import CredalMembers, Settings
 from credal_engine.models.design import Design
 from credal_engine.predicting.forecast import Forecast
@@ -24,14 +25,18 @@ SIZES = (200,) if QUICK else (200, 1500)
 TEACHER_ROWS, TEST_ROWS = 3000, 500
 KEEPS = (0.25, 0.5, 0.75, 0.9, 0.95, 1)
 MODELS = {
-    **{
-        name: Settings(model=name, alpha=ALPHA, estimator="likelihood")
-        for name in ("network", "aode", "tree", "forest")
-    },
+    **{name: Settings(model=name, alpha=ALPHA) for name in ("network", "aode", "tree", "forest")},
+    "naive": Settings(structure="naive", alpha=ALPHA),
+    "counts": COUNTING.replace(alpha=ALPHA),
     "hull": Settings(model="forest", aggregate="hull"),
     "auto": Settings(model="auto", alpha=ALPHA),
     "bnn": Settings(model="bnn", alpha=ALPHA, chains=2, draws=50),
 }
+LEAST_HOLD = {"network": 0.93} | dict.fromkeys(
+    ("naive", "aode", "tree", "forest", "auto", "bnn"), 0.9
+)
+MOST_SCORE = {200: 0.68, 1500: 0.44}
+"""These are the default network's."""
 NEURAL_TABLE = "phoneme"
 """Sampling is slow, so the neural network gets only the narrowest table."""
 
@@ -45,6 +50,7 @@ def teachers():
             (16,), alpha=0.1, max_iter=60, learning_rate_init=0.01, random_state=SEED
         ),
         "logistic": LogisticRegression(max_iter=200),
+        "forest": RandomForestClassifier(min_samples_leaf=5, random_state=SEED),
     }
 
 
@@ -102,6 +108,11 @@ def main():
         return
     means = pd.DataFrame(records).pivot_table(index="model", columns="rows", sort=False)
     print(means.to_string(float_format="{:.3f}".format))
+    for name, size in product(LEAST_HOLD, SIZES):
+        if name in means.index:
+            check(f"{name}, {size} rows: holds", means["hold", size][name], least=LEAST_HOLD[name])
+        if name == "network" and name in means.index:
+            check(f"{name}, {size} rows: score", means["score", size][name], most=MOST_SCORE[size])
     for size in SIZES if {"auto", "hull"} <= set(names) else ():
         hold, score = means["hold", size]["auto"], means["score", size]
         gain = 1 - score["auto"] / score.filter(like="hull").min()

@@ -50,6 +50,7 @@ class NetworkClassifier(_Counting):
 
     _model = "network"
 
+    estimator: str = "conditional"
     structure: Any = "augmented"
     feature_weights: str = "learned"
     zero_counts: str = "smooth"

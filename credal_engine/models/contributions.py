@@ -2,8 +2,18 @@
 
 from dataclasses import dataclass
 
+from credal_engine.core.arrays import Floats
+
 MOST_CONTRIBUTIONS = 30
 """The weaker ones beyond so many are taken together."""
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """The named parts of some rows' log odds, as rows × terms. The base has no `features`."""
+
+    features: tuple[tuple[str, ...], ...]
+    log_odds: Floats
 
 
 @dataclass(frozen=True)
@@ -30,7 +40,7 @@ class Contribution:
 
 @dataclass(frozen=True)
 class Contributions:
-    """If `exact`, lines are log ratios that add up to `total`; else, changes of probability."""
+    """The lines are log ratios. If they are `exact`, they add up to the `total`."""
 
     exact: bool
     total: Contribution

@@ -4,6 +4,7 @@ A family gives each row a *thinness*: 1 / evidence, were the row among the train
 docs/methods.md has each family's rule, and how its constants were chosen.
 """
 
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -26,6 +27,11 @@ _FADING_RADII = 1.75
 _FAR_THINNESS = 0.5
 _MOST_THINNESS = 1e6
 _BISECTIONS = 30
+
+
+def errors_within(alpha: float) -> float:
+    """Give how many standard errors the α-cut of a bell-shaped likelihood reaches to each side."""
+    return math.sqrt(abs(2 * math.log(alpha)))
 
 
 def closeness(probabilities: Floats) -> Floats:

@@ -23,8 +23,8 @@ class Family:
     label: str
     help: str
     options: type[Options]
-    model: str
-    """Its `Model`, as "module:Class"."""
+    model: str | Callable[[Values], str]
+    """Its `Model`, as "module:Class", which may depend on the settings."""
     extra: Extra | None = None
     has_graph: bool = False
     cuts_numbers: bool = False
@@ -61,8 +61,11 @@ class Family:
                     "choose another model, or give the column another role"
                 )
 
-    def model_class(self) -> type[Model]:
-        found: type[Model] = resolve_name(self.model)
+    def model_name(self, values: Values) -> str:
+        return self.model if isinstance(self.model, str) else self.model(values)
+
+    def model_class(self, values: Values) -> type[Model]:
+        found: type[Model] = resolve_name(self.model_name(values))
         return found
 
     def joint_class(self, values: Values) -> type[Joint] | None:

@@ -11,7 +11,7 @@ from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.beliefs import Beliefs, Tries
-from credal_engine.models.contributions import Contributions
+from credal_engine.models.contributions import Contributions, Terms
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing
@@ -81,11 +81,20 @@ class Model(ABC):
         """Raise `ValueError` on inconsistent data: kernels do not check their bounds."""
         raise NotImplementedError
 
-    def contributions(
-        self, case: Rows, pair: tuple[int, int], options: Any, caution: float | None
-    ) -> Contributions | None:
-        """Where it can be exact: what each value of a one-row case adds to a pair's log ratio."""
+    def log_odds_terms(self, rows: Rows, pairs: Ints, options: Any, job: Job) -> Terms | None:
+        """Split the log odds of each row's two classes into terms, if the model is such a sum."""
         return None
+
+    def contributions(
+        self,
+        case: Rows,
+        pair: tuple[int, int],
+        groups: Sequence[Sequence[int]],
+        options: Any,
+        caution: float | None,
+    ) -> Contributions:
+        """Give each group of a one-row case's terms a line, with its bounds and any own label."""
+        raise NotImplementedError
 
     def drawing(self, data: Rows | None, job: Job) -> Drawing:
         """Give the `graph` with its figures. An opened model has no training `data`."""

@@ -20,6 +20,7 @@ from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision, Guesser
 from credal_engine.predicting.fold import CautionChoice, Fold, loss_matrix
 from credal_engine.predicting.joint_decision import JointDecider
+from credal_engine.predicting.training_summary import Summaries
 
 OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
 FAINT = 1e-9
@@ -45,6 +46,7 @@ class Forecast:
     ) -> None:
         self.target, self.classes = rows.target, rows.target.levels
         self.rows, self.truth, self.weights = rows, rows.labels, rows.weights
+        self.summaries = Summaries(rows)
         self.scored: Bools = rows.has_label.copy()
         self.probabilities = np.empty((len(rows), len(self.classes)))
         self.baseline = np.empty(len(rows), np.int16)
@@ -127,7 +129,9 @@ class Forecast:
     def about(self, row: int, cases: Rows, settings: Settings, job: Job = UNWATCHED) -> Forecast:
         """What the model that predicted a row says of other cases, this target taken alone."""
         fold = replace(self.locate(row)[0], note="")
-        return Forecast.by(fold, self.target, cases, settings, job)
+        other = Forecast.by(fold, self.target, cases, settings, job)
+        other.summaries = self.summaries
+        return other
 
     def locate(self, row: int) -> tuple[Fold, int]:
         """The fold that predicted a row, and the row's place in it."""

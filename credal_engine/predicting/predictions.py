@@ -21,6 +21,7 @@ from credal_engine.predicting.fold import CautionChoice, Fold, Folds
 from credal_engine.predicting.forecast import OUTER_INTERVALS, Forecast, flag_notes
 from credal_engine.predicting.joint_decision import JointDecider
 from credal_engine.predicting.screening import Screening
+from credal_engine.predicting.training_summary import Summaries
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,9 @@ class Predictions:
     ) -> Predictions:
         """Ask each fold's model about its rows, unless the fold has its beliefs already."""
         forecasts = forecasts_of(rows, folds, settings, job.part(0, 1, "Predicting"))
+        if screening:
+            for forecast in forecasts:
+                forecast.summaries = Summaries(rows, screening.summaries)
         return cls(table, forecasts, description, rows, screening)
 
     @property

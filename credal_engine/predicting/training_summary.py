@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
@@ -27,6 +28,7 @@ _STEPS = np.linspace(0, 1, 21)
 _TENTH, _MIDDLE, _NINE_TENTHS = 2, 10, 18
 _SIZE_STEPS = np.array([0.001, 0.25, 0.5, 0.75, 0.999])
 _MOST_RANGES = 20
+_STAND_INS, _STAND_IN_MARKS = 4, (2, 7, 13, 18)
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,16 @@ class ColumnSummary:
         counts = np.bincount(places, tenths) * sum(self.counts[1:])
         words = word_values(np.arange(len(self.words)))
         return np.r_[numbers, words], np.r_[counts, self.words] + 1e-9
+
+    def stand_ins(self, variable: Variable) -> dict[float, float]:
+        """Give a few usual values, with shares, to hold a row's own value against."""
+        if self.kind == "numeric":
+            values = Counter(self.marks[m] if self.marks else variable.gap for m in _STAND_IN_MARKS)
+            return {value: count / _STAND_INS for value, count in values.items()}
+        levels, counts = (each[:_STAND_INS] for each in self.usual_values(variable))
+        # Partly even, so that a value which nearly all rows share can still be a reason.
+        shares = 0.75 * counts / counts.sum() + 0.25 / max(len(levels), 1)
+        return dict(zip(levels.tolist(), shares.tolist(), strict=True)) or {variable.gap: 1.0}
 
     @property
     def gap_share(self) -> float:
@@ -165,12 +177,27 @@ def summarise(
     """
     for k in (k for k, column in enumerate(columns) if column.levels):
         rows = with_levels(rows, k, kept_levels(rows, k))
-    random = np.random.default_rng(0)
-    sampled = np.sort(random.choice(len(rows), min(len(rows), _ROWS_SAMPLED), replace=False))
+    sampled = _sampled(len(rows))
     return (
         tuple(each.for_model(v.levels) for each, v in zip(columns, rows.variables, strict=True)),
         tuple(ColumnSummary.of(rows, k, sampled) for k in range(len(columns))),
     )
+
+
+class Summaries:
+    """Each column's summary: the `known` ones of training, or else made of these rows on demand."""
+
+    def __init__(self, rows: Rows, known: Sequence[ColumnSummary] = ()) -> None:
+        self._rows, self._known = rows, dict(enumerate(known))
+
+    def __getitem__(self, column: int) -> ColumnSummary:
+        if column not in self._known:
+            self._known[column] = ColumnSummary.of(self._rows, column, _sampled(len(self._rows)))
+        return self._known[column]
+
+
+def _sampled(size: int) -> Ints:
+    return np.sort(np.random.default_rng(0).choice(size, min(size, _ROWS_SAMPLED), replace=False))
 
 
 def _rounded(marks: Floats, numbers: Floats) -> Floats:

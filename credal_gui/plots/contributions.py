@@ -18,7 +18,7 @@ _PAD, _TRACK = 4, 14
 _LARGEST_LOG = 50
 
 
-def contribution_text(contribution: Contribution, exact: bool, names: tuple[str, str]) -> str:
+def contribution_text(contribution: Contribution, names: tuple[str, str]) -> str:
     """Said of the class that it favours, so that no figure is negative or a fraction."""
 
     def times(log_ratio: float) -> str:
@@ -27,8 +27,6 @@ def contribution_text(contribution: Contribution, exact: bool, names: tuple[str,
     if math.isnan(push := contribution.estimate):
         return "no data"
     favoured = spoken(names[push < 0])
-    if not exact:
-        return f"{100 * abs(push):.1f} points for {favoured}"
     if times(abs(push)) == "1":
         return "no push either way"
     text = f"{times(abs(push))} times for {favoured}"
@@ -47,14 +45,13 @@ class ContributionPlot(Canvas):
         super().__init__("Contributions")
         self.lines: tuple[Contribution, ...] = ()
         self.names, self._positions = ("", ""), (0, 1)
-        self._exact = True
         self._reach = 1.0
         self._tops = [0]
 
     def show_why(
         self, why: Contributions, names: tuple[str, str], positions: tuple[int, int]
     ) -> None:
-        self.lines, self._exact = (why.total, *why.lines), why.exact
+        self.lines = why.total, *why.lines
         self.names, self._positions = names, positions
         # The scale ignores the bounds, so that it holds still while the slider moves.
         sizes = [
@@ -63,7 +60,7 @@ class ContributionPlot(Canvas):
             if math.isfinite(contribution.estimate)
         ]
         largest = max(sizes, default=0.0)
-        self._reach = 1.1 * largest + 1.2 if why.exact else 1.05 * largest + 0.01
+        self._reach = 1.1 * largest + 1.2 * why.exact + 0.1
         self._lay_out()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -91,7 +88,7 @@ class ContributionPlot(Canvas):
         if not 0 <= line < len(self.lines):
             return ""
         contribution = self.lines[line]
-        parts = [contribution.label, contribution_text(contribution, self._exact, self.names)]
+        parts = [contribution.label, contribution_text(contribution, self.names)]
         if counts := contribution.support:
             parts += [
                 f"{name}: {count_text(hits)} of {count_text(total)} training rows"
@@ -119,7 +116,7 @@ class ContributionPlot(Canvas):
             track = QRectF(_PAD, top + words.height(), width, _TRACK)
             self._draw_bar(painter, contribution, track)
             painter.setFont(small_font(self.font()))
-            text = contribution_text(contribution, self._exact, self.names)
+            text = contribution_text(contribution, self.names)
             box = QRectF(_PAD, track.bottom(), width, line)
             align = RIGHT if contribution.estimate > 0 else LEFT
             write(painter, box, text, theme.colors.muted, align, Qt.TextElideMode.ElideMiddle)

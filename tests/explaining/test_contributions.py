@@ -3,9 +3,9 @@ from itertools import permutations, product
 
 import numpy as np
 import pytest
+from credal_engine.analysis.explaining.omission import Omissions
 
 from credal_engine.analysis.explaining.explanation import Explanation
-from credal_engine.analysis.explaining.omission import Omissions
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS
 from tests.builders import forecast_of, random_dag, random_table
 

@@ -21,7 +21,6 @@ from credal_engine.credal.sets.pairwise import PairwiseSets
 from credal_engine.credal.sets.profile import PairProfile
 from credal_engine.data.rows import Rows
 from credal_engine.models.beliefs import Opinions
-from credal_engine.models.contributions import Contributions
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.forecast import Forecast
@@ -118,12 +117,6 @@ class Explanation:
     def case(self) -> Rows:
         return self.forecast.rows.take(np.array([self.row]))
 
-    def contributions(self, u: int, v: int) -> Contributions | None:
-        """Where the model can say exactly what each value adds for u over v."""
-        model, settings, pair = self.fold.model, self.settings, self.known_places(u, v)
-        case = self.fold.model.expansion.features(self.case)
-        return model.contributions(case, pair, settings.options, settings.model_caution)
-
     @cached_property
     def opinions(self) -> Opinions | None:
         return self.fold.beliefs.opinions(self.place, self.settings.model_caution)
@@ -141,7 +134,7 @@ class Explanation:
         """Why one class does or does not rule out another: by default the top two."""
         if self._is_doubtful:
             return doubtful_sentence(
-                self._doubtful_columns, [self.classes[c] for c in self.ranking if self.in_set[c]]
+                self.doubtful_columns, [self.classes[c] for c in self.ranking if self.in_set[c]]
             )
         if self._is_undefined:
             return "The training rows never show this combination, so no class can be ruled out."
@@ -178,7 +171,7 @@ class Explanation:
         )
 
     @cached_property
-    def _doubtful_columns(self) -> list[str]:
+    def doubtful_columns(self) -> list[str]:
         case, names = self.case, []
         if cells := [k for k, each in case.doubtful.items() if each.cells[0]]:
             unused = self.fold.model.unused_columns(case.variables)
@@ -187,7 +180,7 @@ class Explanation:
 
     @property
     def _is_doubtful(self) -> bool:
-        return bool(self._doubtful_columns)
+        return bool(self.doubtful_columns)
 
     @property
     def _is_undefined(self) -> np.bool_:

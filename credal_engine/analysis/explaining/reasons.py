@@ -1,15 +1,14 @@
-"""Each row's main reasons in words, for any model: its odds, against those with usual values."""
+"""Each row's main reasons in words, for an export."""
 
 import time
-from collections import Counter
-from itertools import chain
+from functools import cache
 
 import numpy as np
 
+from credal_engine.analysis.explaining.pushes import BATCH_CELLS, Pushes, exact_pushes, tried_pushes
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.row_search import cell_texts
-from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
 from credal_engine.data.text import clean, counted, match_names
 from credal_engine.models.settings.values import Settings
@@ -23,13 +22,8 @@ OUT_OF_TIME = "(not worked out: the time for reasons ran out)"
 _MOST_FOR, _MOST_AGAINST = 3, 2
 _LEAST_GAIN, _LEAST_SHARE = 0.05, 0.1
 """A reason moves the log odds by this much, and by this share of what the strongest does."""
-_FLOOR = 1e-6
-_FIRST_BATCH, _BATCH_CELLS = 64, 2_000_000
-_ROWS_SCREENED, _STAND_INS, _FEWEST_NUMBERS = 32, 4, 20
-
-_Usual = dict[float, float]
-"""Values that stand in for a row's own, with their shares."""
-_Change = tuple[int, float] | None
+_FIRST_BATCH, _ROWS_SCREENED = 64, 32
+_NO_REASON = "No single value stands out."
 
 
 class Reasons:
@@ -37,7 +31,7 @@ class Reasons:
 
     def __init__(self, seconds: float = SECONDS) -> None:
         self._allowed = self._left = seconds
-        self._columns: dict[str, dict[int, _Usual]] = {}
+        self._columns: dict[str, list[int]] = {}
         self._batch = _FIRST_BATCH
         self._skipped = 0
         self._screened = False
@@ -67,49 +61,53 @@ class Reasons:
         while len(texts) < len(rows) and self._left > 0:
             job.report(len(texts) / len(rows), "Finding the reasons")
             start, part = time.monotonic(), slice(len(texts), len(texts) + self._batch)
-            columns = self._examined(forecast, rows, pairs, settings, job)
-            gains = _gains(forecast, rows[part], pairs[part], columns, settings, job)
-            texts += _worded(table, forecast, rows[part], pairs[part], [*columns], gains)
+            batch = np.full(len(rows[part]), _NO_REASON, object)
+            for fold in forecast.folds:
+                if len(own := fold.among(rows[part])) and len(fold.model.known) > 1:
+                    some, pair = rows[part][own], _known(fold, pairs[part][own])
+                    pushes = self._pushes(forecast, fold, some, pair, settings, job.silent())
+                    batch[own] = _worded(table, forecast, some, pair, pushes)
+            texts += batch.tolist()
             self._left -= (seconds := time.monotonic() - start)
             # Batches of about a second keep to the allowance, however slow the model.
-            fitting = int(len(gains) / max(seconds, 1e-3))
+            fitting = int(len(batch) / max(seconds, 1e-3))
             width = len(forecast.rows.variables) + len(forecast.classes)
-            self._batch = max(8, min(fitting, 8 * self._batch, _BATCH_CELLS // width))
+            self._batch = max(8, min(fitting, 8 * self._batch, BATCH_CELLS // width))
         self._skipped += len(rows) - len(texts)
         return texts + [OUT_OF_TIME] * (len(rows) - len(texts))
 
-    def _examined(
-        self, forecast: Forecast, rows: Ints, pairs: Ints, settings: Settings, job: Job
-    ) -> dict[int, _Usual]:
-        """The columns to try, settled once so that every chunk of a file is treated alike."""
-        if (target := forecast.target.name) in self._columns:
-            return self._columns[target]
-        columns = {m: _usual(forecast.rows, m) for m in range(len(forecast.rows.variables))}
+    def _pushes(
+        self, forecast: Forecast, fold: Fold, rows: Ints, pairs: Ints, settings: Settings, job: Job
+    ) -> Pushes:
+        cases, target = forecast.rows.take(rows), forecast.target.name
+        if exact := exact_pushes(fold, cases, pairs, settings, job):
+            return exact
+        # The columns to try are settled once, so that every chunk of a file is treated alike.
+        columns = self._columns.setdefault(target, list(range(len(cases.variables))))
         if len(columns) > MOST_COLUMNS:
-            # Rows of one fold, and fewer of a wide table, since the work grows with width squared.
-            size = int(np.clip(4 * _BATCH_CELLS // len(columns) ** 2, 1, _ROWS_SCREENED))
-            own = np.flatnonzero(np.isin(rows, forecast.locate(int(rows[0]))[0].source))
-            some = np.random.default_rng(0).permutation(own)[:size]
-            gains = _gains(forecast, rows[some], pairs[some], columns, settings, job)
-            strongest = np.argsort(-np.abs(gains).sum(axis=0), kind="stable")[:MOST_COLUMNS]
-            columns, self._screened = {m: columns[m] for m in sorted(strongest.tolist())}, True
-        self._columns[target] = columns
-        return columns
+            # Fewer rows of a wide table, since the work grows with its width squared.
+            size = int(np.clip(4 * BATCH_CELLS // len(columns) ** 2, 1, _ROWS_SCREENED))
+            columns[:] = _strongest(forecast, fold, size, settings, job)
+            self._screened = True
+        return tried_pushes(forecast, fold, cases, pairs, columns, settings, job)
 
 
-def _usual(rows: Rows, position: int) -> _Usual:
-    """A blank would not do: many models take it for the commonest value."""
-    variable, known = rows.variables[position], rows.values[position][~rows.missing(position)]
-    if variable.kind == "numeric":
-        if len(known := known[~np.isnan(known)]) < _FEWEST_NUMBERS:
-            return {variable.gap: 1.0}
-        steps = np.quantile(known, (np.arange(_STAND_INS) + 0.5) / _STAND_INS, method="nearest")
-        return {value: count / _STAND_INS for value, count in Counter(steps.tolist()).items()}
-    counts = np.bincount(known, minlength=len(variable.levels)) + 1
-    levels = np.argsort(-counts, kind="stable")[:_STAND_INS]
-    # Partly even, so that a value which the whole file shares can still be a reason.
-    shares = 0.75 * counts[levels] / counts[levels].sum() + 0.25 / len(levels)
-    return dict(zip(levels.tolist(), shares.tolist(), strict=True))
+def _strongest(
+    forecast: Forecast, fold: Fold, size: int, settings: Settings, job: Job
+) -> list[int]:
+    """Find the columns that push most in a sample of a fold's rows."""
+    some = np.random.default_rng(0).permutation(fold.source)[:size]
+    cases, pairs = forecast.rows.take(some), np.argsort(-forecast.probabilities[some])[:, :2]
+    tried = tried_pushes(forecast, fold, cases, pairs, range(len(cases.variables)), settings, job)
+    order = np.argsort(-np.abs(tried.log_odds).sum(axis=0), kind="stable")
+    return sorted(order[:MOST_COLUMNS].tolist())
+
+
+def _known(fold: Fold, pairs: Ints) -> Ints:
+    """A rival of probability 0 may be a class that the model never saw. Take one that it did."""
+    first, second = fold.model.known[:2]
+    other = np.where(pairs[:, :1] == first, second, first)
+    return np.where(np.isin(pairs, fold.model.known), pairs, other)
 
 
 def _pairs(probabilities: Floats, decision: Decision) -> Ints:
@@ -119,81 +117,33 @@ def _pairs(probabilities: Floats, decision: Decision) -> Ints:
     return np.column_stack([decision.best_guess, standing.argmax(axis=1)])
 
 
-def _gains(
-    forecast: Forecast,
-    rows: Ints,
-    pairs: Ints,
-    columns: dict[int, _Usual],
-    settings: Settings,
-    job: Job,
-) -> Floats:
-    """Rows × columns: what each value adds to the pair's log odds, given the row's others."""
-    gains = np.zeros((len(rows), len(columns)))
-    for fold in forecast.folds:
-        if not len(among := np.flatnonzero(np.isin(rows, fold.source))):
-            continue
-        cases = forecast.rows.take(rows[among])
-        # The first change is none, and gives the rows' own probabilities.
-        changes: list[_Change] = [None, *((m, v) for m, usual in columns.items() for v in usual)]
-        step = max(1, _BATCH_CELLS // (len(cases) * (len(cases.variables) + len(fold.classes))))
-        answers = chain.from_iterable(
-            _answers(fold, cases, changes[start : start + step], pairs[among], settings, job)
-            for start in range(0, len(changes), step)
-        )
-        own = next(answers)
-        for place, (m, usual) in enumerate(columns.items()):
-            otherwise = sum(share * next(answers) for share in usual.values())
-            logs = np.log((own + _FLOOR) / (otherwise + _FLOOR))
-            gains[among, place] = np.where(cases.missing(m), 0, logs[:, 0] - logs[:, 1])
-    return gains
-
-
-def _answers(
-    fold: Fold,
-    cases: Rows,
-    changes: list[_Change],
-    pairs: Ints,
-    settings: Settings,
-    job: Job,
-) -> Floats:
-    """Changes × cases × 2: the probabilities of each case's pair, with one value changed."""
-    job.check()
-    values = [np.tile(each, len(changes)) for each in cases.values]
-    for copy, change in enumerate(changes):
-        if change:
-            values[change[0]][copy * len(cases) : (copy + 1) * len(cases)] = change[1]
-    changed = Rows(cases.variables, tuple(values), len(cases) * len(changes))
-    beliefs = fold.model.ask(changed, settings.options, job.silent())
-    probabilities = fold.widen(beliefs.probabilities).reshape(len(changes), len(cases), -1)
-    return np.take_along_axis(probabilities, pairs[None], axis=2)
-
-
-def _worded(
-    table: Table, forecast: Forecast, rows: Ints, pairs: Ints, columns: list[int], gains: Floats
-) -> list[str]:
-    names = [forecast.rows.variables[m].name for m in columns]
-    sources = match_names(names, table.names)
-    cells = [
-        cell_texts(table, source or name, rows) for name, source in zip(names, sources, strict=True)
-    ]
+def _worded(table: Table, forecast: Forecast, rows: Ints, pairs: Ints, pushes: Pushes) -> list[str]:
+    gains = np.nan_to_num(pushes.log_odds) * [bool(each) for each in pushes.columns]
     sizes = np.abs(gains)
-    counts: Bools = sizes >= np.maximum(
-        _LEAST_GAIN, _LEAST_SHARE * sizes.max(axis=1, keepdims=True)
-    )
+    strongest = sizes.max(axis=1, keepdims=True)
+    counts: Bools = sizes >= np.maximum(_LEAST_GAIN, _LEAST_SHARE * strongest)
     sides = []
     for signed, most in ((gains, _MOST_FOR), (-gains, _MOST_AGAINST)):
         order = np.argsort(-signed, axis=1, kind="stable")[:, :most]
         sides.append(
             np.where(np.take_along_axis(counts & (signed > 0), order, 1), order, -1).tolist()
         )
+
+    @cache
+    def phrases(column: int) -> list[str]:
+        name = forecast.rows.variables[column].name
+        cells = cell_texts(table, match_names([name], table.names)[0] or name, rows)
+        return [f"{name} is {clean(cell) or 'blank'}" for cell in cells]
+
+    def reason(row: int, push: int) -> str:
+        return " while ".join(phrases(column)[row] for column in pushes.columns[push])
+
     texts = []
     for row, (pair, *picks) in enumerate(zip(pairs.tolist(), *sides, strict=True)):
         sentences = (
-            f"For {forecast.classes[side]}: "
-            + "; ".join(f"{names[m]} is {clean(cells[m][row])}" for m in own if m >= 0)
-            + "."
+            f"For {forecast.classes[side]}: {'; '.join(reason(row, p) for p in own if p >= 0)}."
             for side, own in zip(pair, picks, strict=True)
             if own[0] >= 0
         )
-        texts.append(" ".join(sentences) or "No single value stands out.")
+        texts.append(" ".join(sentences) or _NO_REASON)
     return texts

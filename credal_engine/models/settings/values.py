@@ -212,6 +212,8 @@ class Settings(Mapping[str, Any]):
         """The first step to repeat so that results made under `earlier` hold for these."""
         if earlier is self:
             return None
+        if self.family.model_name(self) != earlier.family.model_name(earlier):
+            return "fit"
         names = {setting.name for setting in (*self.in_force(), *earlier.in_force())}
         changed = {name for name in names if self[name] != earlier[name]}
         stages = set(map(self._stage_of, changed))

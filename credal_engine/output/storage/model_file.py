@@ -14,7 +14,6 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.rows import Variable, narrowed
 from credal_engine.models.chain import Chain, joint_of, parent_positions
 from credal_engine.models.expansion import Expansion
-from credal_engine.models.family import Family
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.model import Model
 from credal_engine.models.settings.values import Settings
@@ -100,14 +99,14 @@ def restore_models(predictor: Predictor, facts: Mapping[str, Any], folder: Folde
         graph, local = Dag.from_json(facts["target_graph"]), []
         for k, parents in enumerate(parent_positions(targets, graph)):
             seen, own = (*features, *(targets[p] for p in parents)), facts["classifiers"][k]
-            local.append(_restore_model(own, folder / k, settings.family, seen, targets[k]))
+            local.append(_restore_model(own, folder / k, settings, seen, targets[k]))
         joint = Chain(targets, graph, local)
     parts = zip(joint.models, facts["classifiers"], facts["commonest"], targets, strict=True)
     for k, (model, own, commonest, target) in enumerate(parts):
         model.commonest = None if commonest is None else range(len(target.levels)).index(commonest)
         if second := settings.second_model:
             place = folder / k / "second"
-            model.second = _restore_model(own["second"], place, second.family, features, target)
+            model.second = _restore_model(own["second"], place, second, features, target)
         if own["choice"]:
             chosen.append(_restore_choice(own["choice"], settings, target))
     if len(chosen) not in (0, len(targets)):
@@ -124,14 +123,15 @@ def _store_model(model: Model, folder: Folder) -> dict[str, Any]:
 
 
 def _restore_model(
-    facts: Any, folder: Folder, family: Family, features: Sequence[Variable], target: Variable
+    facts: Any, folder: Folder, settings: Settings, features: Sequence[Variable], target: Variable
 ) -> Model:
     known = np.array(facts["known"], dtype=np.intp)
     if known[0] < 0 or (np.diff(known) <= 0).any():
         raise ValueError("its classes are out of order")
     expansion = Expansion.restore((folder / "expansion").part(facts["expansion"]))
     seen = expansion.variables(features), narrowed(target, known)
-    model = family.model_class().restore((folder / "model").part(facts["model"]), *seen)
+    stored = (folder / "model").part(facts["model"])
+    model = settings.family.model_class(settings).restore(stored, *seen)
     model.known, model.expansion = known, expansion
     return model
 

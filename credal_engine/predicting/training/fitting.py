@@ -114,7 +114,7 @@ def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
             _check_names(own, rows)
             expansion = Expansion.fit(data.for_target(k), _gaps_to_expand(own), job)
             step = job.step(k, len(data.targets))
-            local.append(own.family.model_class().trained(rows, own.options, step, expansion))
+            local.append(own.family.model_class(own).trained(rows, own.options, step, expansion))
         if not graph.arcs:
             return tuple(local)
         joint = Chain(data.targets, graph, local)

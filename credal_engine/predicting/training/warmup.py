@@ -31,4 +31,4 @@ def warm_up(job: Job = UNWATCHED, settings: Settings = _NETWORK) -> None:
     if profile := sets.profile(0, 1, 1 - np.eye(2)):
         profile.log_likelihood(np.zeros(1))
     # The Network tab scores every graph that it shows.
-    fit_models(data, Settings(structure="search"), job.part(0.9, 1))
+    fit_models(data, Settings(structure="search", estimator="likelihood"), job.part(0.9, 1))

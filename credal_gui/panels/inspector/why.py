@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QHideEvent, QShowEvent
 
-from credal_engine.analysis.explaining.omission import Omissions
 from credal_engine.analysis.explaining.sentence import why_summary
+from credal_engine.analysis.explaining.why import Why
 from credal_engine.models.contributions import Contributions
 from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.section import PairChoice, Scroller, Subject
@@ -16,17 +16,17 @@ from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, toolt
 
 _EXACT = "Each value makes one class so many times as likely. Together they give the top line."
 _EXACT_MEANING = (
-    "These figures are exact. The dot is a value's push, and the bar around it is how much weaker "
-    "or stronger the push could be, given how few rows show it. A missing value pushes neither way."
+    "The dot is a value's push, and the bar around it is how much weaker or stronger the push "
+    "could be, given how few rows show it."
 )
 _OUTER = " The bars may be too wide."
-_BLANKED = (
-    "Approximate: how many percentage points of its lead a class loses when that value is left "
-    "blank. These do not add up."
+_TRIED = (
+    "Approximate: how many times as likely a value makes a class, against usual values in its "
+    "place. These do not add up."
 )
-_BLANKED_MEANING = (
-    "The lead is one class's probability less the other's. The model is asked again with one value "
-    "missing. Two values that say the same can both look weak."
+_TRIED_MEANING = (
+    "The model is asked again with one value changed. Two values that say the same can both "
+    "look weak."
 )
 
 
@@ -36,8 +36,8 @@ class WhyPage(Scroller):
     def __init__(self) -> None:
         super().__init__()
         self._subject: Subject | None = None
-        self._asked: tuple[Forecast, int] | None = None
-        self._omissions: Omissions | None = None
+        self._asked: tuple[Forecast, int, tuple[int, int]] | None = None
+        self._why: Why | None = None
         self.heading = ElidedLabel("heading")
         self.choice = PairChoice("or")
         self.choice.picked.connect(self.pair_picked)
@@ -65,42 +65,43 @@ class WhyPage(Scroller):
         self.heading.setText(subject.heading)
         self.choice.setVisible(len(row.ranking) > 2)
         self.method.setVisible(subject.pair is not None)
-        if self._asked != (row.forecast, row.row):
-            self._drop_omissions()
         if subject.pair is None:
+            self._drop_why()
             self._say(row.sentence())
             return
         # The classes' own order sets the sides, so that they stay put from row to row.
         left, right = sorted(subject.pair)
         self.choice.show_pair(replace(subject, pair=(left, right)))
-        exact = row.contributions(right, left)
-        self.method.setText(_EXACT + _OUTER * exact.outer if exact else _BLANKED)
-        self.method.setToolTip(tooltip(_EXACT_MEANING if exact else _BLANKED_MEANING))
-        if why := exact or (self._omissions and self._omissions.contributions(right, left)):
+        if self._asked != (asked := (row.forecast, row.row, (right, left))):
+            self._drop_why()
+            self._asked, self._why = asked, Why.exact(row, (right, left))
+            if self._why is None:
+                self._say("Working…")
+                self._runner.start(lambda job: Why.of(row, (right, left), job), self._tried)
+        why = self._why and self._why.contributions(row)
+        self.method.setText(_EXACT + _OUTER * why.outer if why and why.exact else _TRIED)
+        self.method.setToolTip(tooltip(_EXACT_MEANING if why and why.exact else _TRIED_MEANING))
+        if why:
             self._draw(why, row.classes, (right, left))
-        elif self._asked is None:
-            self._asked = row.forecast, row.row
-            self._say("Working…")
-            self._runner.start(lambda job: Omissions(row, job), self._blanked)
 
     def forget(self) -> None:
         self._subject = None
-        self._drop_omissions()
+        self._drop_why()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self._runner.busy:
-            self._drop_omissions()
+            self._drop_why()
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._subject:
             self.present(self._subject)
 
-    def _drop_omissions(self) -> None:
+    def _drop_why(self) -> None:
         self._runner.cancel()
-        self._asked = self._omissions = None
+        self._asked = self._why = None
 
-    def _blanked(self, omissions: Omissions) -> None:
-        self._omissions = omissions
+    def _tried(self, why: Why) -> None:
+        self._why = why
         if self._subject:
             self.present(self._subject)
 

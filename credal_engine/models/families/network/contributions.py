@@ -1,22 +1,54 @@
 """Each feature's contribution for one class over another, exactly, from a network's counts."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Floats
+from credal_engine.core.arrays import MISSING, Floats, Ints
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks
 from credal_engine.credal.sets.counts import DROPPED, Counts
 from credal_engine.data.rows import Rows
 from credal_engine.data.text import count_text, listed
 from credal_engine.models.contributions import (
-    MOST_CONTRIBUTIONS,
     Contribution,
     Contributions,
     Support,
+    Terms,
 )
 from credal_engine.models.families.network.blanket import Blanket
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.families.network.estimators import Estimator
+
+
+def counted_terms(
+    blanket: Blanket,
+    discretiser: Discretiser,
+    rows: Rows,
+    pairs: Ints,
+    estimator: Estimator,
+    job: Job,
+) -> Terms:
+    """The class frequencies are the first term, and each child of the class has one."""
+    codes, out = discretiser.codes(rows), np.empty((len(rows), 1 + len(blanket.children)))
+
+    def work(chunk: slice) -> None:
+        counts = estimator.adjusted(blanket.counts(codes, np.arange(chunk.start, chunk.stop)))
+        for term in range(out.shape[1]):
+            logs = np.take_along_axis(estimator.log_weights(_only(counts, [term])), pairs[chunk], 1)
+            with np.errstate(invalid="ignore"):
+                out[chunk, term] = logs[:, 0] - logs[:, 1]
+
+    for_chunks(len(rows), blanket.chunk_rows, work, job)
+    names = ((discretiser.names[table.columns[-1]],) for table in blanket.children)
+    return Terms(((), *names), out)
+
+
+def _only(counts: Counts, terms: Sequence[int]) -> Counts:
+    counts = counts.of_children([term - 1 for term in terms if term])
+    # Equal class counts, too large for any doubt, leave the class frequencies out.
+    return counts if 0 in terms else replace(counts, n=np.full_like(counts.n, 1e15))
 
 
 def contributions(
@@ -24,13 +56,13 @@ def contributions(
     discretiser: Discretiser,
     case: Rows,
     classes: dict[int, str],
+    groups: Sequence[Sequence[int]],
     estimator: Estimator,
     caution: float | None,
 ) -> Contributions:
-    """The class frequencies first, then the case's known values, strongest first."""
     pair, codes = list(classes), discretiser.codes(case)
     raw = blanket.counts(codes, np.arange(1))
-    factors = _Factors(raw, pair, estimator, caution)
+    adjusted = estimator.adjusted(blanket.counts(codes, np.arange(1)))
     phrases = [
         None if code == MISSING else _phrase(variable.name, variable.levels[code])
         for variable, code in zip(discretiser.variables, codes[:, 0].tolist(), strict=True)
@@ -46,15 +78,18 @@ def contributions(
         return phrases[own] or "", support(*counts, tuple(parents))
 
     known = np.flatnonzero(raw.hit[0, 0] < DROPPED)
-    strengths = np.nan_to_num(np.abs(factors.estimates[known]), nan=-1)
-    order = known[np.argsort(-strengths, kind="stable")].tolist()
     base = support(raw.n[0, pair], np.full(2, raw.n.sum()), blanket.prior.columns)
-    lines = [factors.line("how common each class is", [], True, base)]
-    for child in order[:MOST_CONTRIBUTIONS]:
-        label, counts = seen(child)
-        lines.append(factors.line(label, [child], False, counts))
-    if rest := order[MOST_CONTRIBUTIONS:]:
-        lines.append(factors.line(f"{len(rest):,} weaker values", rest, False))
+
+    def line(terms: Sequence[int]) -> Contribution:
+        counts = _only(adjusted, terms)
+        first, second = estimator.log_weights(counts)[0, pair].tolist()
+        bounds = None if caution is None else estimator.ratio_bounds(counts, pair, caution)
+        names = {t - 1: discretiser.names[blanket.children[t - 1].columns[-1]] for t in terms if t}
+        leading = [child for child, name in names.items() if name not in discretiser.sources]
+        has_counts = len(leading) == 1 and leading[0] in known and 0 not in terms
+        label, behind = seen(leading[0]) if has_counts else ("", None if names else base)
+        return Contribution(label, first - second, bounds, behind)
+
     thinnest = [("", base)]
     if len(known):
         thinnest.append(seen(known[raw.hit[0, pair][:, known].min(axis=0).argmin()]))
@@ -62,47 +97,8 @@ def contributions(
     remark = _thinnest_text(label, counts, (classes[pair[0]], classes[pair[1]]))
     if idle := _unused(case, blanket, discretiser):
         remark += f"\nNot used by this model: {listed(idle, 3)}."
-    return Contributions(
-        True,
-        factors.line("All together", order, True),
-        tuple(lines),
-        remark,
-        estimator.has_outer_bounds,
-    )
-
-
-class _Factors:
-    """The factors of the ratio between two classes, under one estimator."""
-
-    def __init__(
-        self, raw: Counts, pair: list[int], estimator: Estimator, caution: float | None
-    ) -> None:
-        self._pair, self._estimator, self._caution = pair, estimator, caution
-        copy = replace(raw, n=raw.n.copy(), hit=raw.hit.copy(), total=raw.total.copy())
-        self._counts = estimator.adjusted(copy)
-        self.estimates = np.array(
-            [self._estimate(self._only([child], False)) for child in range(len(raw.levels))]
-        )
-
-    def line(
-        self, label: str, children: list[int], with_base: bool, support: Support | None = None
-    ) -> Contribution:
-        counts = self._only(children, with_base)
-        return Contribution(label, self._estimate(counts), self._bounds(counts), support)
-
-    def _only(self, children: list[int], with_base: bool) -> Counts:
-        counts = self._counts.of_children(children)
-        # Equal class counts, too large for any doubt, leave the class frequencies out.
-        return counts if with_base else replace(counts, n=np.full_like(counts.n, 1e15))
-
-    def _estimate(self, counts: Counts) -> float:
-        first, second = self._estimator.log_weights(counts)[0, self._pair].tolist()
-        return float(first - second)
-
-    def _bounds(self, counts: Counts) -> tuple[float, float] | None:
-        if self._caution is None:
-            return None
-        return self._estimator.ratio_bounds(counts, self._pair, self._caution)
+    total, lines = line(range(1 + len(blanket.children))), tuple(map(line, groups))
+    return Contributions(True, total, lines, remark, estimator.has_outer_bounds)
 
 
 def _unused(case: Rows, blanket: Blanket, discretiser: Discretiser) -> list[str]:
@@ -112,7 +108,7 @@ def _unused(case: Rows, blanket: Blanket, discretiser: Discretiser) -> list[str]
     return [
         feature.name
         for m, feature in enumerate(case.variables)
-        if feature.name not in used and not case.missing(m)[0]
+        if feature.name not in used and not feature.source and not case.missing(m)[0]
     ]
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Self
@@ -143,6 +143,8 @@ def count_node(data: CodedData, node: str, parents: Sequence[str]) -> tuple[Ints
 def table_estimator(settings: Values) -> tuple[Estimator, float]:
     """Give what estimates a node's table, and its caution. Any family's targets have tables."""
     options = NetworkOptions.of(settings).counting
+    if options.estimator == "conditional":
+        options = replace(options, estimator="likelihood")
     return estimator_of(options), options.alpha if options.estimator == "likelihood" else options.s
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.data.rows import CutMethod
-from credal_engine.models.families.network.counting_options import CUTS, CountingOptions
+from credal_engine.models.families.network.counting_options import BINS, CUTS, CountingOptions
 from credal_engine.models.family import Family
 from credal_engine.models.graphs.dag import Arc, Dag
 from credal_engine.models.options.setting import (
@@ -24,11 +24,18 @@ from credal_engine.models.shared_settings import (
 
 _searches = chosen("structure", "search")
 _is_cautious = chosen("missing", "cautious")
+_is_conditional = chosen("estimator", "conditional")
 
 
 def _is_generative(values: Values) -> bool:
     """Whether one network holds several targets and the features."""
     return has_several_targets(values) and values["form"] == "generative"
+
+
+def _for_counts(setting: Setting) -> Setting:
+    """Only the counting estimators have this setting, so to give it selects one."""
+    counted = setting.when(lambda values: not _is_conditional(values))
+    return replace(counted, implies={"estimator": "likelihood"})
 
 
 def _needs_one_class(values: Values) -> str | None:
@@ -195,9 +202,22 @@ FORM = Setting(
 
 _ESTIMATOR = replace(
     ESTIMATOR,
-    default=lambda values: "dirichlet" if _is_generative(values) else "likelihood",
+    default=lambda values: "dirichlet" if _is_generative(values) else "conditional",
     choices=(
-        replace(LIKELIHOOD, refusal=_needs_one_class),
+        Choice(
+            "conditional",
+            "Fitted together",
+            "Fits all columns at once to predict the class, so related columns do not count "
+            "twice and numbers need no cuts. The most accurate, with ranges that can be believed.",
+            _needs_one_class,
+        ),
+        replace(
+            LIKELIHOOD,
+            label="Counts (likelihood)",
+            help="Counts each column's values on their own. Quick, and exact for its graph, "
+            "but its ranges are too narrow where the graph is wrong.",
+            refusal=_needs_one_class,
+        ),
         ESTIMATOR.choices[0],
         Choice(
             "ncc",
@@ -222,6 +242,7 @@ _MISSING = replace(
         ),
     ),
 )
+_ALPHA = replace(ALPHA_BY_ESTIMATOR, applies=chosen("estimator", "conditional", "likelihood"))
 _CUTS = replace(
     CUTS,
     default=lambda values: "frequency" if _is_generative(values) else "mdl",
@@ -243,12 +264,13 @@ class GraphOptions(Options):
 class NetworkCounting(CountingOptions):
     estimator: Annotated[str, _ESTIMATOR]
     missing: Annotated[str, _MISSING]
-    cuts: Annotated[CutMethod, _CUTS]
+    cuts: Annotated[CutMethod, _for_counts(_CUTS)]
+    bins: Annotated[int, _for_counts(BINS)]
     zero_counts: Annotated[str, ZERO_COUNTS]
-    alpha: Annotated[float, ALPHA_BY_ESTIMATOR]
+    alpha: Annotated[float, _ALPHA]
     cautious_training: Annotated[str | tuple[str, ...], CAUTIOUS_TRAINING]
     cautious_new: Annotated[str | tuple[str, ...], CAUTIOUS_NEW]
-    feature_weights: Annotated[str, FEATURE_WEIGHTS]
+    feature_weights: Annotated[str, _for_counts(FEATURE_WEIGHTS)]
 
     @property
     def learns_weights(self) -> bool:
@@ -263,6 +285,8 @@ class NetworkOptions(Options):
     target_graph: str | Dag
 
 
+_COUNTING = "credal_engine.models.families.network.model:NetworkModel"
+_CONDITIONAL = "credal_engine.models.families.network.conditional.model:ConditionalNetwork"
 _GENERATIVE = "credal_engine.models.families.network.generative:GenerativeNetwork"
 
 FAMILY = Family(
@@ -270,7 +294,7 @@ FAMILY = Family(
     "Network",
     "One graph of how the columns depend on each other.",
     NetworkOptions,
-    "credal_engine.models.families.network.model:NetworkModel",
+    lambda values: _CONDITIONAL if _is_conditional(values) else _COUNTING,
     has_graph=True,
     cuts_numbers=True,
     cannot_honour=(),

@@ -1,12 +1,13 @@
 """A classifier on any graph."""
 
+from collections.abc import Sequence
 from typing import Self
 
-from credal_engine.core.arrays import MISSING
+from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.beliefs import Beliefs
-from credal_engine.models.contributions import Contributions
+from credal_engine.models.contributions import Contributions, Terms
 from credal_engine.models.families.network.blanket import (
     Blanket,
     count_tables,
@@ -14,7 +15,7 @@ from credal_engine.models.families.network.blanket import (
     scopes,
     unpack,
 )
-from credal_engine.models.families.network.contributions import contributions
+from credal_engine.models.families.network.contributions import contributions, counted_terms
 from credal_engine.models.families.network.count_table import CountTable
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.families.network.drawing import CountedDrawing
@@ -81,18 +82,27 @@ class NetworkModel(Model):
             return summed_beliefs(self.blanket, self._gap_sums, codes, counting, job)
         return estimator.beliefs([self.blanket], codes, job)
 
-    def contributions(
-        self, case: Rows, pair: tuple[int, int], options: NetworkOptions, caution: float | None
-    ) -> Contributions | None:
-        # A cautious gap may hide any level, so that no one count stands behind a value.
-        if options.counting.missing == "cautious":
-            return None
-        # Nor does one stand behind a sum over gaps.
-        if self._gap_sums and self._gap_sums.find(self.discretiser.codes(case)).batches:
-            return None
-        classes = {c: self._target.levels[c] for c in pair}
+    def log_odds_terms(self, rows: Rows, pairs: Ints, options: NetworkOptions, job: Job) -> Terms:
         estimator = estimator_of(options.counting)
-        return contributions(self.blanket, self.discretiser, case, classes, estimator, caution)
+        return counted_terms(self.blanket, self.discretiser, rows, pairs, estimator, job)
+
+    def contributions(
+        self,
+        case: Rows,
+        pair: tuple[int, int],
+        groups: Sequence[Sequence[int]],
+        options: NetworkOptions,
+        caution: float | None,
+    ) -> Contributions:
+        # A cautious gap may hide any level, so that no one count bounds a value's push.
+        caution = None if options.counting.missing == "cautious" else caution
+        classes, estimator = (
+            {c: self._target.levels[c] for c in pair},
+            estimator_of(options.counting),
+        )
+        return contributions(
+            self.blanket, self.discretiser, case, classes, groups, estimator, caution
+        )
 
     def gap_outcomes(self, case: Rows, options: NetworkOptions, job: Job) -> dict[int, Outcomes]:
         codes, prior = self.discretiser.codes(case)[:, 0], estimator_of(options.counting).prior

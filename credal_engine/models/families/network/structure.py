@@ -1,14 +1,41 @@
 """The graph that the options ask for."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.families.network.family import GraphOptions
+from credal_engine.data.rows import Rows
+from credal_engine.models.families.network.discretiser import Discretiser
+from credal_engine.models.families.network.family import GraphOptions, NetworkOptions
 from credal_engine.models.graphs.coded import CodedData
 from credal_engine.models.graphs.dag import Arc, Dag
 from credal_engine.models.graphs.scores import data_on
 from credal_engine.models.graphs.search import search_graph
 from credal_engine.models.graphs.spanning import augmented_graph, naive_graph, tan_graph
+
+
+def given_graph(data: Rows, options: NetworkOptions, job: Job) -> Dag | None:
+    """Give the graph to fit by conditional likelihood, or None if that fit is to learn its own."""
+    structure, target = options.graph.structure, data.target.name
+    if structure == "augmented":
+        return None
+    columns = [each.name for each in data.variables if not each.source]
+    if structure == "naive":
+        graph = Dag((target, name) for name in columns)
+    elif isinstance(structure, Dag):
+        graph = structure.over([*columns, target])
+    else:
+        # These are learned from counts. Every number gets ranges, since its curve needs none.
+        counting = replace(options.counting, feature_weights="learned")
+        discretiser = Discretiser.fit(data, data.labels, counting, job, data.weights)
+        coded = discretiser.coded(data, data.labels, data.target, data.weights)
+        counted = [name for name in coded.names if name not in discretiser.sources]
+        learned = graph_for(data_on(coded, counted), options.graph, job)
+        uncounted = ((target, name) for name in columns if name not in counted)
+        graph = Dag([*learned.arcs, *uncounted], counted)
+    used = graph.markov_blanket(target) if target in graph.nodes else ()
+    parts = ((target, each.name) for each in data.variables if each.source in used)
+    return Dag([*graph.arcs, *parts], graph.nodes)
 
 
 def graph_with_parts(

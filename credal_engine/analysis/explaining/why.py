@@ -1,0 +1,89 @@
+"""Why one class leads another in a row: a line for each value that pushes either way."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from credal_engine.analysis.explaining.cases import gaps_of, value_text
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.pushes import Pushes, exact_pushes, tried_pushes
+from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.rows import Rows
+from credal_engine.models.contributions import MOST_CONTRIBUTIONS, Contribution, Contributions
+
+BASE, REMAINDER = "how common each class is", "the values in combination"
+_NO_PUSH, _ROUNDING = 1e-9, 1e-5
+
+
+class Why:
+    """It holds a row's pushes for the first class of a pair, which no caution changes."""
+
+    def __init__(self, pair: tuple[int, int], pushes: Pushes) -> None:
+        self.pair, self._pushes = pair, pushes
+
+    @classmethod
+    def exact(cls, row: Explanation, pair: tuple[int, int]) -> "Why | None":
+        """This is quick, but only a model that is a sum of terms has it."""
+        pushes = exact_pushes(row.fold, row.case, np.array([pair]), row.settings, UNWATCHED)
+        return cls(pair, pushes) if pushes else None
+
+    @classmethod
+    def of(cls, row: Explanation, pair: tuple[int, int], job: Job = UNWATCHED) -> "Why":
+        if exact := cls.exact(row, pair):
+            return exact
+        asked = row.case, np.array([pair]), range(len(row.case.variables))
+        return cls(pair, tried_pushes(row.forecast, row.fold, *asked, row.settings, job))
+
+    def contributions(self, row: Explanation) -> Contributions:
+        """Give the lines, strongest first after any base, with bounds at the row's caution."""
+        pushes, (gains,) = self._pushes, self._pushes.log_odds
+        order = np.argsort(-np.nan_to_num(np.abs(gains), nan=-1), kind="stable").tolist()
+        values = [p for p in order if pushes.columns[p] and not abs(gains[p]) <= _NO_PUSH]
+        shown, weaker = values[:MOST_CONTRIBUTIONS], values[MOST_CONTRIBUTIONS:]
+        labels = [_label(row.case, pushes.columns[p]) for p in shown]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            log_odds = float(np.subtract(*np.log(row.probabilities[list(self.pair)])))
+        if pushes.terms is None:
+            lines = map(Contribution, labels, gains[shown].tolist())
+            remark = _left_out(len(gains), len(values))
+            return Contributions(False, Contribution("All together", log_odds), (*lines,), remark)
+        groups = [pushes.terms[p] for p in (pushes.columns.index(()), *shown)]
+        groups += [tuple(term for p in weaker for term in pushes.terms[p])] * bool(weaker)
+        labels = [BASE, *labels, f"{len(weaker):,} weaker values"]
+        return self._exact(row, groups, labels, log_odds)
+
+    def _exact(
+        self, row: Explanation, groups: list[tuple[int, ...]], labels: list[str], log_odds: float
+    ) -> Contributions:
+        model, settings, pair = row.fold.model, row.settings, row.known_places(*self.pair)
+        case, caution = model.expansion.features(row.case), settings.model_caution
+        own = model.contributions(case, pair, groups, settings.options, caution)
+        lines = [
+            replace(line, label=line.label or label)
+            for line, label in zip(own.lines, labels, strict=False)
+        ]
+        total, rest = own.total, log_odds - sum(line.estimate for line in lines)
+        if math.isfinite(rest) and abs(rest) > _ROUNDING:
+            unknown = bool(row.doubtful_columns or gaps_of(row.case))
+            lines.append(Contribution(REMAINDER + ", and unknown ones" * unknown, rest))
+        if math.isfinite(log_odds) and not abs(total.estimate - log_odds) <= _ROUNDING:
+            profile = row.profile(*self.pair)
+            total = Contribution("", log_odds, profile.cut(caution or 1) if profile else None)
+        return replace(own, total=replace(total, label="All together"), lines=tuple(lines))
+
+
+def _label(case: Rows, columns: tuple[int, ...]) -> str:
+    texts = (
+        (case.variables[m].name, value_text(case.variables[m], case.values[m][0])) for m in columns
+    )
+    return " with ".join(f"{name} = {text}" if text else f"{name} is blank" for name, text in texts)
+
+
+def _left_out(columns: int, pushing: int) -> str:
+    remarks = []
+    if pushing > MOST_CONTRIBUTIONS:
+        remarks.append(f"The {MOST_CONTRIBUTIONS} strongest of {pushing:,} are shown.")
+    if pushing < columns:
+        remarks.append(f"Values that make no difference: {columns - pushing:,} of {columns:,}.")
+    return " ".join(remarks)

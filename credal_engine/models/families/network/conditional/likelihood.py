@@ -1,0 +1,125 @@
+"""The conditional likelihood of a sample, with its slope and curvature."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from credal_engine.core.arrays import Floats
+from credal_engine.core.job import Job
+from credal_engine.core.kernels import for_chunks
+from credal_engine.models.families.network.conditional.basis import Basis, Functions
+from credal_engine.models.families.network.conditional.columns import Singles
+from credal_engine.models.families.network.conditional.posterior import Information
+from credal_engine.models.families.network.conditional.sample import Sample
+
+_BATCH_ROWS, _BATCH_SCORES = 2048, 250_000
+_STRIPES = 8
+_WORTH_THREADS = 10_000_000
+_NEGLIGIBLE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """How some scores fit their rows' labels. Each array but `losses` is classes × rows."""
+
+    losses: Singles
+    probabilities: Singles
+    residuals: Singles
+
+    @classmethod
+    def of(cls, scores: Singles, sample: Sample) -> Judgement:
+        """Nothing else in a fit reads a label as the class that must have occurred."""
+        labelled = sample.labels, np.arange(len(sample))
+        scores = scores - scores.max(axis=0)
+        # The floor keeps subnormal numbers, which are slow, out of later products.
+        probabilities = np.exp(np.maximum(scores, -40))
+        totals = probabilities.sum(axis=0)
+        probabilities /= totals
+        residuals = -probabilities
+        residuals[labelled] += 1
+        return cls(np.log(totals) - scores[labelled], probabilities, residuals)
+
+    @property
+    def curvatures(self) -> Singles:
+        classes = len(self.probabilities)
+        return self.probabilities * (1 - self.probabilities) * (classes / max(classes - 1, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class RowBlock:
+    sample: Sample
+    design: Functions
+
+    def scores(self, coefficients: Singles) -> Singles:
+        return self.design.scores(coefficients) + self.sample.offsets.astype(np.float32)[:, None]
+
+    def judge(self, coefficients: Singles) -> Judgement:
+        return Judgement.of(self.scores(coefficients), self.sample)
+
+
+class Likelihood:
+    """It keeps a sample's design in batches, which are small enough to stop between."""
+
+    def __init__(self, basis: Basis, sample: Sample, job: Job) -> None:
+        self.basis, self.sample, self._job = basis, sample, job.silent()
+        rows = min(_BATCH_ROWS, _BATCH_SCORES // sample.classes + 1)
+        parts = [sample.part(slice(start, start + rows)) for start in range(0, len(sample), rows)]
+        effort = len(sample) * basis.width * (1 + sample.classes // 4)
+        self._stripe = math.ceil(len(parts) / (_STRIPES if effort > _WORTH_THREADS else 1))
+        built: dict[int, RowBlock] = {}
+
+        def build(stripe: slice) -> None:
+            for place, part in enumerate(parts[stripe], stripe.start):
+                job.check()
+                built[place] = RowBlock(part, basis.design(part.rows, part.positions))
+
+        for_chunks(len(parts), self._stripe, build)
+        self.batches = [built[place] for place in range(len(parts))]
+
+    def _summed(self, work: Callable[[RowBlock], Sequence[Any]]) -> Sequence[Any]:
+        """Add up the batches' results in a fixed order, however many threads there are."""
+        sums: dict[int, Sequence[Any]] = {}
+
+        def added(first: Sequence[Any], second: Sequence[Any]) -> Sequence[Any]:
+            self._job.check()
+            return [a + b for a, b in zip(first, second, strict=True)]
+
+        def add(stripe: slice) -> None:
+            sums[stripe.start] = reduce(added, map(work, self.batches[stripe]))
+
+        for_chunks(len(self.batches), self._stripe, add, self._job)
+        return reduce(added, (sums[start] for start in sorted(sums)))
+
+    def loss(self, coefficients: Floats) -> tuple[float, Floats]:
+        """Find minus the log likelihood, and its gradient."""
+        singles = coefficients.astype(np.float32)
+
+        def work(batch: RowBlock) -> tuple[float, Floats]:
+            judged, weights = batch.judge(singles), batch.sample.weights
+            slope = batch.design.sums(judged.residuals * weights.astype(np.float32))
+            return float(judged.losses @ weights), slope.astype(np.float64)
+
+        loss, slope = self._summed(work)
+        return loss, -slope
+
+    def information(self, coefficients: Floats) -> Information:
+        singles = coefficients.astype(np.float32)
+
+        def work(batch: RowBlock) -> tuple[Floats, Floats, Floats]:
+            curvatures = batch.judge(singles).curvatures * batch.sample.weights
+            weights, rare = curvatures.mean(axis=0), batch.design.rare
+            telling = weights > _NEGLIGIBLE * weights.mean()
+            scaled = batch.design.dense.compress(telling, axis=1)
+            scaled *= np.sqrt(weights[telling]).astype(np.float32)
+            diagonal = np.zeros(0) if rare is None else rare.power(2) @ weights
+            return (scaled @ scaled.T).astype(np.float64), diagonal, curvatures.sum(axis=1)
+
+        dense, rare, totals = self._summed(work)
+        even = len(totals) == 2 or not totals.any()
+        return Information(dense, rare, np.ones(len(totals)) if even else totals / totals.mean())
