@@ -25,7 +25,7 @@ from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, quoted
-from credal_engine.data.ties.found import Search, Ties
+from credal_engine.data.ties.found import Ties, TieSearch
 
 _UNEDITED, _NO_TIES = ColumnEdit(), Ties()
 _MOST_ROWS_UNWATCHED = 100_000
@@ -282,7 +282,7 @@ class Dataset:
                 _Study(self.table, name, _UNEDITED) if name in self.edits else self._studies[name]
             )
 
-        search = Search(
+        search = TieSearch(
             self.table, lambda name: guessed(name).column(False), lambda n: guessed(n).values(False)
         )
         if found is None and not self.independent_rows:

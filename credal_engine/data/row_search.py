@@ -89,7 +89,7 @@ def with_twins(
     ]
 
 
-class Tally:
+class KeyTally:
     """One way of looking finds `count` rows for each known row.
 
     `row` is one of them, or -1, and `differs` marks the columns in which that one has changed.
@@ -135,7 +135,7 @@ class Search:
         for k, (name, texts) in enumerate(zip(shared, self.texts, strict=True)):
             plain = (_plain(each.cells[name]) for each in known)
             self.codes[:, k] = [texts.setdefault(text, len(texts)) for text in plain]
-        self.tallies = {way: Tally(*self.codes.shape) for way in (*self.ways, PLACE)}
+        self.tallies = {way: KeyTally(*self.codes.shape) for way in (*self.ways, PLACE)}
 
     def earlier(self, way: str, default: int = 1) -> Ints:
         return np.array([each.twins.get(way, default) for each in self.known])
@@ -179,7 +179,7 @@ class Search:
         order = np.argsort(keys, kind="stable")
         return own, keys[order], rows[order]
 
-    def _compare(self, tally: Tally, known: Ints, chunk: Table, rows: Ints) -> None:
+    def _compare(self, tally: KeyTally, known: Ints, chunk: Table, rows: Ints) -> None:
         tally.row[known] = self.length + rows
         for k in self.ways[WHOLE] if len(known) else ():
             tally.differs[known, k] = self._codes_in(chunk, k, rows) != self.codes[known, k]

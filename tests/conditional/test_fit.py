@@ -11,27 +11,27 @@ from sklearn.gaussian_process.kernels import Matern
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.choosing import Chooser, Limits
-from credal_engine.models.families.network.conditional.columns import Shape
+from credal_engine.models.families.network.conditional.columns import Block
 from credal_engine.models.families.network.conditional.fitting import fit, maximise, sharpened
-from credal_engine.models.families.network.conditional.likelihood import Likelihood
+from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.model import ConditionalBeliefs
 from credal_engine.models.families.network.conditional.remainder import Remainder
 from credal_engine.models.families.network.conditional.residuals import Residuals
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.sample import RowSample
 from credal_engine.models.families.network.conditional.sums import Sums
 from credal_engine.models.families.network.conditional.training import Training
 from tests.conditional.tables import drawn, mixed, table
 
 
 def sample_of(data):
-    return Sample.of(data, range(len(data.variables)), UNWATCHED)
+    return RowSample.of(data, range(len(data.variables)), UNWATCHED)
 
 
 def columns_alone(data, rounds=1):
     sample = sample_of(data)
     chooser = Chooser(data, range(len(data.variables)), Limits.of(sample.classes), True)
     columns = chooser.columns(range(len(data.variables)), sample, UNWATCHED)
-    likelihood = Likelihood(Basis(columns), sample, UNWATCHED)
+    likelihood = ConditionalLikelihood(Basis(columns), sample, UNWATCHED)
     return fit(likelihood, None, rounds, UNWATCHED), likelihood
 
 
@@ -70,9 +70,12 @@ def test_the_fit_agrees_with_a_general_optimiser(classes):
     data = mixed(300, classes)
     data = replace(data, weights=np.random.default_rng(0).uniform(0.5, 2, len(data)))
     basis = Training(data, range(5), None, True).run(UNWATCHED).full.basis
-    assert set(basis.kinds) >= set(Shape) - {Shape.DETAIL}
+    assert set(basis.kinds) >= set(Block) - {Block.DETAIL}
     assert len(basis.blocks) > basis.width
-    likelihood, matrix = Likelihood(basis, sample_of(data), UNWATCHED), plain_matrix(basis, data)
+    likelihood, matrix = (
+        ConditionalLikelihood(basis, sample_of(data), UNWATCHED),
+        plain_matrix(basis, data),
+    )
     ours = fit(likelihood, None, 2, UNWATCHED)
     theirs = optimum(matrix, data, ours.priors)
     assert penalised_loss(ours.coefficients, matrix, data, ours.priors)[0] < theirs.fun + 0.1

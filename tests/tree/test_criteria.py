@@ -5,7 +5,12 @@ from scipy import stats
 from scipy.optimize import minimize
 
 from credal_engine.models.families.tree.growing import pessimistic_errors
-from credal_engine.models.families.tree.splits import Sample, criterion_named, impurity, level_split
+from credal_engine.models.families.tree.splits import (
+    TreeRows,
+    criterion_named,
+    impurity,
+    level_split,
+)
 from tests.support import reference, shared
 
 
@@ -50,7 +55,7 @@ def test_root_gains_match_the_reference():
         frame = pd.read_csv(shared(f"reference/{case['data']}"), dtype=str, keep_default_na=False)
         *columns, labels = (pd.factorize(c)[0] for _, c in frame.iloc[case["train_rows"]].items())
         size, counts = len(labels), np.bincount(labels).astype(float)
-        sample = Sample(np.arange(size), np.ones(size), labels, counts)
+        sample = TreeRows(np.arange(size), np.ones(size), labels, counts)
         criterion = criterion_named("iig", len(case["classes"]), 1, 0)
         gains = [level_split(1.0 * c, c.max() + 1, sample, criterion, 0.0)[0] for c in columns]
         # A constant column may not be asked about; the reference gives it a gain of 0.

@@ -26,7 +26,7 @@ from credal_engine.data.io.blocks import (
 )
 from credal_engine.data.io.decoding import from_start, open_text, share_read
 from credal_engine.data.io.layout import HEAD_RECORDS, find_layout
-from credal_engine.data.io.separators import Splitter, choose_splitter
+from credal_engine.data.io.separators import LineSplitter, choose_splitter
 from credal_engine.data.io.signatures import refuse_markup
 from credal_engine.data.table import ReadOptions
 
@@ -93,7 +93,7 @@ class Reader:
     """Regular runs of lines go through Arrow; the rest are checked record by record."""
 
     name: str
-    splitter: Splitter
+    splitter: LineSplitter
     width: int
     log: LineNotes
 

@@ -23,7 +23,7 @@ _RULE = re.compile(r"\s*[-=]{3}[-=+\s]*")
 
 
 @dataclass(frozen=True)
-class Splitter:
+class LineSplitter:
     """`aligned` splits one line of space-aligned text.
 
     Given the table's `width`, stray quotes are told from real ones. Each line of a `wrapped`
@@ -106,23 +106,23 @@ class Splitter:
         return records
 
 
-def choose_splitter(lines: Sequence[str], separator: str | None, request: Request) -> Splitter:
+def choose_splitter(lines: Sequence[str], separator: str | None, request: Request) -> LineSplitter:
     """The way of splitting that gives most lines the same number of cells."""
     wanted, mend = set(map(fold, request.expected)), "quotes" in request.repairs
 
     @cache
-    def fit(splitter: Splitter) -> tuple[bool, float]:
+    def fit(splitter: LineSplitter) -> tuple[bool, float]:
         return _fit(splitter.sample(lines), len([line for line in lines if line.strip()]), wanted)
 
-    def splitter_at(separator: str) -> Splitter:
+    def splitter_at(separator: str) -> LineSplitter:
         widths = Counter(line.count(separator) + 1 for line in lines if mend and '"' not in line)
-        return Splitter(separator, width=max(widths, key=widths.__getitem__, default=0))
+        return LineSplitter(separator, width=max(widths, key=widths.__getitem__, default=0))
 
     separators = _separators(lines) if separator in (None, " ") else str(separator)
     best = max(map(splitter_at, separators), key=fit)
     if mend and separator != " " and fit(best)[1] <= 0.5:
         for each in separators:
-            if wrapped := wrapped_splitter(Splitter(each).sample(lines), each):
+            if wrapped := wrapped_splitter(LineSplitter(each).sample(lines), each):
                 return wrapped
     if separator not in (None, " "):
         return best
@@ -130,10 +130,10 @@ def choose_splitter(lines: Sequence[str], separator: str | None, request: Reques
     if separator is None and share > 0.5 and not _only_decimal_commas(lines):
         return best
     splits = (_split_words, _split_at_wide_gaps, _split_by_position(lines))
-    aligned = max((Splitter(" ", split) for split in splits), key=fit)
+    aligned = max((LineSplitter(" ", split) for split in splits), key=fit)
     if separator == " " or (fit(aligned) > (named, share) and fit(aligned)[1] > 0.6):
         return aligned
-    return best if share or named else Splitter(",")
+    return best if share or named else LineSplitter(",")
 
 
 def _separators(lines: Sequence[str]) -> str:
@@ -146,12 +146,14 @@ def _separators(lines: Sequence[str]) -> str:
     return _SEPARATORS
 
 
-def wrapped_splitter(records: Sequence[Record], separators: str = _SEPARATORS) -> Splitter | None:
+def wrapped_splitter(
+    records: Sequence[Record], separators: str = _SEPARATORS
+) -> LineSplitter | None:
     """None unless these are the lines of a table, its header too, with each in one cell."""
     rows = [record.cells for record in records if any(map(str.strip, record.cells))]
     if len(rows) < 2 or 2 * sum(len(row) == 1 for row in rows) <= len(rows):
         return None
-    for splitter in (Splitter(separator, wrapped=True) for separator in separators):
+    for splitter in (LineSplitter(separator, wrapped=True) for separator in separators):
         split = [splitter.unwrapped(row) for row in rows]
         width, count = Counter(map(len, split)).most_common(1)[0]
         first = next(at for at, row in enumerate(split) if len(row) == width)

@@ -21,7 +21,7 @@ from credal_engine.data.row_roles import Groups
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, name_words, quoted
 from credal_engine.data.ties.copies import FEWEST_DISTINCT, has_copies, row_keys
-from credal_engine.data.ties.pairs import Sample, agreement, neighbours
+from credal_engine.data.ties.pairs import PairedRows, agreement, neighbours
 from credal_engine.data.ties.subjects import find_subjects, named_as_subject
 
 _MOST_COLUMNS, _MOST_DATES = 80, 4
@@ -71,7 +71,7 @@ class Ties:
 
 
 @dataclass(frozen=True, eq=False)
-class Search:
+class TieSearch:
     """The columns are as guessed, so that no edit of the user's changes the folds."""
 
     table: Table
@@ -79,7 +79,7 @@ class Search:
     values: Callable[[str], Array]
 
     def ties(self, names: Sequence[str], labels: Ints) -> Ties:
-        """Search these columns for ties that bear on the `labels`, which are targets × rows."""
+        """TieSearch these columns for ties that bear on the `labels`, which are targets × rows."""
         columns = [self.column(name) for name in names]
         features = tuple(each.name for each in columns if each.role == "feature")
         rows = np.flatnonzero((labels != MISSING).any(axis=0))
@@ -92,7 +92,7 @@ class Search:
         dates = [*islice((each for each in columns if holds_times(self.table, each)), _MOST_DATES)]
         unique = [each for each in columns if len(each.levels) > 0.98 * len(self.table)]
         columns = [c for c in columns if c.role == "feature" or c not in (*dates, *unique)]
-        sample = Sample(rows, columns, self.values, labels)
+        sample = PairedRows(rows, columns, self.values, labels)
         identifiers, traits = find_subjects(sample, dates)
         ties = Ties(identifiers, traits or features * copies, copies and not traits)
         groups = self._groups(ties)
@@ -155,7 +155,7 @@ def holds_times(table: Table, column: Column) -> bool:
     return not np.isnan(times_in(table, column, some)).all()
 
 
-def find_time(table: Table, dates: list[Column], sample: Sample, groups: Ints) -> str | None:
+def find_time(table: Table, dates: list[Column], sample: PairedRows, groups: Ints) -> str | None:
     """Name the order in which near rows of different `groups` share their class, if any does.
 
     It is one of the `dates`, or else a numbering of the rows, or else the file's own order.
@@ -171,7 +171,7 @@ def find_time(table: Table, dates: list[Column], sample: Sample, groups: Ints) -
     return next(compress(times, found), None)
 
 
-def _has_spells(sample: Sample, times: Floats, groups: Ints, is_date: bool) -> bool:
+def _has_spells(sample: PairedRows, times: Floats, groups: Ints, is_date: bool) -> bool:
     dated = np.flatnonzero(~np.isnan(times))
     if len(np.unique(times[dated])) < FEWEST_DISTINCT:
         return False

@@ -10,7 +10,7 @@ from credal_engine.data.columns.column import Column
 _MOST_ROWS, _MOST_PAIRS, _FEWEST_EXPECTED = 20_000, 4_000, 8
 
 
-class Sample:
+class PairedRows:
     """Some of the labelled rows, shuffled so that a file's sorting cannot pass for a tie.
 
     `ranks` is columns × rows, and `labels` is targets × rows. Pairs are 2 × n places in these.

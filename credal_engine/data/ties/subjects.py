@@ -8,7 +8,7 @@ from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.data.columns.column import Column
 from credal_engine.data.text import name_words
 from credal_engine.data.ties.copies import FEWEST_DISTINCT, has_copies, too_few
-from credal_engine.data.ties.pairs import Sample, agreement, neighbours
+from credal_engine.data.ties.pairs import PairedRows, agreement, neighbours
 
 _NUMBER = "id|code|number|num|no|nr|nummer|n[uú]mero|c[oó]digo|番号|编号"
 _SUBJECT = (
@@ -28,7 +28,9 @@ def named_as_subject(column: Column) -> bool:
     return _SUBJECT_NAME.fullmatch(name_words(column.name)) is not None
 
 
-def find_subjects(sample: Sample, dates: list[Column]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def find_subjects(
+    sample: PairedRows, dates: list[Column]
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Give the columns that identify subjects, the likeliest first, and any traits that do so."""
     strengths, leads, explained = {}, {}, False
     for place, (column, values) in enumerate(zip(sample.columns, sample.values, strict=True)):
@@ -64,7 +66,7 @@ def _may_identify(column: Column, values: Array) -> bool:
     return bool(numbering and (distinct % 1 == 0).all())
 
 
-def _are_subjects(sample: Sample, places: list[int], same: Ints, others: Ints) -> bool:
+def _are_subjects(sample: PairedRows, places: list[int], same: Ints, others: Ints) -> bool:
     """Rows of one key must share their class, and far more than rows of similar keys do."""
     own, similar = agreement(sample.labels, same), np.abs(agreement(sample.labels, others))
     shared = np.max((own - similar) / np.maximum(1 - similar, 0.4))
@@ -83,7 +85,7 @@ def _are_subjects(sample: Sample, places: list[int], same: Ints, others: Ints) -
     return bool(enough and len(repeats) >= FEWEST_DISTINCT and rest.any())
 
 
-def _traits(sample: Sample, seed: int) -> tuple[str, ...]:
+def _traits(sample: PairedRows, seed: int) -> tuple[str, ...]:
     """From one column on, add the one that rows equal so far agree in most."""
     places, keys, everyone = [seed], sample.ranks[seed], np.ones(len(sample.rows), dtype=bool)
     for _ in range(_MOST_TRAITS):

@@ -11,7 +11,7 @@ from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.credal.sets.weight_box import normalised
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
-from credal_engine.models.families.auto.member import Layout, Member, Task, Views, checked_array
+from credal_engine.models.families.auto.member import Member, Task, Views, Widths, checked_array
 from credal_engine.models.sharpening import sharpened
 from credal_engine.models.stored import Stored
 
@@ -95,7 +95,7 @@ class Discriminant(Member):
         return Stored({}, {name: np.asarray(value) for name, value in vars(self).items()})
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         arrays, classes = stored.arrays, len(layout.target.levels)
         columns = np.arange(layout.smooth_width)[arrays["columns"]]
         return cls(

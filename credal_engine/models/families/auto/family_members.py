@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.models.families.auto.member import Layout, Member, Task, Views
+from credal_engine.models.families.auto.member import Member, Task, Views, Widths
 from credal_engine.models.families.forest.family import ForestOptions
 from credal_engine.models.families.forest.growing import Recipe, grow
 from credal_engine.models.families.forest.model import NO_ROWS, CredalTrees
@@ -76,7 +76,7 @@ class RandomForest(Member):
         return Stored({}, self.trees.store())
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         classes = len(layout.target.levels)
         return cls(PackedTrees.restore(stored.arrays, layout.tree_width, classes), classes)
 
@@ -117,7 +117,7 @@ class BaggedTrees(Member):
         return self.bag.store()
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         return cls(CredalTrees.restore(stored, layout.features, layout.target))
 
 
@@ -145,5 +145,5 @@ class AugmentedNetwork(Member):
         return self.model.store()
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         return cls(NetworkModel.restore(stored, layout.features, layout.target))

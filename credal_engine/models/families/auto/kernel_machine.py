@@ -9,9 +9,9 @@ from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.kernels import kernel
 from credal_engine.credal.sets.weight_box import normalised
 from credal_engine.models.families.auto.member import (
-    Layout,
     Member,
     Views,
+    Widths,
     checked_array,
 )
 from credal_engine.models.stored import Stored
@@ -42,7 +42,7 @@ class GaussianKernel(Member):
         return Stored({"decay": self.decay}, arrays)
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         size, decay = len(stored.arrays["anchors"]), float(stored.facts["decay"])
         if not 0 < decay < np.inf:
             raise ValueError("its kernel has no width")

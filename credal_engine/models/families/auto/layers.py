@@ -9,7 +9,7 @@ import numpy as np
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.credal.sets.weight_box import normalised
-from credal_engine.models.families.auto.member import Layout, Member, Task, Views, checked_array
+from credal_engine.models.families.auto.member import Member, Task, Views, Widths, checked_array
 from credal_engine.models.stored import Stored
 
 _BATCH = 256
@@ -94,7 +94,7 @@ class Logistic(Member):
         return Stored({}, {f"layer{number}": layer for number, layer in enumerate(self.layers)})
 
     @classmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self:
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
         sizes = pairwise((layout.smooth_width, *cls.hidden, len(layout.target.levels)))
         folds = len(stored.arrays["layer0"])
         return cls(

@@ -105,7 +105,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Widths:
     """What a stored member has to fit."""
 
     features: tuple[Variable, ...]
@@ -128,7 +128,7 @@ class Member(ABC):
 
     @classmethod
     @abstractmethod
-    def restore(cls, stored: Stored, layout: Layout) -> Self: ...
+    def restore(cls, stored: Stored, layout: Widths) -> Self: ...
 
 
 def checked_array(array: Array, shape: tuple[int, ...]) -> Array:

@@ -25,7 +25,7 @@ from credal_engine.models.families.auto.family_members import (
 )
 from credal_engine.models.families.auto.kernel_machine import GaussianKernel, LaplacianKernel
 from credal_engine.models.families.auto.layers import Logistic, Perceptron
-from credal_engine.models.families.auto.member import Layout, Member, Task, Views, checked_array
+from credal_engine.models.families.auto.member import Member, Task, Views, Widths, checked_array
 from credal_engine.models.families.forest.growing import many_classes_allowed
 from credal_engine.models.footprint import Footprint
 from credal_engine.models.model import Model
@@ -61,7 +61,7 @@ TRAINED = ("forest", "extra", "bagged", "network", "logistic", "perceptron", "di
 
 
 @dataclass(frozen=True)
-class Record:
+class Standing:
     """A member's weight, and its accuracy on the checked rows."""
 
     weight: float
@@ -92,8 +92,8 @@ class AutoModel(Model):
         return cls(members, blend, accuracies, len(labels), designs, task.class_count, footprint)
 
     @property
-    def records(self) -> dict[str, Record]:
-        figures = map(Record, self.blend.weights.tolist(), self.accuracies.tolist())
+    def records(self) -> dict[str, Standing]:
+        figures = map(Standing, self.blend.weights.tolist(), self.accuracies.tolist())
         return dict(zip(self.members, figures, strict=True))
 
     def opinions(self, rows: Rows) -> Floats:
@@ -129,7 +129,7 @@ class AutoModel(Model):
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
         facts, arrays = stored.facts, folders(stored.arrays)
         smooth, for_trees = (Design.from_json(each, features) for each in facts["designs"])
-        layout = Layout(features, target, smooth.width, for_trees.width)
+        layout = Widths(features, target, smooth.width, for_trees.width)
         members = {
             name: MEMBERS[name].kind.restore(Stored(own, arrays.get(name, {})), layout)
             for name, own in facts["members"].items()

@@ -24,7 +24,7 @@ from credal_engine.models.families.tree.splits import (
     STOP,
     TIE,
     Criterion,
-    Sample,
+    TreeRows,
     best_question,
     criterion_named,
     level_split,
@@ -37,7 +37,7 @@ _LEAST_SAVING = 0.1
 """The errors that a question must save in order to stay."""
 
 
-class Task(NamedTuple):
+class Branching(NamedTuple):
     """`by_name` lists the features in the order that breaks ties."""
 
     values: Floats
@@ -73,11 +73,11 @@ def grow(data: Rows, options: GrowingOptions, job: Job) -> Nodes:
         signals[STOP] = 1
 
 
-def _task(data: Rows, options: GrowingOptions) -> Task:
+def _task(data: Rows, options: GrowingOptions) -> Branching:
     rows, classes = data, len(data.target.levels)
     names = [variable.name for variable in rows.variables]
     by_name = np.array(sorted(range(len(names)), key=names.__getitem__), dtype=np.int64)
-    return Task(
+    return Branching(
         value_matrix(rows, slice(None), len(rows), by_name),
         data.labels.astype(np.int32),
         level_counts(rows.variables),
@@ -89,7 +89,7 @@ def _task(data: Rows, options: GrowingOptions) -> Task:
 
 
 @kernel
-def _sample(task: Task, members: Members, places: Ints) -> tuple[Sample, Ints]:
+def _sample(task: Branching, members: Members, places: Ints) -> tuple[TreeRows, Ints]:
     """With the classes that occur. `places` is -1 for every class, before and after."""
     rows, weights = members.rows, members.weights
     labels, most = np.empty(len(rows), dtype=np.int64), min(len(rows), len(places))
@@ -103,11 +103,13 @@ def _sample(task: Task, members: Members, places: Ints) -> tuple[Sample, Ints]:
         counts[labels[i]] += weights[i]
     for c in range(found):
         places[classes[c]] = -1
-    return Sample(rows, weights, labels, counts[:found]), classes[:found]
+    return TreeRows(rows, weights, labels, counts[:found]), classes[:found]
 
 
 @kernel
-def _question(task: Task, sample: Sample, orders: Ints, signals: Floats) -> tuple[int, float]:
+def _question(
+    task: Branching, sample: TreeRows, orders: Ints, signals: Floats
+) -> tuple[int, float]:
     """The feature and threshold to ask about."""
     count, line = len(task.by_name), 0
     gains, divisors, thresholds = np.empty(count), np.empty(count), np.empty(count)
@@ -131,7 +133,9 @@ def _question(task: Task, sample: Sample, orders: Ints, signals: Floats) -> tupl
 
 
 @kernel
-def _answers(task: Task, members: Members, feature: int, threshold: float) -> tuple[Ints, Floats]:
+def _answers(
+    task: Branching, members: Members, feature: int, threshold: float
+) -> tuple[Ints, Floats]:
     """Each row's branch, and each branch's weight of rows with a value."""
     answers = np.empty(len(members.rows), dtype=np.int64)
     sizes = np.zeros(max(task.levels[feature], 2))
@@ -167,7 +171,7 @@ def _follow(members: Members, answers: Ints, branch: int, share: float) -> Membe
 
 @kernel
 def _grow(
-    task: Task, root: Members, signals: Floats
+    task: Branching, root: Members, signals: Floats
 ) -> tuple[Ints, Ints, Ints, Floats, Ints, Ints, Floats]:
     """Depth first. A child's rows are gathered only on its turn, since gaps go to every child."""
     # Slicing a list to nothing tells the compiler the type of its items.

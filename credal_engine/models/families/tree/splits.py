@@ -141,7 +141,7 @@ def split_information(sizes: Floats, criterion: Criterion) -> float:
     return impurity(sizes, Criterion(criterion.impurity, False, criterion.s, 0.0, 0.0, len(sizes)))
 
 
-class Sample(NamedTuple):
+class TreeRows(NamedTuple):
     """A node's rows. `labels` index `counts`, which holds only the classes that occur."""
 
     rows: Ints
@@ -164,7 +164,7 @@ def _divisor(sizes: Floats, gaps: float, criterion: Criterion) -> float:
 
 @kernel
 def level_split(
-    column: Floats, levels: int, sample: Sample, criterion: Criterion, min_leaf: float
+    column: Floats, levels: int, sample: TreeRows, criterion: Criterion, min_leaf: float
 ) -> tuple[float, float, float]:
     """The gain (-inf if the question may not be asked), its divisor, and NaN for a threshold."""
     rows, weights, labels, counts = sample
@@ -194,7 +194,7 @@ def level_split(
 
 @kernel
 def _running_impurities(
-    order: Ints, sample: Sample, wanted: Floats, criterion: Criterion, signals: Floats
+    order: Ints, sample: TreeRows, wanted: Floats, criterion: Criterion, signals: Floats
 ) -> tuple[Floats, Floats]:
     """The size of each leading stretch of `order`, and its impurity where `wanted` is not 0."""
     weights, labels = sample.weights, sample.labels
@@ -218,7 +218,7 @@ def _running_impurities(
 def number_split(
     column: Floats,
     order: Ints,
-    sample: Sample,
+    sample: TreeRows,
     criterion: Criterion,
     min_leaf: float,
     signals: Floats,

@@ -18,9 +18,9 @@ from credal_engine.models.families.network.conditional.columns import (
     Number,
 )
 from credal_engine.models.families.network.conditional.fitting import fit
-from credal_engine.models.families.network.conditional.likelihood import Likelihood
+from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.residuals import Residuals, significant
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.sample import RowSample
 
 _NUMBER_FUNCTIONS, _PLAIN_WIDTHS = 200, (5, 7)
 """The numbers share so many functions, and each gets from the one width to the other."""
@@ -60,13 +60,13 @@ class Chooser:
         shared = min(_NUMBER_FUNCTIONS, data.cases / _CASES_FOR_EACH)
         self._plain = int(np.clip(shared // max(numbers, 1), *_PLAIN_WIDTHS))
 
-    def screened(self, features: Sequence[int], sample: Sample, job: Job) -> list[int]:
+    def screened(self, features: Sequence[int], sample: RowSample, job: Job) -> list[int]:
         """Keep all the features if there is room, or else those that tell most of the class."""
         room = self._limits.columns
         if 2 * len(features) <= room:
             return list(features)
         sample = sample.thinned(_SCREENING_ROWS)
-        base = Likelihood(Basis(()), sample, job)
+        base = ConditionalLikelihood(Basis(()), sample, job)
         residuals, gains, widths = Residuals(fit(base, None, 0, job.silent()), base, job), [], []
         for done, feature in enumerate(features):
             job.report(done / len(features))
@@ -82,7 +82,7 @@ class Chooser:
         fitting = np.array(widths)[order].cumsum() <= room
         return [features[place] for place in np.sort(np.array(order)[fitting])]
 
-    def columns(self, features: Sequence[int], sample: Sample, job: Job) -> tuple[Feature, ...]:
+    def columns(self, features: Sequence[int], sample: RowSample, job: Job) -> tuple[Feature, ...]:
         """Make a column of each feature that varies. Where room is short, the widest give way."""
         columns = []
         for done, feature in enumerate(features):
@@ -100,7 +100,7 @@ class Chooser:
             columns[place] = self._column(columns[place].feature, sample, width, most_rare)
         return tuple(columns)
 
-    def _column(self, feature: int, sample: Sample, width: int, most_rare: int) -> Feature:
+    def _column(self, feature: int, sample: RowSample, width: int, most_rare: int) -> Feature:
         data, cuts = self._data, None
         if (variable := data.variables[feature]).kind == "numeric":
             if variable.cuts is None:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.data.columns.cuts import apply_cuts
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.sample import RowSample
 
 Singles: TypeAlias = NDArray[np.float32]
 
@@ -31,7 +31,7 @@ _MARGIN = 0.05
 _NUMBER_LEADING, _LEVELS_LEADING = 3, 7
 
 
-class Shape(IntEnum):
+class Block(IntEnum):
     """The functions of one kind in one term form a block, which has one prior variance."""
 
     BASE = 0
@@ -60,8 +60,8 @@ class Feature(ABC):
         return len(self.means) + (self.gap_share > 0)
 
     @property
-    def kinds(self) -> list[Shape]:
-        return [*map(self._kind, range(len(self.means))), *[Shape.GAP] * (self.gap_share > 0)]
+    def kinds(self) -> list[Block]:
+        return [*map(self._kind, range(len(self.means))), *[Block.GAP] * (self.gap_share > 0)]
 
     @property
     @abstractmethod
@@ -76,7 +76,7 @@ class Feature(ABC):
     def gaps(self, values: Array) -> Bools: ...
 
     @abstractmethod
-    def _kind(self, function: int) -> Shape: ...
+    def _kind(self, function: int) -> Block: ...
 
     @abstractmethod
     def _uncentred(self, values: Array) -> Singles: ...
@@ -91,7 +91,7 @@ class Feature(ABC):
             return np.vstack([found, np.sqrt(2) * (gaps - self.gap_share)], dtype=np.float32)
         return found
 
-    def centred(self, sample: Sample, width: int, marks_gaps: bool) -> Feature:
+    def centred(self, sample: RowSample, width: int, marks_gaps: bool) -> Feature:
         """Give the column `width` functions besides any for gaps, centred on the sample."""
         values, shares = sample.values(self.feature), sample.shares
         seen, resized = ~self.gaps(values), replace(self, means=np.zeros(width, np.float32))
@@ -117,7 +117,7 @@ class Number(Feature):
     """More functions than this could not be told apart on the training values."""
 
     @classmethod
-    def fit(cls, feature: int, sample: Sample, width: int, marks_gaps: bool) -> Feature:
+    def fit(cls, feature: int, sample: RowSample, width: int, marks_gaps: bool) -> Feature:
         values = sample.values(feature)
         seen = np.sort(values[~np.isnan(values)]).clip(-FARTHEST, FARTHEST)
         most = int(np.count_nonzero(np.diff(seen)))
@@ -137,8 +137,8 @@ class Number(Feature):
     def gaps(self, values: Array) -> Bools:
         return np.isnan(values)
 
-    def _kind(self, function: int) -> Shape:
-        return Shape.LINE if function < 2 else Shape.WAVE if function < self.plain else Shape.DETAIL
+    def _kind(self, function: int) -> Block:
+        return Block.LINE if function < 2 else Block.WAVE if function < self.plain else Block.DETAIL
 
     def _uncentred(self, values: Array) -> Singles:
         reach = _CLIP * self.scale
@@ -202,7 +202,7 @@ class Levels(Feature):
     def fit(
         cls,
         feature: int,
-        sample: Sample,
+        sample: RowSample,
         width: int,
         marks_gaps: bool,
         cuts: Floats | None,
@@ -257,8 +257,8 @@ class Levels(Feature):
     def _codes(self, values: Array) -> Ints:
         return values if self.cuts is None else apply_cuts(values, self.cuts)
 
-    def _kind(self, function: int) -> Shape:
-        return Shape.LEVEL
+    def _kind(self, function: int) -> Block:
+        return Block.LEVEL
 
     def _uncentred(self, values: Array) -> Singles:
         return self._contrasts.take(self._ranks[self._codes(values)], axis=1, mode="clip")

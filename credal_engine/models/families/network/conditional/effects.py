@@ -9,7 +9,7 @@ from credal_engine.core.arrays import MISSING, Array, Floats
 from credal_engine.data.columns.cuts import range_names
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.families.network.conditional.columns import Feature, Levels
-from credal_engine.models.families.network.conditional.posterior import Posterior
+from credal_engine.models.families.network.conditional.posterior import Fit
 
 _CURVE_POINTS, _MOST_BARS, _GRID_POINTS = 129, 1000, 25
 
@@ -30,7 +30,7 @@ class Effect:
 
 
 def effect_of(
-    posterior: Posterior, term: int, columns: Sequence[Feature], variables: tuple[Variable, ...]
+    posterior: Fit, term: int, columns: Sequence[Feature], variables: tuple[Variable, ...]
 ) -> Effect:
     """Evaluate a term on a grid over its columns, with one more row of nothing but gaps."""
     basis, classes = posterior.basis, len(posterior.coefficients)

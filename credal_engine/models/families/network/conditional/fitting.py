@@ -9,12 +9,15 @@ import scipy
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.models.families.network.conditional.basis import Basis
-from credal_engine.models.families.network.conditional.columns import Shape
-from credal_engine.models.families.network.conditional.likelihood import Judgement, Likelihood
-from credal_engine.models.families.network.conditional.posterior import Covariance, Posterior
+from credal_engine.models.families.network.conditional.columns import Block
+from credal_engine.models.families.network.conditional.likelihood import (
+    ConditionalLikelihood,
+    Judgement,
+)
+from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
 
 USUAL_PRIORS = np.array([10, 1, 0.075, 0.25, 1.5, 1, 0.1, 2])
-"""For each `Shape`, this variance counts as one coefficient's worth of evidence."""
+"""For each `Block`, this variance counts as one coefficient's worth of evidence."""
 _FIRST_PRIORS = np.array([10, 0.15, 0.006, 0.5, 0.15, 0.15, 0.03])
 """The remainder brings its own."""
 _FEW_COLUMNS = 15
@@ -27,7 +30,7 @@ _SHARPENING_ROWS, _SHARPENING_SCORES = 4000, 2_000_000
 _SHARPNESS_DOUBT = 0.5
 
 
-def fit(likelihood: Likelihood, start: Posterior | None, rounds: int, job: Job) -> Posterior:
+def fit(likelihood: ConditionalLikelihood, start: Fit | None, rounds: int, job: Job) -> Fit:
     """Fit from where a smaller basis left off, and revise the prior variances `rounds` times."""
     basis, sample = likelihood.basis, likelihood.sample
     first = np.append(_FIRST_PRIORS, basis.remainder.prior if basis.remainder else 0)
@@ -49,7 +52,7 @@ def fit(likelihood: Likelihood, start: Posterior | None, rounds: int, job: Job) 
         if not start or done or not rounds:
             information = likelihood.information(coefficients)
             covariance = Covariance.of(information, priors)
-        found = Posterior(basis, coefficients, priors, covariance)
+        found = Fit(basis, coefficients, priors, covariance)
         if done < rounds:
             priors = revised_priors(found, sample.weights.sum())
     return found
@@ -58,12 +61,12 @@ def fit(likelihood: Likelihood, start: Posterior | None, rounds: int, job: Job) 
 def _shared_out(by_kind: Floats, basis: Basis) -> Floats:
     """Many columns share the variance of a few, or together they would be free to fit noise."""
     shared = by_kind.copy()
-    shared[Shape.LINE : Shape.ARC] /= max(len(basis.columns) / _FEW_COLUMNS, 1)
+    shared[Block.LINE : Block.ARC] /= max(len(basis.columns) / _FEW_COLUMNS, 1)
     return shared
 
 
 def maximise(
-    likelihood: Likelihood,
+    likelihood: ConditionalLikelihood,
     start: Floats,
     priors: Floats,
     covariance: Covariance,
@@ -115,7 +118,7 @@ def _direction(
     return step
 
 
-def revised_priors(posterior: Posterior, cases: float) -> Floats:
+def revised_priors(posterior: Fit, cases: float) -> Floats:
     """Move each block's variance up the marginal likelihood, by MacKay's rule.
 
     A block leans on the others of its kind, the more so with few cases for each. Alone, a weak
@@ -123,7 +126,7 @@ def revised_priors(posterior: Posterior, cases: float) -> Floats:
     """
     basis, free = posterior.basis, max(len(posterior.coefficients) - 1, 1)
     blocks, first, owners = np.unique(basis.blocks, return_index=True, return_inverse=True)
-    kinds, old = blocks % len(Shape), posterior.priors[first]
+    kinds, old = blocks % len(Block), posterior.priors[first]
     learned = (1 - posterior.covariance.diagonal() / posterior.priors).clip(1e-9)
     freedom = free * np.bincount(owners, learned)
     squares = np.bincount(owners, np.square(posterior.coefficients).sum(axis=0))
@@ -140,10 +143,10 @@ def revised_priors(posterior: Posterior, cases: float) -> Floats:
     # The rule creeps where each coefficient is barely learned, and Fisher's scoring goes further.
     haste = (freedom + leaning) / (free * np.bincount(owners, learned**2) + leaning)
     revised = np.minimum(old * (aimed / old) ** np.minimum(haste, _MOST_HASTE), _MOST_PRIOR)
-    return np.where(kinds == Shape.BASE, old, revised)[owners]
+    return np.where(kinds == Block.BASE, old, revised)[owners]
 
 
-def sharpened(posterior: Posterior, likelihood: Likelihood, job: Job) -> Posterior:
+def sharpened(posterior: Fit, likelihood: ConditionalLikelihood, job: Job) -> Fit:
     """Scale the scores to suit each case as if it had been left out, by one Newton step back.
 
     Where the classes are nearly separate, the most probable coefficients are too timid.

@@ -16,7 +16,7 @@ from credal_engine.core.kernels import for_chunks
 from credal_engine.models.families.network.conditional.basis import Basis, Functions
 from credal_engine.models.families.network.conditional.columns import Singles
 from credal_engine.models.families.network.conditional.posterior import Information
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.sample import RowSample
 
 _BATCH_ROWS, _BATCH_SCORES = 2048, 250_000
 _STRIPES = 8
@@ -33,7 +33,7 @@ class Judgement:
     residuals: Singles
 
     @classmethod
-    def of(cls, scores: Singles, sample: Sample) -> Judgement:
+    def of(cls, scores: Singles, sample: RowSample) -> Judgement:
         """Nothing else in a fit reads a label as the class that must have occurred."""
         labelled = sample.labels, np.arange(len(sample))
         scores = scores - scores.max(axis=0)
@@ -53,7 +53,7 @@ class Judgement:
 
 @dataclass(frozen=True, eq=False)
 class RowBlock:
-    sample: Sample
+    sample: RowSample
     design: Functions
 
     def scores(self, coefficients: Singles) -> Singles:
@@ -63,10 +63,10 @@ class RowBlock:
         return Judgement.of(self.scores(coefficients), self.sample)
 
 
-class Likelihood:
+class ConditionalLikelihood:
     """It keeps a sample's design in batches, which are small enough to stop between."""
 
-    def __init__(self, basis: Basis, sample: Sample, job: Job) -> None:
+    def __init__(self, basis: Basis, sample: RowSample, job: Job) -> None:
         self.basis, self.sample, self._job = basis, sample, job.silent()
         rows = min(_BATCH_ROWS, _BATCH_SCORES // sample.classes + 1)
         parts = [sample.part(slice(start, start + rows)) for start in range(0, len(sample), rows)]

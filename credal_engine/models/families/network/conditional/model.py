@@ -17,7 +17,7 @@ from credal_engine.data.text import listed
 from credal_engine.models.contributions import Contribution, Contributions, Terms
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
 from credal_engine.models.families.network.conditional.effects import Effect, effect_of
-from credal_engine.models.families.network.conditional.storing import Reader, stored_sums
+from credal_engine.models.families.network.conditional.storing import PartReader, stored_sums
 from credal_engine.models.families.network.conditional.sums import Sums, in_blocks
 from credal_engine.models.families.network.conditional.training import Training
 from credal_engine.models.families.network.family import NetworkOptions
@@ -170,7 +170,7 @@ class ConditionalNetwork(Model):
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
-        reader = Reader(stored, features, len(target.levels))
+        reader = PartReader(stored, features, len(target.levels))
         sums, strengths = reader.sums(), reader.numbers("strengths", -1, least=0)
         graph = Dag.from_json(stored.facts["graph"]) if sums.is_given else None
         if graph is not None:

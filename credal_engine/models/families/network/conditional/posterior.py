@@ -106,7 +106,7 @@ class Covariance:
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
+class Fit:
     """The `coefficients` are classes × functions, and each function has its prior variance."""
 
     basis: Basis

@@ -7,11 +7,11 @@ import scipy
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.models.families.network.conditional.columns import Shape, Singles
+from credal_engine.models.families.network.conditional.columns import Block, Singles
 from credal_engine.models.families.network.conditional.fitting import USUAL_PRIORS
-from credal_engine.models.families.network.conditional.likelihood import Likelihood
-from credal_engine.models.families.network.conditional.posterior import Posterior
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
+from credal_engine.models.families.network.conditional.posterior import Fit
+from credal_engine.models.families.network.conditional.sample import RowSample
 
 _TRIED_PRIORS = np.array([0.1, 1, 10])
 _MOST_CLASSES = 30
@@ -24,7 +24,7 @@ class Residuals:
     Of many classes, only those with the most curvature are asked.
     """
 
-    def __init__(self, posterior: Posterior, likelihood: Likelihood, job: Job) -> None:
+    def __init__(self, posterior: Fit, likelihood: ConditionalLikelihood, job: Job) -> None:
         self.basis, self.sample = posterior.basis, likelihood.sample
         self.dense = np.hstack([batch.design.dense for batch in likelihood.batches])
         self._covariance, classes = posterior.covariance, self.sample.classes
@@ -74,7 +74,7 @@ class Residuals:
             squares += np.square((leading * line) @ leading.T, dtype=np.float64)
         # Half the curvature is as observed, so that one odd row cannot earn an arc.
         scaled = np.square(leading) * np.sqrt((self._curvature + self._observed) / 2)
-        gains = self._gains(squares, scaled @ scaled.T, USUAL_PRIORS[Shape.ARC])
+        gains = self._gains(squares, scaled @ scaled.T, USUAL_PRIORS[Block.ARC])
         starts = np.cumsum([0, *map(len, spans[:-1])])
         return _log_mean(np.add.reduceat(np.add.reduceat(gains, starts, axis=1), starts, axis=2))
 
@@ -104,7 +104,7 @@ def significant(gains: Floats, least_log_odds: float) -> Ints:
 
 
 def strengths(
-    term_scores: Callable[[Sample], Iterable[Floats]], sample: Sample, job: Job
+    term_scores: Callable[[RowSample], Iterable[Floats]], sample: RowSample, job: Job
 ) -> Floats:
     """Find each term's root mean square, over the rows and pairs of classes, in log odds."""
     sample = sample.thinned(_STRENGTH_ROWS)

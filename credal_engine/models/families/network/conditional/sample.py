@@ -16,7 +16,7 @@ _MOST_CASES = 1e12
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class RowSample:
     """A sample holds the `positions` of distinct rows, in the order of a hash of their cells.
 
     That order is as good as random, yet the same however the table is sorted, and whether
@@ -31,7 +31,7 @@ class Sample:
     offsets: Floats
 
     @classmethod
-    def of(cls, data: Rows, features: Sequence[int], job: Job) -> Sample:
+    def of(cls, data: Rows, features: Sequence[int], job: Job) -> RowSample:
         """Merge the rows that agree on their label and these features, and add their weights."""
         hashes = _scrambled(data.labels.astype(np.uint64) + np.uint64(1))
         for done, feature in enumerate(features):
@@ -62,11 +62,11 @@ class Sample:
     def values(self, feature: int) -> Array:
         return self.rows.values[feature][self.positions]
 
-    def part(self, rows: slice) -> Sample:
+    def part(self, rows: slice) -> RowSample:
         own = self.positions[rows], self.labels[rows], self.weights[rows]
-        return Sample(self.rows, *own, self.offsets)
+        return RowSample(self.rows, *own, self.offsets)
 
-    def thinned(self, limit: int) -> Sample:
+    def thinned(self, limit: int) -> RowSample:
         """Keep at most about `limit` rows, at the expense of the largest classes."""
         if len(self) <= limit:
             return self
@@ -84,7 +84,7 @@ class Sample:
             weights[own] = drawn * np.maximum(expected, 1) / max(rate, 1)
             offsets[label] += np.log(min(rate, 1))
         kept = weights > 0
-        return Sample(self.rows, self.positions[kept], self.labels[kept], weights[kept], offsets)
+        return RowSample(self.rows, self.positions[kept], self.labels[kept], weights[kept], offsets)
 
 
 def _scrambled(bits: Array) -> Array:

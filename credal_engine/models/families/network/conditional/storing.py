@@ -17,7 +17,7 @@ from credal_engine.models.families.network.conditional.columns import (
     Levels,
     Number,
 )
-from credal_engine.models.families.network.conditional.posterior import Covariance, Posterior
+from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
 from credal_engine.models.families.network.conditional.remainder import Remainder
 from credal_engine.models.families.network.conditional.sums import Sums
 from credal_engine.models.stored import Stored
@@ -49,7 +49,7 @@ def stored_sums(sums: Sums) -> Stored:
     return Stored(facts, arrays)
 
 
-class Reader:
+class PartReader:
     """It takes the parts of a stored network, and raises `ValueError` on any that do not fit."""
 
     def __init__(self, stored: Stored, features: tuple[Variable, ...], classes: int) -> None:
@@ -125,7 +125,7 @@ class Reader:
         _require(means.size > 0, name)
         return Product(first, second, means.astype(np.float32))
 
-    def _posterior(self, name: str, basis: Basis) -> Posterior:
+    def _posterior(self, name: str, basis: Basis) -> Fit:
         width, size = basis.width, len(basis.blocks)
         covariance = Covariance(
             self.numbers(f"{name}.axes", width, width).astype(np.float32),
@@ -134,9 +134,7 @@ class Reader:
             self.numbers(f"{name}.shares", self._classes, least=0),
         )
         coefficients = self.numbers(f"{name}.coefficients", self._classes, size).astype(np.float64)
-        return Posterior(
-            basis, coefficients, self.numbers(f"{name}.priors", size, least=0), covariance
-        )
+        return Fit(basis, coefficients, self.numbers(f"{name}.priors", size, least=0), covariance)
 
 
 def _require(holds: bool, part: str) -> None:

@@ -11,7 +11,7 @@ from credal_engine.core.cores import serial_blas
 from credal_engine.core.job import Job
 from credal_engine.core.kernels import for_chunks
 from credal_engine.data.rows import Rows
-from credal_engine.models.families.network.conditional.posterior import Posterior
+from credal_engine.models.families.network.conditional.posterior import Fit
 
 _BLOCK_ROWS = 512
 
@@ -24,8 +24,8 @@ class Sums:
     the remainder is what it adds to the named one. Both were trained on so many `cases`.
     """
 
-    named: Posterior
-    full: Posterior
+    named: Fit
+    full: Fit
     is_given: bool
     cases: float
 

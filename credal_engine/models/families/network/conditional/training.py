@@ -18,10 +18,10 @@ from credal_engine.models.families.network.conditional.growing import (
     remainder_of,
     with_detail,
 )
-from credal_engine.models.families.network.conditional.likelihood import Likelihood
-from credal_engine.models.families.network.conditional.posterior import Posterior
+from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
+from credal_engine.models.families.network.conditional.posterior import Fit
 from credal_engine.models.families.network.conditional.residuals import Residuals, strengths
-from credal_engine.models.families.network.conditional.sample import Sample
+from credal_engine.models.families.network.conditional.sample import RowSample
 from credal_engine.models.families.network.conditional.sums import Sums
 
 
@@ -45,7 +45,7 @@ class Training:
         self.strengths = np.zeros(0)
 
     def run(self, job: Job) -> Sums:
-        whole = Sample.of(self._data, self._features, job.part(0, 0.02))
+        whole = RowSample.of(self._data, self._features, job.part(0, 0.02))
         job.check()
         sample = whole.thinned(self._limits.rows)
         learning = sample.thinned(self._limits.learning_rows)
@@ -72,7 +72,7 @@ class Training:
         )
         return sums
 
-    def _first_basis(self, sample: Sample, job: Job) -> Basis:
+    def _first_basis(self, sample: RowSample, job: Job) -> Basis:
         kept = self._chooser.screened(self._features, sample, job.part(0, 0.7))
         columns = self._chooser.columns(kept, sample, job.part(0.7, 1))
         idle, spare = (
@@ -90,9 +90,11 @@ class Training:
             self.notes.append("No column bears on the class, so every row gets the same answer.")
         return Basis(columns)
 
-    def _stages(self, basis: Basis, sample: Sample, job: Job) -> list[tuple[Posterior, Likelihood]]:
+    def _stages(
+        self, basis: Basis, sample: RowSample, job: Job
+    ) -> list[tuple[Fit, ConditionalLikelihood]]:
         """Fit the named terms, and then all of them."""
-        limits, likelihood = self._limits, Likelihood(basis, sample, job)
+        limits, likelihood = self._limits, ConditionalLikelihood(basis, sample, job)
         named = fit(likelihood, None, 1, job.part(0, 0.2))
         if not basis.columns:
             return [(named, likelihood)] * 2
@@ -107,7 +109,7 @@ class Training:
             )
         basis = Basis(with_detail(residuals, limits.detail, job), arcs)
         if basis.width > named.basis.width:
-            likelihood = Likelihood(basis, sample, job)
+            likelihood = ConditionalLikelihood(basis, sample, job)
             named = fit(likelihood, named, 1, job.part(0.2, 0.5))
             residuals, sizes = Residuals(named, likelihood, job), _strengths(named, sample, job)
         if self._drawn is not None:
@@ -117,7 +119,7 @@ class Training:
         basis = Basis(basis.columns, arcs, remainder_of(residuals, sizes, room, job))
         if basis.width == named.basis.width:
             return [(named, likelihood)] * 2
-        wider = Likelihood(basis, sample, job)
+        wider = ConditionalLikelihood(basis, sample, job)
         return [(named, likelihood), (fit(wider, named, 2, job.part(0.5, 1)), wider)]
 
 
@@ -131,13 +133,13 @@ def _among(
     return [*(pair for pair in found if pair in pairs), *sorted(pairs - set(found))]
 
 
-def _refitted(posterior: Posterior, sample: Sample, job: Job) -> Posterior:
-    likelihood = Likelihood(posterior.basis, sample, job)
+def _refitted(posterior: Fit, sample: RowSample, job: Job) -> Fit:
+    likelihood = ConditionalLikelihood(posterior.basis, sample, job)
     return sharpened(fit(likelihood, posterior, 0, job), likelihood, job)
 
 
-def _strengths(posterior: Posterior, sample: Sample, job: Job) -> Floats:
-    def terms(part: Sample) -> Iterator[Floats]:
+def _strengths(posterior: Fit, sample: RowSample, job: Job) -> Floats:
+    def terms(part: RowSample) -> Iterator[Floats]:
         return posterior.term_scores(posterior.basis.design(part.rows, part.positions))
 
     return strengths(terms, sample, job)

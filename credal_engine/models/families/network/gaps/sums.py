@@ -109,7 +109,7 @@ _elimination = lru_cache(1024)(Elimination)
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class GapBatch:
     """Rows that are summed at once. Where rare clusters are joined, each row needs only a part."""
 
     cluster: Cluster
@@ -122,7 +122,7 @@ class Batch:
 class Gaps:
     """The sums to do. The rows in `skipped` have one that cannot be done."""
 
-    batches: list[Batch]
+    batches: list[GapBatch]
     covered: Bools
     """Nodes × rows: whether the node's table is part of a sum."""
     skipped: dict[str, Bools]
@@ -169,14 +169,14 @@ class GapSums:
             cluster, rows = whole.cluster, whole.rows
             if self._tables and (step := _MOST_CELLS // self._cells(cluster)):
                 parts = (slice(start, start + step) for start in range(0, len(rows), step))
-                gaps.batches.extend(Batch(cluster, rows[p], whole.active[:, p]) for p in parts)
+                gaps.batches.extend(GapBatch(cluster, rows[p], whole.active[:, p]) for p in parts)
                 gaps.covered[np.array(cluster.nodes)[:, None], rows] |= whole.active
             else:
                 note = TOO_MANY if self._tables else NO_TABLES
                 gaps.skipped.setdefault(note, np.zeros(size, bool))[rows] = True
         return gaps
 
-    def _joined(self, clusters: dict[Cluster, Ints], size: int) -> Iterator[Batch]:
+    def _joined(self, clusters: dict[Cluster, Ints], size: int) -> Iterator[GapBatch]:
         """With many gaps most rows have a cluster of their own, and one wide sum is quicker."""
         if rare := [cluster for cluster, rows in clusters.items() if len(rows) < _RARE_ROWS]:
             union = Cluster(
@@ -188,20 +188,20 @@ class GapSums:
                 if cells * len(clusters[cluster]) < _CELLS_PER_CALL * len(cluster.nodes):
                     active[np.array(cluster.nodes)[:, None], clusters.pop(cluster)] = True
             if len(rows := np.flatnonzero(active.any(axis=0))):
-                yield Batch(union, rows, active[np.array(union.nodes)[:, None], rows])
+                yield GapBatch(union, rows, active[np.array(union.nodes)[:, None], rows])
         for cluster, rows in clusters.items():
-            yield Batch(cluster, rows, np.ones((len(cluster.nodes), len(rows)), bool))
+            yield GapBatch(cluster, rows, np.ones((len(cluster.nodes), len(rows)), bool))
 
     def targets_of(self, cluster: Cluster) -> tuple[int, ...]:
         columns = {column for number in cluster.nodes for column in self._nodes[number].columns}
         return tuple(sorted(column for column in columns if column < self._targets))
 
-    def log_sums(self, batch: Batch, codes: Ints, additions: Additions) -> Floats:
+    def log_sums(self, batch: GapBatch, codes: Ints, additions: Additions) -> Floats:
         """The batch's rows × classes, or × joint states of `targets_of` its cluster."""
         _, factors = self._factors(batch, codes, additions)
         return self._plan(batch.cluster).log_sum(factors).T.reshape(len(batch.rows), -1)
 
-    def with_variances(self, batch: Batch, codes: Ints) -> tuple[Floats, Floats]:
+    def with_variances(self, batch: GapBatch, codes: Ints) -> tuple[Floats, Floats]:
         """For one class: `log_sums` under the Perks prior, and their variances by the delta method.
 
         Two classes' variances add up to at least that of their difference.
@@ -253,7 +253,7 @@ class GapSums:
         return each * math.prod(self._shape(self.targets_of(cluster)))
 
     def _factors(
-        self, batch: Batch, codes: Ints, additions: Additions
+        self, batch: GapBatch, codes: Ints, additions: Additions
     ) -> tuple[list[_Counts], list[Floats]]:
         cluster, targets = batch.cluster, list(self.targets_of(batch.cluster))
         states = _states(self._shape(targets))
