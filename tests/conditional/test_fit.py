@@ -11,7 +11,7 @@ from sklearn.gaussian_process.kernels import Matern
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.choosing import Chooser, Limits
-from credal_engine.models.families.network.conditional.columns import Block
+from credal_engine.models.families.network.conditional.columns import FunctionKind
 from credal_engine.models.families.network.conditional.fitting import fit, maximise, sharpened
 from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.model import ConditionalBeliefs
@@ -70,7 +70,7 @@ def test_the_fit_agrees_with_a_general_optimiser(classes):
     data = mixed(300, classes)
     data = replace(data, weights=np.random.default_rng(0).uniform(0.5, 2, len(data)))
     basis = Training(data, range(5), None, True).run(UNWATCHED).full.basis
-    assert set(basis.kinds) >= set(Block) - {Block.DETAIL}
+    assert set(basis.kinds) >= set(FunctionKind) - {FunctionKind.DETAIL}
     assert len(basis.blocks) > basis.width
     likelihood, matrix = (
         ConditionalLikelihood(basis, sample_of(data), UNWATCHED),

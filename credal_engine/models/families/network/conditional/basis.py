@@ -12,8 +12,8 @@ import scipy
 from credal_engine.core.arrays import Array, Ints
 from credal_engine.data.rows import Rows
 from credal_engine.models.families.network.conditional.columns import (
-    Block,
     Feature,
+    FunctionKind,
     Levels,
     Singles,
 )
@@ -76,12 +76,12 @@ class Basis:
     remainder: Remainder | None = None
 
     @cached_property
-    def _dense_kinds(self) -> list[list[Block]]:
+    def _dense_kinds(self) -> list[list[FunctionKind]]:
         return [
-            [Block.BASE],
+            [FunctionKind.BASE],
             *(column.kinds for column in self.columns),
-            *([Block.ARC] * arc.means.size for arc in self.arcs),
-            *([[Block.REMAINDER] * self.remainder.width] if self.remainder else []),
+            *([FunctionKind.ARC] * arc.means.size for arc in self.arcs),
+            *([[FunctionKind.REMAINDER] * self.remainder.width] if self.remainder else []),
         ]
 
     @cached_property
@@ -101,19 +101,19 @@ class Basis:
     @cached_property
     def blocks(self) -> Ints:
         """Each function has its block's number, which stays the same as the basis grows."""
-        rare = ((term, [Block.LEVEL] * len(each.rare)) for term, each in self._rare.items())
+        rare = ((term, [FunctionKind.LEVEL] * len(each.rare)) for term, each in self._rare.items())
         terms = (*enumerate(self._dense_kinds), *rare)
-        return np.concatenate([term * len(Block) + np.array(kinds) for term, kinds in terms])
+        return np.concatenate([term * len(FunctionKind) + np.array(kinds) for term, kinds in terms])
 
     @cached_property
     def by_term(self) -> list[Ints]:
         """Each term has these functions."""
-        terms = self.blocks // len(Block)
+        terms = self.blocks // len(FunctionKind)
         return [np.flatnonzero(terms == term) for term in range(len(self._dense_kinds))]
 
     @property
     def kinds(self) -> Ints:
-        return self.blocks % len(Block)
+        return self.blocks % len(FunctionKind)
 
     def leading(self, column: int) -> slice:
         start = self.starts[1 + column]

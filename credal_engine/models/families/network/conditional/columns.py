@@ -31,7 +31,7 @@ _MARGIN = 0.05
 _NUMBER_LEADING, _LEVELS_LEADING = 3, 7
 
 
-class Block(IntEnum):
+class FunctionKind(IntEnum):
     """The functions of one kind in one term form a block, which has one prior variance."""
 
     BASE = 0
@@ -60,8 +60,11 @@ class Feature(ABC):
         return len(self.means) + (self.gap_share > 0)
 
     @property
-    def kinds(self) -> list[Block]:
-        return [*map(self._kind, range(len(self.means))), *[Block.GAP] * (self.gap_share > 0)]
+    def kinds(self) -> list[FunctionKind]:
+        return [
+            *map(self._kind, range(len(self.means))),
+            *[FunctionKind.GAP] * (self.gap_share > 0),
+        ]
 
     @property
     @abstractmethod
@@ -76,7 +79,7 @@ class Feature(ABC):
     def gaps(self, values: Array) -> Bools: ...
 
     @abstractmethod
-    def _kind(self, function: int) -> Block: ...
+    def _kind(self, function: int) -> FunctionKind: ...
 
     @abstractmethod
     def _uncentred(self, values: Array) -> Singles: ...
@@ -137,8 +140,14 @@ class Number(Feature):
     def gaps(self, values: Array) -> Bools:
         return np.isnan(values)
 
-    def _kind(self, function: int) -> Block:
-        return Block.LINE if function < 2 else Block.WAVE if function < self.plain else Block.DETAIL
+    def _kind(self, function: int) -> FunctionKind:
+        return (
+            FunctionKind.LINE
+            if function < 2
+            else FunctionKind.WAVE
+            if function < self.plain
+            else FunctionKind.DETAIL
+        )
 
     def _uncentred(self, values: Array) -> Singles:
         reach = _CLIP * self.scale
@@ -257,8 +266,8 @@ class Levels(Feature):
     def _codes(self, values: Array) -> Ints:
         return values if self.cuts is None else apply_cuts(values, self.cuts)
 
-    def _kind(self, function: int) -> Block:
-        return Block.LEVEL
+    def _kind(self, function: int) -> FunctionKind:
+        return FunctionKind.LEVEL
 
     def _uncentred(self, values: Array) -> Singles:
         return self._contrasts.take(self._ranks[self._codes(values)], axis=1, mode="clip")

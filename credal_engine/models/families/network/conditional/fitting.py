@@ -9,7 +9,7 @@ import scipy
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.models.families.network.conditional.basis import Basis
-from credal_engine.models.families.network.conditional.columns import Block
+from credal_engine.models.families.network.conditional.columns import FunctionKind
 from credal_engine.models.families.network.conditional.likelihood import (
     ConditionalLikelihood,
     Judgement,
@@ -17,7 +17,7 @@ from credal_engine.models.families.network.conditional.likelihood import (
 from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
 
 USUAL_PRIORS = np.array([10, 1, 0.075, 0.25, 1.5, 1, 0.1, 2])
-"""For each `Block`, this variance counts as one coefficient's worth of evidence."""
+"""For each `FunctionKind`, this variance counts as one coefficient's worth of evidence."""
 _FIRST_PRIORS = np.array([10, 0.15, 0.006, 0.5, 0.15, 0.15, 0.03])
 """The remainder brings its own."""
 _FEW_COLUMNS = 15
@@ -61,7 +61,7 @@ def fit(likelihood: ConditionalLikelihood, start: Fit | None, rounds: int, job: 
 def _shared_out(by_kind: Floats, basis: Basis) -> Floats:
     """Many columns share the variance of a few, or together they would be free to fit noise."""
     shared = by_kind.copy()
-    shared[Block.LINE : Block.ARC] /= max(len(basis.columns) / _FEW_COLUMNS, 1)
+    shared[FunctionKind.LINE : FunctionKind.ARC] /= max(len(basis.columns) / _FEW_COLUMNS, 1)
     return shared
 
 
@@ -126,7 +126,7 @@ def revised_priors(posterior: Fit, cases: float) -> Floats:
     """
     basis, free = posterior.basis, max(len(posterior.coefficients) - 1, 1)
     blocks, first, owners = np.unique(basis.blocks, return_index=True, return_inverse=True)
-    kinds, old = blocks % len(Block), posterior.priors[first]
+    kinds, old = blocks % len(FunctionKind), posterior.priors[first]
     learned = (1 - posterior.covariance.diagonal() / posterior.priors).clip(1e-9)
     freedom = free * np.bincount(owners, learned)
     squares = np.bincount(owners, np.square(posterior.coefficients).sum(axis=0))
@@ -143,7 +143,7 @@ def revised_priors(posterior: Fit, cases: float) -> Floats:
     # The rule creeps where each coefficient is barely learned, and Fisher's scoring goes further.
     haste = (freedom + leaning) / (free * np.bincount(owners, learned**2) + leaning)
     revised = np.minimum(old * (aimed / old) ** np.minimum(haste, _MOST_HASTE), _MOST_PRIOR)
-    return np.where(kinds == Block.BASE, old, revised)[owners]
+    return np.where(kinds == FunctionKind.BASE, old, revised)[owners]
 
 
 def sharpened(posterior: Fit, likelihood: ConditionalLikelihood, job: Job) -> Fit:

@@ -12,8 +12,8 @@ from credal_engine.models.families.network.conditional.basis import Basis, Produ
 from credal_engine.models.families.network.conditional.columns import (
     CROWD,
     DETAILED_WIDTH,
-    Block,
     Feature,
+    FunctionKind,
     Number,
     Singles,
 )
@@ -34,7 +34,12 @@ _GAIN_FOR_MANY = 0.3
 _FIRST_PRIOR, _LOWER_PRIOR, _CLEAR_LOSS = 5.0, 0.5, -2
 """The prior variance starts wide, for the intervals' sake, unless the gain is a clear loss."""
 _CROWDED_ROWS = 3000
-_COORDINATES = {Block.LINE: (2, 0.7), Block.WAVE: (3, 0.3), Block.LEVEL: (15, 1), Block.GAP: (1, 1)}
+_COORDINATES = {
+    FunctionKind.LINE: (2, 0.7),
+    FunctionKind.WAVE: (3, 0.3),
+    FunctionKind.LEVEL: (15, 1),
+    FunctionKind.GAP: (1, 1),
+}
 """So many of a column's functions of each kind are coordinates, with this weight."""
 
 
@@ -47,7 +52,7 @@ def with_detail(residuals: Residuals, room: int, job: Job) -> tuple[Feature, ...
             width = min(DETAILED_WIDTH, column.most)
             wide = replace(column, gap_share=0, means=np.zeros(width, np.float32))
             detail = wide.functions(sample.values(column.feature))[column.plain :]
-            gains.append(residuals.gain(detail, USUAL_PRIORS[Block.DETAIL]))
+            gains.append(residuals.gain(detail, USUAL_PRIORS[FunctionKind.DETAIL]))
             widths.append((place, width))
     for chosen in significant(np.array(gains), _LEAST_LOG_ODDS):
         place, width = widths[chosen]
@@ -105,7 +110,7 @@ def remainder_of(residuals: Residuals, strengths: Floats, room: int, job: Job) -
     job.check()
     trial = Remainder(sources, scales / unit, np.array(centres).T / unit).functions(residuals.dense)
     job.check()
-    gain = residuals.gain(trial, USUAL_PRIORS[Block.REMAINDER], is_smooth=True)
+    gain = residuals.gain(trial, USUAL_PRIORS[FunctionKind.REMAINDER], is_smooth=True)
     job.check()
     if most > few and gain > _GAIN_FOR_MANY * few:
         centres += islice(crowds, most - few)

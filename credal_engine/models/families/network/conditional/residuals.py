@@ -7,7 +7,7 @@ import scipy
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.models.families.network.conditional.columns import Block, Singles
+from credal_engine.models.families.network.conditional.columns import FunctionKind, Singles
 from credal_engine.models.families.network.conditional.fitting import USUAL_PRIORS
 from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.posterior import Fit
@@ -74,7 +74,7 @@ class Residuals:
             squares += np.square((leading * line) @ leading.T, dtype=np.float64)
         # Half the curvature is as observed, so that one odd row cannot earn an arc.
         scaled = np.square(leading) * np.sqrt((self._curvature + self._observed) / 2)
-        gains = self._gains(squares, scaled @ scaled.T, USUAL_PRIORS[Block.ARC])
+        gains = self._gains(squares, scaled @ scaled.T, USUAL_PRIORS[FunctionKind.ARC])
         starts = np.cumsum([0, *map(len, spans[:-1])])
         return _log_mean(np.add.reduceat(np.add.reduceat(gains, starts, axis=1), starts, axis=2))
 
