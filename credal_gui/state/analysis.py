@@ -25,7 +25,6 @@ from credal_engine.predicting.predictor import Predictor, fitted_to
 from credal_engine.predicting.training.adapting import (
     adapted_to_dataset,
     adapted_to_model,
-    altered_labels,
 )
 from credal_engine.predicting.training.own_decisions import with_decisions
 from credal_engine.predicting.training.plan import Plan
@@ -373,9 +372,9 @@ class Analysis(QObject):
                 kept | self._shelved.pop(dataset.targets, {}), {}, yielding=True
             )
             self.settings = adapted_to_dataset(back, dataset, same_target=True)
+        elif earlier["loss"] is not None and self.settings["loss"] is None:
+            self.noted.emit("Your costs no longer fit the classes, so all errors cost the same")
         self._targets = dataset.targets
-        if lost := altered_labels(earlier, self.settings):
-            self.noted.emit(f"Changed to fit the columns and classes: {', '.join(lost)}")
 
     def _catch_up(self) -> None:
         if results := self.results:

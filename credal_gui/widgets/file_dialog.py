@@ -1,11 +1,14 @@
 """Asking for a file without blocking the event loop. Every save is checked against the inputs."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from credal_engine.core.atomic import check_not_an_input
@@ -57,20 +60,35 @@ def ask_to_save(
 ) -> None:
     """Ask where to save. A name without a suffix gets that of the chosen filter.
 
-    An input is refused, though a project may replace a project.
+    An input is refused, though a project may replace a project. Of any other file that exists, the
+    user is asked only after that.
     """
 
-    def write(path: Path) -> None:
-        inputs = inputs_of(parent)
+    def write(path: Path, agreed: bool) -> None:
+        inputs, buttons = inputs_of(parent), QMessageBox.StandardButton
         if path.suffix.lower() == PROJECT_SUFFIX:
             inputs = {each for each in inputs if each.suffix.lower() != PROJECT_SUFFIX}
         try:
             check_not_an_input(path, inputs)
-            then(path)
+            if agreed or not os.path.lexists(path):
+                then(path)
+                return
         except InputError as error:
-            message_box(parent, "Not saved", str(error), QMessageBox.StandardButton.Ok).open()
+            message_box(parent, "Not saved", str(error), buttons.Ok).open()
+            return
+        text = f"{path.name} already exists. Replace it?"
+        box = message_box(parent, title, text, buttons.Yes | buttons.No)
+        box.setDefaultButton(buttons.No)
+        box.button(buttons.Yes).clicked.connect(lambda: write(path, agreed=True))
+        box.button(buttons.No).clicked.connect(
+            lambda: ask_to_save(parent, title, filters, path.with_name(stem.name), then)
+        )
+        box.open()
 
-    dialog = _dialog(parent, title, filters, stem.parent, write)
+    # The dialog of macOS always asks by itself.
+    asks = QGuiApplication.platformName() == "cocoa"
+    dialog = _dialog(parent, title, filters, stem.parent, partial(write, agreed=asks))
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not asks)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_suffix(chosen)))
     dialog.setDefaultSuffix(_suffix(filters[0]))

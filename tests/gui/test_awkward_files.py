@@ -103,7 +103,7 @@ def test_a_drawn_graph_and_a_loss_do_not_outlive_their_target(trained):
     analysis.change(structure=[("diagnosis", "soil")], loss=2 - 2 * np.eye(classes), alpha=0.3)
     trained.pick_target("stem")
     assert analysis.settings.given == {"alpha": 0.3}
-    assert "Structure, Cost of errors" in trained.window.status.note.text()
+    assert trained.window.status.note.text() == ""
     assert trained.page.stale.isVisible()
     trained.train()
     assert trained.error == "" and analysis.predictions.forecasts[0].target.name == "stem"

@@ -191,7 +191,11 @@ def test_editing_the_plan(tab, run, tmp_path):
     requests = tab.heard(tab.panel.run_requested)
     assert tab.panel.stale.text() == ""
     type_into(bar.fields["seed"], "7")
+    assert not bar.fields["label_noise"].isVisible()
+    click(bar.noise)
     type_into(bar.fields["label_noise"], "10")
+    click(bar.noise)
+    assert bar.fields["label_noise"].isVisible()
     choose(bar.method, "Hold-out")
     assert plans[-1] == Plan(3, seed=7, holdout=0.25, label_noise=0.1) and len(plans) == 3
     assert "3 folds, seed 0" in tab.panel.stale.text() and not bar.fields["folds"].isVisible()

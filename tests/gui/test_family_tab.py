@@ -89,9 +89,9 @@ def test_a_family_that_is_not_installed_says_how_to_add_it(qtbot, monkeypatch):
     monkeypatch.setattr("credal_engine.models.options.setting.find_spec", lambda name: None)
     user = User(qtbot)
     user.open_sample(PENGUINS)
-    combo, note = user.editor("model"), user.page.form.absent
-    assert not combo.model().item(combo.findText("Neural network")).isEnabled()
-    assert note.isVisible() and "run.py add bnn" in note.text()
+    combo = user.editor("model")
+    entry = combo.model().item(combo.findText("Neural network"))
+    assert not entry.isEnabled() and "run.py add bnn" in entry.toolTip()
 
 
 def test_training_again_after_a_drag_keeps_the_tree(trained):

@@ -4,7 +4,6 @@ import shutil
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication
 
@@ -28,18 +27,15 @@ def folder(tmp_path):
 
 def replace(user, path):
     """Name a file in the open save dialog, and agree to replace it."""
-    timer = QTimer(user.window, interval=5)
-    timer.timeout.connect(lambda: user.question and user.answer("Yes"))
-    timer.start()
     user.pick_file(path)
-    timer.stop()
+    user.answer("Yes")
     user.wait()
 
 
 def assert_refused(user, path):
     """With a save dialog open."""
     before = path.read_bytes()
-    replace(user, path)
+    user.pick_file(path)
     assert f"{path.name}: is also an input" in user.question.text()
     user.answer("OK")
     user.wait()

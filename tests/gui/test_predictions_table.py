@@ -30,7 +30,8 @@ def test_cells_show_the_set_its_intervals_and_the_truth(trained):
             [lower[row, first], upper[row, first]], abs=0.01
         )
         truth = source["diagnosis"][row]
-        assert trained.cell(row, "Truth") == f"{'✓' if truth in labels else '✗'} {truth}"
+        mark = "✓ " * (len(labels) == 1) if truth in labels else "✗ "
+        assert trained.cell(row, "Truth") == mark + truth
         assert trained.cell(row, "visit_id") == source["visit_id"][row]
 
 

@@ -123,7 +123,9 @@ CALIBRATE_ON = Setting(
     lambda values: "holdout" if family_of(values).is_slow else "folds",
     applies=lambda values: values["tune"] != "none",
     choices=(
-        Choice("folds", "Inner folds", "Every row trains the model. Coverage is approximate."),
+        Choice(
+            "folds", "All rows, in folds", "Every row trains the model. Coverage is approximate."
+        ),
         Choice(
             "holdout",
             "A held-out quarter",

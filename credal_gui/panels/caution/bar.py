@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
+from credal_engine.analysis.evaluation.curves import FLAT_COST
 from credal_engine.models.options.scale import place_of, value_at
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
@@ -27,6 +28,7 @@ _NEVER_ABSTAINS = (
     "No caution to set: every target gets one answer. "
     "To leave the doubtful ones open, change “Abstain”."
 )
+_STILL_COST = f"The slider does not move the cost. {FLAT_COST} Give a price under Costs…"
 _BY_HAND = "Move the slider to set the caution by hand again."
 _EXACT = "Exact guarantee", "On average, new rows like these are covered at least this often."
 _APPROXIMATE = "Approximate guarantee", "New rows like these should meet the goal about as well."
@@ -61,6 +63,8 @@ class CautionBar(Card):
         )
         self.costs = push_button("Costs…", lambda: ask_for_costs(analysis, self.window()))
         self.choice = ChoiceLine()
+        self.still_cost = ElidedLabel("muted", _STILL_COST)
+        self.still_cost.hide()
         self.summary = Summary()
         self.provisional = plain_label(role="warning")
         self.provisional.hide()
@@ -70,7 +74,8 @@ class CautionBar(Card):
             (self._controls, 1), (self.absent, 1), buttons, self.summary, findings_count, spacing=4
         )
         # The goal is above the slider, so that a drag which ends the goal does not move it.
-        vbox(self.choice, self.provisional, line, on=self, margins=(12, 6, 8, 6), spacing=2)
+        above = (self.choice, self.still_cost, self.provisional)
+        vbox(*above, line, on=self, margins=(12, 6, 8, 6), spacing=2)
         self._name(None)
         analysis.changed.connect(self._refresh)
 
@@ -104,6 +109,8 @@ class CautionBar(Card):
             self.choice.show_budget(self.budget.note or _GUESSING, guessing)
         else:
             self.choice.show_choices(results.predictor.choices if results else (), settings["tune"])
+        is_priced = bool(setting and outcome and outcome.measures["rows"] and settings.has_costs)
+        self.still_cost.setVisible(is_priced and settings["review_cost"] is None)
         refusal = why_no_costs(self._analysis)
         self.costs.setEnabled(not refusal)
         self.costs.setToolTip(tooltip(refusal or "Say what each error, and a review, costs."))

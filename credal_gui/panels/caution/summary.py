@@ -42,9 +42,11 @@ class Summary(QWidget):
             grid.addWidget(figure, 0, place, Qt.AlignmentFlag.AlignLeft)
             grid.addWidget(self._captions[name], 1, place)
         grid.addWidget(self.button, 0, len(names), 2, 1)
-        # A drag that ends a goal swaps these two.
-        self.main["coverage"].setFixedWidth(self._captions["accuracy"].sizeHint().width())
-        self.main["cost"].setFixedWidth(self._captions["cost"].sizeHint().width())
+        # These take turns in one place, which must not move the controls beside it.
+        turns = [labels[name] for labels in (self.main, self._captions) for name in _THIRDS]
+        widest = max(label.sizeHint().width() for label in turns)
+        for name in _THIRDS:
+            self.main[name].setFixedWidth(widest)
         self.show_outcome(None, Settings())
 
     def show_outcome(

@@ -17,11 +17,12 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import Table
 from credal_engine.predicting.training.plan import MAX_REPEATS, Plan
 from credal_gui.panels.evaluation.page import Work
-from credal_gui.widgets.controls import push_button
+from credal_gui.widgets.controls import push_button, tool_button
 from credal_gui.widgets.file_dialog import TABLES, ask_to_open
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.notices import Banner
 from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.theme import icon
 
 _METHODS = {
     "Cross-validation": "Each row is tested once, by a model trained on the other folds.",
@@ -41,7 +42,8 @@ _INDEPENDENT = (
     "Shuffle all rows. Otherwise one subject's rows and copies of a row stay in one fold, and "
     "rows whose class comes in spells are tested in time order."
 )
-_PERCENTAGES = ("holdout", "label_noise", "feature_noise")
+_NOISES = ("label_noise", "feature_noise")
+_PERCENTAGES = ("holdout", *_NOISES)
 _FIRST_HOLDOUT = 0.25
 
 
@@ -66,10 +68,15 @@ class PlanBar(QWidget):
         self.independent = QCheckBox("Independent rows")
         self.independent.setToolTip(tooltip(_INDEPENDENT))
         self.button = push_button("Test", self.run_requested.emit, "Train and test with this plan.")
+        meaning = "See how the model copes when some training values are wrong."
+        self.noise = tool_button("Noise", self._fold, meaning, "mdi6.chevron-right", checkable=True)
+        self.noise.setProperty("role", "disclosure")
         self.banner = Banner("error")
         self.reading = Work(self.banner.say)
-        fields = (widget for name in _FIELDS for widget in (self._labels[name], self.fields[name]))
-        line = hbox(self.method, self.file, *fields, self.independent, self.button, STRETCH)
+        fields = [widget for name in _FIELDS for widget in (self._labels[name], self.fields[name])]
+        usual, noises = fields[: -2 * len(_NOISES)], fields[-2 * len(_NOISES) :]
+        controls = (*usual, self.independent, self.button, self.noise, *noises)
+        line = hbox(self.method, self.file, *controls, STRETCH)
         vbox(line, hbox(self.reading, STRETCH), self.banner, on=self, margins=0)
         for label in self._labels.values():
             label.setIndent(4)
@@ -89,11 +96,21 @@ class PlanBar(QWidget):
         for name, owner in (("folds", _FOLDS), ("holdout", _HOLDOUT)):
             self.fields[name].setVisible(method == owner)
             self._labels[name].setVisible(method == owner)
+        self._fold()
         self.file.setVisible(method == _FILE)
         if plan.test is not None:
             name = self.fontMetrics().elidedText(plan.test.name, Qt.TextElideMode.ElideMiddle, 110)
             self.file.setText(name.replace("&", "&&"))
             self.file.setToolTip(tooltip(f"{plan.test.name}\nClick to choose another file."))
+
+    def _fold(self) -> None:
+        """Show the noise boxes when they are asked for, and for as long as there is noise."""
+        with QSignalBlocker(self.noise):
+            self.noise.setChecked(unfolded := self.noise.isChecked() or self.plan.is_noisy)
+        self.noise.setIcon(icon("mdi6.chevron-left" if unfolded else "mdi6.chevron-right"))
+        for name in _NOISES:
+            self.fields[name].setVisible(unfolded)
+            self._labels[name].setVisible(unfolded)
 
     def _field(self, name: str) -> QSpinBox:
         label, low, high, meaning = _FIELDS[name]

@@ -88,7 +88,8 @@ def _truth(row: Explanation) -> str:
         return ""
     if truth == len(row.classes):
         return "✗ Truth: a class that the model never saw"
-    return f"{'✓' if row.in_set[truth] else '✗'} Truth: {row.classes[truth]}"
+    mark = "✓ " * (int(row.in_set.sum()) == 1) if row.in_set[truth] else "✗ "
+    return f"{mark}Truth: {row.classes[truth]}"
 
 
 class TreeRuleSection(Section):

@@ -37,7 +37,6 @@ class ModelForm(Card):
             if not each.hidden and name not in _IN_THE_BAR
         }
         self.cost = plain_label(role="muted", wrap=True)
-        self.absent = plain_label(_absent_families(), "muted", wrap=True, selectable=True)
         notes = {MODEL.name: (self.cost,)}
         self._fields = {
             name: _field(
@@ -52,7 +51,7 @@ class ModelForm(Card):
         basic = [field for name, field in self._fields.items() if not CATALOG[name].advanced]
         advanced = [field for name, field in self._fields.items() if CATALOG[name].advanced]
         fields = (_field("Target", _TARGET_HELP, self.targets), *basic, self.more, *advanced)
-        column = vbox(*fields, STRETCH, self.absent, margins=(12, 8, 12, 8), spacing=12)
+        column = vbox(*fields, STRETCH, margins=(12, 8, 12, 8), spacing=12)
         # Or new fields would squeeze the others flat until the scroll area catches up.
         column.setSizeConstraint(column.SizeConstraint.SetMinimumSize)
         self.scroller = scrolling(holder(column))
@@ -67,7 +66,6 @@ class ModelForm(Card):
             self._show_settings()
         has_table = analysis.dataset is not None
         set_or_hide(self.cost, _wait_note(analysis.settings, analysis.plan) if has_table else "")
-        self.absent.setVisible(has_table and bool(self.absent.text()))
 
     @property
     def _on_slider(self) -> str | None:
@@ -84,15 +82,6 @@ class ModelForm(Card):
                 self.editors[name].refresh()
                 field.setEnabled(analysis.dataset is not None or CATALOG[name].stage != "fit")
             field.setVisible(name in shown)
-
-
-def _absent_families() -> str:
-    """Name the families that are not installed, and say how to add them."""
-    return "\n".join(
-        f"{choice.label} is not available: {absence}"
-        for choice in MODEL.choices
-        if choice.extra and (absence := choice.extra.absence())
-    )
 
 
 def _wait_note(settings: Settings, plan: Plan) -> str:

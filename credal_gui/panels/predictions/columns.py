@@ -64,7 +64,11 @@ _INTERVALS = TableColumn(
     "The figures are those of the best guess. Where the inspector says “outer bounds”, "
     "the exact ranges may be somewhat narrower. Right-click to show one class in every row.",
 )
-_TRUTH = TableColumn("truth", "Truth", "The known class, ticked if the prediction holds it.")
+_TRUTH = TableColumn(
+    "truth",
+    "Truth",
+    f"The known class: {TICK} if it is the one predicted, {CROSS} if it was ruled out.",
+)
 _DOUBT = TableColumn(
     "doubt",
     "Doubt",
@@ -216,13 +220,12 @@ class Sheet:
         return classes[position] if position < len(classes) else self._cell(name, row)
 
     def verdict(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
-        """Tick or cross an answer whose class is known. An abstention earns no tick."""
+        """Tick or cross an answer whose class is known. An undecided one earns no tick."""
         position = self.forecasts[column.target].truth[row]
         if detail is None or position == MISSING:
             return ""
-        if position not in detail.answers[column.target].members:
-            return CROSS
-        return "" if column.kind == "answer" and self._abstains(column, detail) else TICK
+        members = detail.answers[column.target].members
+        return CROSS if position not in members else TICK * (len(members) == 1)
 
     def sort_keys(self, column: TableColumn, settings: Settings, job: Job) -> Array:
         forecast, every = self.forecasts[column.target], np.arange(len(self.table))
