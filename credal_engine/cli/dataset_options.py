@@ -44,6 +44,7 @@ def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
         *((name, "kind", "categorical") for name in options.categorical),
         *((name, "kind", "numeric") for name in options.numeric),
         *((name, "merge_case", False) for name in options.keep_case),
+        *((name, "keep_bars", True) for name in options.keep_bars),
         *((name, "cuts", _cut_rule(rule)) for name, rule in options.cut),
         *((name, "missing_markers", _markers(each)) for name, each in options.missing_markers),
     ]

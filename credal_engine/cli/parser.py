@@ -185,6 +185,7 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         ("--categorical", "read this column as levels"),
         ("--numeric", "read this column as numbers"),
         ("--keep-case", "keep spellings in another letter case apart"),
+        ("--keep-bars", "a label A|B in this target is a class of its own, not A or B"),
     ):
         group.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
     rows = parser.add_argument_group("columns that describe the rows (none is a feature)")

@@ -19,7 +19,7 @@ from credal_engine.data.columns.guessing import (
     class_problem,
     continuous_values,
 )
-from credal_engine.data.encoding import encode
+from credal_engine.data.encoding import encode, encode_sets
 from credal_engine.data.review import DecidedRows
 from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
@@ -177,8 +177,15 @@ class Dataset:
         return self._studies[self.row_roles[role].name].role_values
 
     @cached_property
+    def possible(self) -> dict[str, Bools]:
+        """Each target that has labels such as A|B has their rows × classes here."""
+        gapped = [name for name in self.targets if (self.labels(name) == MISSING).any()]
+        return encode_sets(self.table, [*map(self.column, gapped)])
+
+    @cached_property
     def _labelled(self) -> Bools:
         known = [self.labels(name) != MISSING for name in self.targets]
+        known += (each.any(axis=1) for each in self.possible.values())
         return np.asarray(np.any(known, axis=0)) if known else np.ones(len(self), dtype=bool)
 
     @cached_property
@@ -217,6 +224,7 @@ class Dataset:
             groups=self.groups,
             weights=self.weights,
             order=self.order,
+            possible=self.possible,
         )
 
     def labels(self, target: str) -> Ints:

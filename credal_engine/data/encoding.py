@@ -13,6 +13,7 @@ from credal_engine.data.columns.column import Column, Notation
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.markers import UNTICKED, truth_of, yes_and_no
 from credal_engine.data.columns.numbers import other_mark
+from credal_engine.data.label_sets import possible_classes
 from credal_engine.data.rows import OTHER, Doubtful, Rows, word_codes, word_values
 from credal_engine.data.table import Table
 from credal_engine.data.text import fold, listed, match_names
@@ -163,6 +164,22 @@ def encode_labels(table: Table, target: Column) -> Ints | None:
     return encode(Contents(table, name, target.missing_markers, target), target)
 
 
+def encode_sets(table: Table, targets: Sequence[Column]) -> dict[str, Bools]:
+    """Give rows × classes for each of these targets that has labels such as A|B in the table."""
+    found = {}
+    for target, name in zip(
+        targets, match_names([t.name for t in targets], table.names), strict=True
+    ):
+        if name is None:
+            continue
+        contents = Contents(table, name, target.missing_markers, target)
+        possible = possible_classes(list(contents.labels), target.levels)
+        possible[_level_codes(contents, target) != MISSING] = False
+        if possible.any():
+            found[target.name] = possible[contents.codes]
+    return found
+
+
 def unseen_classes(table: Table, target: Column) -> dict[str, int]:
     """The labels of a table that are none of the target's classes, and their rows."""
     (name,) = match_names([target.name], table.names)
@@ -204,6 +221,9 @@ def _level_codes(contents: Contents, column: Column) -> Ints:
             codes[value] = loose.get(
                 _loosely(label, column.merge_case), known[same] if same else other
             )
+    if column.role == "target" and (unknown := np.flatnonzero(codes == unseen)).size:
+        sets = possible_classes([contents.labels[value] for value in unknown], column.levels)
+        codes[unknown[sets.any(axis=1)]] = MISSING
     return compact(codes, unseen)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.core.errors import InputError
+from credal_engine.data.label_sets import possible_classes, set_label
 from credal_engine.data.row_search import (
     KnownRow,
     Search,
@@ -148,10 +149,11 @@ class Review:
         return cls(own, tuple(ids), verdicts)
 
     def class_of(self, row: int, target: str, classes: Sequence[str]) -> str:
-        """The decision as one of `classes`, however it was typed, or empty."""
+        """Give the decision as one of `classes` or a set of them, however typed, or empty."""
         if not (typed := self.decision(row, target)):
             return ""
-        if (label := match_names([typed], classes)[0]) is None:
+        (members,) = possible_classes([typed], classes)
+        if not (label := match_names([typed], classes)[0] or set_label(members, classes)):
             raise InputError(
                 f"{self.table.name}, {self.table.place(row)}: the decision {quoted(typed)} is "
                 f"no class of {quoted(target)}, which has {listed(classes)}"
@@ -219,6 +221,8 @@ class DecidedRows:
     decimal: str
     names: tuple[str, ...]
     rows: tuple[tuple[str, ...], ...]
+    narrowed: tuple[tuple[str, int], ...] = ()
+    """In these targets and rows of the dataset, a decision replaces a label that is a set."""
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.names) for row in self.rows):

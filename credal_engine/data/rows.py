@@ -104,6 +104,8 @@ class Rows:
     `MISSING` where a row has none. Rows with equal `groups` belong together, `weights` says how
     many cases each stands for, and `order` rises with time (NaN where unknown). A row of weight 0
     counts as having no label. The `decided` rows got theirs from a person, and are never held out.
+    Where some labels are sets, `possible` has their rows × classes under the target's name. Those
+    rows have no label until one is drawn for training.
     """
 
     variables: tuple[Variable, ...]
@@ -117,6 +119,7 @@ class Rows:
     weights: Floats | None = None
     order: Floats | None = None
     decided: Bools | None = None
+    possible: dict[str, Bools] = field(default_factory=dict)
 
     @classmethod
     def none(cls, variables: Sequence[Variable]) -> Rows:
@@ -139,6 +142,7 @@ class Rows:
             None if self.weights is None else self.weights[rows],
             None if self.order is None else self.order[rows],
             None if self.decided is None else self.decided[rows],
+            {name: each[rows] for name, each in self.possible.items()},
         )
 
     def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:
@@ -190,6 +194,21 @@ class Rows:
         return known if self.weights is None else known & (self.weights > 0)
 
     @cached_property
+    def has_set(self) -> Bools:
+        sets = [each.any(axis=1) for each in self.possible.values()]
+        return np.any(sets, axis=0) & (self.row_weights > 0)
+
+    @property
+    def trains(self) -> Bools:
+        return self.has_label | self.has_set
+
+    @property
+    def only_trains(self) -> Bools:
+        """These rows are never held out."""
+        unscored = self.has_set & ~self.has_label
+        return unscored if self.decided is None else unscored | self.decided
+
+    @cached_property
     def strata(self) -> Ints:
         """What splits are balanced on: the class, or several targets' combination of classes."""
         if len(self.targets) == 1:
@@ -219,6 +238,9 @@ class Rows:
     def labelled(self) -> Rows:
         return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))
 
+    def for_training(self) -> Rows:
+        return self if self.trains.all() else self.take(np.flatnonzero(self.trains))
+
     def for_target(self, position: int, parents: tuple[int, ...] = ()) -> Rows:
         """One of the targets, with some of the others as further features."""
         rows = self.with_columns(
@@ -236,7 +258,8 @@ class Rows:
         known = np.flatnonzero(present)
         renumbered = (np.cumsum(present, dtype=np.int32) - 1)[data.labels]
         target = narrowed(self.target, known)
-        return replace(data, targets=(target,), all_labels=(renumbered,)), known
+        sets = {name: each[:, known] for name, each in data.possible.items() if name == target.name}
+        return replace(data, targets=(target,), all_labels=(renumbered,), possible=sets), known
 
 
 def narrowed(target: Variable, known: Ints) -> Variable:

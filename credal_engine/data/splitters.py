@@ -30,10 +30,10 @@ class Splitter(ABC):
 
     def splits(self, data: Rows, random: np.random.Generator) -> list[Split]:
         """Empty where the groups or the order leave no way to divide the rows."""
-        if data.decided is not None and data.decided.any():
-            usual = np.flatnonzero(~data.decided)
+        if data.only_trains.any():
+            usual = np.flatnonzero(~data.only_trains)
             own = self.splits(data.take(usual), random) if data.has_label[usual].any() else []
-            return [_with_decided(usual[each.train], usual[each.test], data) for each in own]
+            return [_with_untested(usual[each.train], usual[each.test], data) for each in own]
         if data.order is not None:
             splits = _periods(data, data.order, self.starts(len(data)))
             if data.groups is None:
@@ -110,9 +110,9 @@ def checking_splits(data: Rows, enough: int, random: np.random.Generator) -> lis
     return (StratifiedHoldout(0.2) if large else StratifiedFolds(5)).inner_splits(data, random)
 
 
-def _with_decided(train: Ints, test: Ints, data: Rows) -> Split:
-    """Decided rows only ever train, and not if they are of a tested group or as late as a test."""
-    rows = np.flatnonzero(data.has_label & np.asarray(data.decided))
+def _with_untested(train: Ints, test: Ints, data: Rows) -> Split:
+    """Add the rows that only train, unless they are of a tested group or as late as a test."""
+    rows = np.flatnonzero(data.trains & data.only_trains)
     if data.groups is not None:
         rows = rows[~np.isin(data.groups[rows], data.groups[test])]
     if data.order is not None:

@@ -18,10 +18,12 @@ from credal_engine.core.job import UNWATCHED
 from credal_engine.data.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.label_sets import classes_among, possible_classes
 from credal_engine.data.row_roles import read_role
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table, table_from_frame
 from credal_engine.estimators.parameters import asked_settings, parameters
+from credal_engine.estimators.scorers import scored_weights
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.forecast import Forecast, flag_notes
 from credal_engine.predicting.goals.budget import within_budget
@@ -159,7 +161,16 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
         check_classification_targets(y[labelled])
         labels = np.full(len(y), MISSING, dtype=np.int32)
         codes, classes = pd.factorize(y[labelled], sort=True)
-        self.classes_, labels[labelled] = np.asarray(classes), codes
+        classes, possible = np.asarray(classes), np.zeros((len(y), 0), dtype=bool)
+        texts = [*map(str, classes)]
+        if (plain := sorted(classes_among(texts))) != sorted(texts):
+            possible = np.zeros((len(y), len(plain)), dtype=bool)
+            possible[labelled] = possible_classes(texts, plain)[codes]
+            classes, codes = (
+                np.array(plain, dtype=object),
+                pd.Index(plain).get_indexer(texts)[codes],
+            )
+        self.classes_, labels[labelled] = classes, codes
         dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)
         self._names = table.names
         target = Column(name, "categorical", "target", tuple(map(str, self.classes_)))
@@ -167,6 +178,7 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
             dataset.rows(),
             targets=(target.variable,),
             all_labels=(labels,),
+            possible={name: possible} if possible.size else {},
             groups=dataset.groups,
             order=dataset.order,
         )
@@ -177,6 +189,11 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
         self.goal_reached_ = choice.reached if choice else None
         self.goal_note_ = choice.note if choice else None
         return self
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """Give the accuracy of the best guess. A row whose label is a set is not scored."""
+        check_is_fitted(self)
+        return float(super().score(X, y, scored_weights(y, self.classes_, sample_weight)))
 
     @property
     def approximations_(self) -> tuple[str, ...]:
@@ -227,7 +244,7 @@ def _with_row_roles(data: Rows, sample_weight: Any, groups: Any, order: Any) -> 
         # In Python a gap is None or NaN, and "NA" is a name like any other.
         column = Column(name, KIND_OF_ROLE.get(role, "numeric"), role, merge_case=False)
         values = read_role(Contents(table, name, ()), column)
-        if problem := values.problem(data.has_label):
+        if problem := values.problem(data.trains):
             raise InputError(f"{name} {problem}")
         return values.values
 

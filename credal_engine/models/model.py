@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
@@ -39,6 +39,9 @@ class Model(ABC):
     """Those of the notes that put the training itself in doubt."""
     unused: tuple[str, ...] = ()
     """Features that it is known never to read."""
+
+    takes_sets: ClassVar[bool] = False
+    """Whether `fit` reads the rows' `possible` classes, in place of the labels drawn from them."""
 
     @classmethod
     def trained(cls, data: Rows, options: Any, job: Job, expansion: Expansion = expansion) -> Self:

@@ -174,6 +174,8 @@ def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
             yield from _flag(edit.kind, name)
         if not edit.merge_case:
             yield from _flag("keep_case", name)
+        if edit.keep_bars:
+            yield from _flag("keep_bars", name)
         if edit.cuts and with_cuts:
             yield from _pair("--cut", name, _cut_text(edit.cuts))
         if edit.missing_markers is not None:

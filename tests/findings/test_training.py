@@ -97,7 +97,7 @@ def test_a_comparison_and_a_report_carry_findings_with_names_as_text(credal):
 def test_a_label_with_a_bar_can_be_read_back(credal, labels):
     frame = tidy(60).assign(grade=np.resize(labels, 60), site=np.resize(labels, 60))
     frame.loc[:9, "site"] = None
-    credal("train", saved(frame), "-o", "m.credal")
+    credal("train", saved(frame), "--keep-bars", "grade", "-o", "m.credal")
     export = credal("predict", "m.credal", "a.csv").frame
     assert set(export["set_size"]) == {1, 3}
     for cells, (_, row) in zip(

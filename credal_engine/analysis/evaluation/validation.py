@@ -203,6 +203,8 @@ def _untested(data: Rows, tested: Ints) -> dict[str, Ints]:
         reasons["no place in the time order: trained on, so not scored"] = trained[undated]
         trained = trained[~(undated | early)]
     reasons["trained on, so not scored"] = trained
+    reasons["one of several classes: trained on, so not scored"] = skipped[data.has_set[skipped]]
+    skipped = skipped[~data.has_set[skipped]]
     if data.weights is not None:
         known = np.any([labels[skipped] != MISSING for labels in data.all_labels], axis=0)
         reasons["weight 0: predicted by the full model, and not scored"] = skipped[known]

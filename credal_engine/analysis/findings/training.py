@@ -131,7 +131,7 @@ def _remedy(choice: CautionChoice, settings: Settings) -> Remedy | None:
 
 
 def _copied_rows(dataset: Dataset, test: Table) -> Iterator[Finding]:
-    old, names = dataset.rows_with_labels().labelled(), {each.name for each in dataset.features}
+    old, names = dataset.rows_with_labels().for_training(), {each.name for each in dataset.features}
     copied = np.flatnonzero(originals(encode_rows(test, dataset.features), old, names) >= 0)
     alone = np.count_nonzero(np.bincount(originals(old, old, names)) == 1)
     by_nature = 0 if dataset.ties.traits else 1 - alone / len(old)

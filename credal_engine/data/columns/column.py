@@ -31,6 +31,8 @@ class ColumnEdit:
     missing_markers: tuple[str, ...] | None = None
     merge_case: bool = True
     cuts: CutRule | None = None
+    keep_bars: bool = False
+    """Whether a target's label such as A|B is a class of its own, though A and B are classes."""
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ from credal_engine.data.columns.markers import (
 )
 from credal_engine.data.columns.numbers import alike_numbers, level_text
 from credal_engine.data.io.decimal_mark import assumption
+from credal_engine.data.label_sets import classes_among
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.data.table import MAX_CLASSES, Table
 from credal_engine.data.text import (
@@ -89,6 +90,8 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         if edit.merge_case and not declared:
             spellings = _with_truths_joined(contents.label_counts, spellings, notes)
         levels = [label for label in contents.label_counts if label not in spellings]
+        if is_target and not edit.keep_bars:
+            levels = _without_sets(levels, contents.label_counts, notes)
         if ticked:
             notes.append(f"read as a tick box: {quoted(levels[0])} or blank.")
             levels.append(UNTICKED)
@@ -121,6 +124,17 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
     )
+
+
+def _without_sets(labels: list[str], counts: Counter[str], notes: list[str]) -> list[str]:
+    classes = classes_among(labels)
+    if sets := natural_order(set(labels).difference(classes)):
+        rows = counted(sum(counts[label] for label in sets), "row")
+        notes.append(
+            f"read {listed(sets, 3)} ({rows}) as one of those classes, not known which. "
+            "Such rows train, and are not scored."
+        )
+    return classes
 
 
 def _is_ticked(contents: Contents) -> bool:

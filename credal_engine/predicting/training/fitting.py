@@ -22,6 +22,7 @@ from credal_engine.predicting.fold import CautionChoice, folds_for, with_choice
 from credal_engine.predicting.goals.choosing import choose_caution
 from credal_engine.predicting.predictions import forecasts_of
 from credal_engine.predicting.predictor import Predictor, fitted_to
+from credal_engine.predicting.training.label_drawing import with_labels_drawn
 from credal_engine.predicting.training.own_decisions import rows_to_learn
 from credal_engine.predicting.training.plan import HELD_OUT, Plan, usual_folds
 from credal_engine.predicting.training_summary import summarise
@@ -51,9 +52,9 @@ def train_on(
     """Fit on rows that were read from these columns."""
     settings = fitted_to(settings, data.targets)
     models, chosen = fit_models(data, settings, job.part(0, 1, "Training"), plan)
-    features, summaries = summarise(features, data.labelled())
+    features, summaries = summarise(features, data.for_training())
     targets = tuple(each.for_model(each.levels) for each in targets)
-    settings, size = with_choice(settings, next(iter(chosen), None)), int(data.has_label.sum())
+    settings, size = with_choice(settings, next(iter(chosen), None)), int(data.trains.sum())
     return Predictor(features, targets, settings, models, size, "", summaries, None, chosen)
 
 
@@ -67,7 +68,7 @@ def fit_models(
         each.family.require_honoured(data.roles)
     own_job = job.part(0, 0.5) if second else job
     if settings.is_tuned:
-        models, chosen = _fit_and_choose(data.labelled(), settings, plan, own_job)
+        models, chosen = _fit_and_choose(data.for_training(), settings, plan, own_job)
     else:
         models, chosen = _fitted(data, settings, own_job), ()
     for k, model in enumerate(models if second else ()):
@@ -80,7 +81,7 @@ def _fit_and_choose(
     data: Rows, settings: Settings, plan: Plan, job: Job
 ) -> tuple[tuple[Model, ...], tuple[CautionChoice, ...]]:
     """A goal is judged on a hold-out, or on the folds that a test under the plan would have."""
-    if len(data) < 2:
+    if data.has_label.sum() < 2:
         raise InputError("choosing the caution value takes at least two labelled training rows")
     holds_out = settings["calibrate_on"] == "holdout"
     count = plan.folds or usual_folds(len(data))
@@ -102,6 +103,8 @@ def _fit_and_choose(
 
 
 def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
+    if data.possible:
+        data, job = with_labels_drawn(data, settings, job.part(0, 0.3)), job.part(0.3, 1)
     if joint_class := settings.family.joint_class(settings):
         _check_names(settings, data)
         expansion = Expansion.fit(data, _gaps_to_expand(settings), job)

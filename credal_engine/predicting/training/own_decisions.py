@@ -10,7 +10,7 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.data.columns.column import ROW_ROLES
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.encoding import encode_labels, encode_rows
+from credal_engine.data.encoding import encode_labels, encode_rows, encode_sets
 from credal_engine.data.review import DecidedRows, Review
 from credal_engine.data.row_roles import Groups, Order, Weights
 from credal_engine.data.rows import Rows
@@ -43,7 +43,14 @@ def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
         ]
         if any(labels):
             decided.append((*map(review.verdicts[row].cells.__getitem__, names), *labels))
-    return DecidedRows(table.name, table.reading.decimal or ".", (*names, *targets), tuple(decided))
+    narrowed = tuple(
+        (name, row)
+        for name, possible in (dataset.possible.items() if table is dataset.table else ())
+        for row in rows
+        if possible[row].any() and review.decision(row, name)
+    )
+    mark = table.reading.decimal or "."
+    return DecidedRows(table.name, mark, (*names, *targets), tuple(decided), narrowed)
 
 
 def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
@@ -75,7 +82,12 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         first, *others = arrays
         return None if first is None else np.concatenate([first, *others])
 
-    size = sum(map(len, parts))
+    size, possible = sum(map(len, parts)), {}
+    for target in (t for t in own.targets if any(t.name in part.possible for part in parts)):
+        none = (np.zeros((len(part), len(target.levels)), dtype=bool) for part in parts)
+        sets = joined(p.possible.get(target.name, n) for p, n in zip(parts, none, strict=True))
+        replaced = [r for part in dataset.decided for n, r in part.narrowed if n == target.name]
+        possible[target.name] = sets & ~np.isin(np.arange(size), replaced)[:, None]
     return replace(
         own,
         values=tuple(map(joined, zip(*(part.values for part in parts), strict=True))),
@@ -85,6 +97,7 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         weights=None if own.weights is None else joined(part.row_weights for part in parts),
         order=joined(part.order for part in parts),
         decided=np.arange(size) >= len(own),
+        possible=possible,
     )
 
 
@@ -100,6 +113,7 @@ def _with_roles(dataset: Dataset, table: Table) -> Rows:
     return replace(
         rows,
         all_labels=tuple(each for each in labels if each is not None),
+        possible=encode_sets(table, [*map(dataset.column, dataset.targets)]),
         groups=groups,
         weights=np.where(weights.unfit, 1.0, weights.values) if weights else None,
         order=times.values if times else np.full(size, np.nan),

@@ -79,7 +79,7 @@ class Plan:
     def divide(self, data: Rows, repeat: int) -> list[Split]:
         """The splits do not depend on the features, so that runs can be compared on them."""
         if self.test is not None:
-            return [Split(np.flatnonzero(data.has_label), np.arange(0))]
+            return [Split(np.flatnonzero(data.trains), np.arange(0))]
         splitter = StratifiedHoldout(self.holdout) if self.holdout else StratifiedFolds(self.splits)
         if splits := splitter.splits(data, np.random.default_rng([self.seed, repeat])):
             return splits

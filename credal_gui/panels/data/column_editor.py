@@ -67,6 +67,8 @@ class ColumnEditor(QWidget):
         self.markers = QLineEdit(placeholderText="only empty cells")
         self.missing = plain_label(role="muted", wrap=True)
         self.merge_case = QCheckBox("Join stray letter cases")
+        self.read_sets = QCheckBox("Read A|B as A or B")
+        self.read_sets.setToolTip(tooltip("Untick it if such a label is a class of its own."))
         self.problem = plain_label(role="error", wrap=True)
         self._form = QFormLayout(self)
         self._form.setContentsMargins(0, 0, 0, 0)
@@ -79,6 +81,7 @@ class ColumnEditor(QWidget):
         self.points.editingFinished.connect(self._cuts_changed)
         self.markers.editingFinished.connect(self._markers_typed)
         self.merge_case.clicked.connect(lambda checked: self._edit(merge_case=checked))
+        self.read_sets.clicked.connect(lambda checked: self._edit(keep_bars=not checked))
 
     def _add_rows(self) -> None:
         for title, field, meaning in (
@@ -109,7 +112,7 @@ class ColumnEditor(QWidget):
             for widget in (label, field):
                 widget.setToolTip(tooltip(meaning))
             self._form.addRow(label, field)
-        for whole_row in (self.problem, self.missing, self.merge_case):
+        for whole_row in (self.problem, self.missing, self.merge_case, self.read_sets):
             self._form.addRow(whole_row)
 
     def show_column(self, dataset: Dataset, name: str, with_cuts: bool) -> None:
@@ -130,6 +133,9 @@ class ColumnEditor(QWidget):
         strays = listed(list(column.spellings)) or "a rare spelling in another letter case"
         self.merge_case.setToolTip(tooltip(f"Read {strays} as the usual spelling."))
         self._form.setRowVisible(self.merge_case, bool(column.spellings) or not column.merge_case)
+        keeps_bars = dataset.edits.get(name, ColumnEdit()).keep_bars
+        self.read_sets.setChecked(not keeps_bars)
+        self._form.setRowVisible(self.read_sets, keeps_bars or name in dataset.possible)
         self._show_cut_fields(with_cuts and column.kind == "numeric" and column.role == "feature")
         problem = dataset.role_problem(column.role)
         self._complain(f"{problem}." if problem else "")

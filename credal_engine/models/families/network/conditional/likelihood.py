@@ -43,7 +43,13 @@ class Judgement:
         probabilities /= totals
         residuals = -probabilities
         residuals[labelled] += 1
-        return cls(np.log(totals) - scores[labelled], probabilities, residuals)
+        losses = np.log(totals) - scores[labelled]
+        if sample.sets:
+            rows, possible = sample.sets
+            within = probabilities[:, rows] * possible
+            losses[rows] = -np.log(chances := within.sum(axis=0))
+            residuals[:, rows] = within / chances - probabilities[:, rows]
+        return cls(losses, probabilities, residuals)
 
     @property
     def curvatures(self) -> Singles:
@@ -122,4 +128,29 @@ class ConditionalLikelihood:
 
         dense, rare, totals = self._summed(work)
         even = len(totals) == 2 or not totals.any()
-        return Information(dense, rare, np.ones(len(totals)) if even else totals / totals.mean())
+        shares = np.ones(len(totals)) if even else totals / totals.mean()
+        return Information(
+            dense, rare, shares * self._told(singles) if self.sample.sets else shares
+        )
+
+    def _told(self, coefficients: Singles) -> Floats:
+        """Find how much the labels tell of each class's score, as a share of what plain ones would.
+
+        Many labels A|B tell much of C, and yet leave A against B in doubt.
+        """
+
+        def work(batch: RowBlock) -> tuple[Floats, Floats]:
+            judged, weights = batch.judge(coefficients), batch.sample.weights
+            is_set = batch.sample.rows.has_set[batch.sample.positions]
+            chances, left = judged.probabilities.astype(np.float64), judged.residuals
+            plain, whole = (
+                np.diag(chances @ w) - chances * w @ chances.T for w in (weights * ~is_set, weights)
+            )
+            return plain + left * (weights * is_set) @ left.T, whole
+
+        # Only the scores' differences count, and one imagined case keeps each doubt finite.
+        centring = np.eye(classes := self.sample.classes) - 1 / classes
+        inverses = (np.linalg.inv(each + np.eye(classes) / classes) for each in self._summed(work))
+        doubt, least = ((centring @ each @ centring).diagonal().clip(1e-30) for each in inverses)
+        told = (least / doubt).clip(1e-6, 1)
+        return np.asarray(told if classes > 2 else np.full(classes, told.mean()))

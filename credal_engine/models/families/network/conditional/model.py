@@ -60,6 +60,7 @@ class ConditionalNetwork(Model):
     """Its class scores are a sum of `terms`: the base, features by name, arcs, any remainder."""
 
     graph: Dag
+    takes_sets = True
 
     def __init__(
         self,

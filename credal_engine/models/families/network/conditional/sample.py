@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows
 
@@ -34,6 +35,9 @@ class RowSample:
     def of(cls, data: Rows, features: Sequence[int], job: Job) -> RowSample:
         """Merge the rows that agree on their label and these features, and add their weights."""
         hashes = _scrambled(data.labels.astype(np.uint64) + np.uint64(1))
+        for possible in data.possible.values():
+            own = _scrambled(np.arange(1, possible.shape[1] + 1, dtype=np.uint64))
+            hashes = np.where(data.has_set, possible @ own, hashes)
         for done, feature in enumerate(features):
             job.report(done / len(features))
             values = data.values[feature] + 0.0  # This also turns −0 into 0.
@@ -59,6 +63,14 @@ class RowSample:
         cases = self.weights * np.exp(-self.offsets)[self.labels]
         return np.asarray(cases / cases.sum())
 
+    @cached_property
+    def sets(self) -> tuple[Ints, Bools] | None:
+        """Give the places of any rows whose label is a set, and their classes × those rows."""
+        for possible in self.rows.possible.values():
+            places = np.flatnonzero(self.rows.has_set[self.positions])
+            return places, possible[self.positions[places]].T
+        return None
+
     def values(self, feature: int) -> Array:
         return self.rows.values[feature][self.positions]
 
@@ -70,11 +82,13 @@ class RowSample:
         """Keep at most about `limit` rows, at the expense of the largest classes."""
         if len(self) <= limit:
             return self
-        sizes = np.bincount(self.labels, minlength=self.classes)
+        # A set has no one class to be sampled by, so with sets all rows are sampled alike.
+        strata = self.labels * (self.sets is None)
+        sizes = np.bincount(strata, minlength=self.classes)
         rising = np.sort(sizes)
         quota = max(((limit - rising.cumsum() + rising) / np.arange(self.classes, 0, -1)).max(), 1)
         weights, offsets = self.weights.copy(), self.offsets.copy()
-        by_class = np.split(np.argsort(self.labels, kind="stable"), sizes.cumsum())
+        by_class = np.split(np.argsort(strata, kind="stable"), sizes.cumsum())
         for label in np.flatnonzero(sizes > quota):
             own = by_class[label]
             rate = quota / weights[own].sum()
@@ -82,7 +96,7 @@ class RowSample:
             expected = weights[own] * rate
             drawn = np.diff(np.floor(np.minimum(expected, 1).cumsum() + 0.5), prepend=0) > 0
             weights[own] = drawn * np.maximum(expected, 1) / max(rate, 1)
-            offsets[label] += np.log(min(rate, 1))
+            offsets[slice(None) if self.sets else label] += np.log(min(rate, 1))
         kept = weights > 0
         return RowSample(self.rows, self.positions[kept], self.labels[kept], weights[kept], offsets)
 
