@@ -55,5 +55,5 @@ def classes_among(labels: Sequence[str]) -> list[str]:
     places = _places(alone)
     unseen = [p for p, n in uses.items() if n > 1 and p not in places and fold(p) not in places]
     possible = possible_classes(labels, [*alone, *unseen[:MAX_CLASSES]])
-    named = possible[:, len(alone) :].any(axis=0)
-    return [*compress(labels, ~possible.any(axis=1)), *compress(unseen, named)]
+    named = np.asarray(possible[:, len(alone) :].any(axis=0))
+    return [*compress(labels, possible.sum(axis=1) == 0), *compress(unseen, named)]

@@ -196,7 +196,7 @@ class Rows:
     @cached_property
     def has_set(self) -> Bools:
         sets = [each.any(axis=1) for each in self.possible.values()]
-        return np.any(sets, axis=0) & (self.row_weights > 0)
+        return np.asarray(np.any(sets, axis=0) & (self.row_weights > 0))
 
     @property
     def trains(self) -> Bools:

@@ -168,7 +168,7 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
             possible[labelled] = possible_classes(texts, plain)[codes]
             classes, codes = (
                 np.array(plain, dtype=object),
-                pd.Index(plain).get_indexer(texts)[codes],
+                pd.Index(plain).get_indexer(pd.Index(texts))[codes],
             )
         self.classes_, labels[labelled] = classes, codes
         dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)

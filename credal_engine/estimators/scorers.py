@@ -39,5 +39,5 @@ def _utility(pair: float, estimator: Any, X: Any, y: Any, weights: Any) -> float
 def scored_weights(y: Any, classes: Array, weights: Any) -> Any:
     """Give the weight 0 to each row whose label is a set, such as A|B."""
     labels, codes = np.unique(np.asarray(y).astype(str).ravel(), return_inverse=True)
-    plain = ~possible_classes(labels.tolist(), [*map(str, classes)]).any(axis=1)[codes]
+    plain = ~possible_classes(labels.tolist(), [*map(str, classes)])[codes].any(axis=1)
     return weights if plain.all() else plain * (1.0 if weights is None else np.asarray(weights))

@@ -7,7 +7,7 @@ import scipy.optimize
 from scipy.special import softmax
 
 from benchmarks.expert import figures, set_problem
-from credal_engine import ColumnEdit, CredalNetwork, Plan, Settings, prepare, u65_scorer
+from credal_engine import ColumnEdit, NetworkClassifier, Plan, Settings, prepare, u65_scorer
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.label_sets import classes_among
 from credal_engine.data.review import Review
@@ -82,7 +82,7 @@ def test_such_rows_train_and_are_not_scored(credal, more):
     assert "(160 rows) as one of those classes" in done.err
     export = pd.read_csv("p.csv").fillna("")
     assert [name[-1] for name in export if name.startswith("probability:")] == list("ABCD")
-    assert export["note"].str.contains("one of several classes").tolist() == [0] * 40 + [1] * 160
+    assert export["notes"].str.contains("one of several classes").tolist() == [0] * 40 + [1] * 160
 
 
 def test_a_new_file_with_sets_has_no_new_class(credal):
@@ -101,7 +101,9 @@ def test_sets_of_a_tested_group_stay_out_of_its_training():
 
 
 def test_the_cases_of_a_heavy_row_are_shared_out():
-    frame = pd.DataFrame({"x": [*"uuvvuv"], "y": [*"ABCA", "A|B", "A|C"], "n": [300, 100, 9, 9, 80, 1]})
+    frame = pd.DataFrame(
+        {"x": [*"uuvvuv"], "y": [*"ABCA", "A|B", "A|C"], "n": [300, 100, 9, 9, 80, 1]}
+    )
     data = dataset_of(frame, n=ColumnEdit(role="weight")).rows_with_labels()
     drawn = with_labels_drawn(data, Settings(model="tree"), UNWATCHED)
     cases = np.bincount(drawn.labels, drawn.weights * drawn.has_set * (drawn.values[0] == 0))
@@ -120,7 +122,7 @@ def test_a_decision_may_be_a_set_and_replaces_the_row_s_own():
 
 def test_the_scikit_learn_classes_take_sets():
     X, y = small().drop(columns="y"), small()["y"]
-    model, plain = CredalNetwork().fit(X, y), CredalNetwork().fit(X[:40], y[:40])
+    model, plain = NetworkClassifier().fit(X, y), NetworkClassifier().fit(X[:40], y[:40])
     assert model.classes_.tolist() == list("ABCD")
     assert np.median(model.predict_evidence(X)) > np.median(plain.predict_evidence(X))
     assert model.score(X, y) == pytest.approx(model.score(X[:40], y[:40]))
