@@ -12,6 +12,7 @@ from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutRule
 from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.text import comma_parts
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -31,7 +32,9 @@ def read_options(options: Namespace) -> ReadOptions:
 def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = read_table(options.file, read_options(options), job)
     targets, edits = options.target or None, _edits(options, table)
-    return prepare(table, targets, edits, job, independent_rows=options.independent_rows)
+    dataset = prepare(table, targets, edits, job, independent_rows=options.independent_rows)
+    order = options.class_order
+    return dataset if order is None else dataset.with_class_order(comma_parts(order))
 
 
 def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:

@@ -188,6 +188,11 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         ("--keep-bars", "a label A|B in this target is a class of its own, not A or B"),
     ):
         group.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
+    group.add_argument(
+        "--class-order",
+        metavar="LIST",
+        help="the classes are grades, from lowest to highest, such as mild,moderate,severe",
+    )
     rows = parser.add_argument_group("columns that describe the rows (none is a feature)")
     for flag, purpose in (
         ("--group", "rows that share a value, such as one patient's, stay in one fold"),

@@ -16,6 +16,12 @@ def zero_one(class_count: int) -> Floats:
     return 1.0 - np.eye(class_count)
 
 
+def distances(class_count: int) -> Floats:
+    """Give the loss of grades: how many steps an answer is from the truth."""
+    steps = np.arange(class_count, dtype=np.float64)
+    return np.abs(steps[:, None] - steps)
+
+
 @dataclass(frozen=True)
 class Loss:
     """`costs[predicted][true]`. With no labels, both run in the order of the classes."""

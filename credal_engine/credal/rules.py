@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from credal_engine.core.arrays import TOLERANCE, Bools, Floats
+from credal_engine.core.arrays import TOLERANCE, Array, Bools, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.credal.sets.base import CredalSets, class_costs
 from credal_engine.credal.sets.intervals import IntervalSets
@@ -22,6 +22,8 @@ class Policy:
     on_intervals: bool = False
     pessimism: float = 0.5
     worths: Floats | None = None
+    ordered: bool = False
+    """Whether the classes are grades, among whose runs bayes-set then chooses."""
 
     @property
     def scaled_loss(self) -> Floats:
@@ -42,7 +44,7 @@ class Policy:
         """Apply bayes or bayes-set."""
         if self.worths is None:
             return optimal_at(probabilities, self.scaled_loss)
-        return best_sets(probabilities, self.scaled_loss, self.worths)
+        return best_sets(probabilities, self.scaled_loss, self.worths, self.ordered)
 
     def choose(self, sets: CredalSets) -> Bools:
         """Apply a credal rule: rows × classes, never an empty row."""
@@ -79,6 +81,13 @@ class Policy:
         return blend, blend
 
 
+def without_gaps(values: Array) -> Array:
+    """Raise each grade's membership, or plausibility, to what grades on both its sides have."""
+    below = np.maximum.accumulate(values, axis=1)
+    filled: Array = np.minimum(below, np.maximum.accumulate(values[:, ::-1], axis=1)[:, ::-1])
+    return filled
+
+
 def utility_worths(pair: float, class_count: int) -> Floats:
     """What a right set of each size from 1 is worth, where a right pair is worth `pair`."""
     share = 1 / np.arange(1, class_count + 1)
@@ -97,12 +106,18 @@ def check_enumerable(loss: Floats) -> None:
         )
 
 
-def best_sets(probabilities: Floats, loss: Floats, worths: Floats) -> Bools:
+def best_sets(probabilities: Floats, loss: Floats, worths: Floats, ordered: bool = False) -> Bools:
     """A set earns its size's worth times what its best member saves on the worst prediction."""
-    if (costs := class_costs(loss)) is not None:
+    places = np.arange(len(loss))
+    if ordered:
+        first, last = np.triu_indices(len(loss))
+        subsets = (first[:, None] <= places) & (places <= last[:, None])
+    elif (costs := class_costs(loss)) is not None:
         return _best_top(probabilities * costs, worths)
-    check_enumerable(loss)
-    return _best_subset(probabilities, loss.max(axis=0) - loss, worths)
+    else:
+        check_enumerable(loss)
+        subsets = (np.arange(1, 2 ** len(loss))[:, None] >> places) % 2 == 1
+    return _best_subset(probabilities, subsets, loss.max(axis=0) - loss, worths)
 
 
 def _best_top(gains: Floats, worths: Floats) -> Bools:
@@ -112,11 +127,11 @@ def _best_top(gains: Floats, worths: Floats) -> Bools:
     return gains >= np.take_along_axis(ranked, size[:, None], axis=1) - TOLERANCE
 
 
-def _best_subset(probabilities: Floats, gains: Floats, worths: Floats) -> Bools:
-    count = len(gains)
-    subsets = (np.arange(1, 2**count)[:, None] >> np.arange(count)) % 2 == 1
+def _best_subset(probabilities: Floats, subsets: Bools, gains: Floats, worths: Floats) -> Bools:
     subsets = subsets[np.argsort(subsets.sum(axis=1), kind="stable")]
-    earned = (subsets[:, :, None] * gains).max(axis=1) * worths[subsets.sum(axis=1) - 1, None]
+    each = np.broadcast_to(gains, (len(subsets), *gains.shape))
+    earned = each.max(axis=1, where=subsets[:, :, None], initial=0)
+    earned *= worths[subsets.sum(axis=1) - 1, None]
     best = np.empty(len(probabilities), dtype=np.intp)
     for start in range(0, len(best), 1024):
         scores = probabilities[start : start + 1024] @ earned.T

@@ -5,13 +5,21 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import compress
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job, watched
-from credal_engine.data.columns.column import ROW_ROLES, SET_ASIDE, Column, ColumnEdit, Role
+from credal_engine.data.columns.column import (
+    ROW_ROLES,
+    SET_ASIDE,
+    Column,
+    ColumnEdit,
+    Role,
+    checked_order,
+)
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.describing import describe, markers_of
 from credal_engine.data.columns.guessing import (
@@ -24,7 +32,7 @@ from credal_engine.data.review import DecidedRows
 from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
-from credal_engine.data.text import counted, listed, quoted
+from credal_engine.data.text import counted, listed, match_names, quoted
 from credal_engine.data.ties.found import Ties, TieSearch
 
 _UNEDITED, _NO_TIES = ColumnEdit(), Ties()
@@ -91,7 +99,13 @@ class _Study:
                 f"it looks continuous, with {count:,} different numbers; group them into "
                 "classes, or make the column categorical if they are codes"
             )
-        return class_problem(self.column(as_target=True).levels, self._contents.filled)
+        column = self.column(as_target=True)
+        if self.edit.order and not column.ordered:
+            named = match_names(self.edit.order, column.levels)
+            left = [each for each in column.levels if each not in named]
+            return f"the order of its classes leaves out {listed(left)}"
+        seen = list(compress(column.levels, self.class_counts)) if column.ordered else column.levels
+        return class_problem(seen, self._contents.filled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -274,6 +288,13 @@ class Dataset:
         dataset = self._changed(targets, {**edits, name: edit})
         guessed = self.target_guessed and dataset.targets == self.targets
         return replace(dataset, target_guessed=guessed)
+
+    def with_class_order(self, order: Sequence[str] | None) -> Dataset:
+        """Make the classes of every target grades, from lowest to highest. None undoes that."""
+        grades = None if order is None else checked_order(order)
+        edits = {n: replace(self.edits.get(n, _UNEDITED), order=grades) for n in self.targets}
+        dataset = self._changed(self.targets, {**self.edits, **edits})
+        return replace(dataset, target_guessed=self.target_guessed)
 
     def with_targets(self, names: Sequence[str]) -> Dataset:
         return self._changed(names, self.edits)

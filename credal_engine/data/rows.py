@@ -41,7 +41,8 @@ class Variable:
     """A feature or a target. With no `cuts` of its own, a number follows the model's settings.
 
     The `levels` of a numeric variable are the words that stand among its numbers. A feature that
-    was made from another column names it as its `source`.
+    was made from another column names it as its `source`. The levels of an `ordered` one are
+    grades, from lowest to highest.
     """
 
     name: str
@@ -49,6 +50,7 @@ class Variable:
     levels: tuple[str, ...] = ()
     cuts: CutRule | None = None
     source: str = ""
+    ordered: bool = False
 
     @property
     def column(self) -> str:
@@ -57,6 +59,12 @@ class Variable:
     @property
     def gap(self) -> float:
         return np.nan if self.kind == "numeric" else MISSING
+
+    def span_text(self, members: Sequence[int]) -> str:
+        """Name several grades by their ends, as in "mild to severe". Other sets get no text."""
+        if not self.ordered or len(members) < 2:
+            return ""
+        return f"{self.levels[min(members)]} to {self.levels[max(members)]}"
 
 
 def word_values(codes: Ints) -> Floats:

@@ -1,5 +1,6 @@
 """Names and labels: their clean form, their order, and how users' spellings find them."""
 
+import csv
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -100,6 +101,21 @@ def set_labels(classes: Sequence[str]) -> list[str]:
         '"' + label.replace('"', '""') + '"' if "|" in label or '"' in label else label
         for label in classes
     ]
+
+
+def comma_parts(text: str) -> tuple[str, ...]:
+    """Read texts that are parted by commas, with quotes round any that holds one."""
+    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
+    return tuple(cell.strip() for cell in cells if cell.strip())
+
+
+def comma_text(parts: Iterable[str], between: str = ",") -> str:
+    """Undo `comma_parts`."""
+    return between.join(
+        '"' + part.replace('"', '""') + '"' if "," in part or '"' in part else part
+        for part in parts
+        if part
+    )
 
 
 def count_text(count: float) -> str:

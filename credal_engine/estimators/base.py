@@ -15,13 +15,14 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
-from credal_engine.data.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role
+from credal_engine.data.columns.column import KIND_OF_ROLE, Column, ColumnEdit, Role, checked_order
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.label_sets import classes_among, possible_classes
 from credal_engine.data.row_roles import read_role
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table, table_from_frame
+from credal_engine.data.text import listed
 from credal_engine.estimators.parameters import asked_settings, parameters
 from credal_engine.estimators.scorers import scored_weights
 from credal_engine.models.settings.values import Settings
@@ -35,6 +36,8 @@ class Answering(ABC):
 
     classes_: Array
     _chosen: Settings
+    _places: Ints
+    """Where each of `classes_`, which scikit-learn wants sorted, lies among the model's classes."""
 
     def _settings(self) -> Settings:
         return self._chosen
@@ -45,12 +48,12 @@ class Answering(ABC):
     def predict(self, X: Any = None) -> Array:
         """Give the best guess for each row."""
         guesses = self._forecast(X).decide(self._settings()).best_guess
-        labels: Array = self.classes_[guesses]
+        labels: Array = self.classes_[np.argsort(self._places)[guesses]]
         return labels
 
     def predict_proba(self, X: Any = None) -> Floats:
         """Give the precise estimate: rows × classes."""
-        return self._forecast(X).probabilities
+        return self._forecast(X).probabilities[:, self._places]
 
     def predict_set(self, X: Any = None, review_rows: int | None = None) -> Bools:
         """Say whether each class is in each row's set: rows × classes.
@@ -60,15 +63,15 @@ class Answering(ABC):
         forecast, settings = self._forecast(X), self._settings()
         if review_rows is not None:
             settings = within_budget(lambda: [[forecast]], settings, review_rows)
-        return forecast.decide(settings).sets
+        return forecast.decide(settings).sets[:, self._places]
 
     def predict_interval(self, X: Any = None) -> Floats:
         """Give the lower and upper probability: rows × classes × 2."""
-        return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)
+        return np.stack(self._forecast(X).intervals(self._settings()), axis=-1)[:, self._places]
 
     def predict_plausibility(self, X: Any = None) -> Floats:
-        """Give rows × classes. Under maximality and 0/1 loss, a set is `plausibility ≥ α`."""
-        return _required(self._forecast(X).plausibility, "plausibilities")
+        """Give rows × classes. Under maximality and no `loss`, a set is `plausibility ≥ α`."""
+        return _required(self._forecast(X).plausibility, "plausibilities")[:, self._places]
 
     def predict_evidence(self, X: Any = None) -> Floats:
         """Estimate how many rows' worth of data stand behind each row."""
@@ -83,6 +86,19 @@ def _required(values: Floats | None, noun: str) -> Floats:
     if values is None:
         raise InputError(f"these settings give no {noun}: that takes an α-cut that has it")
     return values
+
+
+def target_of(name: str, classes: Array, order: Any) -> tuple[Column, Ints]:
+    """Give the target, with the classes in any `order`, and the place of each class in it."""
+    labels = tuple(map(str, classes))
+    if order is None:
+        return Column(name, "categorical", "target", labels), np.arange(len(labels))
+    checked_order(order)
+    places = pd.Index(list(order)).get_indexer(pd.Index(classes))
+    if (places < 0).any() or len(order) != len(labels):
+        raise InputError(f"class_order must name just the classes {listed(labels, 12)}")
+    levels = tuple(labels[c] for c in np.argsort(places))
+    return Column(name, "categorical", "target", levels, ordered=True), places
 
 
 def features_of(table: Table, is_named: bool, labels: Ints, independent_rows: bool) -> Dataset:
@@ -128,6 +144,7 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
     far_values: str = "undecided"
     model_seed: int = 0
     independent_rows: bool = False
+    class_order: Any = None
 
     def _asked(self) -> Settings:
         return Settings(model=self._model, **asked_settings(self.get_params(deep=False)))
@@ -170,10 +187,16 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
                 np.array(plain, dtype=object),
                 pd.Index(plain).get_indexer(pd.Index(texts))[codes],
             )
-        self.classes_, labels[labelled] = classes, codes
+        # A fold may lack a rare grade, which still lies between its neighbours.
+        lacks = self.class_order is not None and set(classes) < set(self.class_order)
+        self.classes_ = np.unique(self.class_order) if lacks else classes
+        target, self._places = target_of(name, self.classes_, self.class_order)
+        places = self._places[pd.Index(self.classes_).get_indexer(pd.Index(classes))]
+        labels[labelled] = np.where(codes == MISSING, MISSING, places[codes])
+        if possible.size:
+            possible = possible @ np.eye(len(target.levels), dtype=bool)[places]
         dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)
         self._names = table.names
-        target = Column(name, "categorical", "target", tuple(map(str, self.classes_)))
         data = replace(
             dataset.rows(),
             targets=(target.variable,),
@@ -214,7 +237,9 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
 
     def _forecast_of(self, rows: Rows) -> Forecast:
         settings, predictor = self._settings(), self._predictor
-        if predictor.redo_for(settings) == "fit":
+        (fitted,) = predictor.targets
+        reordered = target_of(fitted.name, self.classes_, self.class_order)[0] != fitted
+        if reordered or predictor.redo_for(settings) == "fit":
             raise InputError("these parameters need the model to be fitted again")
         (fold,) = predictor.folds(np.arange(0))
         return Forecast.by(fold, predictor.variables[0], rows, settings, for_one_answer=True)

@@ -11,7 +11,11 @@ from credal_engine.models.settings.catalog import CATALOG
 _Class = TypeVar("_Class", bound=type)
 _SETTING_NAMES = {"search_score": "score"}
 """scikit-learn keeps the name `score` for a method."""
-_INDEPENDENT_ROWS = "Whether to shuffle all rows in inner folds, even those that seem related."
+_OF_THE_DATA = {
+    "independent_rows": "Whether to shuffle all rows in inner folds, even those that seem related.",
+    "class_order": "The classes as grades, from lowest to highest. A `loss` with no labels runs in "
+    "this order, and the results in that of `classes_`.",
+}
 
 
 class _Unasked:
@@ -52,12 +56,12 @@ def asked_settings(values: dict[str, Any]) -> dict[str, Any]:
     return {
         _SETTING_NAMES.get(name, name): value
         for name, value in values.items()
-        if not (value is None or isinstance(value, _Unasked) or name == "independent_rows")
+        if not (value is None or isinstance(value, _Unasked) or name in _OF_THE_DATA)
     }
 
 
 def _described(name: str, default: Any) -> str:
     setting = CATALOG.get(_SETTING_NAMES.get(name, name))
     choices = "; ".join(f"{c.value!r}: {c.label}" for c in setting.choices) if setting else ""
-    words = f"{setting.help if setting else _INDEPENDENT_ROWS} {choices}"
+    words = f"{setting.help if setting else _OF_THE_DATA[name]} {choices}"
     return f"{name} : default={default!r}\n{textwrap.indent(textwrap.fill(words, 84), '    ')}"

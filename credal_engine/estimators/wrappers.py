@@ -16,12 +16,12 @@ from sklearn.utils.validation import validate_data
 
 from credal_engine.core.arrays import Array, Floats, Ints
 from credal_engine.core.errors import InputError
-from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.columns.column import Column, ColumnEdit
 from credal_engine.data.dataset import prepare
 from credal_engine.data.encoding import encode_rows
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.table import Table, table_from_frame
-from credal_engine.estimators.base import Answering
+from credal_engine.estimators.base import Answering, target_of
 from credal_engine.models.evidence import closeness
 from credal_engine.models.footprint import ASSUMED_ROWS, Footprint
 from credal_engine.models.members import MemberModel
@@ -56,6 +56,7 @@ class CredalMembers(Answering):
         classes: Any = None,
         *,
         training_rows: int = ASSUMED_ROWS,
+        class_order: Any = None,
         **settings: Any,
     ) -> None:
         members = _checked_probabilities(probabilities)
@@ -67,7 +68,8 @@ class CredalMembers(Answering):
         if not (isinstance(training_rows, Real) and 1 <= training_rows < np.inf):
             raise InputError(f"training_rows must be a number from 1, not {training_rows!r}")
         footprint = Footprint.unknown(training_rows)
-        model = _Outside(members.__getitem__, np.ones(count), self.classes_, footprint)
+        target, self._places = target_of("class", self.classes_, class_order)
+        model = _Outside(members.__getitem__, np.ones(count), target, self._places, footprint)
         self._made: Forecast = model.forecast(Rows((), (), size), self._chosen)
         self.approximations_ = self._made.approximations(self._chosen)
 
@@ -83,7 +85,9 @@ class CredalEnsemble(Answering):
     one member. Give it the X that it was `trained_on`, and rows unlike those get no evidence.
     """
 
-    def __init__(self, ensemble: Any, *, trained_on: Any = None, **settings: Any) -> None:
+    def __init__(
+        self, ensemble: Any, *, trained_on: Any = None, class_order: Any = None, **settings: Any
+    ) -> None:
         self._chosen = _checked_settings(settings)
         self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
         self._ensemble = ensemble[-1] if isinstance(ensemble, Pipeline) else ensemble
@@ -93,6 +97,7 @@ class CredalEnsemble(Answering):
         self._members = _members_of(self._ensemble)
         self._weights = _weights_of(self._ensemble, len(self._members))
         self.classes_, self._positions = _class_positions(self._ensemble, self._members)
+        self._target, self._places = target_of("class", self.classes_, class_order)
         self._features, self._footprint = None, Footprint.unknown()
         if trained_on is not None:
             table = _table(trained_on)
@@ -102,7 +107,7 @@ class CredalEnsemble(Answering):
         self.approximations_ = nobody.approximations(self._chosen)
 
     def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
-        return _Outside(answers, self._weights, self.classes_, self._footprint)
+        return _Outside(answers, self._weights, self._target, self._places, self._footprint)
 
     def _forecast(self, X: Any) -> Forecast:
         rows = Rows((), (), X.shape[0] if hasattr(X, "shape") else len(X))
@@ -132,16 +137,17 @@ class _Outside(MemberModel):
         self,
         answers: Callable[[Ints], Floats],
         weights: Floats,
-        classes: Array,
+        target: Column,
+        places: Ints,
         footprint: Footprint,
     ) -> None:
-        self.footprint, self.known = footprint, np.arange(len(classes))
-        self._answers, self.member_count, self.class_count = answers, len(weights), len(classes)
+        self.footprint, self.known = footprint, np.arange(len(places))
+        self._answers, self.member_count, self.class_count = answers, len(weights), len(places)
         self.weights = weights / weights.sum()
-        self._target = Variable("class", "categorical", tuple(map(str, classes)))
+        self._target, self._columns = target.variable, np.argsort(places)
 
     def distributions(self, rows: Rows) -> Floats:
-        return self._answers(rows.values[-1])
+        return self._answers(rows.values[-1]).take(self._columns, axis=2)
 
     def estimate(self, rows: Rows) -> tuple[Floats, Floats]:
         """The members' spread, but no more than a forest's error, which a lone member gets."""
@@ -153,7 +159,7 @@ class _Outside(MemberModel):
         rows = replace(rows, doubtful={}).with_columns(
             [Variable("row", "numeric")], [np.arange(len(rows))]
         )
-        fold = Fold(self, self._target.levels, np.arange(0))
+        fold = Fold(self, self._target, np.arange(0))
         return Forecast.by(fold, self._target, rows, settings)
 
 

@@ -188,7 +188,7 @@ def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, st
         "Data": predictions.table.name,
         "Target": ", ".join(forecast.target.name for forecast in predictions.forecasts),
         "Rows": predictions.description,
-        **summary(settings),
+        **summary(settings, predictions.rows.targets),
     }
     if approximations := predictions.approximations(settings):
         sheet["Approximation"] = " ".join(approximations)

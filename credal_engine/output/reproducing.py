@@ -14,6 +14,7 @@ from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
 from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.data.text import comma_text
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
@@ -165,6 +166,11 @@ def _file_words(table: Table) -> Iterator[str]:
 def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
     for name in dataset.targets:
         yield from _flag("target", name)
+    order, *others = {dataset.edits.get(name, ColumnEdit()).order for name in dataset.targets}
+    if others:
+        raise _only_python("targets whose classes have different orders")
+    if order:
+        yield from _flag("class_order", comma_text(order))
     if dataset.independent_rows:
         yield "--independent-rows"
     for name, edit in dataset.edits.items():

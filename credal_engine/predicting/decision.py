@@ -79,7 +79,7 @@ class Decision:
 
     def costs(self, settings: Settings) -> Floats:
         """Price each scored row. Missing a class that the loss lacks costs that answer's worst."""
-        loss, review = loss_matrix(settings, self.target.levels), settings["review_cost"]
+        loss, review = loss_matrix(settings["loss"], self.target), settings["review_cost"]
         worst = loss.max(axis=1) if len(loss) > 1 else np.ones(1)
         costs: Floats = np.c_[loss, worst][self.best_guess, self.truth]
         return self.scored * (costs if review is None else np.where(self.sizes > 1, review, costs))

@@ -10,8 +10,8 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import Job
-from credal_engine.credal.loss import zero_one
-from credal_engine.credal.rules import Policy, f_beta_worths, utility_worths
+from credal_engine.credal.loss import Loss, distances, zero_one
+from credal_engine.credal.rules import Policy, f_beta_worths, utility_worths, without_gaps
 from credal_engine.credal.sets.base import CredalSets
 from credal_engine.data.rows import Variable
 from credal_engine.models.beliefs import Beliefs
@@ -19,9 +19,16 @@ from credal_engine.models.model import Model
 from credal_engine.models.settings.values import Settings
 
 
-def loss_matrix(settings: Settings, classes: Sequence[str]) -> Floats:
-    loss = settings["loss"]
-    return zero_one(len(classes)) if loss is None else np.asarray(loss.matrix(classes))
+def loss_matrix(loss: Loss | None, target: Variable) -> Floats:
+    """With no costs of the user's, an error costs 1, or among grades its distance."""
+    if loss is not None:
+        return loss.matrix(target.levels)
+    return (distances if target.ordered else zero_one)(len(target.levels))
+
+
+def errors_differ(settings: Settings, target: Variable) -> bool:
+    """Say whether some errors may cost more than others, so that accuracy is not the aim."""
+    return settings["loss"] is not None or (target.ordered and len(target.levels) > 2)
 
 
 @dataclass(frozen=True)
@@ -60,13 +67,17 @@ class Fold:
     """
 
     model: Model
-    classes: tuple[str, ...]
+    target: Variable
     source: Ints
     chosen: CautionChoice | None = None
     origin: str = ""
     fair: bool = True
     note: str = ""
     beliefs: Beliefs = _NOT_ASKED
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.levels
 
     @property
     def is_asked(self) -> bool:
@@ -107,10 +118,11 @@ class Fold:
                 worths = f_beta_worths(settings["beta"], len(known))
         return Policy(
             settings["rule"],
-            loss_matrix(settings, self.classes)[np.ix_(known, known)],
+            loss_matrix(settings["loss"], self.target)[np.ix_(known, known)],
             settings["credal_set"] == "intervals",
             settings["pessimism"],
             worths,
+            self.target.ordered,
         )
 
     def widen(self, values: Array, fill: float = 0) -> Array:
@@ -121,10 +133,14 @@ class Fold:
         wide[..., self.model.known] = values
         return wide
 
+    def filled(self, values: Array) -> Array:
+        """Among grades, no set skips one."""
+        return without_gaps(values) if self.target.ordered else values
+
     def plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         own = loss[np.ix_(self.model.known, self.model.known)]
         values = self.beliefs.supports(own / (np.ptp(own) or 1), job, logs)
-        return None if values is None else self.widen(values, -np.inf if logs else 0)
+        return None if values is None else self.filled(self.widen(values, -np.inf if logs else 0))
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         """At the caution value chosen for this model, or for each class, if there is one."""
@@ -135,11 +151,11 @@ class Fold:
         for value in np.unique(values):
             own = settings.replace(**{choice.setting: value})
             sets[:, values == value] = self._choose(rows, own, job.silent())[:, values == value]
-        return np.where(sets.any(axis=1, keepdims=True), sets, overall)
+        return np.where(sets.any(axis=1, keepdims=True), self.filled(sets), overall)
 
     def _choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         policy, caution = self.policy(settings), settings.model_caution
-        return self.widen(self.beliefs.sets_under(rows, policy, caution, job))
+        return self.filled(self.widen(self.beliefs.sets_under(rows, policy, caution, job)))
 
     def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
         """Lower and upper bounds, stacked: 2 × rows × classes."""
@@ -159,6 +175,6 @@ def folds_for(
     **facts: Any,
 ) -> Folds:
     return tuple(
-        Fold(model, target.levels, source, choices[k] if choices else None, **facts)
+        Fold(model, target, source, choices[k] if choices else None, **facts)
         for k, (target, model) in enumerate(zip(targets, models, strict=True))
     )

@@ -60,7 +60,10 @@ class Forecast:
         self._second = None if settings.second_model is None else np.zeros_like(self.probabilities)
         self._fold_of = np.empty(len(rows), dtype=np.int32)
         self._place = np.empty(len(rows), dtype=np.intp)
-        self._loss, self._for_one_answer = loss_matrix(settings, self.classes), for_one_answer
+        self._loss, self._for_one_answer = (
+            loss_matrix(settings["loss"], self.target),
+            for_one_answer,
+        )
         done = 0.0
         for fold in folds:
             share = len(fold.source) / max(len(rows), 1)
@@ -74,7 +77,7 @@ class Forecast:
 
     @property
     def plausibility(self) -> Floats | None:
-        """Give the largest α that keeps each class under 0/1 loss. One under 1e-9 may be 0."""
+        """Give the largest α that keeps each class with no costs. One under 1e-9 may be 0."""
         return self._support(None, False, UNWATCHED)
 
     @property
@@ -148,9 +151,9 @@ class Forecast:
                 yield fold, among, places, share
 
     def _support(self, loss: Loss | None, logs: bool, job: Job) -> Floats | None:
-        """Give the plausibilities under a loss. Those of 0/1 loss and the latest other are kept."""
+        """Give the plausibilities under a loss. Those of no costs and the latest other are kept."""
         if (loss, logs) not in (known := self._supports):
-            matrix = zero_one(len(self.classes)) if loss is None else loss.matrix(self.classes)
+            matrix = loss_matrix(loss, self.target)
             values = self._pooled(lambda fold: fold.plausibility(matrix, job.silent(), logs))
             kept = {key: each for key, each in known.items() if not loss or key[0] in (None, loss)}
             known = self._supports = kept | {(loss, logs): values}
@@ -212,7 +215,7 @@ class Forecast:
             own = decider.decide(settings, rows, job)[position]
             decision = self._guesser.handed_over(own, zero_one(len(self.classes)), rows)
         else:
-            loss = loss_matrix(settings, self.classes)
+            loss = loss_matrix(settings["loss"], self.target)
             decision = self._guesser.decision(self._choose(settings, rows, job), loss, rows)
         chosen = slice(None) if rows is None else rows
         if settings["undecided"] != "keep":
@@ -235,7 +238,7 @@ class Forecast:
             if settings.is_tuned:
                 by_fold = np.array([fold.alphas(settings, faint) for fold in self.folds])
                 needed = by_fold[self._fold_of[chosen]]
-            return np.asarray(support[chosen] >= needed)
+            return self.folds[0].filled(support[chosen] >= needed)
         size = len(self) if rows is None else len(rows)
         sets = np.empty((size, len(self.classes)), dtype=bool, order="F")
         for fold, among, places, share in self._split(rows, job):
@@ -268,7 +271,7 @@ class Forecast:
             support = None if support is None else self._support(settings["loss"], False, job)
             if support is None:
                 # What each answer is expected to save on the worst one.
-                loss = loss_matrix(settings, self.classes)
+                loss = loss_matrix(settings["loss"], self.target)
                 support = self.probabilities @ (loss.max(axis=0) - loss).T
         top = np.partition(self.probabilities if support is None else support, -2, axis=1)
         second, first = top[:, -2:].T

@@ -159,8 +159,8 @@ def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
     if settings["target_count"] != len(targets):
         settings = settings.replace(target_count=len(targets))
     for target in targets if settings["loss"] is not None else ():
-        loss = loss_matrix(settings, target.levels)
-        if settings["rule"] == "bayes-set" and not settings.decides_jointly:
+        loss = loss_matrix(settings["loss"], target)
+        if settings["rule"] == "bayes-set" and not (settings.decides_jointly or target.ordered):
             check_enumerable(loss)
     check_binary(targets, settings)
     return settings

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QItemSelection, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDialog, QWidget
@@ -127,7 +128,9 @@ def _cell(queue: LabelQueue, place: int, column: int) -> Cell:
             column
         ]
     elif target < len(queue.decisions):
-        text = " or ".join(queue.answer(target, place))
+        decision = queue.decisions[target]
+        span = decision.target.span_text(np.flatnonzero(decision.sets[place]).tolist())
+        text = span or " or ".join(queue.answer(target, place))
     else:
         text = str(queue.predictions.table.cells.iat[row, target - len(queue.decisions)])
     return Cell(text, text)

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
-from credal_engine.credal.loss import Loss, zero_one
+from credal_engine.credal.loss import Loss, distances, zero_one
 from credal_engine.credal.loss_file import CORNER, loss_from_grid, read_loss, write_loss
 from credal_engine.data.columns.numbers import (
     decimal_evidence,
@@ -111,10 +111,12 @@ class LossDialog(QDialog):
         loss: Loss | None = None,
         parent: QWidget | None = None,
         review_cost: float | None = None,
+        ordered: bool = False,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Costs")
         self._classes = tuple(classes)
+        self._usual = (distances if ordered else zero_one)(len(classes))
         self._model = _Costs(self._classes, self)
         self.grid = Grid("Costs", self._model)
         self.grid.setCurrentIndex(self._model.index(0, 0))
@@ -129,7 +131,8 @@ class LossDialog(QDialog):
         self.review.textChanged.connect(self._validate)
         self.message = plain_label(role="error", wrap=True)
         buttons, self.ok_button = dialog_buttons(self)
-        self.reset_button = push_button("Reset", self._reset, "Every error costs 1.")
+        usual = "An error costs 1 for each grade off." if ordered else "Every error costs 1."
+        self.reset_button = push_button("Reset", self._reset, usual)
         self.paste_button = push_button(
             "Paste", self._paste, "Cells from a spreadsheet, labelled or not."
         )
@@ -150,13 +153,13 @@ class LossDialog(QDialog):
         vbox(heading, (self.grid, 1), review, self.message, bottom, on=self, spacing=8)
         self._fit_to_grid()
         try:
-            self._model.fill(loss.matrix(self._classes).T if loss else zero_one(len(classes)))
+            self._model.fill(loss.matrix(self._classes).T if loss else self._usual.copy())
         except InputError as error:
             self._complain(str(error))
 
     def loss(self) -> Loss | None:
-        """Give the costs, or None where every error costs 1, which is the default."""
-        if np.array_equal(self._model.costs, zero_one(len(self._classes))):
+        """Give the costs, or None where they are the default ones."""
+        if np.array_equal(self._model.costs, self._usual):
             return None
         return Loss.of(self._model.costs.T, self._classes)
 
@@ -204,7 +207,7 @@ class LossDialog(QDialog):
         set_or_hide(self.message, problem)
 
     def _reset(self) -> None:
-        self._model.fill(zero_one(len(self._classes)))
+        self._model.fill(self._usual.copy())
 
     def _paste(self) -> None:
         try:
@@ -268,7 +271,8 @@ def why_no_costs(analysis: Analysis) -> str:
 def ask_for_costs(analysis: Analysis, parent: QWidget) -> None:
     """Open the costs, at the one that is most often raised: that of missing the rarest class."""
     target, settings = analysis.targets[0], analysis.settings
-    dialog = LossDialog(target.levels, settings["loss"], parent, settings["review_cost"])
+    loss, review = settings["loss"], settings["review_cost"]
+    dialog = LossDialog(target.levels, loss, parent, review, target.ordered)
     counts = {} if analysis.dataset is None else analysis.dataset.class_counts(target.name)
     by_size = np.argsort([-counts.get(label, 0) for label in target.levels], kind="stable")
     dialog.start_at(int(by_size[-1]), int(by_size[0]))

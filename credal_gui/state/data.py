@@ -1,6 +1,6 @@
 """The open table, and the user's edits of its columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -52,6 +52,9 @@ class DataEditor(QObject):
             return (_with_tick(dataset, name, False) if leaves else dataset).edited(name, edit)
 
         self._edit(apply)
+
+    def order_classes(self, order: Sequence[str] | None) -> None:
+        self._edit(lambda dataset, _: dataset.with_class_order(order))
 
     def take_as_independent(self, wanted: bool) -> None:
         self._edit(lambda dataset, _: dataset.with_independent_rows(wanted))

@@ -12,6 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from credal_engine import Settings, prepare, read_table, save_model, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.rows import Variable
 from credal_engine.estimators.classifiers import AutoClassifier, ForestClassifier
 from credal_engine.models.families.forest.packed import PackedTrees
 from credal_engine.models.stored import Stored
@@ -77,7 +78,7 @@ def test_degenerate_tables(settings, values, labels):
     model = reopened(fitted(rows, np.array(labels), settings), rows, classes)
     beliefs = model.beliefs(numbers([0, np.nan, 1e308]), settings.options, UNWATCHED)
     np.testing.assert_allclose(beliefs.probabilities.sum(axis=1), 1)
-    fold = Fold(model, (), np.arange(3), beliefs=beliefs)
+    fold = Fold(model, Variable("class", "categorical"), np.arange(3), beliefs=beliefs)
     assert fold.credal_sets(np.arange(3), settings).maximal(1 - np.eye(classes)).any(1).all()
     assert fold.credal_sets(np.arange(0), settings).intervals()[0].shape == (
         0,

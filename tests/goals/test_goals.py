@@ -44,7 +44,7 @@ class Given(Model):
 
 def forecast_from(probabilities, truth, evidence=20.0, choice=None):
     size, target = len(probabilities), categorical("y", probabilities.shape[1])
-    fold = Fold(Given(probabilities, evidence), target.levels, np.arange(size), choice)
+    fold = Fold(Given(probabilities, evidence), target, np.arange(size), choice)
     forecast = Forecast.by(fold, target, Rows((), (), size), CUT)
     return forecast if truth is None else with_truth(forecast, truth)
 

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from credal_engine import Settings
 from credal_engine.core.job import Job
+from credal_engine.data.rows import Variable
 from credal_engine.predicting.fold import Fold
 from credal_gui.panels.families.neural import NeuralView
 from credal_gui.plots import canvas
@@ -24,7 +25,13 @@ def part_of(diagnostics=GOOD, known=(1, 2), shown=3):
     source = np.array([4, 9, 11])[:shown]
     classes = ("unseen", "<b>x</b>", "=1+1")
     model.known = np.array(known)
-    return Fold(model, classes, source, origin="fold 2 of 5", beliefs=beliefs)
+    return Fold(
+        model,
+        Variable("class", "categorical", classes),
+        source,
+        origin="fold 2 of 5",
+        beliefs=beliefs,
+    )
 
 
 @pytest.fixture

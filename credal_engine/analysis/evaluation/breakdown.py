@@ -7,6 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.rows import Variable
 from credal_engine.data.text import set_labels
 from credal_engine.predicting.decision import Decision, number_sets
 from credal_engine.predicting.measures.decisions import measure
@@ -57,13 +58,15 @@ class Breakdown:
     """The measures over the rows of each true class."""
     answered_alone: tuple[Tally, ...]
     """For each class, the rows whose set is that class alone."""
+    target: Variable
 
     @property
     def set_names(self) -> tuple[str, ...]:
         return tuple(
             OTHER_SETS
             if members is None
-            else " | ".join(set_labels([self.classes[c] for c in members]))
+            else self.target.span_text(members)
+            or " | ".join(set_labels([self.classes[c] for c in members]))
             for members in self.confusion.sets
         )
 
@@ -99,6 +102,7 @@ def break_down(judged: Decision, job: Job = UNWATCHED) -> Breakdown:
         _confusion(decision, len(classes)),
         tuple(by_class),
         tallies(alone, final, len(classes) + 1)[:-1],
+        decision.target,
     )
 
 

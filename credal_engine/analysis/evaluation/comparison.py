@@ -79,10 +79,14 @@ def compare(
     prices = next((each for each in priced if each and each.has_costs), None)
     if prices and not all(_same_costs(run, prices) for run in runs):
         method += f" Every run is charged the same costs: {costs_text(prices)}."
+    # Where any run has grades, all are measured in them.
+    variables = zip(*(run.predictor.variables for run in runs), strict=True)
+    targets = [max(each, key=lambda target: target.ordered) for each in variables]
     values, differences = [], []
     for place, run in enumerate(runs):
         job.report(place / len(runs), "Comparing")
         decisions = pooled_decisions(run.repeats, run.settings, job.silent())
+        decisions = [replace(d, target=t) for d, t in zip(decisions, targets, strict=True)]
         weights = 1 if decisions[0].weights is None else decisions[0].weights
         own = {
             name: _estimate(parts * weights, wholes * weights, units)
@@ -135,6 +139,9 @@ def require_same_task(runs: Sequence[Run]) -> None:
             names = f"{listed(first.targets)} against {listed(other.targets)}"
             raise InputError(f"runs with different targets cannot be compared ({names})")
         for target in first.targets:
+            one_order, other_order = first.classes(target), other.classes(target)
+            if one_order != other_order and any(d.column(target).ordered for d in (first, other)):
+                raise InputError("runs whose classes are in another order have different folds")
             if not np.array_equal(first.labels(target), other.labels(target)):
                 raise InputError(
                     f"runs with different labels in {quoted(target)} cannot be compared"
@@ -259,6 +266,8 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
         facts["data rows"] = ("independent rows", True)
     for name, edit in dataset.edits.items():
         change = "left out" if edit.role in ("ignored", "id") else "edited"
+        if edit.order and name in dataset.targets:
+            change = "in grades"
         if edit.role in ROW_ROLES:
             change = f"as {ROW_ROLES[edit.role]}"
         facts[f"column {name}"] = (f"{name} {change}", True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from credal_engine.analysis.explaining.sentence import (
     PairFacts,
+    between_sentence,
     doubtful_sentence,
     goal_sentence,
     joint_sentence,
@@ -23,6 +24,7 @@ from credal_engine.data.rows import Rows
 from credal_engine.models.beliefs import Opinions
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.fold import errors_differ
 from credal_engine.predicting.forecast import Forecast
 
 
@@ -156,11 +158,16 @@ class Explanation:
             bool(self.in_set[v]),
             self.critical_alpha(u, v),
         )
+        if self.fold.target.ordered and facts.dominates and self._is_between(v):
+            return between_sentence(facts)
         if self._is_overruled:
             return goal_sentence(facts)
         if self.forecast.is_coupled(self.settings):
             return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
-        return sentence(facts, self.settings)
+        return sentence(facts, self.settings, self.fold.target.ordered)
+
+    def _is_between(self, grade: int) -> bool:
+        return bool(self.in_set[:grade].any() and self.in_set[grade + 1 :].any())
 
     @property
     def _is_overruled(self) -> bool:
@@ -193,8 +200,8 @@ class Explanation:
 
     @cached_property
     def _costs(self) -> Floats | None:
-        loss = self._policy.loss
-        return np.ones(len(loss)) if self.settings["loss"] is None else class_costs(loss)
+        loss, differ = self._policy.loss, errors_differ(self.settings, self.fold.target)
+        return class_costs(loss) if differ else np.ones(len(loss))
 
     @cached_property
     def _scaled_loss(self) -> Floats:

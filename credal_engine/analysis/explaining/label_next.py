@@ -70,7 +70,8 @@ class LabelQueue:
         if source := self.predictions.table.source:
             check_not_an_input(path, [source])
         sheet = {"Data": self.predictions.table.name, "Ranked by": self.method}
-        write_table(path, self.frames(), settings=sheet | summary(self.settings), job=job)
+        sheet |= summary(self.settings, self.predictions.rows.targets)
+        write_table(path, self.frames(), settings=sheet, job=job)
 
 
 def label_queue(predictions: Predictions, settings: Settings, job: Job = UNWATCHED) -> LabelQueue:

@@ -54,12 +54,13 @@ def evidence_text(evidence: float) -> str:
     )
 
 
-def sentence(facts: PairFacts, settings: Settings) -> str:
+def sentence(facts: PairFacts, settings: Settings, ordered: bool = False) -> str:
     verdict = _verdict(facts, settings)
     if not facts.dominates and not facts.rival_stays:
         alone = " alone" if settings["rule"] == "e-admissibility" else ""
         verdict = f"other classes rule out {facts.rival}; {facts.leader}{alone} does not"
-    lead = "Here" if settings["loss"] is None else "With your costs,"
+    plain = "Since a far miss costs more than a near one," if ordered else "Here"
+    lead = plain if settings["loss"] is None else "With your costs,"
     return f"{_odds(facts)}. {lead} {verdict}."
 
 
@@ -68,6 +69,10 @@ def joint_sentence(facts: PairFacts, abstains: bool) -> str:
     if abstains:
         return f"{_odds(facts)}, but giving no answer should cost less than guessing."
     return f"{_odds(facts)}. This answer is part of the cheapest choice for the whole row."
+
+
+def between_sentence(facts: PairFacts) -> str:
+    return f"{_odds(facts)}, but {facts.rival} stays, since it lies between grades that do."
 
 
 def goal_sentence(facts: PairFacts) -> str:

@@ -15,7 +15,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import best_guesses
-from credal_engine.predicting.fold import loss_matrix
+from credal_engine.predicting.fold import errors_differ, loss_matrix
 from credal_engine.predicting.training.fitting import fit_models
 
 CHALLENGER = Settings(model="auto")
@@ -58,7 +58,8 @@ class Trial:
             is_sample |= len(kept) < len(split.train)
             if trained >= _ROWS_TRAINED_IN_ALL or tested >= _MOST_TESTED:
                 break
-        loss, by_cost = loss_matrix(settings, forecast.classes), settings["loss"] is not None
+        loss = loss_matrix(settings["loss"], forecast.target)
+        by_cost = errors_differ(settings, forecast.target)
         return cls(tuple(rounds), loss, by_cost, is_sample) if rounds else None
 
     def verdict(self, job: Job = UNWATCHED) -> Finding | None:

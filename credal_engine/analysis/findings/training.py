@@ -26,7 +26,7 @@ from credal_engine.data.ties.copies import originals, too_few
 from credal_engine.models.settings.tuning import GOAL_VALUES
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
-from credal_engine.predicting.fold import CautionChoice, loss_matrix
+from credal_engine.predicting.fold import CautionChoice, errors_differ, loss_matrix
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.goals.choosing import BEST_SET_ADVICE
 from credal_engine.predicting.goals.ladder import percent
@@ -169,14 +169,15 @@ def _no_better(
     decision: Decision, answers: Ints, settings: Settings, about: str
 ) -> Iterator[Finding]:
     truth, weights, guesses = decision.truth, decision.cases, decision.best_guess
-    loss, by_cost = loss_matrix(settings, decision.target.levels), settings["loss"]
-    if by_cost is not None or MISSING in answers:
+    loss = loss_matrix(settings["loss"], decision.target)
+    by_cost = errors_differ(settings, decision.target)
+    if by_cost or MISSING in answers:
         cheapest = (loss @ np.bincount(truth, weights, len(loss))).argmin()
         answers = np.full(len(truth), cheapest)
     gain, error = mean_gain(loss[answers, truth] - loss[guesses, truth], weights)
     if gain > _BEYOND_BASELINE * error:
         return
-    if by_cost is None:
+    if not by_cost:
         own, usual = (
             f"{about}{np.average(a == truth, weights=weights):.0%}" for a in (guesses, answers)
         )
@@ -243,7 +244,7 @@ def _missed(decision: Decision, settings: Settings, about: str) -> Iterator[Find
         error = np.sqrt(pooled * (1 - pooled) * (1 / cases + 1 / others))
     far_more = own - rest >= np.maximum(_LEAST_GAP, _BEYOND_CHANCE * error)
     # Missing a cheap class more often is what the costs ask for.
-    prices = np.ptp(loss_matrix(settings, classes), axis=0)
+    prices = np.ptp(loss_matrix(settings["loss"], decision.target), axis=0)
     lost = missed * prices
     far_more &= lost * others >= _LEAST_RATIO * (lost.sum() - lost) * cases
     worst = np.flatnonzero(judged & ~never & far_more)

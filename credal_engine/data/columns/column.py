@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
+from credal_engine.core.errors import InputError
 from credal_engine.core.plain import from_plain
 from credal_engine.data.rows import CutRule, Kind, Variable
-from credal_engine.data.text import MISSING_MARKERS
+from credal_engine.data.text import MISSING_MARKERS, clean
 
 Role = Literal["feature", "target", "id", "ignored", "group", "order", "weight"]
 Scale = Literal["fraction", "percent", "plain"]
@@ -20,11 +21,15 @@ KIND_OF_ROLE: dict[Role | None, Kind] = {
     "group": "categorical",
     "weight": "numeric",
 }
+MOST_GRADES = 100
 
 
 @dataclass(frozen=True)
 class ColumnEdit:
-    """The user's overrides. None leaves a choice to the program."""
+    """The user's overrides. None leaves a choice to the program.
+
+    `order` lists a target's classes from lowest to highest, and makes them grades.
+    """
 
     kind: Kind | None = None
     role: Role | None = None
@@ -33,6 +38,18 @@ class ColumnEdit:
     cuts: CutRule | None = None
     keep_bars: bool = False
     """Whether a target's label such as A|B is a class of its own, though A and B are classes."""
+    order: tuple[str, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.order is not None:
+            object.__setattr__(self, "order", checked_order(self.order))
+
+
+def checked_order(grades: Iterable[object]) -> tuple[str, ...]:
+    order = () if isinstance(grades, str) else tuple(clean(str(each)) for each in grades)
+    if not 2 <= len(set(order) - {""}) == len(order) <= MOST_GRADES:
+        raise InputError(f"an order is a list of from 2 to {MOST_GRADES} different names")
+    return order
 
 
 @dataclass(frozen=True)
@@ -75,6 +92,7 @@ class Column:
     unit: str = ""
     scale: Scale = "fraction"
     notation: Notation = Notation()
+    ordered: bool = False
 
     @property
     def missing(self) -> int:
@@ -82,7 +100,7 @@ class Column:
 
     @property
     def variable(self) -> Variable:
-        return Variable(self.name, self.kind, self.levels, self.cuts)
+        return Variable(self.name, self.kind, self.levels, self.cuts, ordered=self.ordered)
 
     def for_model(self, levels: tuple[str, ...]) -> Column:
         """Just what reading new data takes. Notes and counts may quote single cells."""

@@ -1,7 +1,7 @@
 """From a column's contents and the user's edits to a `Column`, with notes on what was done."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from credal_engine.data.text import (
     counted,
     fold,
     listed,
+    match_names,
     natural_order,
     quoted,
 )
@@ -109,11 +110,13 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         levels = [level for level in declared if level in wanted] + undeclared
         if declared and undeclared:
             notes.append(f"the header does not declare {listed(undeclared)}; kept as levels.")
+    grades = _graded(levels, edit.order, notes) if is_target and edit.order else []
     return Column(
         name=contents.name,
         kind=kind,
         role=role,
-        levels=tuple(levels),
+        levels=tuple(grades or levels),
+        ordered=bool(grades),
         missing_markers=contents.listed_markers,
         merge_case=edit.merge_case,
         cuts=edit.cuts if kind == "numeric" else None,
@@ -135,6 +138,15 @@ def _without_sets(labels: list[str], counts: Counter[str], notes: list[str]) -> 
             "Such rows train, and are not scored."
         )
     return classes
+def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[str]:
+    """Give the classes in order, or none if it leaves one out. A grade with no row still counts."""
+    found = zip(match_names(order, levels), order, strict=True)
+    grades = list(dict.fromkeys(level or typed for level, typed in found))
+    if not set(levels) <= set(grades):
+        return []
+    if empty := [each for each in grades if each not in levels]:
+        notes.append(f"no row has {listed(empty)}, which the order of the classes names.")
+    return grades
 
 
 def _is_ticked(contents: Contents) -> bool:

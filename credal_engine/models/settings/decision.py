@@ -215,7 +215,8 @@ BETA = Setting(
 )
 LOSS = Setting(
     "Cost of errors",
-    "What each prediction costs for each true class. By default every error costs 1.",
+    "What each prediction costs for each true class. By default every error costs 1, "
+    "or among grades 1 for each grade that it is off.",
     "loss",
     None,
     stage="decide",

@@ -1,10 +1,11 @@
 """Settings in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
 from credal_engine.credal.loss import Loss
+from credal_engine.data.rows import Variable
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
@@ -13,23 +14,24 @@ from credal_engine.models.settings.values import Settings
 _MOST_COSTS, _SHORT = 100, 120
 
 
-def summary(settings: Settings) -> dict[str, str]:
-    """The label and value of each setting in force."""
-    return {
-        each.label: value_text(each, settings[each.name])
+def summary(settings: Settings, targets: Sequence[Variable] = ()) -> dict[str, str]:
+    """The order of any grades, then the label and value of each setting in force."""
+    grades = {f"Grades of {t.name}": " < ".join(t.levels) for t in targets if t.ordered}
+    return grades | {
+        each.label: value_text(each, settings[each.name], bool(grades))
         for each in settings.in_force()
         if not each.hidden
     }
 
 
-def value_text(setting: Setting, value: Any) -> str:
+def value_text(setting: Setting, value: Any, ordered: bool = False) -> str:
     if choice := setting.choice(value):
         return choice.label
     if isinstance(value, Dag):
         return f"A given graph of {len(value.arcs)} arcs"
     match setting.kind:
         case "loss" if value is None:
-            return "1 for every error"
+            return "1 for every grade off" if ordered else "1 for every error"
         case "loss":
             return "; ".join(islice(_costs_in_words(value), _MOST_COSTS))[:1000]
         case "arcs":

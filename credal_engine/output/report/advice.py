@@ -94,17 +94,20 @@ def _describe(
     classes, cells = (*forecast.classes, UNSEEN_CLASS), {}
     for place, (row, note) in enumerate(zip(rows.tolist(), forecast.notes(rows), strict=True)):
         members = np.flatnonzero(decision.sets[row])
-        members = members[np.lexsort((-upper[place, members], members != decision.best_guess[row]))]
+        best, span = decision.best_guess[row], forecast.target.span_text(members.tolist())
+        members = (
+            members if span else members[np.lexsort((-upper[place, members], members != best))]
+        )
         chips = [
             tag(
                 "span",
-                tag("span" if rank else "strong", classes[c]),
+                tag("strong" if c == best else "span", classes[c]),
                 tag("small", f" {lower[place, c]:.2f}–{upper[place, c]:.2f}"),
                 class_="chip",
             )
-            for rank, c in enumerate(members[:_MOST_CLASSES])
+            for c in members[:_MOST_CLASSES]
         ]
         rest = f" and {len(members) - len(chips)} more" if len(members) > len(chips) else None
         true = "" if forecast.truth[row] == MISSING else classes[forecast.truth[row]]
-        cells[row] = (tag("td", *chips, rest), true, note)
+        cells[row] = (tag("td", span and f"{span}: ", *chips, rest), true, note)
     return cells

@@ -13,7 +13,7 @@ from credal_engine.analysis.findings.finding import Finding, notes_beside
 from credal_engine.analysis.findings.training import run_findings
 from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.data.columns.column import SET_ASIDE, Column
+from credal_engine.data.columns.column import MOST_GRADES, SET_ASIDE, Column
 from credal_engine.data.text import counted, listed
 from credal_engine.models.graphs.layout import Point
 from credal_engine.models.settings.summary import value_text
@@ -110,11 +110,11 @@ def _graph_section(run: Run, positions: Mapping[str, Point]) -> Element | None:
 
 
 def _settings_section(run: Run) -> Element:
-    rows = []
+    rows, ordered = [], any(each.ordered for each in run.predictor.targets)
     for setting in (each for each in run.settings.in_force() if not each.hidden):
         value = run.settings[setting.name]
         meaning = (setting.choice(value) or setting).help
-        rows.append((setting.label, value_text(setting, value), hint(meaning)))
+        rows.append((setting.label, value_text(setting, value, ordered), hint(meaning)))
     listing = table(("setting", "value", "meaning"), rows)
     return section("Settings", tag("div", listing, class_="settings"))
 
@@ -137,6 +137,8 @@ def _data_section(run: Run, findings: Sequence[Finding]) -> Element:
 def _values(column: Column) -> str:
     if column.role in SET_ASIDE:
         return ""
+    if column.ordered:
+        return f"grades, from lowest to highest: {listed(column.levels, MOST_GRADES)}"
     if column.kind == "categorical":
         return listed(column.levels, 6)
     if (cuts := column.cuts) is None:

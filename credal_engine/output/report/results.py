@@ -13,11 +13,12 @@ from credal_engine.analysis.evaluation.curves import (
 )
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.job import Job
+from credal_engine.data.rows import Variable
 from credal_engine.data.text import count_text, counted
 from credal_engine.output.report.chart import curves_chart
 from credal_engine.output.report.markup import Content, hint, section, table, tag
 from credal_engine.predicting.decision import Decision
-from credal_engine.predicting.fold import loss_matrix
+from credal_engine.predicting.fold import errors_differ, loss_matrix
 from credal_engine.predicting.measures.names import ALL_MEASURES, GUESS_MEASURES, measure_text
 
 _MOST_CLASSES_CROSSED = 20
@@ -68,10 +69,11 @@ def curves_section(run: Run, job: Job) -> Element | None:
     return section("The price of caution", *parts)
 
 
-def _costs(run: Run, classes: Sequence[str]) -> Iterator[Element]:
+def _costs(run: Run, target: Variable) -> Iterator[Element]:
     """The same way round as the confusion matrix."""
-    if run.settings["loss"] is not None and len(classes) <= _MOST_CLASSES_CROSSED:
-        by_truth = zip(classes, loss_matrix(run.settings, classes).T, strict=True)
+    classes = target.levels
+    if errors_differ(run.settings, target) and len(classes) <= _MOST_CLASSES_CROSSED:
+        by_truth = zip(classes, loss_matrix(run.settings["loss"], target).T, strict=True)
         rows = ((label, *(f"{cost:g}" for cost in costs)) for label, costs in by_truth)
         yield tag("h3", "The cost of each answer")
         yield table(("true class", *classes), rows, range(1, len(classes) + 1))
@@ -90,7 +92,7 @@ def confusion_section(run: Run, decisions: Sequence[Decision], job: Job) -> Elem
         if len(decisions) > 1:
             blocks.append(tag("div", tag("h3", each.target.name), _confusion(breakdown)))
         else:
-            costs = _costs(run, each.target.levels)
+            costs = _costs(run, each.target)
             blocks.append(tag("div", _confusion(breakdown), *costs, *_details(breakdown)))
     layout = "blocks" if len(decisions) > 1 else "block"
     return section("Confusion matrix", hint(about), tag("div", *blocks, class_=layout))

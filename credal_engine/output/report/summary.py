@@ -75,6 +75,9 @@ def _subject(run: Run, measures: Mapping[str, Any]) -> str:
     what = f"{len(targets):,} columns: {_names(targets)}."
     if len(targets) == 1:
         what = f"{_names(targets)}, whose classes are {_names(dataset.classes(targets[0]))}."
+        if (target := run.predictor.targets[0]).ordered:
+            lowest, highest = _names(target.levels[:1]), _names(target.levels[-1:])
+            what = f"{_names(targets)}, in {len(target.levels)} grades from {lowest} to {highest}."
     weighted = ", each counted by its weight" if "cases" in measures else ""
     return (
         f"{what} The model reads {counted(len(dataset.features), 'other column')}. It was tested "
@@ -119,6 +122,11 @@ def _comparison(run: Run, decisions: Sequence[Decision], measures: Mapping[str, 
 
 
 def _cost(run: Run, decisions: Sequence[Decision], measures: Mapping[str, Any]) -> str:
+    if not run.settings.has_costs and (off := measures.get("mean_distance")) is not None:
+        return (
+            "No costs were set, so an error counts as the grades that it is off: "
+            f"{off:.2f} on average. {measures['within_one']:.1%} of best guesses are within one."
+        )
     if not run.settings.has_costs:
         wrong = 100 * (_complement(_accuracy(decisions, measures)) or 0)
         return (
@@ -139,7 +147,7 @@ def _cost(run: Run, decisions: Sequence[Decision], measures: Mapping[str, Any]) 
 
 def _cheapest_answer(decision: Decision, settings: Settings) -> float:
     """The total cost of the one answer that is cheapest for all the tested rows."""
-    loss, scored = loss_matrix(settings, decision.target.levels), decision.take(decision.scored)
+    loss, scored = loss_matrix(settings["loss"], decision.target), decision.take(decision.scored)
     counts = np.bincount(scored.truth, scored.weights, len(loss) + 1)
     return float((np.c_[loss, loss.max(axis=1)] @ counts).min())
 

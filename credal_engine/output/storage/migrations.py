@@ -71,6 +71,8 @@ def _from_2(manifest: Facts, arrays: Arrays) -> None:
         owner["dataset"] |= {"independent_rows": owner is not manifest, "ties": None}
         for column in owner["dataset"]["columns"]:
             _column(column)
+        for edit in owner["dataset"]["edits"].values():
+            edit["order"] = None
     for k, run in enumerate(manifest["runs"]):
         _predictor(run["model"], f"runs/{k}/model/", arrays)
         for repeat, folds in enumerate(run["folds"]):
@@ -125,6 +127,7 @@ def _column(facts: Facts) -> None:
         facts["spellings"] = {unwrapped(k): renamed[v] for k, v in facts["spellings"].items()}
     facts["notation"] = _NO_NOTATION | facts.get("notation", {})
     facts.setdefault("unit", "")
+    facts["ordered"] = False
 
 
 def _unwrapped(levels: list[str]) -> list[str]:

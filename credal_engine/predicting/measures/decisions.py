@@ -11,6 +11,7 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal.loss import distances
 from credal_engine.credal.rules import utility_worths
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
@@ -123,7 +124,17 @@ def measure(decision: Decision) -> dict[str, Any]:
         "u65": _ratio(covered @ utility_worths(0.65, class_count), total),
         "u80": _ratio(covered @ utility_worths(0.80, class_count), total),
         **gain,
+        **{name: mean(each, decision.cases) for name, each in _grade_terms(decision).items()},
     }
+
+
+def _grade_terms(decision: Decision) -> dict[str, Array]:
+    """Give each row's part in the measures of grades. An unknown class is as far off as can be."""
+    if not decision.target.ordered:
+        return {}
+    steps = distances(len(decision.target.levels))
+    off = np.c_[steps, steps.max(axis=1)][decision.best_guess, decision.truth]
+    return {"within_one": (off <= 1) & (decision.truth < len(steps)), "mean_distance": off}
 
 
 def row_terms(decisions: Sequence[Decision], prices: Settings | None = None) -> dict[str, _Ratio]:
@@ -151,6 +162,7 @@ def row_terms(decisions: Sequence[Decision], prices: Settings | None = None) -> 
         "coverage": (covered, rows),
         "u65": (covered * utility_worths(0.65, classes)[sizes - 1], rows),
         "u80": (covered * utility_worths(0.80, classes)[sizes - 1], rows),
+        **{name: (each * rows, rows) for name, each in _grade_terms(decision).items()},
     }
 
 

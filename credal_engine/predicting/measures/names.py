@@ -55,7 +55,7 @@ GUESS_MEASURES = {
     ),
     "cost": Measure(
         "cost per row",
-        "Errors at your costs, or 1 each. An undecided row costs a review, if that has a price.",
+        "Errors at your costs, or 1 each, or 1 per grade off. An undecided row costs any review.",
         False,
     ),
 }
@@ -84,6 +84,10 @@ ALL_MEASURES = {
     **MEASURES,
     "hand_over_gain": Measure(
         "gain from hand-over", "What the second model adds to the best guess's accuracy."
+    ),
+    "within_one": Measure("within one grade", "How often the best guess is at most one grade off."),
+    "mean_distance": Measure(
+        "grades off", "How many grades the best guess is from the truth, on average.", False
     ),
     **GUESS_MEASURES,
     **JOINT_MEASURES,

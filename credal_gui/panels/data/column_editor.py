@@ -1,7 +1,5 @@
 """The choices for one column, and the lists that are typed into them."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -24,7 +22,7 @@ from credal_engine.data.columns.column import KIND_OF_ROLE, SET_ASIDE, Column, C
 from credal_engine.data.columns.numbers import decimal_evidence, number_text, parse_number
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
-from credal_engine.data.text import listed, quoted
+from credal_engine.data.text import comma_parts, comma_text, listed, quoted
 from credal_gui.widgets.text import plain_label, tooltip
 
 KINDS = {"numeric": "Number", "categorical": "Category"}
@@ -236,15 +234,8 @@ def parse_points(text: str) -> tuple[float, ...]:
 
 
 def parse_markers(text: str) -> tuple[str, ...]:
-    """Read markers that are parted by commas, with quotes round any that holds one."""
-    cells = next(csv.reader([" ".join(text.splitlines())], skipinitialspace=True), [])
-    return tuple(dict.fromkeys(cell.strip() for cell in cells if cell.strip()))
+    return tuple(dict.fromkeys(comma_parts(text)))
 
 
 def markers_text(markers: Iterable[str]) -> str:
-    def field(marker: str) -> str:
-        line = io.StringIO()
-        csv.writer(line, lineterminator="").writerow([marker])
-        return line.getvalue()
-
-    return ", ".join(field(marker) for marker in markers if marker)
+    return comma_text(markers, ", ")

@@ -44,7 +44,8 @@ class IntervalSection(Section):
         self.outer.setVisible(row.has_outer_bounds)
         self.show_all.setText(f"All {len(row.ranking):,} classes")
         self.show_all.setVisible(len(row.ranking) > LEADING)
-        shown = row.ranking.tolist() if self.show_all.isChecked() else subject.leading()
+        every = self.show_all.isChecked()
+        shown = subject.in_order(row.ranking.tolist()) if every else subject.leading()
         self.plot.show_ranges(subject.ranges(shown), precise=not row.settings.is_credal)
 
     def forget(self) -> None:

@@ -8,7 +8,7 @@ from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.credal.sets.profile import PairProfile
 from credal_engine.data.text import quoted
 from credal_engine.models.options.scale import ratio_text
-from credal_engine.predicting.fold import Fold
+from credal_engine.predicting.fold import Fold, errors_differ
 from credal_gui.panels.inspector.section import PairChoice, Section, Subject
 from credal_gui.plots.profile import LN10, ProfilePlot
 from credal_gui.widgets.layout import hbox
@@ -72,7 +72,7 @@ class ProfileSection(Section):
 
 def _tips_on_curve(row: Explanation, pair: tuple[int, int], profile: PairProfile) -> bool:
     """Say whether the pair's curve shows where it tips. Costs can bring in a third class."""
-    if row.settings["loss"] is None or not row.has_critical_alphas:
+    if not (errors_differ(row.settings, row.fold.target) and row.has_critical_alphas):
         return row.has_critical_alphas
     tips = (row.critical_alpha(*pair), row.critical_alpha(*pair[::-1]))
     return any(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QWidget
 
@@ -38,7 +39,8 @@ class Subject:
         row = self.explanation
         kept = [row.classes[c] for c in row.ranking[row.in_set[row.ranking]]]
         named = " or ".join(kept) if len(kept) < 4 else f"one of {len(kept)} ({', '.join(kept)})"
-        return f"{self.name} · {row.forecast.target.name}: {named}"
+        span = row.forecast.target.span_text(np.flatnonzero(row.in_set).tolist())
+        return f"{self.name} · {row.forecast.target.name}: {span or named}"
 
     def ranges(self, classes: Iterable[int]) -> list[ClassRange]:
         row, shown = self.explanation, [int(c) for c in classes]
@@ -52,7 +54,12 @@ class Subject:
         ranking = self.explanation.ranking.tolist()
         pair = self.pair or ()
         others = [c for c in ranking if c not in pair][: LEADING - len(pair)]
-        return sorted([*pair, *others], key=ranking.index)
+        return self.in_order([*pair, *others])
+
+    def in_order(self, classes: Iterable[int]) -> list[int]:
+        """Put grades in their own order, and other classes in that of the ranking."""
+        row = self.explanation
+        return sorted(classes, key=int if row.fold.target.ordered else row.ranking.tolist().index)
 
 
 class Section(QWidget):

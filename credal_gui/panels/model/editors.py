@@ -130,7 +130,8 @@ class LossEditor(Editor):
 
     def refresh(self) -> None:
         equal = self.analysis.settings[self.setting.name] is None
-        self.widget.setText("All equal…" if equal else "Your own costs…")
+        usual = "By distance…" if any(t.ordered for t in self.analysis.targets) else "All equal…"
+        self.widget.setText(usual if equal else "Your own costs…")
         refusal = why_no_costs(self.analysis)
         self.widget.setEnabled(not refusal)
         self.widget.setToolTip(tooltip(refusal))

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from credal_engine.data.columns.column import MOST_GRADES
 from credal_engine.data.text import counted, fold
 from credal_gui.panels.model.editors import FormCombo
+from credal_gui.panels.model.order_dialog import OrderDialog
 from credal_gui.state.analysis import Analysis
 from credal_gui.widgets.controls import TICKS, CheckList, sheet_menu, tool_button
 from credal_gui.widgets.layout import hbox, vbox
@@ -32,7 +34,10 @@ class TargetPicker(QWidget):
         self.ticks = TargetTicks(analysis)
         self.several = self._several_button()
         self.facts, self.problem = paragraph("muted"), paragraph("error")
-        line = hbox((self.combo, 1), self.several)
+        meaning = "Put the classes in order, if they are grades such as mild, moderate and severe."
+        self.order = tool_button("", self._ask_for_order, meaning, "mdi6.sort-ascending")
+        self.order.setAccessibleName("Order of the classes")
+        line = hbox((self.combo, 1), self.order, self.several, spacing=0)
         vbox(line, self.facts, self.problem, on=self, margins=0, spacing=4)
         self.setFocusProxy(self.combo)
         analysis.changed.connect(self._refresh)
@@ -45,6 +50,12 @@ class TargetPicker(QWidget):
         button = tool_button("", menu, meaning, "mdi6.format-list-checks")
         button.setAccessibleName("Several targets")
         return button
+
+    def _ask_for_order(self) -> None:
+        dialog = OrderDialog(self._analysis.targets[0], self.window())
+        dialog.accepted.connect(lambda: self._analysis.data.order_classes(dialog.order))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
     def _choose(self) -> None:
         if (name := self.combo.currentData()) is not None:
@@ -68,6 +79,9 @@ class TargetPicker(QWidget):
         place = self.combo.findData(names[0]) if len(names) == 1 else 0 if names else -1
         self.combo.setCurrentIndex(place)
         self.setEnabled(dataset is not None)
+        # One order serves every target.
+        classes = {frozenset(target.levels) for target in targets}
+        self.order.setEnabled(len(classes) == 1 and 2 <= len(targets[0].levels) <= MOST_GRADES)
         problem = next(filter(None, map(dataset.target_problem, names)), "") if dataset else ""
         self.facts.setText(self._facts())
         self.facts.setToolTip(tooltip("\n".join(names)))
@@ -83,7 +97,8 @@ class TargetPicker(QWidget):
             return features
         span = f"{sizes[0]:,}" + (f"–{sizes[-1]:,}" if len(sizes) > 1 else "")
         each = " each" if len(self._analysis.targets) > 1 else ""
-        return f"{span} class{'' if sizes == [1] else 'es'}{each} · {features}"
+        noun = "grades" if all(target.ordered for target in self._analysis.targets) else "classes"
+        return f"{span} {'class' if sizes == [1] else noun}{each} · {features}"
 
 
 class TargetTicks(QWidget):

@@ -180,7 +180,7 @@ class Sheet:
             return f"{self.verdict(column, row, detail)} {self.answer(column, detail)}".strip()
         labels = self._labels(column, detail)
         if column.kind == "prediction":
-            return " | ".join(set_labels(labels))
+            return self.span(column, detail) or " | ".join(set_labels(labels))
         if self.focus is not None:
             return interval_text(detail.intervals[self.focus])
         classes, ranges = self.classes(column), detail.intervals.items()
@@ -196,7 +196,11 @@ class Sheet:
     def hint(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
         """Give a cell's tooltip: its text and, for an answer, what the cell has no room for."""
         lines = [self.text(column, row, detail)]
-        if column.kind == "answer" and detail:
+        if (
+            column.kind in ("answer", "prediction")
+            and detail
+            and (column.kind == "answer" or self.span(column, detail))
+        ):
             best, *others = self._labels(column, detail)
             lines += [f"Best guess: {best}"] * bool(others)
             lines.append(f"Known class: {self.truth(column, row) or 'none'}")
@@ -205,12 +209,15 @@ class Sheet:
     def classes(self, column: TableColumn) -> tuple[str, ...]:
         return self.forecasts[column.target].classes
 
+    def span(self, column: TableColumn, detail: RowDetail) -> str:
+        return self.targets[column.target].span_text(detail.answers[column.target].members)
+
     def answer(self, column: TableColumn, detail: RowDetail) -> str:
         if self._abstains(column, detail):
             return ABSTAINS
         labels, rank = self._labels(column, detail), detail.answers[column.target].rank
         if len(labels) > 1:
-            return f"{DOUBTFUL} {' | '.join(labels)}"
+            return f"{DOUBTFUL} {self.span(column, detail) or ' | '.join(labels)}"
         return f"#{rank} {labels[0]}" if rank else labels[0]
 
     def truth(self, column: TableColumn, row: int) -> str:

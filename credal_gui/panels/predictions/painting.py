@@ -1,6 +1,6 @@
 """How the cells and rows of the table of predictions are painted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -108,7 +108,10 @@ def paint_cell(
     if column.kind in ("prediction", "answer") and detail is None:
         _paint_text(painter, area, "…", colors.muted)
     elif column.kind == "prediction" and detail:
-        _paint_chips(painter, area, detail.answers[0].members, sheet.classes(column))
+        members, span = detail.answers[0].members, sheet.span(column, detail)
+        # A run of grades is one chip, in the colour of its best guess.
+        labels = {members[0]: span} if span else sheet.classes(column)
+        _paint_chips(painter, area, members[:1] if span else members, labels)
     elif column.kind == "answer" and detail:
         area = _paint_verdict(painter, area, sheet.verdict(column, row, detail))
         _paint_answer(painter, area, sheet.answer(column, detail), detail.answers[column.target])
@@ -156,7 +159,10 @@ def _paint_answer(painter: QPainter, area: QRect, text: str, answer: Answer) -> 
 
 
 def _paint_chips(
-    painter: QPainter, area: QRect, members: Sequence[int], classes: Sequence[str]
+    painter: QPainter,
+    area: QRect,
+    members: Sequence[int],
+    classes: Sequence[str] | Mapping[int, str],
 ) -> None:
     """Paint as many chips as fit, and a count of the rest."""
     metrics, left = painter.fontMetrics(), area.left()
