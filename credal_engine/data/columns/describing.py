@@ -138,6 +138,8 @@ def _without_sets(labels: list[str], counts: Counter[str], notes: list[str]) -> 
             "Such rows train, and are not scored."
         )
     return classes
+
+
 def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[str]:
     """Give the classes in order, or none if it leaves one out. A grade with no row still counts."""
     found = zip(match_names(order, levels), order, strict=True)
