@@ -72,7 +72,7 @@ def _from_2(manifest: Facts, arrays: Arrays) -> None:
         for column in owner["dataset"]["columns"]:
             _column(column)
         for edit in owner["dataset"]["edits"].values():
-            edit["order"] = None
+            edit |= {"keep_bars": False, "order": None}
     for k, run in enumerate(manifest["runs"]):
         _predictor(run["model"], f"runs/{k}/model/", arrays)
         for repeat, folds in enumerate(run["folds"]):
