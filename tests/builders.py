@@ -71,7 +71,10 @@ def fitted(rows, labels, target, settings, job=UNWATCHED):
 
 
 def forecast_of(train, labels, test, levels, classes, **given):
+    """A network counts here, unless it is told otherwise."""
     settings, target = Settings(**given), categorical("y", classes)
+    if settings["estimator"] == "conditional" and "estimator" not in given:
+        settings = settings.replace(estimator="likelihood")
     fold = fitted(rows_of(train, levels), labels, target, settings)
     return Forecast.by(fold, target, rows_of(test, levels), settings), settings
 

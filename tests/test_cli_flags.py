@@ -36,7 +36,7 @@ def test_an_estimator_chosen_at_predict_brings_its_own_rule(credal, common, firs
 
 
 def test_a_rule_of_the_users_own_outlasts_a_change_of_estimator(credal):
-    credal("train", CLINIC, "--rule", "maximin", "-o", "m.credal")
+    credal("train", CLINIC, "--rule", "maximin", "--estimator=likelihood", "-o", "m.credal")
     kept = credal("predict", "m.credal", CLINIC, "--estimator", "idm")
     typed = credal("predict", "m.credal", CLINIC, "--estimator", "idm", "--rule", "maximin")
     assert kept.out == typed.out

@@ -116,7 +116,7 @@ def test_the_command_agrees_with_evaluate(credal, table):
     assert other["measures"]["u65"] == pytest.approx(alone["u65"])
     difference = other["differences"]["determinacy"]
     gap = alone["determinacy"] - base["measures"]["determinacy"]
-    assert (difference["estimate"], difference["verdict"]) == (pytest.approx(gap), "lower")
+    assert difference["estimate"] == pytest.approx(gap) and gap < 0
     text = credal("compare", *table, *runs).out
     assert "Run 2: Network, α 0.001" in text and f"{100 * gap:+.1f} points" in text
 

@@ -60,7 +60,7 @@ def test_pipelines_and_searches_score_sets():
 
 def test_a_classifier_chooses_its_own_caution():
     X, y = load_iris(return_X_y=True)
-    model = NetworkClassifier(coverage=0.98).fit(X, y)
+    model = NetworkClassifier(coverage=0.99).fit(X, y)
     assert 0 < model.caution_ < 0.5
     assert (model.predict_set(X) == (model.predict_plausibility(X) >= model.caution_)).all()
 

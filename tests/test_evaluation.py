@@ -74,7 +74,7 @@ def test_noise_spares_the_test_rows(penguins):
 
 
 def test_changing_the_estimator_or_the_rule_never_counts_again(penguins, monkeypatch):
-    run = cross_validate(penguins, Settings())
+    run = cross_validate(penguins, Settings(estimator="likelihood"))
     changed = Settings(estimator="idm", s=3, rule="interval-dominance")
     expected = cross_validate(penguins, changed).measures()
     monkeypatch.delattr(CountTable, "count")

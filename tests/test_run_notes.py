@@ -27,7 +27,7 @@ def test_warnings_of_the_folds_models_reach_the_notes(clinic, monkeypatch, plan,
         return model
 
     monkeypatch.setattr(NetworkModel, "fit", fit_and_warn)
-    notes = cross_validate(clinic, Settings(), plan).notes
+    notes = cross_validate(clinic, Settings(estimator="likelihood"), plan).notes
     assert [each for each in notes if "Too few." in each] == ([note] if note else [])
 
 

@@ -32,14 +32,23 @@ def test_refusals_name_the_cause(given, cause):
 
 def test_adjusting_resets_what_no_longer_exists():
     settings = Settings(estimator="ncc", missing="cautious").adjusted(structure="tan")
-    assert (settings["estimator"], settings["missing"]) == ("likelihood", "telling")
+    assert (settings["estimator"], settings["missing"]) == ("conditional", "telling")
     assert "naive" in settings.refusal("estimator", "ncc")
 
 
 def test_a_change_knows_what_it_must_repeat():
     changes = [{"alpha": 0.1}, {"estimator": "idm"}, {"structure": "tan"}, {"bins": 9}]
     stages = [Settings(**change).redo_from(Settings()) for change in changes]
-    assert stages == ["decide", "estimate", "fit", None]
+    assert stages == ["decide", "fit", "fit", None]
+    assert Settings(estimator="idm").redo_from(Settings(estimator="likelihood")) == "estimate"
+
+
+@pytest.mark.parametrize(
+    "given", [{"zero_counts": "em"}, {"feature_weights": "equal"}, {"cuts": "width", "bins": 3}]
+)
+def test_what_only_counts_have_selects_them(given):
+    assert Settings(**given)["estimator"] == "likelihood"
+    assert Settings(s=2, **given)["estimator"] == "idm"
 
 
 def test_settings_survive_json():

@@ -67,8 +67,9 @@ MODEL_SEED = Setting(
 )
 LIKELIHOOD = Choice(
     "likelihood",
-    "Likelihood",
-    "A range: all the probabilities that fit your rows well enough for the caution α.",
+    "Counts (likelihood)",
+    "A range: the probabilities that fit the counted rows well enough for the caution α. "
+    "In a network it is quick and exact, but too narrow where the graph is wrong.",
 )
 CUT = Choice(
     "cut",

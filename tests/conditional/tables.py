@@ -1,5 +1,7 @@
 """Synthetic tables with a known truth, and short ways to fit and ask the conditional network."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from credal_engine.core.job import UNWATCHED
@@ -8,7 +10,6 @@ from credal_engine.models.families.network.conditional.model import (
     ConditionalNetwork,
 )
 from tests.builders import categorical
-from tests.gui.test_inputs_are_kept import replace
 
 
 def rows_with(columns, like=None):

@@ -29,7 +29,7 @@ def sample_of(data):
 
 def columns_alone(data, rounds=1):
     sample = sample_of(data)
-    chooser = Chooser(data, range(len(data.variables)), Limits.of(sample.classes), True)
+    chooser = Chooser(data, range(len(data.variables)), Limits.of(sample.classes))
     columns = chooser.columns(range(len(data.variables)), sample, UNWATCHED)
     likelihood = ConditionalLikelihood(Basis(columns), sample, UNWATCHED)
     return fit(likelihood, None, rounds, UNWATCHED), likelihood

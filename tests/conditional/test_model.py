@@ -180,7 +180,7 @@ def test_a_number_with_cuts_acts_as_its_ranges(data, rule):
     data = replace(data, variables=(a, b, replace(c, cuts=rule), *others))
     model, x = trained(data), np.linspace(-3, 3, 61)
     fixed = {"a": x * 0, "b": x * 0, "c": x, "kind": [0] * 61, "shop": [0] * 61}
-    steps = np.diff(answers(model, rows_with(fixed, like=data)), axis=0).any(axis=1)
+    steps = np.diff(answers(model, rows_with(fixed, like=data)), axis=0).round(6).any(axis=1)
     assert steps.sum() == 2
     if rule.points:
         np.testing.assert_allclose(x[:-1][steps], rule.points)
@@ -230,4 +230,4 @@ def test_a_row_gets_the_same_answer_in_any_company(data, model):
     everyone = answers(model, data)
     for rows in ([7], [], np.random.default_rng(0).integers(len(data), size=1500)):
         own = np.array(rows, int)
-        np.testing.assert_array_equal(answers(model, data.take(own)), everyone[own])
+        np.testing.assert_allclose(answers(model, data.take(own)), everyone[own], rtol=1e-10)

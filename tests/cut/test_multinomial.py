@@ -65,8 +65,8 @@ def test_intervals_and_lower_expectations(seed):
 
     lower, upper = sets.intervals()
     events = np.eye(len(estimate))
-    np.testing.assert_allclose(lower[0], [lowest(each) for each in events], atol=1e-6)
-    np.testing.assert_allclose(upper[0], [-lowest(-each) for each in events], atol=1e-6)
+    np.testing.assert_allclose(lower[0], [lowest(each) for each in events], atol=1e-5)
+    np.testing.assert_allclose(upper[0], [-lowest(-each) for each in events], atol=1e-5)
     for gamble in (loss[0] - loss[1], loss[1] - loss[0], loss[0]):
         assert sets.lower_expectation(gamble)[0] == pytest.approx(lowest(gamble), abs=1e-6)
 

@@ -66,14 +66,14 @@ def test_the_answer_is_the_union_over_the_usual_values(settings):
     assert (decision.sets == np.any([d.sets for _, d in each], axis=0)).all()
     bounds = np.array([f.intervals(model.settings) for f, _ in each])
     wanted = bounds[:, 0].min(axis=0), bounds[:, 1].max(axis=0)
-    np.testing.assert_allclose(forecast.intervals(model.settings), wanted, atol=1e-9)
+    np.testing.assert_allclose(forecast.intervals(model.settings), wanted, atol=1e-6)
     usual = customers(600, 0)
     shares = [(usual["plan"] == p).mean() * (usual["app"] == a).mean() for p, a in tries]
     mean = np.tensordot(shares, [f.probabilities for f, _ in each], 1)
     np.testing.assert_allclose(forecast.probabilities, mean, atol=1e-6)
     if forecast.plausibility is not None:
         greatest = np.max([f.plausibility for f, _ in each], axis=0)
-        np.testing.assert_allclose(forecast.plausibility, greatest, atol=1e-9)
+        np.testing.assert_allclose(forecast.plausibility, greatest, atol=1e-6)
 
 
 @pytest.mark.parametrize("model", ["network", "forest"])

@@ -49,7 +49,8 @@ def test_the_published_treatment_of_gaps_is_one_choice_away(usual):
 def test_gaps_that_tell_nothing_change_nothing():
     frame = pd.DataFrame({"x": np.where(np.arange(SIZE) % 7, MARKED + AMOUNTS / 30, np.nan)})
     usual, ignoring = (
-        api.NetworkClassifier(missing=m).fit(frame, LABELS) for m in (None, "ignore")
+        api.NetworkClassifier(missing=m, estimator="likelihood").fit(frame, LABELS)
+        for m in (None, "ignore")
     )
     np.testing.assert_array_equal(usual.predict_proba(frame), ignoring.predict_proba(frame))
 

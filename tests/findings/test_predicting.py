@@ -109,7 +109,9 @@ def test_each_fault_gives_one_finding(model, change, kind, columns):
 
 def test_a_column_that_the_model_does_not_use_may_hold_anything():
     model = trained(
-        tidy().assign(spare=np.random.default_rng(9).normal(size=300)), structure="naive"
+        tidy().assign(spare=np.random.default_rng(9).normal(size=300)),
+        structure="naive",
+        estimator="likelihood",
     )
     assert found(model, tidy(50, 1).assign(spare=1e9)) == {}
 

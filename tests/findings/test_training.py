@@ -70,8 +70,9 @@ def test_evidence_that_is_counted_many_times_makes_probabilities_too_sure():
     frame, random = tidy(600), np.random.default_rng(4)
     for copy in range(8):
         frame[f"mass {copy}"] = frame["mass"] + random.normal(0, 5, 600)
-    finding = found(frame, structure="naive")["probabilities-off"]
+    finding = found(frame, structure="naive", estimator="likelihood")["probabilities-off"]
     assert "too sure" in finding.text and finding.remedy.flags == ("--model", "auto")
+    assert "probabilities-off" not in found(frame, structure="naive")
 
 
 def test_test_classes_that_the_model_never_saw_are_named(credal):
@@ -112,7 +113,7 @@ def checkerboard(size):
 
 
 def test_a_better_model_is_offered_with_the_figures_of_the_same_rows(credal):
-    flags = ("--holdout", 0.4, "--try-better-model", "--json")
+    flags = ("--holdout", 0.4, "--try-better-model", "--json", "--estimator", "likelihood")
     outcome = credal("evaluate", saved(checkerboard(200)), *flags)
     offer = by_kind(outcome)["better-model"]
     assert "same 80 test rows" in offer["text"] and offer["remedy"]["flags"] == ["--model", "auto"]

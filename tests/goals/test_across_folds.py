@@ -32,7 +32,8 @@ def test_a_goal_needs_no_further_fit_and_changing_it_no_training(goal, monkeypat
     seen = training_seen(monkeypatch)
     direct = synthetic_run(**goal)
     assert len(seen) == 3 + 1
-    for earlier in (synthetic_run(), synthetic_run(coverage=0.6)):
+    alike = {"estimator": "likelihood"} if "estimator" in goal else {}
+    for earlier in (synthetic_run(**alike), synthetic_run(coverage=0.6, **alike)):
         seen.clear()
         changed = earlier.with_settings(Settings(structure="naive", **goal))
         assert seen == []

@@ -174,7 +174,7 @@ def test_nothing_chosen_for_one_family_reaches_another(trained):
     user.pick("aggregate", "Mean")
     assert analysis.settings["rule"] == "bayes-set" and analysis.settings.is_tuned
     user.pick("model", "Network")
-    assert (analysis.settings["estimator"], analysis.settings["s"]) == ("likelihood", 1)
+    assert (analysis.settings["estimator"], analysis.settings["s"]) == ("conditional", 1)
 
 
 def test_the_shortcut_selects_the_value_every_time(trained):
@@ -220,7 +220,8 @@ def test_two_costs_take_three_actions_and_headline_doubt_and_comparison_follow(u
 
 def test_costs_add_a_curve(trained):
     page = trained.page.evaluation.findChild(CautionPage)
-    trained.analysis.change(review_cost=0.4)
+    trained.analysis.change(review_cost=0.4, estimator="likelihood")
+    trained.train()
     trained.go_to(trained.page.evaluation)
     wait_until(lambda: page.cost.isVisible() and bool(page.cost.lines))
     # At the cautious end every row is reviewed.

@@ -62,7 +62,7 @@ def editor(table, row, kind):
 
 
 def test_pushes_follow_the_slider_and_keep_their_sides(panel):
-    predictions, settings = open_tab(panel, 1, structure="naive")
+    predictions, settings = open_tab(panel, 1, structure="naive", estimator="likelihood")
     why = panel.why
     before = why.plot.lines
     assert before[2].label == "<b>spots</b> = few"
@@ -101,7 +101,7 @@ def test_a_tree_gets_labelled_pushes_by_omissions(panel, qtbot):
 
 
 def test_editing_a_value_changes_the_answer_until_reset(panel, qtbot):
-    predictions, settings = open_tab(panel, 2, structure="naive")
+    predictions, settings = open_tab(panel, 2, structure="naive", estimator="likelihood")
     page, table = panel.what_if, panel.what_if.table
     heading = page.findChild(HeadingSection).heading
     assert heading.text() == "Row 61 · y: a or b"
@@ -120,7 +120,7 @@ def test_editing_a_value_changes_the_answer_until_reset(panel, qtbot):
 
 
 def test_a_new_case_starts_blank_and_takes_levels(panel):
-    predictions, settings = open_tab(panel, 2, structure="naive")
+    predictions, settings = open_tab(panel, 2, structure="naive", estimator="likelihood")
     page, table = panel.what_if, panel.what_if.table
     heading, bars = page.findChild(HeadingSection).heading, page.findChild(IntervalSection).plot
     click(page.new)

@@ -77,7 +77,7 @@ def test_three_classes_fit_without_scrolling(panel, shown):
     assert summary.heading.text().startswith(f"Row {row + 1} · ")
     assert forecast.classes[forecast.truth[row]] in summary.facts.text()
     assert summary.sentence.text() == Explanation(forecast, row, DEFAULTS).sentence()
-    assert panel.findChild(IntervalSection).outer.isVisible()
+    assert panel.findChild(IntervalSection).plot.isVisible()
     assert panel.findChild(SimplexSection).isVisible()
     assert panel.overview.verticalScrollBar().maximum() == 0
 

@@ -14,6 +14,7 @@ def shown(user):
 def test_only_settings_in_force_are_shown_and_the_slider_is_not_repeated(user):
     user.open_sample(PENGUINS)
     assert shown(user) == {"model", "structure", "estimator"}
+    user.pick("estimator", "Counts (likelihood)")
     user.pick("cuts", "Equal width")
     assert shown(user) == {each.name for each in user.analysis.settings.in_force()} - {
         "alpha",

@@ -104,6 +104,7 @@ def test_a_bad_caution_value_is_refused(trained, typed):
 
 def test_the_bar_says_when_there_is_no_caution(trained):
     trained.pick("estimator", "Dirichlet (precise)")
+    trained.train()
     bar = trained.page.caution
     assert bar.absent.isVisible() and not bar.slider.isVisible()
     trained.pick("rule", "Best set (Bayes)")

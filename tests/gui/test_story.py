@@ -97,6 +97,8 @@ def test_open_train_inspect_drag_predict_and_export(user, tmp_path):
 
 def test_a_saved_model_works_without_its_table(trained, tmp_path):
     user = trained
+    user.pick("estimator", "Counts (likelihood)")
+    user.train()
     user.type_caution("0,2")
     user.press(user.commands.save_model, tmp_path / "clinic")
     user.open(PENGUINS.path)
@@ -122,12 +124,15 @@ def test_a_saved_model_works_without_its_table(trained, tmp_path):
     user.go_to(user.page.network)
     wait_until(lambda: bool(user.page.network.canvas.figure.boxes))
     assert (
-        user.page.network.canvas.figure.drawing.dag.arcs == train(clinic(), Settings()).graph.arcs
+        user.page.network.canvas.figure.drawing.dag.arcs
+        == train(clinic(), Settings(estimator="likelihood")).graph.arcs
     )
 
 
-def test_rule_loss_and_estimator_never_retrain(trained):
+def test_rule_loss_and_counting_estimators_never_retrain(trained):
     user, analysis = trained, trained.analysis
+    user.pick("estimator", "Counts (likelihood)")
+    user.train()
     models, forecast, before = (
         analysis.results.predictor.models,
         analysis.predictions.forecasts[0],
@@ -188,6 +193,6 @@ def test_stale_results_follow_the_slider_and_export_as_they_were_made(trained, t
     user.type_caution("0.05")
     user.press(user.commands.export, tmp_path / "out.csv")
     assert_exported(tmp_path / "out.csv", forecast, Settings(alpha=0.05))
-    user.pick("estimator", "Likelihood")
+    user.pick("estimator", "Fitted together")
     user.pick("missing", "Learn from them")
     assert not user.page.stale.isVisible() and user.analysis.predictions.forecasts[0] is forecast

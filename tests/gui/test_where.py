@@ -5,6 +5,7 @@ from tests.review.churn import planted_frame, written
 def test_a_click_on_a_segment_shows_its_rows(user, tmp_path):
     frame = planted_frame()
     user.open(written(frame, tmp_path / "customers.csv"))
+    user.pick("estimator", "Counts (likelihood)")
     user.train()
     user.filter("Wrong")
     panel = user.page.evaluation

@@ -79,7 +79,9 @@ def test_every_kind_of_run_opens_the_same_without_training(embed, data_file, tmp
         cross_validate(one, Settings(coverage=0.8, hand_over="aode"), Plan(2, repeats=2)),
         cross_validate(one, Settings(model="tree"), Plan(holdout=0.3)),
         cross_validate(one, Settings(model="forest", trees=10), Plan(test=test, label_noise=0.2)),
-        cross_validate(one, Settings(), Plan(test=test)).with_settings(Settings(estimator="idm")),
+        cross_validate(one, Settings(estimator="likelihood"), Plan(test=test)).with_settings(
+            Settings(estimator="idm")
+        ),
         cross_validate(two, Settings(target_count=2, form="generative"), FEW),
         cross_validate(two, Settings(target_count=2, abstain="cost"), FEW),
     )

@@ -102,9 +102,9 @@ def test_thousands_of_features_do_not_underflow(estimator):
 @pytest.mark.parametrize(
     "model",
     [
-        NetworkClassifier(),
+        NetworkClassifier(estimator="likelihood"),
         NetworkClassifier(structure="tan", estimator="idm"),
-        NetworkClassifier(structure="search"),
+        NetworkClassifier(structure="search", estimator="likelihood"),
         NetworkClassifier(estimator="ncc", missing="cautious"),
         AodeClassifier(estimator="idm"),
     ],

@@ -115,7 +115,10 @@ def test_an_uncut_number_is_kept_for_its_weight_unless_such_numbers_swamp_the_ro
     X, y = pd.DataFrame(random.normal(size=(60, 40))).add_prefix("x"), np.arange(60) % 2
 
     def features(frame, **given):
-        return len(api.NetworkClassifier(**given).fit(frame, y).graph_.nodes) - 1
+        return (
+            len(api.NetworkClassifier(estimator="likelihood", **given).fit(frame, y).graph_.nodes)
+            - 1
+        )
 
     assert features(X.iloc[:, :3]) == 3
     assert features(X.iloc[:, :3], feature_weights="equal") == 0
@@ -144,7 +147,7 @@ def test_they_are_refused_where_they_cannot_apply(given, cause):
 
 def test_a_saved_model_keeps_them(tmp_path):
     dataset = synthetic_dataset()
-    trained = api.train(dataset, api.Settings())
+    trained = api.train(dataset, api.Settings(estimator="likelihood"))
     api.save_model(trained, tmp_path / "m.credal")
     opened = api.load_model(tmp_path / "m.credal")
     assert opened.feature_weights == trained.feature_weights != {}

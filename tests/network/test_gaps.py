@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from credal_engine import Dag, NetworkClassifier, Settings
 from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.why import REMAINDER, Why
 from credal_engine.core.job import UNWATCHED
 from credal_engine.models.families.network import count_table
 from credal_engine.models.families.network.beliefs import UNSEEN_LEVEL
@@ -133,13 +134,14 @@ def test_the_idm_holds_the_estimate_at_any_s(s):
     assert forecast.probabilities.clip(lower, upper) == pytest.approx(forecast.probabilities)
 
 
-def test_only_summed_rows_are_labelled_and_their_why_is_not_exact():
+def test_only_summed_rows_are_labelled_and_their_why_has_a_remainder():
     rows = [[-1, 1], [1, -1], [-1, -1], [0, 1]]
     forecast, settings = forecast_of(*chain(), rows, [2, 2], 2, structure=CHAIN)
     assert forecast.notes() == [sums.SUMMED, "", "", ""]
     assert forecast.approximations(settings) == (sums.ROUGH_WIDTHS,)
     whys = [Explanation(forecast, row, settings) for row in range(4)]
-    assert [why.contributions(0, 1) is None for why in whys] == [True, False, False, False]
+    lines = [Why.of(each, (0, 1)).contributions(each).lines for each in whys]
+    assert [own[-1].label.startswith(REMAINDER) for own in lines] == [True, False, False, False]
     profile = whys[0].profile(0, 1)
     ratios, heights = profile.sample(200)
     assert -1 < (heights - profile.log_likelihood(ratios)).max() < 1e-4
@@ -158,7 +160,7 @@ def test_a_sum_that_is_too_large_is_flagged_but_a_long_chain_is_not():
 
 def test_a_stored_model_sums_gaps_if_it_has_the_tables():
     (codes, labels), target = chain(), categorical("y", 2)
-    settings, rows = Settings(structure=CHAIN), rows_of([[-1, 1]], [2, 2])
+    settings, rows = Settings(structure=CHAIN, estimator="likelihood"), rows_of([[-1, 1]], [2, 2])
     model = fitted(rows_of(codes, [2, 2]), labels, target, settings).model
     stored = model.store()
     old = replace(stored, facts=stored.facts | {"sums_gaps": False})
@@ -184,9 +186,24 @@ def test_em_flags_a_level_that_no_class_has_shown():
 def test_the_scikit_learn_class_names_its_approximations():
     codes, labels = chain()
     frame, y = pd.DataFrame(codes, columns=["x0", "x1"]).map("ab".__getitem__), pd.Series(labels)
-    model = NetworkClassifier(structure=CHAIN, missing="ignore").fit(frame, y.rename("y"))
+    model = NetworkClassifier(estimator="likelihood", structure=CHAIN, missing="ignore").fit(
+        frame, y.rename("y")
+    )
     assert model.approximations_ == (sums.ROUGH_WIDTHS,)
     assert model.predict_notes(frame[:2].assign(x0=[None, "a"])) == [sums.SUMMED, ""]
-    assert NetworkClassifier().fit(frame, y).approximations_ == ()
-    (label,) = NetworkClassifier().fit(frame, y + codes[:, 0]).approximations_
+    assert (
+        NetworkClassifier(
+            estimator="likelihood",
+        )
+        .fit(frame, y)
+        .approximations_
+        == ()
+    )
+    (label,) = (
+        NetworkClassifier(
+            estimator="likelihood",
+        )
+        .fit(frame, y + codes[:, 0])
+        .approximations_
+    )
     assert label.startswith("Outer intervals")

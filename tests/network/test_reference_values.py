@@ -17,7 +17,7 @@ from tests.support import SAMPLES, reference, shared
 
 def worked(query, **given):
     dataset = prepare(read_table(SAMPLES / "worked_example.arff"))
-    settings = Settings(structure="naive", **given)
+    settings = Settings(structure="naive", **{"estimator": "likelihood"} | given)
     names = [column.name for column in dataset.features]
     table = table_from_frame(pd.DataFrame([query.split(",")], columns=names))
     return train(dataset, settings).predict(table).forecasts[0], settings

@@ -88,17 +88,21 @@ def test_sex_comes_first_on_the_titanic(credal, model):
 
 def test_a_planted_pair_is_found_with_the_figures_of_the_export(credal, tmp_path):
     path = written(planted_frame(), tmp_path / "a.csv")
-    first = credal("segments", path, "--folds=3", "--json").json["segments"][0]
+    first = credal("segments", path, "--folds=3", "--estimator=likelihood", "--json").json[
+        "segments"
+    ][0]
     assert first["rule"] == "contract is One year and region is North"
     assert first["columns"] == ["contract", "region"]
-    assert credal("evaluate", path, "--folds=3", "-o", "out.csv").status == 0
+    assert (
+        credal("evaluate", path, "--folds=3", "--estimator=likelihood", "-o", "out.csv").status == 0
+    )
     rows = pd.read_csv("out.csv", encoding="utf-8-sig")
     rows = rows[(rows["contract"] == "One year") & (rows["region"] == "North")]
     sets = [each.split("|") for each in rows["prediction"]]
     wrong = np.mean([true not in own for true, own in zip(rows["churn"], sets, strict=True)])
     expected = (len(rows), np.mean([len(own) > 1 for own in sets]), wrong)
     assert (first["rows"], first["undecided"], first["wrong"]) == pytest.approx(expected)
-    assert first["rule"] in credal("segments", path, "--folds=3").out
+    assert first["rule"] in credal("segments", path, "--folds=3", "--estimator=likelihood").out
 
 
 @pytest.mark.parametrize("given", [{}, {"structure": "naive"}, FOREST])

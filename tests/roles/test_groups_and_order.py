@@ -113,7 +113,7 @@ def test_noise_that_a_subject_repeats_gets_little_feature_weight(role):
     def weight(role):
         edits = {"number": ColumnEdit(role=role)}
         dataset = prepare(table_from_frame(frame), ["y"], edits, independent_rows=True)
-        predictor = train(dataset, Settings())
+        predictor = train(dataset, Settings(estimator="likelihood"))
         return predictor.feature_weights["ward"]
 
     assert weight(role) < 0.3 < 0.7 < weight("ignored")

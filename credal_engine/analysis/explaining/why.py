@@ -39,7 +39,11 @@ class Why:
         """Give the lines, strongest first after any base, with bounds at the row's caution."""
         pushes, (gains,) = self._pushes, self._pushes.log_odds
         order = np.argsort(-np.nan_to_num(np.abs(gains), nan=-1), kind="stable").tolist()
-        values = [p for p in order if pushes.columns[p] and not abs(gains[p]) <= _NO_PUSH]
+        # An exact push of 0 is worth showing for its bounds, unless there is no value behind it.
+        gaps, idle = set(gaps_of(row.case)), np.abs(gains) <= _NO_PUSH
+        if pushes.terms is not None:
+            idle &= [not gaps.isdisjoint(columns) for columns in pushes.columns]
+        values = [p for p in order if pushes.columns[p] and not idle[p]]
         shown, weaker = values[:MOST_CONTRIBUTIONS], values[MOST_CONTRIBUTIONS:]
         labels = [_label(row.case, pushes.columns[p]) for p in shown]
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -43,6 +43,11 @@ def adapted_to_dataset(settings: Settings, dataset: Dataset, same_target: bool) 
 
 def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
     """A stale model's own settings, with the present caution, rule and loss where they fit."""
+    own = predictor.settings
+
+    def keeps_model(name: str) -> bool:
+        return own.family.model_name({**own, **CATALOG[name].implies}) == own.family.model_name(own)
+
     decisions = {
         name: value for name, value in settings.given.items() if CATALOG[name].stage == "decide"
     }
@@ -50,7 +55,7 @@ def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
     without_losses = {name: value for name, value in decisions.items() if name not in _LOSSES}
     for changes in (decisions, without_losses):
         with suppress(InputError):
-            return predictor.adjusted(**changes)
+            return predictor.adjusted(**{n: v for n, v in changes.items() if keeps_model(n)})
     return predictor.settings
 
 

@@ -211,13 +211,7 @@ _ESTIMATOR = replace(
             "twice and numbers need no cuts. The most accurate, with ranges that can be believed.",
             _needs_one_class,
         ),
-        replace(
-            LIKELIHOOD,
-            label="Counts (likelihood)",
-            help="Counts each column's values on their own. Quick, and exact for its graph, "
-            "but its ranges are too narrow where the graph is wrong.",
-            refusal=_needs_one_class,
-        ),
+        replace(LIKELIHOOD, refusal=_needs_one_class),
         ESTIMATOR.choices[0],
         Choice(
             "ncc",
@@ -265,7 +259,7 @@ class NetworkCounting(CountingOptions):
     estimator: Annotated[str, _ESTIMATOR]
     missing: Annotated[str, _MISSING]
     cuts: Annotated[CutMethod, _for_counts(_CUTS)]
-    bins: Annotated[int, _for_counts(BINS)]
+    bins: Annotated[int, BINS.when(lambda values: not _is_conditional(values))]
     zero_counts: Annotated[str, ZERO_COUNTS]
     alpha: Annotated[float, _ALPHA]
     cautious_training: Annotated[str | tuple[str, ...], CAUTIOUS_TRAINING]

@@ -123,9 +123,12 @@ class Basis:
         """Find the functions that this basis has in common with one that it grew from."""
         return np.flatnonzero(np.isin(self.blocks, smaller.blocks))
 
-    def design(self, rows: Rows, positions: Ints) -> Functions:
+    def design(
+        self, rows: Rows, positions: Ints, precision: type[np.floating[Any]] = np.float64
+    ) -> Functions:
+        """Only a fit takes single precision, in which a row's rounding depends on its place."""
         values = [rows.values[column.feature][positions] for column in self.columns]
-        dense = np.empty((self.width, len(positions)), np.float32)
+        dense = np.empty((self.width, len(positions)), precision)
         base, *terms = np.split(dense, self.starts[1:-1])
         base[:] = 1
         for column, own, out in zip(self.columns, values, terms, strict=False):

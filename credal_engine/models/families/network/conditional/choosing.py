@@ -52,10 +52,8 @@ class Limits:
 
 
 class Chooser:
-    def __init__(
-        self, data: Rows, features: Sequence[int], limits: Limits, marks_gaps: bool
-    ) -> None:
-        self._data, self._limits, self._marks_gaps = data, limits, marks_gaps
+    def __init__(self, data: Rows, features: Sequence[int], limits: Limits) -> None:
+        self._data, self._limits = data, limits
         numbers = sum(data.variables[feature].kind == "numeric" for feature in features)
         shared = min(_NUMBER_FUNCTIONS, data.cases / _CASES_FOR_EACH)
         self._plain = int(np.clip(shared // max(numbers, 1), *_PLAIN_WIDTHS))
@@ -104,6 +102,6 @@ class Chooser:
         data, cuts = self._data, None
         if (variable := data.variables[feature]).kind == "numeric":
             if variable.cuts is None:
-                return Number.fit(feature, sample, min(width, self._plain), self._marks_gaps)
+                return Number.fit(feature, sample, min(width, self._plain), True)
             cuts = cut_points(data.values[feature], data.labels, variable.cuts, data.weights)
-        return Levels.fit(feature, sample, width, self._marks_gaps, cuts, most_rare)
+        return Levels.fit(feature, sample, width, True, cuts, most_rare)

@@ -83,7 +83,7 @@ class ConditionalLikelihood:
         def build(stripe: slice) -> None:
             for place, part in enumerate(parts[stripe], stripe.start):
                 job.check()
-                built[place] = RowBlock(part, basis.design(part.rows, part.positions))
+                built[place] = RowBlock(part, basis.design(part.rows, part.positions, np.float32))
 
         for_chunks(len(parts), self._stripe, build)
         self.batches = [built[place] for place in range(len(parts))]

@@ -17,6 +17,7 @@ from credal_engine.data.text import listed
 from credal_engine.models.contributions import Contribution, Contributions, Terms
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
 from credal_engine.models.families.network.conditional.effects import Effect, effect_of
+from credal_engine.models.families.network.conditional.related_rows import discounted
 from credal_engine.models.families.network.conditional.storing import PartReader, stored_sums
 from credal_engine.models.families.network.conditional.sums import Sums, in_blocks
 from credal_engine.models.families.network.conditional.training import Training
@@ -87,7 +88,13 @@ class ConditionalNetwork(Model):
     @classmethod
     def fit(cls, data: Rows, options: NetworkOptions, job: Job) -> Self:
         graph = given_graph(data, options, job.silent())
-        return cls.on_graph(data, graph, options.counting.missing != "ignore", job)
+        marks_gaps = options.counting.missing != "ignore"
+
+        def predict(known: Rows, new: Rows) -> Floats:
+            trial = cls.on_graph(known, graph, marks_gaps, job.silent())
+            return trial.beliefs(new, options, job.silent()).probabilities
+
+        return cls.on_graph(discounted(data, predict), graph, marks_gaps, job)
 
     @classmethod
     def on_graph(cls, data: Rows, graph: Dag | None, marks_gaps: bool, job: Job) -> Self:

@@ -43,7 +43,7 @@ class Remainder:
     def functions(self, columns: Singles) -> Singles:
         """Turn the columns' functions into the remainder's, whose squares sum to at most 1."""
         points = columns[self.sources] * self.scales[:, None]
-        return lower_product(self._whitening, _matern(self.centres, points))
+        return lower_product(self._whitening, _matern(self.centres.astype(points.dtype), points))
 
 
 def _matern(centres: Array, points: Array) -> Array:

@@ -34,15 +34,17 @@ class RowSample:
     @classmethod
     def of(cls, data: Rows, features: Sequence[int], job: Job) -> RowSample:
         """Merge the rows that agree on their label and these features, and add their weights."""
-        hashes = _scrambled(data.labels.astype(np.uint64) + np.uint64(1))
-        for possible in data.possible.values():
-            own = _scrambled(np.arange(1, possible.shape[1] + 1, dtype=np.uint64))
-            hashes = np.where(data.has_set, possible @ own, hashes)
+        hashes = np.ones(len(data), np.uint64)
         for done, feature in enumerate(features):
             job.report(done / len(features))
             values = data.values[feature] + 0.0  # This also turns −0 into 0.
             bits = np.where(np.isnan(values), np.nan, values).view(np.uint64)
             hashes = _scrambled(_scrambled(hashes) ^ bits)
+        labels = data.labels.astype(np.uint64)
+        for possible in data.possible.values():
+            own = _scrambled(np.arange(1, possible.shape[1] + 1, dtype=np.uint64))
+            labels = np.where(data.has_set, possible @ own, labels)
+        hashes = _scrambled(hashes) + labels
         _, first, places = np.unique(hashes, return_index=True, return_inverse=True)
         weights = np.bincount(places, data.weights).astype(np.float64)
         weights *= min(_MOST_CASES / data.cases, 1)

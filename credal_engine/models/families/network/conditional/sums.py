@@ -61,14 +61,10 @@ class Sums:
 
 
 def in_blocks(out: Floats, work: Callable[[Ints], Floats], job: Job) -> Floats:
-    """Fill the rows of `out` with the columns that `work` gives for their positions.
-
-    Every block is as long as any other, so that a row's rounding does not depend on its company.
-    """
+    """Fill the rows of `out` with the columns that `work` gives for their positions."""
 
     def fill(block: slice) -> None:
-        positions = np.arange(block.start, block.start + _BLOCK_ROWS).clip(max=block.stop - 1)
-        out[block] = work(positions).T[: block.stop - block.start]
+        out[block] = work(np.arange(block.start, block.stop)).T
 
     with serial_blas:
         for_chunks(len(out), _BLOCK_ROWS, fill, job)

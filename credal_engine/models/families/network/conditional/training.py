@@ -1,6 +1,7 @@
 """Training in stages: the columns, then their detail and the arcs, then the remainder."""
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from credal_engine.data.rows import Rows
 from credal_engine.data.text import listed
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.choosing import Chooser, Limits
+from credal_engine.models.families.network.conditional.columns import FunctionKind
 from credal_engine.models.families.network.conditional.fitting import fit, sharpened
 from credal_engine.models.families.network.conditional.growing import (
     FEW_CENTRES,
@@ -40,7 +42,7 @@ class Training:
     ) -> None:
         self._data, self._features, self._drawn = data, features, drawn
         self._limits = Limits.of(len(data.target.levels))
-        self._chooser = Chooser(data, features, self._limits, marks_gaps)
+        self._chooser, self._marks_gaps = Chooser(data, features, self._limits), marks_gaps
         self.notes: list[str] = []
         self.strengths = np.zeros(0)
 
@@ -66,6 +68,8 @@ class Training:
                 f"Trained on a sample of {len(sample):,} of the {len(whole):,} distinct rows, "
                 "to bound the work. The intervals allow for that."
             )
+        if not self._marks_gaps:
+            named, full = _without_gaps(named), _without_gaps(full)
         sums = Sums(named, full, self._drawn is not None, float(sample.weights.sum()))
         self.strengths = strengths(
             lambda part: sums.terms(part.rows, part.positions), learning, job
@@ -133,6 +137,12 @@ def _among(
     return [*(pair for pair in found if pair in pairs), *sorted(pairs - set(found))]
 
 
+def _without_gaps(fitted: Fit) -> Fit:
+    """Gaps that are to say nothing are fitted and then dropped, or curves would bend to them."""
+    kept = fitted.basis.kinds != FunctionKind.GAP
+    return replace(fitted, coefficients=fitted.coefficients * kept)
+
+
 def _refitted(posterior: Fit, sample: RowSample, job: Job) -> Fit:
     likelihood = ConditionalLikelihood(posterior.basis, sample, job)
     return sharpened(fit(likelihood, posterior, 0, job), likelihood, job)
@@ -140,6 +150,6 @@ def _refitted(posterior: Fit, sample: RowSample, job: Job) -> Fit:
 
 def _strengths(posterior: Fit, sample: RowSample, job: Job) -> Floats:
     def terms(part: RowSample) -> Iterator[Floats]:
-        return posterior.term_scores(posterior.basis.design(part.rows, part.positions))
+        return posterior.term_scores(posterior.basis.design(part.rows, part.positions, np.float32))
 
     return strengths(terms, sample, job)
