@@ -26,6 +26,13 @@ from .data.dataset import prepare as prepare
 from .data.io.reading import read_table as read_table
 from .data.review import Review as Review
 from .data.rows import CutRule as CutRule
+from .data.shaping import with_steps as with_steps
+from .data.steps import Append as Append
+from .data.steps import CutClasses as CutClasses
+from .data.steps import Derive as Derive
+from .data.steps import Join as Join
+from .data.steps import KeepRows as KeepRows
+from .data.steps import RenameLevel as RenameLevel
 from .data.table import ReadOptions as ReadOptions
 from .data.table import Table as Table
 from .estimators.classifiers import AodeClassifier as AodeClassifier

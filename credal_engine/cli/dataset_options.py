@@ -5,14 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from credal_engine.cli.parser import number
+from credal_engine.cli.step_options import steps_for
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutRule
+from credal_engine.data.shaping import with_steps
+from credal_engine.data.steps import CutClasses
 from credal_engine.data.table import ReadOptions, Table
-from credal_engine.data.text import comma_parts
+from credal_engine.data.text import comma_parts, match_names
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -31,10 +34,18 @@ def read_options(options: Namespace) -> ReadOptions:
 
 def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = read_table(options.file, read_options(options), job)
+    steps = steps_for(options, table, job.silent())
+    steps += (CutClasses(n, _cut_rule(rule)) for n, rule in options.cut if _is_target(options, n))
+    marked = {n: ColumnEdit(missing_markers=_markers(each)) for n, each in options.missing_markers}
+    table = with_steps(table, steps, marked, job.silent())
     targets, edits = options.target or None, _edits(options, table)
     dataset = prepare(table, targets, edits, job, independent_rows=options.independent_rows)
     order = options.class_order
     return dataset if order is None else dataset.with_class_order(comma_parts(order))
+
+
+def _is_target(options: Namespace, name: str) -> bool:
+    return match_names([name], options.target)[0] is not None
 
 
 def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
@@ -48,7 +59,11 @@ def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
         *((name, "kind", "numeric") for name in options.numeric),
         *((name, "merge_case", False) for name in options.keep_case),
         *((name, "keep_bars", True) for name in options.keep_bars),
-        *((name, "cuts", _cut_rule(rule)) for name, rule in options.cut),
+        *(
+            (name, "cuts", _cut_rule(rule))
+            for name, rule in options.cut
+            if not _is_target(options, name)
+        ),
         *((name, "missing_markers", _markers(each)) for name, each in options.missing_markers),
     ]
     edits: dict[str, ColumnEdit] = {}

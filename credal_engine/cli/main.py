@@ -62,4 +62,7 @@ def check_output(options: Namespace) -> None:
     if (output := getattr(options, "output", None)) is None:
         return
     check_writable(output)
-    check_not_an_input(output, filter(None, (getattr(options, n, None) for n in _INPUT_OPTIONS)))
+    inputs = [getattr(options, name, None) for name in _INPUT_OPTIONS]
+    for text in (*getattr(options, "append", ()), *getattr(options, "join", ())):
+        inputs += [text, text.rpartition("#")[0]]
+    check_not_an_input(output, filter(None, inputs))

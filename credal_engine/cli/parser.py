@@ -84,6 +84,7 @@ def number(text: str) -> float:
 def _add_model_use(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
     _add_file(parser)
+    _add_join(parser.add_argument_group("for a model that was trained on joined columns"))
     usable = (each for each in CATALOG.values() if each.stage != "fit")
     _add_settings(parser, (each for each in usable if each.name != "review_cost"))
     _add_export(parser, "default: CSV on standard output")
@@ -172,11 +173,31 @@ def _add_file(parser: argparse.ArgumentParser) -> None:
         "--header", action=argparse.BooleanOptionalAction, help="whether a row names the columns"
     )
     group.add_argument("--skip-rows", type=int, metavar="N", help="lines above the table")
-    group.add_argument("--sheet", metavar="NAME", help="the sheet of a workbook")
+    group.add_argument(
+        "--sheet", metavar="NAME", help="the sheet of a workbook, or table of a database"
+    )
+
+
+def _add_join(group: Any) -> None:
+    repeated = partial(group.add_argument, action="append", default=[])
+    repeated("--join", metavar="FILE", help="more columns, from FILE, FILE#SHEET or another sheet")
+    repeated("--on", metavar="COL", help="the join's key, such as id, id=client or 'shop;day'")
+
+
+def _add_steps(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("steps, in the order in which they apply (each may repeat)")
+    repeated = partial(group.add_argument, action="append", default=[])
+    repeated("--append", metavar="FILE", help="more rows, matched by column name")
+    _add_join(group)
+    repeated("--derive", metavar="NAME=FORMULA", help="a new column: 'load=[debt]/[income]'")
+    level = ("COL", "OLD", "NEW")
+    repeated("--rename-level", nargs=3, metavar=level, help="rename or merge a level or class")
+    repeated("--keep-rows", metavar="CONDITION", help="such as 'age >= 18' or 'town is Bath'")
 
 
 def _add_dataset(parser: argparse.ArgumentParser) -> None:
     _add_file(parser)
+    _add_steps(parser)
     group = parser.add_argument_group("columns (each flag may be repeated)")
     for flag, purpose in (
         ("--target", "the class (default: one named like an outcome, or else the last)"),
@@ -206,7 +227,11 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         help="do not look for repeated subjects, copies of rows or a time order",
     )
     for flag, value, purpose in (
-        ("--cut", "RULE", "mdl, frequency:N, width:N, or points such as '18;40;65'"),
+        (
+            "--cut",
+            "RULE",
+            "mdl, frequency:N, width:N or points: '18;40'; a --target becomes classes",
+        ),
         ("--missing-markers", "LIST", "the texts that mean missing, such as '?;-1'"),
     ):
         group.add_argument(

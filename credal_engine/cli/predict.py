@@ -17,9 +17,12 @@ from credal_engine.cli.dataset_options import read_options
 from credal_engine.cli.findings import tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
 from credal_engine.cli.model_options import given_settings, idle_flag_notes
+from credal_engine.cli.step_options import joins_for
 from credal_engine.core.job import Job
+from credal_engine.data.combining import Lookup
 from credal_engine.data.io.reading import read_chunks, read_table
 from credal_engine.data.io.writing import check_suffix, write_csv, write_table
+from credal_engine.data.shaping import naming, with_steps
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted
 from credal_engine.models.settings.catalog import CATALOG
@@ -85,8 +88,7 @@ def run_label_next(options: Namespace) -> None:
         check_suffix(options.output)
     predictor = open_model(options)
     with progress() as job:
-        reading = read_options(options)
-        table = read_table(options.file, reading, job.part(0, 0.3), expected=predictor.column_names)
+        table = whole_table(options, predictor, job.part(0, 0.3))
         predictions = predictor.predict(table, job.part(0.3, 0.5))
         queue = label_queue(predictions, predictor.settings, job.part(0.5, 1))
         if options.output:
@@ -148,5 +150,21 @@ def with_any_budget(
 def chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:
     width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
     rows = min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width)
-    expected = predictor.column_names
-    return read_chunks(options.file, read_options(options), job, expected=expected, chunk_rows=rows)
+    reading, expected = read_options(options), predictor.column_names
+    lookups: list[Lookup] = []
+    for chunk in read_chunks(options.file, reading, job, expected=expected, chunk_rows=rows):
+        if not hasattr(options, "joins"):
+            # Once for all the passes over the file.
+            options.joins = joins_for(options, chunk, job.silent(), predictor.steps)
+        for place, join in enumerate(options.joins):
+            if place == len(lookups):
+                with naming(join):
+                    lookups.append(Lookup(join, chunk))
+            chunk = lookups[place].joined_to(chunk)
+        yield chunk
+        del chunk
+
+
+def whole_table(options: Namespace, predictor: Predictor, job: Job) -> Table:
+    table = read_table(options.file, read_options(options), job, expected=predictor.column_names)
+    return with_steps(table, joins_for(options, table, job.silent(), predictor.steps))

@@ -85,3 +85,12 @@ def holds_any(strings: Strings, characters: str) -> bool:
     contents = (offsets_and_bytes(chunk)[1].tobytes() for chunk in strings.chunks if len(chunk))
     codes = characters.encode()
     return any(code in content for content in contents for code in codes)
+
+
+def recoded(codes: Array, texts: Sequence[str]) -> pd.Categorical[str]:
+    """The category column of `texts[codes]`, where texts may repeat or be in no cell."""
+    used = np.bincount(codes, minlength=len(texts)) > 0
+    merged, different = pd.factorize(np.array(texts, dtype=object)[used])
+    places = np.zeros(len(texts), np.intp)
+    places[used] = merged
+    return text_column(compact(places, len(different))[codes], different)

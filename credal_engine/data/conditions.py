@@ -1,14 +1,17 @@
 """Conditions on columns, and the rows that meet them."""
 
+import math
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from credal_engine.core.arrays import MISSING, Array, Bools
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import Column, ColumnEdit
-from credal_engine.data.columns.numbers import parse_number
+from credal_engine.data.columns.numbers import decimal_evidence, parse_number
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.rows import Variable, word_codes
 from credal_engine.data.table import Table
@@ -17,6 +20,8 @@ from credal_engine.data.text import match_names, quoted
 BLANK = ""
 """Among a condition's values: a missing cell."""
 _MOST_NAMED = 3
+_SIGN = r"\s*(?:[<>!=]=|<>|[<>=≤≥≠])|\s+is\b(?: not\b)?"
+_ENDS = {"at least": ">=", "≥": ">=", "above": ">", "at most": "<=", "≤": "<=", "below": "<"}
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,51 @@ class Condition:
                 except ValueError:
                     raise InputError(f"{self.column}: {quoted(value)} is not a number") from None
         return met
+
+
+def parse_conditions(text: str, table: Table) -> list[tuple[Condition, bool]]:
+    """Read such as "age >= 18 and town is Bath or York", or what a `Condition` prints.
+
+    Each condition comes with whether it must be met, or else must not.
+    """
+    names = "|".join(map(re.escape, sorted(table.names, key=len, reverse=True)))
+    starts = rf"(?:^|\s+and\s+)(?:({names})|\[([^]]+)])({_SIGN})"
+    before, *parts = re.split(starts, text.strip(), flags=re.IGNORECASE)
+    if before or not parts:
+        if found := re.match(rf"(.+?)(?:{_SIGN})", text):
+            table.resolve(found[1].strip())
+        raise InputError("write a condition like 'age >= 18' or 'town is Bath or York'")
+    conditions = []
+    for bare, bracketed, sign, rest in zip(*[iter(parts)] * 4, strict=True):
+        condition, sign = Condition(table.resolve(bare or bracketed)), sign.strip().lower()
+        is_equality = sign in ("=", "==", "is", "!=", "<>", "≠", "is not")
+        for each in re.split(r"\s+or\s+|\|", rest if is_equality else sign + rest):
+            condition = _widened(condition, each.strip(), table)
+        conditions.append((condition, sign not in ("!=", "<>", "≠", "is not")))
+    return conditions
+
+
+def _widened(condition: Condition, text: str, table: Table) -> Condition:
+    """Add a range or a value. Words such as "1 to 5" are a value if some cell has them."""
+    ends = re.sub(r"^(\S+) to (\S+)$", r">=\1 and <=\2", text)
+    for words, sign in _ENDS.items():
+        ends = ends.replace(words, sign)
+    found = [re.fullmatch(r"([<>])(=?)\s*(\S+)", each) for each in ends.split(" and ")]
+    cells = table.cells[condition.column].array
+    is_level = isinstance(cells, pd.Categorical) and text in cells.categories
+    if is_level or not all(found):
+        value = re.sub(r"""^(["'])(.*)\1$""", r"\2", BLANK if text == "blank" else text)
+        return replace(condition, values=(*condition.values, value))
+    if condition.has_range:
+        raise InputError("a condition may have only one range")
+    for side, closed, figure in (each.groups() for each in found if each):
+        if math.isnan(end := parse_number(figure, decimal_evidence([figure])[0] or ".")):
+            raise InputError(f"{quoted(figure)} is not a number")
+        if side == ">":
+            condition = replace(condition, low=end, open_low=not closed)
+        else:
+            condition = replace(condition, high=end, open_high=not closed)
+    return condition
 
 
 class Selector:

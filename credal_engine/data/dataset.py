@@ -31,6 +31,7 @@ from credal_engine.data.encoding import encode, encode_sets
 from credal_engine.data.review import DecidedRows
 from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
+from credal_engine.data.steps import giveaways
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names, quoted
 from credal_engine.data.ties.found import Ties, TieSearch
@@ -218,7 +219,15 @@ class Dataset:
         if column.role == "feature" and name in self.ties.identifiers:
             note = f"{name}: set aside, since it acts as an identifier."
             return replace(column, role="id", notes=(note,))
+        if column.role == "feature" and name in self._giveaways:
+            note = f"{name}: set aside, since a step ties it to the target."
+            return replace(column, role="ignored", notes=(note,))
         return column
+
+    @cached_property
+    def _giveaways(self) -> set[str]:
+        found = {name for each in self.targets for name in giveaways(self.table.steps, each)}
+        return found - {name for name, edit in self.edits.items() if edit.role}
 
     def values(self, name: str) -> Array:
         """float64 with NaN, or level codes with `MISSING`. Shared, so do not change it."""

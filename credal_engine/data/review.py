@@ -20,6 +20,7 @@ from credal_engine.data.row_search import (
     row_cells,
     with_twins,
 )
+from credal_engine.data.steps import RenameLevel
 from credal_engine.data.table import ReadOptions, Table, table_from_frame
 from credal_engine.data.text import clean, counted, listed, match_names, quoted
 
@@ -152,13 +153,24 @@ class Review:
         """Give the decision as one of `classes` or a set of them, however typed, or empty."""
         if not (typed := self.decision(row, target)):
             return ""
-        (members,) = possible_classes([typed], classes)
-        if not (label := match_names([typed], classes)[0] or set_label(members, classes)):
+        if (label := self.label_for(typed, target, classes)) is None:
             raise InputError(
                 f"{self.table.name}, {self.table.place(row)}: the decision {quoted(typed)} is "
                 f"no class of {quoted(target)}, which has {listed(classes)}"
             )
         return label
+
+    def label_for(self, typed: str, target: str, classes: Sequence[str]) -> str | None:
+        """The class that a decision means, even if a step has renamed or merged it since."""
+        renamed = typed
+        for step in dict.fromkeys((*self.table.as_given.steps, *self.table.steps)):
+            if isinstance(step, RenameLevel) and step.column == target:
+                renamed = step.renamed(renamed)
+        for text in (typed, renamed):
+            (members,) = possible_classes([text], classes)
+            if label := match_names([text], classes)[0] or set_label(members, classes):
+                return label
+        return None
 
     def _verdict(self, row: int) -> Verdict:
         if not 0 <= row < len(self.table):

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,10 @@ from credal_engine.data.cells import text_column
 from credal_engine.data.rows import Kind
 from credal_engine.data.text import clean, listed, match_names, quoted
 
-Format = Literal["text", "xlsx", "arff", "parquet", "statistics", "frame"]
+if TYPE_CHECKING:
+    from credal_engine.data.steps import TableStep
+
+Format = Literal["text", "xlsx", "arff", "parquet", "sqlite", "statistics", "frame"]
 Repair = Literal[
     "markup",  # A web page is refused.
     "escapes",  # ARFF's escapes by number are read.
@@ -82,6 +85,10 @@ class Table:
 
     `options` is what was asked and `reading` what was used. `lines` is each row's line in its file.
     `value_labels` has, for the columns of a statistics file, the label of each code.
+    `appended` has the first row of each appended file, its word for a line, and its name.
+
+    A table that `steps` made keeps the one from `before` them. `replace` drops both, since they
+    would not give the copy's cells.
     """
 
     name: str
@@ -96,6 +103,11 @@ class Table:
     lines: Ints | None = None
     value_labels: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     repairs: frozenset[Repair] = REPAIRS
+    appended: tuple[tuple[int, str, str], ...] = ()
+    before: Table | None = field(default=None, init=False, repr=False)
+    steps: tuple[TableStep, ...] = field(default=(), init=False)
+    by_model: bool = field(default=False, init=False, repr=False)
+    """Whether the steps are those that a model took for itself."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -103,6 +115,25 @@ class Table:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.cells.columns.tolist())
+
+    @property
+    def as_read(self) -> Table:
+        """The table without any step."""
+        return self if self.before is None else self.before.as_read
+
+    @property
+    def as_given(self) -> Table:
+        """The table without the steps that a model took for itself."""
+        return self.before if self.by_model and self.before is not None else self
+
+    @property
+    def row_lines(self) -> Ints:
+        return np.arange(len(self)) + 1 if self.lines is None else self.lines
+
+    def made_from(self, before: Table, steps: Sequence[TableStep], by_model: bool = False) -> Table:
+        made = replace(self)
+        vars(made).update(before=before, steps=tuple(steps), by_model=by_model)
+        return made
 
     def resolve(self, name: str) -> str:
         """The column that a user means by `name`, in any letter case or Unicode form."""
@@ -126,6 +157,9 @@ class Table:
     def place(self, row: int) -> str:
         """Where a user finds a row, such as "line 12"."""
         number = row + 1 if self.lines is None else self.lines[row]
+        for start, word, file in reversed(self.appended):
+            if row >= start:
+                return f"{word} {number} of {file}"
         return f"{line_word(self.format)} {number}"
 
 

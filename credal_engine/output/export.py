@@ -130,7 +130,7 @@ def review_columns(
     for place in _reviewed(review, rows):
         row, target = int(rows[place]), forecast.target
         typed = review.decision(row, target.name)
-        decided[place] = typed and (match_names([typed], target.levels)[0] or typed)
+        decided[place] = typed and (review.label_for(typed, target.name, target.levels) or typed)
     classes = np.array(forecast.classes, dtype=object)
     predicted = np.where(decision.sizes == 1, classes[decision.best_guess], "")
     return {DECISION: decided, FINAL: np.where(decided == "", predicted, decided)}

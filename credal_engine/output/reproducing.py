@@ -3,7 +3,7 @@
 import json
 import shutil
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,18 @@ from credal_engine.credal.loss import Loss
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
+from credal_engine.data.shaping import options_to_append
+from credal_engine.data.steps import (
+    Append,
+    CutClasses,
+    Derive,
+    Join,
+    KeepRows,
+    RenameLevel,
+    TableStep,
+)
 from credal_engine.data.table import GUESS, ReadOptions, Table
-from credal_engine.data.text import comma_text
+from credal_engine.data.text import comma_text, quoted
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
@@ -35,13 +45,16 @@ def as_command(
     shell: Shell = USUAL_SHELL,
 ) -> str:
     """What writes the out-of-fold predictions, or those for `predict`."""
-    study = [*_file_words(dataset.table), *_column_words(dataset, settings.cuts_numbers)]
+    study = [*_file_words(dataset.table), *_step_words(dataset.table, dataset.targets)]
+    study += _column_words(dataset, settings.cuts_numbers)
     for name, value in _needed(dataset, settings).items():
         study += _setting_words(name, value, dataset)
     if predict is None and plan.test is not None and plan.test.options != GUESS:
         # --test guesses how to read its file. Without noise, predicting it is the same thing.
         if plan.label_noise or plan.feature_noise:
             raise _only_python("noise together with reading options for the test file")
+        if any(isinstance(step, Join | KeepRows) for step in dataset.table.steps):
+            raise _only_python("these steps together with reading options for the test file")
         predict = plan.test
     study += _plan_words(_needed_plan(plan, dataset, settings, only_trains=predict is not None))
     if predict is None:
@@ -49,7 +62,14 @@ def as_command(
     else:
         steps = [
             ["train", *study, "-o", _MODEL],
-            ["predict", _MODEL, *_file_words(predict), "-o", OUTPUT],
+            [
+                "predict",
+                _MODEL,
+                *_file_words(predict),
+                *_join_words(predict.as_given),
+                "-o",
+                OUTPUT,
+            ],
         ]
     # The window may run under pythonw, which prints nothing.
     python = sys.executable.replace("pythonw.exe", "python.exe")
@@ -66,11 +86,16 @@ def as_python(
     if len(dataset.targets) > 1:
         given += f"    target_count={len(dataset.targets)},\n"
     independent = ", independent_rows=True" if dataset.independent_rows else ""
+    steps = [f"    {_step_code(step)}," for step in dataset.table.steps]
     lines = [
         "import credal_engine as credal",
         "",
-        f"table = {_reading_code(dataset.table)}",
+        f"table = {_reading_code(dataset.table.as_read)}",
         "edits = {" + (edits and f"\n{edits}") + "}",
+        *(
+            ["steps = [", *steps, "]", "table = credal.with_steps(table, steps, edits)"]
+            * bool(steps)
+        ),
         f"dataset = credal.prepare(table, {list(dataset.targets)!r}, edits{independent})",
         "settings = credal.Settings(" + (given and f"\n{given}") + ")",
     ]
@@ -85,7 +110,7 @@ def as_python(
         folds = "" if plan == Plan() else f", plan={_code(plan)}"
         lines += [
             f"model = credal.train(dataset, settings{folds})",
-            f"new = {_reading_code(predict, 'model.column_names')}",
+            f"new = {_reading_code(predict.as_given, 'model.column_names')}",
             f"credal.export_predictions(model.predict(new), model.settings, {OUTPUT!r})",
         ]
     return "\n".join([*lines, ""])
@@ -163,6 +188,61 @@ def _file_words(table: Table) -> Iterator[str]:
             yield from _flag(name, _SEPARATOR_WORDS.get(value, value))
 
 
+def _step_words(table: Table, targets: Sequence[str]) -> Iterator[str]:
+    for step in table.steps:
+        if isinstance(step, Append):
+            sheet, path = step.table.options.sheet, Path(step.table.name)
+            yield from _flag(
+                "append", _step_file(step.table, options_to_append(path, sheet, table))
+            )
+        elif isinstance(step, Join):
+            usual = ReadOptions(sheet=step.table.options.sheet)
+            yield from (*_flag("join", _step_file(step.table, usual)), *_flag("on", step.on))
+        elif isinstance(step, Derive):
+            if "=" in step.name or step.name.startswith("[") or step.name.endswith("]"):
+                raise _only_python(f"a new column called {quoted(step.name)}")
+            yield from _flag("derive", f"{step.name}={step.formula}")
+        elif isinstance(step, RenameLevel):
+            yield from _pair("--rename-level", step.column, step.old, step.new)
+        elif isinstance(step, CutClasses):
+            if step.column not in targets:
+                raise _only_python("classes of ranges in a column that is not a target")
+            yield from _pair("--cut", step.column, _cut_text(step.rule))
+        elif isinstance(step, KeepRows):
+            yield from _flag("keep_rows", step.condition)
+
+
+def _join_words(table: Table) -> Iterator[str]:
+    if not all(isinstance(step, Join) for step in table.steps):
+        raise _only_python("steps other than joins on the file to predict")
+    return _step_words(table, ())
+
+
+def _step_file(table: Table, usual: ReadOptions) -> str:
+    if table.steps or table.options != usual:
+        raise _only_python(f"how {table.name} was read")
+    return _step_path(table) + (f"#{table.reading.sheet}" if len(table.sheets) > 1 else "")
+
+
+def _step_path(table: Table) -> str:
+    if table.source is None:
+        raise InputError(
+            f"the rows of {table.name} are in no file as the step uses them; save the project, or "
+            "export them and make the step from that file"
+        )
+    return _path(table)
+
+
+def _step_code(step: TableStep) -> str:
+    values = [getattr(step, each.name) for each in fields(step) if each.compare]
+    if isinstance(step, Append | Join):
+        _step_path(step.table)
+        sheet = step.table.reading.sheet if len(step.table.sheets) > 1 else None
+        own = _reading_code(step.table, "table.names" * isinstance(step, Append), sheet)
+        return f"credal.{type(step).__name__}({', '.join([own, *map(_code, values[1:])])})"
+    return f"credal.{type(step).__name__}({', '.join(map(_code, values))})"
+
+
 def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
     for name in dataset.targets:
         yield from _flag("target", name)
@@ -182,7 +262,7 @@ def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
             yield from _flag("keep_case", name)
         if edit.keep_bars:
             yield from _flag("keep_bars", name)
-        if edit.cuts and with_cuts:
+        if edit.cuts and with_cuts and name not in dataset.targets:
             yield from _pair("--cut", name, _cut_text(edit.cuts))
         if edit.missing_markers is not None:
             if any(";" in marker for marker in edit.missing_markers):
@@ -227,13 +307,15 @@ def _parts(value: Dag | Loss) -> dict[str, Any]:
     return {"arcs": value.arcs, "nodes": tuple(n for n in value.nodes if n not in joined)}
 
 
-def _reading_code(table: Table, expected: str = "") -> str:
-    arguments = [repr(_path(table))]
-    if table.options != GUESS:
-        arguments.append(_code(table.options))
+def _reading_code(table: Table, expected: str = "", sheet: str | None = None) -> str:
+    arguments, options = [repr(_path(table))], table.options
+    if (options := replace(options, sheet=sheet or options.sheet)) != GUESS:
+        arguments.append(_code(options))
     if expected:
         arguments.append(f"expected={expected}")
-    return f"credal.read_table({', '.join(arguments)})"
+    code = f"credal.read_table({', '.join(arguments)})"
+    steps = ", ".join(map(_step_code, table.steps))
+    return f"credal.with_steps({code}, [{steps}])" if steps else code
 
 
 def _code(value: Any) -> str:

@@ -17,6 +17,8 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.encoding import encode_labels
 from credal_engine.data.row_roles import Weights
 from credal_engine.data.rows import Variable
+from credal_engine.data.shaping import with_model_steps
+from credal_engine.data.steps import ModelStep, columns_made, with_ingredients
 from credal_engine.data.table import Table
 from credal_engine.models.chain import whole_of
 from credal_engine.models.graphs.dag import Dag
@@ -46,6 +48,8 @@ class Predictor:
     """The column that weighted training. It also weights the measures of a table that has it."""
     chosen: tuple[CautionChoice, ...] = ()
     """The caution value that a goal chose for each target, if there has been one."""
+    steps: tuple[ModelStep, ...] = ()
+    """Those of the training table's steps that a new table needs too."""
 
     @property
     def whole(self) -> Model | Joint:
@@ -78,7 +82,14 @@ class Predictor:
     @property
     def column_names(self) -> tuple[str, ...]:
         """What to pass as `expected` when reading a file to predict."""
-        return tuple(column.name for column in (*self.features, *self.targets))
+        names = [column.name for column in (*self.features, *self.targets)]
+        made = {name for step in self.steps for name in columns_made(step)}
+        ingredients = sorted(with_ingredients(names, self.steps).difference(names))
+        return tuple(name for name in (*names, *ingredients) if name not in made)
+
+    def shaped(self, table: Table) -> Table:
+        """Give a new table with the columns that the model derives, and the levels it renames."""
+        return with_model_steps(table, self.steps, [column.name for column in self.features])
 
     def redo_for(self, settings: Settings) -> Stage | None:
         """Name the first step that these settings repeat. Without rows, a goal needs training."""
@@ -112,7 +123,7 @@ class Predictor:
         unused = set.intersection(*(model.unused_columns(columns) for model in every))
         first = next(chunks := iter(chunks))
         names = numbered_names(first, self.features, self.targets, self.summaries)
-        renamed = (chunk.renamed(names) for chunk in chain([first], chunks))
+        renamed = (self.shaped(chunk.renamed(names)) for chunk in chain([first], chunks))
         return replace(Screening.of(renamed, self.features, self.summaries, unused), names=names)
 
     def predict(
@@ -120,7 +131,7 @@ class Predictor:
     ) -> Predictions:
         """For a chunk of a file, `screening` is that of the whole file."""
         screening = screening or self.screen([table])
-        table = table.renamed(screening.names)
+        table = self.shaped(table.renamed(screening.names))
         rows = screening.rows(table, self.settings)
         nothing = np.full(len(rows), MISSING, np.int16)
         truths = [encode_labels(table, target) for target in self.targets]

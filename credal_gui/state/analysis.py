@@ -271,6 +271,8 @@ class Analysis(QObject):
     def adopt(self, results: Results, asked: bool = True) -> None:
         """Take results from a worker, and bring them up to what has changed meanwhile."""
         self.results = results
+        if results.file is not None:
+            self.desk.add_file(results.file)  # Another model may have taken other steps on it.
         if dropped := self.history.add(results):
             remark = f"History was full, so its oldest unpinned runs made room: {listed(dropped)}."
             self.remarked.emit(f"{remark} Pin a run to keep it.")

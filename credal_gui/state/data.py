@@ -1,6 +1,7 @@
 """The open table, and the user's edits of its columns."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -8,10 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
-from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.shaping import steps_read_again, with_other_steps
+from credal_engine.data.steps import Append, TableStep, columns_read
 from credal_engine.data.table import ReadOptions, Table
-from credal_engine.data.text import match_names
 from credal_engine.output.storage.stored_tables import fingerprint
 from credal_gui.tasks import Activity
 
@@ -47,9 +49,39 @@ class DataEditor(QObject):
         self._edit(lambda dataset, _: _with_tick(dataset, name, ticked))
 
     def edit_column(self, name: str, edit: ColumnEdit) -> None:
-        def apply(dataset: Dataset, _: Job) -> Dataset:
+        def apply(dataset: Dataset, job: Job) -> Dataset:
             leaves = edit.role in SET_ASIDE and name in dataset.targets
-            return (_with_tick(dataset, name, False) if leaves else dataset).edited(name, edit)
+            new = (_with_tick(dataset, name, False) if leaves else dataset).edited(name, edit)
+            steps, markers = new.table.steps, dataset.edits.get(name, ColumnEdit()).missing_markers
+            is_read = any(name in columns_read(step) for step in steps)
+            return (
+                with_other_steps(new, steps, job)
+                if is_read and markers != edit.missing_markers
+                else new
+            )
+
+        self._edit(apply)
+
+    def add_steps(self, steps: Sequence[TableStep]) -> None:
+        self._edit(
+            lambda dataset, job: with_other_steps(dataset, [*dataset.table.steps, *steps], job)
+        )
+
+    def remove_steps(self, steps: Sequence[TableStep]) -> None:
+        def apply(dataset: Dataset, job: Job) -> Dataset:
+            kept = [step for step in dataset.table.steps if step not in steps]
+            return with_other_steps(dataset, kept, job)
+
+        self._edit(apply)
+
+    def append(self, table: Table) -> None:
+        """Append a table in hand. Reloading follows its file only if that has the same cells."""
+
+        def apply(dataset: Dataset, job: Job) -> Dataset:
+            more = table.as_given
+            if more.before is None and not _is_as_on_disk(more, job.silent()):
+                more = replace(more, source=None)
+            return with_other_steps(dataset, [*dataset.table.steps, Append(more)], job)
 
         self._edit(apply)
 
@@ -102,15 +134,20 @@ def same_cells(first: Table, second: Table) -> bool:
 
 
 def _read_again(earlier: Dataset, options: ReadOptions, job: Job) -> Dataset:
-    """Read the file anew. Targets and edits stay with their columns' names, in any letter case."""
+    """Read the file anew, and the files of its steps."""
     if earlier.table.source is None:
         raise InputError(f"{earlier.table.name} has moved or is gone, so it cannot be read again")
     table = read_table(earlier.table.source, options, job.part(0, 0.7))
-    now = dict(zip(earlier.table.names, match_names(earlier.table.names, table.names), strict=True))
-    edits = {new: edit for name, edit in earlier.edits.items() if (new := now.get(name))}
-    targets = [*filter(None, map(now.get, earlier.targets))]
-    step, independent = job.part(0.7, 1), earlier.independent_rows
-    return prepare(table, targets or None, edits, step, independent_rows=independent)
+    steps = steps_read_again(earlier.table, table, job.silent())
+    return with_other_steps(earlier, steps, job.part(0.7, 1), table)
+
+
+def _is_as_on_disk(table: Table, job: Job) -> bool:
+    with suppress(InputError):
+        return bool(
+            table.source and same_cells(table, read_table(table.source, table.options, job))
+        )
+    return False
 
 
 def _with_tick(dataset: Dataset, name: str, ticked: bool) -> Dataset:

@@ -82,7 +82,7 @@ class Desk(QObject):
 
 
 def _key(table: Table, own: bool = False) -> _Key:
-    return None if own else table.source.resolve() if table.source else table
+    return None if own else table.source.resolve() if table.source else table.as_read
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.shaping import steps_read_again, with_steps
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import Extract, write_extract
@@ -104,12 +105,12 @@ class Files(QObject):
         expected = results.predictor.column_names if results else ()
 
         def work(job: Job) -> list[tuple[Table, Table]]:
-            pairs = (
-                (old, read_table(path, old.options, job.step(k, len(files)), expected=expected))
-                for k, (old, path) in enumerate(files)
-                if path.is_file()
-            )
-            return [(old, new) for old, new in pairs if not same_cells(old, new)]
+            pairs = []
+            for k, (old, path) in enumerate(files):
+                if path.is_file():
+                    new = read_table(path, old.options, job.step(k, len(files)), expected=expected)
+                    pairs.append((old, with_steps(new, steps_read_again(old, new, job.silent()))))
+            return [(old, new) for old, new in pairs if not same_cells(old.as_given, new)]
 
         def arrive(changed: list[tuple[Table, Table]]) -> None:
             for _, new in changed:

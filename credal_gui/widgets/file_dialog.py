@@ -18,7 +18,7 @@ from credal_gui.widgets.controls import message_box
 
 _TABLE_PATTERNS = (
     "*.csv *.tsv *.txt *.dat *.data *.xlsx *.xls *.arff *.parquet *.gz *.bz2 *.xz "
-    "*.sav *.zsav *.dta *.sas7bdat"
+    "*.sav *.zsav *.dta *.sas7bdat *.sqlite *.sqlite3 *.db"
 )
 TABLES = f"Tables ({_TABLE_PATTERNS})"
 MODELS = f"Models (*{MODEL_SUFFIX})"

@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 
 from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
+from credal_engine.data.steps import step_tables
 from credal_engine.data.text import counted
 from credal_engine.output.export import Extract
 from credal_engine.output.reproducing import as_command, as_python
@@ -209,6 +210,7 @@ class Workbench(QObject):
         tables = [each.table for each in datasets if each is not None]
         tests = [plan.test for plan in (analysis.plan, *(run.plan for run in runs))]
         tables += analysis.desk.files
+        tables += [part for each in tables for part in step_tables(each)]
         inputs.update(each.source for each in (*tables, *tests) if each is not None and each.source)
 
     def _refresh(self) -> None:

@@ -178,7 +178,7 @@ def _units(run: Run) -> tuple[Ints, float, str]:
         rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
         groups = dataset.groups
         if plan.test is not None:
-            named = Groups.of(plan.test, dataset.column_for("group"))
+            named = Groups.of(run.predictions.table, dataset.column_for("group"))
             groups = named.values if named else None
         units[:, rows] = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
         noun = "rows" if groups is None else "groups"

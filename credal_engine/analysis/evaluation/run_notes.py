@@ -9,6 +9,7 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.encoding import unseen_classes
 from credal_engine.data.row_roles import Groups, Order
 from credal_engine.data.rows import Variable
+from credal_engine.data.shaping import shaped_like
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, quoted
 from credal_engine.models.chain import whole_of
@@ -28,13 +29,14 @@ _PHRASES = {"group": "grouped by", "order": "in the order of", "weight": "weight
 
 def plan_notes(dataset: Dataset, predictor: Predictor, plan: Plan) -> list[str]:
     if plan.test is not None:
+        test = shaped_like(plan.test, dataset.table)
         unseen = (
             f"{target} has classes that training never saw, so their "
             f"{counted(sum(classes.values()), 'row')} cannot be right: {listed(list(classes))}."
             for target in dataset.targets
-            if (classes := unseen_classes(plan.test, dataset.column(target)))
+            if (classes := unseen_classes(test, dataset.column(target)))
         )
-        return [f"{plan.test.name}: {note}" for note in (*plan.test.notes, *unseen)]
+        return [f"{plan.test.name}: {note}" for note in (*test.notes, *unseen)]
     notes = []
     settings, labelled = predictor.settings, predictor.training_rows
     if labelled < plan.splits and dataset.groups is None and dataset.order is None:
@@ -101,7 +103,7 @@ def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterat
         if "weight" in dataset.row_roles and predictions.weights is None:
             name = quoted(dataset.row_roles["weight"].name)
             yield f"{plan.test.name}: has no column {name}, so each of its rows counts once."
-        yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, plan.test))
+        yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, predictions.table))
         return
     yield from dataset.ties.notes(dataset.groups)
     folds = sum(fold.fair for fold in predictions.forecasts[0].folds)

@@ -24,6 +24,7 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.encoding import encode_labels, encode_rows
 from credal_engine.data.row_roles import Weights
 from credal_engine.data.rows import Rows
+from credal_engine.data.shaping import shaped_like
 from credal_engine.data.table import Table
 from credal_engine.data.text import listed, quoted
 from credal_engine.models.options.setting import Stage
@@ -126,7 +127,7 @@ def cross_validate(
     dataset.require_trainable()
     plan = (plan or Plan()).settled(settings, dataset.training_size)
     if plan.test is not None:
-        _check_test_table(dataset, plan.test)
+        _check_test_table(dataset, shaped_like(plan.test, dataset.table))
     data, folds, start = rows_to_learn(dataset), [], 0.0
     settings = fitted_to(settings, data.targets)
     own = settings_to_fit(settings, plan)
@@ -177,7 +178,8 @@ def out_of_fold(
 ) -> Predictions:
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
-        tested = predictor.with_models_of(folds[0]).predict(plan.test, job)
+        test = shaped_like(plan.test, dataset.table)
+        tested = predictor.with_models_of(folds[0]).predict(test, job)
         weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)

@@ -23,6 +23,8 @@ _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
     ("ragged-rows", "warning", r"^Too few cells|^Left out text that is not a row"),
     ("summary-rows", "warning", r"^Kept a row that is named like totals"),
     ("other-table", "warning", r"^Left out another table"),
+    ("unmatched-rows", "warning", r", so nothing is joined there\.$"),
+    ("unmatched-columns", "warning", r", so its appended rows are blank there\.$"),
     ("uncalculated", "serious", r"^Formulas were never calculated"),
     ("encoding", "advice", r"^Read as \S+ text"),
 )

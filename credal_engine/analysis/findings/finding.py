@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
 from credal_engine.data.columns.column import ColumnEdit
-from credal_engine.data.dataset import Dataset, prepare
+from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.shaping import with_other_steps
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
 
@@ -46,8 +47,7 @@ class Remedy:
         """What to train on instead."""
         if self.reading and (path := dataset.table.source):
             table = read_table(path, replace(dataset.table.options, **self.reading))
-            independent = dataset.independent_rows
-            dataset = prepare(table, dataset.targets, dataset.edits, independent_rows=independent)
+            dataset = with_other_steps(dataset, dataset.table.steps, read=table)
         for name, edit in self.column_edits(dataset).items():
             dataset = dataset.edited(name, edit)
         return dataset, settings.adjusted(**self.settings)

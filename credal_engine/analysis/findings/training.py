@@ -46,7 +46,7 @@ def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
     """All that bears on a run's figures, worst first. The first repeat is the one judged."""
     found = list(dataset_findings(run.dataset, job=job))
     if run.plan.test is not None:
-        found += _copied_rows(run.dataset, run.plan.test)
+        found += _copied_rows(run.dataset, run.predictions.table)
         found += _of_test_file(run, run.plan.test.name)
     for forecast in run.predictions.forecasts:
         job.check()
@@ -81,7 +81,7 @@ def _testing_warnings(run: Run) -> Iterator[Finding]:
     if SAME_GRAPH in run.notes:
         yield Finding("same-graph", "advice", SAME_GRAPH)
     if (test := run.plan.test) is not None:
-        for text in overlaps(run.dataset, test):
+        for text in overlaps(run.dataset, run.predictions.table):
             yield Finding("test-overlap", "warning", f"{test.name}: {text}")
 
 

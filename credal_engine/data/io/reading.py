@@ -31,6 +31,7 @@ from credal_engine.data.io.signatures import (
     signature_of,
     size_of,
 )
+from credal_engine.data.io.sqlite import open_sqlite
 from credal_engine.data.io.statistics import open_statistics
 from credal_engine.data.io.tidying import filled_down, table_columns, tidy
 from credal_engine.data.io.workbooks import open_workbook
@@ -101,6 +102,8 @@ def _open(request: Request, job: Job) -> Iterator[_OpenFile]:
             source = open_workbook(request, kind == "xlsx", log, job)
         elif kind == "parquet":
             source = stack.enter_context(open_parquet(request, job))
+        elif kind == "sqlite":
+            source = stack.enter_context(open_sqlite(request, job))
         elif kind != "text":
             source = open_statistics(request, kind, job)
         else:

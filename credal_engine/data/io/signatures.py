@@ -14,12 +14,13 @@ from typing import Any, BinaryIO, Literal
 from credal_engine.core.errors import InputError
 from credal_engine.data.table import MAX_FILE_BYTES
 
-Signature = Literal["xlsx", "xls", "parquet", "spss", "stata", "sas", "text"]
+Signature = Literal["xlsx", "xls", "parquet", "sqlite", "spss", "stata", "sas", "text"]
 
 _READ: dict[Signature, bytes] = {
     "xlsx": rb"PK\x03\x04",
     "xls": rb"\xd0\xcf\x11\xe0",
     "parquet": rb"PAR1[\x00-\x1f]",
+    "sqlite": rb"SQLite format 3\x00",
     "spss": rb"\$FL[23]@\(#\)",
     "stata": rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01",
     "sas": rb"\x00{12}\xc2\xea\x81\x60",
@@ -28,7 +29,6 @@ _IN_A_SPREADSHEET = "open it in a spreadsheet program and save it as xlsx or CSV
 _REFUSED = {
     rb"PK\x03\x04.{26}mimetype.*opendocument": f"an OpenDocument file; {_IN_A_SPREADSHEET}",
     rb"%PDF-": "a PDF document; export its table as CSV",
-    rb"SQLite format 3\x00": "an SQLite database; export one table as CSV",
     rb"ARROW1\x00|FEA1\x00": "a Feather file; save it as Parquet or CSV",
     rb"RD[XA][23]\n|X\n\x00\x00\x00": "an R data file; save it from R with write.csv",
     rb"HEADER RECORD\*{7}": "a SAS transport file; save it as sas7bdat or CSV",

@@ -131,7 +131,9 @@ def _data_section(run: Run, findings: Sequence[Finding]) -> Element:
     columns = sorted(dataset.columns, key=lambda column: column.role != "target")[:_MOST_COLUMNS]
     rows = ((c.name, c.role, c.kind, f"{c.missing:,}", hint(_values(c))) for c in columns)
     listing = table(("column", "role", "kind", "missing", "values"), rows, numbers=[3])
-    return section("Data", hint(about), bullets(notes_beside(findings, dataset.notes)), listing)
+    steps = [f"Step {k}: {step}" for k, step in enumerate(dataset.table.steps, 1)]
+    notes = bullets([*steps, *notes_beside(findings, dataset.notes)])
+    return section("Data", hint(about), notes, listing)
 
 
 def _values(column: Column) -> str:

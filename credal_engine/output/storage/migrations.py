@@ -61,6 +61,7 @@ def _from_2(manifest: Facts, arrays: Arrays) -> None:
         for verdict in review["verdicts"]:
             verdict.update(twins={}, doubted=False)
     for table in manifest["tables"]:
+        table["made"] = None
         if table["link"]:
             migrate_link(table["link"])
         else:
@@ -99,6 +100,7 @@ def migrate_link(link: Facts) -> None:
 
 
 def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
+    facts["steps"] = []
     _settings(facts["settings"])
     if "choices" in facts:
         _settings(facts["choices"]["in_force"])

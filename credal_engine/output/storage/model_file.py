@@ -18,6 +18,7 @@ from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.model import Model
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.storage.archive import ArchiveKind, Folder, read_archive, write_archive
+from credal_engine.output.storage.stored_steps import restore_model_steps, store_steps
 from credal_engine.predicting.fold import CautionChoice, with_choice
 from credal_engine.predicting.predictor import Predictor, fitted_to
 from credal_engine.predicting.training_summary import ColumnSummary
@@ -47,6 +48,7 @@ def store_predictor(predictor: Predictor, folder: Folder) -> dict[str, Any]:
         "targets": [column.to_json() for column in predictor.targets],
         "weight": predictor.weight and predictor.weight.to_json(),
         "summaries": [asdict(each) for each in predictor.summaries],
+        "steps": store_steps(predictor.steps),
         **store_models(predictor, folder),
     }
 
@@ -64,7 +66,7 @@ def restore_predictor(facts: Mapping[str, Any], folder: Folder) -> Predictor:
         raise ValueError("the summary of a training column does not add up")
     settings = fitted_to(settings, [each.variable for each in targets])
     bare = Predictor(features, targets, settings, (), rows, source, summaries, weight)
-    return restore_models(bare, facts, folder)
+    return restore_models(replace(bare, steps=restore_model_steps(facts["steps"])), facts, folder)
 
 
 def store_models(predictor: Predictor, folder: Folder) -> dict[str, Any]:

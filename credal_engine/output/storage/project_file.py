@@ -1,7 +1,8 @@
 """Saving and opening a whole analysis. docs/formats.md describes the file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,19 @@ from credal_engine.core.plain import from_plain
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.review import Review
+from credal_engine.data.shaping import repeat_steps, with_model_steps, with_steps
+from credal_engine.data.steps import Append, Join, step_tables
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.storage import stored_runs as stored
 from credal_engine.output.storage.archive import ArchiveKind, Folder, read_archive, write_archive
 from credal_engine.output.storage.migrations import Facts
+from credal_engine.output.storage.stored_steps import (
+    restore_model_steps,
+    restore_steps,
+    store_steps,
+)
 from credal_engine.output.storage.stored_tables import DataMoved as DataMoved
 from credal_engine.output.storage.stored_tables import Link, restore_table, store_table
 from credal_engine.predicting.predictor import Predictor
@@ -67,9 +75,10 @@ def save_project(
     notes: list[str] = []
     for k, table in enumerate(tables):
         step = job.part(0.8 * k / len(tables), 0.8 * (k + 1) / len(tables))
-        link = None if embed_data else _link(project, table, path, step, notes)
-        cells = None if link else store_table(table, path, root / "tables" / k, step)
-        entries.append({"link": link and asdict(link), "cells": cells})
+        made = _recipe(table, tables)
+        link = None if embed_data or made else _link(project, table, path, step, notes)
+        cells = None if link or made else store_table(table, path, root / "tables" / k, step)
+        entries.append({"link": link and asdict(link), "cells": cells, "made": made})
     manifest = {
         "tables": entries,
         "dataset": stored.store_dataset(project.dataset, tables),
@@ -94,12 +103,24 @@ def _tables_of(project: Project) -> list[Table]:
     owners: list[Project | Run] = [project, *project.runs]
     tables = [table for each in owners for table in (each.dataset.table, each.plan.test)]
     tables += [*project.files, *(review.table for review in project.reviews)]
-    return list(dict.fromkeys(table for table in tables if table is not None))
+    named = [table for table in tables if table is not None]
+    return list(dict.fromkeys([*named, *(part for each in named for part in step_tables(each))]))
+
+
+def _recipe(table: Table, tables: Sequence[Table]) -> dict[str, Any] | None:
+    """A table that steps made is stored as those steps."""
+    if table.before is None:
+        return None
+    before, steps = tables.index(table.before), store_steps(table.steps, tables)
+    return {"from": before, "steps": steps, "by_model": table.by_model, "rows": len(table)}
 
 
 def _link(project: Project, table: Table, path: Path, job: Job, notes: list[str]) -> Link | None:
     """Only the data's own file is linked, so that there is one file to find again."""
     others = [project.plan.test, *(run.plan.test for run in project.runs), *project.files]
+    others = [each.as_read for each in others if each is not None]
+    steps = (step for each in _tables_of(project) for step in each.steps)
+    others += [step.table.as_read for step in steps if isinstance(step, Append | Join)]
     if table.source is None or table.source != project.dataset.table.source or table in others:
         notes.append(f"The project holds a copy of {table.name}.")
         return None
@@ -129,12 +150,54 @@ def load_project(
             # Raised here, a fault of the data file would pass for damage to the project.
             problem = error
         else:
-            tables = [
-                linked[k] if k in links else restore_table(e["cells"], path, root / "tables" / k)
-                for k, e in enumerate(entries)
-            ]
-            return _restore(manifest, root, tables, changed, job.part(0.4, 1))
+            stock = _TableStock(manifest, path, root, linked, changed)
+            tables = [*map(stock.table, range(len(entries)))]
+            project = _restore(manifest, root, tables, changed, job.part(0.4, 1))
+            embedded = tables.index(tables[0].as_read) not in links
+            return replace(project, embedded=embedded, notes=(*project.notes, *stock.notes))
     raise problem
+
+
+@dataclass
+class _TableStock:
+    """Makes each of a project's tables once. One made from a `changed` table has changed too."""
+
+    manifest: Facts
+    path: Path
+    root: Folder
+    ready: dict[int, Table]
+    changed: set[int]
+    notes: list[str] = field(default_factory=list)
+
+    def table(self, k: int) -> Table:
+        if k not in self.ready:
+            entry = self.manifest["tables"][k]
+            self.ready[k] = (
+                self._made(k, entry["made"])
+                if entry["made"]
+                else restore_table(entry["cells"], self.path, self.root / "tables" / k)
+            )
+        return self.ready[k]
+
+    def _made(self, k: int, facts: Facts) -> Table:
+        table = self.table(facts["from"])
+        if facts["by_model"]:
+            return with_model_steps(table, restore_model_steps(facts["steps"]), ())
+        steps = restore_steps(facts["steps"], self.table)
+        if facts["from"] not in self.changed:
+            table = repeat_steps(table, steps)
+            self.changed.update([k] * (len(table) != facts["rows"]))
+            return table
+        self.changed.add(k)
+        edits = stored.restore_edits(self.manifest["dataset"])
+        with suppress(InputError):
+            return with_steps(table, steps, edits)
+        for step in steps:
+            try:
+                table = with_steps(table, [step], edits)
+            except InputError as error:
+                self.notes += [f"A step no longer fits, and was removed. {error}."] * (k == 0)
+        return table
 
 
 def _follow(
@@ -152,7 +215,7 @@ def _follow(
         if table is None:
             changed.add(k)
             # The runs on an earlier reading are dropped, so it need not be readable.
-            table = tables[0] if tables else read_table(files[0], link.options, job)
+            table = tables[min(tables)] if tables else read_table(files[0], link.options, job)
         tables[k] = table
     return tables, changed
 
@@ -193,10 +256,9 @@ def _restore(
         kept.index(current) if current in kept else None,
         dict(manifest["view"]),
         model,
-        not manifest["tables"][0]["link"],
-        (*notes, *(note for review in reviews for note in review.notes)),
-        tuple(tables[k] for k in manifest["files"]),
-        reviews,
+        notes=(*notes, *(note for review in reviews for note in review.notes)),
+        files=tuple(tables[k] for k in manifest["files"]),
+        reviews=reviews,
     )
 
 

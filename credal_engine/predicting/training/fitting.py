@@ -12,6 +12,7 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds
+from credal_engine.data.steps import model_steps
 from credal_engine.models.chain import Chain, parent_positions, target_graph_for
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
@@ -38,7 +39,13 @@ def train(
     targets = tuple(map(dataset.column, dataset.targets))
     predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job, plan)
     weight = dataset.row_roles.get("weight")
-    return replace(predictor, trained_on=dataset.table.name, weight=weight and weight.for_model(()))
+    used = (each.name for each in (*dataset.features, *targets, *filter(None, [weight])))
+    return replace(
+        predictor,
+        trained_on=dataset.table.name,
+        weight=weight and weight.for_model(()),
+        steps=model_steps(dataset.table.steps, used),
+    )
 
 
 def train_on(

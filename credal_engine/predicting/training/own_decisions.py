@@ -14,6 +14,8 @@ from credal_engine.data.encoding import encode_labels, encode_rows, encode_sets
 from credal_engine.data.review import DecidedRows, Review
 from credal_engine.data.row_roles import Groups, Order, Weights
 from credal_engine.data.rows import Rows
+from credal_engine.data.shaping import with_model_steps
+from credal_engine.data.steps import model_steps
 from credal_engine.data.table import Table
 from credal_engine.data.text import match_names
 from credal_engine.data.ties.copies import originals
@@ -31,6 +33,12 @@ def with_decisions(dataset: Dataset, reviews: Iterable[Review]) -> Dataset:
 
 
 def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
+    if review.table is not dataset.table:
+        features = [column.name for column in dataset.features]
+        steps = model_steps(dataset.table.steps, dataset.table.names)
+        review = Review.of(
+            with_model_steps(review.table, steps, features), review.ids, review.verdicts
+        )
     table, rows, targets = review.table, sorted(review.verdicts), dataset.targets
     roles = filter(None, map(dataset.column_for, ROW_ROLES))
     used = list(dict.fromkeys(column.name for column in (*dataset.features, *roles)))

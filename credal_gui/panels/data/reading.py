@@ -21,7 +21,7 @@ _ENCODINGS = (
 )
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 _FIELDS: dict[str, tuple[str, str, Mapping[Any, str]]] = {
-    "sheet": ("Sheet", "The sheet of the workbook to read.", {}),
+    "sheet": ("Sheet", "The sheet of the workbook, or the table of the database, to read.", {}),
     "encoding": (
         "Encoding",
         "How bytes become letters. Change it if accents look wrong.",
@@ -41,6 +41,7 @@ _BY_FORMAT = {
     "xlsx": ("sheet", "decimal", "header", "skip_rows"),
     "arff": ("encoding",),
     "parquet": (),
+    "sqlite": ("sheet",),
     "statistics": ("encoding",),
     "frame": (),
 }
