@@ -45,6 +45,7 @@ from .estimators.scorers import u65_scorer as u65_scorer
 from .estimators.scorers import u80_scorer as u80_scorer
 from .estimators.wrappers import CredalEnsemble as CredalEnsemble
 from .estimators.wrappers import CredalMembers as CredalMembers
+from .models.effect import Effect as Effect
 from .models.graphs.dag import Dag as Dag
 from .models.settings.values import Settings as Settings
 from .output.export import export_predictions as export_predictions

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from sklearn.utils.validation import check_is_fitted
+
 from credal_engine.estimators.base import CredalEstimator
 from credal_engine.estimators.parameters import parameters
+from credal_engine.models.effect import Effect
 from credal_engine.models.families.auto.model import AutoModel
 from credal_engine.models.families.neural.diagnostics import Diagnostics
 from credal_engine.models.families.neural.model import NeuralModel
@@ -71,6 +74,11 @@ class NetworkClassifier(_Counting):
     def feature_weights_(self) -> dict[str, float]:
         """Any learned weight of each feature, and of the class frequencies under y's name."""
         return dict(self._predictor.models[0].feature_weights)
+
+    def effects(self, *columns: str) -> list[Effect]:
+        """List what was learned, strongest first: of all columns, of one, or of a pair."""
+        check_is_fitted(self)
+        return self._predictor.effects(*columns)
 
 
 @parameters

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, ClassVar, Self
 
@@ -12,6 +12,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.beliefs import Beliefs, Tries
 from credal_engine.models.contributions import Contributions, Terms
+from credal_engine.models.effect import Effect
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing
@@ -102,6 +103,10 @@ class Model(ABC):
     def drawing(self, data: Rows | None, job: Job) -> Drawing:
         """Give the `graph` with its figures. An opened model has no training `data`."""
         return Drawing(self.graph or Dag(), weights=self.feature_weights)
+
+    def effects(self, *columns: str) -> Iterator[Effect] | None:
+        """Give the effects that all these columns have a part in, if the model is a sum of such."""
+        return None
 
     def gap_outcomes(self, case: Rows, options: Any, job: Job) -> dict[int, Outcomes]:
         """What the model itself expects behind those of a one-row case's gaps that it knows of."""

@@ -20,7 +20,9 @@ from credal_engine.data.rows import Variable
 from credal_engine.data.shaping import with_model_steps
 from credal_engine.data.steps import ModelStep, columns_made, with_ingredients
 from credal_engine.data.table import Table
-from credal_engine.models.chain import whole_of
+from credal_engine.data.text import listed
+from credal_engine.models.chain import Chain, whole_of
+from credal_engine.models.effect import Effect
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.joint import Joint
 from credal_engine.models.model import Model
@@ -69,6 +71,21 @@ class Predictor:
     def feature_weights(self) -> Mapping[str, float]:
         """How much each node of one target's network counts. Empty unless they were learned."""
         return self.models[0].feature_weights if len(self.targets) == 1 else {}
+
+    def effects(self, *columns: str, target: str | None = None) -> list[Effect]:
+        """List the default network's effects, strongest first, or those of a column or a pair.
+
+        A column's own come before those that it shares. With several targets, name the `target`.
+        """
+        names, whole = [each.name for each in self.targets], self.whole
+        if (target := names[0] if target is None and len(names) == 1 else target) not in names:
+            raise InputError(f"target must be one of {listed(names)}")
+        if unknown := [name for name in columns if name not in self.column_names or name == target]:
+            raise InputError(f"the model has no feature called {listed(unknown)}")
+        models = whole.local if isinstance(whole, Chain) else self.models
+        if (effects := models[names.index(str(target))].effects(*columns)) is None:
+            raise InputError("only a network with the conditional estimator has effects")
+        return list(effects)
 
     @property
     def choices(self) -> tuple[CautionChoice, ...]:

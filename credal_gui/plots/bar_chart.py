@@ -11,7 +11,8 @@ from PySide6.QtGui import QFontMetrics, QWheelEvent, qGray
 from PySide6.QtWidgets import QStackedWidget
 
 from credal_engine.core.arrays import Floats, Ints
-from credal_gui.plots.chart import Chart, Key, Limits, round_ticks
+from credal_engine.models.options.scale import round_ticks
+from credal_gui.plots.chart import Chart, Key, Limits
 from credal_gui.widgets.theme import Ink, color_of, faded, theme
 
 _TALLEST_ROW = 40

@@ -45,14 +45,6 @@ def line_pen(key: Key) -> QPen:
     return pen
 
 
-def round_ticks(span: Limits, most: float, form: str, finest: float = 0.0) -> list[Tick]:
-    rough = max((span[1] - span[0]) / max(most, 2), finest)
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
-    numbers = range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
-    return [(n * step, form.format(n * step)) for n in numbers]
-
-
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         # pyqtgraph drops a label that overhangs the end of its axis.

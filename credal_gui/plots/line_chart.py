@@ -11,7 +11,8 @@ from PySide6.QtGui import QMouseEvent, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from credal_engine.core.arrays import Floats
-from credal_gui.plots.chart import Chart, Key, Limits, Tick, line_pen, round_ticks
+from credal_engine.models.options.scale import round_ticks
+from credal_gui.plots.chart import Chart, Key, Limits, Tick, line_pen
 from credal_gui.widgets.theme import color_of, theme
 
 _DASHES = ((), (4, 2), (1, 2), (7, 2), (4, 2, 1, 2))

@@ -10,6 +10,7 @@ from credal_engine.analysis.explaining.model_graph import graph_settings
 from credal_engine.data.dataset import Dataset
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.layout import Point
+from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
 
 _SEARCH_SETTINGS = ("score", "sample_size", "max_parents", "require", "forbid")
@@ -71,6 +72,14 @@ class Document(QObject):
         self._apply(self.undone.pop(), self.done)
 
     def _apply(self, step: Step, record: list[Step], forget: list[Step] | None = None) -> None:
+        if (
+            not CATALOG["feature_weights"].applies(self.settings)
+            and "estimator" not in step.changes
+        ):
+            # The step is from a time of counting, which its weights would select again.
+            step = replace(
+                step, changes={n: v for n, v in step.changes.items() if n != "feature_weights"}
+            )
         before, after = self.settings, self.settings.adjusted(**step.changes)
         # This includes what the step ruled out, such as an estimator that needs the naive graph.
         touched = {*step.changes, *(before.given.keys() - after.given.keys())}

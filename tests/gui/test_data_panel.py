@@ -62,6 +62,8 @@ def tab(qtbot, tmp_path):
 
 def test_a_number_is_counted_by_class_and_cut_by_each_rule(tab):
     assert tab.drawn.counts.sum(axis=0).tolist() == [19, 20]
+    assert tab.drawn.cuts == () and tab.panel.remark.text().startswith("Not cut")
+    tab.panel.show_dataset(tab.dataset, Settings(estimator="likelihood"))
     assert tab.drawn.cuts == (20.0,)
     choose(tab.editor.cuts, "Equal width")
     type_into(tab.editor.bins, "2")

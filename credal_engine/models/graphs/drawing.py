@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.data.rows import Variable
+from credal_engine.models.effect import Effect
 from credal_engine.models.graphs.dag import Arc, Dag
 
 Item = str | Arc
@@ -27,7 +28,15 @@ class NodeTable:
     note: str = ""
 
 
-Detail = NodeTable
+@dataclass(frozen=True, eq=False)
+class EffectList:
+    """These are the effects that an item has a part in, and the α of their bands."""
+
+    effects: tuple[Effect, ...]
+    alpha: float
+
+
+Detail = NodeTable | EffectList
 """These are the kinds of data that a model can show for an item. Each has a painter."""
 
 
@@ -52,6 +61,7 @@ class Drawing:
 
     strength_meaning: ClassVar[str] = "how much it bears on predictions"
     formula_meaning: ClassVar[str] = ""
+    arc_meaning: ClassVar[str] = "An arc lets the column at its head depend on the one at its tail."
 
     def detail(self, item: Item, settings: Mapping[str, Any]) -> Detail | None:
         """Give what was learned of an item. A worker asks, again at each step of the slider."""

@@ -40,6 +40,24 @@ def ticks_of(slider: Slider) -> list[tuple[float, str]]:
     return sorted((place_of(slider, value), ratio_text(math.log10(value))) for value in inside)
 
 
+def cut_level(alpha: float) -> str:
+    """Say how often the range of an α-cut holds the truth: the χ² level of −2 ln α."""
+    level = math.erf(math.sqrt(abs(math.log(alpha))))
+    if level > 0.999:
+        return "over 99.9%"
+    return f"about {level:.{1 if level > 0.99 else 0}%}"
+
+
+def round_ticks(
+    span: tuple[float, float], most: float, form: str, finest: float = 0.0
+) -> list[tuple[float, str]]:
+    rough = max((span[1] - span[0]) / max(most, 2), finest)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * factor for factor in (1, 2, 5, 10) if unit * factor >= rough * 0.999)
+    numbers = range(math.ceil(span[0] / step - 1e-9), math.floor(span[1] / step + 1e-9) + 1)
+    return [(n * step, form.format(n * step)) for n in numbers]
+
+
 def ratio_text(position: float) -> str:
     """Write a ratio from its base-10 log, since the ratio itself may not fit in a float."""
     if math.isinf(position):

@@ -200,6 +200,12 @@ class Settings(Mapping[str, Any]):
         return any(each.family.cuts_numbers for each in (self, self.second_model) if each)
 
     @property
+    def cuts_every_number(self) -> bool:
+        """Whether it also cuts the numbers that the user set no cuts for."""
+        models = filter(None, (self, self.second_model))
+        return any(m.family.cuts_numbers and m["estimator"] != "conditional" for m in models)
+
+    @property
     def notes(self) -> tuple[str, ...]:
         return self.family.notes(self)
 

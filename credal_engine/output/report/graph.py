@@ -1,13 +1,12 @@
 """A graph as SVG."""
 
-import unicodedata
 from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 from credal_engine.models.graphs.drawing import Drawing
 from credal_engine.models.graphs.layout import Point, layered_layout
 from credal_engine.models.graphs.routes import NODE_HEIGHT, Geometry
-from credal_engine.output.report.markup import path_through, picture, tag
+from credal_engine.output.report.markup import path_through, picture, tag, text_width
 
 _ROOM = (840.0, 440.0)
 _LONGEST_LABEL = 24
@@ -15,7 +14,7 @@ _LONGEST_LABEL = 24
 
 def graph_picture(drawing: Drawing, positions: Mapping[str, Point]) -> Element:
     """Draw a graph, with its nodes at the `positions` if those place every one."""
-    widths = {node: _width(_label(node)) for node in drawing.dag.nodes}
+    widths = {node: max(40.0, 16 + text_width(_label(node))) for node in drawing.dag.nodes}
     if not widths.keys() <= positions.keys():
         positions = layered_layout(drawing.dag, widths, _ROOM)
     geometry = Geometry(drawing, positions, widths)
@@ -37,9 +36,3 @@ def graph_picture(drawing: Drawing, positions: Mapping[str, Point]) -> Element:
 def _label(node: str) -> str:
     half = _LONGEST_LABEL // 2
     return node if len(node) <= _LONGEST_LABEL else f"{node[: half - 1]}…{node[-half:]}"
-
-
-def _width(label: str) -> float:
-    """Estimate a label's width, since the reader's browser picks the font."""
-    wide = (c.isupper() or unicodedata.east_asian_width(c) in "WF" for c in label)
-    return max(40.0, 16 + sum(11.0 if is_wide else 6.8 for is_wide in wide))

@@ -1,5 +1,6 @@
 """The page is built as a tree, so that users' text can never become markup."""
 
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from xml.etree.ElementTree import Element
 
@@ -54,6 +55,12 @@ def picture(label: str, box: Sequence[float], *children: Content) -> Element:
     """An SVG of the stretch `box` (left, top, width, height) that shrinks to fit the page."""
     view = " ".join(f"{edge:.1f}" for edge in box)
     return tag("svg", *children, viewBox=view, width=box[2], role="img", aria_label=label)
+
+
+def text_width(text: str) -> float:
+    """Estimate a label's width, since the reader's browser picks the font."""
+    wide = (c.isupper() or unicodedata.east_asian_width(c) in "WF" for c in text)
+    return sum(11.0 if is_wide else 6.8 for is_wide in wide)
 
 
 def path_through(points: Iterable[Sequence[float]]) -> str:

@@ -15,10 +15,12 @@ from credal_engine.core.atomic import atomic_write
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.column import MOST_GRADES, SET_ASIDE, Column
 from credal_engine.data.text import counted, listed
+from credal_engine.models.graphs.drawing import Drawing
 from credal_engine.models.graphs.layout import Point
 from credal_engine.models.settings.summary import value_text
 from credal_engine.output.report import results
 from credal_engine.output.report.advice import findings_section, undecided_section, where_section
+from credal_engine.output.report.effects import effects_section
 from credal_engine.output.report.graph import graph_picture
 from credal_engine.output.report.markup import bullets, hint, section, table, tag
 from credal_engine.output.report.summary import summary_page
@@ -49,6 +51,7 @@ def write_report(
     measures = complete_measures(run.repeats, decisions, run.settings)
     importance = column_importance(run.predictions, run.settings, job.part(0.1, 0.35))
     segments = find_segments(run.predictions, run.settings, job.part(0.35, 0.4))
+    drawing = saved_drawing(run.predictor)
     title = f"Predicting {listed(run.dataset.targets, 3)} in {run.dataset.table.name}"
     body = tag(
         "main",
@@ -64,9 +67,10 @@ def write_report(
         bullets(notes_beside(findings, notes)),
         results.measures_section(measures),
         where_section(importance, segments),
+        effects_section(drawing, run.settings),
         results.curves_section(run, job.part(0.4, 0.7)),
         results.confusion_section(run, decisions, job.part(0.7, 0.8)),
-        _graph_section(run, positions or {}),
+        _graph_section(drawing, positions or {}),
         _settings_section(run),
         _data_section(run, findings),
         undecided_section(run, decisions, job.part(0.8, 1)),
@@ -96,8 +100,7 @@ def _testing(run: Run) -> str:
     return f"{', '.join(parts)}, seed {plan.seed}."
 
 
-def _graph_section(run: Run, positions: Mapping[str, Point]) -> Element | None:
-    drawing = saved_drawing(run.predictor)
+def _graph_section(drawing: Drawing, positions: Mapping[str, Point]) -> Element | None:
     if not (graph := drawing.dag).arcs:
         return None
     size = f"{counted(len(graph.nodes), 'column')} and {counted(len(graph.arcs), 'arc')}"
@@ -105,7 +108,7 @@ def _graph_section(run: Run, positions: Mapping[str, Point]) -> Element | None:
     about = f"The graph {whose}, as trained on all labelled rows, has {size}."
     if len(graph.nodes) > _MOST_NODES:
         return section("Graph", hint(f"{about} Over {_MOST_NODES} columns are too many to draw."))
-    about += " An arc means that the column at its head depends on the one at its tail."
+    about += f" {(Drawing if drawing.only_targets else drawing).arc_meaning}"
     return section("Graph", hint(about), graph_picture(drawing, positions))
 
 

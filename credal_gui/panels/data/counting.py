@@ -17,9 +17,7 @@ MOST_CLASSES = 8
 _MOST_BINS = 40
 
 
-def distribution_of(
-    dataset: Dataset, name: str, default_rule: CutRule | None
-) -> Distribution | None:
+def distribution_of(dataset: Dataset, name: str, rule: CutRule | None) -> Distribution | None:
     """Count a column's values by class, or give None if it has none. No rule means no cuts."""
     column, values = dataset.column(name), dataset.values(name)
     filled = ~np.isnan(values) if column.kind == "numeric" else values != MISSING
@@ -34,9 +32,9 @@ def distribution_of(
         edges = _edges(values)
         places = np.searchsorted(edges[1:-1], values)
         bars = tuple(f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges))
-        if default_rule and column.role == "feature":
+        if rule and column.role == "feature":
             weights = None if dataset.weights is None else dataset.weights[filled]
-            cuts = cut_points(values, labels, column.cuts or default_rule, weights)
+            cuts = cut_points(values, labels, rule, weights)
     else:
         size = len(column.levels)
         kept = _by_frequency(values, size)[: MOST_BARS - 1] if size > MOST_BARS else [*range(size)]

@@ -47,6 +47,7 @@ class DataPanel(QWidget):
         super().__init__(parent)
         self._dataset: Dataset | None = None
         self._rule: CutRule | None = CutRule()
+        self._takes_cuts = True
         self.selected = ""
         self.runner = TaskRunner(self)
         # Sizes larger than the room are shared out in proportion.
@@ -97,10 +98,10 @@ class DataPanel(QWidget):
     def show_dataset(self, dataset: Dataset, settings: Settings) -> None:
         """Show a dataset. This is quick when neither it nor the default cut rule has changed."""
         last = self._dataset
-        rule = CutRule(settings["cuts"], settings["bins"]) if settings.cuts_numbers else None
-        if dataset is last and rule == self._rule:
+        rule = CutRule(settings["cuts"], settings["bins"]) if settings.cuts_every_number else None
+        if dataset is last and (rule, settings.cuts_numbers) == (self._rule, self._takes_cuts):
             return
-        self._dataset, self._rule = dataset, rule
+        self._dataset, self._rule, self._takes_cuts = dataset, rule, settings.cuts_numbers
         table, wanted = dataset.table, self.selected
         _show_cells(self.preview, dataset)
         _list_columns(self.column_list, dataset.columns)
@@ -136,7 +137,7 @@ class DataPanel(QWidget):
             self._select(index.column())
 
     def _select(self, place: int) -> None:
-        dataset, rule = self._dataset, self._rule
+        dataset = self._dataset
         assert dataset is not None
         name = dataset.columns[place].name
         if name != self.selected:
@@ -148,7 +149,8 @@ class DataPanel(QWidget):
         target = next((each for each in dataset.targets if each != name), None)
         self.column_name.setText(f"{name}, coloured by {target}" if target else name)
         self.editor.found_cuts = ()
-        self.editor.show_column(dataset, name, with_cuts=rule is not None)
+        self.editor.show_column(dataset, name, with_cuts=self._takes_cuts)
+        rule = (dataset.columns[place].cuts or self._rule) if self._takes_cuts else None
         self.runner.start(lambda job: distribution_of(dataset, name, rule), self._counted)
 
     def _counted(self, found: Distribution | None) -> None:
@@ -166,8 +168,10 @@ class DataPanel(QWidget):
             self.remark.setText(counted(len(column.levels), "level"))
         elif column.role != "feature":
             self.remark.setText("Set aside, so not cut.")
-        elif self._rule is None:
+        elif not self._takes_cuts:
             self.remark.setText("This model takes numbers uncut.")
+        elif not (column.cuts or self._rule):
+            self.remark.setText("Not cut: the model fits a curve, unless you set cuts.")
         elif found.cuts:
             points = "; ".join(f"{cut:.6g}" for cut in found.cuts)
             self.remark.setText(f"{counted(len(found.cuts), 'cut')}, at {points}")

@@ -12,9 +12,10 @@ from credal_engine.core.arrays import Floats
 from credal_engine.models.families.neural.diagnostics import CHECKED_ROWS, SamplerCheck
 from credal_engine.models.families.neural.model import NeuralModel
 from credal_engine.models.members import MemberBeliefs
+from credal_engine.models.options.scale import round_ticks
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import Fold
-from credal_gui.plots.chart import Chart, Limits, round_ticks
+from credal_gui.plots.chart import Chart, Limits
 from credal_gui.widgets.layout import Card, card, hbox, vbox
 from credal_gui.widgets.text import plain_label, set_role, tooltip
 from credal_gui.widgets.theme import class_color, theme

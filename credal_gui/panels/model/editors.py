@@ -67,11 +67,17 @@ class ChoiceEditor(Editor):
 
     def refresh(self) -> None:
         self.widget.clear()
+        # Families that share a choice may explain it differently.
+        own = self.analysis.settings.family.settings.get(self.setting.name, self.setting)
         for choice in self.setting.choices:
             refusal = self.analysis.refusal(self.setting.name, choice.value)
-            explanation = f"{in_form_words(refusal)}." if refusal else choice.help
+            explanation = (
+                f"{in_form_words(refusal)}."
+                if refusal
+                else (own.choice(choice.value) or choice).help
+            )
             self.widget.add(choice.label, choice.value, explanation, enabled=not refusal)
-        if choice_made := self.setting.choice(self.analysis.settings[self.setting.name]):
+        if choice_made := own.choice(self.analysis.settings[self.setting.name]):
             self.widget.setCurrentText(choice_made.label)
             self.widget.setToolTip(tooltip(f"{self.setting.help}\n\n{choice_made.help}"))
 

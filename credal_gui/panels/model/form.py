@@ -37,7 +37,8 @@ class ModelForm(Card):
             if not each.hidden and name not in _IN_THE_BAR
         }
         self.cost = plain_label(role="muted", wrap=True)
-        notes = {MODEL.name: (self.cost,)}
+        self.method = plain_label(role="muted", wrap=True)
+        notes = {MODEL.name: (self.cost,), "estimator": (self.method,)}
         self._fields = {
             name: _field(
                 CATALOG[name].label, CATALOG[name].help, editor.widget, *notes.get(name, ())
@@ -77,6 +78,9 @@ class ModelForm(Card):
         self.more.setIcon(icon("mdi6.chevron-down" if more else "mdi6.chevron-right"))
         shown = {each.name for each in analysis.settings.in_force() if more or not each.advanced}
         shown.discard(self._on_slider or "")
+        own = analysis.settings.family.settings.get("estimator")
+        method = own.choice(analysis.settings["estimator"]) if own else None
+        self.method.setText(method.help if method else "")
         for name, field in self._fields.items():
             if name in shown:
                 self.editors[name].refresh()

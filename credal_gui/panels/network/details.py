@@ -78,7 +78,7 @@ class ItemPage(QWidget):
         self._settings = settings
         if not is_same:
             self.title.setText(drawing.title(item))
-            self.role.setText(wording.role_of(drawing, node))
+            set_or_hide(self.role, wording.role_of(drawing, node) if item == node else "")
             excess = drawing.excess(node)
             set_or_hide(self.warning, excess and f"Too many combinations: {excess}.")
             if not earlier or earlier[0].title(earlier[1]) != self.title.text():

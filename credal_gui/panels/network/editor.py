@@ -140,7 +140,10 @@ class GraphEditor(QObject):
             return changes
         if "target_graph" not in names:
             # A drawn graph has equal weights by default, and one arc should not change them all.
-            return {**changes, "feature_weights": "learned"} if self.drawing.weights else changes
+            settings = self.document.settings
+            if CATALOG["feature_weights"].applies(settings) and self.drawing.weights:
+                return {**changes, "feature_weights": "learned"}
+            return changes
         check_among_targets(self.document.dataset, dag)
         stored = {**changes, "target_graph": dag.over(targets)}
         features_too = any(child not in targets for _, child in set(dag.arcs) ^ set(before.arcs))

@@ -108,10 +108,11 @@ def paint_figure(painter: QPainter, figure: Figure, marks: Marks) -> None:
         )
         color.setAlphaF(color.alphaF() * (1.0 if arc in raised else others))
         paint_arrow(painter, figure.routes[arc], color, width, arc not in drawing.real_arcs)
+    longest = min((box.width() for box in figure.boxes.values()), default=0) - 2 * _CORNER
     for node, box in figure.boxes.items():
         _paint_node(painter, figure, node, marks)
         if node in shares:
-            length = shares[node] * (box.width() - 2 * _CORNER)
+            length = shares[node] ** 2 * longest
             painter.fillRect(
                 QRectF(box.left() + _CORNER, box.bottom() - 4, length, 2.5), theme.colors.accent
             )

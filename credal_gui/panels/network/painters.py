@@ -1,16 +1,21 @@
 """A widget for each kind of detail that a model can give of a node or an arc."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QWidget
 
+from credal_engine.analysis.explaining.effect_picture import how_to_read
 from credal_engine.data.text import count_text, counted
-from credal_engine.models.graphs.drawing import NodeTable
+from credal_engine.models.graphs.drawing import EffectList, NodeTable
+from credal_gui.plots.effect import EffectPlot
+from credal_gui.widgets.controls import ElidedComboBox
 from credal_gui.widgets.grid import ALIGN_RIGHT, Cell, Grid, Heading
-from credal_gui.widgets.layout import vbox
-from credal_gui.widgets.text import plain_label, set_or_hide
+from credal_gui.widgets.layout import STRETCH, hbox, scrolling, vbox
+from credal_gui.widgets.text import paragraph, plain_label, set_or_hide
 
 _THIN = 5
 _COLUMNS = (
@@ -61,7 +66,47 @@ class TablePainter(QWidget):
         set_or_hide(self.note, table.note)
 
 
-PAINTERS = {NodeTable: TablePainter}
+class EffectPainter(QWidget):
+    """This shows one of an item's effects, on one class."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.parts = ElidedComboBox("Effect", "Which effect to show. A row's effects all multiply.")
+        self.classes = ElidedComboBox("Class", "The class whose odds are shown.")
+        self.plot, self.note = EffectPlot(), paragraph("muted")
+        self._scroller = scrolling(self.plot)
+        self._detail, self._chosen_class = EffectList((), 1), ""
+        self.parts.activated.connect(self._refresh)
+        self.classes.activated.connect(self._choose_class)
+        choices = hbox((self.parts, 3), (self.classes, 2))
+        vbox(choices, self.note, (self._scroller, 1), STRETCH, on=self, margins=0, spacing=6)
+
+    def show_detail(self, detail: EffectList) -> None:
+        self._detail = detail
+        count, numbered = len(detail.effects), enumerate(detail.effects, 1)
+        self.parts.offer([f"{n} of {count}: " * (count > 1) + each.name for n, each in numbered])
+        for widget in (self.parts, self.classes, self._scroller):
+            widget.setVisible(bool(detail.effects))
+        if detail.effects:
+            self._refresh()
+        else:
+            self.note.setText("The model has no effect to show here.")
+
+    def _choose_class(self, place: int) -> None:
+        self._chosen_class = self._detail.effects[0].classes[place]
+        self._refresh()
+
+    def _refresh(self) -> None:
+        effect, alpha = self._detail.effects[self.parts.currentIndex()], self._detail.alpha
+        chosen = self._chosen_class
+        place = effect.classes.index(chosen) if chosen in effect.classes else effect.main_class
+        self.classes.offer([f"for {name}" for name in effect.classes])
+        self.classes.setCurrentIndex(place)
+        self.plot.show_effect(effect, place, alpha)
+        self.note.setText(how_to_read(effect, place, alpha))
+
+
+PAINTERS: dict[type, Callable[[], Any]] = {NodeTable: TablePainter, EffectList: EffectPainter}
 """Each kind of `Detail` has a widget, which paints it in `show_detail`."""
 
 

@@ -7,13 +7,16 @@ from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.summary import value_text
 from credal_engine.models.settings.values import Settings
 
-DRAG_HINT = "Drag a box onto another to add an arc (an arrow), or onto empty space to move it."
+DRAG_HINT = (
+    "Click a box or an arc (an arrow) to see what was learned. Drag a box onto another to add an "
+    "arc, or onto empty space to move it."
+)
 EMPTY = "The graph has no arcs. Drag a box onto another to add one, or choose Learn."
 AIM_HINT = "Choose the arc's other end with the arrow keys and press Enter. Esc cancels."
 WORKING = "Working out the graph…"
 STOPPED = "The graph for these settings has not been worked out. Choose Learn to try again."
 FIXED = "This model learns its own graph, which cannot be edited."
-READ_ONLY = "The graph of the opened model. Open its training data to edit it or see its tables."
+READ_ONLY = "The graph of the opened model. Open its training data to edit it."
 BLANKET = (
     "A prediction uses only the columns that an arc joins to the class, and others that point to "
     "a column that the class points to. These are also called its Markov blanket."
@@ -40,9 +43,9 @@ def kind_of(drawing: Drawing) -> tuple[str, str]:
         return "Targets → columns", "One network, in which no other column points to a target."
     match bool(drawing.used.parents(target)), bool(drawing.used.children(target)):
         case False, True:
-            return "Class → columns", "The model learns what each class looks like (generative)."
+            return "Class → columns", "Arcs point from the class to the columns (generative)."
         case True, False:
-            return "Columns → class", "The class is looked up from these columns (discriminative)."
+            return "Columns → class", "Arcs point from the columns to the class (discriminative)."
         case True, True:
             return "Both ways", "Some arcs point to the class, and some away from it."
     return "Class unlinked", "No column is joined to the class, so every row gets the same answer."
@@ -79,6 +82,7 @@ def legend(drawing: Drawing) -> str:
     marks = (
         (drawing.only_targets, "An arc lets a target's model see another target."),
         (drawing.targets and not drawing.only_targets, f"Blue: {blue} and the columns in use."),
+        (drawing.targets and not drawing.only_targets, drawing.arc_meaning),
         (dimmed, "Grey columns have no effect on predictions."),
         (drawing.weights, "A number is a weight: 1 counts in full, 0 not at all."),
         (drawing.strengths.keys() & drawing.real_arcs, "A wider arc is a stronger link."),
@@ -93,7 +97,7 @@ def legend(drawing: Drawing) -> str:
 
 def role_of(drawing: Drawing, node: str) -> str:
     if drawing.only_targets:
-        return "A target. Its table counts the targets alone; its model also sees the features."
+        return "A target. Its model sees the features, and the targets that point to it."
     if node in drawing.weights:
         return _weight_text(drawing, node)
     if node in drawing.targets:

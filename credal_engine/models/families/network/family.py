@@ -207,11 +207,16 @@ _ESTIMATOR = replace(
         Choice(
             "conditional",
             "Fitted together",
-            "Fits all columns at once to predict the class, so related columns do not count "
-            "twice and numbers need no cuts. The most accurate, with ranges that can be believed.",
+            "Fits all columns at once, so related ones do not count twice, and numbers need no "
+            "cuts. Usually the most accurate. The other methods count rows in tables.",
             _needs_one_class,
         ),
-        replace(LIKELIHOOD, refusal=_needs_one_class),
+        replace(
+            LIKELIHOOD,
+            help="Counts rows in a table for each column. Quick, and exact for its graph, "
+            "but its ranges are too narrow where the graph is wrong.",
+            refusal=_needs_one_class,
+        ),
         ESTIMATOR.choices[0],
         Choice(
             "ncc",

@@ -1,7 +1,7 @@
 """A network classifier that is fitted by its conditional likelihood."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Literal, Self
@@ -15,9 +15,15 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import listed
 from credal_engine.models.contributions import Contribution, Contributions, Terms
+from credal_engine.models.effect import Effect
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
-from credal_engine.models.families.network.conditional.effects import Effect, effect_of
 from credal_engine.models.families.network.conditional.related_rows import discounted
+from credal_engine.models.families.network.conditional.drawing import EffectDrawing
+from credal_engine.models.families.network.conditional.effects import (
+    effect_of,
+    spread_of,
+    spread_size,
+)
 from credal_engine.models.families.network.conditional.storing import PartReader, stored_sums
 from credal_engine.models.families.network.conditional.sums import Sums, in_blocks
 from credal_engine.models.families.network.conditional.training import Training
@@ -67,6 +73,7 @@ class ConditionalNetwork(Model):
         self,
         sums: Sums,
         strengths: Floats,
+        spreads: Sequence[Floats],
         notes: Iterable[str],
         given: Dag | None,
         features: tuple[Variable, ...],
@@ -83,7 +90,21 @@ class ConditionalNetwork(Model):
         )
         self._columns = dict(zip(names, basis.columns, strict=True))
         self.unused = tuple(each.name for each in features if each.name not in self._columns)
-        self.graph = given or Dag([*((target.name, name) for name in names), *arcs], [target.name])
+        self._target, self._spreads = target, dict(zip(names, spreads, strict=True))
+        self._sources = {each.name: each.column for each in features}
+        self.graph = self._among_columns(given)
+
+    def columns_of(self, term: Term) -> tuple[str, ...]:
+        return tuple(sorted({self._sources[name] for name in term.features}))
+
+    def _among_columns(self, given: Dag | None) -> Dag:
+        """Give the graph with one node for each column, however many features it has."""
+        target, groups = self._target.name, [self.columns_of(term) for term in self.terms]
+        used = {name for group in groups for name in group}
+        if given is not None:
+            return given.over(set(given.nodes) - (given.markov_blanket(target) - used))
+        pairs = ((group[0], group[1]) for group in groups if len(group) == 2)
+        return Dag([*((target, name) for name in used), *pairs], [target])
 
     @classmethod
     def fit(cls, data: Rows, options: NetworkOptions, job: Job) -> Self:
@@ -110,10 +131,8 @@ class ConditionalNetwork(Model):
         training = Training(data, used, drawn, marks_gaps)
         with serial_blas:  # Its threads would make the rounding depend on the machine's load.
             sums = training.run(job)
-        model = cls(sums, training.strengths, training.notes, graph, features, target)
-        if graph is not None:
-            model.graph = graph.over(set(graph.nodes) - (names & set(model.unused)))
-        return model
+        spreads = [spread_of(column, data) for column in sums.named.basis.columns]
+        return cls(sums, training.strengths, spreads, training.notes, graph, features, target)
 
     def beliefs(self, rows: Rows, options: Any, job: Job) -> ConditionalBeliefs:
         def work(positions: Ints) -> Floats:
@@ -168,13 +187,25 @@ class ConditionalNetwork(Model):
         """Give the effect of a feature, or of the arc between two, or raise `KeyError`."""
         places = {frozenset(term.features): place for place, term in enumerate(self.terms)}
         term, columns = places[frozenset(names)], [self._columns[name] for name in names]
-        return effect_of(self._sums.named, term, columns, self._features)
+        arrays = effect_of(self._sums.named, term, columns, self._features)
+        shares = self._spreads[names[0]] if len(names) == 1 else np.zeros(0)
+        strength = self.terms[term].strength
+        return Effect(names, self._target.levels, strength, shares=shares, **arrays)
+
+    def effects(self, *columns: str) -> Iterator[Effect]:
+        own = [t for t in self.terms if t.features and set(columns) <= set(self.columns_of(t))]
+        own.sort(key=lambda term: (len(term.features) if columns else 0, -term.strength))
+        return (self.effect(*term.features) for term in own)
+
+    def drawing(self, data: Rows | None, job: Job) -> EffectDrawing:
+        return EffectDrawing.of(self.graph, {self._target.name: self})
 
     def store(self) -> Stored:
         sums, strengths = stored_sums(self._sums), np.array([t.strength for t in self.terms])
         graph = self.graph.to_json() if self._sums.is_given else None
         facts = sums.facts | {"graph": graph, "notes": list(self.notes)}
-        return Stored(facts, sums.arrays | {"strengths": strengths})
+        spreads = {f"column{k}.spread": each for k, each in enumerate(self._spreads.values())}
+        return Stored(facts, sums.arrays | spreads | {"strengths": strengths})
 
     @classmethod
     def restore(cls, stored: Stored, features: tuple[Variable, ...], target: Variable) -> Self:
@@ -183,7 +214,12 @@ class ConditionalNetwork(Model):
         graph = Dag.from_json(stored.facts["graph"]) if sums.is_given else None
         if graph is not None:
             graph = graph.over({target.name} | {each.name for each in features} & set(graph.nodes))
-        return cls(sums, strengths, map(str, stored.facts["notes"]), graph, features, target)
+        spreads = [
+            reader.numbers(f"column{k}.spread", spread_size(column), least=0, most=2)
+            for k, column in enumerate(sums.named.basis.columns)
+        ]
+        notes = map(str, stored.facts["notes"])
+        return cls(sums, strengths, spreads, notes, graph, features, target)
 
 
 def _linked(graph: Dag, target: str) -> list[tuple[str, str]]:
