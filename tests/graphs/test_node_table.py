@@ -36,7 +36,7 @@ def dataset(tmp_path):
 
 
 def test_a_table_counts_the_labelled_rows_that_are_complete_on_its_family(dataset):
-    settings = Settings(structure=GRAPH)
+    settings = Settings(structure=GRAPH, estimator="likelihood")
     drawing = drawing_of(dataset, settings)
     table = drawing.detail("two", settings)
     assert table.counts.tolist() == [[1, 1], [0, 1], [1, 0], [0, 1], [1, 0], [1, 1]]
@@ -47,8 +47,9 @@ def test_a_table_counts_the_labelled_rows_that_are_complete_on_its_family(datase
 
 
 @pytest.mark.parametrize("structure", ["naive", "tan", "augmented", "search"])
-def test_the_graph_shown_is_the_one_that_training_learns(dataset, structure):
-    settings = Settings(structure=structure)
+@pytest.mark.parametrize("estimator", ["conditional", "likelihood"])
+def test_the_graph_shown_is_the_one_that_training_learns(dataset, structure, estimator):
+    settings = Settings(structure=structure, estimator=estimator)
     assert drawing_of(dataset, settings).dag == train(dataset, settings).graph
 
 
@@ -121,7 +122,7 @@ def test_a_column_with_further_features_is_one_node():
 def test_a_huge_table_says_that_it_lists_only_some():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.choice(list("abcdefgh"), (300, 5)), columns=[*"pqrs", "class"])
-    settings = Settings(structure=[(name, "class") for name in "pqrs"])
+    settings = Settings(structure=[(name, "class") for name in "pqrs"], estimator="likelihood")
     table = drawing_of(prepare(table_from_frame(frame), ["class"]), settings).detail(
         "class", settings
     )

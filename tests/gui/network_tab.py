@@ -15,7 +15,7 @@ from tests.gui.file_picking import pick_file
 NAIVE = {("class", "a"), ("class", "b"), ("class", "c")}
 
 
-def synthetic(folder, rows=200, **more):
+def synthetic(folder, rows=200, flat=True, **more):
     """`a` follows the class and `b` follows `a`; `c` has many levels, and `flat` no useful cut."""
     rng = np.random.default_rng(0)
     label = rng.integers(2, size=rows)
@@ -23,7 +23,8 @@ def synthetic(folder, rows=200, **more):
     b, c = a ^ (rng.random(rows) < 0.1), rng.permutation(rows) % 26
     columns = {"a": a, "b": b, "c": c, **more, "class": label}
     frame = pd.DataFrame({name: [f"v{code}" for code in codes] for name, codes in columns.items()})
-    frame.assign(flat=rng.random(rows)).to_csv(folder / "synthetic.csv", index=False)
+    frame = frame.assign(flat=rng.random(rows)) if flat else frame
+    frame.to_csv(folder / "synthetic.csv", index=False)
     return prepare(read_table(folder / "synthetic.csv"), ["class"])
 
 

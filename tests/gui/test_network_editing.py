@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -14,7 +15,7 @@ CTRL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModi
 
 @pytest.fixture
 def tab(qtbot, tmp_path):
-    return Tab(qtbot, synthetic(tmp_path), structure="naive")
+    return Tab(qtbot, synthetic(tmp_path, flat=False), structure="naive")
 
 
 def test_the_mouse_draws_reverses_deletes_undoes_and_redoes(tab):
@@ -131,13 +132,23 @@ def test_badge_blanket_and_formula_follow_the_graph(tab):
     tab.key("Escape")
     assert details.badge.text() == "Columns → class"
     assert tab.drawing.relevant == {"class", "a", ("a", "class")}
+    assert re.fullmatch(
+        r".*\nhow common it is\n\+ a \(.*\)", details.overview.formula.toPlainText()
+    )
+    tab.change({"estimator": "likelihood"})
+    tab.settle()
     assert "P(class | a)\n× P(a)" in details.overview.formula.toPlainText()
 
 
 def test_a_warning_comes_before_a_table_outgrows_the_data(tab):
     said = []
+    for parent in "ab":
+        tab.link(parent, "c", each_step=lambda: said.append(tab.message))
+    assert not tab.drawing.outgrown and "too many" not in "".join(said)
+    tab.change({"estimator": "likelihood", "structure": "naive"})
+    tab.settle()
     tab.link("b", "c", each_step=lambda: said.append(tab.message))
-    assert "outgrows" not in said[-1]
+    assert "too many" not in said[-1]
     tab.link("a", "c", each_step=lambda: said.append(tab.message))
     assert "c gets too many combinations to count well: 208 cells for 200 rows" in said[-1]
     assert tab.drawing.outgrown == {"c"}
@@ -164,9 +175,9 @@ def test_constraints_are_set_in_the_editor_and_obeyed_by_the_search(tab):
 
 
 def test_undo_brings_back_an_estimator_that_an_arc_ruled_out(qtbot, tmp_path):
-    tab = Tab(qtbot, synthetic(tmp_path), estimator="ncc")
+    tab = Tab(qtbot, synthetic(tmp_path, flat=False), estimator="ncc")
     tab.link("a", "b")
-    assert tab.message.startswith("Probability method is now Likelihood")
+    assert tab.message.startswith("Probability method is now Fitted together")
     tab.press("undo")
     assert (tab.settings["estimator"], tab.arcs) == ("ncc", NAIVE)
 

@@ -20,13 +20,14 @@ from credal_gui.state.document import Step
 from tests.gui.driving import choose, click, drag, wait_until
 from tests.gui.network_tab import NAIVE, Tab, synthetic
 
+COUNTING = {"estimator": "likelihood"}
 # With learned weights, a number with no useful cut stays in the graph.
 AUGMENTED = NAIVE | {("a", "b"), ("class", "flat")}
 
 
 @pytest.fixture
 def tab(qtbot, tmp_path):
-    return Tab(qtbot, synthetic(tmp_path), structure="naive")
+    return Tab(qtbot, synthetic(tmp_path), structure="naive", **COUNTING)
 
 
 def test_before_training_it_shows_the_graph_of_the_settings_with_constants_marked(tab):
@@ -42,7 +43,7 @@ def test_a_cleared_graph_claims_no_learning_and_can_be_had_back(tab):
     assert not tab.panel.commands.named["clear"].isEnabled()
     assert "learned" not in tab.message + tab.panel.details.overview.origin.text()
     tab.link("class", "a")
-    assert "learned" not in tab.message
+    assert "optimistic" not in tab.message
     tab.press("undo")
     tab.press("undo")
     assert tab.arcs == AUGMENTED
@@ -62,7 +63,7 @@ def test_learning_emits_a_name_and_an_edit_of_the_result_is_called_optimistic(ta
 
 
 def test_learned_weights_are_shown_and_outlast_an_edit(qtbot, tmp_path):
-    tab = Tab(qtbot, synthetic(tmp_path))
+    tab = Tab(qtbot, synthetic(tmp_path), **COUNTING)
     trained = train(tab.dataset, tab.settings)
     weights = trained.feature_weights
     assert tab.drawing.weights == weights
@@ -74,6 +75,10 @@ def test_learned_weights_are_shown_and_outlast_an_edit(qtbot, tmp_path):
     tab.press("delete")
     assert tab.settings["feature_weights"] == "learned"
     assert tab.drawing.weights["b"] < tab.drawing.weights["a"] != weights["a"]
+    tab.change({"estimator": "conditional"})
+    tab.settle()
+    tab.press("undo")
+    assert (tab.settings["estimator"], tab.settings["structure"]) == ("conditional", "augmented")
     tab.panel.show_network(None, trained.settings, trained)
     tab.settle()
     assert tab.drawing.weights == weights
@@ -152,7 +157,12 @@ def test_bad_files_get_a_message_and_lose_nothing(tab, tmp_path):
 
 
 def test_pictures_and_labels_keep_names_as_text(qtbot, tmp_path):
-    tab = Tab(qtbot, synthetic(tmp_path, **{"<b>x</b>": np.arange(200) % 2}), structure="naive")
+    tab = Tab(
+        qtbot,
+        synthetic(tmp_path, **{"<b>x</b>": np.arange(200) % 2}),
+        structure="naive",
+        **COUNTING,
+    )
     assert "P(<b>x</b> | class)" in tab.panel.details.overview.formula.toPlainText()
     for name in ("graph.svg", "graph.png"):
         tab.panel.exchange.export(tmp_path / name)
@@ -164,7 +174,7 @@ def test_pictures_and_labels_keep_names_as_text(qtbot, tmp_path):
 
 
 def test_an_opened_model_is_read_only(qtbot, tmp_path):
-    tab = Tab(qtbot, None, train(synthetic(tmp_path), Settings(structure="naive")))
+    tab = Tab(qtbot, None, train(synthetic(tmp_path), Settings(structure="naive", **COUNTING)))
     tab.link("a", "b")
     tab.pick(("class", "c"))
     tab.key("Delete")
@@ -174,14 +184,14 @@ def test_an_opened_model_is_read_only(qtbot, tmp_path):
 
 
 def test_a_trained_model_is_asked_in_place_of_a_new_fit_only_while_it_is_current(tab, monkeypatch):
-    settings = Settings(structure="augmented")
+    settings = Settings(structure="augmented", **COUNTING)
     trained, fit, fits = train(tab.dataset, settings), model_graph.fit_models, []
     monkeypatch.setattr(model_graph, "fit_models", lambda *a: fits.append(a) or fit(*a))
     tab.settings = settings
     tab.panel.show_network(tab.dataset, settings, trained)
     tab.settle()
     assert (tab.arcs, fits) == (AUGMENTED, [])
-    tab.panel.show_network(tab.dataset, Settings(structure="naive"), trained)
+    tab.panel.show_network(tab.dataset, Settings(structure="naive", **COUNTING), trained)
     tab.settle()
     assert (tab.arcs, len(fits)) == (NAIVE, 1)
 
@@ -207,7 +217,7 @@ def test_a_model_with_no_single_graph_says_so(tab):
 
 def test_nothing_is_worked_out_while_hidden(tab):
     tab.panel.hide()
-    tab.panel.show_network(tab.dataset, Settings(structure="augmented"), None)
+    tab.panel.show_network(tab.dataset, Settings(structure="augmented", **COUNTING), None)
     assert (tab.busy, tab.arcs) == (False, NAIVE)
     tab.panel.show()
     tab.settle()

@@ -5,6 +5,7 @@ import pytest
 from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.models.graphs.dag import Dag
+from credal_engine.models.graphs.drawing import EffectList, NodeTable
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training.fitting import train
@@ -70,3 +71,17 @@ def test_the_command_writes_the_trained_graph(credal, dataset, tmp_path, form, f
     credal("structure", DRUGS.path, *flags, "--form", form, "--target-graph", "learned", "-o", path)
     graph = train(dataset, Settings(target_count=4, form=form, target_graph="learned")).graph
     assert read_graph(path, dataset.table.names).arcs == graph.arcs != ()
+
+
+def test_a_target_shows_its_effects_and_an_arc_that_of_the_other_target(qtbot, dataset):
+    tab = Tab(qtbot, dataset, target_count=4)
+    tab.link(*ARC)
+    trained, painter = train(dataset, tab.settings), tab.panel.details.item_page.by_kind[EffectList]
+    (wanted,) = trained.effects(ARC[0], target=ARC[1])
+    assert painter.plot.shown[0].scores == pytest.approx(wanted.scores)
+    assert tab.drawing.strengths[ARC] == wanted.strength
+    tab.pick("cefotaxime")
+    assert painter.parts.count() == len(trained.effects(target="cefotaxime")) > 1
+    tab.change({"estimator": "likelihood"})
+    tab.settle()
+    assert tab.panel.details.item_page.by_kind[NodeTable].isVisible() and not painter.isVisible()

@@ -7,7 +7,7 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import Job
-from credal_engine.data.rows import Rows
+from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import listed
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.choosing import Chooser, Limits
@@ -104,7 +104,11 @@ class Training:
             return [(named, likelihood)] * 2
         residuals, sizes = Residuals(named, likelihood, job), _strengths(named, sample, job)
         found = interacting_pairs(residuals, sizes, job)
-        pairs = found if self._drawn is None else _among(self._drawn, basis, found)
+        pairs = (
+            found
+            if self._drawn is None
+            else _among(self._drawn, basis, found, self._data.variables)
+        )
         arcs = arcs_of(pairs, residuals, limits.arcs)
         if self._drawn is not None and len(arcs) < len(pairs):
             self.notes.append(
@@ -128,13 +132,20 @@ class Training:
 
 
 def _among(
-    drawn: Collection[tuple[int, int]], basis: Basis, found: Sequence[tuple[int, int]]
+    drawn: Collection[tuple[int, int]],
+    basis: Basis,
+    found: Sequence[tuple[int, int]],
+    variables: Sequence[Variable],
 ) -> list[tuple[int, int]]:
     """Turn pairs of features into pairs of columns. Those that were also found come first."""
     places = {each.feature: place for place, each in enumerate(basis.columns) if each.leading}
     ends = ((places[a], places[b]) for a, b in drawn if a in places and b in places)
     pairs = {(min(each), max(each)) for each in ends}
-    return [*(pair for pair in found if pair in pairs), *sorted(pairs - set(found))]
+    # An arc links all the features of its ends, of which the further ones must earn a term.
+    sources = [variables[each.feature].column for each in basis.columns]
+    linked = [{variables[end].column for end in pair} for pair in drawn]
+    allowed = (pair for pair in found if {sources[end] for end in pair} in linked)
+    return [*allowed, *sorted(pairs - set(found))]
 
 
 def _without_gaps(fitted: Fit) -> Fit:
