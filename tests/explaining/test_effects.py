@@ -92,5 +92,5 @@ def test_the_report_draws_the_leading_effects_with_names_as_text(tmp_path):
     write_report(cross_validate(known_dataset(), Settings(), Plan(folds=2)), tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
     section = page.split("What the model learned")[1].split("</section>")[0]
-    assert section.count("<svg") == 6 and "<h3>u with v</h3>" in section
+    assert section.count("<svg") == 6 and ">u with v</figcaption>" in section
     assert "&lt;i&gt;" in section and "about 76%" in section

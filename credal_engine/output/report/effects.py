@@ -54,4 +54,4 @@ def _figure(lead: str, effect: Effect, alpha: float) -> Element:
         moved = f"translate({x:.1f} {y:.1f}) rotate({-90 * turned})"
         parts.append(tag("text", text, y=4, transform=moved, text_anchor=_ANCHORS[anchor]))
     svg = picture(title, (0, 0, drawn.width, drawn.height), *parts)
-    return tag("div", tag("h3", title), hint(how_to_read(effect, place, alpha)), svg)
+    return tag("figure", tag("figcaption", title), hint(how_to_read(effect, place, alpha)), svg)

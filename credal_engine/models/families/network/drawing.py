@@ -153,6 +153,8 @@ def write_with_tables(data: Rows, settings: Values, dag: Dag, path: Path, job: J
     discretiser, (estimator, _), tables = None, table_estimator(settings), {}
     if set(dag.nodes) != {target.name for target in data.targets}:
         counting = NetworkOptions.of(settings).counting
+        if counting.estimator == "conditional":  # It uses every number, so each must get ranges.
+            counting = replace(counting, feature_weights="learned")
         own = data.over_seen_classes()[0] if len(data.targets) == 1 else data
         discretiser = Discretiser.fit(own, own.all_labels[0], counting, job, own.weights)
     coded, levels = _coded(data, discretiser)
