@@ -17,13 +17,13 @@ from credal_engine.data.text import listed
 from credal_engine.models.contributions import Contribution, Contributions, Terms
 from credal_engine.models.effect import Effect
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
-from credal_engine.models.families.network.conditional.related_rows import discounted
 from credal_engine.models.families.network.conditional.drawing import EffectDrawing
 from credal_engine.models.families.network.conditional.effects import (
     effect_of,
     spread_of,
     spread_size,
 )
+from credal_engine.models.families.network.conditional.related_rows import discounted
 from credal_engine.models.families.network.conditional.storing import PartReader, stored_sums
 from credal_engine.models.families.network.conditional.sums import Sums, in_blocks
 from credal_engine.models.families.network.conditional.training import Training
