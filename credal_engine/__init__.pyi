@@ -16,6 +16,8 @@ from .analysis.findings.finding import Remedy as Remedy
 from .analysis.findings.opening import dataset_findings as dataset_findings
 from .analysis.findings.predicting import file_findings as file_findings
 from .analysis.findings.training import run_findings as run_findings
+from .analysis.scoring import Scorecard as Scorecard
+from .analysis.scoring import score as score
 from .core.errors import InputError as InputError
 from .credal.loss import Loss as Loss
 from .credal.sets.profile import PairProfile as PairProfile
@@ -26,7 +28,9 @@ from .data.dataset import prepare as prepare
 from .data.io.reading import read_table as read_table
 from .data.review import Review as Review
 from .data.rows import CutRule as CutRule
+from .data.shaping import with_outcomes as with_outcomes
 from .data.shaping import with_steps as with_steps
+from .data.steps import AddOutcomes as AddOutcomes
 from .data.steps import Append as Append
 from .data.steps import CutClasses as CutClasses
 from .data.steps import Derive as Derive

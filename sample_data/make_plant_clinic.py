@@ -57,6 +57,7 @@ def main(folder: Path) -> None:
     names = list(visits[0])
     write(folder / "plant_clinic.csv", visits[:200], names)
     write(folder / "plant_clinic_new.csv", visits[200:], names[:-1])
+    write(folder / "plant_clinic_outcomes.csv", visits[204:][::-1], [names[0], names[-1]])
 
 
 if __name__ == "__main__":

@@ -50,7 +50,7 @@ def test_train_and_predict_agree_with_the_python_api(credal):
 def test_evaluate_reports_the_measures_of_its_own_export(credal):
     measures = credal("evaluate", *PENGUINS, "--json", "-o", "out.csv").json
     export = pd.read_csv("out.csv")
-    assert list(measures) == [*MEASURES, *GUESS_MEASURES, "classes", "findings"]
+    assert list(measures) == [*MEASURES, *GUESS_MEASURES, "classes", "intervals", "findings"]
     assert measures["determinacy"] == pytest.approx((export["set_size"] == 1).mean())
     assert measures["accuracy"] == pytest.approx((export["best_guess"] == export["species"]).mean())
 

@@ -3,14 +3,9 @@ import pytest
 from scipy import stats
 
 from credal_engine import InputError, Plan, Settings, cross_validate
-from credal_engine.analysis.evaluation.comparison import (
-    compare,
-    on_plan,
-    plan_name,
-    run_names,
-    same_plan,
-)
+from credal_engine.analysis.evaluation.comparison import compare, on_plan, run_names, same_plan
 from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.predicting.training.plan import plan_name
 from tests.synthetic import synthetic_dataset, synthetic_frame, synthetic_run
 
 

@@ -3,11 +3,11 @@
 import json
 import shlex
 from argparse import Namespace
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from credal_engine.analysis.evaluation.comparison import Comparison, compare, plan_name, run_names
+from credal_engine.analysis.evaluation.comparison import Comparison, compare, run_names
 from credal_engine.analysis.evaluation.provisional import Provisional
 from credal_engine.analysis.evaluation.validation import Run, cross_validate
 from credal_engine.analysis.explaining.importance import column_importance
@@ -32,8 +32,15 @@ from credal_engine.output.export import write_extract
 from credal_engine.output.report.page import write_report
 from credal_engine.output.storage.project_file import Project, load_project
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
-from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.measures.names import (
+    ALL_MEASURES,
+    CLASS_MEASURES,
+    INTERVAL,
+    interval_text,
+    measure_text,
+    with_interval_text,
+)
+from credal_engine.predicting.training.plan import Plan, plan_name
 
 _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler", "try_better_model")
 
@@ -102,10 +109,7 @@ def run_evaluate(options: Namespace) -> None:
         print(json.dumps({**measures, "findings": [each.to_json() for each in findings]}, indent=1))
         return
     print(result.predictions.description)
-    _print_measures(measures)
-    for target, own in measures.get("targets", {}).items():
-        print(target)
-        _print_measures(own)
+    print_measures(measures)
 
 
 def _say_provisional(so_far: Provisional) -> None:
@@ -119,14 +123,21 @@ def _say_provisional(so_far: Provisional) -> None:
         say([f"{so_far.label}: {', '.join(figures)}."])
 
 
-def _print_measures(measures: dict[str, Any]) -> None:
+def print_measures(measures: dict[str, Any]) -> None:
+    """Print the figures with their intervals. Without labels, only some of them exist."""
     for name, value in measures.items():
-        if name in ALL_MEASURES:
-            print(f"  {ALL_MEASURES[name].label:<30}{measure_text(name, value):>9}")
-    for label, own in measures.get("classes", {}).items():
+        if name in ALL_MEASURES and (measures["rows"] or value is not None):
+            interval = interval_text(name, measures)
+            line = f"  {ALL_MEASURES[name].label:<30}{measure_text(name, value):>9}"
+            print(line + (interval and f"  ({INTERVAL} {interval})"))
+    for label, own in measures.get("classes", {}).items() if measures["rows"] else ():
         title = f"coverage of {quoted(label)}"
         share = measure_text("coverage", own["coverage"])
         print(f"  {title:<29} {share:>9}  of {counted(own['rows'], 'row')}")
+        print("   ", ", ".join(f"{n} {with_interval_text(n, own)}" for n in CLASS_MEASURES))
+    for target, own in measures.get("targets", {}).items():
+        print(target)
+        print_measures(own)
 
 
 def run_importance(options: Namespace) -> None:
@@ -218,7 +229,7 @@ def run_compare(options: Namespace) -> None:
     print(comparison.method)
     for place, name in enumerate(run_names(runs)):
         print(f"\nRun {place + 1}: {name}")
-        _print_run(comparison, place)
+        print_run(comparison, place)
 
 
 def _settings(text: str, common: Namespace, dataset: Dataset) -> Settings:
@@ -239,15 +250,12 @@ def _as_json(
         for text, values, own in zip(typed, comparison.values, findings, strict=True)
     ]
     for entry, differences in zip(runs[1:], comparison.differences, strict=True):
-        entry["differences"] = {
-            name: each and {**asdict(each), "verdict": each.verdict}
-            for name, each in differences.items()
-        }
+        entry["differences"] = {name: each and each.to_json() for name, each in differences.items()}
     in_any = [each.to_json() for each in worst_first(each for own in findings for each in own)]
     return {"plan": plan, "method": comparison.method, "runs": runs, "findings": in_any}
 
 
-def _print_run(comparison: Comparison, place: int) -> None:
+def print_run(comparison: Comparison, place: int) -> None:
     for name, value in comparison.values[place].items():
         line = f"  {ALL_MEASURES[name].label:<24}{measure_text(name, value):>7}"
         if place and (difference := comparison.differences[place - 1][name]):

@@ -14,3 +14,8 @@ def tell(findings: Sequence[Finding], notes: Iterable[str], prefix: str = "") ->
         remedy = finding.remedy
         flags = f" {remedy.label}: {command_line(remedy.flags)}" if remedy else ""
         say([f"{prefix}{finding.text}{flags}"], finding.severity)
+
+
+def status_after(findings: Sequence[Finding], strict: bool) -> int:
+    """Give the exit status, with which --strict stops a script after a serious finding."""
+    return 3 if strict and any(each.severity == "serious" for each in findings) else 0

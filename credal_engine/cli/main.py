@@ -35,7 +35,7 @@ def _run(arguments: Sequence[str] | None) -> int:
         command = resolve_name(f"credal_engine.cli.{_SHARED_MODULES.get(name, name)}:run_{name}")
         check_output(options)
         with workers(getattr(options, "jobs", None), getattr(options, "scheduler", None)):
-            command(options)
+            status: int = command(options) or 0
         sys.stdout.flush()
     except InputError as error:
         print("credal:", *str(error).splitlines(), file=sys.stderr)
@@ -47,9 +47,10 @@ def _run(arguments: Sequence[str] | None) -> int:
             place = error.filename or "the output is incomplete"
             print(f"credal: {place}: {error.strerror or error}", file=sys.stderr)
             return 2
+        return 0
     except KeyboardInterrupt as stop:
         return stop.status if isinstance(stop, Stopped) else 130
-    return 0
+    return status
 
 
 def _is_closed_pipe(error: OSError) -> bool:
@@ -63,6 +64,7 @@ def check_output(options: Namespace) -> None:
         return
     check_writable(output)
     inputs = [getattr(options, name, None) for name in _INPUT_OPTIONS]
-    for text in (*getattr(options, "append", ()), *getattr(options, "join", ())):
+    outcomes = (text for _, text in getattr(options, "outcomes", ()))
+    for text in (*getattr(options, "append", ()), *getattr(options, "join", ()), *outcomes):
         inputs += [text, text.rpartition("#")[0]]
     check_not_an_input(output, filter(None, inputs))

@@ -49,6 +49,14 @@ def build_parser() -> argparse.ArgumentParser:
     _add_handing_on(predict)
     _add_decisions(predict, "to put in the export")
     _add_budget(predict)
+    _add_strict(predict)
+
+    purpose = "Measure a saved model on a table whose classes have become known."
+    score = command("score", purpose, partial(_add_model_use, export=False), _add_json, _add_strict)
+    _add_outcomes(score, "FILE")
+    score.add_argument(
+        "--against", metavar="MODEL", help="compare with this model on the same rows"
+    )
 
     evaluate = command(
         "evaluate", "Measure a model by cross-validation.", *testing, _add_trial, _add_json
@@ -81,13 +89,31 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _add_model_use(parser: argparse.ArgumentParser) -> None:
+def _add_model_use(parser: argparse.ArgumentParser, export: bool = True) -> None:
     parser.add_argument("model_file", metavar="MODEL", help="a file written by credal train")
     _add_file(parser)
     _add_join(parser.add_argument_group("for a model that was trained on joined columns"))
     usable = (each for each in CATALOG.values() if each.stage != "fit")
     _add_settings(parser, (each for each in usable if each.name != "review_cost"))
-    _add_export(parser, "default: CSV on standard output")
+    if export:
+        _add_export(parser, "default: CSV on standard output")
+
+
+class _AfterAppends(argparse.Action):
+    """This notes, with each value, how many --append came before it."""
+
+    def __call__(self, parser: Any, options: Any, value: Any, flag: str | None = None) -> None:
+        options.outcomes = [*options.outcomes, (len(getattr(options, "append", ())), value)]
+
+
+def _add_outcomes(group: Any, rows: str) -> None:
+    text = f"the identifier and the true class of some rows of {rows}"
+    group.add_argument("--outcomes", action=_AfterAppends, default=[], metavar="FILE", help=text)
+
+
+def _add_strict(parser: argparse.ArgumentParser) -> None:
+    text = "end with status 3 after a serious finding"
+    parser.add_argument("--strict", action="store_true", help=text)
 
 
 def _add_json(parser: argparse.ArgumentParser) -> None:
@@ -188,6 +214,7 @@ def _add_steps(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("steps, in the order in which they apply (each may repeat)")
     repeated = partial(group.add_argument, action="append", default=[])
     repeated("--append", metavar="FILE", help="more rows, matched by column name")
+    _add_outcomes(group, "the --append before it")
     _add_join(group)
     repeated("--derive", metavar="NAME=FORMULA", help="a new column: 'load=[debt]/[income]'")
     level = ("COL", "OLD", "NEW")

@@ -14,10 +14,11 @@ from credal_engine.analysis.findings.predicting import FileCheck, file_findings
 from credal_engine.analysis.findings.training import training_warnings
 from credal_engine.cli.console import progress, say
 from credal_engine.cli.dataset_options import read_options
-from credal_engine.cli.findings import tell
+from credal_engine.cli.findings import status_after, tell
 from credal_engine.cli.handing_on import StreamedDecisions, extract_for
 from credal_engine.cli.model_options import given_settings, idle_flag_notes
 from credal_engine.cli.step_options import joins_for
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.combining import Lookup
 from credal_engine.data.io.reading import read_chunks, read_table
@@ -28,6 +29,7 @@ from credal_engine.data.text import counted
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.output.export import export_frames, settings_sheet
 from credal_engine.output.storage.model_file import load_model
+from credal_engine.output.storage.suffixes import MODEL_SUFFIX
 from credal_engine.predicting.forecast import flag_notes
 from credal_engine.predicting.goals.budget import Batch, budget_note, within_budget
 from credal_engine.predicting.predictions import Predictions
@@ -39,7 +41,7 @@ _RUNGS_AT_ONCE = 256
 TUNING_OVERRULED = "The caution value chosen in training, and its guarantee, no longer apply."
 
 
-def run_predict(options: Namespace) -> None:
+def run_predict(options: Namespace) -> int:
     predictor = open_model(options)
     notes: list[str] = []
     flagged: Counter[str] = Counter()
@@ -65,7 +67,7 @@ def run_predict(options: Namespace) -> None:
                 # Each chunk carries the notes of all before it.
                 notes[:] = batch.table.notes
                 flagged.update(batch.flag_counts())
-                check.add(batch)
+                check.add(batch, settings)
                 swayed += batch.swayed_rows
                 own = decisions.added(extract, batch)
                 yield from export_frames(batch, settings, job.silent(), own)
@@ -80,7 +82,9 @@ def run_predict(options: Namespace) -> None:
     findings = worst_first([*check.findings(settings), *training_warnings(predictor)])
     notes += (*decisions.notes, *(extract.reasons.notes if extract.reasons else ()))
     notes += [] if budget is None else [budget_note(settings, budget, swayed)]
+    notes += (each.note for each in check.shortfalls)
     tell(findings, (*notes, *approximations, *flag_notes(flagged)))
+    return status_after(findings, options.strict)
 
 
 def run_label_next(options: Namespace) -> None:
@@ -103,7 +107,12 @@ def run_label_next(options: Namespace) -> None:
 
 def open_model(options: Namespace) -> Predictor:
     """Open the saved model, and apply the flags that need no training."""
+    if options.file.lower().endswith(MODEL_SUFFIX):
+        raise InputError(
+            f"{options.file}: the model comes first: credal {options.command} MODEL FILE"
+        )
     predictor = load_model(options.model_file)
+    say([str(predictor.record)] if predictor.record else [])
     trained, given = predictor.settings, given_settings(options, predictor.targets[0].levels, None)
     by_hand = trained.replace(tune="none", undecided="keep")
     settings = by_hand.replace(**given)

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.shaping import read_to_append
+from credal_engine.data.outcomes import read_outcomes
+from credal_engine.data.shaping import read_to_append, with_outcomes
 from credal_engine.data.steps import (
     Append,
     Derive,
@@ -28,9 +30,13 @@ from credal_engine.data.text import match_names
 
 def steps_for(options: Namespace, table: Table, job: Job) -> list[TableStep]:
     """All but the cuts of targets, whose flag is shared with the features."""
-    steps: list[TableStep] = [
-        Append(read_to_append(*file_and_sheet(each, table), table, job)) for each in options.append
-    ]
+    if any(place == 0 for place, _ in options.outcomes):
+        raise InputError("--outcomes must follow the --append whose rows it is about")
+    targets = options.outcomes and (options.target or prepare(table, job=job).targets)
+    steps: list[TableStep] = []
+    for place, text in enumerate(options.append, 1):
+        more = read_to_append(*file_and_sheet(text, table), table, job)
+        steps.append(Append(with_outcomes_of(options, more, targets, job, place)))
     steps += joins_for(options, table, job)
     for text in options.derive:
         name, sign, formula = text.partition("=")
@@ -39,6 +45,16 @@ def steps_for(options: Namespace, table: Table, job: Job) -> list[TableStep]:
         steps.append(Derive(name.strip().removeprefix("[").removesuffix("]"), formula))
     steps += (RenameLevel(*each) for each in options.rename_level)
     return [*steps, *map(KeepRows, options.keep_rows)]
+
+
+def with_outcomes_of(
+    options: Namespace, table: Table, targets: Sequence[str], job: Job, place: int = 0
+) -> Table:
+    """Fill in the --outcomes that follow so many --append."""
+    for text in (text for own, text in options.outcomes if own == place):
+        outcomes = read_outcomes(*file_and_sheet(text, table), table, targets, job)
+        table = with_outcomes(table, outcomes, targets, job)
+    return table
 
 
 def joins_for(

@@ -32,15 +32,18 @@ from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.encoding import encode_rows
 from credal_engine.data.formulas import parse_formula
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.outcomes import filled_in
 from credal_engine.data.row_search import cell_texts
 from credal_engine.data.rows import CutRule, Kind
 from credal_engine.data.steps import (
     MOST_STEPS,
     STEP_KINDS,
+    AddOutcomes,
     Append,
     CutClasses,
     Derive,
     EarlierJoin,
+    FileStep,
     Join,
     JoinWanted,
     KeepRows,
@@ -88,6 +91,17 @@ def with_other_steps(
     return prepare(table, targets or None, edits, job.part(0.3, 1), independent_rows=independent)
 
 
+def with_outcomes(
+    table: Table, outcomes: Table, targets: Sequence[str], job: Job = UNWATCHED
+) -> Table:
+    """Fill in true classes. These `outcomes` take the place of an earlier reading of their file."""
+    given = table.as_given
+    kept = [
+        s for s in given.steps if not (isinstance(s, AddOutcomes) and _same_file(s.table, outcomes))
+    ]
+    return with_steps(given.as_read, [*kept, AddOutcomes(outcomes, tuple(targets))], job=job)
+
+
 def repeat_steps(table: Table, steps: Sequence[TableStep]) -> Table:
     """Apply steps just as they were settled on an earlier occasion."""
     return _shaped(table, steps, UNWATCHED, None)
@@ -108,7 +122,7 @@ def steps_read_again(earlier: Table, now: Table, job: Job = UNWATCHED) -> list[T
     """Give the steps of an `earlier` reading with their files as they are, unless they are gone."""
     steps = list(earlier.as_given.steps)
     for place, step in enumerate(steps):
-        if isinstance(step, Append | Join) and (path := step.table.source) and path.is_file():
+        if isinstance(step, FileStep) and (path := step.table.source) and path.is_file():
             old, sheet = step.table, step.table.options.sheet
             if isinstance(step, Append) and old.options == options_to_append(path, sheet, earlier):
                 new = read_to_append(path, sheet, now, job)
@@ -148,7 +162,7 @@ def shaped_like(test: Table, training: Table) -> Table:
         has_it = step in test.steps or (isinstance(step, Join) and not _absent(test, step.brings))
         # A column that is absent, and matters, is refused when the model meets the table.
         lacks = not isinstance(step, KeepRows) and _absent(shaped, columns_read(step))
-        if not (has_it or lacks or isinstance(step, Append)):
+        if not (has_it or lacks or isinstance(step, Append | AddOutcomes)):
             with naming(step):
                 shaped = _applied(step, shaped)
             done.append(step)
@@ -190,11 +204,18 @@ def _shaped(plain: Table, steps: Sequence[TableStep], job: Job, edits: _Edits | 
                     raise InputError("no row has a match; are the keys written alike in both?")
                 brings = (name for name in joined.names if name in own or name not in table.cells)
                 table, step = joined, Join(step.table, lookup.on, tuple(brings))
+            elif isinstance(step, AddOutcomes):
+                table = filled_in(table, step.table, step.targets, job.silent())
             else:
                 step = step if edits is None else _settled(step, table, edits)
                 table = _applied(step, table)
         done.append(step)
     return table.made_from(plain, done) if done else plain
+
+
+def _same_file(one: Table, other: Table) -> bool:
+    same_sheet = one.reading.sheet == other.reading.sheet
+    return same_sheet and one.source is not None and one.source == other.source
 
 
 def _refuse_repeat(table: Table, others: Iterable[Table], cause: str) -> None:

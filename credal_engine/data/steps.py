@@ -54,6 +54,17 @@ class Join:
 
 
 @dataclass(frozen=True)
+class AddOutcomes:
+    """The classes of these `targets` come from a `table` that identifies some of the rows."""
+
+    table: Table
+    targets: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"Outcomes from {table_title(self.table)}"
+
+
+@dataclass(frozen=True)
 class EarlierJoin:
     """What a model remembers of a join, since it holds none of the file's rows."""
 
@@ -124,10 +135,12 @@ class KeepRows:
 
 
 ModelStep: TypeAlias = EarlierJoin | Derive | RenameLevel | CutClasses
-TableStep: TypeAlias = Append | Join | ModelStep | KeepRows
+FileStep: TypeAlias = Append | Join | AddOutcomes
+TableStep: TypeAlias = FileStep | ModelStep | KeepRows
 STEP_KINDS: dict[str, type[TableStep]] = {
     "append": Append,
     "join": Join,
+    "outcomes": AddOutcomes,
     "joined": EarlierJoin,
     "derive": Derive,
     "rename": RenameLevel,
@@ -196,6 +209,6 @@ def model_steps(steps: Sequence[TableStep], names: Iterable[str]) -> tuple[Model
 
 def step_tables(table: Table) -> list[Table]:
     """Every table that went into this one, each before those that were made from it."""
-    parts = [step.table for step in table.steps if isinstance(step, Append | Join)]
+    parts = [step.table for step in table.steps if isinstance(step, FileStep)]
     parts += [] if table.before is None else [table.before]
     return [each for part in parts for each in (*step_tables(part), part)]

@@ -16,8 +16,8 @@ from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.data.dataset import prepare
 from credal_engine.data.io.writing import check_suffix, write_table
+from credal_engine.data.outcomes import identifying
 from credal_engine.data.review import DECISION, FINAL, INPUT_MARK, NOTE, Review
 from credal_engine.data.text import fold, listed, match_names, quoted, set_labels
 from credal_engine.models.settings.summary import summary
@@ -30,7 +30,6 @@ ONLY = ("undecided", "decided", "wrong")
 REASONS, EVERY_COLUMN = "reasons", "all"
 ANSWERS = (FINAL, "prediction", DECISION, NOTE, REASONS)
 """What a workbook starts with, after the identifier."""
-_ID_ROWS, _ID_COLUMNS = 2_000, 30
 _CHUNK_CELLS = 400_000
 
 
@@ -115,11 +114,7 @@ def identifiers(predictions: Predictions) -> tuple[str, ...]:
     table, forecasts = predictions.table, predictions.forecasts
     variables = (*forecasts[0].rows.variables, *(forecast.target for forecast in forecasts))
     used = set(match_names([each.name for each in variables], table.names))
-    others = [name for name in table.names if name not in used][:_ID_COLUMNS]
-    if not others or not len(table):
-        return ()
-    head = prepare(replace(table, cells=table.cells.iloc[:_ID_ROWS][others]), [])
-    return tuple(column.name for column in head.columns if column.role == "id")
+    return identifying(table, [name for name in table.names if name not in used])
 
 
 def review_columns(

@@ -15,9 +15,11 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
 from credal_engine.data.shaping import options_to_append
 from credal_engine.data.steps import (
+    AddOutcomes,
     Append,
     CutClasses,
     Derive,
+    FileStep,
     Join,
     KeepRows,
     RenameLevel,
@@ -60,17 +62,10 @@ def as_command(
     if predict is None:
         steps = [["evaluate", *study, "-o", OUTPUT]]
     else:
-        steps = [
-            ["train", *study, "-o", _MODEL],
-            [
-                "predict",
-                _MODEL,
-                *_file_words(predict),
-                *_join_words(predict.as_given),
-                "-o",
-                OUTPUT,
-            ],
-        ]
+        given = predict.as_given
+        use = [_MODEL, *_file_words(predict), *_join_words(given)]
+        steps = [["train", *study, "-o", _MODEL], ["predict", *use, "-o", OUTPUT]]
+        steps += [["score", *use, *words]] if (words := [*_outcome_words(given)]) else []
     # The window may run under pythonw, which prints nothing.
     python = sys.executable.replace("pythonw.exe", "python.exe")
     program = ["credal"] if shutil.which("credal") else [python, "-m", "credal_engine.cli"]
@@ -192,9 +187,10 @@ def _step_words(table: Table, targets: Sequence[str]) -> Iterator[str]:
     for step in table.steps:
         if isinstance(step, Append):
             sheet, path = step.table.options.sheet, Path(step.table.name)
-            yield from _flag(
-                "append", _step_file(step.table, options_to_append(path, sheet, table))
-            )
+            labelled = all(isinstance(each, AddOutcomes) for each in step.table.steps)
+            more = step.table.as_read if labelled else step.table
+            yield from _flag("append", _step_file(more, options_to_append(path, sheet, table)))
+            yield from _outcome_words(step.table)
         elif isinstance(step, Join):
             usual = ReadOptions(sheet=step.table.options.sheet)
             yield from (*_flag("join", _step_file(step.table, usual)), *_flag("on", step.on))
@@ -213,9 +209,14 @@ def _step_words(table: Table, targets: Sequence[str]) -> Iterator[str]:
 
 
 def _join_words(table: Table) -> Iterator[str]:
-    if not all(isinstance(step, Join) for step in table.steps):
+    if not all(isinstance(step, Join | AddOutcomes) for step in table.steps):
         raise _only_python("steps other than joins on the file to predict")
     return _step_words(table, ())
+
+
+def _outcome_words(table: Table) -> Iterator[str]:
+    for own in (step.table for step in table.steps if isinstance(step, AddOutcomes)):
+        yield from _flag("outcomes", _step_file(own, ReadOptions(sheet=own.options.sheet)))
 
 
 def _step_file(table: Table, usual: ReadOptions) -> str:
@@ -235,7 +236,7 @@ def _step_path(table: Table) -> str:
 
 def _step_code(step: TableStep) -> str:
     values = [getattr(step, each.name) for each in fields(step) if each.compare]
-    if isinstance(step, Append | Join):
+    if isinstance(step, FileStep):
         _step_path(step.table)
         sheet = step.table.reading.sheet if len(step.table.sheets) > 1 else None
         own = _reading_code(step.table, "table.names" * isinstance(step, Append), sheet)

@@ -17,7 +17,7 @@ from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import counted
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.decision import Decision, Guesser
+from credal_engine.predicting.decision import Decision, Guesser, best_guesses
 from credal_engine.predicting.fold import CautionChoice, Fold, loss_matrix
 from credal_engine.predicting.joint_decision import JointDecider
 from credal_engine.predicting.training_summary import Summaries
@@ -221,6 +221,14 @@ class Forecast:
         if settings["undecided"] != "keep":
             decision = decision.guessed(self.swayed[chosen] & (settings["undecided"] == "doubtful"))
         return self.beside_truth(decision, chosen)
+
+    def best_guess(self, settings: Settings) -> Ints:
+        """Give every row's best guess. A slow rule is skipped, since its sets hold the cheapest."""
+        plain = not (settings.is_tuned or self._second is not None or self.is_coupled(settings))
+        if plain and not self.is_instant(settings):
+            loss = loss_matrix(settings["loss"], self.target)
+            return best_guesses(self.probabilities, self.classes, loss)
+        return self.decide(settings).best_guess
 
     def beside_truth(self, decision: Decision, rows: Ints | slice) -> Decision:
         weights = None if self.weights is None else self.weights[rows]

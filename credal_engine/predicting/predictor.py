@@ -15,7 +15,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal.rules import check_enumerable
 from credal_engine.data.columns.column import Column
 from credal_engine.data.encoding import encode_labels
-from credal_engine.data.row_roles import Weights
+from credal_engine.data.row_roles import Groups, Weights
 from credal_engine.data.rows import Variable
 from credal_engine.data.shaping import with_model_steps
 from credal_engine.data.steps import ModelStep, columns_made, with_ingredients
@@ -32,6 +32,7 @@ from credal_engine.predicting.fold import CautionChoice, Folds, folds_for, loss_
 from credal_engine.predicting.joint_decision import check_binary
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.screening import NEW_CLASS, Screening, numbered_names
+from credal_engine.predicting.track_record import TrackRecord
 from credal_engine.predicting.training_summary import ColumnSummary
 
 
@@ -52,6 +53,9 @@ class Predictor:
     """The caution value that a goal chose for each target, if there has been one."""
     steps: tuple[ModelStep, ...] = ()
     """Those of the training table's steps that a new table needs too."""
+    group: Column | None = None
+    """The column that tied training rows together. A new table's intervals allow for it too."""
+    record: TrackRecord | None = None
 
     @property
     def whole(self) -> Model | Joint:
@@ -141,7 +145,9 @@ class Predictor:
         first = next(chunks := iter(chunks))
         names = numbered_names(first, self.features, self.targets, self.summaries)
         renamed = (self.shaped(chunk.renamed(names)) for chunk in chain([first], chunks))
-        return replace(Screening.of(renamed, self.features, self.summaries, unused), names=names)
+        screening = Screening.of(renamed, self.features, self.summaries, unused)
+        optimism = self.record.optimism if self.record else (0.0,) * len(self.targets)
+        return replace(screening, names=names, optimism=optimism, training_rows=self.training_rows)
 
     def predict(
         self, table: Table, job: Job = UNWATCHED, screening: Screening | None = None
@@ -161,12 +167,14 @@ class Predictor:
         weights = Weights.of(table, self.weight) if labelled else None
         if weights and (unfit := weights.unfit & np.any(labelled, axis=0)).any():
             flags[f"{weights.contents.name}: not a weight, so not scored"] = unfit
+        groups = Groups.of(table, self.group) if labelled else None
         rows = replace(
             rows,
             flags=flags,
             targets=self.variables,
             all_labels=tuple(nothing if truth is None else truth for truth in truths),
             weights=weights.values if weights else None,
+            groups=groups.values if groups else None,
         )
         folds, description = [self.folds(np.arange(len(rows)))], f"Predictions for {table.name}"
         return Predictions.make(table, description, rows, folds, self.settings, job, screening)

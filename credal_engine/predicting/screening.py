@@ -48,6 +48,9 @@ class Screening:
     displaced: dict[int, str]
     names: tuple[str, ...] | None = None
     """What the columns of a file without a header are called, where it lacks the targets."""
+    optimism: tuple[float, ...] = ()
+    """That of the model's `TrackRecord`. With `training_rows`, it says what shortfall is usual."""
+    training_rows: int = 0
 
     @classmethod
     def of(

@@ -93,7 +93,7 @@ def test_an_empty_column(credal):
             "shifted-columns",
             ("mass", "length", "site"),
         ),
-        (lambda f: f.assign(mass=f["mass"] + 500), "drift", ("mass",)),
+        (lambda f: f.assign(mass=f["mass"] + 500, grade=""), "drift", ("mass",)),
         (lambda f: f.assign(site="east"), "drift", ("site",)),
         (
             lambda f: f.assign(site=f["site"].mask(f.index == 2, "west")),

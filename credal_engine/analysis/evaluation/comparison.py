@@ -5,30 +5,34 @@ is its own score for a plain mean, and extends the same intervals to measures su
 accuracy, where two runs count different rows.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from credal_engine.analysis.evaluation.curves import scored_rows
 from credal_engine.analysis.evaluation.validation import Run, cross_validate
-from credal_engine.core.arrays import Array, Floats, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.column import ROW_ROLES
-from credal_engine.data.row_roles import Groups
+from credal_engine.data.encoding import encode_rows
 from credal_engine.data.table import Table
-from credal_engine.data.text import counted, listed, quoted
+from credal_engine.data.text import counted, listed, match_names, quoted
+from credal_engine.data.ties.copies import row_keys
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.summary import costs_text, value_text
 from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.measures.decisions import pooled_decisions, row_terms
-from credal_engine.predicting.measures.names import ALL_MEASURES
+from credal_engine.predicting.measures.names import ALL_MEASURES, CONFIDENCE
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.training.own_decisions import rows_to_learn
 from credal_engine.predicting.training.plan import Plan
-
-CONFIDENCE = 0.95
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,9 @@ class Difference:
         if self.low > 0 or self.high < 0:
             return "higher" if self.low > 0 else "lower"
         return "the same" if self.low == self.high else "unclear"
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "verdict": self.verdict}
 
     def texts(self, name: str) -> tuple[str, str]:
         """The estimate and the interval of this measure. Shares are in percentage points."""
@@ -74,19 +81,92 @@ def compare(
     require_same_task(runs)
     if not all(same_plan(run.plan, baseline.plan) for run in runs):
         raise InputError("these runs were tested under different plans, so they cannot be paired")
-    units, correction, method = _units(baseline)
-    priced = (priced_by, *(run.settings for run in reversed(runs)))
-    prices = next((each for each in priced if each and each.has_costs), None)
-    if prices and not all(_same_costs(run, prices) for run in runs):
-        method += f" Every run is charged the same costs: {costs_text(prices)}."
     # Where any run has grades, all are measured in them.
     variables = zip(*(run.predictor.variables for run in runs), strict=True)
     targets = [max(each, key=lambda target: target.ordered) for each in variables]
+    pooled = (pooled_decisions(run.repeats, run.settings, job.silent()) for run in runs)
+    decided = ([replace(d, target=t) for d, t in zip(own, targets, strict=True)] for own in pooled)
+    return _paired(decided, [run.settings for run in runs], _units(baseline), priced_by, job)
+
+
+def compare_on_rows(
+    contestants: Sequence[tuple[Predictions, Settings]],
+    rows: Bools | None = None,
+    job: Job = UNWATCHED,
+    priced_by: Settings | None = None,
+) -> Comparison:
+    """Compare predictions of one table, on those of some `rows` that all of them can score."""
+    first, last = contestants[0][0], contestants[-1][0]
+    names = [[each.target.name for each in own.forecasts] for own, _ in contestants]
+    if any(match_names(names[0], own) != own for own in names):
+        raise InputError(
+            f"the models have different targets: {' against '.join(map(listed, names))}"
+        )
+    scored = np.all([[each.scored for each in own.forecasts] for own, _ in contestants], axis=0)
+    scored &= True if rows is None else rows
+    if not len(tested := np.flatnonzero(scored.any(axis=0))):
+        raise InputError(f"{first.table.name} has no labelled row that is new to every model")
+    weights = None if last.weights is None else last.weights[tested]
+    # Grades are measured only if every model has them.
+    graded = all(each.target.ordered for own, _ in contestants for each in own.forecasts)
+    decided = (
+        [
+            replace(
+                d,
+                scored=own_rows[tested],
+                weights=weights,
+                target=replace(d.target, ordered=graded),
+            )
+            for d, own_rows in zip(own.decide(settings, tested, job.silent()), scored, strict=True)
+        ]
+        for own, settings in contestants
+    )
+    groups = next((own.rows.groups for own, _ in contestants if own.rows.groups is not None), None)
+    units, method = _paired_rows(tested, groups)
+    method = f"On the same {counted(len(tested), 'row')}. {method}"
+    if len({tuple(frozenset(f.classes) for f in own.forecasts) for own, _ in contestants}) > 1:
+        method += " The models have different classes, and fewer classes are easier."
+    return _paired(decided, [each for _, each in contestants], (units, 0, method), priced_by, job)
+
+
+def compare_across_tables(
+    runs: Sequence[Run], latest: Run, job: Job = UNWATCHED, priced_by: Settings | None = None
+) -> Comparison:
+    """Compare runs on the rows that the `latest` tested and the others never trained on."""
+    contestants, new = [], np.ones(len(table := latest.predictions.table), dtype=bool)
+    for run in runs:
+        predictions = run.predictions
+        if not _same_table(predictions.table, table):
+            predictions = run.predictor.predict(table, job.silent())
+            new &= ~trained_rows(run, predictions)
+        contestants.append((predictions, run.settings))
+    return compare_on_rows(contestants, new, job, priced_by)
+
+
+def trained_rows(run: Run, predictions: Predictions) -> Bools:
+    """Mark the predicted rows that the run's model learned from. Each training row marks one."""
+    old = rows_to_learn(run.dataset).labelled()
+    keys = row_keys(encode_rows(predictions.table, run.dataset.features).values)
+    times = pd.Series(row_keys(old.values)).value_counts().reindex(keys, fill_value=0)
+    return np.asarray(pd.Series(keys).groupby(keys).cumcount() < times.to_numpy())
+
+
+def _paired(
+    decided: Iterable[Sequence[Decision]],
+    settings: Sequence[Settings],
+    pairing: tuple[Ints, float, str],
+    priced_by: Settings | None,
+    job: Job,
+) -> Comparison:
+    units, correction, method = pairing
+    prices = next((s for s in (priced_by, *reversed(settings)) if s and s.has_costs), None)
+    if prices and any(
+        s[name] != prices[name] for s in settings for name in ("loss", "review_cost")
+    ):
+        method += f" Every run is charged the same costs: {costs_text(prices)}."
     values, differences = [], []
-    for place, run in enumerate(runs):
-        job.report(place / len(runs), "Comparing")
-        decisions = pooled_decisions(run.repeats, run.settings, job.silent())
-        decisions = [replace(d, target=t) for d, t in zip(decisions, targets, strict=True)]
+    for place, decisions in enumerate(decided):
+        job.report((place + 1) / len(settings), "Comparing")
         weights = 1 if decisions[0].weights is None else decisions[0].weights
         own = {
             name: _estimate(parts * weights, wholes * weights, units)
@@ -100,8 +180,10 @@ def compare(
     return Comparison(method, tuple(values), tuple(differences))
 
 
-def _same_costs(run: Run, other: Settings) -> bool:
-    return all(run.settings[name] == other[name] for name in ("loss", "review_cost"))
+def _paired_rows(rows: Ints, groups: Ints | None) -> tuple[Ints, str]:
+    units = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
+    noun = "rows" if groups is None else "groups"
+    return units, f"Approximate {CONFIDENCE:.0%} paired t intervals over the tested {noun}."
 
 
 def on_plan(runs: Sequence[Run], plan: Plan, job: Job = UNWATCHED) -> list[Run]:
@@ -164,7 +246,6 @@ def _same_values(one: Array | None, another: Array | None) -> bool:
 def _units(run: Run) -> tuple[Ints, float, str]:
     """The unit that each row of each repeat falls in (-1 for none), and how to treat units."""
     units = np.full((len(run.repeats), len(run.predictions.forecasts[0])), -1)
-    level = f"{CONFIDENCE:.0%}"
     dataset, plan = run.dataset, run.plan
     folds = [
         (repeat, place, fold.source)
@@ -176,13 +257,8 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     owners = [k if dataset.order is None else place for k, (_, place, _) in enumerate(folds)]
     if plan.test is not None or max(owners) == 0:
         rows = np.unique(np.concatenate([scored_rows(each) for each in run.repeats]))
-        groups = dataset.groups
-        if plan.test is not None:
-            named = Groups.of(run.predictions.table, dataset.column_for("group"))
-            groups = named.values if named else None
-        units[:, rows] = np.unique(rows if groups is None else groups[rows], return_inverse=True)[1]
-        noun = "rows" if groups is None else "groups"
-        return units.ravel(), 0, f"Approximate {level} paired t intervals over the tested {noun}."
+        units[:, rows], method = _paired_rows(rows, run.predictions.rows.groups)
+        return units.ravel(), 0, method
     for unit, (repeat, _, rows) in zip(owners, folds, strict=True):
         units[repeat, rows] = unit
     tested = float(np.mean([len(rows) for *_, rows in folds]))
@@ -190,7 +266,7 @@ def _units(run: Run) -> tuple[Ints, float, str]:
     if dataset.order is not None:
         trained = float(np.mean([len(s.train) for s in plan.divide(dataset.rows_with_labels(), 0)]))
     method = (
-        f"Approximate {level} corrected resampled t intervals (Nadeau and Bengio) "
+        f"Approximate {CONFIDENCE:.0%} corrected resampled t intervals (Nadeau and Bengio) "
         f"over {max(owners) + 1:,} splits."
     )
     return units.ravel(), tested / trained, method
@@ -214,22 +290,6 @@ def _difference(
     quantile = scipy.special.stdtrit(count - 1, (1 + CONFIDENCE) / 2)
     reach = quantile * np.sqrt((1 / count + correction) * variance)
     return Difference(estimate, float(estimate - reach), float(estimate + reach))
-
-
-def plan_name(plan: Plan) -> str:
-    if plan.test is not None:
-        words = [f"test file {plan.test.name}"]
-    elif plan.holdout is not None:
-        words = [f"{100 * plan.holdout:g}% hold-out"]
-    else:
-        words = [f"{plan.splits} folds"]
-    if plan.repeats > 1:
-        words[0] += f" × {plan.repeats}"
-    words.append(f"seed {plan.seed}")
-    for kind, share in (("label", plan.label_noise), ("feature", plan.feature_noise)):
-        if share:
-            words.append(f"{100 * share:g}% {kind} noise")
-    return ", ".join(words)
 
 
 def run_names(runs: Sequence[Run]) -> list[str]:

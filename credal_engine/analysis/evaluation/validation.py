@@ -31,12 +31,13 @@ from credal_engine.models.options.setting import Stage
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import CautionChoice, Folds, with_choice
 from credal_engine.predicting.goals.choosing import choose_caution
-from credal_engine.predicting.measures.decisions import pooled_measures
+from credal_engine.predicting.measures.intervals import reported_measures
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.predictor import Predictor, fitted_to
+from credal_engine.predicting.track_record import TrackRecord
 from credal_engine.predicting.training.fitting import train
 from credal_engine.predicting.training.own_decisions import rows_to_learn
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.training.plan import Plan, plan_name
 
 _FITTING = 0.93
 """The share of a slow run's time that goes on training, and not on predicting."""
@@ -88,6 +89,7 @@ class Run:
         run = replace(self, predictor=replace(self.predictor, settings=settings))
         if stage == "estimate":
             run = replace(run, repeats=tuple(p.reestimated(settings, job) for p in self.repeats))
+            run = run.with_record()
         return run.with_goal_met(job) if stage in ("estimate", "choose") else run
 
     def with_goal_met(self, job: Job) -> Run:
@@ -108,7 +110,15 @@ class Run:
 
     def measures(self, job: Job = UNWATCHED) -> dict[str, Any]:
         """Pooled over the repeats. With several targets, "targets" holds each one's own."""
-        return pooled_measures(self.repeats, self.settings, job)
+        return reported_measures(self.repeats, self.settings, job)
+
+    def with_record(self, job: Job | None = None) -> Run:
+        """Let the model carry this test's figures. With a `job`, those of its caution too."""
+        forecasts = self.predictions.forecasts
+        record = TrackRecord.of(plan_name(self.plan), forecasts)
+        if job:
+            record = record.with_measures(self.measures(job))
+        return replace(self, predictor=replace(self.predictor, record=record))
 
 
 def cross_validate(
@@ -146,7 +156,7 @@ def cross_validate(
         out_of_fold(dataset, predictor, plan, each, job.part(edges[repeat], edges[repeat + 1]))
         for repeat, each in enumerate(folds)
     )
-    run = Run(dataset, plan, predictor, repeats)
+    run = Run(dataset, plan, predictor, repeats).with_record()
     return run if own is settings else run.with_settings(settings, job.silent())
 
 

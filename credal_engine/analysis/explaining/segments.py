@@ -79,6 +79,22 @@ def search_rules(rows: Rows, marked: Bools, level: float, job: Job) -> Iterator[
         left &= ~covered
 
 
+def worst_rule(rows: Rows, wrong: Bools, excess: Floats, job: Job) -> tuple[Rule, Bools] | None:
+    """Find the rule whose rows' `excess` stands out most, with those rows, unless by chance."""
+    conditions, met, tried = _candidates(rows, wrong, job)
+    if not conditions or not (spread := excess.var()):
+        return None
+    sizes, numbers = _pair_counts(met), met.astype(np.float32)
+    sums = np.maximum((numbers * (excess - excess.mean()).astype(np.float32)) @ numbers.T, 0)
+    strength = sums**2 / np.maximum(sizes * (1 - sizes / len(rows)), 1) / (2 * spread)
+    price = (math.log(tried) + 2) * (1 - np.eye(len(conditions)))
+    strength = np.triu(np.where(sizes >= LEAST_ROWS, strength - price, 0))
+    first, second = divmod(int(np.argmax(strength)), len(conditions))
+    if strength[first, second] < math.log(tried / _LEVEL):
+        return None
+    return _rule(conditions[first], conditions[second]), met[first] & met[second]
+
+
 def fisher_tail(hits: int, size: int, all_hits: int, total: int) -> float:
     """The chance of so many hits or more among `size` rows drawn at random."""
     return float(scipy.stats.hypergeom.sf(hits - 1, total, all_hits, size))

@@ -13,6 +13,7 @@ from credal_engine.analysis.findings.finding import (
     Severity,
     worst_first,
 )
+from credal_engine.analysis.findings.shortfall import Shortfall
 from credal_engine.core.arrays import Bools
 from credal_engine.data.encoding import LIMIT
 from credal_engine.data.table import Table
@@ -86,9 +87,13 @@ class FileCheck:
         self._unseen: dict[str, tuple[Flagged, dict[str, None]]] = {}
         self._notes: tuple[str, ...] = ()
         self._screening: Screening | None = None
+        self.shortfalls: list[Shortfall] = []
 
-    def add(self, predictions: Predictions) -> None:
+    def add(self, predictions: Predictions, settings: Settings) -> None:
         table = predictions.table
+        self.shortfalls = self.shortfalls or [*map(Shortfall, range(len(predictions.forecasts)))]
+        for each in self.shortfalls:
+            each.add(predictions, settings)
         self._screening = predictions.screening
         self._notes = table.notes
         self._add_flags(predictions, table)
@@ -123,6 +128,8 @@ class FileCheck:
             found = [*unfit, *found]
             serious = [name for f in found if f.severity == "serious" for name in f.columns]
             found += _drift(screening, serious)
+            for each in () if SHIFTED in self._flagged else self.shortfalls:
+                found += each.findings(screening, settings)
         return worst_first([*found, *reading])
 
     def _add_flags(self, predictions: Predictions, table: Table) -> None:
@@ -142,7 +149,7 @@ class FileCheck:
 def file_findings(predictions: Predictions, settings: Settings) -> tuple[Finding, ...]:
     """Those of a table that a model has predicted, worst first."""
     check = FileCheck()
-    check.add(predictions)
+    check.add(predictions, settings)
     return check.findings(settings)
 
 

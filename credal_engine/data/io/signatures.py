@@ -26,7 +26,13 @@ _READ: dict[Signature, bytes] = {
     "sas": rb"\x00{12}\xc2\xea\x81\x60",
 }
 _IN_A_SPREADSHEET = "open it in a spreadsheet program and save it as xlsx or CSV"
+_SAVED = rb'PK\x03\x04.{26}manifest\.json\{\s*"format": "credal-'
 _REFUSED = {
+    _SAVED + b"model": (
+        "a saved model, not a table; use it with 'credal predict MODEL FILE' or "
+        "'credal score MODEL FILE', or open it in the window"
+    ),
+    _SAVED + b"project": "a project, not a table; open it in the window, or use 'credal report'",
     rb"PK\x03\x04.{26}mimetype.*opendocument": f"an OpenDocument file; {_IN_A_SPREADSHEET}",
     rb"%PDF-": "a PDF document; export its table as CSV",
     rb"ARROW1\x00|FEA1\x00": "a Feather file; save it as Parquet or CSV",

@@ -25,7 +25,8 @@ from credal_engine.output.report.graph import graph_picture
 from credal_engine.output.report.markup import bullets, hint, section, table, tag
 from credal_engine.output.report.summary import summary_page
 from credal_engine.predicting.forecast import flag_notes
-from credal_engine.predicting.measures.decisions import complete_measures, pooled_decisions
+from credal_engine.predicting.measures.decisions import pooled_decisions
+from credal_engine.predicting.measures.intervals import measures_with_intervals
 
 _MOST_COLUMNS = 200
 _MOST_NODES = 150
@@ -48,7 +49,7 @@ def write_report(
     findings = run_findings(run, job) if findings is None else findings
     notes = (*run.notes, *flag_notes(run.predictions.flag_counts()))
     decisions = pooled_decisions(run.repeats, run.settings, job.part(0, 0.1))
-    measures = complete_measures(run.repeats, decisions, run.settings)
+    measures = measures_with_intervals(run.repeats, decisions, run.settings)
     importance = column_importance(run.predictions, run.settings, job.part(0.1, 0.35))
     segments = find_segments(run.predictions, run.settings, job.part(0.35, 0.4))
     drawing = saved_drawing(run.predictor)

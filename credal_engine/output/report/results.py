@@ -19,7 +19,16 @@ from credal_engine.output.report.chart import curves_chart
 from credal_engine.output.report.markup import Content, hint, section, table, tag
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import errors_differ, loss_matrix
-from credal_engine.predicting.measures.names import ALL_MEASURES, GUESS_MEASURES, measure_text
+from credal_engine.predicting.measures.names import (
+    ALL_MEASURES,
+    CLASS_MEASURES,
+    GUESS_MEASURES,
+    INTERVAL,
+    INTERVALS_HELP,
+    interval_text,
+    measure_text,
+    with_interval_text,
+)
 
 _MOST_CLASSES_CROSSED = 20
 _BY_GROUP = ("rows", "determinacy", "single_accuracy", "coverage", "accuracy", "u65")
@@ -31,7 +40,12 @@ def _main_measures(run: Run) -> Sequence[str]:
 
 def headline(run: Run, measures: Mapping[str, Any]) -> Element:
     cards = (
-        tag("div", tag("strong", measure_text(name, measures[name])), _label(name))
+        tag(
+            "div",
+            tag("strong", measure_text(name, measures[name])),
+            _label(name),
+            hint(f"{INTERVAL}: {interval_text(name, measures) or 'none'}"),
+        )
         for name in (*["cost"] * run.settings.has_costs, *_main_measures(run))
         if name not in ("u65", "u80")
     )
@@ -40,15 +54,21 @@ def headline(run: Run, measures: Mapping[str, Any]) -> Element:
 
 def measures_section(measures: Mapping[str, Any]) -> Element:
     rows = (
-        (ALL_MEASURES[name].label, measure_text(name, value), hint(ALL_MEASURES[name].help))
+        (each.label, measure_text(name, value), interval_text(name, measures), hint(each.help))
         for name, value in measures.items()
-        if name in ALL_MEASURES
+        if (each := ALL_MEASURES.get(name))
     )
-    parts = [table(("measure", "value", "meaning"), rows, numbers=[1])]
+    parts = [table(("measure", "value", INTERVAL, "meaning"), rows, numbers=[1, 2])]
     if "targets" in measures:
         parts += [tag("h3", "Each target"), _by_group("target", measures["targets"])]
         parts.append(_by_group("target", measures["targets"], tuple(GUESS_MEASURES)))
-    return section("Measures", *parts)
+    classes = (
+        (f"{target}{target and ': '}{label}", *(with_interval_text(n, own) for n in CLASS_MEASURES))
+        for target, each in measures.get("targets", {"": measures}).items()
+        for label, own in each["classes"].items()
+    )
+    parts += [tag("h3", "The best guess in each class"), hint(INTERVALS_HELP)]
+    return section("Measures", *parts, table(("class", *CLASS_MEASURES), classes, [1, 2, 3]))
 
 
 def curves_section(run: Run, job: Job) -> Element | None:

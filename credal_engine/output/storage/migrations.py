@@ -102,6 +102,7 @@ def migrate_link(link: Facts) -> None:
 def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
     facts["steps"] = []
     _settings(facts["settings"])
+    facts |= {"group": None, "record": None}
     if "choices" in facts:
         _settings(facts["choices"]["in_force"])
     for column in filter(None, (*facts["features"], *facts["targets"], facts.setdefault("weight"))):

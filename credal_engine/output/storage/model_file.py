@@ -9,6 +9,8 @@ from zipfile import ZIP_DEFLATED
 
 import numpy as np
 
+from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.plain import from_plain
 from credal_engine.data.columns.column import Column
 from credal_engine.data.rows import Variable, narrowed
@@ -21,13 +23,16 @@ from credal_engine.output.storage.archive import ArchiveKind, Folder, read_archi
 from credal_engine.output.storage.stored_steps import restore_model_steps, store_steps
 from credal_engine.predicting.fold import CautionChoice, with_choice
 from credal_engine.predicting.predictor import Predictor, fitted_to
+from credal_engine.predicting.track_record import TrackRecord
 from credal_engine.predicting.training_summary import ColumnSummary
 
 MODEL_FORMAT = ArchiveKind("model", ZIP_DEFLATED)
 
 
-def save_model(predictor: Predictor, path: str | Path) -> None:
-    """Write a `predictor` and all that it needs to `path`. A failure leaves the old file."""
+def save_model(predictor: Predictor | Run, path: str | Path, job: Job = UNWATCHED) -> None:
+    """Write a model, or a run's with all its main figures. A failure leaves the old file."""
+    if isinstance(predictor, Run):
+        predictor = predictor.with_record(job).predictor
     root = Folder({})
     write_archive(path, MODEL_FORMAT, store_predictor(predictor, root), root.arrays)
 
@@ -47,6 +52,8 @@ def store_predictor(predictor: Predictor, folder: Folder) -> dict[str, Any]:
         "features": [column.to_json() for column in predictor.features],
         "targets": [column.to_json() for column in predictor.targets],
         "weight": predictor.weight and predictor.weight.to_json(),
+        "group": predictor.group and predictor.group.to_json(),
+        "record": predictor.record and asdict(predictor.record),
         "summaries": [asdict(each) for each in predictor.summaries],
         "steps": store_steps(predictor.steps),
         **store_models(predictor, folder),
@@ -66,7 +73,12 @@ def restore_predictor(facts: Mapping[str, Any], folder: Folder) -> Predictor:
         raise ValueError("the summary of a training column does not add up")
     settings = fitted_to(settings, [each.variable for each in targets])
     bare = Predictor(features, targets, settings, (), rows, source, summaries, weight)
-    return restore_models(replace(bare, steps=restore_model_steps(facts["steps"])), facts, folder)
+    group = facts["group"] and Column.from_json(facts["group"])
+    record = facts["record"] and from_plain(TrackRecord, facts["record"])
+    if record and len(record.optimism) != len(targets):
+        raise ValueError("its test figures do not fit its targets")
+    bare = replace(bare, steps=restore_model_steps(facts["steps"]), group=group, record=record)
+    return restore_models(bare, facts, folder)
 
 
 def store_models(predictor: Predictor, folder: Folder) -> dict[str, Any]:

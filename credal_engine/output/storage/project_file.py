@@ -15,7 +15,7 @@ from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.review import Review
 from credal_engine.data.shaping import repeat_steps, with_model_steps, with_steps
-from credal_engine.data.steps import Append, Join, step_tables
+from credal_engine.data.steps import FileStep, step_tables
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names
 from credal_engine.models.settings.values import Settings
@@ -120,7 +120,7 @@ def _link(project: Project, table: Table, path: Path, job: Job, notes: list[str]
     others = [project.plan.test, *(run.plan.test for run in project.runs), *project.files]
     others = [each.as_read for each in others if each is not None]
     steps = (step for each in _tables_of(project) for step in each.steps)
-    others += [step.table.as_read for step in steps if isinstance(step, Append | Join)]
+    others += [step.table.as_read for step in steps if isinstance(step, FileStep)]
     if table.source is None or table.source != project.dataset.table.source or table in others:
         notes.append(f"The project holds a copy of {table.name}.")
         return None

@@ -131,7 +131,7 @@ def restore_run(facts: Facts, dataset: Dataset, plan: Plan, folder: Folder, job:
     if len(repeats) != plan.repeats:
         raise ValueError("a run lacks some of its folds")
     name, pinned = str(facts["name"]), bool(facts["pinned"])
-    return Run(dataset, plan, predictor, tuple(repeats), name, pinned)
+    return Run(dataset, plan, predictor, tuple(repeats), name, pinned).with_record()
 
 
 def store_review(review: Review, tables: Sequence[Table]) -> dict[str, Any]:

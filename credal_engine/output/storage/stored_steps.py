@@ -11,9 +11,11 @@ from credal_engine.data.formulas import parse_formula
 from credal_engine.data.steps import (
     MOST_STEPS,
     STEP_KINDS,
+    AddOutcomes,
     Append,
     CutClasses,
     Derive,
+    FileStep,
     Join,
     ModelStep,
     TableStep,
@@ -26,7 +28,7 @@ _NAMES = {kind: name for name, kind in STEP_KINDS.items()}
 
 def store_steps(steps: Iterable[TableStep], tables: Sequence[Table] = ()) -> list[dict[str, Any]]:
     def facts(step: TableStep) -> dict[str, Any]:
-        if isinstance(step, Append | Join):
+        if isinstance(step, FileStep):
             in_file = step.table.source is not None
             return {**vars(step), "table": tables.index(step.table), "in_file": in_file}
         return asdict(step)
@@ -36,7 +38,7 @@ def store_steps(steps: Iterable[TableStep], tables: Sequence[Table] = ()) -> lis
 
 def restore_steps(saved: Any, table: Callable[[int], Table]) -> list[TableStep]:
     def step(facts: Mapping[str, Any]) -> TableStep:
-        if facts["step"] not in ("append", "join"):
+        if facts["step"] not in ("append", "join", "outcomes"):
             return _checked(from_plain(STEP_KINDS[facts["step"]], facts))
         other = table(facts["table"])
         if other.source and not facts["in_file"]:
@@ -44,6 +46,8 @@ def restore_steps(saved: Any, table: Callable[[int], Table]) -> list[TableStep]:
             other = replace(other, source=None)
         if facts["step"] == "append":
             return Append(other)
+        if facts["step"] == "outcomes":
+            return AddOutcomes(other, tuple(map(str, facts["targets"])))
         return Join(other, str(facts["on"]), tuple(map(str, facts["brings"])))
 
     if len(saved) > MOST_STEPS:

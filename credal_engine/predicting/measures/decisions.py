@@ -20,7 +20,7 @@ from credal_engine.predicting.joint_decision import relevant_class
 from credal_engine.predicting.measures.names import JOINT_MEASURES, UNSEEN_CLASS, Measures
 from credal_engine.predicting.predictions import Predictions
 
-_Ratio = tuple[Array, Array]
+Ratio = tuple[Array, Array]
 _GROUPS = 10
 _LEAST_PROBABILITY = 1e-15
 
@@ -64,6 +64,9 @@ def complete_measures(
     pooled = measures_of(decisions, settings, len(repeats))
     for position, each in enumerate(decisions):
         own = pooled["targets"][each.target.name] if len(decisions) > 1 else pooled
+        own["expected_accuracy"] = expected_accuracy(
+            [one.forecasts[position] for one in repeats], np.split(each.best_guess, len(repeats))
+        )
         fixed = [fixed_measures(predictions.forecasts[position]) for predictions in repeats]
         for name in fixed[0]:
             values = [value for one in fixed if (value := one[name]) is not None]
@@ -71,7 +74,23 @@ def complete_measures(
         own.pop("cost", None)  # It is listed last.
         own["cost"] = mean_cost([each], settings)
         own["classes"] = class_measures(each.take(each.scored), len(repeats))
+    if len(decisions) > 1:
+        guesses = [part for each in decisions for part in np.split(each.best_guess, len(repeats))]
+        forecasts = [one.forecasts[k] for k in range(len(decisions)) for one in repeats]
+        pooled["expected_accuracy"] = expected_accuracy(forecasts, guesses)
     return pooled
+
+
+def promised(forecast: Forecast, guesses: Ints) -> Floats:
+    """Give the probability that the model gave to each row's guess."""
+    return forecast.probabilities[np.arange(len(guesses)), guesses]
+
+
+def expected_accuracy(forecasts: Sequence[Forecast], guesses: Sequence[Ints]) -> float | None:
+    """Average what was promised over the scored rows or, where none has a label, over all."""
+    cases = np.concatenate([each.scored * each.rows.row_weights for each in forecasts])
+    chances = np.concatenate([*map(promised, forecasts, guesses)])
+    return mean(chances, cases if cases.any() else None)
 
 
 def fixed_measures(forecast: Forecast) -> Measures:
@@ -137,12 +156,12 @@ def _grade_terms(decision: Decision) -> dict[str, Array]:
     return {"within_one": (off <= 1) & (decision.truth < len(steps)), "mean_distance": off}
 
 
-def row_terms(decisions: Sequence[Decision], prices: Settings | None = None) -> dict[str, _Ratio]:
+def row_terms(decisions: Sequence[Decision], prices: Settings | None = None) -> dict[str, Ratio]:
     """Give, for each main measure, what each row adds to its numerator and to its denominator."""
     scored = np.array([each.scored for each in decisions])
     wrong = scored & np.array([each.best_guess != each.truth for each in decisions])
     single = scored & np.array([each.sizes == 1 for each in decisions])
-    rows, terms = np.asarray(scored.any(axis=0)), dict[str, _Ratio]()
+    rows, terms = np.asarray(scored.any(axis=0)), dict[str, Ratio]()
     if prices:
         terms["cost"] = np.sum([each.costs(prices) for each in decisions], axis=0), rows
     if len(decisions) > 1:
@@ -196,16 +215,20 @@ def mean_cost(decisions: Sequence[Decision], settings: Settings) -> float | None
 
 
 def class_measures(scored: Decision, repeats: int) -> dict[str, dict[str, float | None]]:
-    """For each true class, count its rows, and the share of them whose set holds it."""
-    classes = scored.target.levels
-    rows, cases, held = (
-        np.bincount(scored.truth, amounts, len(classes)).tolist()
-        for amounts in (None, scored.cases, scored.cases * scored.covered)
+    """For each true class, count its rows, and measure its sets and the best guesses."""
+    classes, truth, guesses = scored.target.levels, scored.truth, scored.best_guess
+    rows, cases, held, right = (
+        np.bincount(truth, amounts, len(classes)).tolist()
+        for amounts in (None, *(scored.cases * v for v in (1, scored.covered, guesses == truth)))
     )
+    guessed, total = np.bincount(guesses, scored.cases, len(rows)), sum(cases)
     return {
         label: {
             "rows": round(rows[c] / repeats),
-            "coverage": held[c] / cases[c] if cases[c] else None,
+            "coverage": _ratio(held[c], cases[c]),
+            "sensitivity": _ratio(right[c], cases[c]),
+            "specificity": _ratio(total - cases[c] - guessed[c] + right[c], total - cases[c]),
+            "precision": _ratio(right[c], guessed[c]),
             **({} if scored.weights is None else {"cases": cases[c] / repeats}),
         }
         for c, label in enumerate((*classes, UNSEEN_CLASS)[: len(rows)])

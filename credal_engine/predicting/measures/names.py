@@ -2,11 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from credal_engine.data.text import count_text
 
 Measures = Mapping[str, float | None]
 UNSEEN_CLASS = "(not in training)"
+CONFIDENCE = 0.95
+INTERVAL = f"{CONFIDENCE:.0%} interval"
+INTERVALS_HELP = (
+    f"A {INTERVAL} says about how far a figure could move on other rows like these. "
+    "It allows for groups and weights."
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,9 @@ MEASURES = {
 
 
 GUESS_MEASURES = {
+    "expected_accuracy": Measure(
+        "expected accuracy", "How often the best guess should be right, by its own probability."
+    ),
     "baseline_accuracy": Measure(
         "baseline accuracy", "How often always answering the commonest training class is right."
     ),
@@ -61,6 +71,11 @@ GUESS_MEASURES = {
 }
 
 
+CLASS_MEASURES = {
+    "sensitivity": Measure("sensitivity", "Of this class's rows, those guessed to be of it."),
+    "specificity": Measure("specificity", "Of all other rows, those not guessed to be of it."),
+    "precision": Measure("precision", "Of the rows guessed to be of this class, those that are."),
+}
 JOINT_MEASURES = {
     "rows": MEASURES["rows"],
     "hamming_loss": Measure(
@@ -101,4 +116,19 @@ def measure_text(name: str, value: float | None) -> str:
         return count_text(value)
     if name == "cost" and abs(value) >= 10:
         return f"{value:,.{int(abs(value) < 1000)}f}"
-    return f"{value:.1%}" if ALL_MEASURES[name].is_share else f"{value:.3f}"
+    return (
+        f"{value:.1%}"
+        if (CLASS_MEASURES.get(name) or ALL_MEASURES[name]).is_share
+        else f"{value:.3f}"
+    )
+
+
+def interval_text(name: str, measures: Mapping[str, Any]) -> str:
+    """Word a measure's 95% interval, such as "78.1% to 80.2%", if it has one."""
+    return " to ".join(measure_text(name, end) for end in measures["intervals"].get(name, ()))
+
+
+def with_interval_text(name: str, measures: Mapping[str, Any]) -> str:
+    """Word a measure, with any interval after it in brackets."""
+    interval = interval_text(name, measures)
+    return measure_text(name, measures[name]) + (interval and f" ({interval})")

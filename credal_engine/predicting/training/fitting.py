@@ -38,12 +38,13 @@ def train(
     dataset.require_trainable()
     targets = tuple(map(dataset.column, dataset.targets))
     predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job, plan)
-    weight = dataset.row_roles.get("weight")
+    weight, group = dataset.row_roles.get("weight"), dataset.column_for("group")
     used = (each.name for each in (*dataset.features, *targets, *filter(None, [weight])))
     return replace(
         predictor,
         trained_on=dataset.table.name,
         weight=weight and weight.for_model(()),
+        group=group and group.for_model(()),
         steps=model_steps(dataset.table.steps, used),
     )
 

@@ -96,3 +96,19 @@ class Plan:
 
 def usual_folds(rows: int) -> int:
     return next((n for most, n in _FOLDS_PAST_ROWS.items() if rows > most), _USUAL_FOLDS)
+
+
+def plan_name(plan: Plan) -> str:
+    if plan.test is not None:
+        words = [f"test file {plan.test.name}"]
+    elif plan.holdout is not None:
+        words = [f"{100 * plan.holdout:g}% hold-out"]
+    else:
+        words = [f"{plan.splits} folds"]
+    if plan.repeats > 1:
+        words[0] += f" × {plan.repeats}"
+    words.append(f"seed {plan.seed}")
+    for kind, share in (("label", plan.label_noise), ("feature", plan.feature_noise)):
+        if share:
+            words.append(f"{100 * share:g}% {kind} noise")
+    return ", ".join(words)

@@ -8,11 +8,9 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QToolButton
 
 from credal_engine.analysis.evaluation.comparison import (
-    CONFIDENCE,
     Comparison,
     compare,
     on_plan,
-    plan_name,
     require_same_task,
     run_names,
     same_plan,
@@ -20,8 +18,8 @@ from credal_engine.analysis.evaluation.comparison import (
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.predicting.measures.names import measure_text
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.measures.names import CONFIDENCE, measure_text
+from credal_engine.predicting.training.plan import Plan, plan_name
 from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.widgets.controls import tool_button

@@ -6,11 +6,11 @@ from dataclasses import replace
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from credal_engine.analysis.evaluation.comparison import plan_name, same_plan
+from credal_engine.analysis.evaluation.comparison import same_plan
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.predictions import Predictions
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.training.plan import Plan, plan_name
 from credal_gui.panels.evaluation.breakdown_pages import ConfusionPage, HardRowsPage
 from credal_gui.panels.evaluation.calibration_page import CalibrationPage
 from credal_gui.panels.evaluation.caution_page import CautionPage

@@ -1,0 +1,104 @@
+"""Whether a predicted file's best guesses are right as often as their probabilities promised."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from credal_engine.analysis.explaining.segments import worst_rule
+from credal_engine.analysis.findings.finding import Finding
+from credal_engine.core.arrays import Floats
+from credal_engine.core.job import UNWATCHED
+from credal_engine.data.table import Table
+from credal_engine.data.text import counted, quoted
+from credal_engine.models.settings.values import Settings
+from credal_engine.predicting.measures.decisions import promised
+from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.screening import Screening
+
+_BEYOND_CHANCE = 2.33
+"""In standard errors."""
+_LEEWAY = 0.02
+"""Any model's probabilities are a little off, which a large file would always show."""
+_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
+
+
+class Shortfall:
+    """This follows one target through a file's chunks, and keeps only sums and a sample."""
+
+    def __init__(self, position: int) -> None:
+        self._position, self._name = position, ""
+        self._rows, self._promised, self._scored = 0, 0.0, 0
+        self._sums = np.zeros(3)
+        """The scored rows' cases, and how many of them were promised to be right, and were."""
+        self._variances = np.zeros(3)
+        """Of the gap: by the probabilities, by the groups' own gaps, and of single cases."""
+        self._cells: pd.DataFrame | None = None
+        self._sample = np.empty((4, 0))
+
+    def add(self, predictions: Predictions, settings: Settings) -> None:
+        forecast = predictions.forecasts[self._position]
+        guesses, cases = forecast.best_guess(settings), forecast.scored * forecast.rows.row_weights
+        said, right = promised(forecast, guesses), guesses == forecast.truth
+        gaps, spread, groups = cases * (said - right), said * (1 - said), forecast.rows.groups
+        gaps = gaps if groups is None else np.bincount(groups, gaps)
+        self._sums += cases.sum(), cases @ said, cases @ right
+        self._variances += cases**2 @ spread, gaps @ gaps, cases @ spread
+        # A row's place in the file settles its luck, so that chunks give the same sample.
+        luck = pd.util.hash_array(self._rows + np.arange(len(said))).astype(float)
+        self._keep(predictions.table, np.array([luck, cases, said, right]))
+        self._name, self._scored = forecast.target.name, self._scored + int(np.count_nonzero(cases))
+        self._rows, self._promised = self._rows + len(said), self._promised + said.sum()
+
+    def _keep(self, table: Table, figures: Floats) -> None:
+        size, rows = min(_MOST_ROWS, _MOST_CELLS // len(table.names)), np.flatnonzero(figures[1])
+        rows = rows[np.argsort(figures[0, rows])[:size]]
+        sample = np.c_[self._sample, figures[:, rows]]
+        kept = np.argsort(sample[0])[:size]
+        cells = pd.concat([self._cells, table.cells.iloc[rows]], ignore_index=True)
+        self._cells, self._sample = cells.iloc[kept], sample[:, kept]
+
+    @property
+    def note(self) -> str:
+        cases, said, right = self._sums
+        if not cases:
+            return f"{self._name}: expected accuracy {self._promised / max(self._rows, 1):.1%}."
+        return (
+            f"{self._name}: expected accuracy {said / cases:.1%}, and real accuracy "
+            f"{right / cases:.1%}, on {counted(self._scored, 'labelled row')}."
+        )
+
+    def findings(self, screening: Screening, settings: Settings) -> Iterator[Finding]:
+        cases, said, right = self._sums
+        if not cases:
+            return
+        by_chances, by_groups, single = self._variances
+        # The training rows were a sample too.
+        luck = single / cases / max(screening.training_rows, 1)
+        error = np.sqrt(max(by_chances, by_groups) / cases**2 + luck)
+        usual = _LEEWAY + max(screening.optimism[self._position], 0)
+        if (said - right) / cases > usual + _BEYOND_CHANCE * error:
+            where, columns = self._segment(screening, settings)
+            text = (
+                f"{quoted(self._name)} is predicted worse than expected: the best guess is right "
+                f"in {right / cases:.0%} of {counted(self._scored, 'row')}, where the model "
+                f"promised {said / cases:.0%}. {where} Train again with recent rows."
+            )
+            yield Finding("worse-than-expected", "serious", text, (self._name, *columns))
+
+    def _segment(self, screening: Screening, settings: Settings) -> tuple[str, list[str]]:
+        assert self._cells is not None
+        _, cases, said, right = self._sample
+        rows = screening.rows(replace(screening.sampled, cells=self._cells), settings)
+        if not (found := worst_rule(rows, right == 0, said - right, UNWATCHED)):
+            return "No one kind of row stands out.", []
+        rule, inside = found
+        here, elsewhere = (
+            " against ".join(
+                f"{np.average(v[part], weights=cases[part]):.0%}" for v in (right, said)
+            )
+            for part in (inside, ~inside)
+        )
+        text = f"It is worst where {' and '.join(map(str, rule))}: {here} (elsewhere {elsewhere})."
+        return text, list(dict.fromkeys(each.column for each in rule))
