@@ -1,8 +1,10 @@
 """What an expert's knowledge adds on synthetic problems: labels that are sets, and directions."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from credal_engine import Settings, prepare, train
 from credal_engine.data.table import table_from_frame
@@ -59,5 +61,37 @@ def label_sets(problems=8):
     print(pd.DataFrame(rows).groupby(["pairs", "model", "labels"], sort=False).mean().round(3))
 
 
+def direction_problem(seed, classes=2, interacts=False, rows=100):
+    """Make rows in which x0 to x3 only raise the last class, and the rest are free."""
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(rows + TESTED, 8))
+    rising = np.c_[x[:, 0], np.tanh(3 * x[:, 1]), x[:, 2].clip(0) * 1.7, x[:, 3] > 0.5]
+    free = np.c_[x[:, 4], np.abs(x[:, 5]) - 0.8, x[:, 4] * x[:, 6] / 2]
+    scores = free @ random.normal(size=(3, classes)) * 0.5
+    push = (rising - rising.mean(axis=0)) @ random.exponential(0.7, 4)
+    scores[:, -1] += push * (2 * expit(1.5 * x[:, 7]) if interacts else 1)
+    truth, frame = softmax(scores, axis=1), pd.DataFrame(x).add_prefix("x")
+    labels = np.array(list("ABCD"))[drawn(truth[:rows], random)]
+    return frame[:rows].assign(y=labels), frame[rows:], truth[rows:]
+
+
+def directions(problems=40):
+    found = []
+    for classes, interacts, rows in product((2, 3), (False, True), (100, 1000)):
+        stated = [(f"x{k}", "ABCD"[classes - 1]) for k in range(4)]
+        for seed in range(problems if rows == 100 else problems // 4):
+            problem = direction_problem(seed, classes, interacts, rows)
+            free, held = figures(*problem), figures(*problem, raises=stated)
+            found.append(
+                {"rows": rows, "classes": classes, "interacts": interacts}
+                | {"better in": held["log loss"] < free["log loss"]}
+                | {f"{name} free": free[name] for name in ("log loss", "holds", "width")}
+                | {f"{name} stated": held[name] for name in ("log loss", "holds", "width")}
+            )
+    print("Directions. Target on 100 rows: a lower log loss, and intervals that hold 90%.")
+    print(pd.DataFrame(found).groupby(["rows", "classes", "interacts"]).mean().round(3).to_string())
+
+
 def main():
     label_sets()
+    directions()

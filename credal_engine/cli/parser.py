@@ -313,6 +313,7 @@ def _add_settings(
             "loss": {"metavar": "FILE|JSON"},
             "columns": {"action": "append", "metavar": "COL|all|none"},
             "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
+            "directions": {"action": "append", "nargs": 2, "metavar": ("COL", "CLASS")},
         }
         text = setting.help
         if isinstance(default := defaults[setting.name], str | int | float):

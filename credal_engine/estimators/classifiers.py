@@ -64,6 +64,8 @@ class NetworkClassifier(_Counting):
     max_parents: int = 3
     require: Any = None
     forbid: Any = None
+    raises: Any = None
+    lowers: Any = None
 
     @property
     def graph_(self) -> Dag | None:

@@ -41,6 +41,8 @@ class Model(ABC):
     unused: tuple[str, ...] = ()
     """Features that it is known never to read."""
 
+    contradicted: tuple[str, ...] = ()
+    """Columns whose stated directions the training rows clearly go against."""
     takes_sets: ClassVar[bool] = False
     """Whether `fit` reads the rows' `possible` classes, in place of the labels drawn from them."""
 

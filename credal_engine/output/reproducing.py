@@ -284,7 +284,7 @@ def _setting_words(name: str, value: Any, dataset: Dataset) -> list[str]:
     if isinstance(value, Dag | Loss):
         facts = {key: part for key, part in _parts(value).items() if part or key == "arcs"}
         return _flag(name, json.dumps(facts, ensure_ascii=False, separators=(",", ":")))
-    if kind == "arcs":
+    if kind in ("arcs", "directions"):
         return [word for arc in value for word in _pair(CATALOG[name].flag, *arc)]
     if kind == "columns":
         if value == "all" and "all" in dataset.table.names:

@@ -199,4 +199,5 @@ def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
         if settings["rule"] == "bayes-set" and not (settings.decides_jointly or target.ordered):
             check_enumerable(loss)
     check_binary(targets, settings)
+    settings.directions.check_classes(targets, settings.takes_directions)
     return settings

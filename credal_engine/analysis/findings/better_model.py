@@ -43,6 +43,8 @@ class Trial:
         plan, settings = run.plan, run.settings
         if len(run.dataset.targets) > 1 or plan.is_noisy or settings.family is CHALLENGER.family:
             return None
+        if any(settings.directions):  # The automatic model could not honour them.
+            return None
         data, forecast = run.dataset.rows_with_labels(), run.predictions.forecasts[0]
         fair = forecast.scored & (forecast.truth < len(forecast.classes))
         cells = _MOST_TRAINING_CELLS // len(data.variables)

@@ -70,6 +70,15 @@ def _of_test_file(run: Run, name: str) -> Iterator[Finding]:
 
 def training_warnings(predictor: Predictor) -> Iterator[Finding]:
     yield from _unmet_goals(predictor)
+    for name in predictor.models[0].contradicted:
+        stated = " and ".join(d.text for d in predictor.settings.directions if d.column == name)
+        yield Finding(
+            "contradicted-direction",
+            "warning",
+            f"You stated that {stated}, but among otherwise similar rows the data clearly go "
+            "against that. The model still follows it: check the column, or take it back.",
+            (name,),
+        )
     for text in (*predictor.whole.warnings, *predictor.settings.notes):
         yield Finding("shaky-training", "warning", text)
 

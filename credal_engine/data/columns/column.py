@@ -28,7 +28,7 @@ MOST_GRADES = 100
 class ColumnEdit:
     """The user's overrides. None leaves a choice to the program.
 
-    `order` lists a target's classes from lowest to highest, and makes them grades.
+    `order` lists the levels from lowest to highest, which makes a target's classes grades.
     """
 
     kind: Kind | None = None

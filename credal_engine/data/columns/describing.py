@@ -110,7 +110,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         levels = [level for level in declared if level in wanted] + undeclared
         if declared and undeclared:
             notes.append(f"the header does not declare {listed(undeclared)}; kept as levels.")
-    grades = _graded(levels, edit.order, notes) if is_target and edit.order else []
+    grades = _graded(levels, edit.order, notes) if kind == "categorical" and edit.order else []
     return Column(
         name=contents.name,
         kind=kind,
@@ -147,7 +147,7 @@ def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[s
     if not set(levels) <= set(grades):
         return []
     if empty := [each for each in grades if each not in levels]:
-        notes.append(f"no row has {listed(empty)}, which the order of the classes names.")
+        notes.append(f"no row has {listed(empty)}, which its order names.")
     return grades
 
 

@@ -17,8 +17,11 @@ from credal_engine.models.graphs.dag import Dag
 Values = Mapping[str, Any]
 Predicate = Callable[[Values], bool]
 
-Kind = Literal["choice", "number", "integer", "structure", "loss", "columns", "arcs"]
-"""A structure is a choice or a `Dag`; a loss is None or a `Loss`; columns are "all" or names."""
+Kind = Literal["choice", "number", "integer", "structure", "loss", "columns", "arcs", "directions"]
+"""A structure is a choice or a `Dag`; a loss is None or a `Loss`; columns are "all" or names.
+
+Directions are pairs of a column and a class.
+"""
 
 Stage = Literal["fit", "estimate", "choose", "decide"]
 """The earliest step that a change repeats: training, beliefs, a goal's choice, or the rule."""
@@ -122,6 +125,11 @@ class Setting:
                 return tuple(sorted(map(str, value)))
             case "arcs":
                 return tuple(sorted({(str(parent), str(child)) for parent, child in value}))
+            case "directions":
+                pairs = list(value.items() if isinstance(value, Mapping) else value)
+                if not all(isinstance(each, list | tuple) and len(each) == 2 for each in pairs):
+                    raise InputError(f"{self.name} takes pairs of a column and a class")
+                return tuple(sorted({(str(column), str(label)) for column, label in pairs}))
             case "structure" if isinstance(value, Dag):
                 return value
             case "structure" if isinstance(value, list | tuple):

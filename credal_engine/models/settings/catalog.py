@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from credal_engine.models.directions import Directions
 from credal_engine.models.families.registry import FAMILIES, family_of
 from credal_engine.models.options.setting import Choice, Setting, Values
 from credal_engine.models.settings.decision import DECISION_SETTINGS, TARGET_SETTINGS
@@ -16,7 +17,7 @@ MODEL = Setting(
     choices=tuple(Choice(f.name, f.label, f.help, extra=f.extra) for f in FAMILIES.values()),
     name="model",
 )
-COMMON = TARGET_SETTINGS | DECISION_SETTINGS | TUNING_SETTINGS
+COMMON = TARGET_SETTINGS | DECISION_SETTINGS | TUNING_SETTINGS | Directions.declared()
 
 
 def _names_in_families() -> list[str]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from credal_engine.credal.loss import Loss
 from credal_engine.data.rows import Variable
+from credal_engine.models.directions import Direction
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
@@ -36,6 +37,8 @@ def value_text(setting: Setting, value: Any, ordered: bool = False) -> str:
             return "; ".join(islice(_costs_in_words(value), _MOST_COSTS))[:1000]
         case "arcs":
             return ", ".join(f"{parent} → {child}" for parent, child in value) or "none"
+        case "directions":
+            return "; ".join(Direction(setting.name, *pair).text for pair in value) or "none"
         case "columns":
             return "all" if value == "all" else ", ".join(value) or "none"
     return "none" if value is None else f"{value:.12g}"

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from credal_engine.core.errors import InputError
+from credal_engine.models.directions import Directions
 from credal_engine.models.families.registry import family_of
 from credal_engine.models.family import Family
 from credal_engine.models.options.setting import STAGES, Options, Setting, Stage
@@ -178,6 +179,16 @@ class Settings(Mapping[str, Any]):
     def is_tuned(self) -> bool:
         """Whether training chooses the caution value."""
         return bool(self["tune"] != "none")
+
+    @property
+    def directions(self) -> Directions:
+        return Directions.of(self)
+
+    @property
+    def takes_directions(self) -> bool:
+        """Whether the model can honour stated directions."""
+        is_fitted_together = self["model"] == "network" and self["estimator"] == "conditional"
+        return is_fitted_together and self["target_count"] == 1
 
     @property
     def has_costs(self) -> bool:

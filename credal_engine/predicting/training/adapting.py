@@ -6,6 +6,7 @@ from typing import Any
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
 from credal_engine.data.dataset import Dataset
+from credal_engine.models.class_pairs import scale_sign
 from credal_engine.models.families.registry import FAMILIES
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG
@@ -86,6 +87,11 @@ def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any
         return value if same_target and _suits(dataset, loss=value) else _RESET
     if kind == "arcs":
         return [arc for arc in value if nodes.issuperset(arc)] if same_target else _RESET
+    if kind == "directions":
+        classes = dataset.classes(dataset.targets[0]) if len(dataset.targets) == 1 else ()
+        scaled = {column.name for column in dataset.features if scale_sign(column.variable)}
+        kept = [(name, label) for name, label in value if name in scaled and label in classes]
+        return kept if same_target and kept else _RESET
     if kind == "columns" and value and value != "all":
         return features.intersection(value) or _RESET
     return value

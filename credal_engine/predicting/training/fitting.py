@@ -14,6 +14,7 @@ from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds
 from credal_engine.data.steps import model_steps
 from credal_engine.models.chain import Chain, parent_positions, target_graph_for
+from credal_engine.models.class_pairs import check_scales
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.model import Model
@@ -142,6 +143,7 @@ def _gaps_to_expand(settings: Settings) -> str:
 
 def _check_names(settings: Settings, data: Rows) -> None:
     """Refuse settings that speak of a column which the model does not have."""
+    check_scales(settings.directions, data.variables)
     known = {variable.name for variable in (*data.variables, *data.targets)}
     for setting, value in _of_the_family(settings):
         if isinstance(value, Dag) or setting.kind == "arcs":

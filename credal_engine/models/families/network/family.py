@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Annotated
 
 from credal_engine.data.rows import CutMethod
+from credal_engine.models.directions import Directions
 from credal_engine.models.families.network.counting_options import BINS, CUTS, CountingOptions
 from credal_engine.models.family import Family
 from credal_engine.models.graphs.dag import Arc, Dag
@@ -280,6 +281,7 @@ class NetworkCounting(CountingOptions):
 class NetworkOptions(Options):
     graph: GraphOptions
     counting: NetworkCounting
+    directions: Directions
     form: Annotated[str, FORM]
     target_graph: str | Dag
 

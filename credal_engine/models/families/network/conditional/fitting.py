@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import scipy
@@ -10,6 +11,7 @@ from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.columns import FunctionKind
+from credal_engine.models.families.network.conditional.directions import within_directions
 from credal_engine.models.families.network.conditional.likelihood import (
     ConditionalLikelihood,
     Judgement,
@@ -47,7 +49,10 @@ def fit(likelihood: ConditionalLikelihood, start: Fit | None, rounds: int, job: 
         job.check()
         covariance, own_job = Covariance.of(information, priors), job.step(done, rounds + 1)
         tolerance = _TOLERANCE * (sample.classes if done < rounds else 1)
-        coefficients = maximise(likelihood, coefficients, priors, covariance, tolerance, own_job)
+        climb = partial(maximise, likelihood, priors=priors, tolerance=tolerance, job=own_job)
+        coefficients = within_directions(
+            Fit(basis, coefficients, priors, covariance), likelihood, climb
+        )
         # After a smaller fit, the first curvature is near enough for one revision of the priors.
         if not start or done or not rounds:
             information = likelihood.information(coefficients)

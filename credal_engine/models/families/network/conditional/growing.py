@@ -20,6 +20,7 @@ from credal_engine.models.families.network.conditional.columns import (
 from credal_engine.models.families.network.conditional.fitting import USUAL_PRIORS
 from credal_engine.models.families.network.conditional.remainder import Remainder, crowd_means
 from credal_engine.models.families.network.conditional.residuals import Residuals, significant
+from credal_engine.models.families.network.conditional.rising import Rising
 
 Pair = tuple[int, int]
 
@@ -94,7 +95,7 @@ def remainder_of(residuals: Residuals, strengths: Floats, room: int, job: Job) -
     """Put centres where the fit errs or doubts, and more of them if the first ones pay."""
     basis, random = residuals.basis, np.random.default_rng(0)
     most = int(min(room, _MANY_CENTRES, residuals.sample.weights.sum() // CROWD))
-    if most < 2 or len(basis.columns) < 2:
+    if most < 2 or sum(not isinstance(each, Rising) for each in basis.columns) < 2:
         return None
     sources, scales = _coordinates(basis, strengths)
     points = residuals.dense[sources] * scales[:, None]
@@ -126,7 +127,7 @@ def _coordinates(basis: Basis, strengths: Floats) -> tuple[Ints, Singles]:
         variances[[arc.first, arc.second]] += variance / 2
     sources, scales = [], []
     for column, start, variance in zip(basis.columns, basis.starts[1:], variances, strict=False):
-        for kind, (count, weight) in _COORDINATES.items():
+        for kind, (count, weight) in () if isinstance(column, Rising) else _COORDINATES.items():
             own = [start + place for place, each in enumerate(column.kinds) if each == kind][:count]
             sources += own
             scales += [weight * (variance + 1e-6) ** 0.25] * len(own)

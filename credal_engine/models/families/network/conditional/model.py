@@ -1,7 +1,7 @@
 """A network classifier that is fitted by its conditional likelihood."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, Literal, Self
@@ -14,6 +14,7 @@ from credal_engine.core.cores import serial_blas
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import listed
+from credal_engine.models.class_pairs import class_pairs
 from credal_engine.models.contributions import Contribution, Contributions, Terms
 from credal_engine.models.effect import Effect
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
@@ -110,15 +111,23 @@ class ConditionalNetwork(Model):
     def fit(cls, data: Rows, options: NetworkOptions, job: Job) -> Self:
         graph = given_graph(data, options, job.silent())
         marks_gaps = options.counting.missing != "ignore"
+        pairs = class_pairs(options.directions, data.variables, data.target)
 
         def predict(known: Rows, new: Rows) -> Floats:
-            trial = cls.on_graph(known, graph, marks_gaps, job.silent())
+            trial = cls.on_graph(known, graph, marks_gaps, job.silent(), pairs)
             return trial.beliefs(new, options, job.silent()).probabilities
 
-        return cls.on_graph(discounted(data, predict), graph, marks_gaps, job)
+        return cls.on_graph(discounted(data, predict), graph, marks_gaps, job, pairs)
 
     @classmethod
-    def on_graph(cls, data: Rows, graph: Dag | None, marks_gaps: bool, job: Job) -> Self:
+    def on_graph(
+        cls,
+        data: Rows,
+        graph: Dag | None,
+        marks_gaps: bool,
+        job: Job,
+        pairs: Mapping[int, Ints] | None = None,
+    ) -> Self:
         """With no `graph`, one is learned. With `marks_gaps`, a gap has an effect of its own."""
         features, target = data.variables, data.target
         places = {each.name: place for place, each in enumerate(features)}
@@ -128,11 +137,13 @@ class ConditionalNetwork(Model):
             names = set(graph.markov_blanket(target.name))
             drawn = [(places[a], places[b]) for a, b in _linked(graph, target.name)]
         used = [places[name] for name in sorted(names) if len(target.levels) > 1]
-        training = Training(data, used, drawn, marks_gaps)
+        training = Training(data, used, drawn, marks_gaps, pairs or {})
         with serial_blas:  # Its threads would make the rounding depend on the machine's load.
             sums = training.run(job)
         spreads = [spread_of(column, data) for column in sums.named.basis.columns]
-        return cls(sums, training.strengths, spreads, training.notes, graph, features, target)
+        model = cls(sums, training.strengths, spreads, training.notes, graph, features, target)
+        model.contradicted = tuple(features[each].name for each in training.contradicted)
+        return model
 
     def beliefs(self, rows: Rows, options: Any, job: Job) -> ConditionalBeliefs:
         def work(positions: Ints) -> Floats:

@@ -19,6 +19,11 @@ from credal_engine.models.families.network.conditional.columns import (
 )
 from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
 from credal_engine.models.families.network.conditional.remainder import Remainder
+from credal_engine.models.families.network.conditional.rising import (
+    MOST_RULES,
+    RisingLevels,
+    RisingNumber,
+)
 from credal_engine.models.families.network.conditional.sums import Sums
 from credal_engine.models.stored import Stored
 
@@ -104,6 +109,7 @@ class PartReader:
         feature, means = int(facts["feature"]), self.numbers(f"{name}.means", -1).astype(np.float32)
         own, variable = (feature, float(facts["gap_share"]), means), self._features[feature]
         _require(len(means) > 0 or facts["gap_share"] > 0, name)
+        pairs = self._arrays.get(f"{name}.pairs")  # Only training reads them.
         if "centre" in facts:
             centre, scale = float(facts["centre"]), float(facts["scale"])
             knots = self._rising(f"{name}.knots")
@@ -111,12 +117,15 @@ class PartReader:
             in_range = abs(centre) <= 4 * FARTHEST and 0 < scale <= 4 * FARTHEST
             sized = len(knots) > 0 and len(means) <= DETAILED_WIDTH
             _require(variable.kind == "numeric" and in_range and sized, name)
-            return Number(*own, centre, scale, knots, places, int(facts["plain"]), len(means))
+            number = *own, centre, scale, knots, places, int(facts["plain"]), len(means)
+            return Number(*number) if pairs is None else RisingNumber(*number, pairs=pairs)
         cuts = self._rising(f"{name}.cuts") if variable.kind == "numeric" else None
         count = len(variable.levels) if cuts is None else len(cuts) + 1
         common, rare = (self._indices(f"{name}.{part}", count) for part in ("common", "rare"))
-        _require(len(means) <= len(common) <= COMMON_LEVELS and facts["count"] == count, name)
-        return Levels(*own, count, common, rare, cuts)
+        most = COMMON_LEVELS if pairs is None else MOST_RULES + 1
+        _require(len(means) <= len(common) <= most and facts["count"] == count, name)
+        levels = *own, count, common, rare, cuts
+        return Levels(*levels) if pairs is None else RisingLevels(*levels, pairs=pairs)
 
     def _arc(self, name: str, facts: Mapping[str, Any], columns: tuple[Feature, ...]) -> Product:
         first, second = int(facts["first"]), int(facts["second"])

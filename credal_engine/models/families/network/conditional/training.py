@@ -1,17 +1,18 @@
 """Training in stages: the columns, then their detail and the arcs, then the remainder."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from credal_engine.core.arrays import Floats
+from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import listed
 from credal_engine.models.families.network.conditional.basis import Basis
 from credal_engine.models.families.network.conditional.choosing import Chooser, Limits
 from credal_engine.models.families.network.conditional.columns import FunctionKind
+from credal_engine.models.families.network.conditional.directions import contradicted
 from credal_engine.models.families.network.conditional.fitting import fit, sharpened
 from credal_engine.models.families.network.conditional.growing import (
     FEW_CENTRES,
@@ -23,6 +24,7 @@ from credal_engine.models.families.network.conditional.growing import (
 from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.posterior import Fit
 from credal_engine.models.families.network.conditional.residuals import Residuals, strengths
+from credal_engine.models.families.network.conditional.rising import with_directions
 from credal_engine.models.families.network.conditional.sample import RowSample
 from credal_engine.models.families.network.conditional.sums import Sums
 
@@ -30,7 +32,8 @@ from credal_engine.models.families.network.conditional.sums import Sums
 class Training:
     """It fits some `features`. The `drawn` pairs of them are the arcs; with None, it finds arcs.
 
-    Once it has `run`, it holds the `strengths` of the terms, and `notes` for the user.
+    Once it has `run`, it holds the `strengths` of the terms, and `notes` for the user. Of the
+    features that stated directions give `pairs` of classes, the rows may have `contradicted` some.
     """
 
     def __init__(
@@ -39,7 +42,9 @@ class Training:
         features: Sequence[int],
         drawn: Collection[tuple[int, int]] | None,
         marks_gaps: bool,
+        pairs: Mapping[int, Ints],
     ) -> None:
+        self._pairs, self.contradicted = pairs, list[int]()
         self._data, self._features, self._drawn = data, features, drawn
         self._limits = Limits.of(len(data.target.levels))
         self._chooser, self._marks_gaps = Chooser(data, features, self._limits), marks_gaps
@@ -54,6 +59,7 @@ class Training:
         basis = self._first_basis(sample, job.part(0.02, 0.1))
         end = 1 if learning is sample else 0.5
         fits = self._stages(basis, learning, job.part(0.1, end))
+        self.contradicted = contradicted(*fits[0])
         if learning is sample:
             named, full = (sharpened(*each, job) for each in fits)
         else:
@@ -92,7 +98,7 @@ class Training:
                 self.notes.append(f"{reason}: {listed(names)}.")
         if not columns:
             self.notes.append("No column bears on the class, so every row gets the same answer.")
-        return Basis(columns)
+        return Basis(with_directions(columns, self._pairs, sample))
 
     def _stages(
         self, basis: Basis, sample: RowSample, job: Job

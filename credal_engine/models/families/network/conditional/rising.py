@@ -1,0 +1,90 @@
+"""The functions of a column whose direction was stated. Each one rises, and none joins an arc."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+
+import numpy as np
+
+from credal_engine.core.arrays import Array, Ints
+from credal_engine.core.errors import InputError
+from credal_engine.data.text import quoted
+from credal_engine.models.families.network.conditional.columns import (
+    Feature,
+    Levels,
+    Number,
+    Singles,
+)
+from credal_engine.models.families.network.conditional.sample import RowSample
+
+_STEPS, _CASES_FOR_A_STEP = (4, 16), 50
+MOST_RULES = 1000
+"""A rule holds one function's coefficients in order for one pair of classes."""
+_STEP_SIZE = 2.0
+
+
+@dataclass(frozen=True, eq=False)
+class Rising(Feature):
+    """In each of the `pairs` of classes, more of the column never favours the second."""
+
+    pairs: Ints = field(kw_only=True)
+
+    @property
+    def leading(self) -> int:
+        return 0
+
+
+@dataclass(frozen=True, eq=False)
+class RisingNumber(Rising, Number):
+    """Its functions are a number's two lines, and smooth steps side by side along its place."""
+
+    def _uncentred(self, values: Array) -> Singles:
+        functions = super()._uncentred(values)
+        steps = max(len(functions) - 2, 0)
+        along = functions[0] / 12**0.5 * (steps + 1) - np.arange(steps)[:, None]
+        functions[2:] = _STEP_SIZE * np.square(np.sin(along.clip(0, 2) * (np.pi / 4)))
+        return functions
+
+
+@dataclass(frozen=True, eq=False)
+class RisingLevels(Rising, Levels):
+    """Its functions are the steps from each level to the next."""
+
+    @cached_property
+    def _contrasts(self) -> Singles:
+        width = len(self.means)
+        return np.triu(
+            np.full((width, width + 1), np.sqrt(2 / max(width, 1) ** 0.5), np.float32), 1
+        )
+
+
+def with_directions(
+    columns: Sequence[Feature], pairs: Mapping[int, Ints], sample: RowSample
+) -> tuple[Feature, ...]:
+    """Give rising functions to the columns of the features that have `pairs` of classes."""
+    room = MOST_RULES // max(sum(map(len, pairs.values())), 1)
+    steps = int(np.clip(sample.weights.sum() // _CASES_FOR_A_STEP, *_STEPS))
+
+    def rising(column: Feature) -> Feature:
+        own = {each.name: getattr(column, each.name) for each in fields(column)}
+        new: Feature
+        if isinstance(column, Number):
+            width = min(2 + steps, column.most, max(room, 1))
+            new = RisingNumber(**own | {"plain": width, "most": width}, pairs=pairs[column.feature])
+        else:
+            width, own["rare"], own["common"] = (
+                own["count"] - 1,
+                own["rare"][:0],
+                np.arange(own["count"]),
+            )
+            new = RisingLevels(**own, pairs=pairs[column.feature])
+        if width > room:
+            name = sample.rows.variables[column.feature].name
+            raise InputError(
+                f"there are too many classes and directions to hold {quoted(name)} to its own"
+            )
+        return replace(new.centred(sample, width, False), gap_share=column.gap_share)
+
+    return tuple(rising(c) if c.feature in pairs and len(c.means) else c for c in columns)
