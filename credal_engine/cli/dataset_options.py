@@ -40,6 +40,8 @@ def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = with_steps(table, steps, marked, job.silent())
     targets, edits = options.target or None, _edits(options, table)
     dataset = prepare(table, targets, edits, job, independent_rows=options.independent_rows)
+    for name, levels in options.level_order:
+        dataset = dataset.with_level_order(name, comma_parts(levels))
     order = options.class_order
     return dataset if order is None else dataset.with_class_order(comma_parts(order))
 

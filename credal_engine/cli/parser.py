@@ -237,6 +237,14 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(flag, action="append", default=[], metavar="COL", help=purpose)
     group.add_argument(
+        "--level-order",
+        action="append",
+        default=[],
+        nargs=2,
+        metavar=("COL", "LIST"),
+        help="a column's levels from least to most, for --raises and --lowers",
+    )
+    group.add_argument(
         "--class-order",
         metavar="LIST",
         help="the classes are grades, from lowest to highest, such as mild,moderate,severe",

@@ -298,6 +298,15 @@ class Dataset:
         guessed = self.target_guessed and dataset.targets == self.targets
         return replace(dataset, target_guessed=guessed)
 
+    def with_level_order(self, name: str, order: Sequence[str]) -> Dataset:
+        """Put all of a column's levels in order, from lowest to highest."""
+        column, grades = self.column(name), checked_order(order)
+        if column.kind != "categorical":
+            raise InputError(f"{quoted(column.name)} has no levels to put in order")
+        if left := sorted(set(column.levels).difference(match_names(grades, column.levels))):
+            raise InputError(f"the order of {quoted(column.name)} leaves out {listed(left)}")
+        return self.edited(name, replace(self.edits.get(column.name, _UNEDITED), order=grades))
+
     def with_class_order(self, order: Sequence[str] | None) -> Dataset:
         """Make the classes of every target grades, from lowest to highest. None undoes that."""
         grades = None if order is None else checked_order(order)

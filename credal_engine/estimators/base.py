@@ -101,12 +101,16 @@ def target_of(name: str, classes: Array, order: Any) -> tuple[Column, Ints]:
     return Column(name, "categorical", "target", levels, ordered=True), places
 
 
-def features_of(table: Table, is_named: bool, labels: Ints, independent_rows: bool) -> Dataset:
+def features_of(
+    table: Table, is_named: bool, labels: Ints, independent_rows: bool, level_order: Any = None
+) -> Dataset:
     """As from a file, identifiers and the like are set aside. An array has only features."""
     everything = dict.fromkeys(table.names, ColumnEdit(role="feature"))
     dataset = prepare(table, [], None if is_named else everything)
     if not dataset.features:
         dataset = prepare(table, [], everything)
+    for name, levels in dict(level_order or {}).items():
+        dataset = dataset.with_level_order(str(name), levels)
     # These edits are not the user's, so they overrule no tie.
     dataset = replace(dataset, edits={}, independent_rows=independent_rows).tied(labels=[labels])
     if aside := [note for each in dataset.columns if each.role == "id" for note in each.notes]:
@@ -195,7 +199,8 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
         labels[labelled] = np.where(codes == MISSING, MISSING, places[codes])
         if possible.size:
             possible = possible @ np.eye(len(target.levels), dtype=bool)[places]
-        dataset = features_of(table, isinstance(X, pd.DataFrame), labels, self.independent_rows)
+        is_named, orders = isinstance(X, pd.DataFrame), getattr(self, "level_order", None)
+        dataset = features_of(table, is_named, labels, self.independent_rows, orders)
         self._names = table.names
         data = replace(
             dataset.rows(),

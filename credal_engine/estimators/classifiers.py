@@ -66,6 +66,7 @@ class NetworkClassifier(_Counting):
     forbid: Any = None
     raises: Any = None
     lowers: Any = None
+    level_order: Any = None
 
     @property
     def graph_(self) -> Dag | None:

@@ -13,6 +13,7 @@ _SETTING_NAMES = {"search_score": "score"}
 """scikit-learn keeps the name `score` for a method."""
 _OF_THE_DATA = {
     "independent_rows": "Whether to shuffle all rows in inner folds, even those that seem related.",
+    "level_order": "For `raises` and `lowers`: some columns' levels, each from least to most.",
     "class_order": "The classes as grades, from lowest to highest. A `loss` with no labels runs in "
     "this order, and the results in that of `classes_`.",
 }

@@ -175,7 +175,9 @@ def with_levels(rows: Rows, column: int, levels: tuple[str, ...]) -> Rows:
 
 
 def _has_many_levels(variable: Variable) -> bool:
-    return variable.kind == "categorical" and len(variable.levels) > _MOST_LEVELS_KEPT_WHOLE
+    """Levels that the user has put in order are the user's own words, and stay apart."""
+    is_open = variable.kind == "categorical" and not variable.ordered
+    return is_open and len(variable.levels) > _MOST_LEVELS_KEPT_WHOLE
 
 
 def _level_counts(rows: Rows, column: int) -> Ints:

@@ -261,6 +261,8 @@ def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
             yield from _flag(edit.kind, name)
         if not edit.merge_case:
             yield from _flag("keep_case", name)
+        if edit.order and name not in dataset.targets and dataset.column(name).ordered:
+            yield from _pair("--level-order", name, comma_text(edit.order))
         if edit.keep_bars:
             yield from _flag("keep_bars", name)
         if edit.cuts and with_cuts and name not in dataset.targets:

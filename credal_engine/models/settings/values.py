@@ -188,7 +188,7 @@ class Settings(Mapping[str, Any]):
     def takes_directions(self) -> bool:
         """Whether the model can honour stated directions."""
         is_fitted_together = self["model"] == "network" and self["estimator"] == "conditional"
-        return is_fitted_together and self["target_count"] == 1
+        return bool(is_fitted_together and self["target_count"] == 1)
 
     @property
     def has_costs(self) -> bool:

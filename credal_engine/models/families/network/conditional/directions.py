@@ -81,7 +81,7 @@ class Rules:
         coefficients = self.pushed(coefficients, self.forces(coefficients))
         while (self.margins(coefficients) < 0).any():
             np.maximum.at(coefficients, self._higher, coefficients[self._lower])
-        return coefficients - coefficients.mean(axis=0)
+        return np.asarray(coefficients - coefficients.mean(axis=0))
 
 
 def _directed(basis: Basis) -> list[int]:
@@ -113,7 +113,7 @@ def within_directions(
 
 def contradicted(fitted: Fit, likelihood: ConditionalLikelihood) -> list[int]:
     """Find the features whose rows pull against their rules far beyond chance, by a score test."""
-    at, basis, found = fitted.coefficients, fitted.basis, []
+    at, basis, found = fitted.coefficients, fitted.basis, list[int]()
     if not (terms := _directed(basis)):
         return found
     # A curve that its rules hold flat has learned a narrow prior, which would hide the pull.

@@ -22,7 +22,8 @@ from credal_engine.models.families.network.conditional.sample import RowSample
 _STEPS, _CASES_FOR_A_STEP = (4, 16), 50
 MOST_RULES = 1000
 """A rule holds one function's coefficients in order for one pair of classes."""
-_STEP_SIZE = 2.0
+_STEP_SIZE = 10
+"""It makes up for the narrow prior that steps share with waves."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,8 @@ class RisingNumber(Rising, Number):
         functions = super()._uncentred(values)
         steps = max(len(functions) - 2, 0)
         along = functions[0] / 12**0.5 * (steps + 1) - np.arange(steps)[:, None]
-        functions[2:] = _STEP_SIZE * np.square(np.sin(along.clip(0, 2) * (np.pi / 4)))
+        rises = np.square(np.sin(along.clip(0, 2) * (np.pi / 4)))
+        functions[2:] = rises * (_STEP_SIZE / max(steps, 1) ** 0.5)
         return functions
 
 
@@ -69,22 +71,17 @@ def with_directions(
 
     def rising(column: Feature) -> Feature:
         own = {each.name: getattr(column, each.name) for each in fields(column)}
-        new: Feature
+        own["pairs"] = pairs[column.feature]
         if isinstance(column, Number):
             width = min(2 + steps, column.most, max(room, 1))
-            new = RisingNumber(**own | {"plain": width, "most": width}, pairs=pairs[column.feature])
+            own.update(plain=width, most=width)
         else:
-            width, own["rare"], own["common"] = (
-                own["count"] - 1,
-                own["rare"][:0],
-                np.arange(own["count"]),
-            )
-            new = RisingLevels(**own, pairs=pairs[column.feature])
+            width = own["count"] - 1
+            own.update(common=np.arange(width + 1), rare=own["rare"][:0])
         if width > room:
-            name = sample.rows.variables[column.feature].name
-            raise InputError(
-                f"there are too many classes and directions to hold {quoted(name)} to its own"
-            )
+            name = quoted(sample.rows.variables[column.feature].name)
+            raise InputError(f"the classes, levels and directions are too many to give {name} one")
+        new = (RisingNumber if isinstance(column, Number) else RisingLevels)(**own)
         return replace(new.centred(sample, width, False), gap_share=column.gap_share)
 
     return tuple(rising(c) if c.feature in pairs and len(c.means) else c for c in columns)
