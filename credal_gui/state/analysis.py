@@ -376,6 +376,8 @@ class Analysis(QObject):
             self.settings = adapted_to_dataset(back, dataset, same_target=True)
         elif earlier["loss"] is not None and self.settings["loss"] is None:
             self.noted.emit("Your costs no longer fit the classes, so all errors cost the same")
+        elif earlier.directions != self.settings.directions:
+            self.noted.emit("A stated direction no longer fits the columns, and is taken back")
         self._targets = dataset.targets
 
     def _catch_up(self) -> None:

@@ -125,6 +125,7 @@ class Workspace(QWidget):
         self.data.target_chosen.connect(analysis.data.choose_target)
         self.data.reading_changed.connect(analysis.data.read_again)
         self.network.document.settings_edited.connect(analysis.edit_network)
+        self.network.details.direction.ordered.connect(analysis.data.edit_column)
         self.predictions.inspector.caution_dragged.connect(self.caution.set_caution)
         self.predictions.row_changed.connect(self._follow_row)
         self.evaluation.caution_dragged.connect(self.caution.set_caution)

@@ -144,7 +144,8 @@ def _values(column: Column) -> str:
     if column.role in SET_ASIDE:
         return ""
     if column.ordered:
-        return f"grades, from lowest to highest: {listed(column.levels, MOST_GRADES)}"
+        noun = "grades" if column.role == "target" else "levels"
+        return f"{noun}, from lowest to highest: {listed(column.levels, MOST_GRADES)}"
     if column.kind == "categorical":
         return listed(column.levels, 6)
     if (cuts := column.cuts) is None:

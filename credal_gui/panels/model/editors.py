@@ -12,12 +12,14 @@ from credal_engine.data.text import counted
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.options.setting import Kind, Setting
+from credal_engine.models.settings.summary import value_text
 from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis, in_form_words
-from credal_gui.widgets.controls import CheckList, ElidedComboBox
+from credal_gui.widgets.controls import CheckList, ElidedComboBox, push_button
 from credal_gui.widgets.file_dialog import ask_to_open
+from credal_gui.widgets.layout import holder, vbox
 from credal_gui.widgets.number_field import NumberField
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import paragraph, plain_label, tooltip
 
 _DRAWN, _FROM_FILE = "Drawn graph", "From a file…"
 
@@ -176,6 +178,17 @@ class ArcsEditor(Editor):
         self._label.setText(f"{count}, set in the Network tab")
 
 
+class DirectionsEditor(Editor):
+    def __init__(self, setting: Setting, analysis: Analysis) -> None:
+        super().__init__(setting, analysis)
+        self._label = paragraph()
+        self.clear = push_button("Take back", lambda: self.commit(()))
+        self.widget = holder(vbox(self._label, self.clear, margins=0, spacing=4))
+
+    def refresh(self) -> None:
+        self._label.setText(value_text(self.setting, self.analysis.settings[self.setting.name]))
+
+
 EDITORS: dict[Kind, Callable[[Setting, Analysis], Editor]] = {
     "choice": ChoiceEditor,
     "structure": StructureEditor,
@@ -184,4 +197,5 @@ EDITORS: dict[Kind, Callable[[Setting, Analysis], Editor]] = {
     "loss": LossEditor,
     "columns": ColumnsEditor,
     "arcs": ArcsEditor,
+    "directions": DirectionsEditor,
 }

@@ -9,6 +9,7 @@ from credal_engine.data.text import counted
 from credal_engine.models.graphs.drawing import Detail, Drawing, Item
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.network import wording
+from credal_gui.panels.network.direction import DirectionBar
 from credal_gui.panels.network.painters import PAINTERS
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.layout import STRETCH, Card, hbox, vbox
@@ -34,7 +35,9 @@ class Details(Card):
         self._pages = QStackedWidget()
         self._pages.addWidget(self.overview)
         self._pages.addWidget(self.item_page)
-        vbox(hbox((self.chooser, 1), self.badge), self._pages, on=self, margins=8, spacing=8)
+        self.direction = DirectionBar()
+        top = hbox((self.chooser, 1), self.badge)
+        vbox(top, (self._pages, 1), self.direction, on=self, margins=8, spacing=8)
 
     def show_details(self, drawing: Drawing, item: Item | None, settings: Settings) -> None:
         node = item[1] if isinstance(item, tuple) else item

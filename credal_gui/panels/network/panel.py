@@ -91,6 +91,9 @@ class NetworkPanel(ResultArea):
         self.commands.learn_asked.connect(self._choose_learning)
         self.canvas.selection_changed.connect(self._show_details)
         self.details.node_chosen.connect(self._find)
+        self.details.direction.stated.connect(
+            lambda changes: self.editor.commit(replace(self.document.state, changes=changes))
+        )
 
     def show_network(
         self, dataset: Dataset | None, settings: Settings, trained: Predictor | None
@@ -187,6 +190,7 @@ class NetworkPanel(ResultArea):
         nodes = {item if isinstance(item, str) else item[1] for item in selected}
         item = next(iter(selected if len(selected) == 1 else nodes)) if len(nodes) == 1 else None
         self.details.show_details(self.editor.drawing, item, self.document.settings)
+        self.details.direction.show_for(self.document.dataset, self.document.settings, item)
 
     def _find(self, node: str | None) -> None:
         if node is None:
