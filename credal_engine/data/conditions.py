@@ -115,22 +115,25 @@ def parse_conditions(text: str, table: Table) -> list[tuple[Condition, bool]]:
     for bare, bracketed, sign, rest in zip(*[iter(parts)] * 4, strict=True):
         condition, sign = Condition(table.resolve(bare or bracketed)), sign.strip().lower()
         is_equality = sign in ("=", "==", "is", "!=", "<>", "≠", "is not")
-        for each in re.split(r"\s+or\s+|\|", rest if is_equality else sign + rest):
-            condition = _widened(condition, each.strip(), table)
+        cells, rest = table.cells[condition.column].array, rest.strip()
+        levels = cells.categories if isinstance(cells, pd.Categorical) else ()
+        # Words such as "1 to 5" or "yes or no" are a value if some cell has them.
+        pieces = [rest] if rest in levels else re.split(r"\s+or\s+|\s*\|\s*", rest)
+        for each in pieces if is_equality else [sign + rest]:
+            condition = _widened(condition, each, each in levels)
         conditions.append((condition, sign not in ("!=", "<>", "≠", "is not")))
     return conditions
 
 
-def _widened(condition: Condition, text: str, table: Table) -> Condition:
-    """Add a range or a value. Words such as "1 to 5" are a value if some cell has them."""
+def _widened(condition: Condition, text: str, is_level: bool) -> Condition:
+    """Add a range or a value."""
     ends = re.sub(r"^(\S+) to (\S+)$", r">=\1 and <=\2", text)
     for words, sign in _ENDS.items():
         ends = ends.replace(words, sign)
     found = [re.fullmatch(r"([<>])(=?)\s*(\S+)", each) for each in ends.split(" and ")]
-    cells = table.cells[condition.column].array
-    is_level = isinstance(cells, pd.Categorical) and text in cells.categories
     if is_level or not all(found):
-        value = re.sub(r"""^(["'])(.*)\1$""", r"\2", BLANK if text == "blank" else text)
+        bare = BLANK if text == "blank" else re.sub(r"""^(["'])(.*)\1$""", r"\2", text)
+        value = text if is_level else bare
         return replace(condition, values=(*condition.values, value))
     if condition.has_range:
         raise InputError("a condition may have only one range")

@@ -36,6 +36,8 @@ from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names, quoted
 from credal_engine.data.ties.found import Ties, TieSearch
 
+LOOKS_CONTINUOUS = "it looks continuous"
+
 _UNEDITED, _NO_TIES = ColumnEdit(), Ties()
 _MOST_ROWS_UNWATCHED = 100_000
 
@@ -97,8 +99,8 @@ class _Study:
     def target_problem(self) -> str | None:
         if self.edit.kind != "categorical" and (count := continuous_values(self._contents)):
             return (
-                f"it looks continuous, with {count:,} different numbers; group them into "
-                "classes, or make the column categorical if they are codes"
+                f"{LOOKS_CONTINUOUS}, with {count:,} different numbers; add a step that cuts it "
+                "into classes (--cut), or make the column categorical if they are codes"
             )
         column = self.column(as_target=True)
         if self.edit.order and not column.ordered:

@@ -20,7 +20,7 @@ from credal_engine.data.row_search import (
     row_cells,
     with_twins,
 )
-from credal_engine.data.steps import RenameLevel
+from credal_engine.data.steps import renamed_level
 from credal_engine.data.table import ReadOptions, Table, table_from_frame
 from credal_engine.data.text import clean, counted, listed, match_names, quoted
 
@@ -162,11 +162,7 @@ class Review:
 
     def label_for(self, typed: str, target: str, classes: Sequence[str]) -> str | None:
         """The class that a decision means, even if a step has renamed or merged it since."""
-        renamed = typed
-        for step in dict.fromkeys((*self.table.as_given.steps, *self.table.steps)):
-            if isinstance(step, RenameLevel) and step.column == target:
-                renamed = step.renamed(renamed)
-        for text in (typed, renamed):
+        for text in (typed, renamed_level(self.table, target, typed)):
             (members,) = possible_classes([text], classes)
             if label := match_names([text], classes)[0] or set_label(members, classes):
                 return label

@@ -88,6 +88,10 @@ def with_other_steps(
     now = dict(zip(earlier.names, match_names(earlier.names, table.names), strict=True))
     edits = {new: edit for name, edit in dataset.edits.items() if (new := now.get(name))}
     targets, independent = [*filter(None, map(now.get, dataset.targets))], dataset.independent_rows
+    # Classes are only ever cut to be predicted.
+    added = (step for step in table.steps if step not in earlier.steps)
+    if cut := [s.column for s in added if isinstance(s, CutClasses) and s.column not in targets]:
+        targets, edits = cut, {name: edit for name, edit in edits.items() if name not in cut}
     return prepare(table, targets or None, edits, job.part(0.3, 1), independent_rows=independent)
 
 
@@ -100,6 +104,10 @@ def with_outcomes(
         s for s in given.steps if not (isinstance(s, AddOutcomes) and _same_file(s.table, outcomes))
     ]
     return with_steps(given.as_read, [*kept, AddOutcomes(outcomes, tuple(targets))], job=job)
+
+
+def with_more_steps(dataset: Dataset, steps: Iterable[TableStep], job: Job = UNWATCHED) -> Dataset:
+    return with_other_steps(dataset, [*dataset.table.steps, *steps], job)
 
 
 def repeat_steps(table: Table, steps: Sequence[TableStep]) -> Table:

@@ -154,7 +154,7 @@ class JoinWanted(InputError):
     """A table to predict lacks columns that the model got from a `join`."""
 
     def __init__(self, table: Table, join: EarlierJoin, absent: Sequence[str]) -> None:
-        self.join = join
+        self.table, self.join = table, join
         super().__init__(
             f"{table.name}: lacks {listed(absent)}, which the model got from {join.source}; "
             f"join such a file again (--join FILE), on {quoted(join.on)}"
@@ -171,6 +171,14 @@ def columns_made(step: TableStep) -> tuple[str, ...]:
     if isinstance(step, Join | EarlierJoin):
         return step.brings
     return (step.name,) if isinstance(step, Derive) else ()
+
+
+def renamed_level(table: Table, column: str, level: str) -> str:
+    """What a level of the table as it was read is called after the steps."""
+    for step in dict.fromkeys((*table.as_given.steps, *table.steps)):
+        if isinstance(step, RenameLevel) and step.column == column:
+            level = step.renamed(level)
+    return level
 
 
 def with_ingredients(

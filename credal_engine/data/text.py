@@ -126,3 +126,8 @@ def count_text(count: float) -> str:
 def counted(count: float, noun: str) -> str:
     text = count_text(count)
     return f"{text} {noun}{'' if text == '1' else 's'}"
+
+
+def flag_with(flag: str, *values: str) -> list[str]:
+    # Two values have no "=" form. A space, which their readers drop, keeps "-x" from being a flag.
+    return [flag, *(f" {value}" if value.startswith("-") else value for value in values)]

@@ -26,7 +26,7 @@ from credal_engine.data.steps import (
     TableStep,
 )
 from credal_engine.data.table import GUESS, ReadOptions, Table
-from credal_engine.data.text import comma_text, quoted
+from credal_engine.data.text import comma_text, flag_with, quoted
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
@@ -169,11 +169,6 @@ def _flag(name: str, value: object) -> list[str]:
     return [f"{flag}={text}"] if text.startswith("-") else [flag, text]
 
 
-def _pair(flag: str, *values: str) -> list[str]:
-    # Two values have no "=" form. A space, which their readers drop, keeps "-x" from being a flag.
-    return [flag, *(f" {value}" if value.startswith("-") else value for value in values)]
-
-
 def _file_words(table: Table) -> Iterator[str]:
     yield _path(table)
     for name, value in _changed(table.options).items():
@@ -199,11 +194,11 @@ def _step_words(table: Table, targets: Sequence[str]) -> Iterator[str]:
                 raise _only_python(f"a new column called {quoted(step.name)}")
             yield from _flag("derive", f"{step.name}={step.formula}")
         elif isinstance(step, RenameLevel):
-            yield from _pair("--rename-level", step.column, step.old, step.new)
+            yield from flag_with("--rename-level", step.column, step.old, step.new)
         elif isinstance(step, CutClasses):
             if step.column not in targets:
                 raise _only_python("classes of ranges in a column that is not a target")
-            yield from _pair("--cut", step.column, _cut_text(step.rule))
+            yield from flag_with("--cut", step.column, _cut_text(step.rule))
         elif isinstance(step, KeepRows):
             yield from _flag("keep_rows", step.condition)
 
@@ -262,15 +257,15 @@ def _column_words(dataset: Dataset, with_cuts: bool) -> Iterator[str]:
         if not edit.merge_case:
             yield from _flag("keep_case", name)
         if edit.order and name not in dataset.targets and dataset.column(name).ordered:
-            yield from _pair("--level-order", name, comma_text(edit.order))
+            yield from flag_with("--level-order", name, comma_text(edit.order))
         if edit.keep_bars:
             yield from _flag("keep_bars", name)
         if edit.cuts and with_cuts and name not in dataset.targets:
-            yield from _pair("--cut", name, _cut_text(edit.cuts))
+            yield from flag_with("--cut", name, _cut_text(edit.cuts))
         if edit.missing_markers is not None:
             if any(";" in marker for marker in edit.missing_markers):
                 raise _only_python("a missing marker with a semicolon")
-            yield from _pair("--missing-markers", name, ";".join(edit.missing_markers) or ";")
+            yield from flag_with("--missing-markers", name, ";".join(edit.missing_markers) or ";")
 
 
 def _cut_text(rule: CutRule) -> str:
@@ -287,7 +282,7 @@ def _setting_words(name: str, value: Any, dataset: Dataset) -> list[str]:
         facts = {key: part for key, part in _parts(value).items() if part or key == "arcs"}
         return _flag(name, json.dumps(facts, ensure_ascii=False, separators=(",", ":")))
     if kind in ("arcs", "directions"):
-        return [word for arc in value for word in _pair(CATALOG[name].flag, *arc)]
+        return [word for arc in value for word in flag_with(CATALOG[name].flag, *arc)]
     if kind == "columns":
         if value == "all" and "all" in dataset.table.names:
             value = [column.name for column in dataset.features]

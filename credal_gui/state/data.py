@@ -11,7 +11,7 @@ from credal_engine.core.job import Job
 from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.shaping import steps_read_again, with_other_steps
+from credal_engine.data.shaping import steps_read_again, with_more_steps, with_other_steps
 from credal_engine.data.steps import Append, TableStep, columns_read
 from credal_engine.data.table import ReadOptions, Table
 from credal_engine.output.storage.stored_tables import fingerprint
@@ -63,9 +63,12 @@ class DataEditor(QObject):
         self._edit(apply)
 
     def add_steps(self, steps: Sequence[TableStep]) -> None:
-        self._edit(
-            lambda dataset, job: with_other_steps(dataset, [*dataset.table.steps, *steps], job)
-        )
+        self._edit(lambda dataset, job: with_more_steps(dataset, steps, job))
+
+    def take_steps(self, earlier: Dataset, made: Dataset) -> None:
+        """Take what was `made` of an `earlier` dataset, or its steps if edits came in between."""
+        steps = made.table.steps
+        self._edit(lambda now, job: made if now is earlier else with_other_steps(now, steps, job))
 
     def remove_steps(self, steps: Sequence[TableStep]) -> None:
         def apply(dataset: Dataset, job: Job) -> Dataset:
@@ -81,7 +84,7 @@ class DataEditor(QObject):
             more = table.as_given
             if more.before is None and not _is_as_on_disk(more, job.silent()):
                 more = replace(more, source=None)
-            return with_other_steps(dataset, [*dataset.table.steps, Append(more)], job)
+            return with_more_steps(dataset, [Append(more)], job)
 
         self._edit(apply)
 

@@ -16,6 +16,7 @@ from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import steps_read_again, with_steps
+from credal_engine.data.steps import JoinWanted, TableStep
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import Extract, write_extract
@@ -45,6 +46,7 @@ class Files(QObject):
 
     opened = Signal(object)
     read_failed = Signal(object)
+    join_wanted = Signal(object)
     written = Signal()
 
     def __init__(self, analysis: Analysis) -> None:
@@ -79,7 +81,9 @@ class Files(QObject):
                 path, read, arrive, ReadFailure("", options, partial(self.open, path, targets))
             )
 
-    def predict(self, path: Path, options: ReadOptions = GUESS) -> None:
+    def predict(
+        self, path: Path, options: ReadOptions = GUESS, joins: Sequence[TableStep] = ()
+    ) -> None:
         if (results := self._analysis.results) is None:
             return
 
@@ -87,14 +91,14 @@ class Files(QObject):
             expected = results.predictor.column_names
             table = read_table(path, options, job.part(0, 0.5), expected=expected)
             self._analysis.wait_for_kernels(job)
-            return results.with_file(table, job.part(0.5, 1))
+            return results.with_file(with_steps(table, joins), job.part(0.5, 1))
 
         def arrive(result: Results) -> None:
             if result.predicted and result.has_models_of(self._analysis.results):
                 self._analysis.desk.add_file(result.predicted.table)
                 self._analysis.adopt(result)
             else:
-                self.predict(path, options)  # The model has been trained again meanwhile.
+                self.predict(path, options, joins)  # The model has been trained again meanwhile.
 
         self._read(path, work, arrive, ReadFailure("", options, partial(self.predict, path)))
 
@@ -174,6 +178,8 @@ class Files(QObject):
         def attempt(job: Job) -> Callable[[], None]:
             try:
                 return partial(done, work(job))
+            except JoinWanted as wanted:
+                return partial(self.join_wanted.emit, wanted)
             except InputError as error:
                 if not path.is_file() or path.stat().st_size == 0:
                     raise

@@ -80,6 +80,8 @@ class Findings(QObject):
         if dataset is not None:
             if remedy.reading:
                 analysis.data.read_again(replace(dataset.table.options, **remedy.reading))
+            if remedy.steps:
+                analysis.data.add_steps(remedy.steps)
             for name, edit in remedy.column_edits(dataset).items():
                 analysis.data.edit_column(name, edit)
         if remedy.settings:

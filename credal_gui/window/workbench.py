@@ -10,7 +10,8 @@ from PySide6.QtGui import QGuiApplication
 
 from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
-from credal_engine.data.steps import step_tables
+from credal_engine.data.steps import JoinWanted, step_tables
+from credal_engine.data.table import Table
 from credal_engine.data.text import counted
 from credal_engine.output.export import Extract
 from credal_engine.output.reproducing import as_command, as_python
@@ -18,6 +19,7 @@ from credal_engine.output.shell import USUAL_SHELL
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_engine.samples import SAMPLES
 from credal_gui.panels.data.reading import ReadFailureBanner
+from credal_gui.panels.data.step_dialogs import ask_to_join_again
 from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.state.analysis import Analysis
@@ -70,6 +72,7 @@ class Workbench(QObject):
         self.page.network.document.changed.connect(self._show_modified)
         self._inputs: tuple[object, ...] = ()
         self.files.read_failed.connect(self.read_failure.show_failure)
+        self.files.join_wanted.connect(self._ask_to_join)
         self.files.opened.connect(self._after_opening)
         self.moved_on.connect(self.read_failure.hide)
         self.analysis.changed.connect(self._refresh)
@@ -136,6 +139,13 @@ class Workbench(QObject):
         start = (source and _COMPANIONS.get(source)) or self._preferences.folder
         then = self._then(self.files.predict)
         ask_to_open(self._window, "Predict a file", [TABLES], start, then)
+
+    def _ask_to_join(self, wanted: JoinWanted) -> None:
+        def predict(joined: Table) -> None:
+            assert joined.source is not None
+            self.files.predict(joined.source, joined.options, joined.steps)
+
+        ask_to_join_again(self._window, wanted, predict)
 
     def _ask_what_to_export(self) -> None:
         if model := self.page.predictions.table.view.predictions:

@@ -10,6 +10,7 @@ from credal_engine.core.arrays import Ints
 from credal_engine.data.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
 from credal_gui.panels.data.panel import DataPanel
+from credal_gui.panels.data.step_dialogs import ask_for_step
 from credal_gui.panels.evaluation.panel import EvaluationPanel
 from credal_gui.panels.families.tab import FamilyTab
 from credal_gui.panels.findings import FindingsPanel
@@ -124,6 +125,8 @@ class Workspace(QWidget):
         self.data.column_edited.connect(analysis.data.edit_column)
         self.data.target_chosen.connect(analysis.data.choose_target)
         self.data.reading_changed.connect(analysis.data.read_again)
+        self.data.step_wanted.connect(lambda kind: ask_for_step(kind, self, analysis.data))
+        self.data.steps.removed.connect(analysis.data.remove_steps)
         self.network.document.settings_edited.connect(analysis.edit_network)
         self.network.details.direction.ordered.connect(analysis.data.edit_column)
         self.predictions.inspector.caution_dragged.connect(self.caution.set_caution)

@@ -9,23 +9,38 @@ from typing import Any, Literal, get_args
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.shaping import with_other_steps
+from credal_engine.data.shaping import with_more_steps, with_other_steps
+from credal_engine.data.steps import RenameLevel, TableStep
+from credal_engine.data.text import flag_with
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
 
 Severity = Literal["serious", "warning", "advice"]
 MOST_ROWS_NAMED = 100
+_MOST_RENAMED = 30
 
 
 @dataclass(frozen=True)
 class Remedy:
-    """Changes to columns' `edits`, to `settings` or to the `reading`. `flags` make the same."""
+    """Changes to columns' `edits`, to `settings` or to the `reading`, or further `steps`.
+
+    The `flags` make the same.
+    """
 
     label: str
     flags: tuple[str, ...]
     edits: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     settings: Mapping[str, Any] = field(default_factory=dict, hash=False)
     reading: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    steps: tuple[TableStep, ...] = ()
+
+    @classmethod
+    def by_renaming(cls, label: str, column: str, names: Mapping[str, str]) -> Remedy | None:
+        """None if there is nothing to rename, or more than a line of flags should hold."""
+        steps = tuple(RenameLevel(column, old, new) for old, new in names.items() if old != new)
+        words = ((column, step.old, step.new) for step in steps)
+        flags = tuple(word for each in words for word in flag_with("--rename-level", *each))
+        return cls(label, flags, steps=steps) if 0 < len(steps) <= _MOST_RENAMED else None
 
     @classmethod
     def by_settings(cls, label: str, **settings: Any) -> Remedy:
@@ -48,6 +63,7 @@ class Remedy:
         if self.reading and (path := dataset.table.source):
             table = read_table(path, replace(dataset.table.options, **self.reading))
             dataset = with_other_steps(dataset, dataset.table.steps, read=table)
+        dataset = with_more_steps(dataset, self.steps) if self.steps else dataset
         for name, edit in self.column_edits(dataset).items():
             dataset = dataset.edited(name, edit)
         return dataset, settings.adjusted(**self.settings)

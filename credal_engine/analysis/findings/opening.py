@@ -1,6 +1,6 @@
 """The checks of a table before any training. They load neither Numba nor scikit-learn."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from weakref import WeakKeyDictionary
@@ -11,8 +11,9 @@ from credal_engine.analysis.findings.doubtful_reading import warning_notes
 from credal_engine.analysis.findings.finding import MOST_ROWS_NAMED, Finding, Remedy, worst_first
 from credal_engine.core.arrays import MISSING, Ints
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.data.dataset import Dataset
-from credal_engine.data.rows import Rows
+from credal_engine.data.dataset import LOOKS_CONTINUOUS, Dataset
+from credal_engine.data.rows import CutRule, Rows
+from credal_engine.data.steps import CutClasses
 from credal_engine.data.text import counted, listed, quoted
 from credal_engine.models.settings.values import Settings
 
@@ -39,6 +40,14 @@ def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
     for column in dataset.columns:
         if column.role in ("feature", "target"):
             yield from warning_notes(column.notes, column)
+    for target in dataset.targets:
+        if (problem := dataset.target_problem(target)) and LOOKS_CONTINUOUS in problem:
+            step, flags = (
+                CutClasses(target, CutRule("frequency", 3)),
+                ("--cut", target, "frequency:3"),
+            )
+            remedy = Remedy("Cut it into 3 classes", flags, steps=(step,))
+            yield Finding("continuous-target", "serious", problem, (target,), remedy=remedy)
     if not dataset.targets or any(map(dataset.target_problem, dataset.targets)):
         return
     for target in dataset.targets:
@@ -118,4 +127,27 @@ def _small_classes(dataset: Dataset, target: str) -> Iterator[Finding]:
         "merge classes.",
         (target,),
         tuple(rows[:MOST_ROWS_NAMED].tolist()),
+        _merging(dataset, target, small),
     )
+
+
+def _merging(dataset: Dataset, target: str, small: Sequence[str]) -> Remedy | None:
+    """Merge the small classes, with the next rarest if they are still too few.
+
+    A grade merges only with a neighbour, and ranges are better cut elsewhere.
+    """
+    counts, classes = dataset.class_counts(target), dataset.classes(target)
+    if dataset.column(target).ordered:
+        place = classes.index(small[0])
+        near = [*classes[max(place - 1, 0) : place], *classes[place + 1 : place + 2]]
+        merged = {small[0], min(near, key=counts.__getitem__)}
+    else:
+        size = len(small) + (sum(map(counts.__getitem__, small)) < FEWEST_ROWS)
+        merged = {*small, *sorted(classes, key=counts.__getitem__)[:size]}
+    is_cut = any(isinstance(s, CutClasses) and s.column == target for s in dataset.table.steps)
+    if is_cut or len(merged) == len(classes):
+        return None
+    names = [name for name in classes if name in merged and counts[name]]
+    new = " or ".join(names) if len(names) <= 3 else "rare classes"
+    label = f"Merge as {quoted(new, 30)}"
+    return Remedy.by_renaming(label, target, dict.fromkeys(names, new))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -33,6 +34,7 @@ from credal_engine.data.columns.numbers import alike_numbers, level_text
 from credal_engine.data.io.decimal_mark import assumption
 from credal_engine.data.label_sets import classes_among
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
+from credal_engine.data.steps import renamed_level
 from credal_engine.data.table import MAX_CLASSES, Table
 from credal_engine.data.text import (
     MISSING_MARKERS,
@@ -110,7 +112,11 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         levels = [level for level in declared if level in wanted] + undeclared
         if declared and undeclared:
             notes.append(f"the header does not declare {listed(undeclared)}; kept as levels.")
-    grades = _graded(levels, edit.order, notes) if kind == "categorical" and edit.order else []
+    now = partial(renamed_level, contents.table, contents.name)
+    order = [each if each in levels else now(each) for each in edit.order or ()]
+    grades = (
+        _graded(levels, [*filter(None, order)], notes) if kind == "categorical" and order else []
+    )
     return Column(
         name=contents.name,
         kind=kind,

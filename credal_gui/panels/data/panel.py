@@ -1,7 +1,7 @@
 """The Data tab: the table's cells as typed, the list of its columns, and the selected one."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from PySide6.QtCore import QModelIndex, Signal
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
+    QMenu,
     QWidget,
 )
 
@@ -20,8 +21,11 @@ from credal_engine.models.settings.values import Settings
 from credal_gui.panels.data.column_editor import KINDS, ROLES, ColumnEditor
 from credal_gui.panels.data.counting import distribution_of
 from credal_gui.panels.data.reading import ReadingOptions
+from credal_gui.panels.data.step_dialogs import STEP_DIALOGS
+from credal_gui.panels.data.steps import StepList
 from credal_gui.plots.bar_chart import Distribution, DistributionPlot
 from credal_gui.tasks import TaskRunner
+from credal_gui.widgets.controls import tool_button
 from credal_gui.widgets.grid import ALIGN_LEFT, ALIGN_RIGHT, Cell, Grid, Heading, WholeRowGrid
 from credal_gui.widgets.layout import card, hbox, scrolling, side_by_side, vbox
 from credal_gui.widgets.text import ElidedLabel
@@ -42,6 +46,7 @@ class DataPanel(QWidget):
     column_edited = Signal(str, object)
     target_chosen = Signal(str)
     reading_changed = Signal(object)
+    step_wanted = Signal(object)
 
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -65,7 +70,13 @@ class DataPanel(QWidget):
         self.file_name, self.extent = ElidedLabel("heading"), ElidedLabel("muted")
         self.reading = ReadingOptions()
         names = vbox(self.file_name, self.extent, spacing=0)
-        return card(hbox((names, 1), (self.reading, 3), spacing=16), margins=(12, 8, 12, 8))
+        self.steps, menu = StepList(), QMenu(self)
+        for title, kind in STEP_DIALOGS.items():
+            menu.addAction(title, partial(self.step_wanted.emit, kind))
+        meaning = "Add rows or columns, merge classes or keep some rows. Your file is not changed."
+        self.add_step = tool_button("Add a step", menu, meaning, "mdi6.plus")
+        line = hbox((names, 1), (self.reading, 3), self.add_step, spacing=16)
+        return card(line, self.steps, margins=(12, 8, 12, 8))
 
     def _list_card(self) -> QFrame:
         view = self.column_list = WholeRowGrid("Columns", as_list=True)
@@ -108,6 +119,7 @@ class DataPanel(QWidget):
         if last is None or last.table is not table:
             self.histogram.show_message("Counting…")
             self._size_columns()
+            self.steps.show_steps(table.steps)
         self.file_name.setText(table.name)
         self.extent.setText(
             f"{counted(len(table), 'row')} · {counted(len(dataset.columns), 'column')}"
@@ -115,6 +127,8 @@ class DataPanel(QWidget):
         self.reading.show_options(table.options, table)
         if wanted not in table.names or last is None or last.table.name != table.name:
             wanted = (dataset.features or dataset.columns)[0].name
+        elif table.steps and (added := [n for n in table.names if n not in last.table.names]):
+            wanted = added[0]
         self._select(table.names.index(wanted))
 
     def _size_columns(self) -> None:
@@ -190,7 +204,8 @@ def _show_cells(grid: Grid, dataset: Dataset) -> None:
     # Qt asks for each of a cell's parts in turn.
     @lru_cache(1)
     def cell(row: int, place: int) -> Cell:
-        column, text = columns[place], str(texts(place)[row])
+        column, value = columns[place], texts(place)[row]
+        text = value if isinstance(value, str) else f"{value:.12g}".replace("nan", "")
         if column.kind == "categorical" or not column.missing:
             missing = bool(column.missing) and clean(text) in column.missing_counts
         else:
