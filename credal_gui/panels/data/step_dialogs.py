@@ -228,8 +228,12 @@ class DeriveDialog(StepDialog):
 class RenameDialog(StepDialog):
     def fill(self) -> None:
         self.explain("Rename or merge levels", "Levels or classes that get one name become one.")
-        self.column = self.choice("Column", (name for name in self.columns if self.levels(name)))
+        cut = [step.column for step in self.table.steps if isinstance(step, CutClasses)]
+        self.column = self.choice(
+            "Column", (n for n in self.columns if self.levels(n) and n not in cut)
+        )
         self.old = CheckList("Levels")
+        self.old.setSpacing(2)
         self.form.addRow("Levels", self.old)
         self.new = self.field("New name", "other")
         self.column.currentTextChanged.connect(self._list_levels)
@@ -250,7 +254,9 @@ class RenameDialog(StepDialog):
 class CutDialog(StepDialog):
     def fill(self) -> None:
         self.explain("Cut a number into classes", "The column becomes the target.")
-        numeric = (name for name, each in self.columns.items() if each.kind == "numeric")
+        numeric = (
+            n for n, each in self.columns.items() if each.kind == "numeric" and each.role != "id"
+        )
         self.column, self.method = (
             self.choice("Column", numeric),
             self.choice("Classes", _CUT_METHODS),

@@ -15,7 +15,7 @@ from credal_gui.widgets.controls import tool_button
 from credal_gui.widgets.layout import hbox, holder
 from credal_gui.widgets.text import ElidedLabel
 
-_ACROSS, _MOST_LINES, _MOST_LISTED = 3, 2, 60
+_ACROSS, _MOST_LINES = 3, 2
 
 
 class StepList(QScrollArea):
@@ -34,7 +34,7 @@ class StepList(QScrollArea):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setVerticalSpacing(0)
         merges = [tuple(own) for _, own in groupby(steps, _merge_of)]
-        for place, own in enumerate(merges[:_MOST_LISTED]):
+        for place, own in enumerate(merges):
             text = f"{place + 1}. {_wording(own)}"
             remove = partial(self.removed.emit, own)
             self.entries[text] = button = tool_button("", remove, "Remove this step", "mdi6.close")
