@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from credal_engine.cli.console import say
+from credal_engine.cli.parser import number
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
 from credal_engine.credal.loss_file import read_loss
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.text import match_names
+from credal_engine.data.text import clean, match_names
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.options.setting import Setting
@@ -53,6 +54,8 @@ def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Datase
         return _inline(setting, typed, dataset)
     if setting.kind == "loss":
         return read_loss(typed, classes)
+    if setting.kind == "shares":
+        return {clean(label): _shares(text) for label, text in typed}
     if dataset is None:
         return typed
     table = dataset.table
@@ -70,6 +73,15 @@ def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Datase
             return "all" if typed == ["all"] else ()
         return [table.resolve(name) for name in typed]
     return typed
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        return [number(end.rstrip("%")) / (100 if "%" in text else 1) for end in text.split(":", 1)]
+    except ValueError:
+        raise InputError(
+            f"--prevalence takes a share such as 0.05, or 0.02:0.2, not {text!r}"
+        ) from None
 
 
 def _inline(setting: Setting, typed: str, dataset: Dataset | None) -> Loss | Dag:

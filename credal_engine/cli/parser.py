@@ -320,6 +320,7 @@ def _add_settings(
             "structure": {"metavar": "{" + ",".join(names) + "}|FILE|JSON"},
             "loss": {"metavar": "FILE|JSON"},
             "columns": {"action": "append", "metavar": "COL|all|none"},
+            "shares": {"action": "append", "nargs": 2, "metavar": ("CLASS", "P|LOW:HIGH")},
             "arcs": {"action": "append", "nargs": 2, "metavar": ("FROM", "TO")},
             "directions": {"action": "append", "nargs": 2, "metavar": ("COL", "CLASS")},
         }

@@ -81,6 +81,7 @@ def run_predict(options: Namespace) -> int:
             write_csv(sys.stdout.buffer, frames())
     findings = worst_first([*check.findings(settings), *training_warnings(predictor)])
     notes += (*decisions.notes, *(extract.reasons.notes if extract.reasons else ()))
+    notes += [prevalence.note] if (prevalence := settings["prevalence"]) else []
     notes += [] if budget is None else [budget_note(settings, budget, swayed)]
     notes += (each.note for each in check.shortfalls)
     tell(findings, (*notes, *approximations, *flag_notes(flagged)))

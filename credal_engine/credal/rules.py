@@ -1,6 +1,8 @@
 """The decision rules: on any kind of credal set, and on one distribution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_, or_
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.credal.sets.base import CredalSets, class_costs
 from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.credal.sets.programs import optimal_at
+from credal_engine.credal.sets.reweighted import ReweightedSets, reweighted
 
 MAX_ENUMERATED_CLASSES = 12
 
@@ -24,6 +27,8 @@ class Policy:
     worths: Floats | None = None
     ordered: bool = False
     """Whether the classes are grades, among whose runs bayes-set then chooses."""
+    weights: Floats | None = None
+    """Under a stated prevalence: steps × classes. A class stays if it does at any step."""
 
     @property
     def scaled_loss(self) -> Floats:
@@ -42,25 +47,35 @@ class Policy:
 
     def choose_precise(self, probabilities: Floats) -> Bools:
         """Apply bayes or bayes-set."""
+        if self.weights is not None:
+            plain = replace(self, weights=None)
+            steps = (reweighted(probabilities, each) for each in self.weights)
+            return reduce(or_, map(plain.choose_precise, steps))
         if self.worths is None:
             return optimal_at(probabilities, self.scaled_loss)
         return best_sets(probabilities, self.scaled_loss, self.worths, self.ordered)
 
     def choose(self, sets: CredalSets) -> Bools:
         """Apply a credal rule: rows × classes, never an empty row."""
+        return reduce(or_, map(self._kept, self.views(sets)))
+
+    def _kept(self, view: CredalSets) -> Bools:
         if self.rule == "maximality":
-            return self.view(sets).maximal(self.scaled_loss)
+            return view.maximal(self.scaled_loss)
         if self.rule == "e-admissibility":
-            return self.view(sets).e_admissible(self.scaled_loss)
-        defence, attack = self._standings(sets)
+            return view.e_admissible(self.scaled_loss)
+        defence, attack = self._standings(view)
         kept: Bools = defence <= attack.min(axis=1, keepdims=True) + TOLERANCE
         return kept
 
     def dominance(self, sets: CredalSets) -> Bools:
         """`[row, u, v]`: under this credal rule, u alone is enough to rule v out."""
+        return reduce(and_, map(self._dominance, self.views(sets)))
+
+    def _dominance(self, view: CredalSets) -> Bools:
         if self.is_pairwise:
-            return self.view(sets).dominance(self.scaled_loss)
-        defence, attack = self._standings(sets)
+            return view.dominance(self.scaled_loss)
+        defence, attack = self._standings(view)
         return attack[:, :, None] + TOLERANCE < defence[:, None, :]
 
     def precise_dominance(self, probabilities: Floats) -> Bools:
@@ -68,12 +83,14 @@ class Policy:
         kept = self.choose_precise(probabilities)
         return kept[:, :, None] & ~kept[:, None, :]
 
-    def view(self, sets: CredalSets) -> CredalSets:
-        return IntervalSets(*sets.intervals()) if self.on_intervals else sets
+    def views(self, sets: CredalSets) -> list[CredalSets]:
+        """Give the sets as the rule sees them, at each step of any prevalence."""
+        steps = [sets] if self.weights is None else [ReweightedSets(sets, w) for w in self.weights]
+        return [IntervalSets(*each.intervals()) if self.on_intervals else each for each in steps]
 
-    def _standings(self, sets: CredalSets) -> tuple[Floats, Floats]:
+    def _standings(self, view: CredalSets) -> tuple[Floats, Floats]:
         """The expected loss that a class defends itself with, and the one it attacks with."""
-        lower, upper = self.view(sets).expected_losses(self.scaled_loss)
+        lower, upper = view.expected_losses(self.scaled_loss)
         if self.rule == "interval-dominance":
             return lower, upper
         weight = {"maximin": 1.0, "maximax": 0.0, "hurwicz": self.pessimism}[self.rule]

@@ -226,9 +226,14 @@ class Rows:
         return np.where(self.has_label, combinations.ravel(), MISSING)
 
     @property
+    def class_shares(self) -> Floats:
+        counts = np.bincount(self.labels - MISSING, self.weights, len(self.target.levels) + 1)[1:]
+        return np.asarray(counts / (counts.sum() or 1))
+
+    @property
     def commonest(self) -> int:
         """The class with the most cases. A tie goes to the first label."""
-        counts = np.bincount(self.labels - MISSING, self.weights, len(self.target.levels) + 1)[1:]
+        counts = self.class_shares
         tied: list[int] = np.flatnonzero(counts == counts.max()).tolist()
         return min(tied, key=self.target.levels.__getitem__)
 

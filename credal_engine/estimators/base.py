@@ -130,6 +130,7 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
     alpha: float = 0.5
     rule: str = "maximality"
     loss: Any = None
+    prevalence: Any = None
     credal_set: str = "model"
     pessimism: float = 0.5
     set_score: str = "utility"

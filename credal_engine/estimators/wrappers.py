@@ -57,6 +57,7 @@ class CredalMembers(Answering):
         *,
         training_rows: int = ASSUMED_ROWS,
         class_order: Any = None,
+        training_shares: Any = None,
         **settings: Any,
     ) -> None:
         members = _checked_probabilities(probabilities)
@@ -70,6 +71,7 @@ class CredalMembers(Answering):
         footprint = Footprint.unknown(training_rows)
         target, self._places = target_of("class", self.classes_, class_order)
         model = _Outside(members.__getitem__, np.ones(count), target, self._places, footprint)
+        model.shares = _checked_shares(training_shares, self._places, self._chosen)
         self._made: Forecast = model.forecast(Rows((), (), size), self._chosen)
         self.approximations_ = self._made.approximations(self._chosen)
 
@@ -86,7 +88,13 @@ class CredalEnsemble(Answering):
     """
 
     def __init__(
-        self, ensemble: Any, *, trained_on: Any = None, class_order: Any = None, **settings: Any
+        self,
+        ensemble: Any,
+        *,
+        trained_on: Any = None,
+        class_order: Any = None,
+        training_shares: Any = None,
+        **settings: Any,
     ) -> None:
         self._chosen = _checked_settings(settings)
         self._steps: Any = ensemble[:-1] if isinstance(ensemble, Pipeline) else ()
@@ -98,6 +106,7 @@ class CredalEnsemble(Answering):
         self._weights = _weights_of(self._ensemble, len(self._members))
         self.classes_, self._positions = _class_positions(self._ensemble, self._members)
         self._target, self._places = target_of("class", self.classes_, class_order)
+        self._shares = _checked_shares(training_shares, self._places, self._chosen)
         self._features, self._footprint = None, Footprint.unknown()
         if trained_on is not None:
             table = _table(trained_on)
@@ -107,7 +116,9 @@ class CredalEnsemble(Answering):
         self.approximations_ = nobody.approximations(self._chosen)
 
     def _model(self, answers: Callable[[Ints], Floats]) -> _Outside:
-        return _Outside(answers, self._weights, self._target, self._places, self._footprint)
+        model = _Outside(answers, self._weights, self._target, self._places, self._footprint)
+        model.shares = self._shares
+        return model
 
     def _forecast(self, X: Any) -> Forecast:
         rows = Rows((), (), X.shape[0] if hasattr(X, "shape") else len(X))
@@ -223,6 +234,15 @@ def _checked_settings(given: dict[str, Any]) -> Settings:
         if name in CATALOG and CATALOG[name].stage == "fit":
             raise InputError(f"{name} is a setting for training, and these members are trained")
     return Settings(**{"model": "forest", **given})
+
+
+def _checked_shares(given: Any, places: Ints, settings: Settings) -> Floats | None:
+    if settings["prevalence"] is None:
+        return None
+    shares = np.asarray(given)
+    if shares.dtype.kind not in "iuf" or shares.shape != places.shape or not (shares > 0).all():
+        raise InputError("a prevalence needs training_shares: a positive number for each class")
+    return np.asarray(shares[np.argsort(places)] / shares.sum())
 
 
 def _checked_probabilities(given: Any) -> Floats:

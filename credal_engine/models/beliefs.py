@@ -125,7 +125,9 @@ class Beliefs:
         self.flags["undefined: the training rows give every class probability 0 here"] = undefined
         return undefined
 
-    def try_usual_values(self, tries: Tries, ask: Callable[[Rows], Beliefs], job: Job) -> None:
+    def try_usual_values(
+        self, tries: Tries, ask: Callable[[Rows], Beliefs], job: Job, weights: Floats | float
+    ) -> None:
         """From now on, a row with doubtful cells has every answer that any of its tries has."""
         self._tries = tries, ask
         rows = np.arange(len(self.probabilities))
@@ -134,7 +136,7 @@ class Beliefs:
         swayed = tries.hopeless.copy()
         for batch in tries.batches(rows, self.probabilities.shape[1], job):
             asked, places, starts = ask(batch.rows), batch.places, batch.starts
-            leaders = asked.probabilities.argmax(axis=1)
+            leaders = (asked.probabilities * weights).argmax(axis=1)
             swayed[places] = np.maximum.reduceat(leaders, starts) > np.minimum.reduceat(
                 leaders, starts
             )

@@ -28,6 +28,8 @@ class Model(ABC):
     known: Ints
     """The classes that had training rows. The model has heard of no others."""
     commonest: int | None = None
+    shares: Floats | None = None
+    """Each class's share of the training cases, among all the classes. An old file may lack it."""
     expansion = Expansion()
     second: Model | None = None
     """The precise model that undecided rows are handed to."""
@@ -52,14 +54,20 @@ class Model(ABC):
         seen, known = expansion.features(data).over_seen_classes()
         model = cls.fit(seen, options, job)
         model.known, model.commonest, model.expansion = known, data.commonest, expansion
+        model.shares = data.class_shares
         return model
 
-    def ask(self, rows: Rows, options: Any, job: Job = UNWATCHED) -> Beliefs:
-        """The one way to ask a model: it makes the rows' features, and minds their doubts."""
+    def ask(
+        self, rows: Rows, options: Any, job: Job = UNWATCHED, weights: Floats | float = 1
+    ) -> Beliefs:
+        """The one way to ask a model: it makes the rows' features, and minds their doubts.
+
+        The `weights` of a prevalence only tell which rows are swayed. A `Fold` applies them.
+        """
         beliefs = self.beliefs(self.expansion.features(rows), options, job)
         if rows.doubtful:
             tries = Tries(rows, self.unused_columns(rows.variables))
-            beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job)
+            beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job, weights)
         return beliefs
 
     def unused_columns(self, columns: Sequence[Variable]) -> set[str]:

@@ -10,6 +10,7 @@ from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
@@ -281,6 +282,9 @@ def _setting_words(name: str, value: Any, dataset: Dataset) -> list[str]:
     if isinstance(value, Dag | Loss):
         facts = {key: part for key, part in _parts(value).items() if part or key == "arcs"}
         return _flag(name, json.dumps(facts, ensure_ascii=False, separators=(",", ":")))
+    if isinstance(value, Prevalence):
+        texts = ((c, f"{low}" + f":{high}" * (low < high)) for c, low, high in value.stated)
+        return [word for pair in texts for word in _pair(CATALOG[name].flag, *pair)]
     if kind in ("arcs", "directions"):
         return [word for arc in value for word in flag_with(CATALOG[name].flag, *arc)]
     if kind == "columns":
@@ -319,6 +323,8 @@ def _reading_code(table: Table, expected: str = "", sheet: str | None = None) ->
 def _code(value: Any) -> str:
     if isinstance(value, Table):
         return _reading_code(value, "table.names")
+    if isinstance(value, Prevalence):
+        return repr(value.to_json())
     if isinstance(value, Dag | Loss):
         parts = {name: part for name, part in _parts(value).items() if part}
     elif isinstance(value, ReadOptions | ColumnEdit | CutRule | Plan):

@@ -9,10 +9,13 @@ from typing import Any
 import numpy as np
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.credal.loss import Loss, distances, zero_one
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.credal.rules import Policy, f_beta_worths, utility_worths, without_gaps
-from credal_engine.credal.sets.base import CredalSets
+from credal_engine.credal.sets.base import CredalSets, class_costs
+from credal_engine.credal.sets.reweighted import reweighted, reweighted_intervals
 from credal_engine.data.rows import Variable
 from credal_engine.models.beliefs import Beliefs
 from credal_engine.models.model import Model
@@ -55,6 +58,12 @@ def with_choice(settings: Settings, choice: CautionChoice | None) -> Settings:
     return settings.replace(**{choice.setting: choice.value})
 
 
+RANGE_STEPS = 17
+"""A range of prevalence is tried at so many values, where its two ends may not tell all."""
+NO_SHARES = (
+    "this model has no record of how common each class was in training, "
+    "so it needs to be trained again for a prevalence"
+)
 _NOT_ASKED = Beliefs(np.empty((0, 0)))
 
 
@@ -63,7 +72,8 @@ class Fold:
     """One target's model, with the rows that it predicts. `fair` rows were not trained on.
 
     `source` gives the table row of each row of `beliefs`; the methods take the latter. `origin`
-    says in words which model this is, and is empty for the one trained on all rows.
+    says in words which model this is, and is empty for the one trained on all rows. The
+    beliefs are those of the training shares: here, and only here, any `prevalence` is applied.
     """
 
     model: Model
@@ -74,6 +84,7 @@ class Fold:
     fair: bool = True
     note: str = ""
     beliefs: Beliefs = _NOT_ASKED
+    prevalence: Prevalence | None = None
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -105,8 +116,40 @@ class Fold:
         values[:] = (choice.by_class or choice.value) if choice else settings["alpha"]
         return np.log(values) if logs else values
 
+    def weights(self, steps: int = 1) -> Floats:
+        """Give steps × classes: how many times as common each class is as it was in training."""
+        if self.prevalence is None:
+            return np.ones((1, len(self.classes)))
+        if self.model.shares is None:
+            raise InputError(NO_SHARES)
+        return self.prevalence.weights(self.classes, self.model.shares, steps)
+
+    def in_use(self, probabilities: Floats) -> Floats:
+        """Turn the model's own probabilities into those of all the classes, where it is used."""
+        wide = self.widen(probabilities)
+        return wide if self.prevalence is None else reweighted(wide, self.weights()[0])
+
+    @property
+    def commonest(self) -> int | None:
+        if self.prevalence is None or self.model.shares is None:
+            return self.model.commonest
+        return int((self.model.shares * self.weights()[0]).argmax())
+
+    def _steps(self, loss: Floats, by_pairs: bool) -> Floats:
+        """Give the known classes' weights wherever deciding must try them, for the union."""
+        by_distance = self.target.ordered and np.array_equal(loss, distances(len(loss)))
+        alone = self.prevalence is not None and len(self.prevalence.stated) == 1
+        by_ends = len(loss) <= 2 or (
+            alone and by_pairs and (by_distance or class_costs(loss) is not None)
+        )
+        return self.weights(2 if by_ends else RANGE_STEPS)[:, self.model.known]
+
     def credal_sets(self, rows: Ints, settings: Settings) -> CredalSets:
         return self.beliefs.credal_sets_at(rows, settings.model_caution)
+
+    def has_outer_intervals(self, settings: Settings) -> bool:
+        widened = self.prevalence is not None and len(self.model.known) > 2 and settings.is_credal
+        return widened or self.credal_sets(np.arange(0), settings).has_outer_intervals
 
     def policy(self, settings: Settings) -> Policy:
         known = self.model.known
@@ -116,7 +159,7 @@ class Fold:
                 worths = utility_worths(settings["utility"], len(known))
             else:
                 worths = f_beta_worths(settings["beta"], len(known))
-        return Policy(
+        policy = Policy(
             settings["rule"],
             loss_matrix(settings["loss"], self.target)[np.ix_(known, known)],
             settings["credal_set"] == "intervals",
@@ -124,6 +167,10 @@ class Fold:
             worths,
             self.target.ordered,
         )
+        if self.prevalence is None:
+            return policy
+        by_pairs = policy.rule == "bayes" or (policy.is_pairwise and not policy.on_intervals)
+        return replace(policy, weights=self._steps(policy.loss, by_pairs))
 
     def widen(self, values: Array, fill: float = 0) -> Array:
         """Give the classes that this model never saw a column of `fill`."""
@@ -139,8 +186,14 @@ class Fold:
 
     def plausibility(self, loss: Floats, job: Job, logs: bool = False) -> Floats | None:
         own = loss[np.ix_(self.model.known, self.model.known)]
-        values = self.beliefs.supports(own / (np.ptp(own) or 1), job, logs)
-        return None if values is None else self.filled(self.widen(values, -np.inf if logs else 0))
+        greatest = None
+        for scaled in [own] if self.prevalence is None else own * self._steps(own, True)[:, None]:
+            values = self.beliefs.supports(scaled / (np.ptp(scaled) or 1), job, logs)
+            if values is None:
+                return None
+            greatest = values if greatest is None else np.maximum(greatest, values)
+        assert greatest is not None
+        return self.filled(self.widen(greatest, -np.inf if logs else 0))
 
     def choose(self, rows: Ints, settings: Settings, job: Job) -> Bools:
         """At the caution value chosen for this model, or for each class, if there is one."""
@@ -159,8 +212,15 @@ class Fold:
 
     def intervals(self, rows: Ints, settings: Settings, wanted: Bools | None, job: Job) -> Floats:
         """Lower and upper bounds, stacked: 2 × rows × classes."""
-        wanted = None if wanted is None else wanted[:, self.model.known]
-        return self.widen(self.beliefs.intervals(rows, settings.model_caution, wanted, job))
+        known = self.model.known
+        wanted = None if wanted is None or self.prevalence else wanted[:, known]
+        bounds = self.beliefs.intervals(rows, settings.model_caution, wanted, job)
+        if self.prevalence:
+            ends = np.array(
+                [reweighted_intervals(bounds[0], bounds[1], w) for w in self.weights(2)[:, known]]
+            )
+            bounds = np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
+        return self.widen(bounds)
 
 
 Folds = tuple[Fold, ...]

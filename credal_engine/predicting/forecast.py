@@ -13,16 +13,18 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal.loss import Loss, zero_one
+from credal_engine.credal.sets.reweighted import reweighted
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import counted
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision, Guesser, best_guesses
-from credal_engine.predicting.fold import CautionChoice, Fold, loss_matrix
+from credal_engine.predicting.fold import RANGE_STEPS, CautionChoice, Fold, loss_matrix
 from credal_engine.predicting.joint_decision import JointDecider
 from credal_engine.predicting.training_summary import Summaries
 
 OUTER_INTERVALS = "Outer intervals: the probability intervals can be wider than the exact ones."
+TRIED_RANGE = f"Approximation: the answers are those at {RANGE_STEPS} values across the prevalence."
 FAINT = 1e-9
 """Plausibilities under this are known only by their logarithms, which take more work."""
 
@@ -32,8 +34,9 @@ class Forecast:
 
     The rows have one target. `truth` holds class positions: `MISSING` where unknown, and one past
     the last class for a class that the model never saw. `scored` marks the rows that measures may
-    count, and `weights`, if any, how many cases each stands for. `baseline` is the commonest class
-    of each row's model. Unless it is `for_one_answer`, it prepares for every level of caution.
+    count, and `weights`, if any, how many cases each stands for, under any prevalence. `baseline`
+    is the commonest class of each row's model. Unless it is `for_one_answer`, it prepares for every
+    level of caution.
     """
 
     def __init__(
@@ -69,6 +72,12 @@ class Forecast:
             share = len(fold.source) / max(len(rows), 1)
             self._add(fold, settings, job.part(done, done + share))
             done += share
+        if (prevalence := settings["prevalence"]) and self.scored.any():
+            # The last class is any that the model never saw.
+            cases = np.bincount(
+                self.truth[self.scored], rows.row_weights[self.scored], len(self.classes) + 1
+            )
+            self.weights = rows.row_weights * prevalence.weights(self.classes, cases)[0, self.truth]
         self.evidence = self._pooled(lambda fold: fold.beliefs.evidence)
         self._supports: dict[tuple[Loss | None, bool], Floats | None] = {}
         if not for_one_answer:
@@ -84,6 +93,10 @@ class Forecast:
     def log_plausibility(self) -> Floats | None:
         """Give the logarithms of `plausibility`, however small they are."""
         return self._support(None, True, UNWATCHED)
+
+    @property
+    def row_weights(self) -> Floats:
+        return np.ones(len(self)) if self.weights is None else self.weights
 
     @cached_property
     def _guesser(self) -> Guesser:
@@ -115,15 +128,19 @@ class Forecast:
     def _add(self, fold: Fold, settings: Settings, job: Job) -> None:
         source, model = fold.source, fold.model
         rows = self.rows if len(source) == len(self) else self.rows.take(source)
+        fold = replace(fold, prevalence=settings["prevalence"])
         if not fold.is_asked:
-            fold = replace(fold, beliefs=model.ask(rows, settings.options, job))
+            weights = fold.weights()[0, model.known]
+            fold = replace(fold, beliefs=model.ask(rows, settings.options, job, weights))
         if fold.beliefs.swayed is not None:
             self.swayed[source] = fold.beliefs.swayed
-        self.probabilities[source] = fold.widen(fold.beliefs.probabilities)
-        self.baseline[source] = MISSING if model.commonest is None else model.commonest
+        self.probabilities[source] = fold.in_use(fold.beliefs.probabilities)
+        self.baseline[source] = MISSING if fold.commonest is None else fold.commonest
         if self._second is not None and model.second and (other := settings.second_model):
             second = model.second.ask(rows, other.options, job.silent())
             self._second[np.ix_(source, model.second.known)] = second.probabilities
+            if fold.prevalence:
+                self._second[source] = reweighted(self._second[source], fold.weights()[0])
         self.scored[source] &= fold.fair
         self._fold_of[source] = len(self.folds)
         self._place[source] = np.arange(len(source))
@@ -318,10 +335,12 @@ class Forecast:
 
     def approximations(self, settings: Settings) -> tuple[str, ...]:
         """Labels for all that is approximate: the credal sets, deciding, and the intervals."""
-        outer = self._fullest_fold.credal_sets(np.arange(0), settings).has_outer_intervals
+        fold = self._fullest_fold
+        outer, steps = fold.has_outer_intervals(settings), fold.policy(settings).weights
         labels = [
             *(fold.beliefs.approximation for fold in self.folds),
             self.approximation(settings),
+            TRIED_RANGE if steps is not None and len(steps) == RANGE_STEPS else None,
             OUTER_INTERVALS if outer else None,
         ]
         return tuple(dict.fromkeys(filter(None, labels)))
@@ -335,8 +354,9 @@ class Forecast:
         fold = self._fullest_fold
         policy = fold.policy(settings)
         sets = fold.credal_sets(np.arange(0), settings)
+        on_intervals = policy.on_intervals or (fold.prevalence and not policy.is_pairwise)
         if sets.is_exact(policy.rule, policy.loss) and not (
-            policy.on_intervals and len(policy.loss) > 2 and settings.is_credal
+            on_intervals and len(policy.loss) > 2 and settings.is_credal
         ):
             return None
         return "Outer approximation: an answer may keep a class that an exact test would drop."

@@ -61,7 +61,8 @@ class Predictions:
 
     @property
     def weights(self) -> Floats | None:
-        return self.rows.weights
+        """How much each row counts in the figures, under any prevalence."""
+        return self.forecasts[0].weights
 
     def with_choices(
         self, choices: Sequence[Sequence[CautionChoice]], settings: Settings

@@ -28,7 +28,7 @@ from credal_engine.models.joint import Joint
 from credal_engine.models.model import Model
 from credal_engine.models.options.setting import Stage
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.fold import CautionChoice, Folds, folds_for, loss_matrix
+from credal_engine.predicting.fold import NO_SHARES, CautionChoice, Folds, folds_for, loss_matrix
 from credal_engine.predicting.joint_decision import check_binary
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.screening import NEW_CLASS, Screening, numbered_names
@@ -98,7 +98,13 @@ class Predictor:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return (*(each.note for each in self.choices), *self.whole.notes, *self.settings.notes)
+        stated = [prevalence.note] if (prevalence := self.settings["prevalence"]) else []
+        return (
+            *(each.note for each in self.choices),
+            *stated,
+            *self.whole.notes,
+            *self.settings.notes,
+        )
 
     @property
     def column_names(self) -> tuple[str, ...]:
@@ -112,16 +118,20 @@ class Predictor:
         """Give a new table with the columns that the model derives, and the levels it renames."""
         return with_model_steps(table, self.steps, [column.name for column in self.features])
 
+    def lacks_shares(self, settings: Settings) -> bool:
+        return settings["prevalence"] is not None and self.models[0].shares is None
+
     def redo_for(self, settings: Settings) -> Stage | None:
         """Name the first step that these settings repeat. Without rows, a goal needs training."""
-        stage = settings.redo_from(self.settings)
+        stage = "fit" if self.lacks_shares(settings) else settings.redo_from(self.settings)
         return "fit" if settings.is_tuned and stage in ("estimate", "choose") else stage
 
     def with_settings(self, settings: Settings) -> Predictor:
         """Give the same trained model under settings that need no training."""
         settings = fitted_to(settings, self.variables)
         if self.redo_for(settings) == "fit":
-            raise InputError("these settings need the model to be trained again")
+            reason = "these settings need the model to be trained again"
+            raise InputError(NO_SHARES if self.lacks_shares(settings) else reason)
         return replace(self, settings=settings)
 
     def adjusted(self, **changes: Any) -> Settings:
@@ -191,13 +201,17 @@ def told_choices(
 
 
 def fitted_to(settings: Settings, targets: Sequence[Variable]) -> Settings:
-    """The settings for these targets. A loss that does not fit them is refused."""
+    """The settings for these targets. A loss or a prevalence that does not fit them is refused."""
     if settings["target_count"] != len(targets):
         settings = settings.replace(target_count=len(targets))
     for target in targets if settings["loss"] is not None else ():
         loss = loss_matrix(settings["loss"], target)
         if settings["rule"] == "bayes-set" and not (settings.decides_jointly or target.ordered):
             check_enumerable(loss)
+    if prevalence := settings["prevalence"]:
+        if len(targets) > 1:
+            raise InputError("a prevalence can be stated only where there is a single target")
+        prevalence.places(targets[0].levels)
     check_binary(targets, settings)
     settings.directions.check_classes(targets, settings.takes_directions)
     return settings

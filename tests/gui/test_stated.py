@@ -1,9 +1,13 @@
 """Stating the order of the classes, and how common they are."""
 
+import pytest
+
 from credal_engine.output.storage.project_file import load_project
+from credal_gui.panels.caution.prevalence_dialog import PrevalenceDialog
 from credal_gui.panels.model.order_dialog import OrderDialog
-from tests.gui.driving import click
+from tests.gui.driving import click, type_into
 from tests.stated.test_class_order import GRADES, patients
+from tests.stated.test_prevalence import clinic
 
 
 def test_ordering_the_classes_on_the_target(user, tmp_path):
@@ -28,3 +32,30 @@ def test_ordering_the_classes_on_the_target(user, tmp_path):
     click(user.window.findChild(OrderDialog).no_order)
     user.wait()
     assert user.analysis.stale and not user.analysis.targets[0].ordered
+
+
+def test_stating_a_prevalence_beside_the_costs(user, tmp_path):
+    clinic(100, 0.4).to_csv(tmp_path / "c.csv", index=False)
+    user.open(tmp_path / "c.csv")
+    user.pick("model", "Credal tree")
+    user.train()
+    bar, models = user.page.caution, user.analysis.predictor.models
+    places = [each.geometry() for each in (bar.slider, bar.costs)]
+    click(bar.prevalence)
+    dialog = user.window.findChild(PrevalenceDialog)
+    type_into(dialog.fields["sick"][0], "150")
+    assert dialog.isVisible() and "100%" in dialog.message.text()
+    type_into(dialog.fields["sick"][0], "5")
+    user.wait()
+    assert user.analysis.outcome.measures["cases"] == pytest.approx(100)
+    assert user.analysis.predictions.forecasts[0].probabilities[:, 0].mean() < 0.2
+    assert user.analysis.predictor.models is models and not user.analysis.stale
+    assert bar.prevalence.isChecked() and '"sick" is 5%' in user.notes
+    assert places == [each.geometry() for each in (bar.slider, bar.costs)]
+    user.press(user.commands.save, tmp_path / "c.credalproj")
+    project = load_project(tmp_path / "c.credalproj")
+    assert project.runs[0].measures() == user.analysis.results.run.measures()
+    click(bar.prevalence)
+    click(user.window.findChild(PrevalenceDialog).reset_button)
+    user.wait()
+    assert user.analysis.shown_settings["prevalence"] is None and not bar.prevalence.isChecked()

@@ -100,7 +100,7 @@ def calibration_of(
     """For the class at this position, over the scored rows, of which there must be some."""
     probabilities, groups = forecast.probabilities[:, position], []
     parts = _grouped(probabilities, np.flatnonzero(forecast.scored))
-    weights = forecast.rows.row_weights
+    weights = forecast.row_weights
     for number, rows in enumerate(parts):
         some = rows[np.linspace(0, len(rows) - 1, min(len(rows), _MOST_INTERVALS)).astype(int)]
         wanted = np.tile(np.arange(len(forecast.classes)) == position, (len(some), 1))

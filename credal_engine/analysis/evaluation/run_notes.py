@@ -100,7 +100,7 @@ def roles_text(dataset: Dataset, roles: Iterable[Role] = ROW_ROLES) -> str:
 
 def role_notes(dataset: Dataset, plan: Plan, predictions: Predictions) -> Iterator[str]:
     if plan.test is not None:
-        if "weight" in dataset.row_roles and predictions.weights is None:
+        if "weight" in dataset.row_roles and predictions.rows.weights is None:
             name = quoted(dataset.row_roles["weight"].name)
             yield f"{plan.test.name}: has no column {name}, so each of its rows counts once."
         yield from (f"{plan.test.name}: {note}" for note in overlaps(dataset, predictions.table))

@@ -77,7 +77,7 @@ class Run:
 
     def redo_for(self, settings: Settings) -> Stage | None:
         """Name the first step that these settings would repeat."""
-        if self.plan.chooses_across_folds(settings):
+        if self.plan.chooses_across_folds(settings) and not self.predictor.lacks_shares(settings):
             return settings.redo_from(self.settings)
         return self.predictor.redo_for(settings)
 
@@ -190,7 +190,7 @@ def out_of_fold(
     if plan.test is not None:
         test = shaped_like(plan.test, dataset.table)
         tested = predictor.with_models_of(folds[0]).predict(test, job)
-        weighted = "" if tested.weights is None else roles_text(dataset, ["weight"])
+        weighted = "" if tested.rows.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)
     data = dataset.rows_with_labels()

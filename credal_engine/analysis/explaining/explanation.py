@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +14,13 @@ from credal_engine.analysis.explaining.sentence import (
     doubtful_sentence,
     goal_sentence,
     joint_sentence,
+    range_sentence,
     sentence,
     spoken,
 )
 from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.job import UNWATCHED
+from credal_engine.credal.rules import Policy
 from credal_engine.credal.sets.base import CredalSets, class_costs
 from credal_engine.credal.sets.pairwise import PairwiseSets
 from credal_engine.credal.sets.profile import PairProfile
@@ -80,10 +84,10 @@ class Explanation:
         if (critical := self.critical_alpha(u, v)) is not None:
             return bool(critical < self.settings["alpha"])
         first, second = self.known_places(u, v)
-        exact_ratios = isinstance(self._view, PairwiseSets) and self._costs is not None
-        if self._policy.is_pairwise and not exact_ratios:
+        exact_ratios = isinstance(self._sets, PairwiseSets) and self._costs is not None
+        if self._policy.is_pairwise and (self._policy.on_intervals or not exact_ratios):
             loss = self._scaled_loss
-            return bool(self._view.beats(loss[second] - loss[first])[0])
+            return all(view.beats(loss[second] - loss[first])[0] for view in self._views)
         return bool(self._dominance[first, second])
 
     @cached_property
@@ -98,7 +102,7 @@ class Explanation:
 
     @property
     def has_outer_bounds(self) -> bool:
-        return self._sets.has_outer_intervals
+        return self.fold.has_outer_intervals(self.settings)
 
     def critical_alpha(self, u: int, v: int) -> float | None:
         """The α above which u dominates v. None unless the rule works that way."""
@@ -107,13 +111,15 @@ class Explanation:
             return None
         if self.forecast.is_coupled(self.settings) or not policy.is_pairwise or policy.on_intervals:
             return None
-        return self._sets.critical_alpha(*self.known_places(u, v), policy.loss)
+        steps = [view.critical_alpha(*self.known_places(u, v), policy.loss) for view in self._views]
+        return max((each for each in steps if each is not None), default=None)
 
     def profile(self, u: int, v: int) -> PairProfile | None:
         """The profile likelihood of P(u)/P(v), for two classes of `ranking`, if there is one."""
         if self._is_undefined or self._is_doubtful:
             return None
-        return self._sets.profile(*self.known_places(u, v), self._policy.loss)
+        (sets,) = replace(self._at_middle, on_intervals=False).views(self._sets)
+        return sets.profile(*self.known_places(u, v), self._policy.loss)
 
     @cached_property
     def case(self) -> Rows:
@@ -162,6 +168,8 @@ class Explanation:
             return between_sentence(facts)
         if self._is_overruled:
             return goal_sentence(facts)
+        if self._is_kept_by_range(v):
+            return range_sentence(facts)
         if self.forecast.is_coupled(self.settings):
             return joint_sentence(facts, abstains=bool(self.in_set.sum() > 1))
         return sentence(facts, self.settings, self.fold.target.ordered)
@@ -195,8 +203,21 @@ class Explanation:
         return np.bool_(undefined is not None and undefined[self.place])
 
     @cached_property
-    def _view(self) -> CredalSets:
-        return self._policy.view(self._sets)
+    def _views(self) -> list[CredalSets]:
+        return self._policy.views(self._sets)
+
+    @cached_property
+    def _at_middle(self) -> Policy:
+        """Give the policy with any range of prevalence narrowed to its middle."""
+        weights = self.fold.weights()[:, self.fold.model.known]
+        return replace(self._policy, weights=weights) if self.fold.prevalence else self._policy
+
+    def _is_kept_by_range(self, label: int) -> bool:
+        if not (self.fold.prevalence and self.fold.prevalence.is_range and self.in_set[label]):
+            return False
+        place, caution = np.array([self.place]), self.settings.model_caution
+        kept = self.fold.beliefs.sets_under(place, self._at_middle, caution, UNWATCHED)
+        return not self.fold.widen(kept)[0, label]
 
     @cached_property
     def _costs(self) -> Floats | None:

@@ -93,9 +93,12 @@ class _Shuffler:
         tested = np.flatnonzero(np.any([each.scored for each in forecasts], axis=0))
         self.tested, size = len(tested), min(len(tested), tries)
         self.sample: Ints = np.sort(random.choice(tested, size, replace=False))
-        shuffles, weights = min(tries // size, _MOST_SHUFFLES), self._rows.row_weights[self.sample]
+        shuffles, weights = (
+            min(tries // size, _MOST_SHUFFLES),
+            forecasts[0].row_weights[self.sample],
+        )
         self._shares = weights / weights.sum()
-        if self._rows.weights is None:
+        if forecasts[0].weights is None:
             self._donors = np.array([random.permutation(self.sample) for _ in range(shuffles)])
         else:
             self._donors = random.choice(self.sample, (shuffles, size), p=self._shares)
@@ -126,7 +129,7 @@ class _Shuffler:
             batch = blocks[start : start + at_once]
             cases = self._shuffled(np.tile(rows, shuffles), donors, batch)
             beliefs = fold.model.ask(cases, self._options, job.silent())
-            each = _losses(fold.widen(beliefs.probabilities), np.resize(truth, len(cases)))
+            each = _losses(fold.in_use(beliefs.probabilities), np.resize(truth, len(cases)))
             losses.append(each.reshape(len(batch), shuffles, len(rows)).mean(axis=1))
         return np.asarray(np.concatenate(losses) - _losses(forecast.probabilities[rows], truth))
 

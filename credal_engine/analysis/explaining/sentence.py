@@ -75,6 +75,10 @@ def between_sentence(facts: PairFacts) -> str:
     return f"{_odds(facts)}, but {facts.rival} stays, since it lies between grades that do."
 
 
+def range_sentence(facts: PairFacts) -> str:
+    return f"{_odds(facts)}, but elsewhere in your range of prevalence {facts.rival} stays in."
+
+
 def goal_sentence(facts: PairFacts) -> str:
     if facts.rival_stays:
         return f"{_odds(facts)}, but {facts.rival} stays in the answer to meet your goal."

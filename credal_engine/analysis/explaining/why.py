@@ -8,6 +8,7 @@ import numpy as np
 from credal_engine.analysis.explaining.cases import gaps_of, value_text
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.analysis.explaining.pushes import Pushes, exact_pushes, tried_pushes
+from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import Rows
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS, Contribution, Contributions
@@ -54,7 +55,8 @@ class Why:
             return Contributions(False, Contribution("All together", log_odds), (*lines,), remark)
         groups = [pushes.terms[p] for p in (pushes.columns.index(()), *shown)]
         groups += [tuple(term for p in weaker for term in pushes.terms[p])] * bool(weaker)
-        labels = [BASE, *labels, f"{len(weaker):,} weaker values"]
+        base = BASE + ", as you stated" * bool(row.fold.prevalence)
+        labels = [base, *labels, f"{len(weaker):,} weaker values"]
         return self._exact(row, groups, labels, log_odds)
 
     def _exact(
@@ -67,14 +69,33 @@ class Why:
             replace(line, label=line.label or label)
             for line, label in zip(own.lines, labels, strict=False)
         ]
-        total, rest = own.total, log_odds - sum(line.estimate for line in lines)
+        # A prevalence moves the base, and so the total. Its range widens their bounds.
+        shift, ends = (_log_ratios(row.fold.weights(steps), self.pair) for steps in (1, 2))
+        lines[0] = _moved(lines[0], shift[0], ends)
+        total, rest = (
+            _moved(own.total, shift[0], ends),
+            log_odds - sum(line.estimate for line in lines),
+        )
         if math.isfinite(rest) and abs(rest) > _ROUNDING:
             unknown = bool(row.doubtful_columns or gaps_of(row.case))
             lines.append(Contribution(REMAINDER + ", and unknown ones" * unknown, rest))
         if math.isfinite(log_odds) and not abs(total.estimate - log_odds) <= _ROUNDING:
             profile = row.profile(*self.pair)
             total = Contribution("", log_odds, profile.cut(caution or 1) if profile else None)
+            total = _moved(total, 0, ends - shift)
         return replace(own, total=replace(total, label="All together"), lines=tuple(lines))
+
+
+def _log_ratios(weights: Floats, pair: tuple[int, int]) -> Floats:
+    return np.asarray(np.log(weights[:, pair[0]] / weights[:, pair[1]]))
+
+
+def _moved(line: Contribution, shift: float, ends: Floats) -> Contribution:
+    bounds = line.bounds and (
+        line.bounds[0] + float(ends.min()),
+        line.bounds[1] + float(ends.max()),
+    )
+    return replace(line, estimate=line.estimate + float(shift), bounds=bounds)
 
 
 def _label(case: Rows, columns: tuple[int, ...]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,10 +12,11 @@ from credal_engine.analysis.findings.opening import at_most
 from credal_engine.analysis.findings.training import mean_gain
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.data.rows import Rows
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import best_guesses
-from credal_engine.predicting.fold import errors_differ, loss_matrix
+from credal_engine.predicting.fold import Fold, errors_differ, loss_matrix
 from credal_engine.predicting.training.fitting import fit_models
 
 CHALLENGER = Settings(model="auto")
@@ -36,6 +37,7 @@ class Trial:
     loss: Floats
     by_cost: bool
     is_sample: bool
+    prevalence: Prevalence | None = None
 
     @classmethod
     def of(cls, run: Run) -> Trial | None:
@@ -55,14 +57,17 @@ class Trial:
             rows, kept = at_most(rows[fair[rows]], _MOST_TESTED), at_most(split.train, size)
             if len(rows):
                 own = forecast.probabilities[rows]
-                rounds.append((data.take(kept), forecast.rows.take(rows), own))
+                test = replace(forecast.rows, weights=forecast.weights).take(rows)
+                rounds.append((data.take(kept), test, own))
             trained, tested = trained + len(kept), tested + len(rows)
             is_sample |= len(kept) < len(split.train)
             if trained >= _ROWS_TRAINED_IN_ALL or tested >= _MOST_TESTED:
                 break
         loss = loss_matrix(settings["loss"], forecast.target)
         by_cost = errors_differ(settings, forecast.target)
-        return cls(tuple(rounds), loss, by_cost, is_sample) if rounds else None
+        return (
+            cls(tuple(rounds), loss, by_cost, is_sample, settings["prevalence"]) if rounds else None
+        )
 
     def verdict(self, job: Job = UNWATCHED) -> Finding | None:
         job = job.part(0, 1, "Trying the automatic model")
@@ -91,8 +96,8 @@ class Trial:
     def _losses(self, training: Rows, test: Rows, own: Floats, job: Job) -> Floats:
         """Give the losses of the run's model and of the automatic one: 2 × rows."""
         (model,), classes = fit_models(training, CHALLENGER, job)[0], training.target.levels
-        other = np.zeros_like(own)
-        other[:, model.known] = model.ask(test, CHALLENGER.options, job.silent()).probabilities
+        fold = Fold(model, training.target, np.arange(0), prevalence=self.prevalence)
+        other = fold.in_use(model.ask(test, CHALLENGER.options, job.silent()).probabilities)
         guesses = np.array([best_guesses(each, classes, self.loss) for each in (own, other)])
         return np.asarray(self.loss[guesses, test.labels])
 

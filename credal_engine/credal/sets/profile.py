@@ -154,6 +154,9 @@ class PairProfile:
     u dominates v when the whole α-cut lies above the ratio `threshold`.
     """
 
+    shift = 0.0
+    """What a stated prevalence adds to every log ratio."""
+
     def __init__(self, counts: Counts, u: int, v: int, threshold: float = 1.0) -> None:
         self._counts = pair = counts.of_classes([u, v])
         self._curves = workspace(pair)
@@ -165,13 +168,15 @@ class PairProfile:
 
     def log_likelihood(self, log_ratios: Floats) -> Floats:
         """The log of the curve: 0 at its peak."""
-        return np.array([min(self._tail(0, r), self._tail(1, -r)) for r in log_ratios])
+        return np.array(
+            [min(self._tail(0, r), self._tail(1, -r)) for r in np.subtract(log_ratios, self.shift)]
+        )
 
     def cut(self, alpha: float) -> tuple[float, float]:
         """The log ratios between which the curve is at least α. Either may be infinite."""
         budget = max(-math.log(alpha), LEAST_BUDGET)
         low, high = (lowest_log_ratio(self._curves, u, 1 - u, budget) for u in (0, 1))
-        return low, -high
+        return self.shift + low, self.shift - high
 
     @property
     def critical_alpha(self) -> float:
@@ -206,4 +211,4 @@ class PairProfile:
         log_ratios = np.log(coins) @ powers - powers[0] * np.log1p(-coins[:, 0])
         sides = np.r_[heads, tails]
         best = -sides @ np.log1p(np.r_[tails, heads] / np.where(sides > 0, sides, np.inf))
-        return log_ratios, np.log(coins) @ heads + np.log1p(-coins) @ tails - best
+        return log_ratios + self.shift, np.log(coins) @ heads + np.log1p(-coins) @ tails - best

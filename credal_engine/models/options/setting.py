@@ -12,15 +12,18 @@ from typing import Any, Literal, Self, get_args
 
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.models.graphs.dag import Dag
 
 Values = Mapping[str, Any]
 Predicate = Callable[[Values], bool]
 
-Kind = Literal["choice", "number", "integer", "structure", "loss", "columns", "arcs", "directions"]
+Kind = Literal[
+    "choice", "number", "integer", "structure", "loss", "columns", "arcs", "directions", "shares"
+]
 """A structure is a choice or a `Dag`; a loss is None or a `Loss`; columns are "all" or names.
 
-Directions are pairs of a column and a class.
+Directions are pairs of a column and a class, and shares are None or a `Prevalence`.
 """
 
 Stage = Literal["fit", "estimate", "choose", "decide"]
@@ -119,6 +122,10 @@ class Setting:
                 return self._checked_number(value)
             case "loss":
                 return value if value is None or isinstance(value, Loss) else Loss.of(value)
+            case "shares" if value is None or isinstance(value, Prevalence):
+                return value
+            case "shares":
+                return prevalence if (prevalence := Prevalence.of(value)).stated else None
             case "columns":
                 if isinstance(value, str):
                     return value if value == "all" else (value,)
@@ -150,10 +157,10 @@ class Setting:
         return int(number) if whole else number
 
     def to_json(self, value: Any) -> Any:
-        return value.to_json() if isinstance(value, Dag | Loss) else value
+        return value.to_json() if isinstance(value, Dag | Loss | Prevalence) else value
 
     def from_json(self, stored: Any) -> Any:
-        if isinstance(stored, dict):
+        if isinstance(stored, dict) and self.kind != "shares":
             return Loss.from_json(stored) if self.kind == "loss" else Dag.from_json(stored)
         return stored
 

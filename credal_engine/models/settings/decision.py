@@ -222,6 +222,15 @@ LOSS = Setting(
     stage="decide",
     applies=_decides_alone,
 )
+PREVALENCE = Setting(
+    "Prevalence",
+    "How common a class is where the model will be used, if that differs from training. "
+    "A range widens the intervals and the sets.",
+    "shares",
+    None,
+    stage="estimate",
+    applies=lambda values: values["prevalence"] is not None,
+)
 CREDAL_SET = Setting(
     "Compare classes by",
     "How much detail is used when one class is held against another.",
@@ -277,6 +286,7 @@ DECISION_SETTINGS = named(
     utility=UTILITY,
     beta=BETA,
     loss=LOSS,
+    prevalence=PREVALENCE,
     credal_set=CREDAL_SET,
     missing=MISSING_VALUES,
     far_values=FAR_VALUES,

@@ -35,6 +35,8 @@ def value_text(setting: Setting, value: Any, ordered: bool = False) -> str:
             return "1 for every grade off" if ordered else "1 for every error"
         case "loss":
             return "; ".join(islice(_costs_in_words(value), _MOST_COSTS))[:1000]
+        case "shares":
+            return str(value or "as in training")
         case "arcs":
             return ", ".join(f"{parent} → {child}" for parent, child in value) or "none"
         case "directions":

@@ -15,7 +15,7 @@ from credal_engine.models.settings.catalog import CATALOG, COMMON
 from credal_engine.models.settings.decision import PRECISE_RULES, TARGET_SETTINGS, decides_jointly
 from credal_engine.models.settings.tuning import CHOOSING, GOAL_VALUES
 
-_FOR_ANY_FAMILY = {"alpha", "loss", "review_cost", "far_values", *TARGET_SETTINGS}
+_FOR_ANY_FAMILY = {"alpha", "loss", "review_cost", "prevalence", "far_values", *TARGET_SETTINGS}
 """Of the settings that need no training, those that mean the same for every family."""
 
 

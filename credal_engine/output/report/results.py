@@ -104,8 +104,10 @@ def confusion_section(run: Run, decisions: Sequence[Decision], job: Job) -> Elem
     about += " Green sets hold the true class, and red ones miss it."
     if len(run.repeats) > 1:
         about += f" Counts add up all {len(run.repeats)} repeats."
-    if run.predictions.weights is not None:
+    if run.predictions.rows.weights is not None:
         about += " Each row counts as often as its weight says."
+    if run.settings["prevalence"]:
+        about += " The counts are reweighted to the stated prevalence."
     blocks = []
     for each in decisions:
         breakdown = break_down(each, job)

@@ -79,6 +79,8 @@ def _subject(run: Run, measures: Mapping[str, Any]) -> str:
             lowest, highest = _names(target.levels[:1]), _names(target.levels[-1:])
             what = f"{_names(targets)}, in {len(target.levels)} grades from {lowest} to {highest}."
     weighted = ", each counted by its weight" if "cases" in measures else ""
+    if prevalence := run.settings["prevalence"]:
+        weighted = f", reweighted so that {prevalence} of them"
     return (
         f"{what} The model reads {counted(len(dataset.features), 'other column')}. It was tested "
         f"on {counted(measures['rows'], 'row')} that it had not been trained on{weighted}."

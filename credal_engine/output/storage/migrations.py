@@ -145,6 +145,9 @@ def _joint(facts: Facts, predictor: Facts, folder: str, arrays: Arrays) -> None:
     settings, rows = predictor["settings"], max(predictor["training_rows"], 1)
     facts["commonest"] = facts.get("commonest") or [None] * len(predictor["targets"])
     facts.setdefault("classifiers", [{"choice": None, "second": None}] * len(predictor["targets"]))
+    facts["shares"] = [None] * len(predictor["targets"])
+    if settings["model"] == "network" and len(predictor["targets"]) == 1:
+        facts["shares"] = [_class_shares(facts, predictor, f"{folder}0/model/", arrays)]
     if "network" in facts:
         facts["expansion"] = _NO_EXPANSION
         facts["network"].setdefault("sums_gaps", False)
@@ -155,6 +158,18 @@ def _joint(facts: Facts, predictor: Facts, folder: str, arrays: Arrays) -> None:
             _model(classifier, settings["model"], rows, f"{folder}{k}/model/", arrays)
         if second := classifier["second"]:
             _model(second, settings["hand_over"], rows, f"{folder}{k}/second/model/", arrays)
+
+
+def _class_shares(
+    facts: Facts, predictor: Facts, folder: str, arrays: Arrays
+) -> list[float] | None:
+    """A network's first table counts every row, unless the class has parents."""
+    (target,), (classifier,) = predictor["targets"], facts["classifiers"]
+    if any(child == target["name"] for _, child in classifier["model"]["graph"]["arcs"]):
+        return None
+    counts = np.zeros(len(target["levels"]))
+    counts[classifier["known"]] = arrays[f"{folder}counts"][0]
+    return list((counts / counts.sum()).tolist())
 
 
 def _model(classifier: Facts, family: str, rows: int, folder: str, arrays: Arrays) -> None:

@@ -91,7 +91,11 @@ def store_models(predictor: Predictor, folder: Folder) -> dict[str, Any]:
         }
         for k, (model, choice) in enumerate(zip_longest(models, predictor.chosen))
     ]
-    facts = {"commonest": [model.commonest for model in models], "classifiers": each}
+    facts: dict[str, Any] = {
+        "commonest": [model.commonest for model in models],
+        "classifiers": each,
+    }
+    facts["shares"] = [None if m.shares is None else m.shares.tolist() for m in models]
     if not isinstance(joint := joint_of(predictor.variables, models), Chain):
         expansion = (folder / "expansion").add(joint.expansion.store())
         return {**facts, "expansion": expansion, "network": (folder / "network").add(joint.store())}
@@ -118,6 +122,10 @@ def restore_models(predictor: Predictor, facts: Mapping[str, Any], folder: Folde
     parts = zip(joint.models, facts["classifiers"], facts["commonest"], targets, strict=True)
     for k, (model, own, commonest, target) in enumerate(parts):
         model.commonest = None if commonest is None else range(len(target.levels)).index(commonest)
+        if (shares := facts["shares"][k]) is not None:
+            model.shares = np.array(shares, float).reshape(len(target.levels))
+            if not (model.shares.min() >= 0 and abs(model.shares.sum() - 1) < 1e-6):
+                raise ValueError("its classes' shares do not add up")
         if second := settings.second_model:
             place = folder / k / "second"
             model.second = _restore_model(own["second"], place, second, features, target)

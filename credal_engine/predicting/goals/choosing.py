@@ -90,7 +90,7 @@ def _choose(ladder: Ladder, rows: Rows) -> CautionChoice:
 def _caveat(ladder: Ladder, rows: Rows) -> str | None:
     if ladder.settings["calibrate_on"] == "folds":
         return "the folds' models stand in for the final one"
-    if rows.roles:
+    if rows.roles or ladder.settings["prevalence"]:
         return "the rows are related to each other, or weighted"
     if not isinstance(ladder, ExactLadder):
         return "this model's sets need not grow steadily with caution"
@@ -153,10 +153,11 @@ def _each_class(ladder: Ladder, overall: Pick) -> Pick:
     level, rungs = ladder.settings["coverage"], []
     small: list[str] = []
     missed: list[str] = []
-    for place, (label, size) in enumerate(zip(ladder.classes, ladder.class_sizes, strict=True)):
+    for place, (label, size) in enumerate(zip(ladder.classes, ladder.class_rows, strict=True)):
 
         def covered(rung: float, place: int = place) -> float:
-            return float(ladder.covered(rung)[place])
+            scale = ladder.class_rows[place] / (ladder.class_sizes[place] or 1)
+            return float(ladder.covered(rung)[place] * scale)
 
         spare = _may_miss(level, size)
         rung = None if spare < 0 else _least_covering(ladder, covered, size - spare)

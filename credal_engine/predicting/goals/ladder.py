@@ -47,7 +47,7 @@ class Ladder(ABC):
 
     def __init__(self, forecasts: Sequence[Forecast], settings: Settings, rows: Ints) -> None:
         self.settings, self.classes, self._rows = settings, forecasts[0].classes, rows
-        weights, self._row_weights = forecasts[0].weights, forecasts[0].rows.row_weights[rows]
+        weights, self._row_weights = forecasts[0].rows.weights, forecasts[0].row_weights[rows]
         self._truths = [each.beside_truth(_NO_SETS, rows) for each in forecasts]
         self._covered: dict[float, Floats] = {}
         self.row_noun = "held-out row" if weights is None else "held-out case"
@@ -55,6 +55,9 @@ class Ladder(ABC):
         self.rows = float(self._row_weights.sum())
         self.class_sizes = self._by_class(self._truths, lambda each: each.cases)
         self.size = float(self.class_sizes.sum())
+        own = forecasts[0].rows.row_weights[rows]
+        self.class_rows = self._by_class(self._truths, lambda each: each.scored * own)
+        """The `class_sizes` before any prevalence, which changes nothing within a class."""
 
     @property
     def rows_text(self) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.data.dataset import Dataset
 from credal_engine.models.class_pairs import scale_sign
 from credal_engine.models.families.registry import FAMILIES
@@ -85,6 +86,8 @@ def _narrowed(kind: str, value: Any, dataset: Dataset, same_target: bool) -> Any
         return graph if same_target and (graph.arcs or not value.arcs) else _RESET
     if isinstance(value, Loss):
         return value if same_target and _suits(dataset, loss=value) else _RESET
+    if isinstance(value, Prevalence):
+        return value if same_target and _suits(dataset, prevalence=value) else _RESET
     if kind == "arcs":
         return [arc for arc in value if nodes.issuperset(arc)] if same_target else _RESET
     if kind == "directions":

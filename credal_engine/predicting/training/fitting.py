@@ -131,7 +131,8 @@ def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
             return tuple(local)
         joint = Chain(data.targets, graph, local)
     for k, model in enumerate(joint.models):
-        model.commonest = data.for_target(k).commonest
+        own_rows = data.for_target(k)
+        model.commonest, model.shares = own_rows.commonest, own_rows.class_shares
     return joint.models
 
 

@@ -6,12 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from credal_engine.analysis.evaluation.curves import FLAT_COST
+from credal_engine.data.table import MAX_CLASSES
 from credal_engine.models.options.scale import place_of, value_at
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import CautionChoice
 from credal_gui.panels.caution.goal_dialog import GoalDialog
+from credal_gui.panels.caution.prevalence_dialog import PrevalenceDialog
 from credal_gui.panels.caution.summary import Summary
 from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
@@ -62,6 +64,8 @@ class CautionBar(Card):
             "Goal…", self._ask_for_goal, "Say how many rows you can review, or how sure to be."
         )
         self.costs = push_button("Costs…", lambda: ask_for_costs(analysis, self.window()))
+        self.prevalence = push_button("Prevalence…", self._ask_for_prevalence)
+        self.prevalence.setCheckable(True)
         self.choice = ChoiceLine()
         self.still_cost = ElidedLabel("muted", _STILL_COST)
         self.still_cost.hide()
@@ -69,7 +73,7 @@ class CautionBar(Card):
         self.provisional = plain_label(role="warning")
         self.provisional.hide()
         self.provisional.setAlignment(Qt.AlignmentFlag.AlignRight)
-        buttons = hbox(12, self.goal, self.costs, 12, spacing=8)
+        buttons = hbox(12, self.goal, self.costs, self.prevalence, 12, spacing=8)
         line = hbox(
             (self._controls, 1), (self.absent, 1), buttons, self.summary, findings_count, spacing=4
         )
@@ -94,6 +98,21 @@ class CautionBar(Card):
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
+    def _ask_for_prevalence(self) -> None:
+        self._show_prevalence()
+        dialog = PrevalenceDialog(self._analysis, self.window())
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _show_prevalence(self) -> None:
+        """The button stays down while a prevalence is stated."""
+        stated, targets = self._analysis.settings["prevalence"], self._analysis.targets
+        is_possible = len(targets) == 1 and 2 <= len(targets[0].levels) <= MAX_CLASSES
+        meaning = CATALOG["prevalence"].help if is_possible else "It takes a single target."
+        self.prevalence.setChecked(stated is not None)
+        self.prevalence.setEnabled(is_possible)
+        self.prevalence.setToolTip(tooltip(stated.note if stated else meaning))
+
     def _slide(self, step: int) -> None:
         if self._setting and self._setting.slider:
             self.set_caution(value_at(self._setting.slider, step / _STEPS))
@@ -111,6 +130,7 @@ class CautionBar(Card):
             self.choice.show_choices(results.predictor.choices if results else (), settings["tune"])
         is_priced = bool(setting and outcome and outcome.measures["rows"] and settings.has_costs)
         self.still_cost.setVisible(is_priced and settings["review_cost"] is None)
+        self._show_prevalence()
         refusal = why_no_costs(self._analysis)
         self.costs.setEnabled(not refusal)
         self.costs.setToolTip(tooltip(refusal or "Say what each error, and a review, costs."))

@@ -92,7 +92,7 @@ class MemberSection(Section):
     def present(self, subject: Subject) -> None:
         row = subject.explanation
         assert row.opinions is not None
-        points, kept = row.fold.widen(row.opinions.points), row.opinions.kept
+        points, kept = row.fold.in_use(row.opinions.points), row.opinions.kept
         triangle, hull = len(row.classes) == 3, row.opinions.is_hull
         shown = [0, 1, 2] if triangle else subject.leading()
         self.plot.show_cloud(Cloud(subject.ranges(shown), points[:, shown], kept, hull, triangle))

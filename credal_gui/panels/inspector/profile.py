@@ -72,7 +72,8 @@ class ProfileSection(Section):
 
 def _tips_on_curve(row: Explanation, pair: tuple[int, int], profile: PairProfile) -> bool:
     """Say whether the pair's curve shows where it tips. Costs can bring in a third class."""
-    if not (errors_differ(row.settings, row.fold.target) and row.has_critical_alphas):
+    is_moved = errors_differ(row.settings, row.fold.target) or row.fold.prevalence
+    if not (is_moved and row.has_critical_alphas):
         return row.has_critical_alphas
     tips = (row.critical_alpha(*pair), row.critical_alpha(*pair[::-1]))
     return any(

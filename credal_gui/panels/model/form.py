@@ -15,7 +15,7 @@ from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import icon
 
 _TARGET_HELP = "The column that holds the class to predict."
-_IN_THE_BAR = {*CHOOSING, "review_cost", "undecided"} - {"calibrate_on"}
+_IN_THE_BAR = {*CHOOSING, "review_cost", "prevalence", "undecided"} - {"calibrate_on"}
 
 
 class ModelForm(Card):
