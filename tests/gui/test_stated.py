@@ -37,7 +37,7 @@ def test_ordering_the_classes_on_the_target(user, tmp_path):
 def test_stating_a_prevalence_beside_the_costs(user, tmp_path):
     clinic(100, 0.4).to_csv(tmp_path / "c.csv", index=False)
     user.open(tmp_path / "c.csv")
-    user.pick("model", "Credal tree")
+    user.pick("model", "Averaged networks")
     user.train()
     bar, models = user.page.caution, user.analysis.predictor.models
     places = [each.geometry() for each in (bar.slider, bar.costs)]
