@@ -1,7 +1,7 @@
 """Reading a table's cells with columns that are already known, such as a model's."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,25 +9,36 @@ import numpy as np
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.data.cells import compact
+from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, amounts_in
 from credal_engine.data.columns.column import Column, Notation
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.markers import UNTICKED, truth_of, yes_and_no
 from credal_engine.data.columns.numbers import other_mark
+from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.label_sets import possible_classes
 from credal_engine.data.rows import OTHER, Doubtful, Rows, word_codes, word_values
 from credal_engine.data.table import Table
-from credal_engine.data.text import fold, listed, match_names
+from credal_engine.data.text import listed, match_names
 
 UNSEEN_LEVEL, NOT_A_NUMBER, LIMIT = "unseen level", "not a number", "only a limit"
+
+RENAMED = "a rare or unseen level, of which there are far more than in training"
+EITHER_MARK = "may have a decimal or a thousands mark, unlike the training data"
 
 _LEEWAY = 3
 _Flags = dict[str, Bools]
 
 
-def encode_rows(table: Table, features: Sequence[Column], sample: Table | None = None) -> Rows:
+def encode_rows(
+    table: Table,
+    features: Sequence[Column],
+    sample: Table | None = None,
+    renamed: Collection[int] = (),
+) -> Rows:
     """A cell that cannot be taken at its word is flagged, and doubtful with no values to try yet.
 
     A `sample` of the whole file settles each column's decimal mark, for a table that is a chunk.
+    In the features at the places `renamed`, an unseen level does not join the rare ones.
     """
     values = []
     flags: dict[str, Bools] = {}
@@ -43,6 +54,8 @@ def encode_rows(table: Table, features: Sequence[Column], sample: Table | None =
         else:
             encoded, noted = encode(contents, column), {}
             doubted = {UNSEEN_LEVEL: encoded == len(column.levels)}
+            if position in renamed:
+                doubted[RENAMED] = encoded == column.levels.index(OTHER)
         doubted = {cause: rows for cause, rows in doubted.items() if rows.any()}
         flags |= {
             f"{column.name}: {cause}": rows
@@ -81,11 +94,19 @@ def _contents(table: Table, name: str, column: Column) -> Contents:
 def _numbers(contents: Contents, column: Column, guide: Contents) -> tuple[Floats, _Flags, _Flags]:
     """A column's numbers, the rows that get a note, and the rows that are doubtful."""
     mark, remark = _fitting_mark(guide, column.notation)
-    contents, noted = _with_mark(contents, mark), {}
-    if remark:
-        noted[remark] = _differing(contents, _with_mark(contents, other_mark(mark)))
+    contents = _with_mark(contents, mark)
+    noted: _Flags = {}
     numbers = encode(contents, column)
-    doubted = _sign_flags(contents, column.notation)
+    doubted = _sign_flags(contents, column)
+    if remark:
+        rows = _differing(contents, _with_mark(contents, other_mark(mark)))
+        (doubted if remark == EITHER_MARK else noted)[remark] = rows
+    if column.notation.clocks == (SHORT_CLOCK,) and LONG_CLOCK in contents.signs("clock"):
+        long = contents.signs("clock")[LONG_CLOCK]
+        if step := _fitting_step(guide, column.notation):
+            numbers = np.where(long, numbers / step, numbers)
+        else:
+            doubted["may be like the training data's 0:00 in hours or in minutes"] = long
     strays = contents.stray_rows & ~_read_truths(contents, column, numbers)
     doubted[NOT_A_NUMBER] = strays & (word_codes(numbers) == MISSING) if column.levels else strays
     # Where a number and the training data differ by a percent sign, its scale is a guess.
@@ -118,30 +139,46 @@ def _fitting_mark(contents: Contents, notation: Notation) -> tuple[str, str]:
         return contents.decimal, ""
     other = _with_mark(contents, other_mark(contents.decimal))
     rows = _differing(contents, other)
-    low, high = notation.sizes[0] / _LEEWAY, notation.sizes[1] * _LEEWAY
-    sizes = [np.abs(each.row_numbers()[rows]) for each in (contents, other)]
-    fits, other_fits = (2 * np.sum((low <= each) & (each <= high)) > len(each) for each in sizes)
-    marks = {".": "point", ",": "comma"}
-    chosen = other.decimal if other_fits and not fits else contents.decimal
-    if not other_fits or (fits and notation.decimal != other.decimal):
-        return chosen, ""
-    reason = "unlike" if fits else "to fit"
-    return chosen, f"read with a decimal {marks[chosen]}, {reason} the training data"
+    fits, other_fits = (
+        2 * _fitting(each.row_numbers()[rows], notation) > rows.sum() for each in (contents, other)
+    )
+    if other_fits and (not fits or (notation.whole and contents.decimal in ambiguous)):
+        name = {".": "point", ",": "comma"}[other.decimal]
+        return other.decimal, f"read with a decimal {name}, to fit the training data"
+    unlike = other_fits and notation.decimal == other.decimal and not notation.whole
+    return contents.decimal, EITHER_MARK if unlike else ""
 
 
-def _sign_flags(contents: Contents, notation: Notation) -> _Flags:
+def _fitting(numbers: Floats, notation: Notation) -> int:
+    """How many are about as large as the training numbers."""
+    (low, high), sizes = notation.sizes or (0, 0), np.abs(numbers)
+    return int(np.sum((low / _LEEWAY <= sizes) & (sizes <= high * _LEEWAY)))
+
+
+def _fitting_step(contents: Contents, notation: Notation) -> float | None:
+    """60 if the training data's 14:30 seems to be 14:30:00 here, or 1 if it is 0:14:30."""
+    seconds = contents.row_numbers()[contents.signs("clock").get(LONG_CLOCK, slice(0))]
+    by_minutes, by_seconds = _fitting(seconds / 60, notation), _fitting(seconds, notation)
+    return None if by_minutes == by_seconds else 60 if by_minutes > by_seconds else 1
+
+
+def _sign_flags(contents: Contents, column: Column) -> _Flags:
+    notation = column.notation
     trained = " or ".join(notation.currencies)
     flags = {
         f"in {sign}, where the training data had {trained}": rows
         for sign, rows in contents.signs("currency").items()
-        if trained and sign not in notation.currencies
+        if trained and sign not in notation.currencies and amounts_in(sign) not in column.levels
     }
+    if notation.factors and "" not in notation.factors:
+        worded = np.any([*contents.signs("word").values()], axis=0)
+        flags["no unit, where training had several"] = ~worded & (abs(contents.row_numbers()) > 0)
     if limited := [rows for side, rows in contents.signs("limit").items() if side != "="]:
         flags[LIMIT] = np.any(limited, axis=0) & ~np.isin(contents.row_numbers(), notation.limits)
     if notation.clocks:
         unlike = ~np.isnan(contents.row_numbers())
         for form, rows in contents.signs("clock").items():
-            unlike &= ~rows | (form not in notation.clocks)
+            unlike &= ~rows | (form not in (*notation.clocks, LONG_CLOCK))
         flags[f"not written like the training data's {notation.clocks[0]}"] = unlike
     return flags
 
@@ -156,12 +193,19 @@ def _read_truths(contents: Contents, column: Column, numbers: Array) -> Bools:
     return rows
 
 
-def encode_labels(table: Table, target: Column) -> Ints | None:
-    """None without such a column. A class that the model never saw has the code `len(levels)`."""
+def encode_labels(table: Table, target: Column, sample: Table | None = None) -> Ints | None:
+    """None without such a column. A class that the model never saw has the code `len(levels)`.
+
+    A tick box with no tick, here or in the `sample` of the whole file, is yet to be filled in.
+    """
     (name,) = match_names([target.name], table.names)
     if name is None:
         return None
-    return encode(Contents(table, name, target.missing_markers, target), target)
+    own, whole = (
+        Contents(each, name, target.missing_markers, target) for each in (table, sample or table)
+    )
+    unfilled = UNTICKED in target.levels and not (own.filled or whole.filled)
+    return np.full(len(table), MISSING, np.int16) if unfilled else encode(own, target)
 
 
 def encode_sets(table: Table, targets: Sequence[Column]) -> dict[str, Bools]:
@@ -192,11 +236,19 @@ def unseen_classes(table: Table, target: Column) -> dict[str, int]:
 def encode(contents: Contents, column: Column) -> Array:
     """Each row's number or level code."""
     if column.kind == "numeric":
-        if not column.levels:
-            return contents.row_numbers()
-        codes = contents.level_codes(column.levels)
-        return np.where(codes == MISSING, contents.row_numbers(), word_values(codes))
+        return _with_levels(contents, column)
     return _level_codes(contents, column).take(contents.codes)
+
+
+def _with_levels(contents: Contents, column: Column) -> Floats:
+    """The numbers on the column's own scale. An amount in another currency goes with its level."""
+    numbers, own = contents.row_numbers(), column.notation.currencies
+    others = [rows for sign, rows in contents.signs("currency").items() if own and sign not in own]
+    if not column.levels and not others:
+        return numbers
+    codes, foreign = contents.level_codes(column.levels), np.any(others, axis=0)
+    words = word_values(codes, np.where(foreign & (codes != MISSING), numbers, np.nan))
+    return np.where((codes != MISSING) | foreign, words, numbers)
 
 
 def _level_codes(contents: Contents, column: Column) -> Ints:
@@ -231,4 +283,4 @@ def _loosely(label: str, any_case: bool) -> str:
     # A spreadsheet drops the zeros of a code such as 007.
     if label.isdigit():
         return label.lstrip("0")
-    return fold(label) if any_case else label
+    return level_key(label) if any_case else label

@@ -20,7 +20,7 @@ FEWEST_ROWS_KEPT = 5
 OTHER = "(other)"
 """The level in which the rare ones of a column with many are pooled."""
 
-_NAN_BITS = np.int64(0x7FF8 << 48)
+_NAN_BITS, _NO_AMOUNT = np.int64(0x7FF8 << 48), np.float32(np.nan).view(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,21 @@ class Variable:
         return f"{self.levels[min(members)]} to {self.levels[max(members)]}"
 
 
-def word_values(codes: Ints) -> Floats:
+def word_values(codes: Ints, amounts: Floats | float = np.nan) -> Floats:
     """Among numbers, a level is a NaN that carries its code, as Stata's missing values do.
 
-    Whatever reads only numbers then takes it for a gap, and every copy of a cell keeps it.
+    Whatever reads only numbers then takes it for a gap, and every copy of a cell keeps it. The
+    level of another currency also carries the cell's amount, to seven digits.
     """
-    return np.asarray(_NAN_BITS + 1 + codes.astype(np.int64)).view(np.float64)
+    carried = np.asarray(amounts, np.float32).view(np.uint32) ^ _NO_AMOUNT
+    bits = _NAN_BITS + (carried.astype(np.int64) << 16) + 1 + codes.astype(np.int64)
+    return np.asarray(bits).view(np.float64)
+
+
+def word_amounts(values: Floats) -> Floats:
+    """What the levels among these values carry, or NaN."""
+    carried = (np.ascontiguousarray(values).view(np.int64) >> 16).astype(np.uint32)
+    return (np.where(np.isnan(values), carried, 0) ^ _NO_AMOUNT).view(np.float32).astype(float)
 
 
 def word_codes(values: Floats) -> Ints:

@@ -12,6 +12,11 @@ MISSING_MARKERS = (
 FORMULA_STARTS = ("=", "+", "-", "@")
 
 _INVISIBLE = re.compile("[\x00\u200b\ufeff]")
+_TYPEWRITER = str.maketrans(
+    dict.fromkeys("‐‑‒–—―−", "-")
+    | dict.fromkeys('‘’‚‛′´`ʼ‹›"“”„‟″«»', "'")
+    | {"≤": "<=", "≥": ">=", "\xad": ""}
+)
 _DIGITS = re.compile(r"([0-9]{1,18})")
 _SIGNED = re.compile(r"-?[0-9]{1,18}(\.[0-9]+)?")
 _HARMLESS = re.compile(r"[+-]|[+-][.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)?%?")
@@ -36,9 +41,9 @@ def as_text(value: object) -> str:
 
 
 def fold(text: str) -> str:
-    """What is left of a text when case, letter width, spacing and a full stop do not count."""
-    folded = unicodedata.normalize("NFKC", clean(text)).casefold().replace("_", " ")
-    return " ".join(folded.split()).removesuffix(".")
+    """What is left of a text when case, typography, spacing and a full stop do not count."""
+    folded = unicodedata.normalize("NFKC", clean(text).translate(_TYPEWRITER)).casefold()
+    return " ".join(folded.replace("_", " ").split()).removesuffix(".")
 
 
 def name_words(name: str) -> str:

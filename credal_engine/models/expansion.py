@@ -12,11 +12,13 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.columns.amounts import amounts_in
 from credal_engine.data.rows import (
     FEWEST_ROWS_KEPT,
     OTHER,
     Rows,
     Variable,
+    word_amounts,
     word_codes,
     word_values,
 )
@@ -82,6 +84,28 @@ class Entries(Expander):
 
 
 @dataclass(frozen=True, eq=False)
+class Currencies(Expander):
+    """One more number for each of the `words` that stand for an amount in another currency."""
+
+    words: tuple[str, ...]
+
+    @classmethod
+    def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
+        words = common_levels(data, column) if data.variables[column].kind == "numeric" else ()
+        priced = [word for word in words if word.startswith(amounts_in(""))]
+        return cls(column, tuple(priced)) if priced else None
+
+    def apply(self, rows: Rows) -> Rows:
+        variable, values = rows.variables[self.column], rows.values[self.column]
+        name, amounts = variable.name, word_amounts(values)
+        codes = _recoded(word_codes(values), variable.levels, self.words, MISSING)
+        return rows.with_columns(
+            [Variable(f"{name} ({word})", "numeric", source=name) for word in self.words],
+            [np.where(codes == code, amounts, np.nan) for code in range(len(self.words))],
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class Pooling(Expander):
     """Of many levels only the common ones stay apart, since a rare one may name a person."""
 
@@ -96,7 +120,11 @@ class Pooling(Expander):
         return with_levels(rows, self.column, self.levels)
 
 
-EXPANDERS: dict[str, type[Expander]] = {"entries": Entries, "pooling": Pooling}
+EXPANDERS: dict[str, type[Expander]] = {
+    "entries": Entries,
+    "currencies": Currencies,
+    "pooling": Pooling,
+}
 """In the order in which they work, under the names that a saved file knows them by."""
 
 

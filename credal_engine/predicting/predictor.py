@@ -167,7 +167,7 @@ class Predictor:
         table = self.shaped(table.renamed(screening.names))
         rows = screening.rows(table, self.settings)
         nothing = np.full(len(rows), MISSING, np.int16)
-        truths = [encode_labels(table, target) for target in self.targets]
+        truths = [encode_labels(table, target, screening.sampled) for target in self.targets]
         labelled = [truth != MISSING for truth in truths if truth is not None]
         flags = {
             f"{target.name}: {NEW_CLASS}": unseen

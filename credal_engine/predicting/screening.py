@@ -22,7 +22,7 @@ from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training_summary import ColumnSummary
 
 EMPTY, FAR, NEW_GAP = "no values", "far outside training", "blank, as no training row was"
-OTHER_UNITS = "far outside training, as if in other units"
+OTHER_UNITS = "unlike training, as if in other units"
 SHIFTED, NEW_CLASS = "the columns seem shifted or swapped", "a class not in training"
 _ROWS_SAMPLED, _CELLS_SAMPLED = 2_000, 1_000_000
 _PRIME = np.uint64(0x100000001B3)
@@ -46,6 +46,8 @@ class Screening:
     empty: tuple[int, ...]
     scales: dict[int, float]
     displaced: dict[int, str]
+    renamed: tuple[int, ...] = ()
+    """The features in which too many cells have no level of their own for those to be rare ones."""
     names: tuple[str, ...] | None = None
     """What the columns of a file without a header are called, where it lacks the targets."""
     optimism: tuple[float, ...] = ()
@@ -69,7 +71,7 @@ class Screening:
         moved = displaced(sampled, features, summaries, sample, empty)
         if not moved.keys() & used:
             moved = {}
-        scales = {k: summaries[k].other_scale(sample.values[k]) for k in (() if moved else used)}
+        scales = {} if moved else _scales(summaries, sample, empty)
         return cls(
             features,
             summaries,
@@ -77,13 +79,14 @@ class Screening:
             sampled,
             sample,
             tuple(k for k in empty if k in used),
-            {k: scale for k, scale in scales.items() if scale},
+            {k: scale for k, scale in scales.items() if k in used},
             moved,
+            tuple(k for k in used if summaries[k].has_new_levels(features[k], sample.values[k])),
         )
 
     def rows(self, table: Table, settings: Settings) -> Rows:
         """The file, or a chunk of it, as the model is asked. No row depends on its neighbours."""
-        rows = encode_rows(table, self.features, self.sampled)
+        rows = encode_rows(table, self.features, self.sampled, self.renamed)
         flags, values, doubtful = dict(rows.flags), list(rows.values), {}
         minds_gaps = settings["missing"] in ("telling", "category")
         for k in self.used:
@@ -113,6 +116,18 @@ class Screening:
         if k in self.scales:
             return {f"{name}: {OTHER_UNITS}": np.abs(values) > 0}
         return {f"{name}: {FAR}": self.summaries[k].far_outside(values)}
+
+
+def _scales(
+    summaries: Sequence[ColumnSummary], sample: Rows, empty: Collection[int]
+) -> dict[int, float]:
+    """A small factor is a unit only if the other columns show rows of the usual kind."""
+    columns = [(k, summaries[k], each) for k, each in enumerate(sample.values) if k not in empty]
+    far = {k: scale for k, each, values in columns if (scale := each.other_scale(values))}
+    near = {k: scale for k, each, values in columns if (scale := each.same_shape_scale(values))}
+    rest = (column for column in columns if column[0] not in near and column[0] not in far)
+    drifted = near and any(each.has_drifted(values, len(columns)) for _, each, values in rest)
+    return far if drifted else near | far
 
 
 def _blank(rows: Rows, feature: int) -> Bools:

@@ -9,12 +9,14 @@ from dataclasses import dataclass
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 
 import numpy as np
+import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints
 from credal_engine.data.columns.column import Column
-from credal_engine.data.columns.markers import CODES
+from credal_engine.data.columns.numbers import CODES
 from credal_engine.data.rows import (
     FEWEST_ROWS_KEPT,
+    OTHER,
     Kind,
     Rows,
     Variable,
@@ -28,6 +30,7 @@ _STEPS = np.linspace(0, 1, 21)
 _TENTH, _MIDDLE, _NINE_TENTHS = 2, 10, 18
 _SIZE_STEPS = np.array([0.001, 0.25, 0.5, 0.75, 0.999])
 _MOST_RANGES = 20
+_LEAST_FACTOR, _DRIFT_RISK, _LEAST_DRIFT = 1.4, 0.02, 0.1
 _STAND_INS, _STAND_IN_MARKS = 4, (2, 7, 13, 18)
 
 
@@ -38,6 +41,7 @@ class ColumnSummary:
     `counts` has the sampled rows that are gaps, then those of each mark, then the rest. `sizes`
     has the ends and quartiles of the `sized` numbers that are not 0, without their signs. `words`
     counts the sampled rows of each level among numbers. Numbers that few rows have are rounded.
+    `pooled` is the share of further such rows that would have none of the levels that were kept.
     """
 
     kind: Kind
@@ -47,6 +51,7 @@ class ColumnSummary:
     sizes: tuple[float, ...] = ()
     sized: int = 0
     words: tuple[int, ...] = ()
+    pooled: float = 1
 
     @classmethod
     def of(cls, rows: Rows, column: int, sampled: Ints) -> ColumnSummary:
@@ -55,9 +60,8 @@ class ColumnSummary:
         if kind == "categorical":
             counts = np.bincount(sample[sample != MISSING])
             marks = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS_KEPT]).astype(float)
-            return cls(
-                kind, tuple(marks.tolist()), tuple(_tally(kind, marks, sample).tolist()), has_gaps
-            )
+            tally, pooled = tuple(_tally(kind, marks, sample).tolist()), _pooled(variable, values)
+            return cls(kind, tuple(marks.tolist()), tally, has_gaps, pooled=pooled)
         marks = _quantiles(sample[~np.isnan(sample)], _STEPS)
         if len(marks):
             marks[[0, -1]] = np.nanmin(values), np.nanmax(values)
@@ -139,6 +143,43 @@ class ColumnSummary:
         by_chance = (len(sizes) / (len(sizes) + self.sized)) ** outside
         return ratio if 3 * outside >= len(sizes) and by_chance < 1e-4 else None
 
+    def same_shape_scale(self, values: Array) -> float | None:
+        """The factor by which these numbers are unlike training's, if nothing else sets them apart.
+
+        Miles for kilometres mostly stay within the training range, so only the shape shows them.
+        """
+        if not self.sizes or self.sizes[1] == self.sizes[3] or len(sizes := _sizes(values)) < 5:
+            return None
+        ratio = float(np.exp(np.log(_quantiles(sizes, _SIZE_STEPS) / self.sizes)[1:-1].mean()))
+        numbers, marks = np.sort(values[~np.isnan(values)]), np.array(self.marks)
+        shares = np.cumsum(self.counts[1:-1]) / sum(self.counts[1:])
+        # Converted numbers are rounded, so those near a mark may be on either side of it.
+        margins = marks + np.outer([-0.03, 0.03], np.abs(marks))
+
+        def misfit(factor: float) -> float:
+            least, most = np.searchsorted(numbers, margins * factor, "right") / len(numbers)
+            return float(np.maximum(least - shares, shares - most)[marks != 0].max(initial=0))
+
+        unlike = misfit(1) > max(self.chance_distance(len(numbers), 1e-4), 3 * misfit(ratio))
+        alike = misfit(ratio) <= self.chance_distance(len(numbers), 0.2)
+        return ratio if max(ratio, 1 / ratio) >= _LEAST_FACTOR and unlike and alike else None
+
+    def has_drifted(self, values: Array, columns: int) -> bool:
+        """Whether these values are further from training's than chance takes any of the columns."""
+        by_chance = self.chance_distance(len(values), _DRIFT_RISK / columns)
+        return self.distance(values) > max(by_chance, _LEAST_DRIFT)
+
+    def has_new_levels(self, column: Column, values: Array) -> bool:
+        """Whether far more of these cells join the rare levels than chance would put there."""
+        if column.kind == "numeric" or OTHER not in column.levels:
+            return False
+        new, rows = int(np.sum(values == column.levels.index(OTHER))), sum(self.counts)
+        both = new + math.ceil(self.pooled * rows)
+        by_chance = scipy.special.bdtrc(new - 1, both, len(values) / (len(values) + rows))
+        return new / len(values) >= min(2 * self.pooled, self.pooled + 0.1) and bool(
+            by_chance < 1e-3
+        )
+
     def distance(self, values: Array) -> float:
         """From 0 to 1: Kolmogorov's distance for numbers, and total variation for levels."""
         tally = _tally(self.kind, np.array(self.marks), values)
@@ -165,6 +206,7 @@ class ColumnSummary:
             and 0 <= min(counts) < max(counts) <= _ROWS_SAMPLED
             and len(self.sizes) in (0, len(_SIZE_STEPS))
             and min(self.sizes, default=1) > 0 <= self.sized
+            and 0 <= self.pooled <= 1
         )
 
 
@@ -194,6 +236,15 @@ class Summaries:
         if column not in self._known:
             self._known[column] = ColumnSummary.of(self._rows, column, _sampled(len(self._rows)))
         return self._known[column]
+
+
+def _pooled(variable: Variable, values: Ints) -> float:
+    """By leaving each row out in turn, which also loses the levels that were only just kept."""
+    if OTHER not in variable.levels:
+        return 1
+    counts = np.bincount(values[values != MISSING], minlength=len(variable.levels))
+    lost = (counts == FEWEST_ROWS_KEPT) | (np.array(variable.levels) == OTHER)
+    return float(counts[lost].sum() / len(values))
 
 
 def _sampled(size: int) -> Ints:

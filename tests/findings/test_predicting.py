@@ -48,7 +48,7 @@ def test_grams_for_kilograms_rule_nothing_out_unless_asked(credal):
     outcome = scored(credal, "far-outside-training-range", "service")
     assert '"weight" seems to be in other units' in outcome.err and "1,000 times" in outcome.err
     assert set(outcome.frame["set_size"]) == {3}
-    assert outcome.frame["notes"].str.contains("weight: far outside training").all()
+    assert outcome.frame["notes"].str.contains("weight: unlike training").all()
     trusted = scored(credal, "far-outside-training-range", "service", "--far-values", "use")
     assert set(trusted.frame["prediction"]) == {"freight"} and "cannot be trusted" in trusted.err
     assert trusted.frame["notes"].equals(outcome.frame["notes"])
@@ -208,3 +208,35 @@ def test_many_wild_values_are_no_other_unit_and_spare_the_usual_rows(model):
     findings = found(model, new)
     assert "other-units" not in findings
     assert findings["far-outside-training"].rows == tuple(range(48))
+
+
+@pytest.mark.parametrize("factor", [1.609, 1 / 1.609])
+def test_miles_for_kilometres_are_noticed_but_not_other_kinds_of_row(factor):
+    def trips(size, seed):
+        random = np.random.default_rng(seed)
+        far, load = random.lognormal(3, 0.6, size).round(), random.normal(50, 5, size).round()
+        return pd.DataFrame({"far": far, "load": load, "grade": far > 20})
+
+    model, new = trained(trips(500, 0)), trips(200, 1)
+    assert not found(model, new)
+    new["far"] = (new["far"] * factor).round(1)
+    assert found(model, new)["other-units"].columns == ("far",)
+    assert list(found(model, new.assign(load=new["load"] + 5))) == ["drift"]
+
+
+def test_a_renamed_level_is_not_taken_for_a_rare_one():
+    def shops(size, seed):
+        random = np.random.default_rng(seed)
+        codes = np.where(random.random(size) < 0.03, random.integers(25, 999, size), -1)
+        codes = np.where(codes < 0, random.integers(25, size=size) % 22, codes)
+        return pd.DataFrame({"town": [f"town {code}" for code in codes], "grade": codes < 11})
+
+    model = trained(shops(1000, 0))
+    assert not any(found(model, shops(20 * seed, seed)) for seed in range(1, 15))
+    new = shops(400, 1).replace({"town 1": "Newtown"})
+    (forecast,) = model.predict(table_from_frame(new)).forecasts
+    sizes = forecast.decide(model.settings).sizes
+    assert set(sizes[new["town"] == "Newtown"]) == {2} and set(sizes[new["town"] == "town 2"]) == {
+        1
+    }
+    assert "far more than in training" in found(model, new)["unreadable-cells"].text

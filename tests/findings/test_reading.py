@@ -22,15 +22,14 @@ def described(credal, text, *flags):
 NUMBERS = [f"{n * 37 % 101}.5" for n in ROWS]
 WITH_REMEDIES = {
     "missing-code": lines("x", [*NUMBERS, "-999", "-999", "?"]),
-    "missing-or-level": lines(
-        "land,x", [f"{['DE', 'FR', 'NA'][n % 3]},{NUMBERS[n] if n else 'NA'}" for n in ROWS]
-    ),
+    "missing-or-level": "x,y\n"
+    + "".join(f"{NUMBERS[n] if n else 'NA'},{['DE', 'FR', 'NA'][n % 3]}\n" for n in ROWS),
     "decimal-mark": lines("x", [f"{1 + n % 9},{100 + n * 7}" for n in ROWS], "\t"),
 }
 WITHOUT = {
     "mixed-currencies": lines("x", [f"{'$€'[n % 2]}{NUMBERS[n]}" for n in ROWS]),
     "unreadable-cells": lines("x", [*NUMBERS, "see note"]),
-    "similar-spellings": lines("x", [["Red", "red", "blue"][n % 3] for n in ROWS]),
+    "similar-spellings": lines("x", [["Aa", "AA", "aa"][n % 3] for n in ROWS]),
     "ragged-rows": lines("w,x", [f"{n % 3},{NUMBERS[n]}" for n in ROWS]) + "1,2.5\n1,3.5,a\n",
     "encoding": lines("x", [["café crème", "thé glacé"][n % 3 % 2] for n in ROWS]).encode("cp1252"),
 }

@@ -1,5 +1,6 @@
 """Importance and segments."""
 
+import dataclasses
 from itertools import combinations
 from math import comb
 
@@ -19,6 +20,7 @@ from credal_engine.analysis.explaining import importance
 from credal_engine.analysis.explaining.segments import fisher_tail, search_rules
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED
+from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.table import table_from_frame
 from tests.review.churn import churn_frame, planted_frame, written
 from tests.support import shared
@@ -132,3 +134,18 @@ def test_the_search_finds_ranges_and_single_conditions_but_not_noise():
 def test_the_tail_is_the_share_of_draws_with_so_many_hits():
     draws = [sum(row < 4 for row in draw) >= 3 for draw in combinations(range(10), 5)]
     assert fisher_tail(3, 5, 4, 10) == pytest.approx(sum(draws) / comb(10, 5))
+
+
+def test_a_subjects_repeated_rows_make_no_segment():
+    random = np.random.default_rng(0)
+    people = pd.DataFrame(random.normal(size=(100, 4)).round(2), columns=[*"abcd"])
+    people = people.assign(churn=(people["a"] > 0) ^ (random.random(100) < 0.1), who=people.index)
+    table = table_from_frame(people.loc[people.index.repeat(12)])
+    dataset = prepare(table, ["churn"], {"who": ColumnEdit(role="group")})
+    run = cross_validate(dataset, Settings(), Plan(folds=3))
+    found = find_segments(run.predictions, run.settings)
+    assert all(each.conditions[0].column == "a" for each in found.segments)
+    assert "100 random rows, no two of one group" in found.notes[0]
+    (forecast,) = run.predictions.forecasts
+    forecast.rows = dataclasses.replace(forecast.rows, groups=None)
+    assert len(find_segments(run.predictions, run.settings).segments) > len(found.segments) + 1

@@ -1,20 +1,17 @@
 """What a column's cells mean. Each kind has a synthetic file, and examples in other forms."""
 
-import csv
-import io
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from credal_engine.cli.main import main
-from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import prepare
 from credal_engine.data.encoding import encode_labels, encode_rows
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import table_from_frame
 from tests.support import FIXTURES
+from tests.tables.conftest import stored
 
 CASES = FIXTURES / "cases"
 PLAIN = [f"{n}.5" for n in range(1, 31)]
@@ -24,40 +21,8 @@ def case(name, target):
     return prepare(read_table(CASES / name / "a.csv"), [target])
 
 
-def stored(columns):
-    return [Column.from_json(json.loads(json.dumps(each.to_json()))) for each in columns]
-
-
 def said(data):
     return " ".join(data.notes)
-
-
-@pytest.fixture
-def table_with(table_of):
-    def make(cells, name="v", separator=","):
-        stream = io.StringIO()
-        rows = ([cell, "pq"[row % 2]] for row, cell in enumerate(cells))
-        csv.writer(stream, delimiter=separator).writerows([[name, "y"], *rows])
-        return table_of(stream.getvalue(), header=True, skip_rows=0)
-
-    return make
-
-
-@pytest.fixture
-def data_with(table_with):
-    return lambda *cells, **how: prepare(table_with(*cells, **how), ["y"])
-
-
-@pytest.fixture
-def scored(table_with, data_with):
-    """New cells' values and flags, under a column that went through a saved file."""
-
-    def score(trained, new, **how):
-        rows = encode_rows(table_with(new, **how), stored(data_with(trained).features))
-        flags = {note: np.flatnonzero(flagged).tolist() for note, flagged in rows.flags.items()}
-        return rows.values[0].tolist(), flags
-
-    return score
 
 
 def test_a_doubtful_mark_is_the_one_that_fits_the_training_numbers(scored):
@@ -73,9 +38,9 @@ def test_a_doubtful_mark_is_the_one_that_fits_the_training_numbers(scored):
     assert scored(PLAIN, ["2,125"])[0] == [2.125]
     assert scored(PLAIN, ["1.250"]) == ([1.25], {})
     wide = [f"{10**n},5" for n in range(6)] * 3
-    assert scored(wide, ["8.500"])[1] == {
-        "v: read with a decimal point, unlike the training data": [0]
-    }
+    numbers, flags = scored(wide, ["8.500", "7"])
+    assert np.isnan(numbers).tolist() == [True, False]
+    assert flags == {"v: may have a decimal or a thousands mark, unlike the training data": [0]}
 
 
 def test_each_row_in_another_currency_is_flagged(scored):
@@ -143,9 +108,12 @@ def test_na_among_codes(data_with, table_of, scored):
     assert "NA" in case("na-is-a-level", "route").column("country").levels
     assert scored(["EMEA", "APAC", "NA"] * 4, ["NA"]) == ([2], {})
     assert data_with(["YES", "NO", "NA"] * 4).column("v").missing == 4
-    from_r = prepare(table_of("state,age,y\n" + "TX,NA,p\nNY,31,q\nNA,40,p\n" * 3))
-    assert from_r.column("state").missing == 3
-    assert "may be a code" in said(from_r)
+    assert "NA" in data_with(["NO", "SI", "DE", "NA"] * 4).column("v").levels
+    assert scored(["ZA", "BW", ""] * 4, ["NA", ""])[1] == {"v: unseen level": [0]}
+    from_r = prepare(table_of("land,age,y\n" + "ZA,NA,p\nBW,31,q\nNA,40,p\n" * 3))
+    assert from_r.column("land").levels == ("BW", "NA", "ZA")
+    assert from_r.with_targets(["land"]).column("land").missing == 3
+    assert "may be a code" in said(from_r.with_targets(["land"]))
 
 
 def test_codes_that_differ_only_in_zeros(data_with, table_with, scored):
@@ -226,7 +194,8 @@ def test_lengths_of_time(data_with, scored):
     ]
     assert data_with(worded).values("v")[:5].tolist() == [4800, 2700, 123, 86_405, 7500]
     numbers, flags = scored([f"{n}:30" for n in range(20)], ["2:05", "0:02:05", "3"])
-    assert numbers[0] == 125 and flags == {"v: not written like the training data's 0:00": [1, 2]}
+    assert numbers[:2] == [125, 125]
+    assert flags == {"v: not written like the training data's 0:00": [2]}
     assert data_with(["08:00", "12:00"] * 9).column("v").kind == "categorical"
     assert data_with([f"{n} m" for n in PLAIN]).values("v")[0] == 1.5
 

@@ -7,8 +7,9 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.errors import InputError
+from credal_engine.data.columns.amounts import amounts_in, split_amount
 from credal_engine.data.columns.numbers import parse_number
-from credal_engine.data.rows import Rows, Variable, word_codes, word_values
+from credal_engine.data.rows import Rows, Variable, word_amounts, word_codes, word_values
 from credal_engine.data.text import MISSING_MARKERS, clean, match_names, quoted
 
 
@@ -17,6 +18,8 @@ def value_text(variable: Variable, value: float) -> str:
     if variable.kind == "numeric" and not math.isnan(value):
         return f"{value:.10g}"
     code = word_codes(np.array([value]))[0] if variable.kind == "numeric" else int(value)
+    if code != MISSING and not math.isnan(amount := word_amounts(np.array([value], float))[0]):
+        return f"{amount:.7g} {variable.levels[code].removeprefix(amounts_in(''))}"
     return "" if code == MISSING else variable.levels[code]
 
 
@@ -30,6 +33,10 @@ def typed_value(variable: Variable, text: str) -> float:
         return variable.gap
     if variable.kind == "categorical":
         raise InputError(f"{variable.name}: the model knows no level {quoted(text)}")
+    figure, currency, *_ = split_amount(text)
+    if amounts_in(currency) in variable.levels:
+        code = variable.levels.index(amounts_in(currency))
+        return float(word_values(np.array([code]), typed_value(variable, figure))[0])
     pointed, comma = (parse_number(text, mark) for mark in ".,")
     if math.isnan(pointed) and math.isnan(comma):
         raise InputError(f"{variable.name}: {quoted(text)} is not a number")

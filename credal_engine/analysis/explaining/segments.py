@@ -240,7 +240,8 @@ def find_segments(
     if scored.any():
         marks["wrong"] = wrong_rows(decisions)
     counted = scored if scored.any() else ~scored
-    sample = _sample(counted, len(rows.variables))
+    apart = _one_of_each_group(counted, rows.groups)
+    sample = _sample(apart, len(rows.variables))
     searched, found = rows.take(sample), {}
     for place, (trouble, marked) in enumerate(marks.items()):
         step = job.step(place, len(marks))
@@ -250,11 +251,24 @@ def find_segments(
                 found[rule] = segment
     notes = []
     if len(sample) < counted.sum():
-        notes.append(f"Rules were sought in {len(sample):,} random rows, and counted in all.")
+        where = ", no two of one group" if apart.sum() < counted.sum() else ""
+        notes.append(
+            f"Rules were sought in {len(sample):,} random rows{where}, and counted in all."
+        )
     if not counted.all():
         notes.append(f"Only the {counted.sum():,} tested rows are counted.")
     ranked = sorted(found.values(), key=lambda each: each.rows * (each.elsewhere - each.share))
     return Segments(tuple(ranked), "" if ranked else NONE_FOUND, tuple(notes))
+
+
+def _one_of_each_group(rows: Bools, groups: Ints | None) -> Bools:
+    """A subject's rows share their luck, so together they would make any accident look real."""
+    if groups is None:
+        return rows
+    shuffled = np.random.default_rng(0).permutation(np.flatnonzero(rows))
+    chosen = np.zeros_like(rows)
+    chosen[shuffled[np.unique(groups[shuffled], return_index=True)[1]]] = True
+    return chosen
 
 
 def _sample(rows: Bools, width: int) -> Ints:

@@ -17,7 +17,7 @@ _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
     ("missing-or-level", "warning", r"counts as missing in .*, but may be a code"),
     ("codes-as-numbers", "warning", r"read as a quantity, but may hold codes"),
     ("merged-codes", "warning", r"are the same number, and are read as one level"),
-    ("mixed-currencies", "serious", r"mixes the currencies"),
+    ("mixed-currencies", "advice", r"mixes the currencies"),
     ("unreadable-cells", "warning", r"numbers?, and counts? as missing"),
     ("decimal-mark", "warning", r"has both decimal marks|if that is wrong, set the decimal mark"),
     ("similar-spellings", "warning", r"are spelled alike but none is rare"),

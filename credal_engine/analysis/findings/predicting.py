@@ -15,7 +15,7 @@ from credal_engine.analysis.findings.finding import (
 )
 from credal_engine.analysis.findings.shortfall import Shortfall
 from credal_engine.core.arrays import Bools
-from credal_engine.data.encoding import LIMIT
+from credal_engine.data.encoding import EITHER_MARK, LIMIT
 from credal_engine.data.table import Table
 from credal_engine.data.text import clean, counted, listed, quoted
 from credal_engine.models.settings.values import Settings
@@ -37,10 +37,10 @@ OPEN_WHERE_IT_MATTERS = "where that could change the answer, the row is left und
 _KINDS = {
     "where the training data had": "other-currency",
     "read with a decimal": "decimal-mark",
+    EITHER_MARK: "decimal-mark",
     NEW_GAP: "new-gaps",
 }
 _UNFIT = (EMPTY, FAR, OTHER_UNITS, SHIFTED)
-_RISK, _LEAST_DISTANCE = 0.02, 0.1
 
 
 @dataclass
@@ -210,7 +210,7 @@ def _unfit_columns(
     if rows := flagged.get(OTHER_UNITS):
         name, scale = rows.columns[0], screening.scales.get(positions[rows.columns[0]])
         text = (
-            f"{quoted(name)}{_too(rows)} seems to be in other units, far outside training"
+            f"{quoted(name)}{_too(rows)} seems to be in other units"
             f"{_times(scale)}; this concerns {counted(rows.count, 'row')}, and {effect}."
         )
         yield rows.finding("other-units", "serious", text, remedy)
@@ -238,13 +238,12 @@ def _times(scale: float | None) -> str:
 
 def _drift(screening: Screening, explained: Collection[str]) -> Iterator[Finding]:
     """`explained` has the columns whose trouble another finding names."""
-    sample, risk = screening.sample, _RISK / max(len(screening.used), 1)
     distances = {}
     for k in screening.used:
-        summary, name = screening.summaries[k], screening.features[k].name
-        allowed = max(summary.chance_distance(len(sample), risk), _LEAST_DISTANCE)
-        if name not in explained and (distance := summary.distance(sample.values[k])) > allowed:
-            distances[name] = distance
+        summary, values = screening.summaries[k], screening.sample.values[k]
+        name = screening.features[k].name
+        if name not in explained and summary.has_drifted(values, len(screening.used)):
+            distances[name] = summary.distance(values)
     if names := sorted(distances, key=lambda name: -distances[name]):
         yield Finding(
             "drift",

@@ -1,6 +1,8 @@
-"""Numbers with more to them: a currency, a limit of measurement, or a length of time."""
+"""Numbers with more to them: a currency, a unit, a limit of measurement, or a length of time."""
 
 import re
+import statistics
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _ISO_CODES = (
@@ -30,10 +32,15 @@ _LIMIT = re.compile(r"(<=|>=|[<>≤≥＜＞])\s?(.+)")
 _UNDETECTED = re.compile(r"<\s?(L?LO[DQ]|M?DL|RL|BG|NG|L[DQ])|BDL|BLO?Q", re.IGNORECASE)
 _SIDES = {"＜": "<", "＞": ">", "<=": "≤", ">=": "≥"}
 
+_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_][^\s0-9$€£¥₹₽()]*+(?![0-9])")
+_DASHES = re.compile("[-–—−]+")
+CENTS = re.compile(r"[0-9][.,][0-9]{2}(?![0-9])")
+
+SHORT_CLOCK, LONG_CLOCK = "0:00", "0:00:00"
 _PART = r"[0-9]{1,9}(?:[.,][0-9]{1,9})?"
 _CLOCK = re.compile(
-    r"(?:([0-9]{1,6}) ?(?:days?|d),? )?([0-9]{1,6}):([0-5][0-9](?:[.,][0-9]{1,9})?)"
-    r"(?::([0-5][0-9](?:[.,][0-9]{1,9})?))? ?(?:([ap])\.?m\.?)?",
+    r"(?:([0-9]{1,6}) ?(?:days?|d),? )?([0-9]{1,6})[:h]([0-5][0-9](?:[.,][0-9]{1,9})?)"
+    r"(?::([0-5][0-9](?:[.,][0-9]{1,9})?))? ?(?:([ap])\.? ?m\.?|h|hrs|uhr)?",
     re.IGNORECASE,
 )
 _SPANS = (
@@ -48,11 +55,15 @@ _IN_WORDS = re.compile(
 
 
 class Amount(NamedTuple):
-    """`side` is one of "<≤≥>" at a limit, and "=" for a result too small to measure."""
+    """`side` is one of "<≤≥>" at a limit, and "=" for a result too small to measure.
+
+    `word` is any other beside the figure, such as a unit.
+    """
 
     figure: str
     currency: str = ""
     side: str = ""
+    word: str = ""
 
 
 def split_amount(text: str) -> Amount:
@@ -62,13 +73,33 @@ def split_amount(text: str) -> Amount:
     side = ""
     if limit := _LIMIT.fullmatch(text):
         side, text = _SIDES.get(limit[1], limit[1]), limit[2]
-    elif text.endswith("+") and text[:1].isdigit():
+    elif text.endswith("+") and not text[0].isalpha():
         side, text = ">", text[:-1].rstrip()
-    if not (parts := _AMOUNT.fullmatch(text)):
-        return Amount(text, "", side)
+    if parts := _AMOUNT.fullmatch(text):
+        return _amount(parts, side)
+    if not any(map(str.isdigit, text)):
+        # The accounting format writes 0 as a dash beside the currency.
+        zero = _AMOUNT.fullmatch(_DASHES.sub("0", " ".join(text.split())))
+        if zero and (zero["before"] or zero["after"]):
+            return _amount(zero, side)._replace(figure="0")
+    elif len(words := list(_WORD.finditer(text))) <= 2:
+        # A word before a whole number, as in "K 12", makes a code.
+        for word in (word for word in words if word.start() or CENTS.search(text)):
+            rest = " ".join(f"{text[: word.start()]} {text[word.end() :]}".split())
+            if parts := _AMOUNT.fullmatch(rest.replace(" )", ")")):
+                return _amount(parts, side)._replace(word=word[0].removesuffix("."))
+    return Amount(text, "", side)
+
+
+def _amount(parts: re.Match[str], side: str) -> Amount:
     signs = [sign.removesuffix(".") for sign in (parts["after"], parts["before"]) if sign]
     currency = _SAME_CURRENCY.get(signs[0], signs[0]) if signs else ""
     return Amount(parts["open"] + parts["figure"] + parts["close"], currency, side)
+
+
+def amounts_in(currency: str) -> str:
+    """The level of a column's amounts in another currency than its own."""
+    return f"an amount in {currency}"
 
 
 def beyond(limit: float, side: str) -> float:
@@ -85,12 +116,22 @@ def time_of(text: str) -> tuple[float, str] | None:
         if clock[5]:
             first = first % 12 + 12 * (clock[5].lower() == "p")
         if clock[4] is None and clock[1] is None:
-            return 60 * first + second, "0:00"
-        return 86_400 * days + 3_600 * first + 60 * second + third, "0:00:00"
+            return 60 * first + second, SHORT_CLOCK
+        return 86_400 * days + 3_600 * first + 60 * second + third, LONG_CLOCK
     if (words := _IN_WORDS.fullmatch(text)) and any(words.groups()):
         parts = zip(words.groups(), _SPANS, strict=True)
-        return sum(_value(part) * seconds for part, (_, seconds) in parts), "0:00:00"
+        return sum(_value(part) * seconds for part, (_, seconds) in parts), LONG_CLOCK
     return None
+
+
+def clock_step(texts: Iterable[str]) -> float:
+    """60 where the times with three parts show that 6:07 has hours and minutes, and else 1."""
+    times = [*filter(None, map(time_of, texts))]
+    long, short = ([t for t, form in times if form == each] for each in (LONG_CLOCK, SHORT_CLOCK))
+    if not long:
+        return 1
+    of_day = max(short, default=0) <= 24 * 60 and statistics.median(long) >= 2 * 3_600
+    return 60 if of_day or not any(time % 60 for time in long) else 1
 
 
 def _value(part: str | None) -> float:

@@ -58,7 +58,8 @@ class Notation:
 
     `clocks` holds the forms of a column of times, such as "0:00:00". `decimal` is the mark that
     the numbers showed, and `sizes` the range of their magnitudes. `limits` has the numbers that
-    common cells such as "<0.5" were read as.
+    common cells such as "<0.5" were read as, and `phrases` those for such as "90 and over".
+    `factors` multiply the numbers beside words such as "k", and `clock_step` times such as 6:07.
     """
 
     currencies: tuple[str, ...] = ()
@@ -66,6 +67,10 @@ class Notation:
     decimal: str = ""
     sizes: tuple[float, ...] = ()
     limits: tuple[float, ...] = ()
+    phrases: dict[str, float] = field(default_factory=dict, hash=False)
+    factors: dict[str, float] = field(default_factory=dict, hash=False)
+    clock_step: float = 1
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,7 +81,8 @@ class Column:
     the text, such as "mm", that may follow a number. `scale` tells what a percent sign in new data
     means: the numbers were all within ±1, had such signs, or were larger and had none.
 
-    The `levels` of a numeric column are its common words, and special values such as -999.
+    The `levels` of a numeric column are its common words, special values such as -999, and other
+    currencies than its own.
     """
 
     name: str

@@ -12,19 +12,33 @@ import pyarrow.compute as pc
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.data.cells import holds_any, strings_of
-from credal_engine.data.columns.amounts import Amount, beyond, split_amount, time_of
+from credal_engine.data.columns.amounts import (
+    SHORT_CLOCK,
+    Amount,
+    amounts_in,
+    beyond,
+    clock_step,
+    split_amount,
+    time_of,
+)
+from credal_engine.data.columns.factors import Factors, guess_factors
 from credal_engine.data.columns.numbers import (
+    CODES,
     decimal_evidence,
+    marks_thousands,
     other_mark,
     parse_number,
     parse_numbers,
     plain_numbers,
 )
 from credal_engine.data.columns.values import Values
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.data.text import MISSING_MARKERS, fold
 
 _ROWS_SAMPLED = 4_000
 _LARGE_TABLE_BYTES = 400_000_000
+_LETTER = re.compile(r"[^\W\d_]")
+_FIGURE = re.compile(r"[0-9]+(?:[.,' ][0-9]+)*")
 _WITH_UNIT = re.compile(r"[-−]?[0-9][0-9.,]{0,30} ?((?:[^\W\d_]|[°/])[^\s0-9]{0,11})")
 
 
@@ -83,6 +97,7 @@ class _Reading(NamedTuple):
     strays: Bools
     odd_mark: str
     signs: Mapping[tuple[str, str], Bools]
+    phrases: Mapping[str, float] = {}
 
 
 class Contents(Values):
@@ -95,10 +110,17 @@ class Contents(Values):
             return ""
         if self.percent_rows.any() and self._mostly_beyond_one():
             return "%"
-        if len(self.spread) <= 10:
+        if len(self.spread) <= 10 or self.factors:
             return ""
         units = Counter(found[1] for found in map(_WITH_UNIT.fullmatch, self.spread) if found)
         return next((unit for unit, count in units.items() if count >= 0.9 * len(self.spread)), "")
+
+    @cached_property
+    def factors(self) -> Factors:
+        if self.known is not None:
+            return self.known.notation.factors
+        worded = self.typed and any(map(_LETTER.search, self.spread))
+        return guess_factors([*map(split_amount, self.spread)]) if worded else {}
 
     def _mostly_beyond_one(self) -> bool:
         """Among numbers such as 55 and 70, the odd "61%" means 61."""
@@ -126,7 +148,7 @@ class Contents(Values):
     def doubtful_number(self) -> str:
         """One such as 1.234 beside 12,5, where nothing shows that the column marks thousands."""
         mark, ambiguous = self.evidence
-        if not mark or not ambiguous or mark in ambiguous:
+        if not mark or not ambiguous or mark in ambiguous or self.marks_thousands:
             return ""
         grouped = (text.count(".") + text.count(",") > 1 for text in map(self.figure, self.spread))
         return "" if any(grouped) else ambiguous
@@ -137,9 +159,18 @@ class Contents(Values):
         if self.table.options.decimal or not self.typed:
             return None, None
         mark, ambiguous = decimal_evidence(map(self.figure, self.spread))
+        if mark is None and ambiguous and self.marks_thousands:
+            return "," if "." in ambiguous else ".", ambiguous
         if mark is None and ambiguous and "." in ambiguous and self._has_whole_amounts():
             return ",", ambiguous
         return mark, ambiguous
+
+    @cached_property
+    def marks_thousands(self) -> bool:
+        """Whether the whole numbers under 1000 show that the mark of 1.613 is no decimal one."""
+        allowed = self.typed and (self.known is None or self.known.notation.whole)
+        amounts = [*map(self._amount, self.spread)] if allowed else []
+        return marks_thousands([each.figure for each in amounts if not each.word])
 
     def _has_whole_amounts(self) -> bool:
         """Beside R$ 750, the point of R$ 1.250 marks thousands."""
@@ -147,11 +178,20 @@ class Contents(Values):
         return any(each.currency and re.fullmatch("[0-9]{3}", each.figure) for each in amounts)
 
     @cached_property
+    def clock_step(self) -> float:
+        if self.known is not None:
+            return self.known.notation.clock_step
+        # The few times of another form may well be missing from a sample.
+        return clock_step(self.texts[self.counts > 0]) if self.timed else 1
+
+    @cached_property
     def timed(self) -> bool:
         """Whether the column holds many different times, or lengths of time."""
         if self.known is not None:
             return bool(self.known.notation.clocks)
-        times = [] if self.unit or len(self.spread) <= 10 else [*filter(time_of, self.spread)]
+        if self.unit or self.factors or len(self.spread) <= 10:
+            return False
+        times = [*filter(time_of, self.spread)]
         # Alone, an m may be metres.
         plain = not all(re.fullmatch("[0-9., ]+[mM]", text) for text in times)
         return plain and len(times) >= 0.8 * len(self.spread)
@@ -165,6 +205,8 @@ class Contents(Values):
         if bare.replace(".", "").isdigit():
             return Amount(bare)
         amount = split_amount(bare.rstrip())
+        if amount.word and amount.word.casefold() not in self.factors:
+            return Amount(text)
         return (
             amount
             if bare == text
@@ -191,10 +233,32 @@ class Contents(Values):
             flags[rows] = of_texts[codes]
             return flags
 
-        values, strays, odd_mark, signs = self._read(texts)
+        values, strays, odd_mark, signs, _ = self._read(texts)
         numbers[rows] = values[codes]
+        numbers = self._unmarked(numbers)
+        common = strays & (np.bincount(codes, minlength=len(texts)) >= FEWEST_ROWS_KEPT)
+        phrases = self.known.notation.phrases if self.known else self._ends(texts[common], numbers)
+        if phrases:
+            ends = np.array([phrases.get(fold(text), np.nan) for text in texts])
+            said = strays & ~np.isnan(ends)
+            numbers[spread_out(said)] = ends[codes[said[codes]]]
+            strays, signs = strays & ~said, {**signs, ("limit", "in words"): said}
         signs = {sign: spread_out(cells) for sign, cells in signs.items()}
-        return _Reading(self._unmarked(numbers), spread_out(strays), odd_mark, signs)
+        return _Reading(numbers, spread_out(strays), odd_mark, signs, phrases)
+
+    def _ends(self, texts: Array, numbers: Floats) -> dict[str, float]:
+        """The numbers for such as "90 and over", in any language: words at an end of the scale."""
+        worded = [(text, _FIGURE.findall(text)) for text in texts if _LETTER.search(text)]
+        if self.timed or self.factors or not worded or Span(numbers).size_up_to(11) <= 10:
+            return {}
+        (low, high), ends = Span(numbers).ends, {}
+        for text, figures in worded:
+            number = parse_number(figures[0], self.decimal) if len(figures) == 1 else math.nan
+            outside = max(number - high, low - number)
+            # Further out, "99 refused" is a code.
+            if 0 <= outside <= (1 if number in CODES else (high - low) / 2):
+                ends[fold(text)] = beyond(number, ">" if number >= high else "<")
+        return ends
 
     def _read(self, texts: Array) -> _Reading:
         values, strays, odd_mark = np.full(len(texts), np.nan), np.zeros(len(texts), np.bool_), ""
@@ -204,9 +268,10 @@ class Contents(Values):
             if text in self.markers:
                 continue
             if self.timed and (time := time_of(text)):
-                values[at], signs["clock", time[1]][at] = time[0], True
+                values[at] = time[0] * (self.clock_step if time[1] == SHORT_CLOCK else 1)
+                signs["clock", time[1]][at] = True
                 continue
-            figure, currency, side = self._amount(text)
+            figure, currency, side, word = self._amount(text)
             value = parse_number(figure, self.decimal)
             # So that 12,5 is read alike whatever its neighbours, in a chunk or the whole file.
             if math.isnan(value) and other and other in figure:
@@ -215,14 +280,17 @@ class Contents(Values):
             if math.isnan(value):
                 strays[at] = True
                 continue
+            value *= self.factors[word.casefold()] if word else 1
             values[at] = beyond(value, side) if side else value
+            if word:
+                signs["word", word][at] = True
             if currency:
                 signs["currency", currency][at] = True
             if side:
                 signs["limit", side][at] = True
         return _Reading(values, strays, odd_mark, signs)
 
-    def signs(self, kind: Literal["currency", "limit", "clock"]) -> dict[str, Bools]:
+    def signs(self, kind: Literal["currency", "limit", "clock", "word"]) -> dict[str, Bools]:
         """The rows that have each sign of a kind."""
         signs = self._reading.signs.items()
         return {sign: rows for (of, sign), rows in signs if of == kind and rows.any()}
@@ -233,6 +301,7 @@ class Contents(Values):
         codes, texts = self._texts_at(rows)
         amounts = [self._amount(text) for text in texts]
         figures = parse_numbers(np.array([each.figure for each in amounts]), self.decimal)
+        figures *= [self.factors.get(each.word.casefold(), 1) for each in amounts]
         is_upper = np.array([each.side in "<≤" for each in amounts], dtype=np.intp)
         limits[is_upper[codes], np.flatnonzero(rows)] = figures[codes]
         return limits
@@ -247,6 +316,9 @@ class Contents(Values):
         for place, level in enumerate(levels):
             if not math.isnan(number := parse_number(level, ".")):
                 codes[self.row_numbers() == number] = place
+        for currency, rows in self.signs("currency").items():
+            if amounts_in(currency) in levels:
+                codes[rows] = levels.index(amounts_in(currency))
         return codes
 
     def _unmarked(self, values: Array) -> Floats:
@@ -274,6 +346,10 @@ class Contents(Values):
     @property
     def odd_mark(self) -> str:
         return self._reading.odd_mark
+
+    @property
+    def phrases(self) -> dict[str, float]:
+        return dict(self._reading.phrases)
 
     def lighten(self, numeric: bool) -> None:
         """Let go of numbers that are not wanted or, in a very large table, not wanted yet."""

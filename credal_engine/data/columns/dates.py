@@ -12,7 +12,7 @@ import pandas as pd
 
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.errors import InputError
-from credal_engine.data.columns.amounts import time_of
+from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, clock_step, time_of
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.numbers import is_number
 from credal_engine.data.text import quoted
@@ -72,7 +72,8 @@ def sortable_values(contents: Contents, unread: float = 0) -> Floats:
 
 def _seconds(contents: Contents, texts: Array, unread: float) -> Floats:
     if all(map(time_of, texts)):
-        return np.array([time[0] for time in map(time_of, texts) if time])
+        steps = {SHORT_CLOCK: clock_step(texts), LONG_CLOCK: 1}
+        return np.array([time[0] * steps[time[1]] for time in map(time_of, texts) if time])
     if all(map(_ISO.match, texts)):
         with suppress(ValueError):
             moments = pd.to_datetime(texts, format="ISO8601", utc=True)

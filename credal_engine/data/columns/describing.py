@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING
+from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, amounts_in
 from credal_engine.data.columns.column import (
     KIND_OF_ROLE,
     ROW_ROLES,
@@ -28,9 +30,9 @@ from credal_engine.data.columns.markers import (
     is_tick_box,
     own_markers,
     special_values,
-    truth_of,
 )
 from credal_engine.data.columns.numbers import alike_numbers, level_text
+from credal_engine.data.columns.spellings import joined_spellings, with_truths_joined
 from credal_engine.data.io.decimal_mark import assumption
 from credal_engine.data.label_sets import classes_among
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
@@ -74,7 +76,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
             contents = Contents(contents.table, contents.name, markers)
     asked = KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind
     feature = not is_target and edit.role not in ROW_ROLES
-    ticked = feature and asked != "numeric" and _is_ticked(contents)
+    ticked = edit.role not in ROW_ROLES and asked != "numeric" and _is_ticked(contents, is_target)
     kind = "categorical" if ticked else asked or guess_kind(contents)
     levels: list[str] = []
     spellings: dict[str, str] = {}
@@ -83,15 +85,17 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
     if kind == "numeric":
         levels = _levels_among_numbers(contents, edit, notes) if feature else []
         missing = contents.gap_counts + _count_strays(contents, levels, notes)
+        rare = {amounts_in(sign): n for sign, n in list(_currencies(contents).items())[1:]}
+        missing.update({text: count for text, count in rare.items() if text not in levels})
         notes += _number_notes(contents, scale)
         if edit.kind is None and may_be_codes(contents):
             notes.append("read as a quantity, but may hold codes; if so, make it categorical.")
     else:
         missing = contents.tally(contents.marked[contents.codes])
         if edit.merge_case and len(contents.label_counts) <= 20_000:
-            spellings = _stray_spellings(contents.label_counts, set(declared), notes)
+            spellings = joined_spellings(contents.label_counts, set(declared), notes)
         if edit.merge_case and not declared:
-            spellings = _with_truths_joined(contents.label_counts, spellings, notes)
+            spellings = with_truths_joined(contents.label_counts, spellings, notes)
         levels = [label for label in contents.label_counts if label not in spellings]
         if is_target and not edit.keep_bars:
             levels = _without_sets(levels, contents.label_counts, notes)
@@ -157,53 +161,56 @@ def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[s
     return grades
 
 
-def _is_ticked(contents: Contents) -> bool:
+def _is_ticked(contents: Contents, is_target: bool) -> bool:
     declared = contents.table.declared.get(contents.name)
-    # A DataFrame says outright that a cell is missing.
-    if declared or contents.table.format == "frame" or not 0 < len(contents.spread) < 4:
+    # A DataFrame says outright that a cell is missing, but one class would be no target.
+    outright = contents.table.format == "frame" and not is_target
+    if declared or outright or not 0 < len(contents.spread) < 4:
         return False
     blank = int(contents.counts[contents.texts == ""].sum())
     return is_tick_box(contents.name, contents.label_counts, contents.filled, blank)
 
 
 def _notation(contents: Contents) -> Notation:
-    currencies, clocks = tuple(contents.signs("currency")), tuple(contents.signs("clock"))
+    clocks = tuple(contents.signs("clock"))
+    if LONG_CLOCK in clocks:
+        clocks = (LONG_CLOCK, SHORT_CLOCK)
     shown = contents.evidence[0] or contents.table.options.decimal or ""
     limited = (contents.row_numbers()[rows] for rows in contents.signs("limit").values())
     limits, counts = np.unique(np.concatenate([[], *limited]), return_counts=True)
     common = tuple(limits[counts >= FEWEST_ROWS_KEPT].tolist())
-    return Notation(currencies, clocks, shown, contents.span.sizes, common)
+    return Notation(
+        tuple(_currencies(contents))[:1],
+        clocks,
+        shown,
+        contents.span.sizes,
+        common,
+        contents.phrases,
+        contents.factors,
+        contents.clock_step,
+        contents.span.whole,
+    )
+
+
+def _currencies(contents: Contents) -> dict[str, int]:
+    """The rows of each, from the commonest."""
+    counts = {sign: int(rows.sum()) for sign, rows in sorted(contents.signs("currency").items())}
+    return dict(Counter(counts).most_common())
 
 
 def _code_notes(contents: Contents, edit: ColumnEdit) -> Iterator[str]:
     if contents.numbered_items:
         yield f"{listed(contents.numbered_items)} differ only in zeros, and stay apart as codes."
-    elif (
-        contents.typed and len(contents.texts) <= MAX_CLASSES and (same := contents.same_numbers())
-    ):
-        yield f"{listed(list(same[0]))} are the same number, and are read as one level."
+    elif contents.typed and len(contents.texts) <= MAX_CLASSES:
+        fractions = [group for group in contents.same_numbers() if not min(group).isdigit()]
+        for group in fractions[:1]:
+            yield f"{listed(list(group))} are the same number, and are read as one level."
     if (
         edit.kind is None
         and named_as_codes(contents)
         and not any(text[0] == "0" for text in contents.spread)
     ):
         yield "read as codes, not as a quantity, because of its name."
-
-
-def _with_truths_joined(
-    counts: Counter[str], spellings: dict[str, str], notes: list[str]
-) -> dict[str, str]:
-    """In a column that mixes TRUE and 1, each spelling joins the commonest of its meaning."""
-    levels = [label for label, _ in counts.most_common(12) if label not in spellings]
-    # A letter such as n or t may as well stand for a colour.
-    truths = {label: truth_of(label) for label in levels if len(label) > 1 or label.isdigit()}
-    usual = {truth: label for label, truth in reversed(truths.items())}
-    # Common spellings that differ only in case stay apart, with a note of their own.
-    if len(truths) < len(levels) or set(usual) != {"yes", "no"} or len(set(map(fold, levels))) < 3:
-        return spellings
-    joined = {label: usual[truth] for label, truth in truths.items() if label != usual[truth]}
-    notes.append(f"read {listed(list(joined))} as {listed(list(dict.fromkeys(joined.values())))}.")
-    return {stray: joined.get(level, level) for stray, level in spellings.items()} | joined
 
 
 def _scale(contents: Contents) -> Scale:
@@ -218,11 +225,20 @@ def _number_notes(contents: Contents, scale: Scale) -> Iterator[str]:
         yield f"read as numbers, without the unit {quoted(contents.unit)}."
     elif scale == "percent":
         yield "percentages are read as fractions: 12% is 0.12."
+    if words := contents.signs("word"):
+        examples = (f"1 {word} is {contents.factors[word.casefold()]:,.10g}" for word in words)
+        yield f"read on one scale: {', '.join(islice(examples, 4))}."
     if clocks := contents.signs("clock"):
-        example = "1:20 is 80" if list(clocks) == ["0:00"] else "0:01:20 is 80"
-        yield f"read as lengths of time: {example}."
-    if len(currencies := list(contents.signs("currency"))) > 1:
-        yield f"mixes the currencies {listed(currencies)}; the amounts are read as they stand."
+        short = f"1:20 is {80 * contents.clock_step:,.0f}"
+        examples = (short if form == SHORT_CLOCK else "0:01:20 is 80" for form in clocks)
+        yield f"read as times: {', and '.join(examples)}."
+    if len(currencies := list(_currencies(contents))) > 1:
+        yield (
+            f"mixes the currencies {listed(currencies)}, so each is learned from on its own scale; "
+            f"one in fewer than {FEWEST_ROWS_KEPT} rows counts as missing."
+        )
+    if contents.evidence[1] and contents.marks_thousands:
+        yield f"{quoted(contents.evidence[1])} has a thousands mark, since the rest are whole."
     if limits := sum(int(rows.sum()) for rows in contents.signs("limit").values()):
         yield (
             f"results beyond a limit of measurement ({counted(limits, 'row')}) are kept at their "
@@ -246,7 +262,8 @@ def _levels_among_numbers(contents: Contents, edit: ColumnEdit, notes: list[str]
     if levels:
         among = counted(sum(map(rows.__getitem__, levels)), "row")
         notes.append(f"{listed(levels)} ({among}) is learned from on its own, beside the numbers.")
-    return levels
+    others = list(_currencies(contents).items())[1:]
+    return levels + [amounts_in(sign) for sign, count in others if count >= FEWEST_ROWS_KEPT]
 
 
 def _count_strays(contents: Contents, levels: list[str], notes: list[str]) -> Counter[str]:
@@ -265,33 +282,3 @@ def _count_strays(contents: Contents, levels: list[str], notes: list[str]) -> Co
         )
     named = Counter(dict(strays.most_common(_STRAY_WORDS_COUNTED)))
     return named + Counter({"other text": strays.total() - named.total()})
-
-
-def _stray_spellings(counts: Counter[str], declared: set[str], notes: list[str]) -> dict[str, str]:
-    """Each rare spelling, such as one in another letter case, and the level that it joins."""
-    groups: dict[str, list[str]] = {}
-    for label in sorted(counts):
-        groups.setdefault(fold(label), []).append(label)
-    spellings = {}
-    apart: list[str] = []
-    for key, group in groups.items():
-        usual = max(group, key=counts.__getitem__)
-        # In a short code, such as the genotypes AA, Aa and aa, case often carries the meaning.
-        rarity = 5 if len(usual) > 2 else 100
-        most = max(counts[usual] // rarity, 1 if counts[usual] >= 5 else 0)
-        if key in ("true", "false"):
-            most = counts[usual]
-        rare = (label for label in group if counts[label] <= most and label != usual)
-        strays = [label for label in rare if label not in declared]
-        spellings.update(dict.fromkeys(strays, usual))
-        if len(kept := [label for label in group if label not in strays]) > 1:
-            apart += [label for label in kept if label not in declared]
-    if spellings:
-        rows = counted(sum(counts[stray] for stray in spellings), "row")
-        joined = list(dict.fromkeys(spellings.values()))
-        notes.append(f"read {listed(list(spellings))} as {listed(joined)} ({rows}).")
-    if apart:
-        notes.append(
-            f"{listed(apart)} are spelled alike but none is rare, so they stay separate levels."
-        )
-    return spellings

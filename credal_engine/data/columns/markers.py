@@ -9,21 +9,13 @@ import numpy as np
 
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.guessing import holds_numbers
-from credal_engine.data.columns.numbers import is_number, number_text
+from credal_engine.data.columns.numbers import CODES, is_number, number_text
 from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.data.text import counted, fold, listed
 
-_ENDS = ("9", "8", "7", "9.9", "9.99", "9.999")
-_SPELLED = [
-    text
-    for n in range(1, 10)
-    for text in ("8" * n + "8", "7" * n + "7", *("9" * n + end for end in _ENDS))
-]
-CODES = frozenset({-1.0, -9.0, *(sign * float(text) for text in _SPELLED for sign in (1, -1))})
-"""The numbers that people use to say "missing", such as 99 and -999."""
-
 _SHORT_CODE = re.compile("[A-Z]{2}|APAC|APJ|EMEA|LATAM|MEA|MENA|ANZ|ROW|ASIA|EUR")
 _INFINITE = re.compile(r"[+−-]?(inf(inity)?|∞)", re.IGNORECASE)
+_PLACEHOLDER = re.compile("[-‐‑‒–—―−－.…_?/]+")
 _ROWS_SEARCHED = 5_000
 _LEAST_CODE_IN_A_TARGET = 999
 _MOST_SPECIAL = 3
@@ -42,14 +34,19 @@ def own_markers(contents: Contents, is_target: bool) -> tuple[Sequence[str], lis
     """The markers that this column's values call for, and notes on them."""
     markers, notes = list(contents.listed_markers), []
     if contents.typed and _is_among_codes(contents):
-        rows = counted(int(contents.counts[contents.texts == "NA"].sum()), "row")
-        if _marks_gaps_elsewhere(contents):
-            notes.append(
-                f'"NA" counts as missing in {rows}, as in other columns, but may be a code.'
-            )
+        count = int(contents.counts[contents.texts == "NA"].sum())
+        rows = counted(count, "row")
+        # As a level of a feature it serves either meaning, but a class must be a real one.
+        if is_target and (not count or _marks_gaps_elsewhere(contents)):
+            doubt = f'"NA" counts as missing in {rows}, as in other columns, but may be a code.'
+            notes += [doubt] * bool(count)
         else:
             markers.remove("NA")
-            notes.append(f'"NA" is kept as a level ({rows}), since the others are codes like it.')
+            kept = f'"NA" is kept as a level ({rows}), since the others are codes like it.'
+            notes += [kept] * bool(count)
+    if contents.typed and (placeholders := _placeholders(contents, is_target)):
+        markers += placeholders
+        notes.append(f"{listed(placeholders)} stands for no value, and counts as missing.")
     if is_target and (infinite := [*filter(_INFINITE.fullmatch, contents.label_counts)]):
         if all(is_number(label) or label in infinite for label in contents.label_counts):
             markers += infinite
@@ -83,9 +80,24 @@ def _is_among_codes(contents: Contents) -> bool:
     """As NA for Namibia among countries, or for North America among regions."""
     others = contents.spread
     alike = sum(_SHORT_CODE.fullmatch(text) is not None for text in others)
-    if alike < max(2, 0.8 * len(others)) or any(truth_of(text) for text in others):
-        return False
-    return "NA" in contents.markers and bool(contents.counts[contents.texts == "NA"].any())
+    is_coded = alike >= max(2, 0.8 * len(others)) and not all(map(truth_of, others))
+    return is_coded and "NA" in contents.markers
+
+
+def _placeholders(contents: Contents, is_target: bool) -> list[str]:
+    """Points, and in a target dashes too, unless there are other signs such as a plus.
+
+    A feature keeps its dash, which may mean none or zero as well as unknown.
+    """
+    texts = contents.stray_counts if holds_numbers(contents) else contents.label_counts
+    signs = [text for text in texts if not any(map(str.isalnum, text))]
+    declared = contents.table.declared.get(contents.name)
+    if not signs or (declared and declared.levels) or not all(map(_PLACEHOLDER.fullmatch, signs)):
+        return []
+    # Beside a single other value, it is the opposite of that.
+    if len({fold(text) for text in contents.spread if text not in signs}) < 2:
+        return []
+    return [sign for sign in signs if is_target or not sign.strip(".…")]
 
 
 def _marks_gaps_elsewhere(contents: Contents) -> bool:

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from decimal import Decimal
 
@@ -36,6 +36,15 @@ _SIGNS = str.maketrans("−–’", "--'")
 _ARROW_READS = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 _MARKERS = pa.array(MISSING_MARKERS)
 _SLICE = 50_000
+
+_ENDS = ("9", "8", "7", "9.9", "9.99", "9.999")
+_SPELLED = [
+    text
+    for n in range(1, 10)
+    for text in ("8" * n + "8", "7" * n + "7", *("9" * n + end for end in _ENDS))
+]
+CODES = frozenset({-1.0, -9.0, *(sign * float(text) for text in _SPELLED for sign in (1, -1))})
+"""The numbers that people use to say "missing", such as 99 and -999."""
 
 
 def parse_number(text: str, decimal: str) -> float:
@@ -90,6 +99,14 @@ def decimal_evidence(texts: Iterable[str]) -> tuple[str | None, str | None]:
             elif marks:
                 ambiguous = ambiguous or text.strip()
     return (max(votes, key=votes.__getitem__) if any(votes.values()) else None), ambiguous
+
+
+def marks_thousands(texts: Collection[str]) -> bool:
+    """As in 379, 850 and 1.613: each mark has three digits after it, and no hundred has one."""
+    whole = {int(text) for text in texts if text.isdecimal() and len(text) < 10}
+    # A code such as 999 may stand among any numbers.
+    hundreds = sum(number >= 100 and number not in CODES for number in whole)
+    return hundreds >= 2 and max(whole) < 1000 and decimal_evidence(texts)[0] is None
 
 
 def number_text(value: float) -> str:

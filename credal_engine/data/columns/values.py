@@ -131,7 +131,7 @@ class Values:
 
     @cached_property
     def numbered_items(self) -> list[str]:
-        """Codes such as clauses 4.1 and 4.10, which differ only in zeros and are both common."""
+        """Common codes that differ only in zeros, such as 4.1 and 4.10, or 012 and 12."""
         if declared := self.table.declared.get(self.name):
             return alike_numbers(declared.levels)
         few = self.typed and self.known is None and len(self.spread) <= _MOST_CODES
@@ -142,11 +142,11 @@ class Values:
         return [text for group in common for text in group]
 
     def same_numbers(self) -> list[Counter[str]]:
-        """The rows of each spelling, for each fraction that has several."""
+        """The rows of each spelling, for each number that has several."""
         groups: dict[str, Counter[str]] = {}
         for text, count in zip(self.texts, self.counts.tolist(), strict=True):
-            if count and (parts := re.fullmatch(r"([0-9]+[.,][0-9]*[1-9])0*", text)):
-                groups.setdefault(parts[1], Counter())[text] += count
+            if count and (parts := re.fullmatch(r"([0-9]+[.,][0-9]*[1-9])0*|0*([0-9]+)", text)):
+                groups.setdefault(parts[1] or parts[2], Counter())[text] += count
         return [group for group in groups.values() if len(group) > 1]
 
     @cached_property

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.cells import Strings, column_of, shrunk
-from credal_engine.data.columns.numbers import decimal_evidence
+from credal_engine.data.columns.numbers import decimal_evidence, marks_thousands
 from credal_engine.data.io.arff import is_arff, open_arff
 from credal_engine.data.io.blocks import Block, LineNotes, Request, Source, ahead
 from credal_engine.data.io.decimal_mark import guess_decimal, telling_texts
@@ -191,7 +191,12 @@ class _OpenFile:
             mark = next(filter(None, marks), None)
         semicolons = self._source.reading.separator == ";"
         self._decimal, notes = (mark, []) if mark else guess_decimal(texts, semicolons)
-        self._notes += notes
+        if notes:
+            # Some columns settle it for themselves.
+            first = [(each, each[:4_000].unique().to_pylist()) for each in block.columns]
+            unsettled = [each for each, texts in first if not marks_thousands(texts)]
+            texts = list(telling_texts(Block(unsettled, block.lines))) if unsettled else []
+            self._notes += guess_decimal(texts, semicolons)[1]
 
     def _encoding_notes(self) -> Iterator[str]:
         if self._guessed:

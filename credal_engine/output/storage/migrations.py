@@ -27,7 +27,8 @@ _OLD_DEFAULTS = {
     "auto": {"aggregate": "mean"},
 }
 """What was in force without being written down, besides ignoring gaps."""
-_NO_NOTATION = {"currencies": [], "clocks": [], "decimal": "", "sizes": [], "limits": []}
+_NO_NOTATION: Facts = {"currencies": [], "clocks": [], "decimal": "", "sizes": [], "limits": []}
+_NO_NOTATION |= {"phrases": {}, "factors": {}, "clock_step": 1, "whole": False}
 _NO_SUMMARY = {"marks": [], "counts": [1, 0], "sizes": [], "sized": 0}
 """That of one blank row, beside which no new value or file can seem odd."""
 _NO_EXPANSION: Facts = {"expanders": []}
@@ -109,7 +110,8 @@ def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
         _column(column)
     summaries = facts.get("summaries") or [_NO_SUMMARY] * len(facts["features"])
     facts["summaries"] = [
-        {**each, "kind": column["kind"], "has_gaps": each["counts"][0] > 0, "words": []}
+        {**each, "kind": column["kind"], "has_gaps": each["counts"][0] > 0}
+        | {"words": [], "pooled": 1}
         for each, column in zip(summaries, facts["features"], strict=True)
     ]
     _joint(facts, facts, folder, arrays)
