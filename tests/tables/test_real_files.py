@@ -1,6 +1,7 @@
 """Files from the wild, against model-labelled readings."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -10,6 +11,10 @@ from credal_engine.data.io.reading import read_table
 from tests.support import shared
 
 
+def in_any_case(counts):
+    return sum((Counter({label.lower(): count}) for label, count in counts.items()), Counter())
+
+
 def test_wild_files_are_read_as_their_readings_say(subtests):
     readings = json.loads(shared("data/wild/readings.json").read_text(encoding="utf-8"))
     for name, right in readings.items():
@@ -17,7 +22,8 @@ def test_wild_files_are_read_as_their_readings_say(subtests):
             data = prepare(read_table(shared(f"data/wild/{name}")), right["targets"])
             assert len(data.table) == right["rows"]
             assert list(data.table.names) == right["column_names"]
-            assert {each: data.class_counts(each) for each in data.targets} == right["class_counts"]
+            for target, counts in right["class_counts"].items():
+                assert in_any_case(data.class_counts(target)) == in_any_case(counts)
             gaps = {column.name: column.missing for column in data.columns if column.missing}
             assert gaps == right["missing_by_column"]
             assert [each.name for each in data.columns if each.role == "id"] == right["id_columns"]

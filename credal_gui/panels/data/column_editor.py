@@ -64,7 +64,7 @@ class ColumnEditor(QWidget):
         self.points = QLineEdit(placeholderText="18; 40.5; 65")
         self.markers = QLineEdit(placeholderText="only empty cells")
         self.missing = plain_label(role="muted", wrap=True)
-        self.merge_case = QCheckBox("Join stray letter cases")
+        self.merge_case = QCheckBox("Join other spellings")
         self.read_sets = QCheckBox("Read A|B as A or B")
         self.read_sets.setToolTip(tooltip("Untick it if such a label is a class of its own."))
         self.problem = plain_label(role="error", wrap=True)
@@ -128,7 +128,7 @@ class ColumnEditor(QWidget):
         self.markers.setCursorPosition(0)
         self.missing.setText(_missing_text(column))
         self.merge_case.setChecked(column.merge_case)
-        strays = listed(list(column.spellings)) or "a rare spelling in another letter case"
+        strays = listed(list(column.spellings)) or "spellings in another letter case"
         self.merge_case.setToolTip(tooltip(f"Read {strays} as the usual spelling."))
         self._form.setRowVisible(self.merge_case, bool(column.spellings) or not column.merge_case)
         keeps_bars = dataset.edits.get(name, ColumnEdit()).keep_bars
