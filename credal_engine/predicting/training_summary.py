@@ -150,7 +150,11 @@ class ColumnSummary:
         """
         if not self.sizes or self.sizes[1] == self.sizes[3] or len(sizes := _sizes(values)) < 5:
             return None
-        ratio = float(np.exp(np.log(_quantiles(sizes, _SIZE_STEPS) / self.sizes)[1:-1].mean()))
+        old, new = np.array(self.sizes[1:-1]), _quantiles(sizes, _SIZE_STEPS[1:-1])
+        ratio, stretch = float(np.exp(np.log(new / old).mean())), np.ptp(new) / np.ptp(old)
+        # Numbers that have all moved by the same amount keep their spread.
+        if max(ratio, 1 / ratio) < _LEAST_FACTOR or (stretch > math.sqrt(ratio)) != (ratio > 1):
+            return None
         numbers, marks = np.sort(values[~np.isnan(values)]), np.array(self.marks)
         shares = np.cumsum(self.counts[1:-1]) / sum(self.counts[1:])
         # Converted numbers are rounded, so those near a mark may be on either side of it.
@@ -162,7 +166,7 @@ class ColumnSummary:
 
         unlike = misfit(1) > max(self.chance_distance(len(numbers), 1e-4), 3 * misfit(ratio))
         alike = misfit(ratio) <= self.chance_distance(len(numbers), 0.2)
-        return ratio if max(ratio, 1 / ratio) >= _LEAST_FACTOR and unlike and alike else None
+        return ratio if unlike and alike else None
 
     def has_drifted(self, values: Array, columns: int) -> bool:
         """Whether these values are further from training's than chance takes any of the columns."""
