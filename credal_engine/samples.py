@@ -53,6 +53,14 @@ SAMPLES: tuple[Sample, ...] = (
         "MIT",
     ),
     Sample(
+        "Hotel bookings",
+        "500 synthetic bookings, with dates and the guests' own words: who will turn up?",
+        _FOLDER / "hotel_bookings.csv",
+        ("outcome",),
+        "Synthetic",
+        "MIT",
+    ),
+    Sample(
         "Wine",
         "178 wines from three cultivars, each with 13 chemical measurements.",
         _FOLDER / "wine.csv",

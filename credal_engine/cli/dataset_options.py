@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 from credal_engine.cli.parser import number
 from credal_engine.cli.step_options import steps_for
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.data.columns.column import ColumnEdit
+from credal_engine.data.columns.column import CellKind, ColumnEdit
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutRule
@@ -57,8 +57,7 @@ def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
         *((name, "role", "group") for name in options.group),
         *((name, "role", "order") for name in options.order_by),
         *((name, "role", "weight") for name in options.weight),
-        *((name, "kind", "categorical") for name in options.categorical),
-        *((name, "kind", "numeric") for name in options.numeric),
+        *((name, "kind", kind) for kind in get_args(CellKind) for name in getattr(options, kind)),
         *((name, "merge_case", False) for name in options.keep_case),
         *((name, "keep_bars", True) for name in options.keep_bars),
         *(

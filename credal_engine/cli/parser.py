@@ -232,6 +232,9 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         ("--feature", "use a column that would be set aside"),
         ("--categorical", "read this column as levels"),
         ("--numeric", "read this column as numbers"),
+        ("--date", "read this column as dates or times"),
+        ("--text", "learn from the words of this column"),
+        ("--tags", "read this column as several answers in a cell"),
         ("--keep-case", "keep spellings in another letter case apart"),
         ("--keep-bars", "a label A|B in this target is a class of its own, not A or B"),
     ):
@@ -249,7 +252,7 @@ def _add_dataset(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help="the classes are grades, from lowest to highest, such as mild,moderate,severe",
     )
-    rows = parser.add_argument_group("columns that describe the rows (none is a feature)")
+    rows = parser.add_argument_group("columns that describe the rows")
     for flag, purpose in (
         ("--group", "rows that share a value, such as one patient's, stay in one fold"),
         ("--order-by", "a date or number: test only on rows later than the training rows"),

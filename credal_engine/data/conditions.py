@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from credal_engine.core.arrays import MISSING, Array, Bools
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.columns.moments import moment_text, typed_span
 from credal_engine.data.columns.numbers import decimal_evidence, parse_number
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.rows import Variable, word_codes
@@ -20,15 +23,18 @@ from credal_engine.data.text import match_names, quoted
 BLANK = ""
 """Among a condition's values: a missing cell."""
 _MOST_NAMED = 3
-_SIGN = r"\s*(?:[<>!=]=|<>|[<>=≤≥≠])|\s+is\b(?: not\b)?"
+_SIGN = r"\s*(?:[<>!=]=|<>|[<>=≤≥≠])|\s+is\b(?: not\b)?|\s+contains\b"
 _ENDS = {"at least": ">=", "≥": ">=", "above": ">", "at most": "<=", "≤": "<=", "below": "<"}
+_DAY_TYPED = r"\d+[-/.]\d+[-/.]\d+"
+_DATE_ENDS = {"from": ">=", "after": ">", "up to": "<=", "before": "<"}
 
 
 @dataclass(frozen=True)
 class Condition:
     """A column holds one of `values`, or a number from `low` to `high`.
 
-    An end belongs to the range unless it is open, and None is no end.
+    An end belongs to the range unless it is open, and None is no end. The ends of a `dated`
+    range are seconds since 1970. A text may instead contain a `word`, in any letter case.
     """
 
     column: str
@@ -37,6 +43,8 @@ class Condition:
     high: float | None = None
     open_low: bool = False
     open_high: bool = False
+    dated: bool = False
+    word: str = ""
 
     @property
     def has_range(self) -> bool:
@@ -44,6 +52,8 @@ class Condition:
 
     def __str__(self) -> str:
         """Such as "Contract is One year" or "tenure is at most 12"."""
+        if self.word:
+            return f"{self.column} contains {quoted(self.word)}"
         words = [value or "blank" for value in self.values]
         if len(words) > _MOST_NAMED + 1:
             words[_MOST_NAMED:] = [f"{len(words) - _MOST_NAMED:,} others"]
@@ -52,13 +62,20 @@ class Condition:
         return f"{self.column} is {' or '.join(words) or 'nothing'}"
 
     def _range_text(self) -> str:
-        if None not in (self.low, self.high) and not (self.open_low or self.open_high):
-            return f"{self.low:.10g}" + (f" to {self.high:.10g}" if self.high != self.low else "")
-        ends = (
-            ("above" if self.open_low else "at least", self.low),
-            ("below" if self.open_high else "at most", self.high),
+        low, high = ("" if end is None else self.end_text(end) for end in (self.low, self.high))
+        if low and high and not (self.open_low or self.open_high):
+            return low + (f" to {high}" if high != low else "")
+        words = (
+            (("from", "after"), ("up to", "before"))
+            if self.dated
+            else (("at least", "above"), ("at most", "below"))
         )
-        return " and ".join(f"{word} {end:.10g}" for word, end in ends if end is not None)
+        ends = (words[0][self.open_low], low), (words[1][self.open_high], high)
+        return " and ".join(f"{word} {end}" for word, end in ends if end)
+
+    def end_text(self, end: float) -> str:
+        """A day's last second stands for the whole day."""
+        return moment_text(end).removesuffix(" 23:59:59") if self.dated else f"{end:.10g}"
 
     def rows(self, data: Dataset | Table) -> Bools:
         """Which rows meet it."""
@@ -66,10 +83,24 @@ class Condition:
 
     def among(self, column: Column | Variable, values: Array) -> Bools:
         """Which of a column's numbers or level codes meet it."""
-        if column.kind == "numeric":
+        is_date = "date" in (column.kind, getattr(column, "form", None))
+        if self.has_range and self.dated != is_date:
+            fault = "holds dates, so write them like 2024-12-31" if is_date else "holds no dates"
+            raise InputError(f"{quoted(column.name)} {fault}")
+        if is_date:
+            spans = (typed_span(value) for value in self.values if value)
+            days = [(first <= values) & (values <= last) for first, last in spans]
+            ranged = replace(self, values=(BLANK,) * (BLANK in self.values))
+            return np.asarray(np.any([ranged._among_numbers(values, ()), *days], axis=0))
+        if column.kind == "numeric" and not self.word:
             return self._among_numbers(values, column.levels)
         if self.has_range:
             raise InputError(f"{quoted(column.name)} does not hold numbers, so it has no range")
+        if self.word:
+            if column.kind == "numeric":
+                raise InputError(f"{quoted(column.name)} holds numbers, and no words")
+            texts = pa.array([*column.levels, ""], pa.large_string())
+            return np.asarray(pc.match_substring(texts, self.word, ignore_case=True)).take(values)
         named = set(match_names([value for value in self.values if value], column.levels))
         # A gap's code, -1, picks the last.
         met = np.array([*map(named.__contains__, column.levels), BLANK in self.values])
@@ -114,6 +145,9 @@ def parse_conditions(text: str, table: Table) -> list[tuple[Condition, bool]]:
     conditions = []
     for bare, bracketed, sign, rest in zip(*[iter(parts)] * 4, strict=True):
         condition, sign = Condition(table.resolve(bare or bracketed)), sign.strip().lower()
+        if sign == "contains":
+            conditions.append((replace(condition, word=rest.strip().strip("\"'")), True))
+            continue
         is_equality = sign in ("=", "==", "is", "!=", "<>", "≠", "is not")
         cells, rest = table.cells[condition.column].array, rest.strip()
         levels = cells.categories if isinstance(cells, pd.Categorical) else ()
@@ -127,10 +161,12 @@ def parse_conditions(text: str, table: Table) -> list[tuple[Condition, bool]]:
 
 def _widened(condition: Condition, text: str, is_level: bool) -> Condition:
     """Add a range or a value."""
-    ends = re.sub(r"^(\S+) to (\S+)$", r">=\1 and <=\2", text)
-    for words, sign in _ENDS.items():
+    ends = re.sub(r"^(?!up )(\S+) to (\S+)$", r">=\1 and <=\2", text)
+    for words, sign in (_ENDS | (_DATE_ENDS if re.search(_DAY_TYPED, text) else {})).items():
         ends = ends.replace(words, sign)
-    found = [re.fullmatch(r"([<>])(=?)\s*(\S+)", each) for each in ends.split(" and ")]
+    found = [
+        re.fullmatch(r"([<>])(=?)\s*(\S+(?: \d+:[\d:]+)?)", each) for each in ends.split(" and ")
+    ]
     if is_level or not all(found):
         bare = BLANK if text == "blank" else re.sub(r"""^(["'])(.*)\1$""", r"\2", text)
         value = text if is_level else bare
@@ -138,7 +174,11 @@ def _widened(condition: Condition, text: str, is_level: bool) -> Condition:
     if condition.has_range:
         raise InputError("a condition may have only one range")
     for side, closed, figure in (each.groups() for each in found if each):
-        if math.isnan(end := parse_number(figure, decimal_evidence([figure])[0] or ".")):
+        end = parse_number(figure, decimal_evidence([figure])[0] or ".")
+        if math.isnan(end) and re.match(_DAY_TYPED, figure):
+            end = typed_span(figure)[(side == "<") == bool(closed)]
+            condition = replace(condition, dated=True)
+        elif math.isnan(end):
             raise InputError(f"{quoted(figure)} is not a number")
         if side == ">":
             condition = replace(condition, low=end, open_low=not closed)

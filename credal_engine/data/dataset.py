@@ -26,6 +26,7 @@ from credal_engine.data.columns.guessing import (
     by_likeness_to_an_outcome,
     class_problem,
     continuous_values,
+    may_be_class,
 )
 from credal_engine.data.encoding import encode, encode_sets
 from credal_engine.data.review import DecidedRows
@@ -51,11 +52,11 @@ class _Study:
         self.edit = edit
         markers = known.missing_markers if known else markers_of(table, name, edit)
         # One that was set aside kept too little to go by.
-        guide = known if known and known.role not in SET_ASIDE else None
+        guide = known if known and known.is_saved_whole else None
         self._contents = Contents(table, name, markers, guide)
         self._columns: dict[bool, Column] = {}
         self._values: dict[bool, Array] = {}
-        if known and known.role not in SET_ASIDE:
+        if known and known.is_saved_whole:
             self._columns[known.role == "target"] = known
         elif known and (self.column(False).kind, self.column(False).role) != (
             known.kind,
@@ -93,7 +94,7 @@ class _Study:
     @property
     def may_be_target(self) -> bool:
         free = self.edit.role is None and self.column(as_target=False).role == "feature"
-        return free and self.target_problem is None
+        return free and may_be_class(self._contents, self.column(False)) and not self.target_problem
 
     @cached_property
     def target_problem(self) -> str | None:
@@ -134,7 +135,11 @@ class Dataset:
 
     @cached_property
     def features(self) -> tuple[Column, ...]:
-        return tuple(column for column in self.columns if column.role == "feature")
+        """A date that orders the rows still gives its weekday, hour and differences."""
+        used = (
+            c for c in self.columns if c.role == "feature" or (c.role, c.kind) == ("order", "date")
+        )
+        return tuple(c if c.role == "feature" else replace(c, role="feature") for c in used)
 
     @cached_property
     def notes(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, amounts_
 from credal_engine.data.columns.column import Column, Notation
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.markers import UNTICKED, truth_of, yes_and_no
+from credal_engine.data.columns.moments import moments_of
 from credal_engine.data.columns.numbers import other_mark
 from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.label_sets import possible_classes
@@ -25,6 +26,7 @@ UNSEEN_LEVEL, NOT_A_NUMBER, LIMIT = "unseen level", "not a number", "only a limi
 RENAMED = "a rare or unseen level, of which there are far more than in training"
 EITHER_MARK = "may have a decimal or a thousands mark, unlike the training data"
 
+NOT_A_DATE, EITHER_FIRST = "not a date", "the day or the month may come first"
 _LEEWAY = 3
 _Flags = dict[str, Bools]
 
@@ -40,17 +42,25 @@ def encode_rows(
     A `sample` of the whole file settles each column's decimal mark, for a table that is a chunk.
     In the features at the places `renamed`, an unseen level does not join the rare ones.
     """
-    values = []
+    values, variables = [], [column.variable for column in features]
     flags: dict[str, Bools] = {}
     doubtful = {}
+    encoded: Array
     for position, name in enumerate(names_in(table, features)):
         column = features[position]
         contents = _contents(table, name, column)
+        guide = contents if sample is None or sample is table else _contents(sample, name, column)
         if column.kind == "numeric":
-            guide = (
-                contents if sample is None or sample is table else _contents(sample, name, column)
-            )
             encoded, noted, doubted = _numbers(contents, column, guide)
+        elif column.kind == "date":
+            encoded, noted, doubted = _dates(contents, column, guide)
+        elif variables[position].is_worded:
+            levels, encoded = contents.own_levels
+            variables[position], noted, doubted = (
+                replace(variables[position], levels=levels),
+                {},
+                {},
+            )
         else:
             encoded, noted = encode(contents, column), {}
             doubted = {UNSEEN_LEVEL: encoded == len(column.levels)}
@@ -70,8 +80,7 @@ def encode_rows(
             cells = np.asarray(np.any(list(doubted.values()), axis=0))
             doubtful[position] = Doubtful(cells, encoded[:0], np.empty(0), limits=limits)
         values.append(encoded)
-    variables = tuple(column.variable for column in features)
-    return Rows(variables, tuple(values), len(table), flags, doubtful)
+    return Rows(tuple(variables), tuple(values), len(table), flags, doubtful)
 
 
 def names_in(table: Table, features: Sequence[Column]) -> list[str]:
@@ -115,6 +124,17 @@ def _numbers(contents: Contents, column: Column, guide: Contents) -> tuple[Float
     elif column.scale == "percent":
         doubted["no % sign, so over 100%"] = ~contents.percent_rows & (np.abs(numbers) > 1)
     return numbers, noted, doubted
+
+
+def _dates(contents: Contents, column: Column, guide: Contents) -> tuple[Floats, _Flags, _Flags]:
+    """As `_numbers`. Day and month come as in training, unless the file shows otherwise."""
+    trained = column.notation.day_order
+    orders = moments_of(guide, trained).orders
+    own = moments_of(contents, orders[0])
+    doubted = {NOT_A_DATE: own.strays}
+    if len(orders) > 1 and not trained:
+        doubted[EITHER_FIRST] = np.abs(own.seconds - moments_of(contents, orders[1]).seconds) > 0
+    return own.seconds, {}, doubted
 
 
 def _with_mark(contents: Contents, mark: str) -> Contents:
@@ -235,6 +255,10 @@ def unseen_classes(table: Table, target: Column) -> dict[str, int]:
 
 def encode(contents: Contents, column: Column) -> Array:
     """Each row's number or level code."""
+    if column.kind == "date":
+        return moments_of(contents, column.notation.day_order).seconds
+    if column.variable.is_worded:
+        return contents.own_levels[1]
     if column.kind == "numeric":
         return _with_levels(contents, column)
     return _level_codes(contents, column).take(contents.codes)

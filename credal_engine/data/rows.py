@@ -8,11 +8,14 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 
 Kind = Literal["numeric", "categorical"]
+Form = Literal["date", "text", "tags"]
+"""Dates are held as seconds since 1970. Texts and tags are levels, each table with its own."""
 CutMethod = Literal["mdl", "frequency", "width", "typed"]
 
 FEWEST_ROWS_KEPT = 5
@@ -41,8 +44,9 @@ class Variable:
     """A feature or a target. With no `cuts` of its own, a number follows the model's settings.
 
     The `levels` of a numeric variable are the words that stand among its numbers. A feature that
-    was made from another column names it as its `source`. The levels of an `ordered` one are
-    grades, from lowest to highest.
+    was made from another column names it as its `source`. It may be a `part` of that which users
+    know by itself, such as the weekday, and may also read a `partner` column. The levels of an
+    `ordered` variable are grades, from lowest to highest.
     """
 
     name: str
@@ -51,6 +55,13 @@ class Variable:
     cuts: CutRule | None = None
     source: str = ""
     ordered: bool = False
+    form: Form | None = None
+    part: str = ""
+    partner: str = ""
+
+    @property
+    def is_worded(self) -> bool:
+        return self.form in ("text", "tags")
 
     @property
     def column(self) -> str:
@@ -171,6 +182,13 @@ class Rows:
         variables, columns = list(self.variables), list(self.values)
         variables[position], columns[position] = variable, values
         return replace(self, variables=tuple(variables), values=tuple(columns))
+
+    def comparable(self, position: int) -> Array:
+        """Give a column's values in a form that can be held against another table's."""
+        variable, values = self.variables[position], self.values[position]
+        if not variable.is_worded:
+            return values
+        return np.asarray(pd.util.hash_array(np.array([*variable.levels, ""], object))[values])
 
     def missing(self, position: int) -> Bools:
         variable, column = self.variables[position], self.values[position]

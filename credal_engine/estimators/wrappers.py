@@ -111,7 +111,9 @@ class CredalEnsemble(Answering):
         if trained_on is not None:
             table = _table(trained_on)
             dataset = prepare(table, [], dict.fromkeys(table.names, ColumnEdit(role="feature")))
-            self._features, self._footprint = dataset.features, Footprint.fit(dataset.rows())
+            # Later dates and other texts are no sign of an unlike row.
+            self._features = [each for each in dataset.features if not each.variable.form]
+            self._footprint = Footprint.fit(encode_rows(table, self._features))
         nobody = self._model(lambda rows: np.empty(0)).forecast(Rows((), (), 0), self._chosen)
         self.approximations_ = nobody.approximations(self._chosen)
 

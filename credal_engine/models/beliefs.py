@@ -49,6 +49,11 @@ class Tries:
         self.tried: Bools = doubted & ~self.hopeless
         self.averaged = all(each.averaged for each in self._doubtful.values())
 
+    def columns(self, row: int) -> list[str]:
+        return [
+            self._rows.variables[k].name for k, each in self._doubtful.items() if each.cells[row]
+        ]
+
     def batches(self, rows: Ints, classes: int, job: Job) -> Iterator[Batch]:
         """For those of the rows that are tried. Places are among `rows`."""
         places = np.flatnonzero(self.tried[rows])
@@ -124,6 +129,18 @@ class Beliefs:
         self.probabilities[undefined] = 1 / self.probabilities.shape[1]
         self.flags["undefined: the training rows give every class probability 0 here"] = undefined
         return undefined
+
+    def allow_for(self, variance: Floats, flags: dict[str, Bools]) -> None:
+        """Lower the evidence by a further `variance` of the log odds of the two leading classes."""
+        self.flags = self.flags | flags
+        if self.evidence is not None and variance.any():
+            leading = np.sort(self.probabilities, axis=1)[:, -2:]
+            thinness = variance * leading.prod(axis=1) / leading.sum(axis=1)
+            self.evidence = self.evidence / (1 + self.evidence * thinness)
+
+    def doubted_columns(self, row: int) -> list[str]:
+        """Name the columns whose cells in a row were replaced by usual values."""
+        return self._tries[0].columns(row) if self._tries else []
 
     def try_usual_values(
         self, tries: Tries, ask: Callable[[Rows], Beliefs], job: Job, weights: Floats | float

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.core.arrays import MISSING, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.amounts import amounts_in
 from credal_engine.data.rows import (
@@ -22,36 +21,12 @@ from credal_engine.data.rows import (
     word_codes,
     word_values,
 )
+from credal_engine.models.date_features import DateParts
+from credal_engine.models.expander import Expander
 from credal_engine.models.stored import Stored, folders, nested
+from credal_engine.models.text_features import Answers, TextScores
 
 _MOST_LEVELS_KEPT_WHOLE = 20
-
-
-@dataclass(frozen=True, eq=False)
-class Expander(ABC):
-    """Makes features of the `column` at one position.
-
-    The leading feature takes the column's place and name. Any others go to the end, with the
-    column as their `source`, so that explanations can go on speaking of columns.
-    """
-
-    column: int
-
-    @classmethod
-    @abstractmethod
-    def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
-        """None where the column needs no such features. `missing` is the setting of that name."""
-
-    @abstractmethod
-    def apply(self, rows: Rows) -> Rows: ...
-
-    def store(self) -> Stored:
-        return Stored(dict(vars(self)), {})
-
-    @classmethod
-    def restore(cls, stored: Stored) -> Self:
-        facts: Any = {k: tuple(v) if isinstance(v, list) else v for k, v in stored.facts.items()}
-        return cls(**facts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +99,9 @@ EXPANDERS: dict[str, type[Expander]] = {
     "entries": Entries,
     "currencies": Currencies,
     "pooling": Pooling,
+    "dates": DateParts,
+    "answers": Answers,
+    "words": TextScores,
 }
 """In the order in which they work, under the names that a saved file knows them by."""
 
@@ -137,17 +115,33 @@ class Expansion:
     @classmethod
     def fit(cls, data: Rows, missing: str, job: Job = UNWATCHED) -> Expansion:
         data, found = data.labelled(), []
+        texts = [k for k, each in enumerate(data.variables) if each.form == "text"]
         for kind in EXPANDERS.values():
             for column in range(len(data.variables)):
                 job.check()
-                found.append(kind.fit(data, column, missing, job))
+                own = job.step(texts.index(column), len(texts)) if column in texts else job
+                found.append(kind.fit(data, column, missing, own))
         return cls(tuple(filter(None, found)))
 
     def features(self, rows: Rows) -> Rows:
         for expander in self.expanders:
             rows = expander.apply(rows)
-        variables = (replace(v, levels=()) if v.kind == "numeric" else v for v in rows.variables)
-        return replace(rows, variables=tuple(variables), flags={}, doubtful={})
+        return _bare(rows)
+
+    def training_features(self, data: Rows, job: Job = UNWATCHED) -> Rows:
+        """Give the features of the very rows that it was fitted on, to train a model."""
+        for expander in self.expanders:
+            data = expander.apply_in_training(data, job.silent())
+        return _bare(data)
+
+    def read(self, rows: Rows, job: Job) -> tuple[Rows, Rows, Floats]:
+        """Give the features, the rows with all their doubts, and the variance of reading them."""
+        features, variance = replace(rows, flags={}), np.zeros(len(rows))
+        for expander in self.expanders:
+            features, own = expander.read(features, job.silent())
+            variance += own
+        doubted = replace(rows, flags=features.flags, doubtful=features.doubtful)
+        return _bare(features), doubted, variance
 
     def variables(self, columns: Sequence[Variable]) -> tuple[Variable, ...]:
         return self.features(Rows.none(columns)).variables
@@ -168,6 +162,11 @@ class Expansion:
                 for k, (name, facts) in enumerate(stored.facts["expanders"])
             )
         )
+
+
+def _bare(rows: Rows) -> Rows:
+    variables = (replace(v, levels=()) if v.kind == "numeric" else v for v in rows.variables)
+    return replace(rows, variables=tuple(variables), flags={}, doubtful={})
 
 
 def common_levels(rows: Rows, column: int) -> tuple[str, ...]:
@@ -204,7 +203,7 @@ def with_levels(rows: Rows, column: int, levels: tuple[str, ...]) -> Rows:
 
 def _has_many_levels(variable: Variable) -> bool:
     """Levels that the user has put in order are the user's own words, and stay apart."""
-    is_open = variable.kind == "categorical" and not variable.ordered
+    is_open = variable.kind == "categorical" and not (variable.ordered or variable.form)
     return is_open and len(variable.levels) > _MOST_LEVELS_KEPT_WHOLE
 
 

@@ -51,7 +51,7 @@ class Model(ABC):
     @classmethod
     def trained(cls, data: Rows, options: Any, job: Job, expansion: Expansion = expansion) -> Self:
         """Fit to the features of the labelled rows, over the classes that those have."""
-        seen, known = expansion.features(data).over_seen_classes()
+        seen, known = expansion.training_features(data, job).over_seen_classes()
         model = cls.fit(seen, options, job)
         model.known, model.commonest, model.expansion = known, data.commonest, expansion
         model.shares = data.class_shares
@@ -64,7 +64,9 @@ class Model(ABC):
 
         The `weights` of a prevalence only tell which rows are swayed. A `Fold` applies them.
         """
-        beliefs = self.beliefs(self.expansion.features(rows), options, job)
+        features, rows, variance = self.expansion.read(rows, job)
+        beliefs = self.beliefs(features, options, job)
+        beliefs.allow_for(variance, rows.flags)
         if rows.doubtful:
             tries = Tries(rows, self.unused_columns(rows.variables))
             beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job, weights)
@@ -73,7 +75,8 @@ class Model(ABC):
     def unused_columns(self, columns: Sequence[Variable]) -> set[str]:
         """Name the columns of which the model reads no feature."""
         idle = set(self.unused)
-        read = {each.column for each in self.expansion.variables(columns) if each.name not in idle}
+        used = [each for each in self.expansion.variables(columns) if each.name not in idle]
+        read = {name for each in used for name in (each.column, each.partner)}
         return {each.name for each in columns} - read
 
     @abstractmethod

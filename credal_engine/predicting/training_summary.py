@@ -12,7 +12,7 @@ import numpy as np
 import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints
-from credal_engine.data.columns.column import Column
+from credal_engine.data.columns.column import CellKind, Column
 from credal_engine.data.columns.numbers import CODES
 from credal_engine.data.rows import (
     FEWEST_ROWS_KEPT,
@@ -44,7 +44,7 @@ class ColumnSummary:
     `pooled` is the share of further such rows that would have none of the levels that were kept.
     """
 
-    kind: Kind
+    kind: CellKind
     marks: tuple[float, ...]
     counts: tuple[int, ...]
     has_gaps: bool
@@ -57,6 +57,10 @@ class ColumnSummary:
     def of(cls, rows: Rows, column: int, sampled: Ints) -> ColumnSummary:
         variable, values = rows.variables[column], rows.values[column]
         kind, sample, has_gaps = variable.kind, values[sampled], bool(rows.missing(column).any())
+        if variable.is_worded and variable.form:
+            return cls(
+                variable.form, (), tuple(_tally(kind, np.empty(0), sample).tolist()), has_gaps
+            )
         if kind == "categorical":
             counts = np.bincount(sample[sample != MISSING])
             marks = np.sort(np.argsort(-counts, kind="stable")[:_LEVELS_KEPT]).astype(float)
@@ -65,10 +69,10 @@ class ColumnSummary:
         marks = _quantiles(sample[~np.isnan(sample)], _STEPS)
         if len(marks):
             marks[[0, -1]] = np.nanmin(values), np.nanmax(values)
-        marks, sizes = _rounded(marks, sample), _sizes(sample)
+        marks, sizes = _rounded(marks, sample), _sizes(sample[:0] if variable.form else sample)
         words = np.bincount(word_codes(sample) - MISSING, minlength=len(variable.levels) + 1)[1:]
         return cls(
-            kind,
+            variable.form or kind,
             tuple(marks.tolist()),
             tuple(_tally(kind, marks, sample).tolist()),
             has_gaps,
@@ -79,6 +83,8 @@ class ColumnSummary:
 
     def usual_values(self, variable: Variable) -> tuple[Array, Floats]:
         """What to try in place of a doubtful cell, and how common each was."""
+        if variable.is_worded:
+            return np.empty(0, np.int32), np.empty(0)
         if self.kind == "categorical":
             size, marks = len(variable.levels), np.array(self.marks, dtype=np.intp)
             counts = np.full(size, (self.counts[-1] + (not len(marks))) / max(size - len(marks), 1))
@@ -94,7 +100,7 @@ class ColumnSummary:
 
     def stand_ins(self, variable: Variable) -> dict[float, float]:
         """Give a few usual values, with shares, to hold a row's own value against."""
-        if self.kind == "numeric":
+        if variable.kind == "numeric":
             values = Counter(self.marks[m] if self.marks else variable.gap for m in _STAND_IN_MARKS)
             return {value: count / _STAND_INS for value, count in values.items()}
         levels, counts = (each[:_STAND_INS] for each in self.usual_values(variable))
@@ -186,6 +192,10 @@ class ColumnSummary:
 
     def distance(self, values: Array) -> float:
         """From 0 to 1: Kolmogorov's distance for numbers, and total variation for levels."""
+        if self.kind != "numeric" and self.kind != "categorical":
+            # New rows have later dates and other texts by nature.
+            blank = np.isnan(values) if self.kind == "date" else values == MISSING
+            return abs(float(blank.mean()) - self.gap_share)
         tally = _tally(self.kind, np.array(self.marks), values)
         gaps = tally / len(values) - np.array(self.counts) / sum(self.counts)
         return float(
@@ -194,16 +204,16 @@ class ColumnSummary:
 
     def chance_distance(self, rows: int, risk: float) -> float:
         """The distance that so many rows like training's exceed with at most this risk."""
-        cells = 1 if self.kind == "numeric" else int(np.count_nonzero(self.counts))
+        cells = int(np.count_nonzero(self.counts)) if self.kind == "categorical" else 1
         return math.sqrt(math.log(2**cells / risk) * (1 / rows + 1 / sum(self.counts)) / 2)
 
     def fits(self, variable: Variable) -> bool:
         """Say whether a summary from a saved file adds up, and can be that of this column."""
         marks, counts, levels = self.marks, self.counts, len(variable.levels)
-        is_numeric = self.kind == "numeric"
+        is_numeric = variable.kind == "numeric"
         numbers_fit = len(marks) in (0, len(_STEPS)) and bool(marks) == any(counts[1:])
         return (
-            self.kind == variable.kind
+            self.kind == (variable.form or variable.kind)
             and (numbers_fit if is_numeric else set(marks) <= set(range(levels)))
             and len(self.words) == levels * is_numeric
             and len(counts) == len(marks) + 2
@@ -221,11 +231,14 @@ def summarise(
 
     The least and greatest numbers are those of all the rows, and the rest is of a sample.
     """
-    for k in (k for k, column in enumerate(columns) if column.levels):
+    for k in (k for k, column in enumerate(columns) if column.levels and column.is_saved_whole):
         rows = with_levels(rows, k, kept_levels(rows, k))
     sampled = _sampled(len(rows))
     return (
-        tuple(each.for_model(v.levels) for each, v in zip(columns, rows.variables, strict=True)),
+        tuple(
+            each.for_model(() if v.is_worded else v.levels)
+            for each, v in zip(columns, rows.variables, strict=True)
+        ),
         tuple(ColumnSummary.of(rows, k, sampled) for k in range(len(columns))),
     )
 

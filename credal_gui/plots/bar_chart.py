@@ -115,6 +115,8 @@ class Distribution:
     counts: Ints
     edges: Floats | None = None
     cuts: tuple[float, ...] = ()
+    dated: bool = False
+    """Whether each bar is named by its first day, which the axis then shows."""
 
     def bar(self, place: int) -> Bar:
         counts = list(zip(self.groups, self.counts[place].tolist(), strict=True))
@@ -152,6 +154,8 @@ class Histogram(Chart):
         area, whole = self.box.geometry(), float((self._edges % 1 == 0.5).all())
         self.left.setTicks([round_ticks(up, area.height() // 28, "{:,.0f}", finest=1)])
         ticks = round_ticks(across, area.width() // 64, "{:.10g}", whole)
+        if self._shown.dated:
+            ticks = [*zip(self._edges.tolist(), self._shown.bars, strict=False)]
         self.bottom.setTicks([list(self.spaced(ticks))])
         for cut, text in self.spaced((cut, f"{cut:.6g}") for cut in self._shown.cuts):
             self.write(text, self.point(cut, up[1]) - QPointF(0, 8), theme.colors.text, 0.5)

@@ -16,7 +16,8 @@ from credal_engine.data.dataset import prepare
 from credal_engine.data.rows import Variable
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS
-from credal_engine.models.expansion import EXPANDERS, Expander
+from credal_engine.models.expander import Expander
+from credal_engine.models.expansion import EXPANDERS
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.training.fitting import train
 from credal_engine.predicting.training.plan import Plan

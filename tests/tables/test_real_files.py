@@ -38,10 +38,10 @@ def test_a_damaged_line_is_named():
     assert any(note.startswith("DC") and "line 171" in note for note in data.notes)
 
 
-def test_dates_free_text_and_constants_are_set_aside():
+def test_only_constants_are_ignored():
     data = prepare(read_table(shared("data/wild/penguins_raw.csv")), ["Species"])
     ignored = {column.name for column in data.columns if column.role == "ignored"}
-    assert ignored == {"Region", "Stage", "Date Egg", "Comments"}
+    assert ignored == {"Region", "Stage"}
 
 
 def test_benchmarks_lose_no_real_feature():

@@ -16,6 +16,7 @@ def test_a_sample_is_ready_to_train(sample):
     assert {each.name for each in data.columns if each.role in ("id", "ignored")} <= {
         "visit_id",
         "isolate_id",
+        "booking_id",
     }
     assert not encode_rows(read_table(sample.to_predict or sample.path), data.features).flags
 
@@ -23,5 +24,11 @@ def test_a_sample_is_ready_to_train(sample):
 def test_the_synthetic_tables_are_what_their_script_writes(tmp_path):
     runpy.run_path(str(support.SAMPLES / "make_plant_clinic.py"))["main"](tmp_path)
     runpy.run_path(str(support.SAMPLES / "make_drug_resistance.py"))["main"](tmp_path)
-    for name in ("plant_clinic.csv", "plant_clinic_new.csv", "drug_resistance.csv"):
+    runpy.run_path(str(support.SAMPLES / "make_hotel_bookings.py"))["main"](tmp_path)
+    for name in (
+        "plant_clinic.csv",
+        "plant_clinic_new.csv",
+        "drug_resistance.csv",
+        "hotel_bookings.csv",
+    ):
         assert (tmp_path / name).read_text() == (support.SAMPLES / name).read_text()

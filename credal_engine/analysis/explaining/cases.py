@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.amounts import amounts_in, split_amount
+from credal_engine.data.columns.moments import moment_text, typed_moment
 from credal_engine.data.columns.numbers import parse_number
 from credal_engine.data.rows import Rows, Variable, word_amounts, word_codes, word_values
 from credal_engine.data.text import MISSING_MARKERS, clean, match_names, quoted
@@ -16,7 +18,7 @@ from credal_engine.data.text import MISSING_MARKERS, clean, match_names, quoted
 def value_text(variable: Variable, value: float) -> str:
     """Empty for a missing value."""
     if variable.kind == "numeric" and not math.isnan(value):
-        return f"{value:.10g}"
+        return moment_text(value) if variable.form else f"{value:.10g}"
     code = word_codes(np.array([value]))[0] if variable.kind == "numeric" else int(value)
     if code != MISSING and not math.isnan(amount := word_amounts(np.array([value], float))[0]):
         return f"{amount:.7g} {variable.levels[code].removeprefix(amounts_in(''))}"
@@ -31,6 +33,8 @@ def typed_value(variable: Variable, text: str) -> float:
         return float(word_values(np.array([code]))[0]) if variable.kind == "numeric" else code
     if text in MISSING_MARKERS:
         return variable.gap
+    if variable.form == "date":
+        return typed_moment(text)
     if variable.kind == "categorical":
         raise InputError(f"{variable.name}: the model knows no level {quoted(text)}")
     figure, currency, *_ = split_amount(text)
@@ -46,6 +50,15 @@ def typed_value(variable: Variable, text: str) -> float:
             "type one of these"
         )
     return comma if math.isnan(pointed) else pointed
+
+
+def with_text(case: Rows, position: int, text: str) -> Rows:
+    """Let a column of texts know one more, so that it can be typed in."""
+    variable, text = case.variables[position], clean(text)
+    if not variable.is_worded or text in MISSING_MARKERS or text in variable.levels:
+        return case
+    wider = replace(variable, levels=(*variable.levels, text))
+    return case.replacing(position, wider, case.values[position])
 
 
 def varied(case: Rows, changes: Mapping[int, Array | float], copies: int = 1) -> Rows:
@@ -65,7 +78,9 @@ def gaps_of(case: Rows) -> list[int]:
 
 
 def alike(first: Rows, second: Rows) -> bool:
-    return first.variables == second.variables and all(
-        np.array_equal(*columns, equal_nan=True)
-        for columns in zip(first.values, second.values, strict=True)
+    """Say whether the first case is the second, though it may know more texts."""
+    return len(first.variables) == len(second.variables) and all(
+        replace(own, levels=own.levels[: len(other.levels) if own.is_worded else None]) == other
+        and np.array_equal(first.values[k], second.values[k], equal_nan=True)
+        for k, (own, other) in enumerate(zip(first.variables, second.variables, strict=True))
     )

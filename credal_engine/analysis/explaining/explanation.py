@@ -187,11 +187,7 @@ class Explanation:
 
     @cached_property
     def doubtful_columns(self) -> list[str]:
-        case, names = self.case, []
-        if cells := [k for k, each in case.doubtful.items() if each.cells[0]]:
-            unused = self.fold.model.unused_columns(case.variables)
-            names = [name for k in cells if (name := case.variables[k].name) not in unused]
-        return names
+        return self.fold.beliefs.doubted_columns(self.place)
 
     @property
     def _is_doubtful(self) -> bool:

@@ -119,5 +119,5 @@ def export_network(
     else:
         data = rows_to_learn(dataset).counted()
         write_with_tables(
-            Expansion.fit(data, "ignore").features(data), settings, dag, Path(path), job
+            Expansion.fit(data, "ignore").training_features(data), settings, dag, Path(path), job
         )

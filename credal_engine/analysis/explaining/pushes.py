@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
 
+from credal_engine.analysis.explaining.phrases import Aspect
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows
+from credal_engine.models.expansion import Entries
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import Fold
 from credal_engine.predicting.forecast import Forecast
@@ -21,14 +24,20 @@ _Change = tuple[int, float] | None
 
 @dataclass(frozen=True, eq=False)
 class Pushes:
-    """`log_odds` is rows × pushes. A push has one of the `columns`, or several that act together.
+    """`log_odds` is rows × pushes. A push has one of the `aspects`, or several that act together.
 
     Exact pushes are sums of the model's own `terms`, and the base is the one with no column.
     """
 
-    columns: tuple[tuple[int, ...], ...]
+    aspects: tuple[tuple[Aspect, ...], ...]
     log_odds: Floats
     terms: tuple[tuple[int, ...], ...] | None = None
+
+    @cached_property
+    def columns(self) -> tuple[tuple[int, ...], ...]:
+        return tuple(
+            tuple(sorted({k for each in own for k in each.columns})) for own in self.aspects
+        )
 
 
 def exact_pushes(
@@ -42,10 +51,16 @@ def exact_pushes(
     if terms is None:
         return None
     places = {each.name: place for place, each in enumerate(cases.variables)}
-    column_of = {each.name: places[each.column] for each in features.variables}
-    groups: dict[tuple[int, ...], list[int]] = {}
+    aspect_of = {
+        each.name: Aspect(places[each.column], each.part, places.get(each.partner))
+        for each in features.variables
+    }
+    groups: dict[tuple[Aspect, ...], list[int]] = {}
     for term, names in enumerate(terms.features):
-        groups.setdefault(tuple(sorted({column_of[name] for name in names})), []).append(term)
+        aspects = sorted(
+            {aspect_of[name] for name in names}, key=lambda a: (*a[:2], a.partner or 0)
+        )
+        groups.setdefault(tuple(aspects), []).append(term)
     with np.errstate(invalid="ignore"):
         sums = np.column_stack([terms.log_odds[:, own].sum(axis=1) for own in groups.values()])
     return _without_doubtful(Pushes(tuple(groups), sums, tuple(map(tuple, groups.values()))), cases)
@@ -72,13 +87,13 @@ def tried_pushes(
 
     answers = chain.from_iterable(map(asked, range(0, len(changes), step)))
     own, gains = next(answers), np.zeros((len(cases), len(columns)))
-    expanded = {each.column for each in fold.model.expansion.expanders}
+    expanded = {e.column for e in fold.model.expansion.expanders if isinstance(e, Entries)}
     for place, m in enumerate(columns):
         otherwise = sum(share * next(answers) for share in usual[m].values())
         logs = np.log((own + _FLOOR) / (otherwise + _FLOOR))
         gaps_tell = m in expanded or settings["missing"] == "category"
         gains[:, place] = np.where(cases.missing(m) & (not gaps_tell), 0, logs[:, 0] - logs[:, 1])
-    return _without_doubtful(Pushes(tuple((m,) for m in columns), gains), cases)
+    return _without_doubtful(Pushes(tuple((Aspect(m),) for m in columns), gains), cases)
 
 
 def _without_doubtful(pushes: Pushes, cases: Rows) -> Pushes:

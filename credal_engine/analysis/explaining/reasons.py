@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from credal_engine.analysis.explaining.phrases import Aspect, phrases
 from credal_engine.analysis.explaining.pushes import BATCH_CELLS, Pushes, exact_pushes, tried_pushes
 from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.core.job import Job
@@ -66,7 +67,7 @@ class Reasons:
                 if len(own := fold.among(rows[part])) and len(fold.model.known) > 1:
                     some, pair = rows[part][own], _known(fold, pairs[part][own])
                     pushes = self._pushes(forecast, fold, some, pair, settings, job.silent())
-                    batch[own] = _worded(table, forecast, some, pair, pushes)
+                    batch[own] = _worded(table, forecast, fold, some, pair, pushes)
             texts += batch.tolist()
             self._left -= (seconds := time.monotonic() - start)
             # Batches of about a second keep to the allowance, however slow the model.
@@ -117,7 +118,9 @@ def _pairs(probabilities: Floats, decision: Decision) -> Ints:
     return np.column_stack([decision.best_guess, standing.argmax(axis=1)])
 
 
-def _worded(table: Table, forecast: Forecast, rows: Ints, pairs: Ints, pushes: Pushes) -> list[str]:
+def _worded(
+    table: Table, forecast: Forecast, fold: Fold, rows: Ints, pairs: Ints, pushes: Pushes
+) -> list[str]:
     gains = np.nan_to_num(pushes.log_odds) * [bool(each) for each in pushes.columns]
     sizes = np.abs(gains)
     strongest = sizes.max(axis=1, keepdims=True)
@@ -130,14 +133,21 @@ def _worded(table: Table, forecast: Forecast, rows: Ints, pairs: Ints, pushes: P
         )
 
     @cache
-    def phrases(column: int) -> list[str]:
-        name = forecast.rows.variables[column].name
+    def told(aspect: Aspect, push: int | None) -> list[str]:
+        name = cases.variables[aspect.column].name
         cells = cell_texts(table, match_names([name], table.names)[0] or name, rows)
-        return [f"{name} is {clean(cell) or 'blank'}" for cell in cells]
+        own = phrases(fold, cases, aspect, pairs, gains[:, push or 0])
+        return [
+            p or f"{name} is {clean(cell) or 'blank'}" for p, cell in zip(own, cells, strict=True)
+        ]
 
     def reason(row: int, push: int) -> str:
-        return " while ".join(phrases(column)[row] for column in pushes.columns[push])
+        # Only a text's phrase depends on the push.
+        own = (told(a, push if a.column in worded else None)[row] for a in pushes.aspects[push])
+        return " while ".join(dict.fromkeys(own))
 
+    cases = forecast.rows.take(rows)
+    worded = {k for k, each in enumerate(cases.variables) if each.form == "text"}
     texts = []
     for row, (pair, *picks) in enumerate(zip(pairs.tolist(), *sides, strict=True)):
         sentences = (

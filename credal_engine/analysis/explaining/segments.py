@@ -10,8 +10,10 @@ import scipy
 
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.columns.dates import DAY
 from credal_engine.data.conditions import BLANK, Condition
 from credal_engine.data.rows import OTHER, Rows
+from credal_engine.data.words import typical_words
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import undecided_rows, wrong_rows
 from credal_engine.predicting.forecast import Forecast
@@ -20,7 +22,7 @@ from credal_engine.predicting.predictions import Predictions
 Rule = tuple[Condition, ...]
 
 LEAST_ROWS = 10
-_MOST_RULES, _MOST_LEVELS, _MOST_PAIRED = 5, 30, 600
+_MOST_RULES, _MOST_LEVELS, _MOST_WORDS, _MOST_PAIRED = 5, 30, 30, 600
 _SLACK = 4
 """A tail's chance lies within about so many nats of exp(−strength), so weaker rules would fail."""
 _QUANTILES = (0.05, *np.arange(1, 10) / 10, 0.95)
@@ -127,6 +129,10 @@ def _conditions(rows: Rows, position: int) -> Iterator[Condition]:
         for note, flagged in rows.flags.items()
     ):
         yield Condition(name, (BLANK,))
+    if variable.is_worded:
+        nobody = np.zeros(len(rows), np.intp)
+        words, _ = typical_words(variable, rows.values[position], nobody, _MOST_WORDS)
+        yield from (Condition(name, word=word) for word in words)
     if variable.kind == "categorical":
         for code in np.argsort(-np.bincount(known), kind="stable")[:_MOST_LEVELS]:
             if variable.levels[code] != OTHER:
@@ -134,8 +140,9 @@ def _conditions(rows: Rows, position: int) -> Iterator[Condition]:
         return
     yield from (Condition(name, (word,)) for word in variable.levels)
     for point in _cut_points(known[np.isfinite(known)]):
-        yield Condition(name, high=point)
-        yield Condition(name, low=point, open_low=True)
+        end = (point // DAY + 1) * DAY - 1 if (dated := variable.form == "date") else point
+        yield Condition(name, high=end, dated=dated)
+        yield Condition(name, low=end, open_low=True, dated=dated)
 
 
 def _cut_points(numbers: Array) -> list[float]:
@@ -174,7 +181,7 @@ def _strength(hits: Floats, sizes: Floats, all_hits: int, total: int, much: bool
 def _rule(first: Condition, second: Condition) -> Rule:
     if first == second:
         return (first,)
-    if first.column != second.column:
+    if first.column != second.column or not (first.has_range and second.has_range):
         return first, second
     # One that lies within the other would have lost to it alone, so these are a range's ends.
     above, below = (first, second) if first.high is None else (second, first)

@@ -7,11 +7,13 @@ import numpy as np
 
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.analysis.explaining.cases import value_text
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import MISSING, Floats, Ints
+from credal_engine.data.text import quoted
+from credal_engine.data.words import word_sets
 from credal_engine.models.footprint import Ruler
 from credal_engine.predicting.forecast import Forecast
 
-_MOST_CELLS = 2_000_000
+_MOST_CELLS, _TEXT_CELLS = 2_000_000, 400
 _RULER_ROWS = 2000
 
 
@@ -32,7 +34,9 @@ class SimilarRows:
 
     def __init__(self, run: Run) -> None:
         self.run, self._data = run, run.dataset.rows_with_labels()
-        self._stride = 1 + len(self._data) * len(self._data.variables) // _MOST_CELLS
+        width = sum(_TEXT_CELLS if each.is_worded else 1 for each in self._data.variables)
+        self._stride = 1 + len(self._data) * width // _MOST_CELLS
+        self._words: dict[str, set[str]] = {}
 
     @property
     def is_sampled(self) -> bool:
@@ -73,6 +77,12 @@ class SimilarRows:
         one_gap = np.isnan(others) != np.isnan(own)
         unusual = np.fmax(np.minimum(own**2, ruler.caps), 1)
         squares = np.where(one_gap, unusual, np.nan_to_num(squares))
+        for place, feature in enumerate(ruler.features):
+            if data.variables[feature].is_worded:
+                text = value_text(
+                    forecast.rows.variables[feature], forecast.rows.values[feature][row]
+                )
+                squares[:, place] = self._text_distances(text, feature, candidates)
         found = []
         for place in np.argsort(squares.sum(axis=1), kind="stable")[:count]:
             other, order = int(candidates[place]), np.argsort(-squares[place], kind="stable")
@@ -81,6 +91,18 @@ class SimilarRows:
             found.append(SimilarRow(other, forecast.classes[labels[other]], texts))
         return found
 
+    def _text_distances(self, text: str, feature: int, rows: Ints) -> Floats:
+        """Texts with no word in common are as far apart as two standard deviations."""
+        variable = self._data.variables[feature]
+        texts = [value_text(variable, code) for code in self._data.values[feature][rows]]
+        new = [each for each in {text, *texts} if each not in self._words]
+        self._words.update(zip(new, word_sets(new), strict=True))
+        own, others = self._words[text], map(self._words.__getitem__, texts)
+        apart = (len(own ^ each) / max(len(own) + len(each), 1) for each in others)
+        return np.array([4 * each for each in apart])
+
     def _cell(self, row: int, feature: int) -> str:
         variable, values = self._data.variables[feature], self._data.values[feature]
-        return f"{variable.name} {value_text(variable, values[row]) or 'is blank'}"
+        text = value_text(variable, values[row])
+        shown = quoted(text) if variable.is_worded else text
+        return f"{variable.name} {shown if text else 'is blank'}"

@@ -7,10 +7,10 @@ import numpy as np
 
 from credal_engine.analysis.explaining.cases import gaps_of, value_text
 from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.phrases import Aspect, phrases
 from credal_engine.analysis.explaining.pushes import Pushes, exact_pushes, tried_pushes
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.data.rows import Rows
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS, Contribution, Contributions
 
 BASE, REMAINDER = "how common each class is", "the values in combination"
@@ -22,6 +22,7 @@ class Why:
 
     def __init__(self, pair: tuple[int, int], pushes: Pushes) -> None:
         self.pair, self._pushes = pair, pushes
+        self._labels: dict[int, str] = {}
 
     @classmethod
     def exact(cls, row: Explanation, pair: tuple[int, int]) -> "Why | None":
@@ -46,7 +47,7 @@ class Why:
             idle &= [not gaps.isdisjoint(columns) for columns in pushes.columns]
         values = [p for p in order if pushes.columns[p] and not idle[p]]
         shown, weaker = values[:MOST_CONTRIBUTIONS], values[MOST_CONTRIBUTIONS:]
-        labels = [_label(row.case, pushes.columns[p]) for p in shown]
+        labels = [self._label(row, p) for p in shown]
         with np.errstate(divide="ignore", invalid="ignore"):
             log_odds = float(np.subtract(*np.log(row.probabilities[list(self.pair)])))
         if pushes.terms is None:
@@ -58,6 +59,20 @@ class Why:
         base = BASE + ", as you stated" * bool(row.fold.prevalence)
         labels = [base, *labels, f"{len(weaker):,} weaker values"]
         return self._exact(row, groups, labels, log_odds)
+
+    def _label(self, row: Explanation, push: int) -> str:
+        def phrase(aspect: Aspect) -> str:
+            variable = row.case.variables[aspect.column]
+            text = value_text(variable, row.case.values[aspect.column][0])
+            (own,) = phrases(row.fold, row.case, aspect, np.array([self.pair]), gain)
+            return own or (f"{variable.name} = {text}" if text else f"{variable.name} is blank")
+
+        if push not in self._labels:
+            gain = self._pushes.log_odds[:, push]
+            self._labels[push] = " with ".join(
+                dict.fromkeys(map(phrase, self._pushes.aspects[push]))
+            )
+        return self._labels[push]
 
     def _exact(
         self, row: Explanation, groups: list[tuple[int, ...]], labels: list[str], log_odds: float
@@ -96,13 +111,6 @@ def _moved(line: Contribution, shift: float, ends: Floats) -> Contribution:
         line.bounds[1] + float(ends.max()),
     )
     return replace(line, estimate=line.estimate + float(shift), bounds=bounds)
-
-
-def _label(case: Rows, columns: tuple[int, ...]) -> str:
-    texts = (
-        (case.variables[m].name, value_text(case.variables[m], case.values[m][0])) for m in columns
-    )
-    return " with ".join(f"{name} = {text}" if text else f"{name} is blank" for name, text in texts)
 
 
 def _left_out(columns: int, pushing: int) -> str:

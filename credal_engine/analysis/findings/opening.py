@@ -9,12 +9,14 @@ import numpy as np
 
 from credal_engine.analysis.findings.doubtful_reading import warning_notes
 from credal_engine.analysis.findings.finding import MOST_ROWS_NAMED, Finding, Remedy, worst_first
-from credal_engine.core.arrays import MISSING, Ints
+from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.columns.markers import truth_of
 from credal_engine.data.dataset import LOOKS_CONTINUOUS, Dataset
 from credal_engine.data.rows import CutRule, Rows
 from credal_engine.data.steps import CutClasses
-from credal_engine.data.text import counted, listed, quoted
+from credal_engine.data.text import counted, fold, listed, quoted
+from credal_engine.data.words import typical_words
 from credal_engine.models.settings.values import Settings
 
 _remembered: WeakKeyDictionary[Dataset, tuple[Finding, ...]] = WeakKeyDictionary()
@@ -72,7 +74,9 @@ def at_most(rows: Ints, size: int) -> Ints:
 
 
 def _leaks(sample: Rows) -> Iterator[Finding]:
-    leaks = [k for k in range(len(sample.variables)) if gives_away(sample, k)]
+    leaks = [
+        k for k in range(len(sample.variables)) if gives_away(sample, k) or _tells_on(sample, k)
+    ]
     for name in (sample.variables[k].name for k in leaks[:_MOST_NAMED]):
         yield Finding(
             "leak",
@@ -104,6 +108,36 @@ def gives_away(sample: Rows, feature: int) -> bool:
         # A value seen once foretells nothing.
         errors += np.count_nonzero(counts[leading] == 1)
     return bool(errors <= _ERRORS_LEFT * baseline_errors)
+
+
+def _tells_on(sample: Rows, feature: int) -> bool:
+    """Whether a date exists for just one class, or a text quotes the class or a word for it."""
+    variable, labels = sample.variables[feature], sample.labels
+    if variable.form == "date":
+        return _marks_a_class(~sample.missing(feature), labels, 0.5)
+    if not variable.is_worded:
+        return False
+    classes = sample.target.levels
+    words, rows = typical_words(variable, sample.values[feature], labels, min(2 * len(classes), 50))
+    if any(_marks_a_class(having, labels[rows], 1 - _ERRORS_LEFT) for having in words.values()):
+        return True
+    codes = sample.values[feature][rows]
+    texts = [fold(variable.levels[code]) for code in codes]
+    names = [fold(sample.target.name if truth_of(each) == "yes" else each) for each in classes]
+    quotes = (
+        np.array([name in text for text in texts], bool) for name in names[:50] if len(name) > 1
+    )
+    return any(_marks_a_class(having, labels[rows], 0.8) for having in quotes)
+
+
+def _marks_a_class(marked: Bools, labels: Ints, share: float) -> bool:
+    """Whether these rows hold this `share` of one class, and next to nothing of the others."""
+    if marked.sum() < FEWEST_ROWS:
+        return False
+    own = labels == np.bincount(labels[marked]).argmax()
+    by_chance = marked.sum() * (1 - own.mean())
+    is_pure = by_chance >= _FEWEST_ERRORS and np.sum(marked & ~own) <= _ERRORS_LEFT * by_chance
+    return bool(is_pure and marked[own].mean() >= share)
 
 
 def _small_classes(dataset: Dataset, target: str) -> Iterator[Finding]:

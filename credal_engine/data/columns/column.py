@@ -8,10 +8,11 @@ from typing import Any, Literal
 
 from credal_engine.core.errors import InputError
 from credal_engine.core.plain import from_plain
-from credal_engine.data.rows import CutRule, Kind, Variable
+from credal_engine.data.rows import CutRule, Form, Kind, Variable
 from credal_engine.data.text import MISSING_MARKERS, clean
 
 Role = Literal["feature", "target", "id", "ignored", "group", "order", "weight"]
+CellKind = Literal[Kind, Form]
 Scale = Literal["fraction", "percent", "plain"]
 ROW_ROLES: dict[Role, str] = {"group": "group", "order": "time order", "weight": "weight"}
 """The roles that say how to count and divide the rows, in words. Each has at most one column."""
@@ -31,7 +32,7 @@ class ColumnEdit:
     `order` lists the levels from lowest to highest, which makes a target's classes grades.
     """
 
-    kind: Kind | None = None
+    kind: CellKind | None = None
     role: Role | None = None
     missing_markers: tuple[str, ...] | None = None
     merge_case: bool = True
@@ -71,6 +72,8 @@ class Notation:
     factors: dict[str, float] = field(default_factory=dict, hash=False)
     clock_step: float = 1
     whole: bool = False
+    day_order: str = ""
+    """In a column of dates: "dmy" or "mdy", where they were written with the year last."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,7 @@ class Column:
     """
 
     name: str
-    kind: Kind
+    kind: CellKind
     role: Role
     levels: tuple[str, ...] = ()
     missing_markers: tuple[str, ...] = MISSING_MARKERS
@@ -106,7 +109,15 @@ class Column:
 
     @property
     def variable(self) -> Variable:
-        return Variable(self.name, self.kind, self.levels, self.cuts, ordered=self.ordered)
+        if self.kind == "numeric" or self.kind == "categorical":
+            return Variable(self.name, self.kind, self.levels, self.cuts, ordered=self.ordered)
+        held: Kind = "numeric" if self.kind == "date" else "categorical"
+        return Variable(self.name, held, self.levels, form=self.kind)
+
+    @property
+    def is_saved_whole(self) -> bool:
+        """Say whether a file keeps its values. The levels of a text are the table's own cells."""
+        return self.role not in SET_ASIDE and not self.variable.is_worded
 
     def for_model(self, levels: tuple[str, ...]) -> Column:
         """Just what reading new data takes. Notes and counts may quote single cells."""
@@ -116,7 +127,7 @@ class Column:
 
     def to_json(self) -> dict[str, Any]:
         """Give the plain facts. A column that is set aside, such as of names, leaves no values."""
-        if self.role not in SET_ASIDE:
+        if self.is_saved_whole:
             return asdict(self)
         return asdict(
             replace(self.for_model(()), missing_counts={"": self.missing}, notation=Notation())

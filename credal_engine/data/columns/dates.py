@@ -41,7 +41,7 @@ _PERIOD = re.compile(r"(?:(\d{4})[-/ ]?)?(q|t|k?w)-? ?(\d\d?)(?:[-/ ]+(\d{4}))?"
 _MONTH_AND_YEAR = re.compile(r"(0[1-9]|1[0-2])\.(19|20)\d\d")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-_FIRST_SHORT_YEAR, _DAY = 1969, 86_400
+_FIRST_SHORT_YEAR, DAY = 1969, 86_400
 _EPOCH = datetime.date(1970, 1, 1)
 
 
@@ -74,15 +74,7 @@ def _seconds(contents: Contents, texts: Array, unread: float) -> Floats:
     if all(map(time_of, texts)):
         steps = {SHORT_CLOCK: clock_step(texts), LONG_CLOCK: 1}
         return np.array([time[0] * steps[time[1]] for time in map(time_of, texts) if time])
-    if all(map(_ISO.match, texts)):
-        with suppress(ValueError):
-            moments = pd.to_datetime(texts, format="ISO8601", utc=True)
-            return np.asarray((moments - pd.Timestamp(0, tz="UTC")).total_seconds())
-    parts = [_split(text) for text in texts]
-    readings = {
-        order: np.array([_day(date, order) * _DAY + time for date, time in parts])
-        for order in _ORDERS
-    }
+    readings = date_readings(texts)
     faults = {order: np.isnan(each).mean() for order, each in readings.items()}
     whole = {k: each for k, each in readings.items() if faults[k] <= min(*faults.values(), unread)}
     if not whole:
@@ -111,11 +103,28 @@ def _seconds(contents: Contents, texts: Array, unread: float) -> Floats:
     return next(iter(whole.values()))
 
 
+def date_readings(texts: Array) -> dict[str, Floats]:
+    """Give the seconds since 1970, or NaN, for each order that day, month and year may have."""
+    if all(map(_ISO.match, texts)):
+        with suppress(ValueError):
+            moments = pd.to_datetime(texts, format="ISO8601", utc=True)
+            return {"ymd": np.asarray((moments - pd.Timestamp(0, tz="UTC")).total_seconds())}
+    parts = [_split(text) for text in texts]
+    return {
+        order: np.array([_day(date, order) * DAY + time for date, time in parts])
+        for order in _ORDERS
+    }
+
+
+def plain_date(text: str) -> str:
+    if (text := unicodedata.normalize("NFKD", text.lower())).isascii():
+        return text
+    return "".join(letter for letter in text if not unicodedata.combining(letter))
+
+
 def _split(text: str) -> tuple[str, float]:
     """The date in plain lower case, and the seconds from its midnight in universal time."""
-    if not (text := unicodedata.normalize("NFKD", text.lower())).isascii():
-        text = "".join(letter for letter in text if not unicodedata.combining(letter))
-    if not (time := _TIME.search(text)):
+    if not (time := _TIME.search(text := plain_date(text))):
         return text, 0.0
     hours, minutes, seconds, half, sign, zone_hours, zone_minutes = time.groups()
     hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
@@ -143,7 +152,7 @@ def _date(text: str, order: str) -> datetime.date:
     if len(fields) == 1 and len(fields[0]) == 8:
         fields = [fields[0][:4], fields[0][4:6], fields[0][6:]]
     # The last, since a weekday such as the Spanish "mar" comes before the month.
-    months = [month for word in re.findall("[a-z]{3,}", text) if (month := _month(word))][-1:]
+    months = [month for word in re.findall("[a-z]{3,}", text) if (month := month_of(word))][-1:]
     if (
         months
         and len(fields) == 1
@@ -166,6 +175,6 @@ def _date(text: str, order: str) -> datetime.date:
     return datetime.date(year, months[0] if months else int(values["m"]), int(values.get("d", 1)))
 
 
-def _month(word: str) -> int | None:
+def month_of(word: str) -> int | None:
     months = {month for name, month in _MONTH_NAMES if name.startswith(word)}
     return months.pop() if len(months) == 1 else None

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from credal_engine.core.arrays import MISSING
+from credal_engine.core.arrays import MISSING, Bools
 from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, amounts_in
 from credal_engine.data.columns.column import (
     KIND_OF_ROLE,
@@ -22,6 +22,8 @@ from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.guessing import (
     guess_kind,
     guess_role,
+    holds_numbers,
+    is_repeating_code,
     may_be_codes,
     named_as_codes,
 )
@@ -31,6 +33,7 @@ from credal_engine.data.columns.markers import (
     own_markers,
     special_values,
 )
+from credal_engine.data.columns.moments import moments_of
 from credal_engine.data.columns.numbers import alike_numbers, level_text
 from credal_engine.data.columns.spellings import joined_spellings, with_truths_joined
 from credal_engine.data.io.decimal_mark import assumption
@@ -76,20 +79,27 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
             contents = Contents(contents.table, contents.name, markers)
     asked = KIND_OF_ROLE.get("target" if is_target else edit.role) or edit.kind
     feature = not is_target and edit.role not in ROW_ROLES
-    ticked = edit.role not in ROW_ROLES and asked != "numeric" and _is_ticked(contents, is_target)
+    may_tick = edit.role not in ROW_ROLES and asked in (None, "categorical")
+    ticked = may_tick and _is_ticked(contents, is_target)
     kind = "categorical" if ticked else asked or guess_kind(contents)
     levels: list[str] = []
     spellings: dict[str, str] = {}
+    notation = _notation(contents) if kind == "numeric" else Notation()
     scale = _scale(contents) if kind == "numeric" else "fraction"
     declared = declared_levels(contents.table, contents.name)
     if kind == "numeric":
         levels = _levels_among_numbers(contents, edit, notes) if feature else []
-        missing = contents.gap_counts + _count_strays(contents, levels, notes)
+        strays = contents.stray_rows & (not levels or contents.level_codes(levels) == MISSING)
+        missing = contents.gap_counts + _count_strays(contents, strays, "number", notes)
         rare = {amounts_in(sign): n for sign, n in list(_currencies(contents).items())[1:]}
         missing.update({text: count for text, count in rare.items() if text not in levels})
         notes += _number_notes(contents, scale)
         if edit.kind is None and may_be_codes(contents):
             notes.append("read as a quantity, but may hold codes; if so, make it categorical.")
+    elif kind == "date":
+        missing, notation = _read_dates(contents, notes)
+    elif kind != "categorical":
+        missing, levels = contents.tally(contents.marked[contents.codes]), [*contents.own_levels[0]]
     else:
         missing = contents.tally(contents.marked[contents.codes])
         if edit.merge_case and len(contents.label_counts) <= 20_000:
@@ -132,7 +142,7 @@ def describe(contents: Contents, edit: ColumnEdit, is_target: bool) -> Column:
         cuts=edit.cuts if kind == "numeric" else None,
         unit=contents.unit if kind == "numeric" else "",
         scale=scale,
-        notation=_notation(contents) if kind == "numeric" else Notation(),
+        notation=notation,
         spellings=spellings,
         missing_counts=dict(sorted(missing.items())),
         notes=tuple(f"{contents.name}: {note}" for note in notes),
@@ -148,6 +158,20 @@ def _without_sets(labels: list[str], counts: Counter[str], notes: list[str]) -> 
             "Such rows train, and are not scored."
         )
     return classes
+
+
+def _read_dates(contents: Contents, notes: list[str]) -> tuple[Counter[str], Notation]:
+    """Give the counts of the missing cells, and how the others are written."""
+    _, strays, (order, *rivals) = moments_of(contents)
+    if rivals:
+        first = "day" if order == "dmy" else "month"
+        notes.append(
+            f"no date shows whether the day or the month comes first; the {first} is taken."
+        )
+    missing = contents.tally(contents.marked[contents.codes]) + _count_strays(
+        contents, strays, "date", notes
+    )
+    return missing, Notation(day_order=order if order != "ymd" else "")
 
 
 def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[str]:
@@ -207,7 +231,7 @@ def _code_notes(contents: Contents, edit: ColumnEdit) -> Iterator[str]:
             yield f"{listed(list(group))} are the same number, and are read as one level."
     if (
         edit.kind is None
-        and named_as_codes(contents)
+        and (named_as_codes(contents) or (holds_numbers(contents) and is_repeating_code(contents)))
         and not any(text[0] == "0" for text in contents.spread)
     ):
         yield "read as codes, not as a quantity, because of its name."
@@ -266,18 +290,15 @@ def _levels_among_numbers(contents: Contents, edit: ColumnEdit, notes: list[str]
     return levels + [amounts_in(sign) for sign, count in others if count >= FEWEST_ROWS_KEPT]
 
 
-def _count_strays(contents: Contents, levels: list[str], notes: list[str]) -> Counter[str]:
-    rows = contents.stray_rows
-    if levels:
-        rows = rows & (contents.level_codes(levels) == MISSING)
+def _count_strays(contents: Contents, rows: Bools, noun: str, notes: list[str]) -> Counter[str]:
     if not (strays := contents.tally(rows)):
         return strays
     text, place = next(iter(strays)), contents.table.place(int(np.argmax(rows)))
     if strays.total() == 1:
-        notes.append(f"{quoted(text)} on {place} is not a number, and counts as missing.")
+        notes.append(f"{quoted(text)} on {place} is not a {noun}, and counts as missing.")
     else:
         notes.append(
-            f"{strays.total():,} values are not numbers, and count as missing; "
+            f"{strays.total():,} values are not {noun}s, and count as missing; "
             f"the first is {quoted(text)} on {place}."
         )
     named = Counter(dict(strays.most_common(_STRAY_WORDS_COUNTED)))

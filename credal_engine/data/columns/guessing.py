@@ -3,22 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from credal_engine.data.columns.column import Role
+from credal_engine.data.columns.column import CellKind, Column, Role
 from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.moments import holds_dates
 from credal_engine.data.columns.numbers import is_number
-from credal_engine.data.rows import Kind
+from credal_engine.data.columns.wording import named_as_kind, named_as_people, worded_kind
 from credal_engine.data.table import MAX_CLASSES
 from credal_engine.data.text import fold, name_words
 
-_MOST_LEVELS = 1_000
-_SPREADSHEET_DAYS = (10_000, 70_000)  # 1927 to 2091
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DATE = re.compile(
-    r"(?:\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:\d{4}|\d\d)"
-    rf"|\d\d?[-. ]+{_MONTH}[-, ]+\d{{2,4}}|{_MONTH} \d\d?(?:,? \d{{4}})?)"
-    r"(?:[ t,]+\d\d?:\d\d.*)?",
-    re.IGNORECASE,
-)
+_MOST_LEVELS = 5_000
 _ID_NAME = re.compile(
     r"(.* )?(id|uuid|guid|identifier)|id .*|index|unnamed 0|row|no|nr"
     r"|(sample|record|row|serial|case|order|account|customer|patient|employee|invoice|phone)"
@@ -30,10 +23,10 @@ _CODE_NAME = re.compile(
 )
 _SUBJECT = "patient|subject|participant|respondent|person|customer|client|user|student|employee"
 _SUBJECT_ID_NAME = re.compile(rf"({_SUBJECT}) ?(id|code|number|num|no|nr)")
-_REPEATING_ID_NAME = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_SUBJECT}")
+_REPEATING_ID_NAME = re.compile(rf"id|(.* )?(uuid|guid|identifier)|{_SUBJECT}")
+_ID_OF_SOMETHING = re.compile(r".+ id|id .+")
 _SERIAL = re.compile(r"([^\W\d_]+[-_ #]?)([0-9]{3,})")
 _FEWEST_IDS, _FEWEST_SUBJECT_IDS = 15, 5
-_TEXT_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
 _OUTCOME = re.compile(
     r"(is |has |was |did )?("
     r"(target|outcome|label|class label|ground truth)( (variable|class|column))?"
@@ -47,10 +40,19 @@ _OUTCOME = re.compile(
 _AT_AN_END = re.compile(r"class(e|es)?|klasse|clase|response|status|default|y")
 
 
-def guess_kind(contents: Contents) -> Kind:
-    if declared := contents.table.declared.get(contents.name):
-        return declared.kind
-    if not holds_numbers(contents) or _holds_padded_codes(contents):
+def guess_kind(contents: Contents) -> CellKind:
+    declared = contents.table.declared.get(contents.name)
+    if declared and declared.kind == "numeric":
+        return "categorical" if is_repeating_code(contents) else "numeric"
+    if declared and declared.levels:
+        return "categorical"
+    if not holds_numbers(contents):
+        return "date" if holds_dates(contents, False) else worded_kind(contents) or "categorical"
+    if declared or _holds_padded_codes(contents):
+        return "categorical"
+    if holds_dates(contents, True):
+        return "date"
+    if is_repeating_code(contents):
         return "categorical"
     if contents.numbered_items or (
         named_as_codes(contents) and not _too_varied(contents.span.size, contents.filled)
@@ -104,6 +106,23 @@ def named_as_codes(contents: Contents) -> bool:
     return fitting and all(map(str.isdigit, contents.spread)) and not _ID_NAME.fullmatch(name)
 
 
+def named_as_id(name: str) -> bool:
+    return _ID_OF_SOMETHING.fullmatch(name_words(name)) is not None
+
+
+def is_repeating_code(contents: Contents) -> bool:
+    """Whole numbers that repeat, under a name such as "area id"."""
+    span = contents.span
+    return named_as_id(contents.name) and span.whole and 0 < span.size <= 0.3 * contents.filled
+
+
+def may_be_class(contents: Contents, column: Column) -> bool:
+    """Dates, ids and free text serve as features, but are never taken for the target unasked."""
+    many = len(column.levels) >= _FEWEST_IDS
+    unfit = _too_varied(len(column.levels), contents.filled) or (many and named_as_id(column.name))
+    return column.kind != "date" and not unfit
+
+
 def may_be_codes(contents: Contents) -> bool:
     """Numbers that are named as codes, or few long ones that repeat and are not round."""
     if not contents.typed or not all(map(str.isdigit, texts := contents.spread)):
@@ -119,23 +138,25 @@ def _too_varied(distinct: int, filled: int) -> bool:
     return distinct > _MOST_LEVELS or distinct > max(0.5 * filled, 30)
 
 
-def guess_role(contents: Contents, kind: Kind, levels: Sequence[str]) -> tuple[Role, str]:
+def guess_role(contents: Contents, kind: CellKind, levels: Sequence[str]) -> tuple[Role, str]:
     """A role and, for a column that is set aside, the reason."""
     numeric = kind == "numeric"
     distinct = contents.span.size_up_to(2) if numeric else len(levels)
+    if kind == "date":
+        distinct = len(contents.spread)
     if distinct == 0:
         return "ignored", "it has no numbers" if contents.filled else "it is empty"
     declared = contents.table.declared.get(contents.name)
     if distinct == 1 and not (declared and len(declared.levels) > 1):
         return "ignored", "it has only one value"
+    if kind in ("date", "text", "tags"):
+        return "feature", ""
     words = name_words(contents.name)
     named_id = _ID_NAME.fullmatch(words) is not None and (
         (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
     )
     named_id = named_id or _is_repeating_id(contents, words, None if numeric else distinct)
     if numeric:
-        if "date" in words.split() and _in_range(contents, *_SPREADSHEET_DAYS):
-            return "ignored", "it holds dates"
         identifies = contents.span.whole and (named_id or _counts_rows(contents))
         return ("id", "it looks like an identifier") if identifies else ("feature", "")
     return _text_role(contents, distinct, words, named_id)
@@ -150,14 +171,10 @@ def _is_repeating_id(contents: Contents, words: str, levels: int | None) -> bool
         return False
     if _REPEATING_ID_NAME.fullmatch(words):
         return True
-    texts = [] if levels is None else contents.spread
+    texts = [] if levels is None or named_as_kind(contents.name) else contents.spread
     serials = [found for text in texts if (found := _SERIAL.fullmatch(text))]
     forms = {(found[1], len(found[2])) for found in serials}
     return len(serials) == len(texts) and len(forms) == 1 and min(f[2] for f in serials)[0] == "0"
-
-
-def _in_range(contents: Contents, lowest: float, highest: float) -> bool:
-    return lowest <= contents.span.ends[0] and contents.span.ends[1] <= highest
 
 
 def _counts_rows(contents: Contents) -> bool:
@@ -173,12 +190,9 @@ def _counts_rows(contents: Contents) -> bool:
 
 
 def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
-    texts, filled = contents.spread, contents.filled
-    if sum(_DATE.fullmatch(text) is not None for text in texts) >= 0.9 * len(texts):
-        return "ignored", "it holds dates"
-    length = sum(len(text.split()) for text in texts) / len(texts)
-    if (length >= 3 and _TEXT_NAME.fullmatch(words)) or (length >= 8 and distinct > 0.5 * filled):
-        return "ignored", "it looks like free text"
+    filled = contents.filled
+    if distinct >= _FEWEST_IDS and named_as_people(contents.name):
+        return "id", "it holds people's names"
     enough = filled >= 10 or (filled >= 3 and (words == "name" or contents.name == "#1"))
     if named_id or (enough and distinct >= 0.95 * filled):
         return "id", "it looks like an identifier"

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.data.cells import text_column
 from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.numbers import (
@@ -165,6 +165,16 @@ class Values:
             if label and count:
                 totals[label] = totals.get(label, 0) + count
         return totals
+
+    @cached_property
+    def own_levels(self) -> tuple[tuple[str, ...], Ints]:
+        """For a column of texts: the different ones as they stand, and each row's code."""
+        filled, codes = (
+            ~self.marked & (self.counts > 0),
+            np.full(len(self.texts), MISSING, np.int32),
+        )
+        codes[filled], texts = pd.factorize(self.texts[filled])
+        return tuple(texts.tolist()), codes[self.codes]
 
     def tally(self, rows: Bools) -> Counter[str]:
         """How many of some rows hold each text."""

@@ -20,7 +20,7 @@ def row_keys(columns: Sequence[Array]) -> Array:
 def originals(new: Rows, old: Rows, names: Collection[str]) -> Ints:
     """For each new row, give the first old one that equals it in the named columns, or -1."""
     places = [place for place, each in enumerate(old.variables) if each.name in names]
-    own, others = (row_keys([rows.values[place] for place in places]) for rows in (new, old))
+    own, others = (row_keys([*map(rows.comparable, places)]) for rows in (new, old))
     distinct, first = np.unique(others, return_index=True)
     return np.asarray(np.append(first, -1)[pd.Index(distinct).get_indexer(pd.Index(own))])
 

@@ -81,7 +81,9 @@ class TieSearch:
     def ties(self, names: Sequence[str], labels: Ints) -> Ties:
         """TieSearch these columns for ties that bear on the `labels`, which are targets × rows."""
         columns = [self.column(name) for name in names]
-        features = tuple(each.name for each in columns if each.role == "feature")
+        usable = [each for each in columns if each.role == "feature"]
+        # A copy may have been given another date.
+        features = tuple(c.name for c in [c for c in usable if c.kind != "date"] or usable)
         rows = np.flatnonzero((labels != MISSING).any(axis=0))
         if not features or len(rows) < FEWEST_DISTINCT:
             return Ties()
@@ -91,7 +93,10 @@ class TieSearch:
         columns = sorted(filter(_may_tell, columns), key=_unlikeliness)[:_MOST_COLUMNS]
         dates = [*islice((each for each in columns if holds_times(self.table, each)), _MOST_DATES)]
         unique = [each for each in columns if len(each.levels) > 0.98 * len(self.table)]
-        columns = [c for c in columns if c.role == "feature" or c not in (*dates, *unique)]
+        plain = [c for c in usable if not c.variable.form]
+        columns = [
+            c for c in columns if c.kind != "date" and (c in plain or c not in (*dates, *unique))
+        ]
         sample = PairedRows(rows, columns, self.values, labels)
         identifiers, traits = find_subjects(sample, dates)
         ties = Ties(identifiers, traits or features * copies, copies and not traits)
@@ -117,13 +122,17 @@ class TieSearch:
 
 
 def _may_tell(column: Column) -> bool:
-    return column.role == "feature" or column.kind == "numeric" or len(column.levels) >= 5
+    return column.role == "feature" or column.variable.kind == "numeric" or len(column.levels) >= 5
 
 
 def _unlikeliness(column: Column) -> tuple[bool, bool, bool]:
     """Of a wide table, only the columns that are likeliest to name a subject or a time are read."""
     few_levels = len(column.levels) < FEWEST_DISTINCT
-    return not named_as_subject(column), column.role == "feature", few_levels
+    return (
+        not named_as_subject(column),
+        column.role == "feature" and column.kind != "date",
+        few_levels,
+    )
 
 
 def _joined(subjects: Ints, alike: Ints) -> Ints:
@@ -146,6 +155,8 @@ def times_in(table: Table, column: Column, rows: Ints | None = None) -> Floats:
 
 
 def holds_times(table: Table, column: Column) -> bool:
+    if column.variable.form:
+        return column.kind == "date"
     if column.kind == "numeric":
         return _TIME_NAME.search(name_words(column.name)) is not None
     texts = column.levels

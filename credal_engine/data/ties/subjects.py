@@ -6,6 +6,8 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.data.columns.column import Column
+from credal_engine.data.columns.guessing import named_as_id
+from credal_engine.data.columns.wording import named_as_kind
 from credal_engine.data.text import name_words
 from credal_engine.data.ties.copies import FEWEST_DISTINCT, has_copies, too_few
 from credal_engine.data.ties.pairs import PairedRows, agreement, neighbours
@@ -17,10 +19,7 @@ _SUBJECT = (
     f"|(kunden|patienten|probanden|teilnehmer|mitarbeiter|患者|顧客|客户|用户)(?= ?({_NUMBER}))"
 )
 _SUBJECT_NAME = re.compile(rf"(({_NUMBER}) (del? )?)?({_SUBJECT}) ?({_NUMBER})?")
-_KIND_NAME = re.compile(
-    r"[ck]at[eé]gor|(\b|sub)(type?|tipo|kind|class|group|model|brand|product|area|region|zone|city"
-    r"|country|zip|postal|postcode|store|department|title)\b"
-)
+_ALIKE = 0.15
 _ONE_CLASS, _SOME_CLASS, _FEW_ROWS, _MOST_TRAITS, _SEEDS = 0.9, 0.3, 20, 12, 3
 
 
@@ -43,7 +42,7 @@ def find_subjects(
             leads[place] = shared
         if others.shape[1] + 1 < (5 if named and column.role == "id" else FEWEST_DISTINCT):
             continue
-        if _KIND_NAME.search(name_words(column.name)):
+        if not named and _are_sorts(sample, place, same):
             explained |= shared >= _ONE_CLASS
         elif named or (
             _are_subjects(sample, [place], same, others) and _may_identify(column, values[filled])
@@ -54,6 +53,18 @@ def find_subjects(
         return identifiers, ()
     seeds = sorted(leads, key=lambda place: -leads[place])[:_SEEDS]
     return identifiers, next(filter(None, (_traits(sample, seed) for seed in seeds)), ())
+
+
+def _are_sorts(sample: PairedRows, place: int, same: Ints) -> bool:
+    """Words name sorts of thing, unless they are capitalised and other columns know their rows."""
+    column = sample.columns[place]
+    if named_as_kind(column.name) or column.variable.is_worded:
+        return True
+    levels = column.levels if column.kind == "categorical" and column.role == "feature" else ()
+    if 2 * sum(any(map(str.isdigit, level)) for level in levels) >= len(levels):
+        return False
+    rest = sample.features & (np.arange(len(sample.columns)) != place)
+    return all(map(str.islower, levels)) or sample.likeness(same, rest) <= _ALIKE
 
 
 def _may_identify(column: Column, values: Array) -> bool:
@@ -70,7 +81,8 @@ def _are_subjects(sample: PairedRows, places: list[int], same: Ints, others: Int
     """Rows of one key must share their class, and far more than rows of similar keys do."""
     own, similar = agreement(sample.labels, same), np.abs(agreement(sample.labels, others))
     shared = np.max((own - similar) / np.maximum(1 - similar, 0.4))
-    is_id = sample.columns[places[0]].role == "id"
+    column = sample.columns[places[0]]
+    is_id = column.role == "id" or (len(places) == 1 and named_as_id(column.name))
     if shared < (_SOME_CLASS if is_id else 2 * _SOME_CLASS):
         return False
     # The pairs of one key form a chain.
@@ -79,7 +91,7 @@ def _are_subjects(sample: PairedRows, places: list[int], same: Ints, others: Int
     few = fellows / sample.share < _FEW_ROWS
     even = fellows < 2 * len(sample.rows) / (others.shape[1] + 1)
     rest = sample.features & ~np.isin(np.arange(len(sample.columns)), places)
-    alike = sample.likeness(same, rest) > 0.15
+    alike = sample.likeness(same, rest) > _ALIKE
     # A code has some very common values, and other columns seldom recognise its rows.
     enough = few or (even and alike) if shared >= _ONE_CLASS else few and alike
     return bool(enough and len(repeats) >= FEWEST_DISTINCT and rest.any())

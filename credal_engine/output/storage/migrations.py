@@ -28,7 +28,7 @@ _OLD_DEFAULTS = {
 }
 """What was in force without being written down, besides ignoring gaps."""
 _NO_NOTATION: Facts = {"currencies": [], "clocks": [], "decimal": "", "sizes": [], "limits": []}
-_NO_NOTATION |= {"phrases": {}, "factors": {}, "clock_step": 1, "whole": False}
+_NO_NOTATION |= {"phrases": {}, "factors": {}, "clock_step": 1, "whole": False, "day_order": ""}
 _NO_SUMMARY = {"marks": [], "counts": [1, 0], "sizes": [], "sized": 0}
 """That of one blank row, beside which no new value or file can seem odd."""
 _NO_EXPANSION: Facts = {"expanders": []}

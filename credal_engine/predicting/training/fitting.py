@@ -116,16 +116,15 @@ def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
         data, job = with_labels_drawn(data, settings, job.part(0, 0.3)), job.part(0.3, 1)
     if joint_class := settings.family.joint_class(settings):
         _check_names(settings, data)
-        expansion = Expansion.fit(data, _gaps_to_expand(settings), job)
-        joint = joint_class.fit(expansion.features(data), settings.options, job)
+        expansion, job = _expanded(data, settings, job)
+        joint = joint_class.fit(expansion.training_features(data, job), settings.options, job)
         joint.expansion = expansion
     else:
         graph, local = target_graph_for(data, settings["target_graph"], job.silent()), []
         for k, parents in enumerate(parent_positions(data.targets, graph)):
             rows, own = data.for_target(k, parents), _for_target(settings, data.targets, k, parents)
             _check_names(own, rows)
-            expansion = Expansion.fit(data.for_target(k), _gaps_to_expand(own), job)
-            step = job.step(k, len(data.targets))
+            expansion, step = _expanded(data.for_target(k), own, job.step(k, len(data.targets)))
             local.append(own.family.model_class(own).trained(rows, own.options, step, expansion))
         if not graph.arcs:
             return tuple(local)
@@ -134,6 +133,12 @@ def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
         own_rows = data.for_target(k)
         model.commonest, model.shares = own_rows.commonest, own_rows.class_shares
     return joint.models
+
+
+def _expanded(data: Rows, settings: Settings, job: Job) -> tuple[Expansion, Job]:
+    """Fit the expansion, and give what is left of the job. Only texts take long."""
+    share = 0.7 * any(each.form == "text" for each in data.variables)
+    return Expansion.fit(data, _gaps_to_expand(settings), job.part(0, share)), job.part(share, 1)
 
 
 def _gaps_to_expand(settings: Settings) -> str:

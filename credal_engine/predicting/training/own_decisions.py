@@ -84,7 +84,7 @@ def rows_to_learn(dataset: Dataset) -> Rows:
     own = dataset.rows_with_labels()
     if not dataset.decided:
         return own
-    parts = [own, *(_with_roles(dataset, part.table) for part in dataset.decided)]
+    parts = _with_same_texts([own, *(_with_roles(dataset, each.table) for each in dataset.decided)])
 
     def joined(arrays: Iterable[Any]) -> Any:
         first, *others = arrays
@@ -98,6 +98,7 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         possible[target.name] = sets & ~np.isin(np.arange(size), replaced)[:, None]
     return replace(
         own,
+        variables=parts[-1].variables,
         values=tuple(map(joined, zip(*(part.values for part in parts), strict=True))),
         size=size,
         all_labels=tuple(map(joined, zip(*(part.all_labels for part in parts), strict=True))),
@@ -107,6 +108,17 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         decided=np.arange(size) >= len(own),
         possible=possible,
     )
+
+
+def _with_same_texts(parts: list[Rows]) -> list[Rows]:
+    """Code the texts of all the parts alike. The last part has the levels of them all."""
+    for k in (k for k, variable in enumerate(parts[0].variables) if variable.is_worded):
+        codes: dict[str, int] = {}
+        for n, part in enumerate(parts):
+            places = [codes.setdefault(text, len(codes)) for text in part.variables[k].levels]
+            variable = replace(part.variables[k], levels=tuple(codes))
+            parts[n] = part.replacing(k, variable, np.array([*places, MISSING])[part.values[k]])
+    return parts
 
 
 def _with_roles(dataset: Dataset, table: Table) -> Rows:

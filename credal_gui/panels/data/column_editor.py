@@ -25,7 +25,13 @@ from credal_engine.data.rows import CutRule
 from credal_engine.data.text import comma_parts, comma_text, listed, quoted
 from credal_gui.widgets.text import plain_label, tooltip
 
-KINDS = {"numeric": "Number", "categorical": "Category"}
+KINDS = {
+    "numeric": "Number",
+    "categorical": "Category",
+    "date": "Date",
+    "text": "Text",
+    "tags": "Tags",
+}
 ROLES = {
     "feature": "Feature",
     "target": "Target",
@@ -91,7 +97,13 @@ class ColumnEditor(QWidget):
                 "patient's, together in testing. A time order tests only on later rows. A weight "
                 "says how many cases a row stands for. An extra target joins the present one.",
             ),
-            ("Kind", self.kind, "Numbers have an order. Categories are names or codes."),
+            (
+                "Kind",
+                self.kind,
+                "Numbers have an order. Categories are names or codes. A date also gives its "
+                "weekday, hour, month and distance from other dates. A text is read word by word. "
+                "Tags are several answers in a cell, such as Email, App.",
+            ),
             (
                 "Cuts",
                 self.cuts,

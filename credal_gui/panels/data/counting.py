@@ -7,8 +7,10 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Floats, Ints
 from credal_engine.data.columns.cuts import cut_points
+from credal_engine.data.columns.moments import moment_text
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.rows import CutRule
+from credal_engine.data.rows import CutRule, Variable
+from credal_engine.data.words import typical_words
 from credal_gui.plots.bar_chart import Distribution
 from credal_gui.widgets.theme import Ink, class_color
 
@@ -20,7 +22,7 @@ _MOST_BINS = 40
 def distribution_of(dataset: Dataset, name: str, rule: CutRule | None) -> Distribution | None:
     """Count a column's values by class, or give None if it has none. No rule means no cuts."""
     column, values = dataset.column(name), dataset.values(name)
-    filled = ~np.isnan(values) if column.kind == "numeric" else values != MISSING
+    filled = ~np.isnan(values) if column.variable.kind == "numeric" else values != MISSING
     if not filled.any():
         return None
     target = next((each for each in dataset.targets if not dataset.target_problem(each)), None)
@@ -28,7 +30,12 @@ def distribution_of(dataset: Dataset, name: str, rule: CutRule | None) -> Distri
     values, labels = values[filled], labels[filled]
     groups, members = _groups(labels, dataset.classes(target) if target else ())
     edges, cuts = None, np.empty(0)
-    if column.kind == "numeric":
+    if column.variable.is_worded:
+        return _words(column.variable, values, groups, members)
+    if column.kind == "date":
+        edges, bars = _periods(values)
+        places = np.searchsorted(edges[1:-1], values, "right")
+    elif column.kind == "numeric":
         edges = _edges(values)
         places = np.searchsorted(edges[1:-1], values)
         bars = tuple(f"{low:.6g} to {high:.6g}" for low, high in pairwise(edges))
@@ -43,7 +50,38 @@ def distribution_of(dataset: Dataset, name: str, rule: CutRule | None) -> Distri
         if rest := size - len(kept):
             bars += (f"{rest:,} others",)
     counts = np.bincount(places * len(groups) + members, minlength=len(bars) * len(groups))
-    return Distribution(bars, groups, counts.reshape(len(bars), -1), edges, tuple(cuts.tolist()))
+    return Distribution(
+        bars,
+        groups,
+        counts.reshape(len(bars), -1),
+        edges,
+        tuple(cuts.tolist()),
+        column.kind == "date",
+    )
+
+
+def _words(
+    variable: Variable, codes: Ints, groups: tuple[tuple[str, Ink], ...], members: Ints
+) -> Distribution | None:
+    """Count the rows with each typical word, and put the words of one class together."""
+    words, rows = typical_words(variable, codes, members, MOST_BARS)
+    counts = {w: np.bincount(members[rows][own], minlength=len(groups)) for w, own in words.items()}
+    sizes = np.bincount(members[rows], minlength=len(groups)).clip(1)
+    bars = tuple(sorted(counts, key=lambda word: np.argmax(counts[word] / sizes)))
+    return Distribution(bars, groups, np.array([counts[word] for word in bars])) if bars else None
+
+
+def _periods(seconds: Floats) -> tuple[Floats, tuple[str, ...]]:
+    """Choose whole hours, days, weeks, months or years. Give their edges, and their first days."""
+    ends = np.array([seconds.min(), seconds.max()]).astype("datetime64[s]")
+    for unit in ("h", "D", "W", "M", "Y"):
+        first, last = ends.astype(f"datetime64[{unit}]")
+        if (count := int((last - first).astype(int)) + 1) <= 1.5 * _MOST_BINS:
+            break
+    step = math.ceil(count / (1.5 * _MOST_BINS))
+    starts = np.arange(first, last + step + 1, step)
+    edges = starts.astype("datetime64[s]").astype(float)
+    return edges, tuple(map(moment_text, edges[:-1]) if unit == "h" else map(str, starts[:-1]))
 
 
 def _by_frequency(codes: Ints, size: int) -> list[int]:

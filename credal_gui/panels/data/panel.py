@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from credal_engine.data.columns.column import ROW_ROLES, SET_ASIDE, Column
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.rows import CutRule
+from credal_engine.data.rows import FEWEST_ROWS_KEPT, CutRule
 from credal_engine.data.text import clean, counted
 from credal_engine.models.settings.values import Settings
 from credal_gui.panels.data.column_editor import KINDS, ROLES, ColumnEditor
@@ -34,6 +34,11 @@ _COLUMNS_SIZED = 60
 _LONGEST_SHOWN = 300
 
 
+_PICTURED = {
+    "date": "Rows over time.",
+    "text": "The words most typical of each class, and the rows that have them.",
+    "tags": "The answers most typical of each class, and the rows that have them.",
+}
 _LISTED = (
     Heading("Column"),
     Heading("Kind"),
@@ -171,12 +176,18 @@ class DataPanel(QWidget):
         assert self._dataset is not None
         column = self._dataset.column(self.selected)
         if found is None:
-            self.histogram.show_message("Every cell of this column is missing.")
+            is_empty = column.missing == len(self._dataset) or not column.variable.is_worded
+            rare = f"No word is in {FEWEST_ROWS_KEPT} rows or more."
+            self.histogram.show_message(
+                "Every cell of this column is missing." if is_empty else rare
+            )
             self.remark.setText("")
             return
         self.histogram.show_distribution(found)
         self.editor.found_cuts = found.cuts
-        if column.role in ROW_ROLES:
+        if column.kind in _PICTURED:
+            self.remark.setText(_PICTURED[column.kind])
+        elif column.role in ROW_ROLES:
             self.remark.setText(f"The rows' {ROW_ROLES[column.role]}, so not a feature.")
         elif column.kind == "categorical":
             self.remark.setText(counted(len(column.levels), "level"))
@@ -206,7 +217,7 @@ def _show_cells(grid: Grid, dataset: Dataset) -> None:
     def cell(row: int, place: int) -> Cell:
         column, value = columns[place], texts(place)[row]
         text = value if isinstance(value, str) else f"{value:.12g}".replace("nan", "")
-        if column.kind == "categorical" or not column.missing:
+        if column.variable.kind == "categorical" or not column.missing:
             missing = bool(column.missing) and clean(text) in column.missing_counts
         else:
             missing = bool(np.isnan(dataset.values(column.name)[row]))
@@ -219,7 +230,9 @@ def _show_cells(grid: Grid, dataset: Dataset) -> None:
         )
 
     sides = {"numeric": ALIGN_RIGHT, "categorical": ALIGN_LEFT}
-    grid.cells.show(len(dataset), [Heading(c.name, align=sides[c.kind]) for c in columns], cell)
+    grid.cells.show(
+        len(dataset), [Heading(c.name, align=sides[c.variable.kind]) for c in columns], cell
+    )
 
 
 def _list_columns(grid: Grid, columns: Sequence[Column]) -> None:

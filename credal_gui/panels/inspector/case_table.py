@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from credal_engine.analysis.explaining.cases import typed_value, value_text, varied
+from credal_engine.analysis.explaining.cases import typed_value, value_text, varied, with_text
 from credal_engine.analysis.explaining.observing import COMPARABLE_ROWS, Observation
 from credal_engine.core.errors import InputError
 from credal_engine.data.rows import Rows
@@ -112,6 +112,7 @@ class CaseModel(CellModel):
         return cell._replace(tint="warning" * is_edited)
 
     def setData(self, index: Index, value: Any, role: int = 2) -> bool:
+        self.original = with_text(self.original, index.row(), value)
         try:
             typed = typed_value(self.original.variables[index.row()], value)
         except InputError as error:
@@ -128,7 +129,7 @@ class _ValueEditors(QStyledItemDelegate):
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         variable = self._cases.original.variables[index.row()]
-        if variable.kind == "numeric":
+        if variable.kind == "numeric" or variable.is_worded:
             field = QLineEdit(self._cases.text(index.row()), parent)
             field.setStyleSheet("padding: 0 2px;")
             return field

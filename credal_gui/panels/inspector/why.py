@@ -1,10 +1,15 @@
 """Each feature's contribution for one class over another."""
 
+import html
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent, QShowEvent
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 
+from credal_engine.analysis.explaining.cases import value_text
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.phrases import marked_words
 from credal_engine.analysis.explaining.sentence import why_summary
 from credal_engine.analysis.explaining.why import Why
 from credal_engine.models.contributions import Contributions
@@ -12,13 +17,15 @@ from credal_engine.predicting.forecast import Forecast
 from credal_gui.panels.inspector.section import PairChoice, Scroller, Subject
 from credal_gui.plots.contributions import ContributionPlot
 from credal_gui.tasks import TaskRunner
-from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, tooltip
+from credal_gui.widgets.text import ElidedLabel, paragraph, plain_label, set_or_hide, tooltip
+from credal_gui.widgets.theme import class_color, faded
 
 _EXACT = "Each value makes one class so many times as likely. Together they give the top line."
 _EXACT_MEANING = (
     "The dot is a value's push, and the bar around it is how much weaker or stronger the push "
     "could be, given how few rows show it."
 )
+_LONGEST_TEXT = 600
 _OUTER = " The bars may be too wide."
 _TRIED = (
     "Approximate: how many times as likely a value makes a class, against usual values in its "
@@ -45,11 +52,14 @@ class WhyPage(Scroller):
         self.summary = plain_label(wrap=True, selectable=True)
         for label in (self.remark, self.summary):
             label.setMinimumWidth(1)
+        self.words = paragraph(selectable=True)
+        self.words.setTextFormat(Qt.TextFormat.RichText)
         self.plot = ContributionPlot()
         for widget in (
             self.heading,
             self.summary,
             self.choice,
+            self.words,
             self.plot,
             self.remark,
             self.method,
@@ -67,6 +77,7 @@ class WhyPage(Scroller):
         self.method.setVisible(subject.pair is not None)
         if subject.pair is None:
             self._drop_why()
+            self.words.hide()
             self._say(row.sentence())
             return
         # The classes' own order sets the sides, so that they stay put from row to row.
@@ -75,6 +86,7 @@ class WhyPage(Scroller):
         if self._asked != (asked := (row.forecast, row.row, (right, left))):
             self._drop_why()
             self._asked, self._why = asked, Why.exact(row, (right, left))
+            set_or_hide(self.words, _marked_texts(row, (right, left)))
             if self._why is None:
                 self._say("Working…")
                 self._runner.start(lambda job: Why.of(row, (right, left), job), self._tried)
@@ -117,3 +129,29 @@ class WhyPage(Scroller):
         set_or_hide(self.summary, why_summary(why, names))
         self.plot.show_why(why, names, pair)
         self.plot.show()
+
+
+def _marked_texts(row: Explanation, pair: tuple[int, int]) -> str:
+    """Give the row's texts as HTML, with each word that counts in the colour of its class."""
+
+    def tinted(text: str, push: float) -> str:
+        color = faded(class_color(pair[push < 0]), 0.2 + 0.35 * abs(push))
+        style = f"background: {color.name(QColor.NameFormat.HexArgb)}"
+        return f"<span style='{style}'>{html.escape(text)}</span>"
+
+    lines = []
+    for column, variable in enumerate(row.case.variables):
+        if variable.form != "text" or not (
+            marks := marked_words(row.fold, row.case, column, np.array([pair]))[0]
+        ):
+            continue
+        text, done = value_text(variable, row.case.values[column][0]), 0
+        line, most = f"<b>{html.escape(variable.name)}:</b> ", max(abs(m.push) for m in marks)
+        for start, end, push in (each for each in marks if each.end <= _LONGEST_TEXT):
+            line += html.escape(text[done:start]) + tinted(text[start:end], push / most)
+            done = end
+        lines.append(
+            line + html.escape(text[done:_LONGEST_TEXT]) + "…" * (len(text) > _LONGEST_TEXT)
+        )
+    key = (tinted(row.classes[side], sign) for side, sign in zip(pair[::-1], (-1, 1), strict=True))
+    return "<br>".join([*lines, f"Marked words speak for {' or '.join(key)}."]) if lines else ""

@@ -17,6 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from credal_engine.core.arrays import Bools
+from credal_engine.core.errors import InputError
+from credal_engine.data.columns.column import CellKind
+from credal_engine.data.columns.moments import typed_span
 from credal_engine.data.columns.numbers import decimal_evidence, number_text, parse_number
 from credal_engine.data.conditions import BLANK, Condition, Selector
 from credal_engine.data.text import counted, match_names
@@ -121,7 +124,7 @@ class Selection(QWidget):
 
     def _take(self, condition: Condition) -> None:
         others = [each for each in self.conditions if each.column != condition.column]
-        names_any = condition.values or condition.has_range
+        names_any = condition.values or condition.has_range or condition.word
         self.set_conditions([*others, condition] if names_any else others)
 
     def _drop(self, condition: Condition) -> None:
@@ -160,6 +163,7 @@ class ConditionEditor(Card):
         self._runner = runner
         self._selector: Selector | None = None
         self._conditions: dict[str, Condition] = {}
+        self._kind: CellKind = "categorical"
         self.column = ElidedComboBox("Column")
         self.search = QLineEdit(placeholderText="Find a value")
         self.values = CheckList("Values")
@@ -171,7 +175,7 @@ class ConditionEditor(Card):
         self._levels = holder(vbox(self.search, self.values, margins=0))
         vbox(self.column, self._range, self._levels, self.hint, on=self, margins=8)
         self.column.activated.connect(self._turn)
-        self.search.textEdited.connect(self._examine)
+        self.search.textEdited.connect(self._search)
         self.values.itemChanged.connect(self._tick)
         self.blank.clicked.connect(self._take_range)
         for field in (self.low, self.high):
@@ -196,7 +200,7 @@ class ConditionEditor(Card):
         return self._conditions.get(name, Condition(name))
 
     def _turn(self) -> None:
-        self.search.clear()
+        self.search.setText(self._condition.word)
         self._range.hide()
         self._levels.hide()
         self.hint.setText("Reading the column…")
@@ -207,7 +211,13 @@ class ConditionEditor(Card):
             condition, wanted = self._condition, self.search.text().strip().casefold()
             self._runner.start(lambda _: _survey(selector, condition, wanted), self._offer)
 
-    def _offer(self, found: _Counts | tuple[float, float, int]) -> None:
+    def _search(self, text: str) -> None:
+        if self._kind in ("text", "tags"):
+            self._take(Condition(self._condition.column, word=text.strip()))
+        self._examine()
+
+    def _offer(self, surveyed: tuple[CellKind, _Counts | tuple[float, float, int]]) -> None:
+        self._kind, found = surveyed
         if isinstance(found, list):
             self._offer_levels(found)
         else:
@@ -224,18 +234,26 @@ class ConditionEditor(Card):
         lines = min(max(len(counts), 3), 10)
         self.values.setFixedHeight(lines * (max(self.values.sizeHintForRow(0), 16) + 4) + 4)
         more = f" Only {_MOST_LISTED} are listed." if len(counts) > _MOST_LISTED else ""
-        self.hint.setText(f"Tick the values to show.{more}" if counts else "No value matches.")
+        advice = (
+            "Type a word that the rows must contain, or tick"
+            if self._kind in ("text", "tags")
+            else "Tick"
+        )
+        self.hint.setText(f"{advice} the values to show.{more}" if counts else "No value matches.")
         self._levels.show()
         self.search.setFocus()
 
     def _offer_range(self, least: float, most: float, gaps: int) -> None:
-        condition = self._condition
+        condition, dated = self._condition, self._kind == "date"
+        written = replace(condition, dated=dated).end_text
         for field, end, own in (
             (self.low, least, condition.low),
             (self.high, most, condition.high),
         ):
-            field.setPlaceholderText("" if math.isnan(end) else f"{end:.10g}")
-            field.setText("" if own is None else number_text(own))
+            field.setPlaceholderText(
+                "" if math.isnan(end) else written(end)[: 10 if dated else None]
+            )
+            field.setText("" if own is None else written(own) if dated else number_text(own))
         self.blank.setChecked(BLANK in condition.values)
         self.blank.setVisible(bool(gaps))
         self.hint.setText("Type either end, or both.")
@@ -247,34 +265,46 @@ class ConditionEditor(Card):
         values = [each for each in self._condition.values if each != value]
         if item.checkState() == Qt.CheckState.Checked:
             values.append(value)
-        self._take(replace(self._condition, values=tuple(values)))
+        self._take(replace(self._condition, values=tuple(values), word=""))
 
     def _take_range(self) -> None:
         texts = [field.text().strip() for field in (self.low, self.high)]
-        decimal = decimal_evidence(texts)[0] or "."
-        low, high = (parse_number(text, decimal) if text else None for text in texts)
-        if any(end is not None and math.isnan(end) for end in (low, high)):
-            self.hint.setText("That is not a number.")
+        try:
+            low, high = _typed_dates(texts) if self._kind == "date" else _typed_numbers(texts)
+        except InputError as error:
+            self.hint.setText(f"{error}.")
             return
         self.hint.setText("Type either end, or both.")
         earlier, blank = self._condition, (BLANK,) if self.blank.isChecked() else ()
         # An open end stays so until it is typed over.
         ends = (earlier.open_low and low == earlier.low, earlier.open_high and high == earlier.high)
-        self._take(Condition(earlier.column, blank, low, high, *ends))
+        self._take(Condition(earlier.column, blank, low, high, *ends, self._kind == "date"))
 
     def _take(self, condition: Condition) -> None:
         self._conditions[condition.column] = condition
         self.edited.emit(condition)
 
 
+def _typed_numbers(texts: list[str]) -> list[float | None]:
+    decimal = decimal_evidence(texts)[0] or "."
+    ends = [parse_number(text, decimal) if text else None for text in texts]
+    if any(end is not None and math.isnan(end) for end in ends):
+        raise InputError("That is not a number")
+    return ends
+
+
+def _typed_dates(texts: list[str]) -> list[float | None]:
+    return [typed_span(text)[end] if text else None for end, text in enumerate(texts)]
+
+
 def _survey(
     selector: Selector, condition: Condition, wanted: str
-) -> _Counts | tuple[float, float, int]:
+) -> tuple[CellKind, _Counts | tuple[float, float, int]]:
     """Find a column's ends and gaps, or else its values that hold `wanted`, with their rows."""
     column, values = selector.read(condition.column)
-    if column.kind == "numeric":
+    if column.variable.kind == "numeric":
         ends = (np.fmin.reduce(values, initial=np.nan), np.fmax.reduce(values, initial=np.nan))
-        return float(ends[0]), float(ends[1]), column.missing
+        return column.kind, (float(ends[0]), float(ends[1]), column.missing)
     labels = (BLANK, *column.levels)
     counts = np.bincount(values.astype(np.intp) + 1, minlength=len(labels))
     order = np.argsort(-counts, kind="stable") if len(labels) > _MOST_LISTED else range(len(labels))
@@ -284,4 +314,4 @@ def _survey(
             found.append((labels[code], int(counts[code])))
             if len(found) > _MOST_LISTED:
                 break
-    return found
+    return column.kind, found

@@ -1,0 +1,77 @@
+"""Telling texts and lists of answers from levels, codes and people's names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import chain
+from typing import Literal
+
+from credal_engine.data.columns.contents import Contents
+from credal_engine.data.text import name_words
+from credal_engine.data.words import answers, word_count
+
+_TEXT_NAME = re.compile(
+    r"comment|note|remark|descri|text|review|message|summary|subject|title|product|item|query"
+    r"|question|feedback|reason|memo|narrative|merchant|bemerk|beschreib|produ[ki]t|titel|titre"
+    r"|t[ií]tulo"
+)
+_KIND_NAME = re.compile(
+    r"[ck]at[eé]gor|(\b|sub)(type?|tipo|kind|class|group|model|brand|product|area|region|zone|city"
+    r"|country|zip|postal|postcode|store|department|title|ingredient|material|item|species|drug)\b"
+)
+_PEOPLE_NAME = re.compile(
+    r"(.* )?((first|last|full|given|family|middle|maiden|sur|fore|user|nick|customer|client|patient"
+    r"|employee|contact|student|passenger|member|person|holder|owner) ?name|(vor|nach)name"
+    r"|pr[eé]nom|apellidos?|cognome|sobrenome|achternaam|фамилия|фио|姓名|氏名)"
+)
+_NAME_NAME = re.compile(r"title|name|nom|nombre|nome|naam|navn|namn|nama|имя|名前")
+_NAME_PARTS = {"van", "von", "der", "den", "de", "del", "la", "da", "di", "dos", "bin", "al", "y"}
+_MOST_LEVELS, _LONGEST_NAME = 30, 6
+
+
+def named_as_kind(name: str) -> bool:
+    """Say whether a column's name speaks of a sort of thing, rather than of one subject."""
+    return _KIND_NAME.search(name_words(name)) is not None
+
+
+def named_as_people(name: str) -> bool:
+    return _PEOPLE_NAME.fullmatch(name_words(name)) is not None
+
+
+def _may_be_name(text: str) -> bool:
+    words = [word.strip('("') for word in text.split() if word not in _NAME_PARTS]
+    capitals = not any(word[:1].islower() for word in words) and text != text.lower()
+    return capitals and len(words) <= _LONGEST_NAME and not any(map(str.isdigit, text))
+
+
+def worded_kind(contents: Contents) -> Literal["text", "tags"] | None:
+    texts, name = contents.spread, name_words(contents.name)
+    if len(texts) < 3 or (named_as_people(contents.name)):
+        return None
+    if _are_answers(texts):
+        return "tags"
+    length, is_named = sum(map(word_count, texts)) / len(texts), bool(_TEXT_NAME.search(name))
+    if length < 1.8 or 2 * sum(map(str.isalpha, whole := "".join(texts))) < 0.8 * len(whole):
+        return None
+    distinct = len(contents.own_levels[0])
+    are_names = sum(map(_may_be_name, texts)) >= 0.8 * len(texts)
+    if 2 * distinct <= contents.filled:
+        is_text = distinct > _MOST_LEVELS and (is_named or length >= 3 or not are_names)
+    elif _NAME_NAME.fullmatch(name):
+        is_text = length >= _LONGEST_NAME
+    else:
+        is_text = is_named or (length >= 3 and not are_names)
+    return "text" if is_text else None
+
+
+def _are_answers(texts: Sequence[str]) -> bool:
+    """The cells hold now more and now fewer of the same few parts."""
+    cells = [answers(text) for text in texts]
+    counts, sizes = Counter(chain.from_iterable(cells)), Counter(map(len, cells))
+    recurring = sum(count for count in counts.values() if count >= 3)
+    # "Lyon, France" has two parts as well, but each has its place.
+    moving = {next(iter(each), "") for each in cells} & {
+        part for each in cells for part in [*each][1:]
+    }
+    several = len(cells) - sizes[0] - sizes[1] >= 0.3 * len(cells)
+    return several and 5 * len(moving) >= len(counts) and recurring >= 0.75 * counts.total()
