@@ -32,6 +32,7 @@ _COMPARISONS = {
     **{"<=": pc.less_equal, ">=": pc.greater_equal},
 }
 _BINDING = {**dict.fromkeys(_COMPARISONS, 1), "+": 2, "-": 2, "*": 3, "/": 3, "^": 4}
+_EQUALITIES = ("=", "<>")
 _BLANK = pa.scalar(None)
 
 
@@ -45,10 +46,18 @@ def _truth(value: Any) -> Any:
     if value.type != pa.string():
         return pc.not_equal(_number(value), 0)
     if isinstance(value, pa.Scalar):
-        raise InputError("it takes text for a condition")
+        if (truth := truth_of(value.as_py())) is None:
+            raise InputError(f"{quoted(value.as_py())} is neither true nor false")
+        return pa.scalar(truth == "yes")
     coded = value.dictionary_encode()
     truths = map(truth_of, coded.dictionary.to_pylist())
     return pa.array([each and each == "yes" for each in truths], pa.bool_()).take(coded.indices)
+
+
+def _quantity(value: Any) -> Any:
+    if value.type == pa.string():
+        raise InputError("text is neither greater nor less; compare it by = or <>")
+    return _number(value)
 
 
 def _text(value: Any) -> Any:
@@ -57,7 +66,9 @@ def _text(value: Any) -> Any:
 
 def _compared(sign: str, left: Any, right: Any) -> Any:
     kinds = {left.type, right.type}
-    if kinds == {pa.string(), pa.bool_()}:
+    if sign not in _EQUALITIES:
+        left, right = _quantity(left), _quantity(right)
+    elif kinds == {pa.string(), pa.bool_()}:
         left, right = _truth(left), _truth(right)
     elif kinds == {pa.string()}:
         left, right = pc.utf8_lower(left), pc.utf8_lower(right)
@@ -146,6 +157,20 @@ class Formula:
         for part in self.parts:
             yield from part.columns()
 
+    @property
+    def _sought(self) -> str | None:
+        """The quoted text, in a test of equality with one."""
+        texts = (part.content for part in self.parts if part.kind == "value")
+        found = (each.as_py() for each in texts if each.type == pa.string())
+        return next(found, None) if self.kind in _EQUALITIES else None
+
+    def levels(self) -> Iterator[tuple[str, str]]:
+        """Each column that is compared with a text, and that text."""
+        for part in self.parts:
+            yield from part.levels()
+            if part.kind == "column" and (text := self._sought):
+                yield part.content, text
+
     def value(self, read: Callable[[str, bool], Any]) -> Any:
         """`read` gives a column by its name, and as typed if the second value is true."""
         if self.kind == "column":
@@ -153,9 +178,7 @@ class Formula:
         if self.kind == "value":
             return self.content
         # So that a code such as 007 keeps its zeros.
-        as_typed = self.kind in ("LEFT", "RIGHT", "LEN") or (
-            self.kind in _COMPARISONS and any(map(_is_quoted, self.parts))
-        )
+        as_typed = self.kind in ("LEFT", "RIGHT", "LEN") or self._sought is not None
         values = [
             read(part.content, True) if as_typed and part.kind == "column" else part.value(read)
             for part in self.parts
@@ -165,10 +188,6 @@ class Formula:
         if self.kind in _ARITHMETIC:
             return _of_numbers(_ARITHMETIC[self.kind])(*values)
         return FUNCTIONS[self.kind][1](*values)
-
-
-def _is_quoted(formula: Formula) -> bool:
-    return formula.kind == "value" and formula.content.type == pa.string()
 
 
 def parse_formula(text: str) -> Formula:
@@ -251,7 +270,7 @@ class _FormulaParser:
 
 def _combined(kind: str, *parts: Formula) -> Formula:
     _check_depth(depth := 1 + max(part.depth for part in parts))
-    if kind in ("=", "<>") and parts[1].content is _BLANK:
+    if kind in _EQUALITIES and parts[1].content is _BLANK:
         blank = _combined("ISBLANK", parts[0])
         return blank if kind == "=" else _combined("NOT", blank)
     return Formula(kind, None, parts, depth)

@@ -25,7 +25,7 @@ from credal_engine.data.columns.column import Column, ColumnEdit
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.describing import describe, markers_of
 from credal_engine.data.columns.guessing import holds_numbers
-from credal_engine.data.columns.numbers import level_text, number_text
+from credal_engine.data.columns.numbers import CODES, level_text, number_text, parse_number
 from credal_engine.data.combining import Lookup, appended, taken
 from credal_engine.data.conditions import Selector, parse_conditions
 from credal_engine.data.dataset import Dataset, prepare
@@ -245,13 +245,26 @@ def _described(table: Table, name: str, edits: _Edits, kind: Kind | None = None)
     return describe(contents, ColumnEdit(kind, "feature", own.missing_markers), False)
 
 
+def _without_codes(column: Column) -> Column:
+    """A code such as -999 is no quantity to calculate with, however common it is."""
+    numeric = column.levels if column.kind == "numeric" else ()
+    codes = (level for level in numeric if parse_number(level, ".") in CODES)
+    return replace(column.for_model(()), missing_markers=(*column.missing_markers, *codes))
+
+
 def _settled(step: TableStep, table: Table, edits: _Edits) -> TableStep:
     """Check a step against the training table, and note how it reads the columns."""
     if isinstance(step, Derive):
         if not (name := header_names([step.name])[0]) or not _absent(table, [name]):
             raise InputError("the new column needs a name that no other has")
-        names = dict.fromkeys(map(table.resolve, parse_formula(step.formula).columns()))
-        reads = (_described(table, each, edits).for_model(()) for each in names)
+        formula = parse_formula(step.formula)
+        for other, text in formula.levels():
+            if text.lower() not in map(str.lower, Contents(table, table.resolve(other), ()).texts):
+                raise InputError(
+                    f"no cell of {quoted(other)} is {quoted(text)}, as its file has it"
+                )
+        names = dict.fromkeys(map(table.resolve, formula.columns()))
+        reads = (_without_codes(_described(table, each, edits)) for each in names)
         return Derive(name, step.formula.strip(), tuple(reads))
     if isinstance(step, RenameLevel):
         name = table.resolve(step.column)
@@ -263,7 +276,7 @@ def _settled(step: TableStep, table: Table, edits: _Edits) -> TableStep:
         alone = sum(fold(level) == fold(typed) for level in column.levels) == 1
         return RenameLevel(name, old or "", clean(step.new), alone and len(typed) > _LONGEST_CODE)
     if isinstance(step, CutClasses):
-        column = _described(table, step.column, edits).for_model(())
+        column = _without_codes(_described(table, step.column, edits))
         if column.kind != "numeric":
             raise InputError("the column does not hold numbers")
         points = _points(_numbers(table, column), step.rule)
@@ -291,7 +304,8 @@ def _points(numbers: Floats, rule: CutRule) -> tuple[float, ...]:
         points = cut_points(numbers, np.zeros(len(numbers), np.int16), rule)
         # The points name the classes, so they are made as short as they can be.
         digits = 3 - math.floor(math.log10(np.nanmax(numbers) - np.nanmin(numbers) or 1))
-        points = points.round(digits) if len(set(points.round(digits))) == len(points) else points
+        short = points.round(digits) if np.any(numbers % 1 > 0) else np.floor(points)
+        points = short if len(set(short)) == len(points) else points
     if not 0 < len(points) < MAX_CLASSES:
         raise InputError(f"that must give from 2 to {MAX_CLASSES:,} classes")
     return tuple(np.unique(points).astype(float).tolist())
@@ -364,11 +378,8 @@ def _renamed(step: RenameLevel, table: Table) -> Table:
 
 def _cut(step: CutClasses, table: Table) -> Table:
     """A cell that names a class already stays. Any other that is no number becomes blank."""
-    name, points, numbers = (
-        table.resolve(step.column),
-        step.rule.points,
-        _numbers(table, *step.reads),
-    )
+    name, points = table.resolve(step.column), step.rule.points
+    numbers = _numbers(table, *step.reads)
     ends = [*map(number_text, points)]
     classes = [f"up to {ends[0]}", *(f"{a} to {b}" for a, b in pairwise(ends)), f"over {ends[-1]}"]
     codes, gaps = np.searchsorted(points, numbers), np.flatnonzero(np.isnan(numbers))

@@ -125,6 +125,12 @@ def test_a_formula_heeds_the_missing_markers():
     assert_same(table, frame.assign(new=frame.age.where(frame.age != 30) + 1))
 
 
+def test_a_code_for_missing_is_not_calculated_with(table_of):
+    frame = loans().assign(age=lambda f: f.age.mask(f.index < 20, -999))
+    table = with_steps(table_of(frame), [Derive("new", "age * 2")])
+    np.testing.assert_array_equal(table.cells["new"], frame.age.where(frame.age > 0) * 2)
+
+
 CONDITIONS = {
     "age>=30 and [branch] = b1|B2": "age >= 30 and branch in ('b1', 'b2')",
     "Age is 20 to 40": "20 <= age <= 40",
@@ -178,7 +184,9 @@ def test_what_a_target_was_derived_from_is_no_feature():
         (Derive("AGE", "age + 1"), "a name that no other has"),
         (Derive("x", "[agee] + 1"), 'no column is called "agee"'),
         (Derive("x", "branch + 1"), "calculates with text"),
-        (Derive("x", "branch > 1"), "compares text with a number"),
+        (Derive("x", "branch = 1"), "compares text with a number"),
+        (Derive("x", "branch > status"), "neither greater nor less"),
+        (Derive("x", 'status = "payed"'), 'no cell of "status" is "payed"'),
         (Derive("x", "1 < age < 5"), "AND"),
         (Derive("x", "age +"), "ends too early"),
         (Derive("x", "(age"), "ends too early"),
