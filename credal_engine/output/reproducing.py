@@ -284,7 +284,7 @@ def _setting_words(name: str, value: Any, dataset: Dataset) -> list[str]:
         return _flag(name, json.dumps(facts, ensure_ascii=False, separators=(",", ":")))
     if isinstance(value, Prevalence):
         texts = ((c, f"{low}" + f":{high}" * (low < high)) for c, low, high in value.stated)
-        return [word for pair in texts for word in _pair(CATALOG[name].flag, *pair)]
+        return [word for pair in texts for word in flag_with(CATALOG[name].flag, *pair)]
     if kind in ("arcs", "directions"):
         return [word for arc in value for word in flag_with(CATALOG[name].flag, *arc)]
     if kind == "columns":
