@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from credal_engine import Plan, Settings, cross_validate, train
 from credal_engine.analysis.evaluation import provisional
+from credal_engine.analysis.findings.training import run_findings
 from credal_engine.core.job import UNWATCHED
 from tests.builders import training_seen, with_truth
 from tests.roles.synthetic_tables import dataset_of, drifting, subjects, weighted
@@ -65,7 +67,28 @@ def test_a_periods_caution_depends_on_neither_its_own_labels_nor_later_ones():
     frame.loc[later, "y"] = frame["y"][0]
     other = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=4))
     assert choices(run)[:3] == choices(other)[:3] and choices(run)[3] != choices(other)[3]
-    assert choices(run)[0].value == Settings()["alpha"] != choices(run)[1].value
+
+
+def test_the_first_period_has_the_caution_that_its_training_rows_choose():
+    frame, settings = drifting(40), Settings(structure="naive", coverage=0.9)
+    run = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=3))
+    first = run.predictions.forecasts[0].folds[0]
+    earlier = dataset_of(frame[frame["day"] < frame["day"][first.source].min()], order="day")
+    assert (first.chosen,) == train(earlier, settings, plan=Plan(folds=3)).choices
+    tiny = cross_validate(dataset_of(frame.groupby("day").head(1).head(8), order="day"), settings)
+    assert not choices(tiny)[0].reached
+
+
+@pytest.mark.parametrize("by", ["all", "class"])
+def test_coverage_that_falls_short_in_the_test_is_a_finding(by):
+    random = np.random.default_rng(0)
+    day, x = np.arange(400), random.normal(size=400)
+    settings = Settings(model="aode", coverage=0.9, coverage_by=by)
+    for turns in (False, True):
+        y = (x + random.normal(0, 0.5, 400) > 0) ^ (turns & (day >= 300))
+        frame = pd.DataFrame({"day": day, "x": x, "y": np.where(y, "yes", "no")})
+        run = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=3))
+        assert any("the answers held" in each.text for each in run_findings(run)) == turns
 
 
 def partly_labelled():

@@ -89,7 +89,7 @@ def _chosen_from(dataset: Dataset, settings: Settings, plan: Plan) -> str:
         return "The tested rows use a caution value chosen from the training rows."
     if dataset.order is None:
         return "Each fold's rows use a caution value chosen from the other folds' predictions."
-    return "Each period's caution is chosen from the earlier ones; the first has the default."
+    return "Each period's caution is chosen from predictions of earlier rows only."
 
 
 def roles_text(dataset: Dataset, roles: Iterable[Role] = ROW_ROLES) -> str:

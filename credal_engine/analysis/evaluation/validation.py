@@ -31,16 +31,18 @@ from credal_engine.models.options.setting import Stage
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.fold import CautionChoice, Folds, with_choice
 from credal_engine.predicting.goals.choosing import choose_caution
+from credal_engine.predicting.goals.ladder import caution_grid
 from credal_engine.predicting.measures.intervals import reported_measures
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.predictor import Predictor, fitted_to
 from credal_engine.predicting.track_record import TrackRecord
-from credal_engine.predicting.training.fitting import train
+from credal_engine.predicting.training.fitting import fit_and_choose, train
 from credal_engine.predicting.training.own_decisions import rows_to_learn
 from credal_engine.predicting.training.plan import Plan, plan_name
 
 _FITTING = 0.93
 """The share of a slow run's time that goes on training, and not on predicting."""
+_FOLDS_BEFORE_THE_FIRST = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +100,8 @@ class Run:
         if not (settings.is_tuned and self.plan.chooses_across_folds(settings)):
             return self
         chosen = [_choices_across_folds(each, settings, job) for each in self.repeats]
+        if self.predictions.rows.order is not None:
+            chosen = [[self._first_choice(k, job), *later] for k, later in enumerate(chosen)]
         overall, repeats = chosen[0][-1], []
         for predictions, (*own, _) in zip(self.repeats, chosen, strict=True):
             # The rows that no fold tests are the full model's.
@@ -107,6 +111,20 @@ class Run:
             self.predictor, settings=with_choice(settings, overall[0]), chosen=overall
         )
         return replace(self, predictor=predictor, repeats=tuple(repeats))
+
+    def _first_choice(self, repeat: int, job: Job) -> tuple[CautionChoice, ...]:
+        """No tested period comes before the first, so its caution takes folds of its training."""
+        data, caution = rows_to_learn(self.dataset), self.settings.caution
+        earlier = data.take(self.plan.divide(data, repeat)[0].train)
+        if earlier.has_label.sum() >= 2:
+            plan = Plan(_FOLDS_BEFORE_THE_FIRST, seed=self.plan.seed)
+            return fit_and_choose(earlier, self.settings, plan, job.silent())[1]
+        assert caution is not None
+        note = (
+            "Too few rows come before the first period to choose its caution, so it has the most."
+        )
+        most = CautionChoice(caution.name, float(caution_grid(caution)[-1]), note, False, False)
+        return (most,) * len(data.targets)
 
     def measures(self, job: Job = UNWATCHED) -> dict[str, Any]:
         """Pooled over the repeats. With several targets, "targets" holds each one's own."""
@@ -169,18 +187,15 @@ def settings_to_fit(settings: Settings, plan: Plan) -> Settings:
 def _choices_across_folds(
     predictions: Predictions, settings: Settings, job: Job
 ) -> list[tuple[CautionChoice, ...]]:
-    """Choose for each fold, and last for the full model. In time order only earlier folds count."""
+    """Choose for each fold, and last for the full model.
+
+    In time order only earlier folds count, so the first is left out.
+    """
     folds, in_time = predictions.forecasts[0].folds, predictions.rows.order is not None
     fair = [fold.source for fold in folds if fold.fair]
     others = [fair[:k] + ([] if in_time else fair[k + 1 :]) for k in range(len(fair))]
     subsets = [np.concatenate(each) for each in (*others, fair) if each]
-    chosen = choose_caution(predictions.forecasts, subsets, settings, job)
-    if len(chosen) <= len(fair):
-        caution = settings.caution
-        assert caution is not None
-        usual = CautionChoice(caution.name, caution.default_for(settings), "", True, False)
-        chosen.insert(0, (usual,) * len(predictions.forecasts))
-    return chosen
+    return choose_caution(predictions.forecasts, subsets, settings, job)
 
 
 def out_of_fold(

@@ -1,9 +1,10 @@
 """The checks of a run, together with those of its table."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
+import scipy
 
 from credal_engine.analysis.evaluation.run_notes import SAME_GRAPH, fold_notes, overlaps
 from credal_engine.analysis.evaluation.validation import Run
@@ -39,6 +40,7 @@ _BEYOND_BASELINE, _BEYOND_CHANCE = 1.645, 3
 """In standard errors."""
 _LEAST_MISCALIBRATION, _FEWEST_CALIBRATED = 0.1, 50
 _LEAST_GAP, _LEAST_RATIO = 0.25, 3
+_FALSE_SHORTFALLS = 0.05
 _OFFERED_COVERAGE = 0.9
 
 
@@ -112,19 +114,47 @@ def _unmet_when_tested(run: Run, job: Job) -> Iterator[Finding]:
     unmet = [c for choices in told if (c := next((c for c in choices if not c.reached), None))]
     if unmet:
         text = f"The goal was out of reach in {len(unmet):,} of the {len(folds):,} tested models, "
-        text += f"which have fewer rows. In the first: {unmet[0].note}"
+        text += f"whose caution is chosen on fewer rows. In the first: {unmet[0].note}"
         yield Finding(_OUT_OF_REACH, "warning", text, remedy=_remedy(unmet[0], run.settings))
-    elif run.settings["tune"] == "accuracy":
+    elif run.settings["tune"] in ("accuracy", "coverage"):
         yield from _short_when_tested(run, job)
 
 
 def _short_when_tested(run: Run, job: Job) -> Iterator[Finding]:
-    goal = run.settings["decided_accuracy"]
-    for each in pooled_decisions(run.repeats, run.settings, job.silent()):
-        if (right := measure(each)["single_accuracy"]) is not None and right < goal:
-            text = f"On the tested rows {percent(goal)} was out of reach for {each.target.name}: "
-            text += f"the decided rows were right in {right:.2%}."
-            yield Finding(_OUT_OF_REACH, "warning", text, (each.target.name,))
+    settings = run.settings
+    goal = settings[GOAL_VALUES[settings["tune"]]]
+    decisions = pooled_decisions(run.repeats, settings, job.silent())
+    # Targets that are decided together have one goal for all their answers.
+    together = settings.decides_jointly and settings["tune"] == "coverage"
+    for own in [decisions] if together else [[each] for each in decisions]:
+        if settings["tune"] == "coverage":
+            shortfall = _uncovered(own, settings, len(run.repeats))
+        else:
+            right = measure(own[0])["single_accuracy"]
+            is_short = right is not None and right < goal
+            shortfall = f"the decided rows were right in {right:.2%}" if is_short else ""
+        if shortfall:
+            names = tuple(each.target.name for each in own)
+            text = f"On the tested rows {percent(goal)} was out of reach for {', '.join(names)}: "
+            yield Finding(_OUT_OF_REACH, "warning", f"{text}{shortfall}.", names)
+
+
+def _uncovered(decisions: Sequence[Decision], settings: Settings, repeats: int) -> str:
+    """Coverage is promised on average, so only a shortfall beyond chance is told."""
+    cases, covered, truth = (
+        np.concatenate([getattr(each, name) for each in decisions])
+        for name in ("cases", "covered", "truth")
+    )
+    goal, groups = settings["coverage"], {"the true class": cases}
+    if settings["coverage_by"] == "class":
+        groups = {
+            quoted(name): cases * (truth == c) for c, name in enumerate(decisions[0].target.levels)
+        }
+    for name, own in ((name, own) for name, own in groups.items() if own.any()):
+        share, size = own @ covered / own.sum(), round(own.sum() ** 2 / (own @ own) / repeats) or 1
+        if scipy.special.bdtr(round(share * size), size, goal) < _FALSE_SHORTFALLS / len(groups):
+            return f"the answers held {name} in {share:.2%} of {'its' if len(groups) > 1 else 'the'} rows"
+    return ""
 
 
 def _remedy(choice: CautionChoice, settings: Settings) -> Remedy | None:

@@ -76,20 +76,27 @@ def fit_models(
         each.family.require_installed()
         each.family.require_honoured(data.roles)
     own_job = job.part(0, 0.5) if second else job
-    if settings.is_tuned:
-        models, chosen = _fit_and_choose(data.for_training(), settings, plan, own_job)
+    if not settings.is_tuned:
+        models, chosen = _fitted(data, settings, own_job), tuple[CautionChoice, ...]()
+    elif settings["calibrate_on"] == "holdout":
+        models, chosen = fit_and_choose(data, settings, plan, own_job)
     else:
-        models, chosen = _fitted(data, settings, own_job), ()
+        _, chosen = fit_and_choose(data, settings, plan, own_job.part(0, 0.9))
+        models = _fitted(data.for_training(), settings, own_job.part(0.9, 1))
     for k, model in enumerate(models if second else ()):
         assert second is not None
         (model.second,) = _fitted(data.for_target(k), second, job.part(0.5, 1).step(k, len(models)))
     return models, chosen
 
 
-def _fit_and_choose(
+def fit_and_choose(
     data: Rows, settings: Settings, plan: Plan, job: Job
 ) -> tuple[tuple[Model, ...], tuple[CautionChoice, ...]]:
-    """A goal is judged on a hold-out, or on the folds that a test under the plan would have."""
+    """A goal is judged on a hold-out, or on the folds that a test under the plan would have.
+
+    The models are those of the last split.
+    """
+    data = data.counted().for_training()
     if data.has_label.sum() < 2:
         raise InputError("choosing the caution value takes at least two labelled training rows")
     holds_out = settings["calibrate_on"] == "holdout"
@@ -97,15 +104,12 @@ def _fit_and_choose(
     splitter = RandomHoldout(HELD_OUT) if holds_out else StratifiedFolds(count)
     seed = [settings["model_seed"]] if holds_out else [plan.seed, 0]
     splits = splitter.inner_splits(data, np.random.default_rng(seed))
-    fitting, fits = job.part(0, 0.8), len(splits) + (not holds_out)
-    folds, start = [], 0
+    fitting, folds, start = job.part(0, 0.8), [], 0
     for number, split in enumerate(splits):
-        (step := fitting.step(number, fits)).report(0)
+        (step := fitting.step(number, len(splits))).report(0)
         models = _fitted(data.take(split.train), settings, step)
         folds.append(folds_for(data.targets, models, start + np.arange(len(split.test))))
         start += len(split.test)
-    if not holds_out:
-        models = _fitted(data, settings, fitting.step(fits - 1, fits))
     held = data.take(np.concatenate([split.test for split in splits]))
     tested = forecasts_of(held, folds, settings, job.part(0.8, 1))
     return models, choose_caution(tested, [np.arange(len(held))], settings, job.silent())[0]
