@@ -53,8 +53,8 @@ class Prevalence:
 
     @property
     def note(self) -> str:
-        at = " The single probabilities and the figures take the middle." * self.is_range
-        return f"The answers and figures are reweighted for a place where {self} of the rows.{at}"
+        middle = " Single probabilities and figures take the middle." * self.is_range
+        return f"The answers, and a test's figures, are for use where {self} of all.{middle}"
 
     def places(self, classes: Sequence[str]) -> list[int]:
         """Find the stated classes. Shares that do not fit these classes are refused."""

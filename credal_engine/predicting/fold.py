@@ -85,6 +85,8 @@ class Fold:
     note: str = ""
     beliefs: Beliefs = _NOT_ASKED
     prevalence: Prevalence | None = None
+    is_test: bool = True
+    """A test's rows are reweighted to a prevalence. Rows met in use count as they come."""
 
     @property
     def classes(self) -> tuple[str, ...]:

@@ -72,7 +72,7 @@ class Forecast:
             share = len(fold.source) / max(len(rows), 1)
             self._add(fold, settings, job.part(done, done + share))
             done += share
-        if (prevalence := settings["prevalence"]) and self.scored.any():
+        if (prevalence := settings["prevalence"]) and self.scored.any() and folds[0].is_test:
             # The last class is any that the model never saw.
             cases = np.bincount(
                 self.truth[self.scored], rows.row_weights[self.scored], len(self.classes) + 1
@@ -95,8 +95,13 @@ class Forecast:
         return self._support(None, True, UNWATCHED)
 
     @property
+    def as_counted(self) -> Rows:
+        """Give the rows with the weights that the figures use."""
+        return replace(self.rows, weights=self.weights)
+
+    @property
     def row_weights(self) -> Floats:
-        return np.ones(len(self)) if self.weights is None else self.weights
+        return self.as_counted.row_weights
 
     @cached_property
     def _guesser(self) -> Guesser:

@@ -160,7 +160,11 @@ class Predictor:
         return replace(screening, names=names, optimism=optimism, training_rows=self.training_rows)
 
     def predict(
-        self, table: Table, job: Job = UNWATCHED, screening: Screening | None = None
+        self,
+        table: Table,
+        job: Job = UNWATCHED,
+        screening: Screening | None = None,
+        is_test: bool = False,
     ) -> Predictions:
         """For a chunk of a file, `screening` is that of the whole file."""
         screening = screening or self.screen([table])
@@ -186,7 +190,8 @@ class Predictor:
             weights=weights.values if weights else None,
             groups=groups.values if groups else None,
         )
-        folds, description = [self.folds(np.arange(len(rows)))], f"Predictions for {table.name}"
+        folds = [self.folds(np.arange(len(rows)), is_test=is_test)]
+        description = f"Predictions for {table.name}"
         return Predictions.make(table, description, rows, folds, self.settings, job, screening)
 
 

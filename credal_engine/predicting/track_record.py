@@ -43,8 +43,8 @@ class TrackRecord:
             guesses = most_probable(each.probabilities, each.classes)
             hits.append(each.scored & (guesses == each.truth))
             gaps = promised(each, guesses) - hits[-1]
-            optimism.append(mean(gaps, each.scored * each.rows.row_weights) or 0.0)
-        rows, right, asked = forecasts[0].rows, np.sum(hits, axis=0), scored.sum(axis=0)
+            optimism.append(mean(gaps, each.scored * each.row_weights) or 0.0)
+        rows, right, asked = forecasts[0].as_counted, np.sum(hits, axis=0), scored.sum(axis=0)
         name, parts = ("accuracy", right) if len(hits) == 1 else ("hamming_loss", asked - right)
         share = mean(parts / np.maximum(asked, 1), asked * rows.row_weights) or 0.0
         ends = {name: tuple(interval(parts, asked, rows))}

@@ -8,6 +8,7 @@ import pytest
 from scipy.special import expit, logit
 
 import credal_engine as api
+from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.analysis.explaining.why import Why
 from credal_engine.credal.sets.reweighted import reweighted_intervals
@@ -125,11 +126,31 @@ def test_figures_and_goals_are_reweighted():
         assert measures[name] == pytest.approx(values @ [0.05, 0.95])
     assert measures["coverage"] == pytest.approx(0.97, abs=0.012)
     assert measures["baseline_accuracy"] == pytest.approx(0.95)
+    low, high = measures["intervals"]["accuracy"]
+    assert low < measures["accuracy"] < high
+    plain = run.with_settings(run.settings.replace(prevalence=None))
+    assert [each["accuracy"] for each in compare([plain, run]).values][1] == pytest.approx(
+        measures["accuracy"]
+    )
+    assert compare([plain, run]).values[0]["accuracy"] != pytest.approx(
+        plain.measures()["accuracy"]
+    )
     # 200 sick rows can promise this, though they count as only 20.
     each = run.with_settings(run.settings.replace(coverage_by="class"))
     assert each.predictor.choices[0].reached
     assert each.measures()["classes"]["sick"]["coverage"] > 0.95
     assert 0 < api.column_importance(run.predictions, run.settings).columns[0].importance < 0.3
+
+
+def test_a_test_file_is_reweighted_and_a_file_in_use_is_not():
+    dataset, other = (
+        api.prepare(table_from_frame(clinic(60, 0.5))),
+        table_from_frame(clinic(40, 0.25, 1)),
+    )
+    settings = api.Settings(model="aode", prevalence={"sick": 0.05})
+    run = api.cross_validate(dataset, settings, api.Plan(test=other))
+    assert run.measures()["classes"]["sick"]["cases"] == pytest.approx(2)
+    assert run.predictor.predict(other).weights is None
 
 
 @pytest.mark.parametrize("given", FAMILIES[:2], ids=str)

@@ -85,8 +85,15 @@ def compare(
     variables = zip(*(run.predictor.variables for run in runs), strict=True)
     targets = [max(each, key=lambda target: target.ordered) for each in variables]
     pooled = (pooled_decisions(run.repeats, run.settings, job.silent()) for run in runs)
-    decided = ([replace(d, target=t) for d, t in zip(own, targets, strict=True)] for own in pooled)
-    return _paired(decided, [run.settings for run in runs], _units(baseline), priced_by, job)
+    (units, correction, method), alike = _units(baseline), dict[str, Any]()
+    if stated := [run for run in runs if run.settings["prevalence"]]:
+        alike["weights"] = np.concatenate([p.forecasts[0].row_weights for p in stated[-1].repeats])
+        method += f" Every run is reweighted so that {stated[-1].settings['prevalence']}."
+    decided = (
+        [replace(d, target=t, **alike) for d, t in zip(own, targets, strict=True)] for own in pooled
+    )
+    settings = [run.settings for run in runs]
+    return _paired(decided, settings, (units, correction, method), priced_by, job)
 
 
 def compare_on_rows(

@@ -34,7 +34,7 @@ class Period:
 
 def periods_of(predictions: Predictions, settings: Settings) -> tuple[str, list[Period]]:
     """Divide a table by its dates, and name their column. Without any, it is one period."""
-    forecasts, rows = predictions.forecasts, predictions.rows
+    forecasts, rows = predictions.forecasts, predictions.forecasts[0].as_counted
     guesses = [each.best_guess(settings) for each in forecasts]
     scored, said = (
         np.array([each.scored for each in forecasts]),

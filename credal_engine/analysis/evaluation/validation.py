@@ -133,7 +133,8 @@ class Run:
     def with_record(self, job: Job | None = None) -> Run:
         """Let the model carry this test's figures. With a `job`, those of its caution too."""
         forecasts = self.predictions.forecasts
-        record = TrackRecord.of(plan_name(self.plan), forecasts)
+        stated = f", where {prevalence}" if (prevalence := self.settings["prevalence"]) else ""
+        record = TrackRecord.of(plan_name(self.plan) + stated, forecasts)
         if job:
             record = record.with_measures(self.measures(job))
         return replace(self, predictor=replace(self.predictor, record=record))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -57,8 +57,7 @@ class Trial:
             rows, kept = at_most(rows[fair[rows]], _MOST_TESTED), at_most(split.train, size)
             if len(rows):
                 own = forecast.probabilities[rows]
-                test = replace(forecast.rows, weights=forecast.weights).take(rows)
-                rounds.append((data.take(kept), test, own))
+                rounds.append((data.take(kept), forecast.as_counted.take(rows), own))
             trained, tested = trained + len(kept), tested + len(rows)
             is_sample |= len(kept) < len(split.train)
             if trained >= _ROWS_TRAINED_IN_ALL or tested >= _MOST_TESTED:

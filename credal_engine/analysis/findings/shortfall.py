@@ -39,7 +39,7 @@ class Shortfall:
 
     def add(self, predictions: Predictions, settings: Settings) -> None:
         forecast = predictions.forecasts[self._position]
-        guesses, cases = forecast.best_guess(settings), forecast.scored * forecast.rows.row_weights
+        guesses, cases = forecast.best_guess(settings), forecast.scored * forecast.row_weights
         said, right = promised(forecast, guesses), guesses == forecast.truth
         gaps, spread, groups = cases * (said - right), said * (1 - said), forecast.rows.groups
         gaps = gaps if groups is None else np.bincount(groups, gaps)

@@ -88,7 +88,7 @@ def promised(forecast: Forecast, guesses: Ints) -> Floats:
 
 def expected_accuracy(forecasts: Sequence[Forecast], guesses: Sequence[Ints]) -> float | None:
     """Average what was promised over the scored rows or, where none has a label, over all."""
-    cases = np.concatenate([each.scored * each.rows.row_weights for each in forecasts])
+    cases = np.concatenate([each.scored * each.row_weights for each in forecasts])
     chances = np.concatenate([*map(promised, forecasts, guesses)])
     return mean(chances, cases if cases.any() else None)
 

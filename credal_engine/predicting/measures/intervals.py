@@ -40,7 +40,8 @@ def reported_measures(
 def measures_with_intervals(
     repeats: Sequence[Predictions], decisions: Sequence[Decision], settings: Settings
 ) -> dict[str, Any]:
-    measures, rows = complete_measures(repeats, decisions, settings), repeats[0].rows
+    measures = complete_measures(repeats, decisions, settings)
+    rows = repeats[0].forecasts[0].as_counted
     measures["intervals"] = _intervals(row_terms(decisions, settings), rows, measures)
     for each in decisions:
         own = measures["targets"][each.target.name] if len(decisions) > 1 else measures
