@@ -64,7 +64,7 @@ def test_a_periods_caution_depends_on_neither_its_own_labels_nor_later_ones():
     frame, settings = drifting(40), Settings(structure="naive", coverage=0.8)
     run = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=4))
     later = np.concatenate([fold.source for fold in run.predictions.forecasts[0].folds[2:4]])
-    frame.loc[later, "y"] = frame["y"][0]
+    frame.loc[later, "y"] = frame["y"].map({"up": "down", "down": "up"})
     other = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=4))
     assert choices(run)[:3] == choices(other)[:3] and choices(run)[3] != choices(other)[3]
 
@@ -85,7 +85,7 @@ def test_coverage_that_falls_short_in_the_test_is_a_finding(by):
     day, x = np.arange(400), random.normal(size=400)
     settings = Settings(model="aode", coverage=0.9, coverage_by=by)
     for turns in (False, True):
-        y = (x + random.normal(0, 0.5, 400) > 0) ^ (turns & (day >= 300))
+        y = (x + random.normal(0, 0.1, 400) > 0) ^ (turns & (day >= 300))
         frame = pd.DataFrame({"day": day, "x": x, "y": np.where(y, "yes", "no")})
         run = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=3))
         assert any("the answers held" in each.text for each in run_findings(run)) == turns

@@ -205,7 +205,7 @@ def out_of_fold(
     """Each fold's model predicts its test rows, and the full model all the others."""
     if plan.test is not None:
         test = shaped_like(plan.test, dataset.table)
-        tested = predictor.with_models_of(folds[0]).predict(test, job)
+        tested = predictor.with_models_of(folds[0]).predict(test, job, is_test=True)
         weighted = "" if tested.rows.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)

@@ -153,7 +153,8 @@ def _uncovered(decisions: Sequence[Decision], settings: Settings, repeats: int) 
     for name, own in ((name, own) for name, own in groups.items() if own.any()):
         share, size = own @ covered / own.sum(), round(own.sum() ** 2 / (own @ own) / repeats) or 1
         if scipy.special.bdtr(round(share * size), size, goal) < _FALSE_SHORTFALLS / len(groups):
-            return f"the answers held {name} in {share:.2%} of {'its' if len(groups) > 1 else 'the'} rows"
+            whose = "its" if len(groups) > 1 else "the"
+            return f"the answers held {name} in {share:.2%} of {whose} rows"
     return ""
 
 
