@@ -10,6 +10,7 @@ from .analysis.explaining.label_next import label_queue as label_queue
 from .analysis.explaining.profile_curve import profile_curve as profile_curve
 from .analysis.explaining.segments import Segments as Segments
 from .analysis.explaining.segments import find_segments as find_segments
+from .analysis.explaining.suspects import suspect_labels as suspect_labels
 from .analysis.findings.better_model import try_better_model as try_better_model
 from .analysis.findings.finding import Finding as Finding
 from .analysis.findings.finding import Remedy as Remedy

@@ -60,11 +60,12 @@ def decided(options: Namespace, dataset: Dataset, job: Job) -> tuple[Dataset, Re
         is_export = own.table.name != dataset.table.name
         if not (is_export and all(match_names(features, own.table.names))):
             reviews[reviews.index(own)] = here
-    exported = [here] if here and options.command != "train" else []
+    corrects = own and any(each.disputed for each in own.everything)
+    exported = [here] if here and (corrects or options.command != "train") else []
     say(note for review in dict.fromkeys([*reviews, *exported]) for note in review.notes)
     dataset = with_decisions(dataset, reviews)
     if not dataset.decided:
-        say([f"{options.decisions}: has no decision on an unlabelled row to train on."])
+        say([f"{options.decisions}: has no correction, and no decision on an unlabelled row."])
     return dataset, here
 
 

@@ -42,7 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     train = command("train", "Train on all labelled rows and save the model.", *training)
     _add_folds(train.add_argument_group("the folds on which a goal chooses the caution"))
-    _add_decisions(train, "to train on, where a row has no label")
+    _add_decisions(train, "to train on, where a row has no label or a suspect one")
     _add_output(train, "MODEL")
 
     predict = command("predict", "Classify the rows of a table of any size.", _add_model_use)
@@ -62,8 +62,8 @@ def build_parser() -> argparse.ArgumentParser:
         "evaluate", "Measure a model by cross-validation.", *testing, _add_trial, _add_json
     )
     _add_export(evaluate, "the out-of-fold predictions")
-    _add_handing_on(evaluate)
-    _add_decisions(evaluate, "to train on, where a row has no label, and to put in the export")
+    _add_handing_on(evaluate, "suspect")
+    _add_decisions(evaluate, "to train on, as for train, and to put in the export")
 
     command("compare", "Compare settings on the same folds.", *testing, _add_runs, _add_json)
     command("importance", "Rank the columns by how much the predictions lean on them.", *study)
@@ -165,9 +165,10 @@ def _add_export(parser: argparse.ArgumentParser, detail: str) -> None:
     parser.add_argument("-o", "--output", metavar="OUT", help=f"{formats} ({detail})")
 
 
-def _add_handing_on(parser: argparse.ArgumentParser) -> None:
+def _add_handing_on(parser: argparse.ArgumentParser, *more: str) -> None:
     group = parser.add_argument_group("what the export holds")
-    group.add_argument("--only", choices=("undecided", "decided", "wrong"), help="just these rows")
+    text = "just these rows" + "; 'suspect' ranks the least plausible labels" * bool(more)
+    group.add_argument("--only", choices=("undecided", "decided", "wrong", *more), help=text)
     group.add_argument(
         "--columns",
         action="append",

@@ -123,7 +123,7 @@ class Dataset:
     _studies: Mapping[str, _Study] = field(repr=False)
     target_guessed: bool = False
     decided: tuple[DecidedRows, ...] = ()
-    """Further rows to train on, which a person has labelled."""
+    """Further rows to train on, which a person has labelled, and any corrected labels."""
     independent_rows: bool = False
     found: Ties | None = None
     """What the search for ties gave. `ties` has those of them that the user's choices leave."""
@@ -157,6 +157,11 @@ class Dataset:
                 notes.append(f"{name}: missing in {counted(gaps, 'row')}, which training skips.")
         if count := self.decided_count:
             notes.append(f"Training adds {counted(count, 'row')} that you decided, and tests none.")
+        if count := self.corrected_count:
+            notes.append(
+                f"Training takes your correction of {counted(count, 'row')}. "
+                "The figures go by the file's labels, so that corrections cannot flatter them."
+            )
         for role in map(self._role_values, self.row_roles):
             problem = role.problem(self._labelled)
             own = [f"{problem}."] if problem else role.notes(self._labelled)
@@ -218,7 +223,11 @@ class Dataset:
 
     @property
     def decided_count(self) -> int:
-        return sum(len(part.rows) for part in self.decided)
+        return sum(len(part.rows) for part in self.decided if not part.corrects)
+
+    @property
+    def corrected_count(self) -> int:
+        return sum(len(part.corrects) for part in self.decided)
 
     def column(self, name: str) -> Column:
         name = self.table.resolve(name)

@@ -38,6 +38,12 @@ def possible_classes(labels: Sequence[str], classes: Sequence[str]) -> Bools:
     return possible
 
 
+def named_classes(labels: Sequence[str], classes: Sequence[str]) -> Bools:
+    """Give labels × classes: the class that each label is, or else those that it lists."""
+    is_class = np.array(labels, dtype=object)[:, None] == np.array(classes, dtype=object)
+    return np.asarray(is_class | possible_classes(labels, classes))
+
+
 def set_label(members: Bools, classes: Sequence[str]) -> str:
     """Write the classes that are marked as one label."""
     return "|".join(compress(set_labels(classes), members))

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from credal_engine.core.arrays import Bools
 from credal_engine.core.errors import InputError
 from credal_engine.data.label_sets import possible_classes, set_label
 from credal_engine.data.row_search import (
@@ -17,14 +18,25 @@ from credal_engine.data.row_search import (
     Search,
     cell_texts,
     certain_rows,
+    plain_text,
     row_cells,
     with_twins,
 )
 from credal_engine.data.steps import renamed_level
 from credal_engine.data.table import ReadOptions, Table, table_from_frame
-from credal_engine.data.text import clean, counted, listed, match_names, quoted
+from credal_engine.data.text import (
+    MISSING_MARKERS,
+    clean,
+    counted,
+    fold,
+    listed,
+    match_names,
+    quoted,
+)
 
 DECISION, NOTE, FINAL = "decision", "decision_note", "final"
+SUSPECT_LABEL = "suspect_label"
+"""This column of an export says that a decision beside it corrects that label."""
 INPUT_MARK = " (input)"
 """Added to the name of an exported table's own column, where a result has that name."""
 _SAMPLED_ROWS, _SAMPLED_CELLS = 500, 30_000
@@ -32,14 +44,32 @@ _SAMPLED_ROWS, _SAMPLED_CELLS = 500, 30_000
 
 @dataclass(frozen=True)
 class Verdict(KnownRow):
-    """A class for some targets, and a note."""
+    """A class for some targets, and a note. A class is to replace any label that is `disputed`."""
 
     classes: Mapping[str, str] = field(default_factory=dict)
     note: str = ""
+    disputed: Mapping[str, str] = field(default_factory=dict)
 
     def class_for(self, target: str) -> str:
-        """Give the class, if any, though the target's header may have changed case."""
-        return self.classes.get(match_names([target], list(self.classes))[0] or target, "")
+        return _under(target, self.classes)
+
+    def classes_left(self, target: str, classes: Sequence[str]) -> Bools:
+        """Mark the classes of the decision or else the label, if that is a set, or else all."""
+        sets = possible_classes([self.class_for(target), _under(target, self.cells)], classes)
+        return next((each for each in sets if each.sum() > 1), np.ones(len(classes), dtype=bool))
+
+    def corrects(self, target: str) -> bool:
+        """Whether the class replaces the row's label. One that has changed since is let be."""
+        disputed, label, decided = (
+            (text := _under(target, each)) and fold(plain_text(text))
+            for each in (self.disputed, self.cells, self.classes)
+        )
+        return bool(disputed and decided) and disputed == label != decided
+
+
+def _under(target: str, texts: Mapping[str, str]) -> str:
+    """Give a target's text, if any, though its header may have changed case."""
+    return texts.get(match_names([target], list(texts))[0] or target, "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,14 +110,42 @@ class Review:
 
     def decided(self, row: int, classes: Mapping[str, str]) -> Review:
         """With a class for these targets. An empty one takes the decision back."""
-        earlier = self._verdict(row)
+        earlier = self.verdict(row)
         replaced = match_names(list(classes), list(earlier.classes))
         others = {name: label for name, label in earlier.classes.items() if name not in replaced}
         kept = {name: label for name, label in {**others, **classes}.items() if label}
-        return self._with(replace(earlier, classes=kept))
+        disputed = {name: label for name, label in earlier.disputed.items() if _under(name, kept)}
+        return self.with_verdict(replace(earlier, classes=kept, disputed=disputed))
+
+    def corrected(self, row: int, classes: Mapping[str, str]) -> Review:
+        """Decide a row so that, in training, these classes replace the labels that it has now."""
+        verdict = self.decided(row, classes).verdict(row)
+        labels = {name: _under(name, verdict.cells) for name in classes if classes[name]}
+        labels = {name: label for name, label in labels.items() if label not in MISSING_MARKERS}
+        return self.with_verdict(replace(verdict, disputed={**verdict.disputed, **labels}))
 
     def noted(self, row: int, note: str) -> Review:
-        return self._with(replace(self._verdict(row), note=note.strip()))
+        return self.with_verdict(replace(self.verdict(row), note=note.strip()))
+
+    def joined(self, other: Review) -> Review:
+        """Take in another review of the same table. A decision that gives way stays as a note."""
+        verdicts = dict(self.verdicts)
+        for row, theirs in other.verdicts.items():
+            own = verdicts.get(row, theirs)
+            lost = (
+                f"was {own.class_for(name)}"
+                for name, label in theirs.classes.items()
+                if own.class_for(name) not in ("", label)
+            )
+            notes = (part for note in (own.note, *lost, theirs.note) for part in note.split(" · "))
+            verdicts[row] = replace(
+                own,
+                classes={**own.classes, **theirs.classes},
+                note=" · ".join(filter(None, dict.fromkeys(notes))),
+                disputed={**own.disputed, **theirs.disputed},
+            )
+        strays = (each for each in other.strays if each not in self.strays)
+        return replace(self, verdicts=verdicts, strays=(*self.strays, *strays))
 
     def moved_to(self, table: Table) -> Review:
         """For another reading of the rows, which may have been sorted, extended or corrected."""
@@ -119,7 +177,7 @@ class Review:
     ) -> Review:
         """From now on each placed verdict is known by the cells that its row has in `table`."""
         verdicts = {
-            row: Verdict(row, cells, each.classes, each.note)
+            row: Verdict(row, cells, each.classes, each.note, each.disputed)
             for (row, each), cells in zip(placed.items(), row_cells(table, placed), strict=True)
         }
         names = (now or name for name, now in zip(ids, match_names(ids, table.names), strict=True))
@@ -130,23 +188,27 @@ class Review:
         """From an export in which someone has filled in the column `decision`."""
         prefixes = [f"{name}:" if len(targets) > 1 else "" for name in targets]
         wanted = [prefix + DECISION for prefix in prefixes]
-        *deciding, noting = match_names([*wanted, NOTE], table.names)
+        deciding, (noting,) = match_names(wanted, table.names), match_names([NOTE], table.names)
         if not any(deciding):
             raise InputError(f"{table.name}: has no column {listed(wanted)} to take decisions from")
-        every = np.arange(len(table))
-        *labels, notes = (
-            [*map(clean, cell_texts(table, name, every))] if name else [""] * len(table)
-            for name in (*deciding, noting)
-        )
-        own = replace(table, cells=table.cells.drop(columns=[*filter(None, (*deciding, noting))]))
+        disputing = match_names([prefix + SUSPECT_LABEL for prefix in prefixes], table.names)
+        added, every = [*filter(None, (*deciding, *disputing, noting))], np.arange(len(table))
+        texts = {name: [*map(clean, cell_texts(table, name, every))] for name in added}
+
+        def said(names: Sequence[str | None], row: int) -> dict[str, str]:
+            pairs = zip(targets, names, strict=True)
+            return {target: texts[name][row] for target, name in pairs if name and texts[name][row]}
+
+        own = replace(table, cells=table.cells.drop(columns=added))
         for name in own.names:
             if name.endswith(INPUT_MARK) and (bare := name.removesuffix(INPUT_MARK)) in table.names:
                 own.cells[bare] = own.cells.pop(name)
-        rows = [row for row, texts in enumerate(zip(notes, *labels, strict=True)) if any(texts)]
-        verdicts = {}
-        for row, cells in zip(rows, row_cells(own, rows), strict=True):
-            classes = {name: each[row] for name, each in zip(targets, labels, strict=True)}
-            verdicts[row] = Verdict(row, cells, {k: v for k, v in classes.items() if v}, notes[row])
+        notes = texts[noting] if noting else [""] * len(table)
+        rows = [row for row, note in enumerate(notes) if note or said(deciding, row)]
+        verdicts = {
+            row: Verdict(row, cells, said(deciding, row), notes[row], said(disputing, row))
+            for row, cells in zip(rows, row_cells(own, rows), strict=True)
+        }
         return cls(own, tuple(ids), verdicts)
 
     def class_of(self, row: int, target: str, classes: Sequence[str]) -> str:
@@ -168,12 +230,13 @@ class Review:
                 return label
         return None
 
-    def _verdict(self, row: int) -> Verdict:
+    def verdict(self, row: int) -> Verdict:
+        """Give what is said of a row, which may be nothing yet."""
         if not 0 <= row < len(self.table):
             raise InputError(f"{self.table.name}: has no row at position {row}")
         return self.verdicts.get(row) or Verdict(int(row), row_cells(self.table, [row])[0])
 
-    def _with(self, verdict: Verdict) -> Review:
+    def with_verdict(self, verdict: Verdict) -> Review:
         verdicts = {**self.verdicts, verdict.row: verdict}
         if not (verdict.classes or verdict.note):
             del verdicts[verdict.row]
@@ -231,6 +294,8 @@ class DecidedRows:
     rows: tuple[tuple[str, ...], ...]
     narrowed: tuple[tuple[str, int], ...] = ()
     """In these targets and rows of the dataset, a decision replaces a label that is a set."""
+    corrects: tuple[int, ...] = ()
+    """Unless this is empty, the rows are not new, but hold labels for these of the dataset's."""
 
     def __post_init__(self) -> None:
         if any(len(row) != len(self.names) for row in self.rows):

@@ -133,7 +133,7 @@ class Search:
         self.texts: list[dict[str, int]] = [{} for _ in shared]
         """For each column, the code of each text that a known row has."""
         for k, (name, texts) in enumerate(zip(shared, self.texts, strict=True)):
-            plain = (_plain(each.cells[name]) for each in known)
+            plain = (plain_text(each.cells[name]) for each in known)
             self.codes[:, k] = [texts.setdefault(text, len(texts)) for text in plain]
         self.tallies = {way: KeyTally(*self.codes.shape) for way in (*self.ways, PLACE)}
 
@@ -200,11 +200,11 @@ class Search:
 
 
 def _coded(typed: Iterable[str], texts: Mapping[str, int]) -> Ints:
-    codes = [texts[text] if text in texts else texts.get(_plain(text), -1) for text in typed]
+    codes = [texts[text] if text in texts else texts.get(plain_text(text), -1) for text in typed]
     return np.array(codes, dtype=np.intp)
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
     """A spreadsheet saves 29.50 as 29.5 or 29,5, and 007 as 7."""
     plain = level_text(clean(text), ",")
     return plain.lstrip("0") or "0" if plain.isdigit() else plain

@@ -148,6 +148,8 @@ class Rows:
     order: Floats | None = None
     decided: Bools | None = None
     possible: dict[str, Bools] = field(default_factory=dict)
+    corrections: dict[str, Bools] = field(default_factory=dict)
+    """As `possible`, these classes are fitted in place of some labels. They are never scored."""
 
     @classmethod
     def none(cls, variables: Sequence[Variable]) -> Rows:
@@ -171,6 +173,7 @@ class Rows:
             None if self.order is None else self.order[rows],
             None if self.decided is None else self.decided[rows],
             {name: each[rows] for name, each in self.possible.items()},
+            {name: each[rows] for name, each in self.corrections.items()},
         )
 
     def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:
@@ -274,6 +277,17 @@ class Rows:
         if self.weights is None or (self.weights == 1).all():
             return replace(self, weights=None)
         return self if self.weights.all() else self.take(np.flatnonzero(self.weights))
+
+    def corrected(self) -> Rows:
+        """Put the corrections in the labels' places, for fitting."""
+        labels, possible = list(self.all_labels), dict(self.possible)
+        for k, target in enumerate(self.targets):
+            if (named := self.corrections.get(target.name)) is not None:
+                sizes = named.sum(axis=1)
+                labels[k] = np.select([sizes > 1, sizes > 0], [MISSING, named.argmax(1)], labels[k])
+                if (sets := named & (sizes > 1)[:, None]).any():
+                    possible[target.name] = sets | possible.get(target.name, False)
+        return replace(self, all_labels=tuple(labels), possible=possible, corrections={})
 
     def labelled(self) -> Rows:
         return self if self.has_label.all() else self.take(np.flatnonzero(self.has_label))

@@ -13,12 +13,14 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.analysis.explaining.reasons import Reasons
+from credal_engine.analysis.explaining.suspects import suspect_labels
 from credal_engine.core.arrays import Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.io.writing import check_suffix, write_table
 from credal_engine.data.outcomes import identifying
-from credal_engine.data.review import DECISION, FINAL, INPUT_MARK, NOTE, Review
+from credal_engine.data.review import DECISION, FINAL, INPUT_MARK, NOTE, SUSPECT_LABEL, Review
+from credal_engine.data.row_search import cell_texts
 from credal_engine.data.text import fold, listed, match_names, quoted, set_labels
 from credal_engine.models.settings.summary import summary
 from credal_engine.models.settings.values import Settings
@@ -26,9 +28,9 @@ from credal_engine.predicting.decision import Decision, number_sets, undecided_r
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.predictions import Predictions
 
-ONLY = ("undecided", "decided", "wrong")
+ONLY = ("undecided", "decided", "wrong", "suspect")
 REASONS, EVERY_COLUMN = "reasons", "all"
-ANSWERS = (FINAL, "prediction", DECISION, NOTE, REASONS)
+ANSWERS = (FINAL, "prediction", SUSPECT_LABEL, DECISION, NOTE, REASONS)
 """What a workbook starts with, after the identifier."""
 _CHUNK_CELLS = 400_000
 
@@ -45,6 +47,8 @@ class Extract:
     leading: tuple[str, ...] | None = None
     ids: tuple[str, ...] = ()
     """The columns that identify a row, where they need not be guessed."""
+    disputing: bool = False
+    """Whether the rows' labels are in question, so that a decision beside one corrects it."""
 
     def __post_init__(self) -> None:
         if self.only not in (None, *ONLY):
@@ -52,9 +56,8 @@ class Extract:
 
     @property
     def is_for_review(self) -> bool:
-        return (
-            self.review is not None or self.only == "undecided" or self.names(DECISION, NOTE, FINAL)
-        )
+        is_open = self.only == "undecided" or self.disputing
+        return self.review is not None or is_open or self.names(DECISION, NOTE, FINAL)
 
     def names(self, *kinds: str) -> bool:
         """Whether the chosen columns may be of one of these kinds."""
@@ -99,6 +102,8 @@ class Extract:
             chosen += found
         if self.reasons:
             chosen += _meant(REASONS, names, kinds)
+        if self.disputing and DECISION in map(kinds.get, chosen):
+            chosen += _meant(SUSPECT_LABEL, names, kinds)
         return list(dict.fromkeys(chosen))
 
 
@@ -156,7 +161,7 @@ def export_predictions(
 ) -> None:
     """Write in the format that the suffix names. A failure leaves the old file.
 
-    `only` is "undecided", "decided" or "wrong"; `rows` and `columns` are written in their order.
+    `only` is one of `ONLY`; `rows` and `columns` are written in their order.
     """
     chosen = None if rows is None else np.arange(len(predictions.table))[np.asarray(rows, int)]
     if review and (review := review.moved_to(predictions.table)).strays:
@@ -197,6 +202,10 @@ def export_frames(
     predictions: Predictions, settings: Settings, job: Job = UNWATCHED, extract: Extract = _WHOLE
 ) -> Iterator[pd.DataFrame]:
     table, forecasts = predictions.table, predictions.forecasts
+    if extract.only == "suspect":
+        ranked = suspect_labels(predictions)
+        rows = ranked if extract.rows is None else extract.rows[np.isin(extract.rows, ranked)]
+        extract = replace(extract, only=None, rows=rows, disputing=True)
     order = np.arange(len(table)) if extract.rows is None else extract.rows
     if extract.is_for_review:
         extract = replace(extract, review=(extract.review or Review(table)).moved_to(table))
@@ -240,6 +249,10 @@ def _results(
         if extract.reasons:
             texts = extract.reasons.texts(table, forecast, rows, decision, settings, step)
             columns[REASONS] = np.array(texts, dtype=object)
+        if extract.disputing:
+            (name,) = match_names([forecast.target.name], table.names)
+            labels = cell_texts(table, name, rows) if name else [""] * len(rows)
+            columns[SUSPECT_LABEL] = np.array(labels, dtype=object)
         if extract.review:
             columns |= review_columns(extract.review, forecast, decision, rows)
         prefix = f"{forecast.target.name}:" if len(forecasts) > 1 else ""

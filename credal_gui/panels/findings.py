@@ -43,7 +43,7 @@ class FindingLine(QWidget):
         line = hbox(mark, (self.label, 1), on=self, margins=0)
         self.button: QPushButton | None = None
         if (remedy := finding.remedy) and findings.can_apply(remedy):
-            flags = f"On the command line: {command_line(remedy.flags)}"
+            flags = f"On the command line: {command_line(remedy.flags)}" * bool(remedy.flags)
             self.button = push_button(remedy.label, lambda: findings.apply(remedy), flags)
             self.button.setStyleSheet("padding: 2px 10px;")
             line.addWidget(self.button)

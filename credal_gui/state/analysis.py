@@ -65,7 +65,6 @@ class Analysis(QObject):
         self._plan = Plan()
         self.data = DataEditor(activity, self)
         self.desk = Desk(self)
-        self.desk.remarked.connect(self.remarked)
         self._predictor = activity.new_runner()
         self._reloading = False
         self._decider = Decider(activity, self)
@@ -73,7 +72,8 @@ class Analysis(QObject):
         self._reestimator = activity.new_runner()
         self._reestimating_with = self.settings
         self._targets: tuple[str, ...] = ()
-        self._shelved: dict[tuple[str, ...], dict[str, Any]] = {}
+        self.shelved: dict[tuple[str, ...], dict[str, Any]] = {}
+        """For earlier targets, this holds the settings that were for them alone."""
         self._train_after_edits = False
         self.data.settled.connect(self._after_edits)
         self._decider.changed.connect(self.changed)
@@ -159,7 +159,7 @@ class Analysis(QObject):
         runs: Sequence[Results],
         shown: Results | None,
     ) -> None:
-        self.history, self._shelved = History(runs), {}
+        self.history, self.shelved = History(runs), {}
         self._resume(dataset, shown, settings, plan)
 
     def return_to(self, place: int) -> None:
@@ -369,10 +369,8 @@ class Analysis(QObject):
         if dataset.targets != self._targets:
             # A drawn graph and costs are for one target, and come back with it.
             kept = self.settings.given
-            self._shelved[self._targets] = {n: v for n, v in earlier.given.items() if n not in kept}
-            back = Settings.resolve(
-                kept | self._shelved.pop(dataset.targets, {}), {}, yielding=True
-            )
+            self.shelved[self._targets] = {n: v for n, v in earlier.given.items() if n not in kept}
+            back = Settings.resolve(kept | self.shelved.pop(dataset.targets, {}), {}, yielding=True)
             self.settings = adapted_to_dataset(back, dataset, same_target=True)
         elif earlier["loss"] is not None and self.settings["loss"] is None:
             self.noted.emit("Your costs no longer fit the classes, so all errors cost the same")

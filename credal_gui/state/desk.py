@@ -7,12 +7,14 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from credal_engine.analysis.explaining.suspects import suspect_chances
 from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.data.review import Review
 from credal_engine.data.table import Table
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.deciding import Outcome
 
+LABEL_NEXT, SUSPECTS = "What to label next", "Suspect labels"
 _Key = Path | Table | None
 """A key is the same for every reading of a file. None stands for the open data."""
 
@@ -21,7 +23,7 @@ class Desk(QObject):
     """The desk's `version` grows with each change to keep. Its `own` table is the open data."""
 
     changed = Signal()
-    remarked = Signal(str)
+    waiting_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -38,6 +40,15 @@ class Desk(QObject):
     @property
     def has_decisions(self) -> bool:
         return any(review.verdicts or review.strays for review in self._reviews.values())
+
+    @property
+    def waiting_notes(self) -> list[str]:
+        return [note for review in self._reviews.values() for note in review.notes]
+
+    def dismiss_waiting(self) -> None:
+        """Give up the decisions that wait for a row."""
+        self._reviews = {key: replace(each, strays=()) for key, each in self._reviews.items()}
+        self._touch()
 
     def start_over(
         self, own: Table | None = None, files: Iterable[Table] = (), reviews: Iterable[Review] = ()
@@ -63,12 +74,23 @@ class Desk(QObject):
         ids = ids if earlier.table is table else (*ids, *earlier.ids)
         review = self._reviews[_key(table, own)] = replace(earlier, ids=ids).moved_to(table)
         if review.strays != earlier.strays:
-            self.remarked.emit(" ".join(review.notes))
+            self.waiting_changed.emit()
         return review
 
     def keep(self, review: Review, own: bool) -> None:
         self._reviews[_key(review.table, own)] = review
         self._touch()
+
+    def take_in(self, other: Review) -> bool:
+        """Join another review to that of its table, and say whether the table is still here."""
+        for key, own in self._reviews.items():
+            if own.table is other.table:
+                self.keep(own.joined(other), key is None)
+                return True
+        return False
+
+    def review_in(self, table: Table) -> Review | None:
+        return next((each for each in self._reviews.values() if each.table is table), None)
 
     def snapshot(self, own: Table | None) -> Callable[[], tuple[Review, ...]]:
         """Make a task that finds the present reviews' rows in the latest tables."""
@@ -89,15 +111,15 @@ def _key(table: Table, own: bool = False) -> _Key:
 class ReviewQueue:
     """A queue works through the `rows` that are shown, in their order.
 
-    A row asks for its undecided targets or, when `labelling`, for those without a label. A row
-    that has none such asks for all.
+    A row asks for its undecided targets or, on the list of that `title`, for those whose label is
+    missing or suspect. A row that has none such asks for all.
     """
 
     predictions: Predictions
     outcome: Outcome | None
     review: Review
     rows: Ints
-    labelling: bool
+    title: str
 
     @property
     def targets(self) -> list[str]:
@@ -128,8 +150,11 @@ class ReviewQueue:
 
     def _asked(self, rows: Ints) -> Bools:
         """Mark the targets that each of some rows asks for, as targets × rows."""
-        if self.labelling or self.outcome is None:
-            asked = np.array([each.truth[rows] == MISSING for each in self.predictions.forecasts])
+        forecasts = self.predictions.forecasts
+        if self.title == SUSPECTS:
+            asked = np.isfinite([suspect_chances(each, rows) for each in forecasts])
+        elif self.title or self.outcome is None:
+            asked = np.array([each.truth[rows] == MISSING for each in forecasts])
         else:
             asked = np.array([each.sizes[rows] > 1 for each in self.outcome.decisions])
         return np.asarray(asked | ~asked.any(axis=0))

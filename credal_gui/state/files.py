@@ -15,9 +15,11 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.review import Review
 from credal_engine.data.shaping import steps_read_again, with_steps
 from credal_engine.data.steps import JoinWanted, TableStep
 from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.data.text import counted
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import Extract, write_extract
 from credal_engine.output.report.page import write_report
@@ -102,6 +104,38 @@ class Files(QObject):
 
         self._read(path, work, arrive, ReadFailure("", options, partial(self.predict, path)))
 
+    def load_decisions(self, own: Review, path: Path) -> None:
+        """Take what someone has filled in, in an export of the table of the user's `own` review."""
+        if (predictions := self._analysis.predictions) is None:
+            return
+        classes = {each.target.name: each.classes for each in predictions.forecasts}
+
+        def work(job: Job) -> Review:
+            theirs = Review.from_export(read_table(path, job=job), list(classes), own.ids)
+            if not theirs.verdicts:
+                raise InputError(f"{path.name}: no row has a decision or a note")
+            spelled = {
+                row: replace(
+                    each, classes={n: theirs.class_of(row, n, classes[n]) for n in each.classes}
+                )
+                for row, each in theirs.verdicts.items()
+            }
+            if not (placed := replace(theirs, verdicts=spelled).moved_to(own.table)).verdicts:
+                raise InputError(
+                    f"{path.name}: none of its decided rows is certainly in {own.table.name}; "
+                    "show the table that it was exported from, and load it again"
+                )
+            return placed
+
+        def arrive(theirs: Review) -> None:
+            if self._analysis.desk.take_in(theirs):
+                rows = counted(len(theirs.verdicts), "row")
+                self._analysis.noted.emit(f"Loaded the decisions on {rows} from {path.name}")
+            else:
+                self.reader.failed.emit("The rows have changed; load the decisions again.")
+
+        self.reader.start(work, arrive)
+
     def reload(self) -> None:
         """Read the data and the predicted files again, as they are on disk."""
         analysis, results = self._analysis, self._analysis.results
@@ -134,8 +168,7 @@ class Files(QObject):
         if predictions := self._analysis.predictions:
             settings = self._analysis.shown_settings
             write = partial(write_extract, predictions, settings, path, extract or Extract())
-            waiting = extract.review.notes if extract and extract.review else ()
-            self._write(lambda job: (*write(job), *waiting), f"Exported {path.name}")
+            self._write(write, f"Exported {path.name}")
 
     def export_queue(self, queue: LabelQueue, path: Path) -> None:
         self._write(partial(queue.export, path), f"Exported {path.name}")

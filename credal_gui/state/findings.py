@@ -21,6 +21,7 @@ from credal_gui.state.results import Results
 from credal_gui.tasks import TaskRunner
 
 _SETTLING_MILLISECONDS = 250
+_DISMISS = Remedy("Dismiss for good", ())
 _Checked = tuple[tuple[Finding, ...], list[str]]
 
 
@@ -48,6 +49,8 @@ class Findings(QObject):
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MILLISECONDS)
         self._settling.timeout.connect(self._check)
         analysis.changed.connect(self._follow)
+        analysis.desk.changed.connect(self.changed)
+        analysis.desk.waiting_changed.connect(self.changed)
 
     @property
     def busy(self) -> bool:
@@ -57,7 +60,9 @@ class Findings(QObject):
     def listed(self) -> tuple[Finding, ...]:
         offers = [self.offer] if self.offer and not self._shows_file else []
         remarks = (Finding("project", "serious", text) for text in self._remarks.values() if text)
-        return worst_first([*remarks, *self._found, *offers])
+        notes = self._analysis.desk.waiting_notes
+        waiting = (Finding("project", "serious", text, remedy=_DISMISS) for text in notes)
+        return worst_first([*remarks, *waiting, *self._found, *offers])
 
     def remark(self, text: str, kind: str = "") -> None:
         """List a remark on opening or saving a project, until the next of its kind."""
@@ -73,6 +78,9 @@ class Findings(QObject):
         """Apply a remedy and, if there are results that it outdates, train again."""
         analysis = self._analysis
         dataset, results = analysis.dataset, analysis.results
+        if remedy is _DISMISS:
+            analysis.desk.dismiss_waiting()
+            return
         if remedy.reading and results and results.predicted and self._shows_file:
             table = results.predicted.table
             self.file_reread.emit(table.source, replace(table.options, **remedy.reading))
@@ -160,6 +168,7 @@ def _checked(
         found += training_warnings(results.predictor)
     elif results and results.run and results.learned_from(dataset):
         found += run_findings(results.run, job)
+        notes = list(results.run.dataset.notes)  # They tell of the decisions that it trained on.
     elif dataset is not None:
         found += dataset_findings(dataset, settings, job)
     if results and (shown := results.shown):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,16 @@ from PySide6.QtCore import QObject, Signal
 from credal_engine.core.atomic import FileChanged, FileVersion
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.core.plain import from_plain
 from credal_engine.data.dataset import prepare
+from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.output.storage.project_file import Project, load_project, save_project
 from credal_engine.output.storage.stored_tables import DataMoved
 from credal_engine.output.storage.suffixes import PROJECT_SUFFIX
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.document import Document, Step
 from credal_gui.state.files import Files
+from credal_gui.state.place import Place
 from credal_gui.state.results import Results
 
 MOST_CELLS_INSIDE = 2_000_000
@@ -32,6 +35,8 @@ class _Opened:
     shown: Results | None
     arrangement: Step
     version: FileVersion
+    shelved: dict[tuple[str, ...], dict[str, Any]]
+    place: Place | None
 
 
 class Projects(QObject):
@@ -41,12 +46,16 @@ class Projects(QObject):
     data_moved = Signal(object, object)
     remarked = Signal(str)
     saved = Signal(object)
+    resumed = Signal(Place)
     file_changed = Signal(object, object, object)
     """It carries a refused save's path, the `FileChanged`, and what was to follow the save."""
 
-    def __init__(self, analysis: Analysis, files: Files, graph: Document) -> None:
+    def __init__(
+        self, analysis: Analysis, files: Files, graph: Document, place: Callable[[], Place]
+    ) -> None:
         super().__init__(analysis)
         self._analysis, self._files, self._graph = analysis, files, graph
+        self._place = place
         self._saver = analysis.activity.new_runner()
         self.path: Path | None = None
         self._version = FileVersion()
@@ -188,11 +197,15 @@ class Projects(QObject):
         )
         analysis.desk.trains = bool(project.view.get("trains_with_decisions"))
         analysis.begin_with_work(dataset, project.settings, project.plan, opened.runs, opened.shown)
+        analysis.shelved = opened.shelved
         table = project.dataset.table
         self._files.opened.emit(path or table.source or Path(table.name))
         self._graph.restore(opened.arrangement)
         self.path, self.embeds, self._kept = path, embeds, ()
-        self.remarked.emit(" ".join(project.notes))
+        waiting = {note for review in project.reviews for note in review.notes}
+        self.remarked.emit(" ".join(note for note in project.notes if note not in waiting))
+        if opened.place:
+            self.resumed.emit(opened.place)
 
     def writer(self, path: Path, as_draft: bool = False) -> Callable[..., tuple[str, ...]]:
         """Make a task that writes the project as it stands now. A draft holds all its data."""
@@ -209,6 +222,11 @@ class Projects(QObject):
             "file": files.index(predicted) if predicted in files else None,
             "shows_file": bool(shown and shown.shows_file),
             "trains_with_decisions": analysis.desk.trains,
+            "shelved": [
+                [targets, {name: CATALOG[name].to_json(value) for name, value in given.items()}]
+                for targets, given in analysis.shelved.items()
+            ],
+            "place": asdict(self._place()),
             "model_only": dataset is None,
             "draft_of": [self.path and str(self.path.resolve()), self.embeds] if as_draft else None,
             "draft_over": self._version.digest if as_draft else None,
@@ -248,7 +266,14 @@ def _unpacked(project: Project, path: Path, version: FileVersion, job: Job) -> _
         seconds = [float(each or math.inf) for each in view.get("seconds", ())]
         automatic = set(view.get("automatic", ()))
         file = None if view.get("file") is None else project.files[view["file"]]
-    except (AttributeError, IndexError, TypeError, ValueError):
+        shelved = {
+            tuple(targets): {
+                n: CATALOG[n].checked(CATALOG[n].from_json(v)) for n, v in given.items()
+            }
+            for targets, given in view.get("shelved", ())
+        }
+        place = from_plain(Place, view["place"]) if "place" in view else None
+    except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"{path}: the project's layout is damaged") from None
     if len(seconds) != len(project.runs):
         seconds = [math.inf] * len(project.runs)
@@ -262,4 +287,5 @@ def _unpacked(project: Project, path: Path, version: FileVersion, job: Job) -> _
     if project.current is not None:
         shown = runs[project.current]
     shown = shown and shown.with_file_if_able(file, bool(view.get("shows_file")), job)
-    return _Opened(project, runs, shown, Step({}, places, bool(view.get("tuned"))), version)
+    arrangement = Step({}, places, bool(view.get("tuned")))
+    return _Opened(project, runs, shown, arrangement, version, shelved, place)

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView, QToolTip
 
 from credal_engine.data.text import as_text
 from credal_gui.widgets.text import tooltip
-from credal_gui.widgets.theme import color_of, demibold, faded
+from credal_gui.widgets.theme import Ink, color_of, demibold, faded
 
 Index = QModelIndex | QPersistentModelIndex
 ItemRole = Qt.ItemDataRole
@@ -43,7 +43,7 @@ class Cell(NamedTuple):
 
     text: str
     help: str = ""
-    tint: str = ""
+    tint: Ink = ""
     opacity: float = 0.2
     ink: str = ""
     style: Literal["", "bold", "italic"] = ""
@@ -56,7 +56,7 @@ _FROM_CELL: dict[int, Callable[[Cell], Any]] = {
     ItemRole.EditRole: lambda cell: cell.text if cell.value is None else cell.value,
     ItemRole.ToolTipRole: lambda cell: tooltip(cell.help),
     ItemRole.BackgroundRole: lambda cell: (
-        faded(color_of(cell.tint), cell.opacity) if cell.tint else None
+        faded(color_of(cell.tint), cell.opacity) if cell.tint != "" else None
     ),
     ItemRole.ForegroundRole: lambda cell: color_of(cell.ink) if cell.ink else None,
     ItemRole.FontRole: lambda cell: _font(cell.style) if cell.style else None,

@@ -58,6 +58,8 @@ class Commands(QObject):
         self.label_next = self._action(
             "What to &label next…", "Ctrl+Shift+L", "Rank the rows whose labels would help most"
         )
+        self.suspects = self._action("&Suspect labels", "")
+        self.load_decisions = self._action("Load a colleague's dec&isions…", "")
         self._saving = [self.save, self.save_as, self.embed, self.save_model]
         self._sharing = [self.report, self.copy_command, self.copy_for_cmd, self.copy_python]
         self.cancel = self._action("&Cancel the work", "Ctrl+.")
@@ -132,7 +134,11 @@ class Commands(QObject):
         bar = self._window.menuBar()
         file = self._add_openers(bar.addMenu("&File"))
         file.addAction(self.reload)
-        for group in (self._saving, [*self.exports, *self._sharing], [self.quit]):
+        for group in (
+            self._saving,
+            [*self.exports, self.load_decisions, *self._sharing],
+            [self.quit],
+        ):
             file.addSeparator()
             file.addActions(group)
         bar.addMenu("&Model").addActions(
@@ -142,6 +148,7 @@ class Commands(QObject):
                 self.predict,
                 self.review,
                 self.label_next,
+                self.suspects,
                 self.type_caution,
                 self.cancel,
             ]
@@ -178,7 +185,8 @@ class Commands(QObject):
         self.buttons[self.train].setProperty("role", "primary")
         self._add_openers(self._drop_down(self.open))
         self._drop_down(self.save).addActions(self._saving)
-        self._drop_down(self.export).addActions(self.exports)
+        self._drop_down(self.label_next).addActions([self.label_next, self.suspects])
+        self._drop_down(self.export).addActions([*self.exports, self.load_decisions])
         self._drop_down(self.report).addActions(self._sharing)
         return toolbar
 

@@ -24,6 +24,7 @@ from credal_gui.panels.export_dialog import ExportDialog
 from credal_gui.panels.label_next import LabelNextDialog
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.autosave import Autosave, Draft
+from credal_gui.state.desk import SUSPECTS
 from credal_gui.state.files import Files
 from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Projects
@@ -59,7 +60,10 @@ class Workbench(QObject):
         self.findings.file_reread.connect(self.files.predict)
         self.page = Workspace(self.analysis, self.findings, window.centralWidget(), pause)
         self.page.restore_layout(preferences)
-        self.projects = Projects(self.analysis, self.files, self.page.network.document)
+        self.projects = Projects(
+            self.analysis, self.files, self.page.network.document, self.page.place
+        )
+        self.projects.resumed.connect(self.page.go_back_to)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
         self.autosave = Autosave(self.projects, preferences.drafts)
         self.autosave.problem.connect(partial(self.findings.remark, kind="draft"))
@@ -116,6 +120,8 @@ class Workbench(QObject):
         )
         commands.copy_python.triggered.connect(lambda: self._copy(as_python, "Python"))
         commands.label_next.triggered.connect(self._suggest_labels)
+        commands.suspects.triggered.connect(page.review_suspects)
+        commands.load_decisions.triggered.connect(self._ask_for_decisions)
         commands.report.triggered.connect(self._ask_to_report)
         commands.find.triggered.connect(page.search)
         commands.type_caution.triggered.connect(page.caution.type_caution)
@@ -147,6 +153,11 @@ class Workbench(QObject):
 
         ask_to_join_again(self._window, wanted, predict)
 
+    def _ask_for_decisions(self) -> None:
+        if model := self.page.predictions.table.view.predictions:
+            then = self._then(partial(self.files.load_decisions, model.sheet.review))
+            ask_to_open(self._window, "Load decisions", [TABLES], self._preferences.folder, then)
+
     def _ask_what_to_export(self) -> None:
         if model := self.page.predictions.table.view.predictions:
             sheet, settings = model.sheet, self.analysis.shown_settings
@@ -164,6 +175,8 @@ class Workbench(QObject):
         extract = replace(
             extract, ids=review.ids, review=review if review.everything else extract.review
         )
+        if extract.rows is not None and self.page.predictions.table.list_title == SUSPECTS:
+            extract = replace(extract, disputing=True)
 
         def write(path: Path) -> None:
             if self.analysis.predictions and self.analysis.predictions.table is table:
@@ -238,7 +251,7 @@ class Workbench(QObject):
         commands.train.setEnabled(has_table and not analysis.training)
         commands.predict.setEnabled(free and analysis.results is not None and not analysis.training)
         commands.save_model.setEnabled(free and analysis.results is not None)
-        for action in commands.exports:
+        for action in (*commands.exports, commands.load_decisions):
             action.setEnabled(free and analysis.predictions is not None)
         commands.reload.setEnabled(free and self.projects.can_save and not analysis.data.busy)
         commands.review.setEnabled(analysis.predictions is not None)
@@ -246,6 +259,8 @@ class Workbench(QObject):
         commands.use_decisions.setEnabled(has_table and (desk.trains or desk.has_decisions))
         commands.use_decisions.setChecked(desk.trains)
         commands.label_next.setEnabled(analysis.predictions is not None)
+        model = self.page.predictions.table.view.predictions
+        commands.suspects.setEnabled(model is not None and model.sheet.has_truth)
         commands.report.setEnabled(free and analysis.current_run is not None)
         commands.find.setEnabled(analysis.predictions is not None)
         commands.type_caution.setEnabled(is_open and analysis.shown_settings.caution is not None)

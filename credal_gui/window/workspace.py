@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
+from credal_engine.analysis.explaining.suspects import suspect_labels
 from credal_engine.core.arrays import Ints
 from credal_engine.data.conditions import Condition
 from credal_gui.panels.caution.bar import CautionBar
@@ -18,7 +19,9 @@ from credal_gui.panels.model.form import ModelForm
 from credal_gui.panels.network.panel import NetworkPanel
 from credal_gui.panels.predictions.panel import PredictionsPanel
 from credal_gui.state.analysis import Analysis
+from credal_gui.state.desk import LABEL_NEXT, SUSPECTS
 from credal_gui.state.findings import Findings
+from credal_gui.state.place import Place
 from credal_gui.widgets.layout import vbox
 from credal_gui.widgets.notices import Banner
 from credal_gui.window.preferences import Preferences
@@ -73,13 +76,27 @@ class Workspace(QWidget):
         self.tabs.setCurrentWidget(self.predictions)
         self.predictions.table.set_conditions(conditions)
 
-    def review(self, rows: Ints | None = None) -> None:
-        """Start to review the rows shown, or else these rows that are to be labelled."""
+    def review(self, rows: Ints | None = None, title: str = LABEL_NEXT) -> None:
+        """Start to review the rows shown, or else the rows of a list."""
         self.tabs.setCurrentWidget(self.predictions)
         if rows is None:
             self.predictions.table.review()
         else:
-            self.predictions.table.review_list("What to label next", rows)
+            self.predictions.table.review_list(title, rows)
+
+    def review_suspects(self) -> None:
+        if (shown := self._analysis.predictions) and len(rows := suspect_labels(shown)):
+            self.review(rows, SUSPECTS)
+        else:
+            self._analysis.noted.emit("No label is suspect: each is its row's likeliest class")
+
+    def place(self) -> Place:
+        return self.predictions.table.place(self.tabs.currentIndex())
+
+    def go_back_to(self, place: Place) -> None:
+        self.predictions.table.go_back_to(place)
+        if 0 <= place.tab < self.tabs.count() and self.tabs.isTabVisible(place.tab):
+            self.tabs.setCurrentIndex(place.tab)
 
     def search(self) -> None:
         self.tabs.setCurrentWidget(self.predictions)

@@ -329,6 +329,8 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
     facts["data targets"] = (f"target {listed(dataset.targets, 2)}", False)
     if count := dataset.decided_count:
         facts["data decisions"] = (f"with {counted(count, 'decision')}", True)
+    if count := dataset.corrected_count:
+        facts["data corrections"] = (f"with {counted(count, 'correction')}", True)
     if dataset.independent_rows:
         facts["data rows"] = ("independent rows", True)
     for name, edit in dataset.edits.items():

@@ -67,7 +67,7 @@ def drawing_of(
     dataset: Dataset, settings: Settings, trained: Predictor | None = None, job: Job = UNWATCHED
 ) -> Drawing:
     """Ask the model for its drawing, with a node for each column. Fit one, unless `trained`."""
-    data, nodes = rows_to_learn(dataset).counted(), nodes_of(dataset, settings)
+    data, nodes = rows_to_learn(dataset).counted().corrected(), nodes_of(dataset, settings)
     fitting, rest = job.part(0, 0.9, "Learning the graph"), job.part(0.9, 1, "Weighing the arcs")
     has_effects = settings["model"] == "network" and settings["estimator"] == "conditional"
     if is_among_targets(settings) and not has_effects:
@@ -117,7 +117,7 @@ def export_network(
     if dataset is None or check_suffix(path, GRAPH_SUFFIXES) not in SUFFIXES_WITH_TABLES:
         write_graph(dag, path)
     else:
-        data = rows_to_learn(dataset).counted()
+        data = rows_to_learn(dataset).counted().corrected()
         write_with_tables(
             Expansion.fit(data, "ignore").training_features(data), settings, dag, Path(path), job
         )

@@ -1,6 +1,7 @@
 """Why one class leads another in a row: a line for each value that pushes either way."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
@@ -14,7 +15,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.models.contributions import MOST_CONTRIBUTIONS, Contribution, Contributions
 
 BASE, REMAINDER = "how common each class is", "the values in combination"
-_NO_PUSH, _ROUNDING = 1e-9, 1e-5
+_NO_PUSH, _ROUNDING, _SURE = 1e-9, 1e-5, 50
 
 
 class Why:
@@ -36,6 +37,20 @@ class Why:
             return exact
         asked = row.case, np.array([pair]), range(len(row.case.variables))
         return cls(pair, tried_pushes(row.forecast, row.fold, *asked, row.settings, job))
+
+    @property
+    def is_exact(self) -> bool:
+        return self._pushes.terms is not None
+
+    def by_column(self) -> dict[int, float]:
+        """Give each column's push by its position. Columns that act together share theirs."""
+        shares: dict[int, float] = defaultdict(float)
+        for columns, push in zip(self._pushes.columns, self._pushes.log_odds[0], strict=True):
+            for column in columns:
+                shares[column] += float(np.nan_to_num(push, posinf=_SURE, neginf=-_SURE)) / len(
+                    columns
+                )
+        return shares
 
     def contributions(self, row: Explanation) -> Contributions:
         """Give the lines, strongest first after any base, with bounds at the row's caution."""

@@ -60,7 +60,7 @@ def _from_2(manifest: Facts, arrays: Arrays) -> None:
     for review in manifest["reviews"]:
         review["waiting"] = []
         for verdict in review["verdicts"]:
-            verdict.update(twins={}, doubted=False)
+            verdict.update(twins={}, doubted=False, disputed={})
     for table in manifest["tables"]:
         table["made"] = None
         if table["link"]:
@@ -71,6 +71,8 @@ def _from_2(manifest: Facts, arrays: Arrays) -> None:
     for owner in (manifest, *manifest["runs"]):
         # The runs were tested as independent rows. The next one follows today's default.
         owner["dataset"] |= {"independent_rows": owner is not manifest, "ties": None}
+        for part in owner["dataset"]["decided"]:
+            part |= {"narrowed": [], "corrects": []}
         for column in owner["dataset"]["columns"]:
             _column(column)
         for edit in owner["dataset"]["edits"].values():

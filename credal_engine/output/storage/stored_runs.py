@@ -59,9 +59,11 @@ def restore_dataset(facts: Facts, tables: Sequence[Table]) -> Dataset:
     for column in (*dataset.features, *map(dataset.column, dataset.targets)):
         if column.kind == "categorical" and len(column.levels) in dataset.values(column.name):
             raise ValueError("a column's levels do not fit its cells")
-    return replace(
-        dataset, decided=tuple(from_plain(DecidedRows, each) for each in facts["decided"])
-    )
+    decided = tuple(from_plain(DecidedRows, each) for each in facts["decided"])
+    for part in (each for each in decided if each.corrects):
+        if part.names != dataset.targets or not all(0 <= r < len(dataset) for r in part.corrects):
+            raise ValueError("a correction has no row")
+    return replace(dataset, decided=decided)
 
 
 def store_settings(settings: Settings) -> dict[str, Any]:

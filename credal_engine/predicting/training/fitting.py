@@ -116,6 +116,7 @@ def fit_and_choose(
 
 
 def _fitted(data: Rows, settings: Settings, job: Job) -> tuple[Model, ...]:
+    data = data.corrected()
     if data.possible:
         data, job = with_labels_drawn(data, settings, job.part(0, 0.3)), job.part(0.3, 1)
     if joint_class := settings.family.joint_class(settings):

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from credal_engine.core.arrays import MISSING, Bools, Ints
 from credal_engine.data.columns.column import ROW_ROLES
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.encoding import encode_labels, encode_rows, encode_sets
+from credal_engine.data.label_sets import named_classes
 from credal_engine.data.review import DecidedRows, Review
 from credal_engine.data.row_roles import Groups, Order, Weights
 from credal_engine.data.rows import Rows
@@ -22,13 +24,13 @@ from credal_engine.data.ties.copies import originals
 
 
 def with_decisions(dataset: Dataset, reviews: Iterable[Review]) -> Dataset:
-    """The dataset, to be trained with these decisions on unlabelled rows and with no others.
+    """The dataset, to be trained with these corrections and decisions on unlabelled rows only.
 
     They are never tested, since they were picked for being hard. A change of the dataset's
     columns or targets drops them.
     """
-    parts = (_decided_rows(dataset, review) for review in reviews if review.verdicts)
-    decided = tuple(part for part in parts if part.rows)
+    pairs = ((_decided_rows(dataset, r), _corrections(dataset, r)) for r in reviews if r.verdicts)
+    decided = tuple(part for pair in pairs for part in pair if part.rows)
     return dataset if decided == dataset.decided else replace(dataset, decided=decided)
 
 
@@ -61,6 +63,29 @@ def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
     return DecidedRows(table.name, mark, (*names, *targets), tuple(decided), narrowed)
 
 
+def _corrections(dataset: Dataset, review: Review) -> DecidedRows:
+    """A correction counts only on a row of the dataset itself."""
+    disputing = {row: each for row, each in review.verdicts.items() if each.disputed}
+    for row, name in product(disputing, dataset.targets):
+        # A refusal must name the place where the class was typed.
+        if review.verdicts[row].corrects(name):
+            review.class_of(row, name, dataset.classes(name))
+    here = replace(review, verdicts=disputing, strays=()).moved_to(dataset.table)
+
+    def correction(row: int, name: str) -> str:
+        classes, label = dataset.classes(name), dataset.labels(name)[row]
+        if label == MISSING or not here.verdicts[row].corrects(name):
+            return ""
+        new = here.class_of(row, name, classes)
+        return "" if named_classes([new], classes)[0, label] else new
+
+    labels = {row: tuple(correction(row, n) for n in dataset.targets) for row in here.verdicts}
+    rows = tuple(row for row in sorted(labels) if any(labels[row]))
+    return DecidedRows(
+        review.table.name, ".", dataset.targets, tuple(labels[row] for row in rows), corrects=rows
+    )
+
+
 def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
     """Targets × rows: whether the class is known, in the row's own table or in the dataset."""
     own = np.array([dataset.labels(name) != MISSING for name in dataset.targets])
@@ -71,6 +96,8 @@ def _labelled(dataset: Dataset, review: Review, rows: list[int]) -> Bools:
     for k, name in enumerate(dataset.targets):
         if (labels := encode_labels(some, dataset.column(name))) is not None:
             known[k] = labels != MISSING
+        else:
+            known[k] = [name in review.verdicts[row].disputed for row in rows]
     # A predicted row may since have joined the dataset, with its true class.
     if any(match_names(review.ids, dataset.table.names)):
         placed, _ = replace(review, strays=()).placed_in([dataset.table])
@@ -84,7 +111,8 @@ def rows_to_learn(dataset: Dataset) -> Rows:
     own = dataset.rows_with_labels()
     if not dataset.decided:
         return own
-    parts = _with_same_texts([own, *(_with_roles(dataset, each.table) for each in dataset.decided)])
+    added = (_with_roles(dataset, each.table) for each in dataset.decided if not each.corrects)
+    parts = _with_same_texts([own, *added])
 
     def joined(arrays: Iterable[Any]) -> Any:
         first, *others = arrays
@@ -107,6 +135,7 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         order=joined(part.order for part in parts),
         decided=np.arange(size) >= len(own),
         possible=possible,
+        corrections=_corrected_classes(dataset, size),
     )
 
 
@@ -119,6 +148,17 @@ def _with_same_texts(parts: list[Rows]) -> list[Rows]:
             variable = replace(part.variables[k], levels=tuple(codes))
             parts[n] = part.replacing(k, variable, np.array([*places, MISSING])[part.values[k]])
     return parts
+
+
+def _corrected_classes(dataset: Dataset, size: int) -> dict[str, Bools]:
+    found = {}
+    for k, name in enumerate(dataset.targets if dataset.corrected_count else ()):
+        found[name] = np.zeros((size, len(classes := dataset.classes(name))), dtype=bool)
+        for part in (each for each in dataset.decided if each.corrects):
+            named = named_classes([cells[k] for cells in part.rows], classes)
+            said = named.any(axis=1)
+            found[name][np.array(part.corrects)[said]] = named[said]
+    return found
 
 
 def _with_roles(dataset: Dataset, table: Table) -> Rows:

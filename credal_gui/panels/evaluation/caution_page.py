@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from credal_engine.analysis.evaluation.curves import (
     CURVE_MEASURES,
-    FLAT_COST,
     JOINT_CURVE_MEASURES,
     Curves,
     caution_curves,
@@ -124,8 +123,7 @@ class CautionPage(Page):
             self._mark()
             self.curves.reveal()
         tuned = curves is not None and shown.settings.is_tuned
-        flat = curves and shown.settings.has_costs and shown.settings["review_cost"] is None
-        notes = (curves.note if curves else "", FLAT_COST if flat else "", shown.source)
+        notes = (curves.note if curves else "", shown.source)
         self.reveal(*notes, _TUNED if tuned else "")
 
     def _draw_curves(self, curves: Curves) -> None:

@@ -76,7 +76,9 @@ _DOUBT = TableColumn(
     "Click to put the hardest rows first.",
 )
 _MEAN_DOUBT = replace(_DOUBT, help=f"{_DOUBT.help} It is the mean over the targets.")
-_DECISION = TableColumn("decision", "Decision", "The class that you chose, and your note.")
+_DECISION = TableColumn(
+    "decision", "Decision", "The class that you chose, and your note. → marks a corrected label."
+)
 _NOTES = TableColumn("notes", "Notes", "Anything unusual about how the row was predicted.")
 
 
@@ -189,7 +191,8 @@ class Sheet:
     def decision_text(self, row: int) -> str:
         if row not in self.review.verdicts:
             return ""
-        labels = [(target.name, self.review.decision(row, target.name)) for target in self.targets]
+        verdict, names = self.review.verdicts[row], [target.name for target in self.targets]
+        labels = [(n, "→ " * verdict.corrects(n) + verdict.class_for(n)) for n in names]
         named = (f"{name}: " * (len(labels) > 1) + label for name, label in labels if label)
         return " · ".join(filter(None, ("; ".join(named), self.review.note(row))))
 

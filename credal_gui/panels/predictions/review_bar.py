@@ -1,6 +1,7 @@
 """Deciding the rows shown, one key each."""
 
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -8,9 +9,12 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
 
 from credal_engine.core.arrays import MISSING
+from credal_engine.data.label_sets import named_classes, set_label
+from credal_engine.data.review import Verdict
+from credal_gui.panels.predictions.case_view import CaseView
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
-from credal_gui.state.desk import ReviewQueue
+from credal_gui.state.desk import SUSPECTS, ReviewQueue
 from credal_gui.widgets.controls import ElidedComboBox, push_button, tool_button
 from credal_gui.widgets.layout import STRETCH, hbox, vbox
 from credal_gui.widgets.text import plain_label, tooltip
@@ -19,8 +23,12 @@ _KEYS = "123456789"
 _LIKELIEST = 5
 """With more classes than keys, the keys stand for so many of the row's likeliest."""
 _BUTTON_PADDING = 34
+_RULING_HELP = (
+    "Press X and then a class's key to say that the row is not of that class. "
+    "The classes that are left become the decision, such as A|B."
+)
 _TRAINING_HELP = (
-    "Train again, with your decisions on unlabelled rows as further examples. "
+    "Train again, with your corrections and your decisions on unlabelled rows. "
     "They are never used for testing, since they were picked for being hard."
 )
 
@@ -35,29 +43,33 @@ class ReviewBar(QFrame):
     def __init__(self, analysis: Analysis, view: PredictionsView) -> None:
         super().__init__()
         self.setProperty("role", "strip")
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._analysis, self._view = analysis, view
         self._queue: ReviewQueue | None = None
         self._row: int | None = None
         self._keyed: list[str] = []
-        self._steps: list[tuple[int, dict[str, str], str]] = []
-        """For undoing, this holds each row with its classes and note as they were."""
+        self._steps: list[Verdict] = []
+        """For undoing, this holds what was said of each row before."""
         self._noting: int | None = None
+        self.case = CaseView()
         self.left = plain_label(role="heading")
         self.target = ElidedComboBox("Target to decide", width=130)
         self.other = ElidedComboBox("Another class", width=130)
         self.classes = [push_button("", partial(self._press, key)) for key in range(len(_KEYS))]
+        self.rule_out = tool_button("Rule out (X)", view.setFocus, _RULING_HELP)
         self.note = QLineEdit(placeholderText="Note (N)")
         self.skip = tool_button("Skip (Space)", self._skip, "Leave this row for later.")
         self.undo = tool_button("Undo (Backspace)", self._undo, "Delete clears any row's decision.")
         self.train = push_button("Train with my decisions", self._train, _TRAINING_HELP)
-        for button in (*self.classes, self.skip, self.undo, self.train):
+        for button in (*self.classes, self.rule_out, self.skip, self.undo, self.train):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        for button in self.classes:
+        for button in (*self.classes, self.rule_out):
             button.setCheckable(True)
-        first = hbox(self.target, *self.classes, self.other, STRETCH, spacing=4)
+        (policy := self.train.sizePolicy()).setRetainSizeWhenHidden(True)
+        self.train.setSizePolicy(policy)
+        first = hbox(self.target, *self.classes, self.other, STRETCH, self.rule_out, spacing=4)
         second = hbox(self.left, 8, (self.note, 1), self.skip, self.undo, self.train, spacing=4)
-        vbox(first, second, on=self, margins=(10, 8, 8, 4), spacing=6)
+        vbox((self.case, 1), first, second, on=self, margins=(10, 8, 8, 4), spacing=6)
         self.target.activated.connect(self._take_target)
         self.other.activated.connect(self._take_other)
         self.note.textEdited.connect(self._keep_note)
@@ -69,6 +81,8 @@ class ReviewBar(QFrame):
     def follow(self, queue: ReviewQueue | None) -> None:
         """Catch up with a change of the rows shown, of the selected one, or of the decisions."""
         earlier, self._queue = self._queue, queue
+        if queue is None or self.isHidden():
+            self.case.forget()
         if queue is None:
             return
         if earlier is None or earlier.review.table is not queue.review.table:
@@ -77,6 +91,7 @@ class ReviewBar(QFrame):
             self._steps = []
         if (row := self._view.row) != self._row and row is not None:
             self.target.setCurrentIndex(next(iter(queue.open_targets(row)), 0))
+            self.rule_out.setChecked(False)
         self._row = row
         if not self.isHidden():
             self._show(queue)
@@ -102,6 +117,8 @@ class ReviewBar(QFrame):
                 self._press(_KEYS.index(text))
         elif text == " ":
             self._skip()
+        elif text == "x" and self.rule_out.isVisible():
+            self.rule_out.toggle()
         elif text == "n":
             self.note.setFocus()
         elif event.key() == Qt.Key.Key_Delete and self._queue:
@@ -120,6 +137,8 @@ class ReviewBar(QFrame):
         left, row, forecasts = int(queue.waiting().sum()), self._row, queue.predictions.forecasts
         self.left.setText(f"{left:,} of {len(queue.rows):,} left")
         forecast = forecasts[self.target.currentIndex()]
+        settings, disputing = self._analysis.shown_settings, queue.title == SUSPECTS
+        self.case.show_row(queue.review.table, forecast, row, settings, disputing)
         labels, many = forecast.classes, len(forecast.classes) > len(_KEYS)
         self._keyed = list(labels)
         if many:
@@ -128,20 +147,24 @@ class ReviewBar(QFrame):
             self.other.offer(["Another class…", *labels])
         self.target.setVisible(len(forecasts) > 1)
         self.other.setVisible(many)
-        self._name_buttons("" if row is None else queue.review.decision(row, forecast.target.name))
+        self.rule_out.setVisible(len(labels) > 2)
+        decision = "" if row is None else queue.review.decision(row, forecast.target.name)
+        self._name_buttons({*compress(labels, named_classes([decision], labels)[0])})
         if (note := "" if row is None else queue.review.note(row)) != self.note.text().strip():
             self.note.setText(note)
-        for control in (*self.classes, self.other, self.note, self.skip):
+        for control in (*self.classes, self.other, self.rule_out, self.note, self.skip):
             control.setEnabled(row is not None)
         self.undo.setEnabled(bool(self._steps))
         decided = list(queue.review.verdicts)
         teaches = any((each.truth[decided] == MISSING).any() for each in forecasts)
+        teaches |= any(each.disputed for each in queue.review.verdicts.values())
         self.train.setVisible(teaches and self._analysis.dataset is not None)
         self.train.setEnabled(not self._analysis.training)
 
-    def _name_buttons(self, decided: str) -> None:
+    def _name_buttons(self, decided: set[str]) -> None:
         """Put the classes on the buttons. Short names leave their room to the long ones."""
         lists = sum(each.width() + 4 for each in (self.target, self.other) if not each.isHidden())
+        lists += self.rule_out.sizeHint().width() * self.rule_out.isVisibleTo(self)
         room, metrics = self.width() - 18 - lists, self.fontMetrics()
         by_width = sorted(enumerate(self._keyed), key=lambda pair: len(pair[1]))
         for done, (key, label) in enumerate(by_width):
@@ -150,7 +173,7 @@ class ReviewBar(QFrame):
             room -= metrics.horizontalAdvance(text) + _BUTTON_PADDING
             self.classes[key].setText(text.replace("&", "&&"))
             self.classes[key].setToolTip(tooltip(f"Press {key + 1} to decide for {label}."))
-            self.classes[key].setChecked(label == decided)
+            self.classes[key].setChecked(label in decided)
         for key, button in enumerate(self.classes):
             button.setVisible(key < len(self._keyed))
 
@@ -169,9 +192,21 @@ class ReviewBar(QFrame):
 
     def _decide(self, label: str) -> None:
         self._view.setFocus()
-        self._record({self.target.currentText(): label})
-        if self._queue and self._row is not None:
-            if others := self._queue.open_targets(self._row):
+        if (queue := self._queue) is None or (row := self._row) is None:
+            return
+        target, left = queue.predictions.forecasts[self.target.currentIndex()].target, 1
+        if self.rule_out.isChecked() and self.rule_out.isVisible():
+            members = queue.review.verdict(row).classes_left(target.name, target.levels)
+            members[target.levels.index(label)] = False
+            left = int(members.sum())
+            label = (
+                set_label(members, target.levels) if left > 1 else target.levels[members.argmax()]
+            )
+        self.rule_out.setChecked(False)
+        self._record({target.name: label})
+        # While several classes are left, the row stays, so that another can be ruled out.
+        if self._queue and left == 1:
+            if others := self._queue.open_targets(row):
                 self.target.setCurrentIndex(others[0])
                 self._show(self._queue)
             else:
@@ -202,19 +237,18 @@ class ReviewBar(QFrame):
         if (queue := self._queue) is None or (row := self._row) is None:
             return
         review = queue.review
-        before = {name: review.decision(row, name) for name in queue.targets}
-        self._steps.append((row, before, review.note(row)))
+        self._steps.append(review.verdict(row))
         if classes:
-            self.recorded.emit(review.decided(row, classes))
+            record = review.corrected if queue.title == SUSPECTS else review.decided
+            self.recorded.emit(record(row, classes))
         self.undo.setEnabled(True)
 
     def _undo(self) -> None:
         self._view.setFocus()
         if self._queue and self._steps:
-            row, classes, note = self._steps.pop()
-            review, self._row = self._queue.review, None
-            self.recorded.emit(review.decided(row, classes).noted(row, note))
-            self.row_wanted.emit(row)
+            earlier, self._row = self._steps.pop(), None
+            self.recorded.emit(self._queue.review.with_verdict(earlier))
+            self.row_wanted.emit(earlier.row)
 
     def _train(self) -> None:
         self._view.setFocus()

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QMessageBox
@@ -22,6 +23,7 @@ from credal_gui.panels.predictions.selection import Selection
 from credal_gui.panels.predictions.view import PredictionsView
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.desk import ReviewQueue
+from credal_gui.state.place import MOST_LISTED, Place
 from credal_gui.state.row_order import matching_rows, sorted_rows, telling_row
 from credal_gui.widgets.controls import message_box
 from credal_gui.widgets.layout import Card, vbox
@@ -56,7 +58,13 @@ class PredictionsTable(Card):
         self.view = PredictionsView(analysis.activity.new_runner())
         self.reviewing = ReviewBar(analysis, self.view)
         self._own = False
-        parts = (self.filters, self.selection, (self.view, 1), self.approximation, self.reviewing)
+        parts = (
+            self.filters,
+            self.selection,
+            (self.view, 1),
+            self.approximation,
+            (self.reviewing, 1),
+        )
         vbox(*parts, on=self, margins=(1, 0, 1, 4), spacing=0)
         self._connect()
 
@@ -72,6 +80,7 @@ class PredictionsTable(Card):
         self.reviewing.recorded.connect(self._record)
         self.reviewing.row_wanted.connect(self.select_row)
         self.shown.connect(self._follow_review)
+        self._analysis.desk.changed.connect(self._follow_desk)
         self.view.horizontalHeader().sectionClicked.connect(self._sort_by)
         self.view.row_chosen.connect(self.shown)
         self.view.copy_requested.connect(self._copy)
@@ -111,19 +120,66 @@ class PredictionsTable(Card):
 
     def review_list(self, title: str, rows: Ints) -> None:
         """Review just these rows, in this order."""
+        self.set_conditions(())
+        self._take_list(title, rows)
+        self.review()
+
+    @property
+    def list_title(self) -> str:
+        return self.selection.listed[0] if self.selection.listed else ""
+
+    def place(self, tab: int) -> Place:
+        if self._sheet is None:
+            return Place(tab)
+        marked = self.selection.listed
+        listed = self._order[marked[1][self._order]][:MOST_LISTED].tolist() if marked else []
+        return Place(
+            tab,
+            self._sheet.table.name,
+            self.view.row,
+            self.filters.chosen,
+            self.filters.search.text(),
+            self.selection.conditions,
+            self.list_title,
+            tuple(listed),
+            self._sorting[0],
+            self._sorting[1] == _DESCENDING,
+            not self.reviewing.isHidden(),
+        )
+
+    def go_back_to(self, place: Place) -> None:
+        """Show the table as it was left, if it is still the one in view."""
+        sheet, rows = self._sheet, (*place.listed, place.row or 0)
+        if sheet is None or sheet.table.name != place.table:
+            return
+        if min(rows) < 0 or max(rows) >= len(sheet.table):
+            return
+        if place.title:
+            self._take_list(place.title, pd.unique(np.array(place.listed, dtype=np.intp)))
+        if 0 <= place.sorted_by < len(sheet.columns):
+            self._sorting = (place.sorted_by, _DESCENDING if place.descending else _ASCENDING)
+            self._sort()
+        self.review(place.reviewing)
+        self.filters.buttons[place.shown].setChecked(True)
+        self.filters.search.setText(place.search)
+        self.selection.set_conditions(place.conditions)
+        self._show(place.row, pinned=place.row)
+
+    def _take_list(self, title: str, rows: Ints) -> None:
         listed = np.zeros(len(self._order), dtype=bool)
         listed[rows] = True
         self._sorter.cancel()
         self._order, self._sorting = np.concatenate([rows, np.flatnonzero(~listed)]), _AS_LISTED
         self._sort()
-        self.set_conditions(())
         self.selection.set_list((title, listed))
-        self.review()
 
     def _record(self, review: Review) -> None:
         if self._sheet and self._sheet.table is review.table:
-            self._sheet.review = review
             self._analysis.desk.keep(review, self._own)
+
+    def _follow_desk(self) -> None:
+        if self._sheet and (review := self._analysis.desk.review_in(self._sheet.table)):
+            self._sheet.review = review
             self.view.viewport().update()
             self._follow_review()
 
@@ -134,10 +190,13 @@ class PredictionsTable(Card):
             return
         place = [column.kind for column in sheet.columns].index("decision")
         self.view.setColumnHidden(place, self.reviewing.isHidden() and not sheet.review.verdicts)
-        labelling = self.selection.listed is not None
         self.reviewing.follow(
             ReviewQueue(
-                sheet.predictions, self._analysis.outcome, sheet.review, model.listed, labelling
+                sheet.predictions,
+                self._analysis.outcome,
+                sheet.review,
+                model.listed,
+                self.list_title,
             )
         )
 
