@@ -11,7 +11,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.review import Review
+from credal_engine.data.review import DECISION, Review, export_names
 from credal_engine.data.table import Table
 from credal_engine.data.text import match_names
 from credal_engine.output.export import REASONS, Extract, identifiers
@@ -37,7 +37,9 @@ def read_reviews(
     if options.decisions is None:
         return [], None
     if Path(options.decisions).suffix.lower() != PROJECT_SUFFIX:
-        review = Review.from_export(read_table(options.decisions, job=job.silent()), targets, ids)
+        expected = export_names(DECISION, targets)
+        table = read_table(options.decisions, job=job.silent(), expected=expected)
+        review = Review.from_export(table, targets, ids)
         return [review], review
     reviews = list(load_project(options.decisions, job=job.silent()).reviews)
     if not reviews:

@@ -58,14 +58,6 @@ class Verdict(KnownRow):
         sets = possible_classes([self.class_for(target), _under(target, self.cells)], classes)
         return next((each for each in sets if each.sum() > 1), np.ones(len(classes), dtype=bool))
 
-    def corrects(self, target: str) -> bool:
-        """Whether the class replaces the row's label. One that has changed since is let be."""
-        disputed, label, decided = (
-            (text := _under(target, each)) and fold(plain_text(text))
-            for each in (self.disputed, self.cells, self.classes)
-        )
-        return bool(disputed and decided) and disputed == label != decided
-
 
 def _under(target: str, texts: Mapping[str, str]) -> str:
     """Give a target's text, if any, though its header may have changed case."""
@@ -186,12 +178,11 @@ class Review:
     @classmethod
     def from_export(cls, table: Table, targets: Sequence[str], ids: Iterable[str] = ()) -> Review:
         """From an export in which someone has filled in the column `decision`."""
-        prefixes = [f"{name}:" if len(targets) > 1 else "" for name in targets]
-        wanted = [prefix + DECISION for prefix in prefixes]
+        wanted = export_names(DECISION, targets)
         deciding, (noting,) = match_names(wanted, table.names), match_names([NOTE], table.names)
         if not any(deciding):
             raise InputError(f"{table.name}: has no column {listed(wanted)} to take decisions from")
-        disputing = match_names([prefix + SUSPECT_LABEL for prefix in prefixes], table.names)
+        disputing = match_names(export_names(SUSPECT_LABEL, targets), table.names)
         added, every = [*filter(None, (*deciding, *disputing, noting))], np.arange(len(table))
         texts = {name: [*map(clean, cell_texts(table, name, every))] for name in added}
 
@@ -230,6 +221,22 @@ class Review:
                 return label
         return None
 
+    def corrects(self, row: int, target: str) -> bool:
+        """Whether a decision replaces the row's label. One that has changed since is let be."""
+        verdict = self.verdicts[row]
+        if not (disputed := _under(target, verdict.disputed)) or not verdict.class_for(target):
+            return False
+        label, decided, *spellings = (
+            fold(plain_text(text))
+            for text in (
+                _under(target, verdict.cells),
+                verdict.class_for(target),
+                disputed,
+                renamed_level(self.table, target, disputed),
+            )
+        )
+        return label in spellings and decided not in spellings
+
     def verdict(self, row: int) -> Verdict:
         """Give what is said of a row, which may be nothing yet."""
         if not 0 <= row < len(self.table):
@@ -241,6 +248,11 @@ class Review:
         if not (verdict.classes or verdict.note):
             del verdicts[verdict.row]
         return replace(self, verdicts=verdicts)
+
+
+def export_names(kind: str, targets: Sequence[str]) -> list[str]:
+    """Name an export's column of this kind for each target."""
+    return [f"{name}:{kind}" if len(targets) > 1 else kind for name in targets]
 
 
 def place(

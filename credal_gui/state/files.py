@@ -15,7 +15,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.review import Review
+from credal_engine.data.review import DECISION, Review, export_names
 from credal_engine.data.shaping import steps_read_again, with_steps
 from credal_engine.data.steps import JoinWanted, TableStep
 from credal_engine.data.table import GUESS, ReadOptions, Table
@@ -111,7 +111,8 @@ class Files(QObject):
         classes = {each.target.name: each.classes for each in predictions.forecasts}
 
         def work(job: Job) -> Review:
-            theirs = Review.from_export(read_table(path, job=job), list(classes), own.ids)
+            table = read_table(path, job=job, expected=export_names(DECISION, list(classes)))
+            theirs = Review.from_export(table, list(classes), own.ids)
             if not theirs.verdicts:
                 raise InputError(f"{path.name}: no row has a decision or a note")
             spelled = {

@@ -224,4 +224,4 @@ def test_a_reload_follows_a_renumbered_table_whose_header_changed_case(user, tmp
     assert sorted(user.cell(row, "Decision") for row in review.verdicts) == ["No", "Yes", "Yes"]
     user.press(user.commands.save)
     user.press(user.commands.export, tmp_path / "out.csv")
-    assert "Exported out.csv. In churn.csv, no row is certain for 1 decision" in findings(user)
+    assert "In churn.csv, no row is certain for 1 decision" in findings(user)

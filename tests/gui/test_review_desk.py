@@ -49,7 +49,7 @@ def test_the_case_is_in_view_by_weight_with_its_text(user, tmp_path):
     assert case.values.viewport().height() >= 6 * case.values.rowHeight(0)
     assert user.window.size().toTuple() == (1366, 768)
 
-    user.pick("model", "Tree")
+    user.pick("model", "Credal tree")
     user.train()
     wait_until(lambda: "(approximate)" in case.heading.text())
     assert "×" in case.lines[0][0].text

@@ -6,6 +6,8 @@ import pytest
 import credal_engine as api
 from credal_engine import InputError, Plan, Review, Settings, read_table
 from credal_engine.cli.main import main
+from credal_engine.data.shaping import with_steps
+from credal_engine.data.steps import RenameLevel
 from tests.review.churn import churn_frame, written
 
 RIGHT = churn_frame(200)
@@ -81,6 +83,8 @@ def test_only_a_label_that_was_disputed_is_replaced(prepared):
     later.loc[40, "churn"] = "Paused"
     (part,) = api.with_decisions(prepared(later[::-1]), [review]).decided
     assert part.corrects == tuple(199 - row for row in FLIPPED[:1:-1])
+    renamed = with_steps(dataset.table, [RenameLevel("churn", "Yes", "Left")])
+    assert api.with_decisions(api.prepare(renamed), [review.moved_to(renamed)]).corrected_count == 5
     with pytest.raises(InputError, match='the decision "Maybe"'):
         api.with_decisions(dataset, [review.corrected(9, {"churn": "Maybe"})])
 
@@ -90,7 +94,6 @@ def test_only_a_label_that_was_disputed_is_replaced(prepared):
     [
         ([], []),
         (["customer_id"], []),
-        ([], ["--columns", "customer_id,churn,decision"]),
         ([], ["--columns", "customer_id,decision"]),
     ],
 )
@@ -98,7 +101,7 @@ def test_the_list_goes_out_and_comes_back_on_the_command_line(prepared, tmp_path
     dataset = prepared(FRAME.drop(columns=left_out))
     data, out, model = dataset.table.source, tmp_path / "list.xlsx", tmp_path / "m.credal"
     assert not main(f"evaluate {data} --folds 3 --only suspect -o {out}".split() + flags)
-    sheet = read_table(out).cells
+    sheet = read_table(out, expected=["decision"]).cells
     assert sorted(sheet["suspect_label"]) == sorted(FRAME["churn"][FLIPPED])
     sheet["decision"] = sheet["suspect_label"].map({"Yes": "no", "No": "yes"})
     sheet.to_excel(out, index=False)

@@ -68,13 +68,13 @@ def _corrections(dataset: Dataset, review: Review) -> DecidedRows:
     disputing = {row: each for row, each in review.verdicts.items() if each.disputed}
     for row, name in product(disputing, dataset.targets):
         # A refusal must name the place where the class was typed.
-        if review.verdicts[row].corrects(name):
+        if review.corrects(row, name):
             review.class_of(row, name, dataset.classes(name))
     here = replace(review, verdicts=disputing, strays=()).moved_to(dataset.table)
 
     def correction(row: int, name: str) -> str:
         classes, label = dataset.classes(name), dataset.labels(name)[row]
-        if label == MISSING or not here.verdicts[row].corrects(name):
+        if label == MISSING or not here.corrects(row, name):
             return ""
         new = here.class_of(row, name, classes)
         return "" if named_classes([new], classes)[0, label] else new

@@ -191,8 +191,8 @@ class Sheet:
     def decision_text(self, row: int) -> str:
         if row not in self.review.verdicts:
             return ""
-        verdict, names = self.review.verdicts[row], [target.name for target in self.targets]
-        labels = [(n, "→ " * verdict.corrects(n) + verdict.class_for(n)) for n in names]
+        review, names = self.review, [target.name for target in self.targets]
+        labels = [(n, "→ " * review.corrects(row, n) + review.decision(row, n)) for n in names]
         named = (f"{name}: " * (len(labels) > 1) + label for name, label in labels if label)
         return " · ".join(filter(None, ("; ".join(named), self.review.note(row))))
 
