@@ -104,6 +104,8 @@ def run_evaluate(options: Namespace) -> None:
         if options.output:
             extract = replace(extract, review=review)
             say(write_extract(result.predictions, result.settings, options.output, extract, job))
+            if extract.needs("lower", "upper"):
+                say(filter(None, [result.predictions.level_note(result.settings)]))
     tell(findings, (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings)))
     if options.json:
         print(json.dumps({**measures, "findings": [each.to_json() for each in findings]}, indent=1))

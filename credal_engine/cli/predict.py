@@ -57,6 +57,7 @@ def run_predict(options: Namespace) -> int:
         batch: Predictions | None = next(rest)
         assert batch is not None
         sheet, approximations = settings_sheet(batch, settings), batch.approximations(settings)
+        level = batch.level_note(settings) if extract.needs("lower", "upper") else ""
         extract = extract.for_file(options.output, batch)
         frozen, finding = extract.frozen(batch), job.part(0, 1, "Finding the decided rows")
         decisions = StreamedDecisions(options, batch, chunks(options, predictor, finding), job)
@@ -84,7 +85,7 @@ def run_predict(options: Namespace) -> int:
     notes += [prevalence.note] if (prevalence := settings["prevalence"]) else []
     notes += [] if budget is None else [budget_note(settings, budget, swayed)]
     notes += (each.note for each in check.shortfalls)
-    tell(findings, (*notes, *approximations, *flag_notes(flagged)))
+    tell(findings, (*notes, *filter(None, [level]), *approximations, *flag_notes(flagged)))
     return status_after(findings, options.strict)
 
 

@@ -26,7 +26,8 @@ ESTIMATOR = Setting(
 ALPHA = Setting(
     "Caution α",
     "How sure the model must be to drop a class. At 1 it simply takes its best guess. "
-    "A smaller α is more cautious: more rows stay undecided, and fewer are wrong.",
+    "A smaller α is more cautious: more rows stay undecided, and fewer are wrong. "
+    "It sets the confidence level of the ranges: about 76% at 0.5, and 95% at 0.147.",
     "number",
     0.5,
     stage="decide",

@@ -190,6 +190,8 @@ def settings_sheet(predictions: Predictions, settings: Settings) -> dict[str, st
         "Rows": predictions.description,
         **summary(settings, predictions.rows.targets),
     }
+    if level := predictions.level_note(settings):
+        sheet["Confidence"] = level
     if approximations := predictions.approximations(settings):
         sheet["Approximation"] = " ".join(approximations)
     return sheet

@@ -15,6 +15,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal.loss import Loss
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
+from credal_engine.models.options.scale import level_note
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import CautionChoice, Fold, Folds
@@ -126,6 +127,11 @@ class Predictions:
         return tuple(
             dict.fromkeys(label for f in self.forecasts for label in f.approximations(settings))
         )
+
+    def level_note(self, settings: Settings) -> str:
+        """State the confidence level of the ranges, at the α of each model that gave some."""
+        folds = (fold for forecast in self.forecasts for fold in forecast.folds)
+        return settings.level_note and level_note(*(f.settled(settings)["alpha"] for f in folds))
 
     def rough_answers(self, settings: Settings) -> tuple[str, ...]:
         """The approximations that bear on the sets, and not on the intervals alone."""

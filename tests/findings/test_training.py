@@ -38,6 +38,29 @@ def test_noise_in_three_even_classes_is_no_better_either():
     assert found(tidy()) == {}
 
 
+def no_shows(seed, signal):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(1500, 3))
+    absent = random.logistic(size=1500) < signal * x[:, 0] - 2.6
+    return pd.DataFrame(x, columns=[*"abc"]).assign(grade=np.where(absent, "absent", "came"))
+
+
+def test_informative_probabilities_are_not_condemned_though_the_guess_never_changes():
+    run = run_of(no_shows(0, 0.8), Plan(3))
+    (finding,), measures = run_findings(run), run.measures()
+    assert measures["accuracy"] < measures["baseline_accuracy"] + 0.002
+    assert (finding.kind, finding.severity) == ("only-probabilities-help", "advice")
+    assert f"AUC {measures['auc']:.2f}" in finding.text and "--loss" in finding.text
+    costly = run.with_settings(run.settings.replace(loss=Loss.of([[0, 1], [10, 0]])))
+    assert finding.kind not in [each.kind for each in run_findings(costly)]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_class_that_nothing_tells_of_is_condemned(seed):
+    (finding,) = run_findings(run_of(no_shows(seed, 0), Plan(3)))
+    assert finding.kind == "no-better-than-baseline"
+
+
 def rare(share):
     random = np.random.default_rng(2)
     labels = random.choice(["a", "b", "rare"], 900, p=[(1 - share) / 2] * 2 + [share])

@@ -15,7 +15,7 @@ from credal_engine.models.options.scale import cut_level, round_ticks
 _LINE, _ROW, _MARGIN = 16, 22, 8
 _STEADY_ALPHA = 0.1
 """The scale has room for the band at this α, so that it stays still while the slider moves."""
-_LEAST_REACH, _MOST_LOG = 0.45, 700
+_LEAST_REACH = 0.45
 _FACTORS = (1.2, 1.5, 2, 3, 5, 10, 20, 50, *(10.0**power for power in range(2, 99)))
 
 
@@ -42,7 +42,7 @@ class Caption(NamedTuple):
 def how_to_read(effect: Effect, place: int, alpha: float) -> str:
     others = " against an average other class" * (len(effect.classes) > 2)
     odds = f"the odds of {quoted(effect.classes[place])}{others}"
-    level = f"approximate range at α = {alpha:.3g} (level: {cut_level(alpha)})"
+    level = f"approximate range at α = {alpha:.3g} (confidence {cut_level(alpha)})"
     if len(effect.axes) == 2:
         return (
             f"What the pair does to {odds}, on top of each column's own effect. Blue raises them, "
@@ -227,5 +227,5 @@ def _names(axis: Floats | tuple[str, ...]) -> Sequence[str]:
 
 
 def _factor(log_odds: float) -> str:
-    factor = float(f"{math.exp(min(abs(log_odds), _MOST_LOG)):.3g}")
-    return f"{'÷' if log_odds < 0 and factor > 1 else '×'}{factor:g}"
+    factor = ratio_text(abs(log_odds) / math.log(10))
+    return ("÷" if log_odds < 0 and factor != "1" else "×") + factor

@@ -31,7 +31,12 @@ from credal_engine.predicting.fold import CautionChoice, errors_differ, loss_mat
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.goals.choosing import BEST_SET_ADVICE
 from credal_engine.predicting.goals.ladder import percent
-from credal_engine.predicting.measures.decisions import calibration_error, measure, pooled_decisions
+from credal_engine.predicting.measures.decisions import (
+    auc,
+    calibration_error,
+    measure,
+    pooled_decisions,
+)
 from credal_engine.predicting.predictor import Predictor, told_choices
 
 _OUT_OF_REACH = "goal-out-of-reach"
@@ -41,6 +46,7 @@ _BEYOND_BASELINE, _BEYOND_CHANCE = 1.645, 3
 _LEAST_MISCALIBRATION, _FEWEST_CALIBRATED = 0.1, 50
 _LEAST_GAP, _LEAST_RATIO = 0.25, 3
 _FALSE_SHORTFALLS = 0.05
+_LEAST_AUC = 0.55
 _OFFERED_COVERAGE = 0.9
 
 
@@ -192,10 +198,11 @@ def tested_findings(forecast: Forecast, settings: Settings, job: Job) -> Iterato
     most = _MOST_ROWS if forecast.is_instant(settings) else _MOST_SLOW_ROWS
     if len(rows := at_most(scored, min(most, _MOST_CELLS // len(forecast.classes)))):
         decision, about = forecast.decide(settings, rows, job), "about " * (len(rows) < len(scored))
-        useless = list(_no_better(decision, forecast.baseline[rows], settings, about))
-        # A model that knows nothing also misses classes, which then goes without saying.
+        chances = forecast.probabilities[rows]
+        useless = list(_no_better(decision, forecast.baseline[rows], chances, settings, about))
+        # A guess that is no better also misses classes, which then goes without saying.
         yield from useless or _missed(decision, settings, about)
-        yield from _miscalibrated(decision, forecast.probabilities[rows], settings, about)
+        yield from _miscalibrated(decision, chances, settings, about)
 
 
 def mean_gain(gains: Floats, weights: Floats) -> tuple[float, float]:
@@ -206,7 +213,7 @@ def mean_gain(gains: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def _no_better(
-    decision: Decision, answers: Ints, settings: Settings, about: str
+    decision: Decision, answers: Ints, probabilities: Floats, settings: Settings, about: str
 ) -> Iterator[Finding]:
     truth, weights, guesses = decision.truth, decision.cases, decision.best_guess
     loss = loss_matrix(settings["loss"], decision.target)
@@ -225,14 +232,34 @@ def _no_better(
     else:
         costs = [np.average(loss[each, truth], weights=weights) for each in (guesses, answers)]
         figures = f"its best guess costs {costs[0]:.3g} a row, against {costs[1]:.3g}"
-    answer = decision.target.levels[np.bincount(answers).argmax()]
-    yield Finding(
-        "no-better-than-baseline",
-        "serious",
-        f"For {quoted(decision.target.name)}, the model is no better than the baseline of always "
-        f"answering {quoted(answer)}: {figures}{', a gap that may be chance' if gain > 0 else ''}.",
-        (decision.target.name,),
+    name, answer = decision.target.name, decision.target.levels[np.bincount(answers).argmax()]
+    figures += ", a gap that may be chance" * (gain > 0)
+    if area := _informative_area(probabilities, truth, weights):
+        advice = "Sort the rows by probability, or say what each error costs (Costs…, or --loss)."
+        text = (
+            f"For {quoted(name)}, the probabilities tell the classes apart (AUC {area:.2f}), but "
+            f"the best guess does not clearly beat always answering {quoted(answer)}: {figures}. "
+        )
+        text += "They can still rank the rows." if settings["loss"] is not None else advice
+        yield Finding("only-probabilities-help", "advice", text, (name,))
+        return
+    text = (
+        f"For {quoted(name)}, the model is no better than the baseline of always answering "
+        f"{quoted(answer)}: {figures}. Nor do its probabilities clearly tell the classes apart."
     )
+    yield Finding("no-better-than-baseline", "serious", text, (name,))
+
+
+def _informative_area(probabilities: Floats, truth: Ints, weights: Floats) -> float | None:
+    """Give the AUC if it is of some use, and the probabilities go with the truth beyond chance.
+
+    A covariance, unlike a loss, does not hold it against them that they are too sure or timid.
+    """
+    leaning = probabilities - np.average(probabilities, axis=0, weights=weights)
+    shares = np.bincount(truth, weights, probabilities.shape[1]) / weights.sum()
+    gain, error = mean_gain(leaning[np.arange(len(truth)), truth] - leaning @ shares, weights)
+    area = auc(probabilities, truth, weights) if gain > _BEYOND_CHANCE * error else None
+    return area if area and area >= _LEAST_AUC else None
 
 
 def _miscalibrated(

@@ -40,12 +40,28 @@ def ticks_of(slider: Slider) -> list[tuple[float, str]]:
     return sorted((place_of(slider, value), ratio_text(math.log10(value))) for value in inside)
 
 
-def cut_level(alpha: float) -> str:
+def cut_level(alpha: float, is_short: bool = False) -> str:
     """Say how often the range of an α-cut holds the truth: the χ² level of −2 ln α."""
     level = math.erf(math.sqrt(abs(math.log(alpha))))
     if level > 0.999:
-        return "over 99.9%"
-    return f"about {level:.{1 if level > 0.99 else 0}%}"
+        return f"{'>' if is_short else 'over'} 99.9%"
+    return f"{'≈' if is_short else 'about'} {level:.{1 if level > 0.99 else 0}%}"
+
+
+def level_note(*alphas: float) -> str:
+    """State the level of ranges. Under a goal, each tested model may have its own α."""
+    if not alphas:
+        return ""
+    ends = dict.fromkeys((max(alphas), min(alphas)))
+    levels = " to ".join(dict.fromkeys(map(cut_level, ends)))
+    values = " to ".join(dict.fromkeys(f"{alpha:.3g}" for alpha in ends))
+    return f"Ranges have a confidence level of {levels} (α = {values})."
+
+
+def caution_text(slider: Slider, value: float) -> str:
+    """Write a caution value with its symbol. Only α has a level."""
+    level = f" ({cut_level(value)} ranges)" if slider.symbol == "α" else ""
+    return f"{slider.symbol} = {value:.3g}{level}"
 
 
 def round_ticks(

@@ -10,6 +10,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.models.directions import Directions
 from credal_engine.models.families.registry import family_of
 from credal_engine.models.family import Family
+from credal_engine.models.options.scale import level_note
 from credal_engine.models.options.setting import STAGES, Options, Setting, Stage
 from credal_engine.models.settings.catalog import CATALOG, COMMON
 from credal_engine.models.settings.decision import PRECISE_RULES, TARGET_SETTINGS, decides_jointly
@@ -170,6 +171,12 @@ class Settings(Mapping[str, Any]):
         """The α, s or other value that widens the model's credal sets. None for a precise model."""
         setting = self.family.caution(self)
         return None if setting is None else float(self[setting.name])
+
+    @cached_property
+    def level_note(self) -> str:
+        """The confidence level of the model's ranges, in a sentence. Only an α-cut has one."""
+        setting = self.family.caution(self)
+        return level_note(self["alpha"]) if setting and setting.name == "alpha" else ""
 
     @property
     def is_credal(self) -> bool:

@@ -68,6 +68,7 @@ def undecided_section(run: Run, decisions: Sequence[Decision], job: Job) -> Elem
     if len(shown) < len(undecided):
         about += f" These are the first {len(shown)}; an export of the predictions has them all."
     about += " Each class has its lower and upper probability, and the best guess is in bold."
+    about += f" {predictions.level_note(run.settings)}".rstrip()
     described = [
         _describe(run, forecast, decision, shown, job.silent())
         for forecast, decision in zip(predictions.forecasts, decisions, strict=True)

@@ -8,13 +8,13 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from credal_engine.analysis.evaluation.curves import Curves
-from credal_engine.models.options.scale import place_of, ticks_of
+from credal_engine.models.options.scale import caution_text, place_of, ticks_of
 from credal_engine.models.options.setting import Slider
 from credal_engine.output.report.markup import path_through, picture, tag
 from credal_engine.predicting.measures.names import ALL_MEASURES
 
 _LEFT, _RIGHT, _TOP, _BOTTOM = 48.0, 660.0, 26.0, 280.0
-_LABEL_WIDTH = 36
+_LABEL_WIDTH, _LABEL_ROOM = 36, 100
 # Okabe and Ito's colours, with dashes that tell the lines apart in black and white.
 _PENS = (
     ("#0072b2", "none"),
@@ -47,7 +47,7 @@ def curves_chart(curves: Curves, names: Sequence[str], chosen: float) -> Element
         parts.append(_text(ALL_MEASURES[name].label, _RIGHT + 58, y + 4, "start"))
     x = _across(place_of(slider, chosen))
     parts.append(tag("path", d=path_through([(x, _TOP - 6), (x, _BOTTOM)]), class_="chosen"))
-    parts.append(_text(f"{slider.symbol} = {chosen:.4g}", x, _TOP - 12))
+    parts.append(_text(caution_text(slider, chosen), max(x, _LABEL_ROOM), _TOP - 12))
     return picture(f"Measures over {curves.caution.label}", (0, 0, 880, _BOTTOM + 48), *parts)
 
 

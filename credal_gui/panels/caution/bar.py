@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from credal_engine.analysis.evaluation.curves import FLAT_COST
 from credal_engine.data.table import MAX_CLASSES
-from credal_engine.models.options.scale import place_of, value_at
+from credal_engine.models.options.scale import cut_level, place_of, value_at
 from credal_engine.models.options.setting import Setting
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings
@@ -44,7 +44,9 @@ class CautionBar(Card):
         super().__init__()
         self._analysis = analysis
         self._setting: Setting | None = None
-        self.title = plain_label(role="heading")
+        self.title, self.level = plain_label(role="heading"), plain_label(role="muted")
+        # A fixed width, or the slider would change length under the pointer.
+        self.level.setFixedWidth(self.fontMetrics().horizontalAdvance("≈ 88.8% ranges") + 2)
         self.field = NumberField()
         self.field.setFixedWidth(self.fontMetrics().horizontalAdvance(_WIDEST_VALUE) + 20)
         self.field.entered.connect(self.set_caution)
@@ -55,7 +57,15 @@ class CautionBar(Card):
         self.slider.valueChanged.connect(self._slide)
         low, high = plain_label("more decisive", "muted"), plain_label("more cautious", "muted")
         self._controls = holder(
-            hbox(self.title, self.field, low, self.slider, high, margins=0, spacing=8)
+            hbox(
+                vbox(self.title, self.level, spacing=0),
+                self.field,
+                low,
+                self.slider,
+                high,
+                margins=0,
+                spacing=8,
+            )
         )
         self.absent = plain_label(role="muted", wrap=True)
         self.budget = RowBudget(analysis)
@@ -137,6 +147,8 @@ class CautionBar(Card):
         if setting and setting.slider:
             value = settings[setting.name]
             self.field.show_value(value if len(f"{value:.10g}") <= 7 else float(f"{value:.3g}"))
+            level = cut_level(value, is_short=True) if setting.name == "alpha" else ""
+            set_or_hide(self.level, level and f"{level} ranges")
             resting = not self.slider.isSliderDown()
             if resting and value != value_at(setting.slider, self.slider.value() / _STEPS):
                 self.slider.blockSignals(True)

@@ -12,7 +12,7 @@ from credal_engine.analysis.evaluation.curves import (
     Curves,
     caution_curves,
 )
-from credal_engine.models.options.scale import place_of, ticks_of, value_at
+from credal_engine.models.options.scale import caution_text, place_of, ticks_of, value_at
 from credal_engine.predicting.measures.decisions import pooled_measures
 from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
 from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
@@ -129,7 +129,7 @@ class CautionPage(Page):
     def _draw_curves(self, curves: Curves) -> None:
         slider, shown = curves.caution.slider, self.shown
         assert slider is not None
-        values = [f"{slider.symbol} = {value:.3g}" for value in curves.values]
+        values = [caution_text(slider, value) for value in curves.values]
         places = np.array([place_of(slider, value) for value in curves.values])
         title = f"{curves.caution.label} · more cautious →"
         axis = Axis(title, places, values, ticks_of(slider))

@@ -8,7 +8,7 @@ from credal_gui.panels.inspector.section import LEADING, Section, Subject
 from credal_gui.plots.dominance import Arrow, DominancePlot
 from credal_gui.plots.intervals import IntervalPlot
 from credal_gui.plots.simplex import Cloud, MemberPlot, SimplexPlot
-from credal_gui.widgets.text import plain_label, tooltip
+from credal_gui.widgets.text import plain_label, set_or_hide, tooltip
 
 _MEMBERS = (
     "Each small dot is one member's opinion of this row: one tree, or one neural network. "
@@ -26,6 +26,7 @@ class IntervalSection(Section):
             "muted",
             tip="These ranges contain the exact ones, and may be somewhat wider.",
         )
+        self.level = plain_label(role="muted", wrap=True)
         self.show_all = QCheckBox()
         self.show_all.toggled.connect(self._refresh)
         self.add_title(
@@ -37,11 +38,13 @@ class IntervalSection(Section):
         )
         self.plot = IntervalPlot()
         self.body.addWidget(self.plot)
+        self.body.addWidget(self.level)
 
     def present(self, subject: Subject) -> None:
         self._subject = subject
         row = subject.explanation
         self.outer.setVisible(row.has_outer_bounds)
+        set_or_hide(self.level, row.settings.level_note)
         self.show_all.setText(f"All {len(row.ranking):,} classes")
         self.show_all.setVisible(len(row.ranking) > LEADING)
         every = self.show_all.isChecked()

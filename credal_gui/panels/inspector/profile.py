@@ -15,6 +15,7 @@ from credal_gui.widgets.layout import hbox
 from credal_gui.widgets.text import plain_label, tooltip
 
 _LONGEST_NAME = 12
+_CUT_MEANING = "How many times as likely the likelier class could be as the other."
 _MEANING = (
     "Across: how many times as likely the first class is as the second. Up: how well that fits the "
     "training rows. The shaded part is still believable at this caution. If it crosses the dashed "
@@ -28,9 +29,7 @@ class ProfileSection(Section):
         super().__init__()
         self._profile: PairProfile | None = None
         self._drawn: tuple[Fold, int, tuple[int, int], float] | None = None
-        self.cut = plain_label(
-            role="muted", tip="How many times as likely the likelier class could be as the other."
-        )
+        self.cut = plain_label(role="muted")
         self.add_title("How close a call", _MEANING, self.cut)
         self.choice = PairChoice()
         self.choice.picked.connect(self.pair_picked)
@@ -61,6 +60,7 @@ class ProfileSection(Section):
         draggable = caution is not None and caution.name == "alpha"
         self.plot.show_alpha(alpha, draggable, decisive=_tips_on_curve(row, pair, profile))
         self.cut.setText(_cut_text(*profile.cut(alpha), [row.classes[each] for each in pair]))
+        self.cut.setToolTip(tooltip(f"{_CUT_MEANING} {row.settings.level_note}"))
 
     def forget(self) -> None:
         self._drawn = None

@@ -16,7 +16,7 @@ from credal_engine.predicting.predictions import Predictions
 from credal_gui.panels.inspector.section import Scroller, Subject
 from credal_gui.plots.intervals import TargetLine, TargetPlot, probability_text
 from credal_gui.widgets.layout import STRETCH, vbox
-from credal_gui.widgets.text import ElidedLabel, paragraph, plain_label
+from credal_gui.widgets.text import ElidedLabel, paragraph, plain_label, set_or_hide
 
 _LISTED = 8
 _OUTER = "Worked out separately and approximately, so it can differ from the answers above."
@@ -38,7 +38,17 @@ class TargetsPage(Scroller):
         self._outer = plain_label(_OUTER, "muted", wrap=True)
         self.vectors = paragraph(selectable=True)
         hint = plain_label("Click a target to see it in full.", "muted")
-        lines = (self.heading, hint, self.plot, 4, self.vectors_title, self._outer, self.vectors)
+        self.level = plain_label(role="muted", wrap=True)
+        lines = (
+            self.heading,
+            hint,
+            self.plot,
+            self.level,
+            4,
+            self.vectors_title,
+            self._outer,
+            self.vectors,
+        )
         self.column.addLayout(vbox(4, *lines, STRETCH))
 
     def present(self, predictions: Predictions, row: int, settings: Settings) -> None:
@@ -47,6 +57,7 @@ class TargetsPage(Scroller):
         verdict = f"abstains on {abstentions:,} of" if abstentions else "answers all"
         self.heading.setText(f"Row {row + 1:,} · {verdict} {len(lines):,} targets")
         self.plot.show_lines(lines, precise=not settings.is_credal)
+        set_or_hide(self.level, predictions.level_note(settings))
         fold, _ = predictions.forecasts[0].locate(row)
         vectors = undominated_vectors(predictions, row, fold.settled(settings))
         self._outer.setVisible(vectors is not None and settings.is_credal)

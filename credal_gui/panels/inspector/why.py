@@ -91,7 +91,8 @@ class WhyPage(Scroller):
                 self._say("Working…")
                 self._runner.start(lambda job: Why.of(row, (right, left), job), self._tried)
         why = self._why and self._why.contributions(row)
-        self.method.setText(_EXACT + _OUTER * why.outer if why and why.exact else _TRIED)
+        exact = f"{_EXACT}{_OUTER * bool(why and why.outer)} {row.settings.level_note}".rstrip()
+        self.method.setText(exact if why and why.exact else _TRIED)
         self.method.setToolTip(tooltip(_EXACT_MEANING if why and why.exact else _TRIED_MEANING))
         if why:
             self._draw(why, row.classes, (right, left))

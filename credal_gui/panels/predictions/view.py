@@ -1,6 +1,7 @@
 """The table of predictions. It speaks in table rows, whatever the order and the filter."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import (
@@ -23,6 +24,7 @@ from credal_gui.panels.predictions.painting import MARK_WIDTH, PADDING, Look, St
 from credal_gui.state.row_details import RowDetails
 from credal_gui.tasks import TaskRunner
 from credal_gui.widgets.grid import ROOT, Cell, CellModel, Grid, Heading, Index
+from credal_gui.widgets.text import tooltip
 from credal_gui.widgets.theme import theme
 
 _MOST_OF_THE_WIDTH = 0.6
@@ -46,6 +48,14 @@ class PredictionsModel(CellModel):
         row = int(self.listed[position])
         cell = self.sheet.columns[place], row, self.details.known.get(row)
         return Cell(self.sheet.text(*cell), self.sheet.hint(*cell))
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole and side == Qt.Orientation.Horizontal:
+            column = self.sheet.columns[section]
+            if column.kind == "intervals":
+                level = self.sheet.predictions.level_note(self.details.settings)
+                return tooltip(f"{column.help}\n{level}".rstrip())
+        return super().headerData(section, side, role)
 
     def set_rows(self, rows: Ints) -> None:
         """List other rows, by growing or shrinking: a reset would rebuild a million sections."""

@@ -23,6 +23,7 @@ from credal_engine.models.families.network.weights import (
     dirichlet_log_weights,
     idm_log_bound,
 )
+from credal_engine.models.options.scale import cut_level
 from credal_engine.models.shared_settings import pseudo_count
 
 _HALVINGS = 50
@@ -132,7 +133,7 @@ class Likelihood(Estimator):
         return _lowest_in_cut(hits, misses, caution), 1 - _lowest_in_cut(misses, hits, caution)
 
     def interval_text(self, caution: float) -> str:
-        return f"Ranges: likelihood, α = {caution:.3g}."
+        return f"Ranges: likelihood, α = {caution:.3g} (confidence {cut_level(caution)})."
 
 
 def estimator_of(options: CountingOptions) -> Estimator:
