@@ -91,7 +91,7 @@ def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeyp
     assert values[-1] == 0.02 and chart.marker[1] == "α 0.02" and sweeps == [1]
     expected = run.with_settings(run.settings.replace(alpha=0.02)).measures()
     assert lines(panel.caution.table)["u65"] == [measure_text("u65", expected["u65"])]
-    assert chart.describe(QPointF(0, 0.7)).startswith("α = 1\ndecided: 100.0%")
+    assert chart.describe(QPointF(0, 0.7)).startswith("α = 1 (about 0% ranges)\ndecided: 100.0%")
     save_picture(chart, tmp_path / "curves.svg")
     assert "right when decided" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
 

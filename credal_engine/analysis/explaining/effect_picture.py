@@ -10,7 +10,7 @@ import numpy as np
 from credal_engine.core.arrays import Floats
 from credal_engine.data.text import quoted
 from credal_engine.models.effect import Effect
-from credal_engine.models.options.scale import cut_level, round_ticks
+from credal_engine.models.options.scale import cut_level, ratio_text, round_ticks
 
 _LINE, _ROW, _MARGIN = 16, 22, 8
 _STEADY_ALPHA = 0.1
