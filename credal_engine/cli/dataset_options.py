@@ -1,6 +1,7 @@
 """From flags to a dataset."""
 
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, get_args
 
@@ -14,7 +15,7 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutRule
 from credal_engine.data.shaping import with_steps
 from credal_engine.data.steps import CutClasses
-from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.table import ReadOptions
 from credal_engine.data.text import comma_parts, match_names
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -36,9 +37,8 @@ def open_dataset(options: Namespace, job: Job) -> Dataset:
     table = read_table(options.file, read_options(options), job)
     steps = steps_for(options, table, job.silent())
     steps += (CutClasses(n, _cut_rule(rule)) for n, rule in options.cut if _is_target(options, n))
-    marked = {n: ColumnEdit(missing_markers=_markers(each)) for n, each in options.missing_markers}
-    table = with_steps(table, steps, marked, job.silent())
-    targets, edits = options.target or None, _edits(options, table)
+    table = with_steps(table, steps, _edits(options, str), job.silent())
+    targets, edits = options.target or None, _edits(options, table.resolve)
     dataset = prepare(table, targets, edits, job, independent_rows=options.independent_rows)
     for name, levels in options.level_order:
         dataset = dataset.with_level_order(name, comma_parts(levels))
@@ -50,7 +50,7 @@ def _is_target(options: Namespace, name: str) -> bool:
     return match_names([name], options.target)[0] is not None
 
 
-def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
+def _edits(options: Namespace, resolve: Callable[[str], str]) -> dict[str, ColumnEdit]:
     wishes: list[tuple[str, str, Any]] = [
         *((name, "role", "ignored") for name in options.ignore),
         *((name, "role", "feature") for name in options.feature),
@@ -69,7 +69,7 @@ def _edits(options: Namespace, table: Table) -> dict[str, ColumnEdit]:
     ]
     edits: dict[str, ColumnEdit] = {}
     for typed, field, value in wishes:
-        name = table.resolve(typed)
+        name = resolve(typed)
         edit = edits.get(name, ColumnEdit())
         if field in ("role", "kind") and getattr(edit, field) not in (None, value):
             raise InputError(f"{name!r} cannot be both {getattr(edit, field)} and {value}")

@@ -1,6 +1,7 @@
 """Formulas as a spreadsheet has them. They are parsed here, and never run as code.
 
 A value is an Arrow array or scalar of numbers, texts or truths, in which a blank is null.
+A date is its number of days since 1970.
 """
 
 from __future__ import annotations
@@ -15,7 +16,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from credal_engine.core.errors import InputError
+from credal_engine.data.columns.dates import DAY
 from credal_engine.data.columns.markers import truth_of
+from credal_engine.data.columns.moments import typed_moment
 from credal_engine.data.text import quoted
 
 MOST_CHARACTERS, MOST_DEPTH = 2_000, 100
@@ -56,6 +59,8 @@ def _truth(value: Any) -> Any:
 
 def _quantity(value: Any) -> Any:
     if value.type == pa.string():
+        if isinstance(value, pa.Scalar) and re.match(r"\d+[-/.]\d+[-/.]\d", value.as_py() or ""):
+            return pa.scalar(typed_moment(value.as_py()) / DAY)
         raise InputError("text is neither greater nor less; compare it by = or <>")
     return _number(value)
 

@@ -21,11 +21,14 @@ from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.cells import column_of, recoded, shrunk
-from credal_engine.data.columns.column import Column, ColumnEdit
+from credal_engine.data.columns.column import CellKind, Column, ColumnEdit
 from credal_engine.data.columns.contents import Contents
+from credal_engine.data.columns.dates import DAY
 from credal_engine.data.columns.describing import describe, markers_of
 from credal_engine.data.columns.guessing import holds_numbers
+from credal_engine.data.columns.moments import holds_dates
 from credal_engine.data.columns.numbers import CODES, level_text, number_text, parse_number
+from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.combining import Lookup, appended, taken
 from credal_engine.data.conditions import Selector, parse_conditions
 from credal_engine.data.dataset import Dataset, prepare
@@ -34,7 +37,7 @@ from credal_engine.data.formulas import parse_formula
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.outcomes import filled_in
 from credal_engine.data.row_search import cell_texts
-from credal_engine.data.rows import CutRule, Kind
+from credal_engine.data.rows import CutRule
 from credal_engine.data.steps import (
     MOST_STEPS,
     STEP_KINDS,
@@ -54,11 +57,9 @@ from credal_engine.data.steps import (
     with_ingredients,
 )
 from credal_engine.data.table import GUESS, MAX_CLASSES, Declared, ReadOptions, Table, header_names
-from credal_engine.data.text import clean, counted, fold, listed, match_names, quoted
+from credal_engine.data.text import clean, counted, listed, match_names, quoted
 
 _Edits = Mapping[str, ColumnEdit]
-_LONGEST_CODE = 2
-"""In a code as short as the genotypes AA and Aa, letter case always counts."""
 
 
 def with_steps(
@@ -67,7 +68,7 @@ def with_steps(
     """Give the table after any steps that it has, and these. Its `as_read` stays as it was.
 
     Whatever their order here, they append, join, derive, rename, cut and keep rows, in that order.
-    Of the columns' `edits`, the steps heed the missing markers.
+    Of the columns' `edits`, the steps heed those that say how cells are read.
     """
     table, kinds = table.as_given, list(STEP_KINDS.values())
     ordered = sorted([*table.steps, *steps], key=lambda step: kinds.index(type(step)))
@@ -236,13 +237,22 @@ def _absent(table: Table, names: Sequence[str]) -> list[str]:
     return [name for name, own in zip(names, found, strict=True) if own is None]
 
 
-def _described(table: Table, name: str, edits: _Edits, kind: Kind | None = None) -> Column:
-    """Unless a `kind` is asked for, a column that mostly holds numbers is numeric."""
+def _edit_of(name: str, edits: _Edits) -> ColumnEdit:
+    return edits.get(match_names([name], list(edits))[0] or name, ColumnEdit())
+
+
+def _described(table: Table, name: str, edits: _Edits, kind: CellKind | None = None) -> Column:
+    """Unless a `kind` is asked for, a column holds dates, or numbers, or else levels."""
     name = table.resolve(name)
-    own = edits.get(match_names([name], list(edits))[0] or name, ColumnEdit())
+    own = _edit_of(name, edits)
     contents = Contents(table, name, markers_of(table, name, own))
-    kind = kind or ("numeric" if holds_numbers(contents) else "categorical")
-    return describe(contents, ColumnEdit(kind, "feature", own.missing_markers), False)
+    if kind is None:
+        numeric = holds_numbers(contents)
+        dated = own.kind == "date" or (own.kind is None and holds_dates(contents, numeric))
+        kind = "date" if dated else "numeric" if numeric else "categorical"
+    return describe(
+        contents, ColumnEdit(kind, "feature", own.missing_markers, own.merge_case), False
+    )
 
 
 def _without_codes(column: Column) -> Column:
@@ -267,14 +277,7 @@ def _settled(step: TableStep, table: Table, edits: _Edits) -> TableStep:
         reads = (_without_codes(_described(table, each, edits)) for each in names)
         return Derive(name, step.formula.strip(), tuple(reads))
     if isinstance(step, RenameLevel):
-        name = table.resolve(step.column)
-        column = _described(table, name, {name: ColumnEdit(missing_markers=())}, "categorical")
-        typed = level_text(clean(step.old), ".")
-        old = match_names([step.old], column.levels)[0] or match_names([typed], column.levels)[0]
-        if typed and old is None:
-            raise InputError(f"there is no such level; the levels are {listed(column.levels, 12)}")
-        alone = sum(fold(level) == fold(typed) for level in column.levels) == 1
-        return RenameLevel(name, old or "", clean(step.new), alone and len(typed) > _LONGEST_CODE)
+        return _settled_renaming(step, table, edits)
     if isinstance(step, CutClasses):
         column = _without_codes(_described(table, step.column, edits))
         if column.kind != "numeric":
@@ -288,10 +291,25 @@ def _settled(step: TableStep, table: Table, edits: _Edits) -> TableStep:
         column = _described(table, condition.column, edits)
         typed_levels = [each for each in condition.values if each]
         unknown = compress(typed_levels, (not n for n in match_names(typed_levels, column.levels)))
-        if column.kind != "numeric" and (level := next(unknown, "")):
+        if column.kind == "categorical" and (level := next(unknown, "")):
             raise InputError(f"{quoted(level)} is none of the levels {listed(column.levels, 12)}")
         columns.append(column.for_model(()))
     return KeepRows(step.condition.strip(), tuple(columns))
+
+
+def _settled_renaming(step: RenameLevel, table: Table, edits: _Edits) -> RenameLevel:
+    """The spellings that would be read as the level are renamed with it."""
+    name = table.resolve(step.column)
+    unmarked = {name: replace(_edit_of(name, edits), missing_markers=())}
+    column = _described(table, name, unmarked, "categorical")
+    typed, levels = level_text(clean(step.old), "."), column.levels
+    old = match_names([step.old], levels)[0] or match_names([typed], levels)[0]
+    if typed and not (old := old or column.spellings.get(typed)):
+        raise InputError(f"there is no such level; the levels are {listed(levels, 12)}")
+    alone = [*map(level_key, levels)].count(level_key(old or "")) == 1
+    bare = RenameLevel(name, old or "", clean(step.new), alone)
+    strays = (stray for stray, level in column.spellings.items() if level == old)
+    return replace(bare, spellings=tuple(each for each in strays if bare.renamed(each) == each))
 
 
 def _points(numbers: Floats, rule: CutRule) -> tuple[float, ...]:
@@ -352,8 +370,9 @@ def _derived(step: Derive, table: Table) -> Table:
     @cache
     def read(typed: str, as_text: bool) -> pa.Array:
         column = known[match_names([typed], list(known))[0] or typed]
-        if column.kind == "numeric" and not as_text:
-            return pa.array(_numbers(table, column), from_pandas=True)
+        if column.kind != "categorical" and not as_text:
+            numbers = _numbers(table, column)
+            return pa.array(numbers / DAY if column.kind == "date" else numbers, from_pandas=True)
         values = Contents(table, table.resolve(column.name), column.missing_markers)
         return pa.array(values.texts, pa.string(), mask=values.marked).take(values.codes)
 

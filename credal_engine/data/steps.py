@@ -12,9 +12,10 @@ from typing import Any, TypeAlias
 
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import Column
+from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.rows import CutRule
 from credal_engine.data.table import Table
-from credal_engine.data.text import fold, listed, quoted
+from credal_engine.data.text import listed, quoted
 
 MOST_STEPS = 2_000
 
@@ -96,10 +97,12 @@ class RenameLevel:
     old: str
     new: str
     any_case: bool = _settled(True)
+    spellings: tuple[str, ...] = _settled()
 
     def renamed(self, text: str) -> str:
         """Give a cell's text after this step. A set such as "a|b" has its members renamed."""
-        if text == self.old or (self.any_case and fold(text) == fold(self.old)):
+        alike = self.any_case and level_key(text) == level_key(self.old)
+        if alike or text in (self.old, *self.spellings):
             return self.new
         members = [each.strip() for each in text.split("|")]
         if len(members) == 1 or (renamed := [*map(self.renamed, members)]) == members:

@@ -18,6 +18,7 @@ from credal_engine.output.storage.stored_tables import fingerprint
 from credal_gui.tasks import Activity
 
 _Edit = Callable[[Dataset, Job], Dataset]
+_READING = ("kind", "missing_markers", "merge_case")
 
 
 class DataEditor(QObject):
@@ -52,13 +53,10 @@ class DataEditor(QObject):
         def apply(dataset: Dataset, job: Job) -> Dataset:
             leaves = edit.role in SET_ASIDE and name in dataset.targets
             new = (_with_tick(dataset, name, False) if leaves else dataset).edited(name, edit)
-            steps, markers = new.table.steps, dataset.edits.get(name, ColumnEdit()).missing_markers
+            last, steps = dataset.edits.get(name, ColumnEdit()), new.table.steps
+            reread = any(getattr(last, part) != getattr(edit, part) for part in _READING)
             is_read = any(name in columns_read(step) for step in steps)
-            return (
-                with_other_steps(new, steps, job)
-                if is_read and markers != edit.missing_markers
-                else new
-            )
+            return with_other_steps(new, steps, job) if reread and is_read else new
 
         self._edit(apply)
 

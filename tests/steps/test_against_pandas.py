@@ -131,6 +131,18 @@ def test_a_code_for_missing_is_not_calculated_with(table_of):
     np.testing.assert_array_equal(table.cells["new"], frame.age.where(frame.age > 0) * 2)
 
 
+def test_dates_count_in_days(table_of):
+    billed = pd.Timestamp("2024-01-01") + pd.to_timedelta(loans().age * 3, "D")
+    paid = billed + pd.to_timedelta(loans().debt // 20, "D")
+    frame = pd.DataFrame({"billed": billed.dt.strftime("%d/%m/%Y"), "paid": paid.astype(str)})
+    steps = [
+        Derive("wait", '(paid - billed) * (paid > "2024-05-01")'),
+        KeepRows("billed < 2024-06-01"),
+    ]
+    frame["wait"] = (paid - billed).dt.days * (paid > "2024-05-01")
+    assert_same(with_steps(table_of(frame.iloc[:, :2]), steps), frame[billed < "2024-06-01"])
+
+
 CONDITIONS = {
     "age>=30 and [branch] = b1|B2": "age >= 30 and branch in ('b1', 'b2')",
     "Age is 20 to 40": "20 <= age <= 40",
@@ -160,7 +172,9 @@ def test_cutting_gives_classes_in_their_order(table_of):
 def test_renaming_takes_stray_spellings_along_but_no_other_level():
     frame = pd.DataFrame({"a": ["Late"] * 9 + ["LATE", "paid"], "b": ["AA", "Aa"] * 5 + ["aa"]})
     steps = [RenameLevel("A", "late", "bad"), RenameLevel("b", "Aa", "mixed")]
-    expected = frame.replace({"Late": "bad", "LATE": "bad", "Aa": "mixed"})
+    frame["c"] = ["yes"] * 5 + ["no"] * 3 + ["NO", "0", "1"]
+    steps.append(RenameLevel("c", "no", "bad"))
+    expected = frame.replace({"Aa": "mixed"}).replace(["Late", "LATE", "no", "NO", "0"], "bad")
     assert_same(with_steps(table_from_frame(frame), steps), expected)
 
 

@@ -7,16 +7,11 @@ def rare(frame):
     return frame.assign(status=frame.status.mask(frame.index < 4, "-odd"))
 
 
-def spelled(frame):
-    return frame.assign(status=frame.status.mask(frame.index % 2 == 0, frame.status.str.title()))
-
-
 @pytest.mark.parametrize(
     ("kind", "change", "flags", "classes"),
     [
         ("small-class", rare, (), 3),
         ("small-class", rare, ("--class-order", "late,lost,paid,-odd"), 3),
-        ("similar-spellings", spelled, (), 3),
         ("continuous-target", lambda frame: frame.assign(status=frame.debt), (), 3),
     ],
 )

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from credal_engine.analysis.findings.finding import Finding, Remedy, Severity
 from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.numbers import is_number, other_mark
-from credal_engine.data.text import fold
 
 _WARNINGS: tuple[tuple[str, Severity, str], ...] = (
     ("missing-code", "warning", r"taken as a code for missing|is no class, and counts as missing"),
@@ -54,10 +53,6 @@ def _other_mark(note: str) -> Remedy | None:
 def _other_reading(kind: str, column: Column) -> Remedy | None:
     if kind == "codes-as-numbers":
         return Remedy.by_column("Read as codes", "--categorical", column.name, kind="categorical")
-    if kind == "similar-spellings":
-        usual = {fold(level): level for level in reversed(column.levels)}
-        names = {level: usual[fold(level)] for level in column.levels}
-        return Remedy.by_renaming("Merge them", column.name, names)
     used = [each for each in column.missing_markers if each and each in column.missing_counts]
     if kind == "missing-code" and any(map(_is_code, column.missing_markers)):
         label, kept = "Take it as real", tuple(each for each in used if not _is_code(each))

@@ -49,7 +49,9 @@ def _check(dataset: Dataset, job: Job) -> Iterator[Finding]:
                 ("--cut", target, "frequency:3"),
             )
             remedy = Remedy("Cut it into 3 classes", flags, steps=(step,))
-            yield Finding("continuous-target", "serious", problem, (target,), remedy=remedy)
+            yield Finding(
+                "continuous-target", "serious", f"{problem}.", (target,), (), remedy, (problem,)
+            )
     if not dataset.targets or any(map(dataset.target_problem, dataset.targets)):
         return
     for target in dataset.targets:

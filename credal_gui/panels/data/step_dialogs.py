@@ -50,7 +50,7 @@ from credal_gui.widgets.notices import Progress
 from credal_gui.widgets.text import ElidedLabel, paragraph, tooltip
 
 _MOST_LEVELS = 1_000
-_SIGNS = ("is", "is not", "is at least", "is above", "is at most", "is below")
+_SIGNS = ("is", "is not", "is at least", "is above", "is at most", "is below", "contains")
 _CUT_METHODS: dict[str, CutMethod] = {
     "With equally many rows": "frequency",
     "Of equal width": "width",
@@ -121,7 +121,8 @@ class StepDialog(QDialog):
         label.setText(text)
 
     def levels(self, name: str) -> list[str]:
-        return list(self.columns[name].levels[:_MOST_LEVELS]) if name else []
+        listable = name and not self.columns[name].variable.is_worded
+        return list(self.columns[name].levels[:_MOST_LEVELS]) if listable else []
 
 
 class AppendDialog(StepDialog):
