@@ -25,6 +25,7 @@ from credal_engine.data.row_search import (
 from credal_engine.data.table import ReadOptions, Table
 from credal_engine.data.text import MISSING_MARKERS, clean, counted, listed, match_names, quoted
 
+MATCHED = "matched to"
 _ID_ROWS, _ID_COLUMNS = 2_000, 30
 _MOST_COMPARED = 12
 """Beside an identifier, so many shared columns show whether it still names the same rows."""
@@ -52,7 +53,7 @@ def filled_in(table: Table, outcomes: Table, targets: Sequence[str], job: Job) -
             f"none of its rows is certainly a row of {table.name}. They are "
             f"matched by {by}, which must name the same rows in both, and each just once"
         )
-    notes.append(f"matched to {(~lost).sum():,} of the {len(table):,} rows, by {by}.")
+    notes.append(f"{MATCHED} {(~lost).sum():,} of the {len(table):,} rows, by {by}.")
     if lost.any():
         notes.append(
             f"left out {counted(int(lost.sum()), 'outcome')} whose row is absent, repeated or "

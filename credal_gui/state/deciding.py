@@ -11,7 +11,7 @@ from credal_engine.core.arrays import Bools
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision, undecided_rows, wrong_rows
-from credal_engine.predicting.measures.decisions import measures_of
+from credal_engine.predicting.measures.decisions import expected_accuracy, measures_of
 from credal_engine.predicting.measures.names import Measures
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.tasks import Activity
@@ -44,6 +44,9 @@ class Outcome:
         job.report(0)
         decisions = predictions.decide(settings, job=job)
         measures, undecided = measures_of(decisions, settings), undecided_rows(decisions)
+        if predictions.screening:
+            guesses = [each.best_guess for each in decisions]
+            measures["expected_accuracy"] = expected_accuracy(predictions.forecasts, guesses)
         predictions.doubt_under(settings, job.silent())  # The table asks for it.
         return cls(predictions, settings, decisions, measures, undecided, wrong_rows(decisions))
 
@@ -56,7 +59,8 @@ class Outcome:
         if measures["rows"] or (rows is not None and not rows.any()):
             return measures
         share = float(np.mean([decision.sizes[chosen] > 1 for decision in self.decisions]))
-        return {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
+        own = {"abstention_rate": share} if len(self.decisions) > 1 else {"determinacy": 1 - share}
+        return {**own, **{n: v for n, v in measures.items() if n == "expected_accuracy"}}
 
 
 class Decider(QObject):

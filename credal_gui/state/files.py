@@ -15,8 +15,9 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
+from credal_engine.data.outcomes import MATCHED, read_outcomes
 from credal_engine.data.review import DECISION, Review, export_names
-from credal_engine.data.shaping import steps_read_again, with_steps
+from credal_engine.data.shaping import steps_read_again, with_outcomes, with_steps
 from credal_engine.data.steps import JoinWanted, TableStep
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.data.text import counted
@@ -137,6 +138,22 @@ class Files(QObject):
 
         self.reader.start(work, arrive)
 
+    def add_outcomes(self, path: Path) -> None:
+        """Give the predicted file that is shown its true classes."""
+        if (results := self._analysis.results) is None or (table := results.file) is None:
+            return
+
+        def work(job: Job) -> Table:
+            targets = [each.name for each in results.predictor.targets]
+            outcomes = read_outcomes(path, None, table, targets, job.part(0, 0.3))
+            return with_outcomes(table, outcomes, targets, job.part(0.3, 1))
+
+        def arrive(labelled: Table) -> None:
+            self._analysis.predict(labelled)
+            self._analysis.noted.emit(next(n for n in labelled.notes[::-1] if MATCHED in n))
+
+        self.reader.start(work, arrive)
+
     def reload(self) -> None:
         """Read the data and the predicted files again, as they are on disk."""
         analysis, results = self._analysis, self._analysis.results
@@ -198,7 +215,8 @@ class Files(QObject):
         if path.suffix.lower() != MODEL_SUFFIX:
             self._writer.failed.emit(f"{path.name}: the name of a model must end in {MODEL_SUFFIX}")
         elif results := self._analysis.results:
-            self._write(lambda _: save_model(results.predictor, path), f"Saved {path.name}")
+            write = partial(save_model, results.run or results.predictor, path)
+            self._write(write, f"Saved {path.name}")
 
     def _read(
         self,

@@ -11,7 +11,8 @@ from credal_engine.analysis.findings.better_model import Trial
 from credal_engine.analysis.findings.finding import Finding, Remedy, notes_beside, worst_first
 from credal_engine.analysis.findings.opening import dataset_findings
 from credal_engine.analysis.findings.predicting import file_findings
-from credal_engine.analysis.findings.training import run_findings, training_warnings
+from credal_engine.analysis.findings.shortfall import with_offer_to_append
+from credal_engine.analysis.findings.training import copied_rows, run_findings, training_warnings
 from credal_engine.analysis.findings.trial_process import verdict_in_spare_time
 from credal_engine.core.job import Job
 from credal_engine.data.dataset import Dataset
@@ -166,6 +167,10 @@ def _checked(
     if results and results.predicted and results.shows_file:
         found += file_findings(results.predicted, results.settings)
         found += training_warnings(results.predictor)
+        if dataset is not None:
+            found = [with_offer_to_append(each, results.predicted.table) for each in found]
+        if results.run and results.predicted.rows.has_label.any():
+            found += copied_rows(results.run.dataset, results.predicted.table)
     elif results and results.run and results.learned_from(dataset):
         found += run_findings(results.run, job)
         notes = list(results.run.dataset.notes)  # They tell of the decisions that it trained on.

@@ -72,6 +72,7 @@ class Results:
             notes = self.run.notes
         else:
             notes = (*self.predictor.notes, *(self.predicted.table.notes if self.predicted else ()))
+            notes = (*notes, str(self.predictor.record)) if self.predictor.record else notes
         return tuple(
             note for note in notes if all(note != each.note for each in self.predictor.choices)
         )

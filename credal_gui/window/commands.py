@@ -33,6 +33,12 @@ class Commands(QObject):
         self.predict = self._action(
             "&Predict file…", "Ctrl+P", "Classify the rows of another table"
         )
+        self.outcomes = self._action(
+            "Add &outcomes…",
+            "Ctrl+Shift+P",
+            "Score the predicted file by a table of its true classes",
+        )
+        self.append = self._action("&Append these rows to the data", "")
         self.export = self._action("&Export…", "Ctrl+E", "Write every row's prediction to a file")
         self.export_undecided = self._action("Export the &undecided rows, with reasons…", "Ctrl+U")
         self.export_some = self._action("Export a selectio&n…", "")
@@ -146,6 +152,8 @@ class Commands(QObject):
                 self.train,
                 self.use_decisions,
                 self.predict,
+                self.outcomes,
+                self.append,
                 self.review,
                 self.label_next,
                 self.suspects,
@@ -171,6 +179,7 @@ class Commands(QObject):
             (self.save, "Save", icon("mdi6.content-save-outline")),
             (self.train, "Train", icon("mdi6.play", "surface")),
             (self.predict, "Predict file…", icon("mdi6.table-arrow-right")),
+            (self.outcomes, "Add outcomes…", icon("mdi6.table-check")),
             (self.label_next, "What to label next…", icon("mdi6.tag-search-outline")),
             (self.export, "Export…", icon("mdi6.tray-arrow-up")),
             (self.report, "Report…", icon("mdi6.file-chart-outline")),
@@ -185,6 +194,7 @@ class Commands(QObject):
         self.buttons[self.train].setProperty("role", "primary")
         self._add_openers(self._drop_down(self.open))
         self._drop_down(self.save).addActions(self._saving)
+        self._drop_down(self.outcomes).addActions([self.outcomes, self.append])
         self._drop_down(self.label_next).addActions([self.label_next, self.suspects])
         self._drop_down(self.export).addActions([*self.exports, self.load_decisions])
         self._drop_down(self.report).addActions(self._sharing)

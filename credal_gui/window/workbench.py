@@ -101,6 +101,8 @@ class Workbench(QObject):
         commands.train.triggered.connect(self.analysis.train)
         commands.predict.triggered.connect(self._ask_to_predict)
         page.predictions.predict_requested.connect(self._ask_to_predict)
+        commands.outcomes.triggered.connect(self._ask_for_outcomes)
+        commands.append.triggered.connect(self._append_file)
         commands.export.triggered.connect(lambda: self._ask_to_export(Extract()))
         commands.export_undecided.triggered.connect(
             lambda: self._ask_to_export(Extract("undecided", reasons=Reasons()))
@@ -157,6 +159,14 @@ class Workbench(QObject):
         if model := self.page.predictions.table.view.predictions:
             then = self._then(partial(self.files.load_decisions, model.sheet.review))
             ask_to_open(self._window, "Load decisions", [TABLES], self._preferences.folder, then)
+
+    def _ask_for_outcomes(self) -> None:
+        then = self._then(self.files.add_outcomes)
+        ask_to_open(self._window, "Add outcomes", [TABLES], self._preferences.folder, then)
+
+    def _append_file(self) -> None:
+        if (results := self.analysis.results) and results.file is not None:
+            self.analysis.data.append(results.file)
 
     def _ask_what_to_export(self) -> None:
         if model := self.page.predictions.table.view.predictions:
@@ -250,6 +260,9 @@ class Workbench(QObject):
         is_open = has_table or analysis.results is not None
         commands.train.setEnabled(has_table and not analysis.training)
         commands.predict.setEnabled(free and analysis.results is not None and not analysis.training)
+        file = results.predicted if (results := analysis.results) and results.shows_file else None
+        commands.outcomes.setEnabled(commands.predict.isEnabled() and file is not None)
+        commands.append.setEnabled(has_table and bool(file and file.rows.has_label.any()))
         commands.save_model.setEnabled(free and analysis.results is not None)
         for action in (*commands.exports, commands.load_decisions):
             action.setEnabled(free and analysis.predictions is not None)
@@ -302,6 +315,8 @@ def _description(analysis: Analysis) -> str:
         scored = analysis.outcome.measures["rows"] if analysis.outcome else 0
         if scored and scored < len(predictions.table):
             facts.append(f"figures from {scored:,} of them")
+        if expected := analysis.outcome and analysis.outcome.measures.get("expected_accuracy"):
+            facts.append(f"expected accuracy {expected:.1%}")
         return " · ".join([*facts, *(["out of date"] if analysis.stale else [])])
     if (dataset := analysis.dataset) is not None:
         size = f"{counted(len(dataset), 'row')} · {counted(len(dataset.columns), 'column')}"

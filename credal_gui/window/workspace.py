@@ -185,6 +185,8 @@ class Workspace(QWidget):
         run = results.run if results else None
         panel.show_results(results.repeats if results else (), analysis.shown_settings, run)
         panel.show_history(analysis.history.runs, analysis.current_run)
+        models = [run or results.predictor, *analysis.history.runs[::-1]] if results else []
+        panel.over_time.show_files(analysis.desk.files, models)
 
     def _offer_tabs(self) -> None:
         """Show the tabs that apply. With one target, a model's own tab replaces Network."""

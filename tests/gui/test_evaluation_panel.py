@@ -74,7 +74,7 @@ def test_it_says_why_there_is_nothing_to_measure(tab, run):
     tab.show(synthetic_run(estimator="dirichlet"))
     tab.turn_to(page)
     assert "no caution value" in page.curves.message.text() and not page.chart.isVisible()
-    assert lines(page.table)["decided"] == ["100.0%"]
+    assert lines(page.table)["decided"][0] == "100.0%"
 
 
 def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeypatch, tmp_path):
@@ -90,7 +90,7 @@ def test_dragging_the_marker_moves_the_figures_and_sweeps_once(tab, run, monkeyp
     tab.settle()
     assert values[-1] == 0.02 and chart.marker[1] == "α 0.02" and sweeps == [1]
     expected = run.with_settings(run.settings.replace(alpha=0.02)).measures()
-    assert lines(panel.caution.table)["u65"] == [measure_text("u65", expected["u65"])]
+    assert lines(panel.caution.table)["u65"][0] == measure_text("u65", expected["u65"])
     assert chart.describe(QPointF(0, 0.7)).startswith("α = 1 (about 0% ranges)\ndecided: 100.0%")
     save_picture(chart, tmp_path / "curves.svg")
     assert "right when decided" in (tmp_path / "curves.svg").read_text(encoding="utf-8")
@@ -150,7 +150,7 @@ def test_several_targets_together_and_alone(tab, run):
     choose(panel.target, "z")
     tab.settle()
     own = joint.measures()["targets"]["z"]
-    assert lines(page.table)["u65"] == [measure_text("u65", own["u65"])]
+    assert lines(page.table)["u65"][0] == measure_text("u65", own["u65"])
     assert not page.trade_off.isVisible()
     assert list(lines(tab.turn_to(panel.confusion).table)) == ["", "no", "yes"]
     choose(panel.target, "All targets")

@@ -37,6 +37,15 @@ def test_intervals_hold_the_truth_with_alike_groups_and_uneven_weights():
     assert 0.92 < allowing < 0.98 and ignoring < 0.8
 
 
+def test_intervals_stand_around_the_figures_of_a_stated_prevalence():
+    settings = COUNTING.replace(prevalence={"Yes": 0.02})
+    run = cross_validate(prepare(table_from_frame(churn_frame(600))), settings, Plan(folds=3))
+    measures = run.measures()
+    low, high = measures["intervals"]["accuracy"]
+    assert 0.9 < low < measures["accuracy"] < high
+    assert measures["expected_accuracy"] == pytest.approx(measures["accuracy"], abs=0.02)
+
+
 def test_each_class_has_scikit_learns_figures_and_the_report_shows_them(tmp_path):
     frame = churn_frame(300).assign(cases=np.random.default_rng(0).integers(1, 4, 300))
     dataset = prepare(table_from_frame(frame), ["contract"], {"cases": ColumnEdit(role="weight")})

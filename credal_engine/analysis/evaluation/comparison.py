@@ -20,6 +20,8 @@ from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.column import ROW_ROLES
 from credal_engine.data.encoding import encode_rows
+from credal_engine.data.shaping import repeat_steps
+from credal_engine.data.steps import Append, CutClasses, KeepRows, RenameLevel
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names, quoted
 from credal_engine.data.ties.copies import row_keys
@@ -113,7 +115,7 @@ def compare_on_rows(
     scored &= True if rows is None else rows
     if not len(tested := np.flatnonzero(scored.any(axis=0))):
         raise InputError(f"{first.table.name} has no labelled row that is new to every model")
-    weights = None if last.weights is None else last.weights[tested]
+    weights = None if last.rows.weights is None else last.rows.weights[tested]
     # Grades are measured only if every model has them.
     graded = all(each.target.ordered for own, _ in contestants for each in own.forecasts)
     decided = (
@@ -143,18 +145,29 @@ def compare_across_tables(
     contestants, new = [], np.ones(len(table := latest.predictions.table), dtype=bool)
     for run in runs:
         predictions = run.predictions
-        if not _same_table(predictions.table, table):
-            predictions = run.predictor.predict(table, job.silent())
+        if not _same_rows(predictions.table, table):
+            predictions = run.predictor.predict(_for_any_model(table), job.silent())
             new &= ~trained_rows(run, predictions)
         contestants.append((predictions, run.settings))
     return compare_on_rows(contestants, new, job, priced_by)
 
 
+def _for_any_model(table: Table) -> Table:
+    """Give the rows with their levels as they were, which a model renames in its own way."""
+    given = table.as_given
+    steps = [each for each in given.steps if not isinstance(each, RenameLevel | CutClasses)]
+    plain = given if len(steps) == len(given.steps) else repeat_steps(given.as_read, steps)
+    if len(plain) != len(table):
+        raise InputError("the latest run keeps rows by levels that the others do not have")
+    return plain
+
+
 def trained_rows(run: Run, predictions: Predictions) -> Bools:
     """Mark the predicted rows that the run's model learned from. Each training row marks one."""
-    old = rows_to_learn(run.dataset).labelled()
-    keys = row_keys(encode_rows(predictions.table, run.dataset.features).values)
-    times = pd.Series(row_keys(old.values)).value_counts().reindex(keys, fill_value=0)
+    features, places = run.dataset.features, range(len(run.dataset.features))
+    both = rows_to_learn(run.dataset).for_training(), encode_rows(predictions.table, features)
+    old, keys = (row_keys([*map(rows.comparable, places)]) for rows in both)
+    times = pd.Series(old).value_counts().reindex(keys, fill_value=0)
     return np.asarray(pd.Series(keys).groupby(keys).cumcount() < times.to_numpy())
 
 
@@ -218,11 +231,22 @@ def _same_table(first: Table, second: Table) -> bool:
     return first is second or first.cells.equals(second.cells)
 
 
+def _same_rows(first: Table, second: Table) -> bool:
+    """Say whether two tables have the same rows, whatever steps have done to their columns."""
+    one, other = ([s for s in t.steps if isinstance(s, Append | KeepRows)] for t in (first, second))
+    alike = len(first) == len(second) and one == other
+    return _same_table(first, second) or (alike and _same_table(first.as_read, second.as_read))
+
+
+def share_rows(runs: Sequence[Run]) -> bool:
+    return all(_same_rows(runs[0].dataset.table, run.dataset.table) for run in runs)
+
+
 def require_same_task(runs: Sequence[Run]) -> None:
     """Runs share folds only with the same table, labels, groups, time order and weights."""
     first = runs[0].dataset
     for other in (run.dataset for run in runs[1:]):
-        if not _same_table(first.table, other.table):
+        if not _same_rows(first.table, other.table):
             raise InputError("runs on different tables cannot be compared")
         if first.targets != other.targets:
             names = f"{listed(first.targets)} against {listed(other.targets)}"
@@ -331,6 +355,7 @@ def _facts(run: Run) -> dict[str, tuple[str, bool]]:
         facts["data decisions"] = (f"with {counted(count, 'decision')}", True)
     if count := dataset.corrected_count:
         facts["data corrections"] = (f"with {counted(count, 'correction')}", True)
+    facts |= {f"step {step}": (str(step), True) for step in dataset.table.steps}
     if dataset.independent_rows:
         facts["data rows"] = ("independent rows", True)
     for name, edit in dataset.edits.items():

@@ -1,13 +1,18 @@
 """Expected and real accuracy, period by period or file by file."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from credal_engine.analysis.evaluation.comparison import trained_rows
+from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.arrays import Ints
+from credal_engine.core.errors import InputError
+from credal_engine.core.job import Job
 from credal_engine.data.columns.column import Column
 from credal_engine.data.row_search import cell_texts
 from credal_engine.data.table import Table
@@ -16,6 +21,7 @@ from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.measures.decisions import mean, promised
 from credal_engine.predicting.measures.intervals import interval
 from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.predictor import Predictor
 
 _MOST_PERIODS, _LEAST_ROWS, _ROWS_TRIED, _COLUMNS_TRIED = 24, 30, 20, 5
 _DATE = re.compile(r"\d{4}[-/.]\d\d?\b|\d\d?[-/. ]\w+[-/. ]\d\d|[^\W\d]{3,9}[-. ]+\d\d", re.I)
@@ -32,7 +38,9 @@ class Period:
     interval: list[float]
 
 
-def periods_of(predictions: Predictions, settings: Settings) -> tuple[str, list[Period]]:
+def periods_of(
+    predictions: Predictions, settings: Settings, by_date: bool = True
+) -> tuple[str, list[Period]]:
     """Divide a table by its dates, and name their column. Without any, it is one period."""
     forecasts, rows = predictions.forecasts, predictions.forecasts[0].as_counted
     guesses = [each.best_guess(settings) for each in forecasts]
@@ -51,9 +59,42 @@ def periods_of(predictions: Predictions, settings: Settings) -> tuple[str, list[
         ends = interval(right[inside], wholes, own)
         return Period(name, int(np.count_nonzero(wholes)), expected or 0.0, accuracy, ends)
 
-    column, parts = _by_date(predictions.table)
+    column, parts = _by_date(predictions.table) if by_date else ("", {})
     parts = parts or {predictions.table.name: np.arange(len(rows))}
     return column, [period(*each) for each in parts.items()]
+
+
+def periods_of_files(
+    files: Sequence[Table], models: Sequence[Run | Predictor], job: Job
+) -> tuple[str, list[Period]]:
+    """Score each file by the first of the models that can read it and was not trained on it.
+
+    A lone file is divided by its dates. Otherwise the first file's model leads with its own test.
+    """
+    periods: list[Period] = []
+    for place, table in enumerate(files):
+        for model in models:
+            predictor = model.predictor if isinstance(model, Run) else model
+            try:
+                predictions = predictor.predict(table, job.step(place, len(files)))
+            except InputError:
+                continue
+            if isinstance(model, Run) and _was_trained_on(model, predictions):
+                continue
+            column, own = periods_of(predictions, model.settings, by_date=len(files) == 1)
+            if column:
+                return column, own
+            if not periods and isinstance(model, Run):
+                (test,) = periods_of(model.predictions, model.settings, by_date=False)[1]
+                periods.append(replace(test, name=f"test of {test.name}"))
+            periods += own
+            break
+    return "", periods
+
+
+def _was_trained_on(run: Run, predictions: Predictions) -> bool:
+    labelled = predictions.rows.has_label
+    return bool(labelled.any() and trained_rows(run, predictions)[labelled].all())
 
 
 def _by_date(table: Table) -> tuple[str, dict[str, Ints]]:

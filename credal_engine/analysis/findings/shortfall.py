@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from credal_engine.analysis.explaining.segments import worst_rule
-from credal_engine.analysis.findings.finding import Finding
+from credal_engine.analysis.findings.finding import Finding, Remedy
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED
+from credal_engine.data.steps import AddOutcomes, Append
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, quoted
 from credal_engine.models.settings.values import Settings
@@ -17,6 +18,7 @@ from credal_engine.predicting.measures.decisions import promised
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.screening import Screening
 
+_KIND = "worse-than-expected"
 _BEYOND_CHANCE = 2.33
 """In standard errors."""
 _LEEWAY = 0.02
@@ -81,11 +83,10 @@ class Shortfall:
         if (said - right) / cases > usual + _BEYOND_CHANCE * error:
             where, columns = self._segment(screening, settings)
             text = (
-                f"{quoted(self._name)} is predicted worse than expected: the best guess is right "
-                f"in {right / cases:.0%} of {counted(self._scored, 'row')}, where the model "
-                f"promised {said / cases:.0%}. {where} Train again with recent rows."
+                f"{quoted(self._name)} is predicted worse than expected: {right / cases:.0%} of "
+                f"{counted(self._scored, 'row')} are right, not {said / cases:.0%}. {where}"
             )
-            yield Finding("worse-than-expected", "serious", text, (self._name, *columns))
+            yield Finding(_KIND, "serious", text, (self._name, *columns))
 
     def _segment(self, screening: Screening, settings: Settings) -> tuple[str, list[str]]:
         assert self._cells is not None
@@ -95,10 +96,21 @@ class Shortfall:
             return "No one kind of row stands out.", []
         rule, inside = found
         here, elsewhere = (
-            " against ".join(
-                f"{np.average(v[part], weights=cases[part]):.0%}" for v in (right, said)
-            )
+            [f"{np.average(each[part], weights=cases[part]):.0%}" for each in (right, said)]
             for part in (inside, ~inside)
         )
-        text = f"It is worst where {' and '.join(map(str, rule))}: {here} (elsewhere {elsewhere})."
+        text = (
+            f"It is worst where {' and '.join(map(str, rule))}: {here[0]}, not {here[1]}. "
+            f"Elsewhere {elsewhere[0]} are right, and {elsewhere[1]} were expected."
+        )
         return text, list(dict.fromkeys(each.column for each in rule))
+
+
+def with_offer_to_append(finding: Finding, table: Table) -> Finding:
+    """Give this finding its remedy, for where the training table is at hand."""
+    if finding.kind != _KIND:
+        return finding
+    given, flags = table.as_given, ["--append", table.name]
+    for step in (each for each in given.steps if isinstance(each, AddOutcomes)):
+        flags += "--outcomes", step.table.name
+    return replace(finding, remedy=Remedy("Append and train", (*flags,), steps=(Append(given),)))

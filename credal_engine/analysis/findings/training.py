@@ -54,7 +54,7 @@ def run_findings(run: Run, job: Job = UNWATCHED) -> tuple[Finding, ...]:
     """All that bears on a run's figures, worst first. The first repeat is the one judged."""
     found = list(dataset_findings(run.dataset, job=job))
     if run.plan.test is not None:
-        found += _copied_rows(run.dataset, run.predictions.table)
+        found += copied_rows(run.dataset, run.predictions.table)
         found += _of_test_file(run, run.plan.test.name)
     for forecast in run.predictions.forecasts:
         job.check()
@@ -176,7 +176,7 @@ def _remedy(choice: CautionChoice, settings: Settings) -> Remedy | None:
     return Remedy.by_settings(f"Ask for {percent(choice.reachable)}", **milder)
 
 
-def _copied_rows(dataset: Dataset, test: Table) -> Iterator[Finding]:
+def copied_rows(dataset: Dataset, test: Table) -> Iterator[Finding]:
     old, names = dataset.rows_with_labels().for_training(), {each.name for each in dataset.features}
     copied = np.flatnonzero(originals(encode_rows(test, dataset.features), old, names) >= 0)
     alone = np.count_nonzero(np.bincount(originals(old, old, names)) == 1)

@@ -31,14 +31,18 @@ _MOST_CELLS = 50_000_000
 
 
 def reported_measures(
-    repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCHED
+    repeats: Sequence[Predictions], settings: Settings, job: Job = UNWATCHED, by_class: bool = True
 ) -> dict[str, Any]:
     """Give every measure, with the intervals of the main ones under "intervals"."""
-    return measures_with_intervals(repeats, pooled_decisions(repeats, settings, job), settings)
+    decisions = pooled_decisions(repeats, settings, job)
+    return measures_with_intervals(repeats, decisions, settings, by_class)
 
 
 def measures_with_intervals(
-    repeats: Sequence[Predictions], decisions: Sequence[Decision], settings: Settings
+    repeats: Sequence[Predictions],
+    decisions: Sequence[Decision],
+    settings: Settings,
+    by_class: bool = True,
 ) -> dict[str, Any]:
     measures = complete_measures(repeats, decisions, settings)
     rows = repeats[0].forecasts[0].as_counted
@@ -48,7 +52,9 @@ def measures_with_intervals(
         if own is not measures:
             own["intervals"] = _intervals(row_terms([each], settings), rows, own)
         for position, figures in enumerate(own["classes"].values()):
-            terms = _class_terms(each, position) if each.sets.size <= _MOST_CELLS else {}
+            terms = (
+                _class_terms(each, position) if by_class and each.sets.size <= _MOST_CELLS else {}
+            )
             figures["intervals"] = _intervals(terms, rows, figures)
     return measures
 

@@ -4,15 +4,22 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QMenu, QWidget
 
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.measures.decisions import complete_measures
-from credal_engine.predicting.measures.names import ALL_MEASURES, Measures, measure_text
+from credal_engine.predicting.measures.intervals import measures_with_intervals
+from credal_engine.predicting.measures.names import (
+    ALL_MEASURES,
+    INTERVAL,
+    INTERVALS_HELP,
+    Measures,
+    interval_text,
+    measure_text,
+)
 from credal_gui.state.deciding import Outcome
 from credal_gui.widgets.controls import sheet_menu, tool_button
 from credal_gui.widgets.text import plain_label
 
 _FOR_ONE = ("determinacy", "single_accuracy")
 _FOR_SEVERAL = ("abstention_rate", "error_on_decided")
-_THIRDS = ("accuracy", "coverage", "hamming_loss", "cost")
+_THIRDS = ("accuracy", "coverage", "hamming_loss", "cost", "expected_accuracy")
 
 
 class Summary(QWidget):
@@ -59,7 +66,9 @@ class Summary(QWidget):
             first, third = _FOR_SEVERAL, "hamming_loss"
         else:
             first, third = _FOR_ONE, "coverage" if settings["tune"] == "coverage" else "accuracy"
-        self._feature((*first, "cost" if settings.has_costs else third))
+        third = "cost" if settings.has_costs else third
+        unlabelled = "expected_accuracy" in measures and not measures.get("rows")
+        self._feature((*first, "expected_accuracy" if unlabelled else third))
         self.button.setEnabled(bool(measures.get("rows")) and not so_far)
         _fill(self.main, measures)
 
@@ -81,10 +90,12 @@ class Summary(QWidget):
         for row, (name, figure) in enumerate(self.all.items()):
             title = plain_label(ALL_MEASURES[name].label)
             meaning = plain_label(ALL_MEASURES[name].help, "muted")
-            self._lines[name] = title, figure, meaning
+            interval = plain_label(role="muted", tip=INTERVALS_HELP)
+            self._lines[name] = interval, title, figure, meaning
             grid.addWidget(title, row, 0)
             grid.addWidget(figure, row, 1, Qt.AlignmentFlag.AlignRight)
-            grid.addWidget(meaning, row, 2)
+            grid.addWidget(interval, row, 2)
+            grid.addWidget(meaning, row, 3)
         menu = sheet_menu(sheet, self)
         menu.aboutToShow.connect(self._fill_menu)
         return menu
@@ -92,9 +103,12 @@ class Summary(QWidget):
     def _fill_menu(self) -> None:
         if (outcome := self._outcome) is None:
             return
-        measures = complete_measures([outcome.predictions], outcome.decisions, outcome.settings)
+        measures = measures_with_intervals(
+            [outcome.predictions], outcome.decisions, outcome.settings, by_class=False
+        )
         _fill(self.all, measures)
         for name, line in self._lines.items():
+            line[0].setText((ends := interval_text(name, measures)) and f"{INTERVAL} {ends}")
             for label in line:
                 label.setVisible(name in measures)
         # A menu measures its entries again only when one of them changes.

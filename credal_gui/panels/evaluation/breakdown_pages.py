@@ -1,6 +1,8 @@
 """Which rows are hard, and which classes are mistaken for which."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,16 +16,27 @@ from credal_engine.analysis.evaluation.breakdown import (
 from credal_engine.core.job import Job
 from credal_engine.data.text import count_text, counted, quoted
 from credal_engine.predicting.measures.decisions import pooled_decisions
-from credal_engine.predicting.measures.names import MEASURES, Measures, measure_text
+from credal_engine.predicting.measures.intervals import reported_measures
+from credal_engine.predicting.measures.names import (
+    CLASS_MEASURES,
+    INTERVAL,
+    INTERVALS_HELP,
+    MEASURES,
+    Measures,
+    measure_text,
+    with_interval_text,
+)
 from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
 from credal_gui.panels.evaluation.page import CHART_PAUSE_MILLISECONDS, Page
 from credal_gui.plots.bar_chart import Bar, BarChart
 from credal_gui.widgets.grid import Cell, Heading
-from credal_gui.widgets.layout import card, hbox, vbox
-from credal_gui.widgets.text import ElidedLabel
+from credal_gui.widgets.layout import card, hbox, side_by_side, vbox
+from credal_gui.widgets.text import ElidedLabel, plain_label
 
 _COLUMNS = ("rows", "accuracy", "determinacy", "single_accuracy", "coverage", "u65", "u80")
-_PRECISION = Heading("precision", "When this class alone is the answer, how often it is right.")
+_ALONE = Heading(
+    "right as the answer", "When this class alone is the answer, how often it is right."
+)
 _MOST_SIZES = 5
 _FEW_CLASSES = 6
 _MOST_LETTERS_ACROSS = 110
@@ -90,7 +103,7 @@ class HardRowsPage(_BreakdownPage):
                 return Cell(_share_text(alone[row]), f"{right} of {rows}")
             return Cell(measure_text(_COLUMNS[column], lines[row][_COLUMNS[column]]))
 
-        columns = [*map(measure_heading, _COLUMNS), *([_PRECISION] if alone else [])]
+        columns = [*map(measure_heading, _COLUMNS), *([_ALONE] if alone else [])]
         self.table.show_cells([Heading(name) for name in names], columns, cell)
 
 
@@ -98,8 +111,31 @@ class ConfusionPage(_BreakdownPage):
     def __init__(self) -> None:
         title, table = ElidedLabel(role="heading"), FigureTable("Confusion matrix")
         title.setContentsMargins(8, 4, 8, 0)
-        super().__init__(card(title, table))
+        self.classes = FigureTable("The best guess in each class")
+        about = plain_label(
+            f"{self.classes.accessibleName()}, with {INTERVAL}s", "heading", tip=INTERVALS_HELP
+        )
+        about.setContentsMargins(title.contentsMargins())
+        super().__init__(
+            side_by_side(card(title, table), card(about, self.classes), 320, 140, down=True)
+        )
         self.title, self.table = title, table
+        self.measuring = self.add_work(self._stopped)
+
+    def refresh(self) -> None:
+        super().refresh()
+        if not (shown := self.shown).absence:
+            work = partial(reported_measures, shown.repeats, shown.settings)
+            self.measuring.ask((shown.repeats, shown.settings, shown.target), work, self._list)
+
+    def _list(self, measures: dict[str, Any]) -> None:
+        classes = measures.get("targets", {}).get(self.wanted_targets()[0], measures)["classes"]
+        lines, names = list(classes.values()), list(CLASS_MEASURES)
+        self.classes.show_cells(
+            [*map(Heading, classes)],
+            [Heading(each.label, each.help) for each in CLASS_MEASURES.values()],
+            lambda row, column: Cell(with_interval_text(names[column], lines[row])),
+        )
 
     def wanted_targets(self) -> list[str]:
         return super().wanted_targets()[:1]

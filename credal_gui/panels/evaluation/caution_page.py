@@ -13,8 +13,14 @@ from credal_engine.analysis.evaluation.curves import (
     caution_curves,
 )
 from credal_engine.models.options.scale import caution_text, place_of, ticks_of, value_at
-from credal_engine.predicting.measures.decisions import pooled_measures
-from credal_engine.predicting.measures.names import ALL_MEASURES, measure_text
+from credal_engine.predicting.measures.intervals import reported_measures
+from credal_engine.predicting.measures.names import (
+    ALL_MEASURES,
+    INTERVAL,
+    INTERVALS_HELP,
+    interval_text,
+    measure_text,
+)
 from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
 from credal_gui.panels.evaluation.page import Page, Shown, measure_lines
 from credal_gui.plots.line_chart import Axis, LineChart
@@ -22,7 +28,7 @@ from credal_gui.widgets.grid import Cell, Heading
 from credal_gui.widgets.layout import card, hbox, holder, vbox
 from credal_gui.widgets.notices import ResultArea
 
-_SIDE_WIDTH, _LEAST_CHART_HEIGHT = 320, 110
+_SIDE_WIDTH, _LEAST_CHART_HEIGHT = 400, 110
 _NO_CAUTION = (
     "These settings have no caution value, so there are no curves. "
     "The line at the bottom of the window says how to get one."
@@ -70,7 +76,9 @@ class CautionPage(Page):
             return
         repeats, settings = self.shown.repeats, self.shown.settings
         self.work.ask(
-            (repeats, settings), lambda job: pooled_measures(repeats, settings, job), self._measured
+            (repeats, settings),
+            lambda job: reported_measures(repeats, settings, job, by_class=False),
+            self._measured,
         )
         if (caution := settings.caution) and caution.slider:
             fixed = settings.replace(tune="none", **{caution.name: caution.slider.high})
@@ -110,8 +118,15 @@ class CautionPage(Page):
         names = [name for name in own if name in ALL_MEASURES]
         self.table.show_cells(
             [measure_heading(name) for name in names],
-            [Heading("now", "With the slider and the settings as they are now.")],
-            lambda row, _: Cell(measure_text(names[row], own[names[row]])),
+            [
+                Heading("now", "With the slider and the settings as they are now."),
+                Heading(INTERVAL, INTERVALS_HELP),
+            ],
+            lambda row, column: Cell(
+                interval_text(names[row], own)
+                if column
+                else measure_text(names[row], own[names[row]])
+            ),
         )
         self._trade_off_card.setVisible(curves is not None and shown.is_joint)
         if curves:

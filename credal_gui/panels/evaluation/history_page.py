@@ -10,29 +10,24 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QHeaderView, QLineEdit, QToo
 from credal_engine.analysis.evaluation.comparison import (
     Comparison,
     compare,
+    compare_across_tables,
     on_plan,
     require_same_task,
     run_names,
     same_plan,
+    share_rows,
 )
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
-from credal_engine.predicting.measures.names import CONFIDENCE, measure_text
 from credal_engine.predicting.training.plan import Plan, plan_name
-from credal_gui.panels.evaluation.figure_table import FigureTable, measure_heading
+from credal_gui.panels.evaluation.comparison_table import ComparisonTable
 from credal_gui.panels.evaluation.page import Page
 from credal_gui.widgets.controls import tool_button
-from credal_gui.widgets.grid import Cell, Grid, Heading
+from credal_gui.widgets.grid import Grid
 from credal_gui.widgets.layout import card
 from credal_gui.widgets.text import plain_label, tooltip
 
-_INTERVAL = Heading(
-    f"    {CONFIDENCE:.0%} interval",
-    "Where the true difference plausibly lies. If this includes 0, it may be chance.",
-)
-_MARKS = {"higher": (" ▲", "accent"), "lower": (" ▼", "accent")}
-_COST_MARKS = {"higher": (" dearer", "danger"), "lower": (" cheaper", "success")}
 _HEADINGS = ("Compare", "Run", "Settings that differ", "Tested on", "Name", "Pin", "", "")
 NAME_COLUMN, PIN_COLUMN, RETURN_COLUMN, REMOVE_COLUMN = range(4, 8)
 _NAME_WIDTH = 170
@@ -41,7 +36,7 @@ _MOST_LINES = 6
 
 class HistoryPage(Page):
     def __init__(self) -> None:
-        table = FigureTable("Comparison")
+        table = ComparisonTable("Comparison")
         super().__init__(card(table))
         self.table = table
         self._runs: Sequence[Run] = ()
@@ -86,19 +81,25 @@ class HistoryPage(Page):
             self.work.drop()
             self.say(*objection)
             return
-        twins = runs if _tested_alike(runs) else [self._twin(run) or run for run in runs]
 
         # The costs on screen price every run, if they are about the same targets.
         current = None if self._current is None else self._runs[self._current]
         same_task = current and current.predictor.variables == runs[0].predictor.variables
         shown = current.settings if current and same_task else None
+        if not share_rows(runs):
+            across = partial(compare_across_tables, runs, self._runs[max(rows)], priced_by=shown)
+            fair = f"Only rows that run {max(rows) + 1} tested and no other had seen."
+            self.work.ask((rows, runs, shown), across, partial(self._draw, rows, fair))
+            return
+        twins = runs if _tested_alike(runs) else [self._twin(run) or run for run in runs]
 
         def work(job: Job) -> Comparison:
             pairs = zip(twins, runs, strict=True)
             alike = [twin.with_settings(run.settings, job) for twin, run in pairs]
             return compare(alike, job, shown)
 
-        self.work.ask((rows, runs, twins, shown), work, partial(self._draw, rows, twins[0].plan))
+        draw = partial(self._draw, rows, f"On {plan_name(twins[0].plan)}.")
+        self.work.ask((rows, runs, twins, shown), work, draw)
 
     def act(self) -> None:
         runs = [self._runs[row] for row in self._ordered_rows()]
@@ -133,6 +134,8 @@ class HistoryPage(Page):
             return "Each training is kept here, to compare with others or to return to.", ""
         if not runs:
             return "Tick the runs to compare.", ""
+        if not share_rows(runs):
+            return None
         try:
             require_same_task(runs)
         except InputError as error:
@@ -145,30 +148,20 @@ class HistoryPage(Page):
         return None
 
     def _untested(self, runs: Sequence[Run]) -> list[Run]:
-        return [] if _tested_alike(runs) else [run for run in runs if not self._twin(run)]
+        paired = _tested_alike(runs) or not share_rows(runs)
+        return [] if paired else [run for run in runs if not self._twin(run)]
 
     def _twin(self, run: Run) -> Run | None:
         if same_plan(run.plan, self._plan):
             return run
         return next((twin for original, twin in self._again if _alike(original, run)), None)
 
-    def _draw(self, rows: list[int], plan: Plan, comparison: Comparison) -> None:
-        names = list(comparison.values[0])
-        headings, cells = [], []
-        for place, (row, values) in enumerate(zip(rows, comparison.values, strict=True)):
-            headings.append(Heading(f"Run {row + 1}"))
-            cells.append([Cell(measure_text(name, values[name])) for name in names])
-            if place:
-                headings += [Heading(f"    minus run {rows[0] + 1}"), _INTERVAL]
-                pairs = [_difference_cells(comparison, place, name) for name in names]
-                cells += map(list, zip(*pairs, strict=True))
-        columns = [measure_heading(name) for name in names]
-        self.table.show_cells(headings, columns, lambda row, column: cells[row][column])
+    def _draw(self, rows: list[int], plan: str, comparison: Comparison) -> None:
+        marks = self.table.show_comparison([f"Run {row + 1}" for row in rows], comparison)
         if len(rows) == 1:
             self.reveal("Train with other settings, and tick both runs to compare them.")
         else:
-            marks = "Cost decides." if "cost" in names else "▲ ▼ clearly higher or lower."
-            self.reveal(marks, f"On {plan_name(plan)}.", comparison.method)
+            self.reveal(marks, plan, comparison.method)
 
 
 def _alike(first: Run, second: Run) -> bool:
@@ -177,18 +170,6 @@ def _alike(first: Run, second: Run) -> bool:
 
 def _tested_alike(runs: Sequence[Run]) -> bool:
     return all(same_plan(run.plan, runs[0].plan) for run in runs)
-
-
-def _difference_cells(comparison: Comparison, place: int, name: str) -> tuple[Cell, Cell]:
-    if (difference := comparison.differences[place - 1][name]) is None:
-        return Cell("–"), Cell("–")
-    estimate, interval = difference.texts(name)
-    marks = _MARKS
-    if "cost" in comparison.values[0]:
-        # A run can be right more often and still cost more.
-        marks = _COST_MARKS if name == "cost" else {}
-    mark, tint = marks.get(difference.verdict, ("", ""))
-    return Cell(estimate + mark, difference.verdict, tint), Cell(interval)
 
 
 class RunList(Grid):

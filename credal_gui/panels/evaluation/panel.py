@@ -16,6 +16,7 @@ from credal_gui.panels.evaluation.calibration_page import CalibrationPage
 from credal_gui.panels.evaluation.caution_page import CautionPage
 from credal_gui.panels.evaluation.history_page import HistoryPage
 from credal_gui.panels.evaluation.learning_page import LearningPage
+from credal_gui.panels.evaluation.over_time_page import OverTimePage
 from credal_gui.panels.evaluation.page import Page, Shown
 from credal_gui.panels.evaluation.plan_bar import PlanBar
 from credal_gui.panels.evaluation.where_page import WherePage
@@ -38,7 +39,7 @@ class EvaluationPanel(QWidget):
         self.caution, self.hard_rows = CautionPage(), HardRowsPage()
         self.confusion, self.learning = ConfusionPage(), LearningPage()
         self.calibration, self.history = CalibrationPage(), HistoryPage()
-        self.where = WherePage()
+        self.where, self.over_time = WherePage(), OverTimePage()
         self.tabs, self.pages = QTabBar(), QStackedWidget()
         self.stale = ElidedLabel(role="warning")
         self.stale.setContentsMargins(0, 0, 0, 6)
@@ -84,6 +85,7 @@ class EvaluationPanel(QWidget):
             (self.confusion, "Confusion", "Which classes are mistaken for which?"),
             (self.calibration, "Calibration", "Can the probabilities be believed?"),
             (self.learning, "Learning curve", "Would more data help?"),
+            (self.over_time, "Over time", "Is the model still as good as it expects to be?"),
             (self.history, "History", "Is one run really better than another?"),
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(name), tooltip(question))
@@ -93,7 +95,10 @@ class EvaluationPanel(QWidget):
 
     def _turn_to(self, place: int) -> None:
         self.pages.setCurrentIndex(place)
-        self.target.setVisible(self.target.count() > 1 and self.pages.widget(place) != self.history)
+        self.target.setVisible(
+            self.target.count() > 1
+            and self.pages.widget(place) not in (self.over_time, self.history)
+        )
 
     def _pass_on(self) -> None:
         shown = replace(self._shown, target=self.target.currentData())

@@ -59,9 +59,9 @@ class PredictionsPanel(ResultArea):
         if analysis.predictions is not None:
             self.reveal()
         elif analysis.results:
-            self.say(
-                "Give this model a table with the columns that it was trained on.", "Predict file…"
-            )
+            tested = f"{record}\n\n" if (record := analysis.results.predictor.record) else ""
+            wanted = "Give this model a table with the columns that it was trained on."
+            self.say(tested + wanted, "Predict file…")
         else:
             self.say(_BEFORE_TRAINING, "Train")
         self.button.setEnabled(not analysis.training)
