@@ -78,7 +78,7 @@ def million_rows():
     answers = beliefs.probabilities, theirs.predict_proba(as_frame(test))
     losses = [log_loss(each, test.labels) for each in answers]
     print(f"1,000,000 × 20: {fit:.1f} s, log loss {losses[0]:.4f} (LightGBM {losses[1]:.4f})")
-    print(*ours.notes)
+    print(*ours.model.notes)
     check("Its fit, × LightGBM's", fit / their_fit, most=3)
     check("Its peak memory with the table, in GB", peak, most=2)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from credal_engine.analysis.evaluation.comparison import Comparison, compare, run_names
-from credal_engine.analysis.evaluation.provisional import Provisional
+from credal_engine.analysis.evaluation.provisional import Provisional, Watcher
 from credal_engine.analysis.evaluation.validation import Run, cross_validate
 from credal_engine.analysis.explaining.importance import column_importance
 from credal_engine.analysis.explaining.segments import find_segments
@@ -40,7 +40,7 @@ from credal_engine.predicting.measures.names import (
     measure_text,
     with_interval_text,
 )
-from credal_engine.predicting.training.plan import Plan, plan_name
+from credal_engine.predicting.training.plan import Plan, plan_name, wait_note
 
 _ALWAYS_APPLY = ("file", "output", "jobs", "scheduler", "try_better_model")
 
@@ -63,11 +63,18 @@ def plan_for(options: Namespace, dataset: Dataset) -> Plan:
     return plan
 
 
+def _tested(
+    dataset: Dataset, settings: Settings, plan: Plan, job: Job, watch: Watcher | None = None
+) -> Run:
+    say(filter(None, [wait_note(dataset, settings, plan)]))
+    return cross_validate(dataset, settings, plan, job, watch=watch)
+
+
 def tested_run(options: Namespace, job: Job) -> tuple[Run, dict[str, Any]]:
     """For a command that studies the predictions. Its findings are told, and given as JSON."""
     dataset = open_dataset(options, job.part(0, 0.1))
     plan = plan_for(options, dataset)
-    result = cross_validate(dataset, settings_for(options, dataset), plan, job.part(0.1, 0.9))
+    result = _tested(dataset, settings_for(options, dataset), plan, job.part(0.1, 0.9))
     notes = (*dataset.notes, *result.notes, *result.predictions.warnings(result.settings))
     findings = run_findings(result, job.part(0.9, 1))
     tell(findings, notes)
@@ -98,7 +105,7 @@ def run_evaluate(options: Namespace) -> None:
         dataset, review = decided(options, open_dataset(options, job), job)
         plan = plan_for(options, dataset)
         watch = _say_provisional if job.on_progress else None
-        result = cross_validate(dataset, settings_for(options, dataset), plan, job, watch=watch)
+        result = _tested(dataset, settings_for(options, dataset), plan, job, watch)
         measures = result.measures(job)
         findings = checked(result, options, job)
         if options.output:
@@ -177,7 +184,7 @@ def run_report(options: Namespace) -> None:
         project = _project(options, job.part(0, 0.2))
         if project.current is None:
             testing = job.part(0.2, 0.7)
-            result = cross_validate(project.dataset, project.settings, project.plan, testing)
+            result = _tested(project.dataset, project.settings, project.plan, testing)
         else:
             result = project.runs[project.current]
         positions = project.view.get("positions")
@@ -212,7 +219,7 @@ def run_compare(options: Namespace) -> None:
         slowest = max(contestants, key=lambda each: each.family.is_slow)
         plan = plan.settled(slowest, dataset.training_size)
         runs = [
-            cross_validate(dataset, settings, plan, job.step(place, count))
+            _tested(dataset, settings, plan, job.step(place, count))
             for place, settings in enumerate(contestants)
         ]
         comparison = compare(runs, job.silent())

@@ -12,7 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.io.writing import SUFFIXES
 from credal_engine.output.storage.model_file import save_model
 from credal_engine.predicting.training.fitting import train
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.training.plan import Plan, wait_note
 
 
 def run_train(options: Namespace) -> None:
@@ -23,6 +23,7 @@ def run_train(options: Namespace) -> None:
         settings, plan = settings_for(options, dataset), Plan(options.folds, seed=options.seed)
         if plan != Plan() and not (settings.is_tuned and plan.chooses_across_folds(settings)):
             say(["--folds and --seed have no effect here, unless a goal is chosen on folds."])
+        say(filter(None, [wait_note(dataset, settings, None)]))
         predictor = train(dataset, settings, job, plan=plan)
         findings = model_findings(dataset, predictor, job)
     save_model(predictor, options.output)

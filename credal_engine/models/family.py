@@ -30,6 +30,8 @@ class Family:
     cuts_numbers: bool = False
     is_slow: bool = False
     """Whether to test it on a hold-out, not on folds, unless the user says otherwise."""
+    seconds: Callable[[int, int, int], float] | None = None
+    """Where it is worth saying: about how long a fit takes on so many rows, columns and classes."""
     hedges: Predicate = lambda values: False
     """Whether single probabilities become the best set by default, and not the best guess."""
     joint_model: Callable[[Values], str | None] = lambda values: None

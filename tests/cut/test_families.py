@@ -83,11 +83,12 @@ def test_far_rows_lose_their_evidence_after_saving_too(name, tmp_path):
         assert frame["evidence"].max() < 0.1
 
 
-def test_a_trees_evidence_is_its_leafs_rows():
+def test_a_trees_evidence_grows_with_its_leafs_rows():
     x = pd.DataFrame({"x": ["a"] * 30 + ["b"] * 10})
     model = credal.TreeClassifier(missing="ignore").fit(x, [0] * 30 + [1] * 10)
     found = model.predict_evidence(pd.DataFrame({"x": ["a", "b", None]}))
-    np.testing.assert_allclose(found, [30, 10, 1 / (0.75 / 31 + 0.25 / 11) - 1])
+    sizes = np.array([30, 10, 1 / (0.75 / 31 + 0.25 / 11) - 1])
+    np.testing.assert_allclose(found, 1 + sizes / (15 + 2 * sizes / 40**0.25))
     assert model.predict_interval(x)[0, 0, 0] == pytest.approx(0.5 ** (1 / 30))
 
 

@@ -104,4 +104,4 @@ def test_no_member_is_judged_on_rows_that_it_saw(random, monkeypatch, checked):
 def test_weights_go_to_the_members_that_can_draw_the_boundary(random):
     points = random.normal(size=(300, 2))
     weights = AutoClassifier().fit(points, points.prod(axis=1) > 0).weights_
-    assert sum(weights.values()) == pytest.approx(1) and weights["logistic"] < 0.02
+    assert sum(weights.values()) == pytest.approx(1) and weights["network"] < 0.02

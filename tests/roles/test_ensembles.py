@@ -15,7 +15,7 @@ from tests.roles.synthetic_tables import dataset_of, drifting, subjects
 
 @pytest.fixture(autouse=True)
 def small_members(monkeypatch):
-    monkeypatch.setattr(family_members, "_TREE_LIMITS", (18, 18))
+    monkeypatch.setattr(family_members, "tree_count", lambda rows: 18)
     monkeypatch.setattr(layers, "_STEP_LIMITS", (100, 100))
 
 

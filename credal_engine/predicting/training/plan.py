@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from credal_engine.core.errors import InputError
+from credal_engine.core.job import duration_text
+from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows
 from credal_engine.data.splitters import (
     Split,
@@ -112,3 +114,13 @@ def plan_name(plan: Plan) -> str:
         if share:
             words.append(f"{100 * share:g}% {kind} noise")
     return ", ".join(words)
+
+
+def wait_note(dataset: Dataset, settings: Settings, plan: Plan | None) -> str:
+    """Say how long training and any test should take, where the family can tell."""
+    if not (seconds := settings.family.seconds):
+        return ""
+    size, columns = dataset.training_size, len(dataset.features)
+    each = sum(seconds(size, columns, len(dataset.classes(name))) for name in dataset.targets)
+    tests = plan.repeats * plan.settled(settings, size).splits if plan and not plan.test else 0
+    return f"Training should take roughly {duration_text(each * (1 + 0.8 * tests))}."

@@ -2,10 +2,11 @@
 
 from PySide6.QtWidgets import QWidget
 
+from credal_engine.data.dataset import Dataset
 from credal_engine.models.settings.catalog import CATALOG, MODEL
 from credal_engine.models.settings.tuning import CHOOSING
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.training.plan import Plan
+from credal_engine.predicting.training.plan import Plan, wait_note
 from credal_gui.panels.model.editors import EDITORS
 from credal_gui.panels.model.target_picker import TargetPicker
 from credal_gui.state.analysis import Analysis
@@ -65,8 +66,7 @@ class ModelForm(Card):
         if values != self._shown_values:
             self._shown_values = values
             self._show_settings()
-        has_table = analysis.dataset is not None
-        set_or_hide(self.cost, _wait_note(analysis.settings, analysis.plan) if has_table else "")
+        set_or_hide(self.cost, _wait_note(analysis.dataset, analysis.settings, analysis.plan))
 
     @property
     def _on_slider(self) -> str | None:
@@ -88,10 +88,12 @@ class ModelForm(Card):
             field.setVisible(name in shown)
 
 
-def _wait_note(settings: Settings, plan: Plan) -> str:
-    """Say what a slow family's test means for the wait. The other families need no note."""
-    if not settings.family.is_slow:
+def _wait_note(dataset: Dataset | None, settings: Settings, plan: Plan) -> str:
+    """Say how long the wait will be, or what a slow family's test means for it."""
+    if dataset is None:
         return ""
+    if not settings.family.is_slow:
+        return wait_note(dataset, settings, plan)
     if plan.holdout is not None and plan.repeats == 1:
         how = f"so it is tested on a {plan.holdout:.0%} hold-out"
     elif plan.test is not None:

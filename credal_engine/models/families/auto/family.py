@@ -1,5 +1,6 @@
 """The automatic family."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Annotated
 
@@ -24,6 +25,16 @@ class AutoOptions(Options):
     model_seed: Annotated[int, MODEL_SEED]
 
 
+def tree_count(rows: int) -> int:
+    return min(max(3_000_000 // rows, 30), 150)
+
+
+def _seconds(rows: int, columns: int, classes: int) -> float:
+    """The forest takes most of a large table's time, and the default network bounds its own."""
+    forest = 2e-8 * tree_count(rows + 1) * rows * math.log2(rows + 1) * math.sqrt(columns)
+    return 0.4 + forest + 7e-5 * min(rows, 100_000) * math.sqrt(classes / 2)
+
+
 FAMILY = Family(
     "auto",
     "Automatic",
@@ -32,6 +43,7 @@ FAMILY = Family(
     "credal_engine.models.families.auto.model:AutoModel",
     cuts_numbers=True,
     cannot_honour=(),
+    seconds=_seconds,
     hedges=lambda values: True,
     as_second="The automatic model",
 )

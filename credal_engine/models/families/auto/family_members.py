@@ -1,27 +1,25 @@
-"""The members that are families of their own: forests and the augmented network."""
+"""The members that are families of their own: forests and networks."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.models.families.auto.family import tree_count
 from credal_engine.models.families.auto.member import Member, Task, Views, Widths
-from credal_engine.models.families.forest.family import ForestOptions
 from credal_engine.models.families.forest.growing import Recipe, grow
-from credal_engine.models.families.forest.model import NO_ROWS, CredalTrees
+from credal_engine.models.families.forest.model import CredalTrees
 from credal_engine.models.families.forest.packed import PackedTrees
+from credal_engine.models.families.network.conditional.model import ConditionalNetwork
 from credal_engine.models.families.network.family import NetworkOptions
 from credal_engine.models.families.network.model import NetworkModel
 from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
 
-_TREE_ROWS = 3_000_000
-_TREE_LIMITS = (30, 150)
 _OUT_OF_BAG = 3
 """About one tree in so many leaves a row out. A fold is judged by as many trees."""
-_BAGGING = ForestOptions.default(members="credal-trees", pruning="none", min_leaf=1)
 _NETWORK = NetworkOptions.default(
     estimator="dirichlet",
     feature_weights="equal",
@@ -29,10 +27,6 @@ _NETWORK = NetworkOptions.default(
     target_count=1,
     target_graph="independent",
 )
-
-
-def _tree_count(rows: int) -> int:
-    return int(np.clip(_TREE_ROWS // rows, *_TREE_LIMITS))
 
 
 def _shares(totals: Floats) -> Floats:
@@ -47,12 +41,11 @@ class RandomForest(Member):
 
     trees: PackedTrees
     class_count: int
-    members: ClassVar[str] = "random-forest"
 
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
         matrix, labels, classes = task.views.for_trees, task.data.labels, task.class_count
-        recipe = Recipe(cls.members, _tree_count(len(labels)), 1, task.seed, bootstrap=True)
+        recipe = Recipe("random-forest", tree_count(len(labels)), 1, task.seed, bootstrap=True)
         if task.trains is not None:
             fewer, weights = replace(recipe, trees=recipe.trees // _OUT_OF_BAG), task.data.weights
 
@@ -81,34 +74,11 @@ class RandomForest(Member):
         return cls(PackedTrees.restore(stored.arrays, layout.tree_width, classes), classes)
 
 
-class ExtraTrees(RandomForest):
-    members = "extra-trees"
-
-
 @dataclass(frozen=True, eq=False)
 class BaggedTrees(Member):
-    """They weigh every feature at every node, which pays where few features matter."""
+    """They no longer earn their time, so only a model that was saved with them has any."""
 
     bag: CredalTrees
-
-    @classmethod
-    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
-        # Trying every cut of every feature costs in proportion to the classes too.
-        count = _tree_count(len(task.views.rows) * max(task.class_count // 2, 1)) // 2
-        options = replace(_BAGGING, trees=count, model_seed=task.seed)
-        if task.trains is not None:
-            fewer = replace(options, trees=count // _OUT_OF_BAG)
-
-            def predict(rows: Ints, held: Ints) -> Floats:
-                own, *_ = CredalTrees.fit(task.data.take(rows), fewer, NO_ROWS, job.silent())
-                return own.totals(task.data.take(held))
-
-            totals = task.by_folds(predict, job)
-            return cls(CredalTrees.fit(task.data, options, NO_ROWS, job.silent())[0]), _shares(
-                totals
-            )
-        bag, _, totals = CredalTrees.fit(task.data, options, task.checked, job)
-        return cls(bag), _shares(totals)
 
     def probabilities(self, views: Views) -> Floats:
         return self.bag.totals(views.rows) / len(self.bag.trees)
@@ -147,3 +117,36 @@ class AugmentedNetwork(Member):
     @classmethod
     def restore(cls, stored: Stored, layout: Widths) -> Self:
         return cls(NetworkModel.restore(stored, layout.features, layout.target))
+
+
+@dataclass(frozen=True, eq=False)
+class FittedNetwork(Member):
+    """Rows that stand alone are left out by a Newton step, which spares five more fits."""
+
+    model: ConditionalNetwork
+
+    @classmethod
+    def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
+        data, options = (
+            task.data,
+            NetworkOptions.default(target_count=1, target_graph="independent"),
+        )
+        model = ConditionalNetwork.fit(data, options, job.silent())
+
+        def predict(rows: Ints, held: Ints) -> Floats:
+            own = ConditionalNetwork.fit(data.take(rows), options, job.silent())
+            return own.beliefs(data.take(held), options, job.silent()).probabilities
+
+        if data.groups is None and data.order is None:
+            return cls(model), model.as_if_new(data, task.checked)
+        return cls(model), task.by_folds(predict, job)
+
+    def probabilities(self, views: Views) -> Floats:
+        return self.model.beliefs(views.rows, None, UNWATCHED).probabilities
+
+    def store(self) -> Stored:
+        return self.model.store()
+
+    @classmethod
+    def restore(cls, stored: Stored, layout: Widths) -> Self:
+        return cls(ConditionalNetwork.restore(stored, layout.features, layout.target))

@@ -20,7 +20,7 @@ from credal_engine.models.families.auto.family import AutoOptions
 from credal_engine.models.families.auto.family_members import (
     AugmentedNetwork,
     BaggedTrees,
-    ExtraTrees,
+    FittedNetwork,
     RandomForest,
 )
 from credal_engine.models.families.auto.kernel_machine import GaussianKernel, LaplacianKernel
@@ -40,12 +40,17 @@ class MemberKind:
 
 
 MEMBERS = {
+    "conditional": MemberKind(
+        FittedNetwork, "Fitted network", "The default model: a curve for each column, and arcs."
+    ),
     "forest": MemberKind(
         RandomForest, "Random forest", "Many trees, each on a resample of the rows."
     ),
-    "extra": MemberKind(ExtraTrees, "Extra trees", "Many trees that cut at random points."),
+    "extra": MemberKind(RandomForest, "Extra trees", "Many trees that cut at random points."),
     "bagged": MemberKind(BaggedTrees, "Credal trees", "Cautious trees that try every feature."),
-    "network": MemberKind(AugmentedNetwork, "Network", "Counts, on a graph of linked features."),
+    "network": MemberKind(
+        AugmentedNetwork, "Counting network", "Counts, on a graph of linked features."
+    ),
     "logistic": MemberKind(Logistic, "Logistic regression", "A weighted sum of the features."),
     "perceptron": MemberKind(Perceptron, "Neural network", "One small layer of hidden units."),
     "discriminant": MemberKind(Discriminant, "Discriminant", "A bell-shaped cloud for each class."),
@@ -56,7 +61,7 @@ MEMBERS = {
         LaplacianKernel, "Laplacian kernel", "Asks similar rows, by summed differences."
     ),
 }
-TRAINED = ("forest", "extra", "bagged", "network", "logistic", "perceptron", "discriminant")
+TRAINED = ("forest", "conditional", "perceptron", "network", "discriminant")
 """The members of a new model. A saved one may have any of `MEMBERS`."""
 
 

@@ -26,6 +26,7 @@ from credal_engine.models.footprint import Footprint
 from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
 
+_PICKED, _SPREAD = 15, 2
 _SEVERAL = -1
 """In place of the leaf of a row that reaches more than one."""
 NodeBounds = Callable[[int], tuple[Floats, Floats]]
@@ -125,7 +126,7 @@ class TreeBeliefs(Beliefs):
 
 
 class TreeCut(CutBeliefs, TreeBeliefs):
-    """A row's evidence is the rows in its leaf, or a harmonic mean over the leaves it blends."""
+    """A row's evidence comes from its leaf's size, or a harmonic mean over the leaves it blends."""
 
     def _walk(self, job: Job) -> None:
         def estimate(some: Ints) -> tuple[Floats, Floats]:
@@ -133,14 +134,20 @@ class TreeCut(CutBeliefs, TreeBeliefs):
             shares, lower = (self.model.lower_bounds(self.rows, some, s, leaves) for s in (0, 1))
             # With one unseen row, a leaf of n leaves 1 / (n + 1) of the probability open.
             counted = 1 / (1 - lower.sum(axis=1)) - 1
-            return shares, 1 / np.where(leaves == _SEVERAL, counted, self.model.nodes.size[leaves])
+            sizes = np.where(leaves == _SEVERAL, counted, self.model.nodes.size[leaves])
+            return shares, 1 / self._evidence(sizes)
 
         self.weigh(self.rows, estimate, self.model.footprint, job)
+
+    def _evidence(self, sizes: Floats) -> Floats:
+        """A leaf was picked to look pure, and its rows differ, so it counts for far fewer."""
+        return np.asarray(1 + 1 / (_PICKED / sizes + _SPREAD * self.model.footprint.rows**-0.25))
 
     def node_bounds(self, caution: float | None) -> NodeBounds:
         def bounds(node: int) -> tuple[Floats, Floats]:
             counts = self.model.nodes.counts(node, self.model.class_count)[None]
-            cut = MultinomialCuts(counts / counts.sum(), counts.sum(axis=1), caution or 1.0)
+            evidence = self._evidence(counts.sum(axis=1))
+            cut = MultinomialCuts(counts / counts.sum(), evidence, caution or 1.0)
             lower, upper = cut.intervals()
             return lower[0], upper[0]
 

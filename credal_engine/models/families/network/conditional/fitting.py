@@ -10,13 +10,15 @@ import scipy
 from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.models.families.network.conditional.basis import Basis
-from credal_engine.models.families.network.conditional.columns import FunctionKind
+from credal_engine.models.families.network.conditional.columns import FunctionKind, Singles
 from credal_engine.models.families.network.conditional.directions import within_directions
 from credal_engine.models.families.network.conditional.likelihood import (
     ConditionalLikelihood,
     Judgement,
+    RowBlock,
 )
 from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
+from credal_engine.models.families.network.conditional.sample import RowSample
 
 USUAL_PRIORS = np.array([10, 1, 0.075, 0.25, 1.5, 1, 0.1, 2])
 """For each `FunctionKind`, this variance counts as one coefficient's worth of evidence."""
@@ -161,10 +163,7 @@ def sharpened(posterior: Fit, likelihood: ConditionalLikelihood, job: Job) -> Fi
     wanted = min(_SHARPENING_ROWS, _SHARPENING_SCORES // sample.classes)
     for batch in likelihood.batches[: wanted // len(likelihood.batches[0].sample) + 1]:
         job.check()
-        scores, variances = batch.scores(coefficients), covariance.variances(batch.design)
-        judged, case = Judgement.of(scores, batch.sample), np.minimum(batch.sample.weights, 1)
-        leverage = variances * covariance.shares[:, None] * judged.curvatures.mean(axis=0) * case
-        held_out.append(scores - variances * judged.residuals * case / (1 - leverage.clip(0, 0.9)))
+        held_out.append(_stepped_back(batch, coefficients, covariance))
     scores = np.hstack(held_out, dtype=np.float32)
     tested = sample.part(slice(scores.shape[1]))
 
@@ -177,4 +176,20 @@ def sharpened(posterior: Fit, likelihood: ConditionalLikelihood, job: Job) -> Fi
     log = scipy.optimize.minimize_scalar(loss, bounds=(-1, most), options={"xatol": 2e-3}).x
     sharp = posterior.coefficients * np.exp(log)
     sharp[:, 0] += np.expm1(log) * (sample.offsets - sample.offsets.mean())
-    return replace(posterior, coefficients=sharp)
+    return replace(posterior, coefficients=sharp, sharpness=float(np.exp(log)))
+
+
+def left_out(fitted: Fit, sample: RowSample) -> Floats:
+    """Estimate classes × rows of scores for some training rows, as if each had been left out."""
+    block = RowBlock(sample, fitted.basis.design(sample.rows, sample.positions, np.float32))
+    coefficients = (fitted.coefficients / fitted.sharpness).astype(np.float32)
+    return np.asarray(
+        fitted.sharpness * _stepped_back(block, coefficients, fitted.covariance), float
+    )
+
+
+def _stepped_back(block: RowBlock, coefficients: Singles, covariance: Covariance) -> Array:
+    scores, variances = block.scores(coefficients), covariance.variances(block.design)
+    judged, case = Judgement.of(scores, block.sample), np.minimum(block.sample.weights, 1)
+    leverage = variances * covariance.shares[:, None] * judged.curvatures.mean(axis=0) * case
+    return np.asarray(scores - variances * judged.residuals * case / (1 - leverage.clip(0, 0.9)))

@@ -24,7 +24,9 @@ from credal_engine.models.families.network.conditional.effects import (
     spread_of,
     spread_size,
 )
+from credal_engine.models.families.network.conditional.fitting import left_out
 from credal_engine.models.families.network.conditional.related_rows import discounted
+from credal_engine.models.families.network.conditional.sample import RowSample
 from credal_engine.models.families.network.conditional.storing import PartReader, stored_sums
 from credal_engine.models.families.network.conditional.sums import Sums, in_blocks
 from credal_engine.models.families.network.conditional.training import Training
@@ -156,6 +158,13 @@ class ConditionalNetwork(Model):
     @property
     def _classes(self) -> int:
         return len(self._sums.full.coefficients)
+
+    def as_if_new(self, data: Rows, rows: Ints) -> Floats:
+        """Estimate the probabilities that some rows of its training data would have as new ones."""
+        sample = RowSample(
+            data, rows, data.labels[rows], np.ones(len(rows)), np.zeros(self._classes)
+        )
+        return np.asarray(scipy.special.softmax(left_out(self._sums.full, sample).T, axis=1))
 
     def term_scores(self, rows: Rows, job: Job = UNWATCHED) -> Floats:
         """Give rows × terms × classes. The softmax of their sum is the row's probabilities."""

@@ -113,6 +113,8 @@ class Fit:
     coefficients: Floats
     priors: Floats
     covariance: Covariance
+    sharpness: float = 1.0
+    """The coefficients are so many times the most probable ones. A saved model forgets it."""
 
     def term_scores(self, design: Functions) -> Iterator[Floats]:
         """Yield what each term adds to the scores, as classes × rows."""
