@@ -25,6 +25,7 @@ from credal_engine.data.columns.factors import Factors, guess_factors
 from credal_engine.data.columns.numbers import (
     CODES,
     decimal_evidence,
+    is_number,
     marks_thousands,
     other_mark,
     parse_number,
@@ -150,7 +151,7 @@ class Contents(Values):
         mark, ambiguous = self.evidence
         if not mark or not ambiguous or mark in ambiguous or self.marks_thousands:
             return ""
-        grouped = (text.count(".") + text.count(",") > 1 for text in map(self.figure, self.spread))
+        grouped = (text.count(".") + text.count(",") > 1 for text in self.figures)
         return "" if any(grouped) else ambiguous
 
     @cached_property
@@ -158,7 +159,7 @@ class Contents(Values):
         """The mark that this column's numbers show, and a number that could have either."""
         if self.table.options.decimal or not self.typed:
             return None, None
-        mark, ambiguous = decimal_evidence(map(self.figure, self.spread))
+        mark, ambiguous = decimal_evidence(self.figures)
         if mark is None and ambiguous and self.marks_thousands:
             return "," if "." in ambiguous else ".", ambiguous
         if mark is None and ambiguous and "." in ambiguous and self._has_whole_amounts():
@@ -196,13 +197,22 @@ class Contents(Values):
         plain = not all(re.fullmatch("[0-9., ]+[mM]", text) for text in times)
         return plain and len(times) >= 0.8 * len(self.spread)
 
+    @cached_property
+    def figures(self) -> list[str]:
+        """The `figure` of each text of the `spread`."""
+        return [*map(self.figure, self.spread)]
+
+    @cached_property
+    def numbers_in_spread(self) -> int:
+        return sum(map(is_number, self.figures))
+
     def figure(self, text: str) -> str:
         """A text without its unit, currency or limit sign."""
         return self._amount(text).figure
 
     def _amount(self, text: str) -> Amount:
         bare = text.removesuffix(self.unit)
-        if bare.replace(".", "").isdigit():
+        if bare.removeprefix("-").replace(".", "").isdigit():
             return Amount(bare)
         amount = split_amount(bare.rstrip())
         if amount.word and amount.word.casefold() not in self.factors:
@@ -223,6 +233,8 @@ class Contents(Values):
             return self._with(np.empty(size), np.ones(size, np.bool_), self.codes, self.texts)
         numbers = plain_numbers(strings, self.decimal)
         others = ~np.isfinite(numbers)
+        if not others.any() and not self._marker_numbers.size:
+            return _Reading(numbers, others, "", {})
         return self._with(numbers, others, *self._texts_at(others))
 
     def _with(self, numbers: Floats, rows: Bools, codes: Ints, texts: Array) -> _Reading:

@@ -14,7 +14,6 @@ from credal_engine.core.arrays import Array, Floats
 from credal_engine.core.errors import InputError
 from credal_engine.data.columns.amounts import LONG_CLOCK, SHORT_CLOCK, clock_step, time_of
 from credal_engine.data.columns.contents import Contents
-from credal_engine.data.columns.numbers import is_number
 from credal_engine.data.text import quoted
 
 # Without accents, in English, German, French, Spanish, Portuguese, Italian, Dutch and Swedish.
@@ -52,7 +51,7 @@ def sortable_values(contents: Contents, unread: float = 0) -> Floats:
     is the cause alone. Up to the share `unread` of the values may be no dates, and get NaN.
     """
     some = contents.spread
-    numbers = 2 * sum(is_number(contents.figure(text)) for text in some) > len(some)
+    numbers = 2 * contents.numbers_in_spread > len(some)
     if not some:
         raise InputError("it is empty")
     if (

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from credal_engine.data.columns.column import CellKind, Column, Role
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.moments import holds_dates
-from credal_engine.data.columns.numbers import is_number
 from credal_engine.data.columns.wording import named_as_kind, named_as_people, worded_kind
 from credal_engine.data.table import MAX_CLASSES
 from credal_engine.data.text import fold, name_words
@@ -69,8 +68,7 @@ def holds_numbers(contents: Contents) -> bool:
         return True
     if contents.timed:
         return True
-    some = [*map(contents.figure, contents.spread)]
-    if sum(map(is_number, some)) < (len(some) / 4 if len(some) > 50 else 1):
+    if contents.numbers_in_spread < (len(contents.spread) / 4 if len(contents.spread) > 50 else 1):
         return False
     distinct, filled = contents.span.size_up_to(11), contents.filled
     strays = contents.stray_counts.total()

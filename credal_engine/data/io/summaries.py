@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools, Floats
-from credal_engine.data.cells import distinct, holds_any
+from credal_engine.data.cells import distinct, holds_any, offsets_and_bytes
 from credal_engine.data.columns.numbers import (
     decimal_evidence,
     is_number,
@@ -94,7 +94,10 @@ def _named_as_sums(block: Block) -> Bools:
     named = np.zeros(len(block), dtype=np.bool_)
     for column in block.columns[:_LABEL_COLUMNS]:
         # Each name has one of these letters, or is not ASCII. Most columns of numbers end here.
-        if holds_any(column, "mMtT") or not pc.all(pc.string_is_ascii(column)).as_py():
+        highest = max(
+            (offsets_and_bytes(c)[1].max(initial=0) for c in column.chunks if len(c)), default=0
+        )
+        if highest > 127 or (highest >= ord("M") and holds_any(column, "mMtT")):
             pattern = rf"(^|\PL)({_SUM})($|\PL)"
             named |= np.asarray(pc.match_substring_regex(column, pattern, ignore_case=True))
     return named

@@ -84,6 +84,8 @@ def _where_all(block: Block, wanted: Sequence[str], spell: Callable[[str], str])
         varied = len(column[:_ROWS_SAMPLED].unique()) > _ROWS_SAMPLED // 2
         if varied and not is_number(wanted[place]):
             rows &= ~np.asarray(pc.match_substring_regex(column, _PLAIN_NUMBER))
+        if not varied and wanted[place] not in map(spell, column.unique().to_pylist()):
+            return np.zeros_like(rows)
         codes, texts = distinct(column.filter(rows))
         rows[rows] = np.array([spell(text) == wanted[place] for text in texts], np.bool_)[codes]
         if not rows.any():
