@@ -74,7 +74,8 @@ def split_amount(text: str) -> Amount:
     if limit := _LIMIT.fullmatch(text):
         side, text = _SIDES.get(limit[1], limit[1]), limit[2]
     elif text.endswith("+") and not text[0].isalpha():
-        side, text = ">", text[:-1].rstrip()
+        # After cents, it is a ledger's sign.
+        side, text = "" if CENTS.search(text) else ">", text[:-1].rstrip()
     if parts := _AMOUNT.fullmatch(text):
         return _amount(parts, side)
     if not any(map(str.isdigit, text)):

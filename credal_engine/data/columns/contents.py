@@ -292,7 +292,9 @@ class Contents(Values):
             if math.isnan(value):
                 strays[at] = True
                 continue
-            value *= self.factors[word.casefold()] if word else 1
+            factor = self.factors[word.casefold()] if word else 1
+            # A debit may have a minus as well as its mark.
+            value = factor * (abs(value) if factor < 0 else value)
             values[at] = beyond(value, side) if side else value
             if word:
                 signs["word", word][at] = True
