@@ -58,6 +58,8 @@ class Variable:
     form: Form | None = None
     part: str = ""
     partner: str = ""
+    title: str = ""
+    """A leading feature has its column's name, so this says what it is of that column."""
 
     @property
     def is_worded(self) -> bool:

@@ -54,6 +54,7 @@ class Expander(ABC):
         """Put features in the column's stead. Their names say only what each is of the column."""
         name = rows.variables[self.column].name
         (leading, values), *others = features or [(Variable("", "numeric"), np.zeros(len(rows)))]
-        rows = rows.replacing(self.column, replace(leading, name=name), values)
+        title = leading.name and f"{name} ({leading.name})"
+        rows = rows.replacing(self.column, replace(leading, name=name, title=title), values)
         parts = [replace(each, name=f"{name} ({each.name})", source=name) for each, _ in others]
         return rows.with_columns(parts, [values for _, values in others])

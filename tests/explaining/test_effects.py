@@ -94,3 +94,16 @@ def test_the_report_draws_the_leading_effects_with_names_as_text(tmp_path):
     section = page.split("What the model learned")[1].split("</section>")[0]
     assert section.count("<svg") == 6 and ">u with v</figcaption>" in section
     assert "&lt;i&gt;" in section and "about 76%" in section
+
+
+def test_each_part_of_a_date_has_its_own_name_and_a_difference_is_found_from_both_ends():
+    random = np.random.default_rng(0)
+    booked = pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(200, size=400), "D")
+    wait = random.integers(30, size=400)
+    frame = pd.DataFrame(
+        {"booked": booked, "due": booked + pd.to_timedelta(wait, "D"), "y": wait > 14}
+    )
+    dated = train(prepare(table_from_frame(frame), ["y"]), Settings())
+    names = [each.name for each in dated.effects("due")]
+    assert names[0] == "booked (days after due)" and {"due (year)", "due (weekday)"} < set(names)
+    assert dated.graph.nodes == ("booked", "due", "y")

@@ -49,8 +49,8 @@ def how_to_read(effect: Effect, place: int, alpha: float) -> str:
             f"and orange lowers them. A cell is small if ×1 lies in its {level}."
         )
     if isinstance(effect.axes[0], tuple):
-        return f"How each value multiplies {odds}. A line is the {level}."
-    return f"How it multiplies {odds}. The band is the {level}. Grey shows where the rows lie."
+        return f"How each value of {effect.name} multiplies {odds}. A line is the {level}."
+    return f"How {effect.name} multiplies {odds}. The band is the {level}. The rows are in grey."
 
 
 class EffectPicture:
@@ -106,10 +106,9 @@ class EffectPicture:
         edges = pairwise([left, *(x[1:] + x[:-1]) / 2, right])
         for point, ((start, stop), name) in enumerate(zip(edges, _names(axis), strict=True)):
             self._box(start, top, stop, floor, "faint", 0, self._tip(name, point))
-        room = max(map(self._width_of, _names(axis))) + 2 * _MARGIN
-        for at, text in round_ticks(ends, (right - left) / room, "{:.10g}", not (axis % 1).any()):
+        for at, text in self._marks(axis, right - left):
             half = self._width_of(text) / 2
-            across = min(float(np.interp(at, ends, (left, right))), right + _MARGIN - half)
+            across = float(np.interp(at, ends, (left, right)).clip(half, right + _MARGIN - half))
             self.captions.append(Caption(text, across, floor + _LINE / 2 + 1))
         if self._effect.gap:
             at = (right + end + _MARGIN) / 2
@@ -191,14 +190,27 @@ class EffectPicture:
             (at, _factor(at)) for at in sorted({*ends, *(-at for at in ends)}) if low <= at <= high
         ]
 
+    def _marks(self, axis: Floats, room: float) -> list[tuple[float, str]]:
+        """Choose as many round numbers as have room, or else the two ends."""
+        ends, is_whole = (axis[0], axis[-1]), not (axis % 1).any()
+        for most in (8, 5, 3, 2):
+            marks = round_ticks(ends, most, "{:.10g}", is_whole)
+            needed = max((self._width_of(text) for _, text in marks), default=0) + 2 * _MARGIN
+            if len(marks) > 1 and (marks[1][0] - marks[0][0]) / np.ptp(ends) * room > needed:
+                return marks
+        return list(zip(ends, _names(np.array(ends)), strict=True))
+
     def _tip(self, name: str, point: int) -> str:
         value, low, high = map(_factor, self._figures[:, point])
         return f"{name}: odds {value}, from {low} to {high}"
 
     def _fitted(self, text: str, room: float) -> str:
-        text = " ".join(text.split())[:80]
-        while len(text) > 1 and self._width_of(text) > room + 0.5:
-            text = text[:-2] + "…"
+        """Shorten a name in its middle, since many differ only at one end."""
+        whole = text = " ".join(text.split())
+        for kept in range(min(len(whole) // 2, 40), 0, -1):
+            if self._width_of(text) <= room + 0.5:
+                break
+            text = f"{whole[:kept]}…{whole[-kept:]}"
         return text
 
     def _line(self, points: Sequence[Sequence[float]], ink: str, width: float = 1) -> None:

@@ -60,7 +60,9 @@ class EffectDrawing(Drawing):
         for target, network in self.networks.items():
             lines += [f"Score of a class of {target} =", "how common it is"]
             for term in sorted(network.terms[1:], key=lambda t: (not t.features, -t.strength)):
-                name = " with ".join(term.features) or "the values in combination"
+                name = (
+                    " with ".join(network.titles_of(term.features)) or "the values in combination"
+                )
                 lines.append(f"+ {name} ({term.strength:.2f})")
         return [(line, "", True) for line in lines]
 

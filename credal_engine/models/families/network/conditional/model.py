@@ -94,11 +94,14 @@ class ConditionalNetwork(Model):
         self._columns = dict(zip(names, basis.columns, strict=True))
         self.unused = tuple(each.name for each in features if each.name not in self._columns)
         self._target, self._spreads = target, dict(zip(names, spreads, strict=True))
-        self._sources = {each.name: each.column for each in features}
+        self._variables = {each.name: each for each in features}
         self.graph = self._among_columns(given)
 
     def columns_of(self, term: Term) -> tuple[str, ...]:
-        return tuple(sorted({self._sources[name] for name in term.features}))
+        return tuple(sorted({self._variables[name].column for name in term.features}))
+
+    def titles_of(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(self._variables[name].title or name for name in names)
 
     def _among_columns(self, given: Dag | None) -> Dag:
         """Give the graph with one node for each column, however many features it has."""
@@ -210,10 +213,13 @@ class ConditionalNetwork(Model):
         arrays = effect_of(self._sums.named, term, columns, self._features)
         shares = self._spreads[names[0]] if len(names) == 1 else np.zeros(0)
         strength = self.terms[term].strength
-        return Effect(names, self._target.levels, strength, shares=shares, **arrays)
+        return Effect(self.titles_of(names), self._target.levels, strength, shares=shares, **arrays)
 
     def effects(self, *columns: str) -> Iterator[Effect]:
-        own = [t for t in self.terms if t.features and set(columns) <= set(self.columns_of(t))]
+        def reads(term: Term) -> set[str]:
+            return {*self.columns_of(term), *(self._variables[n].partner for n in term.features)}
+
+        own = [term for term in self.terms if term.features and reads(term).issuperset(columns)]
         own.sort(key=lambda term: (len(term.features) if columns else 0, -term.strength))
         return (self.effect(*term.features) for term in own)
 
