@@ -7,7 +7,7 @@ from credal_engine.data.dataset import prepare
 from credal_engine.data.table import table_from_frame
 
 
-def known(size=1500):
+def known(size=900):
     """The log odds of "yes" rise by 1.5 for each unit of x, and u and v act only together."""
     random = np.random.default_rng(0)
     x, shop = random.normal(size=size), random.choice([*"abc"], size, p=[0.6, 0.3, 0.1])

@@ -12,7 +12,7 @@ from credal_engine.output.storage.model_file import load_model, save_model
 from credal_engine.predicting.training.fitting import train
 from credal_gui.panels.network.commands import SearchDialog
 from tests.explaining.effect_tables import known, known_dataset
-from tests.gui.driving import choose, click
+from tests.gui.driving import choose, click, wait_until_still
 from tests.gui.network_tab import Tab
 
 LEARNED = {("u", "v"), *(("y", name) for name in ("x", "shop", "dose", "u", "v"))}
@@ -24,14 +24,15 @@ def tab(qtbot):
 
 
 def painter_of(tab):
-    tab.panel.grab()
+    wait_until_still(tab.panel)
     return tab.panel.details.item_page.by_kind[EffectList]
 
 
 def band_height(painter):
     band = max(painter.plot.picture.shapes, key=lambda shape: len(shape.points))
     heights = np.array(band.points)[:, 1]
-    return np.abs(heights - heights[::-1]).mean()
+    # The curve's own rise gives the scale, which a longer note would change.
+    return np.abs(heights - heights[::-1]).mean() / np.ptp(heights + heights[::-1])
 
 
 def test_a_number_shows_a_curve_whose_band_follows_the_caution(tab):

@@ -79,7 +79,7 @@ class EffectPainter(QWidget):
         self.parts.activated.connect(self._refresh)
         self.classes.activated.connect(self._choose_class)
         choices = hbox((self.parts, 3), (self.classes, 2))
-        vbox(choices, self.note, (self._scroller, 1), STRETCH, on=self, margins=0, spacing=6)
+        vbox(choices, (self._scroller, 1), self.note, STRETCH, on=self, margins=0, spacing=6)
 
     def show_detail(self, detail: EffectList) -> None:
         self._detail = detail
