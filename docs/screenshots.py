@@ -95,6 +95,8 @@ def follow_tutorial(user, folder):
     take_evaluation(user, "evaluation", page.evaluation.caution)
     take_evaluation(user, "where", page.evaluation.where)
     user.go_to(page.network)
+    page.network.canvas.select(page.network.canvas.figure.drawing.targets)
+    wait_until_still(user.window)
     take(user, "network")
     user.ask_goal("review", 30)
     user.press(user.commands.predict, CLINIC.to_predict)
