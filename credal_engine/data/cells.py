@@ -94,3 +94,10 @@ def recoded(codes: Array, texts: Sequence[str]) -> pd.Categorical[str]:
     places = np.zeros(len(texts), np.intp)
     places[used] = merged
     return text_column(compact(places, len(different))[codes], different)
+
+
+def shown_cell(value: Any) -> str:
+    """A cell for a person to read: as typed, or with nine digits if it is a computed number."""
+    if not isinstance(value, float):
+        return str(value)
+    return "" if np.isnan(value) else format(value, ".15g" if value.is_integer() else ".9g")

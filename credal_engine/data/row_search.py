@@ -8,9 +8,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -56,12 +56,12 @@ class KnownRow:
 _Known = TypeVar("_Known", bound=KnownRow)
 
 
-def cell_texts(table: Table, name: str, rows: Ints) -> list[str]:
-    """Some cells as typed."""
+def cell_texts(table: Table, name: str, rows: Ints, word: Callable[[Any], str] = str) -> list[str]:
+    """Some cells as typed. `word` writes those that are held as numbers."""
     column = table.cells[name].array
     # To take rows, Arrow first joins a column's chunks.
     cells = [column[int(rows[0])]] if len(rows) == 1 else column.take(rows).tolist()
-    return ["" if cell != cell else str(cell) for cell in cells]
+    return ["" if cell != cell else word(cell) for cell in cells]
 
 
 def row_cells(table: Table, rows: Iterable[int]) -> list[dict[str, str]]:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from credal_engine.analysis.explaining.label_next import LabelQueue, label_queue
 from credal_engine.core.arrays import MISSING
+from credal_engine.data.cells import shown_cell
 from credal_engine.data.text import counted
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.predictions import Predictions
@@ -132,5 +133,5 @@ def _cell(queue: LabelQueue, place: int, column: int) -> Cell:
         span = decision.target.span_text(np.flatnonzero(decision.sets[place]).tolist())
         text = span or " or ".join(queue.answer(target, place))
     else:
-        text = str(queue.predictions.table.cells.iat[row, target - len(queue.decisions)])
+        text = shown_cell(queue.predictions.table.cells.iat[row, target - len(queue.decisions)])
     return Cell(text, text)

@@ -70,6 +70,7 @@ def test_every_step_by_clicks_and_a_new_month(user, tmp_path):
     confirm(user, with_file(user, tmp_path / "branches.csv"))
     table = user.analysis.predictions.table
     assert len(table) == 90 and table.names[-2:] == ("region", "load")
+    assert {user.cell(row, "load") for row in range(90)}.isdisjoint({"nan"})
 
     loans(150, 1000).to_csv(tmp_path / "feb.csv", index=False)
     BRANCHES.replace("west", "north").to_csv(tmp_path / "branches.csv", index=False)

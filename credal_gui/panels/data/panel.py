@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from credal_engine.data.cells import shown_cell
 from credal_engine.data.columns.column import ROW_ROLES, SET_ASIDE, Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import FEWEST_ROWS_KEPT, CutRule
@@ -215,8 +216,7 @@ def _show_cells(grid: Grid, dataset: Dataset) -> None:
     # Qt asks for each of a cell's parts in turn.
     @lru_cache(1)
     def cell(row: int, place: int) -> Cell:
-        column, value = columns[place], texts(place)[row]
-        text = value if isinstance(value, str) else f"{value:.12g}".replace("nan", "")
+        column, text = columns[place], shown_cell(texts(place)[row])
         if column.variable.kind == "categorical" or not column.missing:
             missing = bool(column.missing) and clean(text) in column.missing_counts
         else:

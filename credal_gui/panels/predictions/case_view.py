@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QSizePolicy, QWidget
@@ -12,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QSizePolicy, QWidget
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.analysis.explaining.sentence import times_text
 from credal_engine.analysis.explaining.why import Why
-from credal_engine.data.row_search import cell_texts
+from credal_engine.data.cells import shown_cell
 from credal_engine.data.table import Table
 from credal_engine.data.text import match_names
 from credal_engine.models.settings.values import Settings
@@ -99,7 +98,7 @@ class CaseView(QWidget):
         pushes = {name: shares.get(place, 0.0) for place, name in enumerate(names) if name}
         ranked = sorted(pushes, key=lambda name: -abs(pushes[name]))
         shown = [*ranked, *(name for name in table.names if name not in pushes)][:_MOST_VALUES]
-        cells = {name: cell_texts(table, name, np.array([case.row]))[0] for name in shown}
+        cells = {name: shown_cell(table.cells[name].iat[case.row]) for name in shown}
         self._long.update(name for name, cell in cells.items() if len(cell) > _LONG)
         texts = (
             f"{name}: {cells[name][:_MOST_TEXT]}"

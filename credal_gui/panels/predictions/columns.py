@@ -12,6 +12,7 @@ import pandas as pd
 from credal_engine.core.arrays import MISSING, Array, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
+from credal_engine.data.cells import shown_cell
 from credal_engine.data.review import Review
 from credal_engine.data.rows import Variable
 from credal_engine.data.text import match_names, set_labels
@@ -276,7 +277,7 @@ class Sheet:
     def _cell(self, name: str, row: int) -> str:
         if name not in self._cells:
             self._cells[name] = self.table.cells[name].array
-        return str(self._cells[name][row])
+        return shown_cell(self._cells[name][row])
 
 
 def _has_notes(forecast: Forecast) -> bool:
