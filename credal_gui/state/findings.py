@@ -140,7 +140,7 @@ class Findings(QObject):
         """Try a better model, once for each training of the default family on these columns."""
         results = self._analysis.results
         run = results.run if results and self._analysis.predictor else None
-        tried = run and (run.predictor.models, run.settings["loss"])
+        tried = run and (run.predictor.models, run.settings["loss"], run.settings["prevalence"])
         if tried == self._tried:
             return
         self._tried, self.offer = tried, None

@@ -61,7 +61,7 @@ def test_a_folds_caution_is_not_judged_by_its_own_labels(goal):
 
 
 def test_a_periods_caution_depends_on_neither_its_own_labels_nor_later_ones():
-    frame, settings = drifting(40), Settings(structure="naive", coverage=0.8)
+    frame, settings = drifting(40), Settings(model="tree", coverage=0.8)
     run = cross_validate(dataset_of(frame, order="day"), settings, Plan(folds=4))
     later = np.concatenate([fold.source for fold in run.predictions.forecasts[0].folds[2:4]])
     frame.loc[later, "y"] = frame["y"].map({"up": "down", "down": "up"})

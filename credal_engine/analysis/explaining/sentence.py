@@ -59,7 +59,7 @@ def sentence(facts: PairFacts, settings: Settings, ordered: bool = False) -> str
     if not facts.dominates and not facts.rival_stays:
         alone = " alone" if settings["rule"] == "e-admissibility" else ""
         verdict = f"other classes rule out {facts.rival}; {facts.leader}{alone} does not"
-    plain = "Since a far miss costs more than a near one," if ordered else "Here"
+    plain = "Counting how far off an answer may be," if ordered else "Here"
     lead = plain if settings["loss"] is None else "With your costs,"
     return f"{_odds(facts)}. {lead} {verdict}."
 

@@ -74,7 +74,9 @@ class CautionBar(Card):
             "Goal…", self._ask_for_goal, "Say how many rows you can review, or how sure to be."
         )
         self.costs = push_button("Costs…", lambda: ask_for_costs(analysis, self.window()))
-        self.prevalence = push_button("Prevalence…", self._ask_for_prevalence)
+        # A longer text would take half of the slider's room in a small window.
+        self.prevalence = push_button("%…", self._ask_for_prevalence)
+        self.prevalence.setAccessibleName("Prevalence")
         self.prevalence.setCheckable(True)
         self.choice = ChoiceLine()
         self.still_cost = ElidedLabel("muted", _STILL_COST)
@@ -121,7 +123,7 @@ class CautionBar(Card):
         meaning = CATALOG["prevalence"].help if is_possible else "It takes a single target."
         self.prevalence.setChecked(stated is not None)
         self.prevalence.setEnabled(is_possible)
-        self.prevalence.setToolTip(tooltip(stated.note if stated else meaning))
+        self.prevalence.setToolTip(tooltip(f"Prevalence. {stated.note if stated else meaning}"))
 
     def _slide(self, step: int) -> None:
         if self._setting and self._setting.slider:
