@@ -109,6 +109,7 @@ def test_a_signature_shows_the_defaults_of_the_settings_and_documents_each(famil
     for name, default in shown.items():
         assert re.search(rf"^{name} : default={default!r}\n    \w", kind.__doc__, re.MULTILINE)
     assert (shown.pop("independent_rows"), shown.pop("class_order")) == (False, None)
+    assert shown.pop("level_order", None) is None
     shown = {name.removeprefix("search_"): default for name, default in shown.items()}
     assert shown.keys() >= FAMILIES[family].settings.keys() - {"form"}
     # To give a goal's share sets the goal, so these have none.

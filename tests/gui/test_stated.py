@@ -52,6 +52,9 @@ def test_stating_a_prevalence_beside_the_costs(user, tmp_path):
     assert user.analysis.predictor.models is models and not user.analysis.stale
     assert bar.prevalence.isChecked() and '"sick" is 5%' in user.notes
     assert places == [each.geometry() for each in (bar.slider, bar.costs)]
+    user.analysis.change(review_cost=0.4)
+    user.wait()
+    assert user.window.width() == 1366
     user.press(user.commands.save, tmp_path / "c.credalproj")
     project = load_project(tmp_path / "c.credalproj")
     assert project.runs[0].measures() == user.analysis.results.run.measures()

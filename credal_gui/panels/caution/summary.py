@@ -80,7 +80,9 @@ class Summary(QWidget):
     def _feature(self, names: tuple[str, ...]) -> None:
         if names != self._featured:
             self._featured = names
-            for name, label in (*self.main.items(), *self._captions.items()):
+            # Hiding comes first, or for a moment the bar would be wider, and stretch the window.
+            labels = (*self.main.items(), *self._captions.items())
+            for name, label in sorted(labels, key=lambda each: each[0] in names):
                 label.setVisible(name in names)
 
     def _menu(self) -> QMenu:
