@@ -89,7 +89,7 @@ def test_a_trees_evidence_grows_with_its_leafs_rows():
     found = model.predict_evidence(pd.DataFrame({"x": ["a", "b", None]}))
     sizes = np.array([30, 10, 1 / (0.75 / 31 + 0.25 / 11) - 1])
     np.testing.assert_allclose(found, 1 + sizes / (15 + 2 * sizes / 40**0.25))
-    assert model.predict_interval(x)[0, 0, 0] == pytest.approx(0.5 ** (1 / 30))
+    assert model.predict_interval(x)[0, 0, 0] == pytest.approx(0.5 ** (1 / found[0]))
 
 
 def test_format_1_models_can_be_cut_and_say_what_they_lack():
