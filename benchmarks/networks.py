@@ -4,9 +4,10 @@ from benchmarks.common import benchmark_sets, print_with_mean, uci
 from credal_engine import Plan, Settings, cross_validate
 
 OTHERS = {
+    "u65 counts": Settings(estimator="likelihood"),
     "u65 equal": Settings(feature_weights="equal"),
     "u65 precise": Settings(estimator="dirichlet", feature_weights="equal"),
-    "u65 naive": Settings(structure="naive"),
+    "u65 naive": Settings(structure="naive", estimator="likelihood"),
     "u65 idm": Settings(estimator="idm", feature_weights="equal"),
     "u65 ncc": Settings(estimator="ncc"),
     "u65 aode": Settings(model="aode"),

@@ -26,7 +26,7 @@ def against_naive_bayes(X, y, new, targets=(None,) * 4):
     ours, new_ours = (frame.astype(X.astype("category").dtypes.to_dict()) for frame in (X, new))
     bayes = CategoricalNB(min_categories=pd.concat([X, new]).max().to_numpy() + 1)
     fit, predict = seconds(bayes.fit, X, y), seconds(bayes.predict_proba, new)
-    model = NetworkClassifier(structure="naive")
+    model = NetworkClassifier(structure="naive", estimator="likelihood")
     report("fit a naive network", seconds(model.fit, ours, y), fit, "CategoricalNB.fit", targets[0])
     for estimator, target in zip(("idm", "ncc"), targets[1:3], strict=True):
         model.set_params(estimator=estimator)
@@ -64,7 +64,10 @@ def against_pyagrum(X, y):
         ("augmented", their_tan, "bic", 0.2),
         ("search", their_search, "bic", 1),
     ):
-        model, scorer = NetworkClassifier(structure=structure), Scorer(data, score)
+        model, scorer = (
+            NetworkClassifier(structure=structure, estimator="likelihood"),
+            Scorer(data, score),
+        )
         ours = seconds(model.fit, X.astype("category"), y)
         report(structure, ours, seconds(theirs, repeats=2), "pyAgrum", target)
         own, other = (
@@ -96,11 +99,11 @@ def against_trees(X, y):
 
 
 def growth():
-    """Seconds and peak array memory of a default fit and prediction, against the base size."""
+    """Seconds and peak array memory of a counting network's fit and prediction, against the base size."""
     base = None
     for shape in ((20_000, 20, 5), (200_000, 20, 5), (20_000, 200, 5), (20_000, 20, 50)):
         X, y = synthetic_frame(*shape)
-        X, model = X.astype("category"), NetworkClassifier()
+        X, model = X.astype("category"), NetworkClassifier(estimator="likelihood")
         times = [seconds(model.fit, X, y, repeats=2)]
         times += [seconds(ask, X, repeats=3) for ask in (model.predict_set, model.predict_interval)]
         tracemalloc.start()

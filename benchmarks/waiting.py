@@ -7,6 +7,7 @@ from benchmarks.common import DATA, TELCO
 from credal_engine import Settings, cross_validate, prepare, read_table, train
 from credal_engine.core.errors import Cancelled
 from credal_engine.core.job import Job, TimeLeft
+from credal_engine.predicting.training.plan import Plan, wait_note
 
 
 def main():
@@ -19,6 +20,7 @@ def main():
     train(dataset, settings)
     fit = time.monotonic() - start
     print(f"One fit: {fit:.1f} s, and {time.process_time() - used:.1f} s of CPU")
+    print(f"Said beforehand of ten folds: {wait_note(dataset, settings, Plan())}")
     start, time_left, phrases = time.monotonic(), TimeLeft(), []
     job = Job(lambda share, phrase: phrases.append(time_left.phrase(share, phrase)))
 

@@ -1,4 +1,4 @@
-"""Learned feature weights beside equal ones, for the default network by 10 folds."""
+"""Learned feature weights beside equal ones, for the counting network by 10 folds."""
 
 import numpy as np
 import pandas as pd
