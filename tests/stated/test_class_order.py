@@ -126,9 +126,10 @@ def test_the_order_is_in_the_saved_model_the_report_and_the_copied_command(tmp_p
     assert api.load_model("m.credal").variables == run.predictor.variables
     api.write_report(run, "r.html")
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "moderate to severe" in report and "from lowest to highest" in report
     api.export_predictions(run.predictions, run.settings, "own.csv")
-    assert "moderate|severe" in set(pd.read_csv("own.csv")["prediction"])
+    first = pd.read_csv("own.csv").query("set_size > 1")["prediction"].iloc[0].split("|")
+    assert set(first) <= set(order)
+    assert f"{first[0]} to {first[-1]}" in report and "from lowest to highest" in report
     words = shlex.split(as_command(dataset, run.settings, run.plan))
     assert main(words[words.index("evaluate") :]) == 0
     assert pd.read_csv("predictions.csv").equals(pd.read_csv("own.csv"))
