@@ -217,7 +217,7 @@ def test_miles_for_kilometres_are_noticed_but_not_other_kinds_of_row(factor):
         far, load = random.lognormal(3, 0.6, size).round(), random.normal(50, 5, size).round()
         return pd.DataFrame({"far": far, "load": load, "grade": far > 20})
 
-    model, new = trained(trips(500, 0)), trips(200, 1)
+    model, new = trained(trips(500, 0)), trips(200, 1).drop(columns="grade")
     assert not found(model, new)
     new["far"] = (new["far"] * factor).round(1)
     assert found(model, new)["other-units"].columns == ("far",)
