@@ -56,7 +56,12 @@ def score(
         table = with_outcomes(table, outcomes, targets, job.part(0, 0.2))
     predictions = predictor.predict(table, job.part(0.2, 0.5))
     measures = reported_measures([predictions], settings, job.part(0.5, 0.7))
-    findings = worst_first([*file_findings(predictions, settings), *training_warnings(predictor)])
+    found = [*file_findings(predictions, settings), *training_warnings(predictor)]
+    for name, model in (("The model", predictor), ("The other model", against)):
+        if model and (model.trained_on, model.training_rows) == (table.name, measures["rows"]):
+            text = f"{name} seems to have been trained on {table.name}, which flatters its figures."
+            found.append(Finding("repeated-rows", "warning", text))
+    findings = worst_first(found)
     notes = [*predictions.table.notes, *predictions.warnings(settings)]
     if not measures["rows"]:
         notes.append(f"{table.name} has no {listed(targets)} to score; add its outcomes.")

@@ -18,10 +18,10 @@ from credal_engine import (
     score,
     train,
 )
-from credal_engine.analysis.evaluation.comparison import compare_across_tables
+from credal_engine.analysis.evaluation.comparison import compare, compare_across_tables, run_names
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import with_outcomes, with_steps
-from credal_engine.data.steps import Append
+from credal_engine.data.steps import Append, Derive, RenameLevel
 from credal_engine.data.table import table_from_frame
 from credal_engine.output.reproducing import as_command, as_python
 from tests.review.churn import churn_frame, written
@@ -173,6 +173,27 @@ def test_a_saved_model_tells_its_test_figures(run, files, credal):
     assert load_model("bare.credal").record.measures == {
         "accuracy": pytest.approx(measures["accuracy"])
     }
+
+
+def test_a_model_notices_its_own_training_file(files, credal):
+    credal("train", "changed.csv", "--estimator", "likelihood", "-o", "new.credal")
+    told = credal("score", "old.credal", "changed.csv", "--against", "new.credal").err
+    assert "The other model seems to have been trained on changed.csv" in told
+
+
+def test_runs_that_differ_in_a_derived_column_share_their_folds(run):
+    table = with_steps(run.dataset.table, [Derive("paid", "[tenure]*[charges]")])
+    other = cross_validate(prepare(table, ["churn"]), COUNTING, Plan(folds=3))
+    assert "over 3 splits" in compare([run, other]).method
+    assert "Derive paid" in run_names([run, other])[1]
+
+
+def test_an_old_run_meets_the_new_rows_without_the_new_runs_renaming(run):
+    steps = [Append(table_from_frame(NEW)), RenameLevel("contract", "One year", "Two years")]
+    later = cross_validate(prepare(with_steps(run.dataset.table, steps)), COUNTING, Plan(folds=3))
+    comparison = compare_across_tables([run, later], later)
+    old = score(run.predictor, table_from_frame(NEW)).measures
+    assert comparison.values[0]["u65"] == pytest.approx(old["u65"])
 
 
 def test_a_model_in_a_tables_place_names_the_right_command(files, credal):

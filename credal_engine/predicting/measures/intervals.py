@@ -46,11 +46,12 @@ def measures_with_intervals(
 ) -> dict[str, Any]:
     measures = complete_measures(repeats, decisions, settings)
     rows = repeats[0].forecasts[0].as_counted
-    measures["intervals"] = _intervals(row_terms(decisions, settings), rows, measures)
+    prices = settings if settings.has_costs else None
+    measures["intervals"] = _intervals(row_terms(decisions, prices), rows, measures)
     for each in decisions:
         own = measures["targets"][each.target.name] if len(decisions) > 1 else measures
         if own is not measures:
-            own["intervals"] = _intervals(row_terms([each], settings), rows, own)
+            own["intervals"] = _intervals(row_terms([each], prices), rows, own)
         for position, figures in enumerate(own["classes"].values()):
             terms = (
                 _class_terms(each, position) if by_class and each.sets.size <= _MOST_CELLS else {}
@@ -94,7 +95,7 @@ def interval(parts: Array, wholes: Array, rows: Rows, is_share: bool = True) -> 
         pulls = pulls * np.sqrt(count / (count - 1))
     variance = pulls @ pulls / total**2
     if not is_share:
-        return [float(ratio + side * reach * np.sqrt(variance)) for side in (-1, 1)]
+        return [float(ratio + side * reach * np.sqrt(variance)) for side in (-1, 1) if variance]
     if not 0 < ratio < 1:
         # Nothing shows how alike a group's rows are, so they count as one.
         size = total**2 / (wholes @ wholes)
