@@ -114,3 +114,15 @@ def test_a_saved_model_shows_its_test_and_is_compared_with_another(user, folder)
     wait_until(page.versus.isVisible)
     _, theirs, ours, difference, _ = page.versus.texts()
     assert theirs[1:] == ours[1:] and difference[1] == "+0.0 points"
+
+
+def test_files_without_outcomes_are_charted_by_what_is_expected(user, folder):
+    user.open(folder / "old.credal")
+    user.press(user.commands.predict, folder / "february.csv")
+    march = written(MONTH[:200].drop(columns="churn"), folder / "march.csv")
+    user.press(user.commands.predict, march)
+    user.go_to(user.page.evaluation)
+    turn_to(user, page := user.page.evaluation.over_time)
+    expected = f"{user.analysis.outcome.measures['expected_accuracy']:.1%}"
+    assert page.table.texts()[2] == ["march.csv", "0", expected, "–", ""]
+    assert page.chart.isVisible() and not page.chart.grab().isNull()

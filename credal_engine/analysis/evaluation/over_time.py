@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from credal_engine.analysis.evaluation.comparison import trained_rows
 from credal_engine.analysis.evaluation.validation import Run
+from credal_engine.analysis.findings.training import copied_rows
 from credal_engine.core.arrays import Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import Job
 from credal_engine.data.columns.column import Column
 from credal_engine.data.row_search import cell_texts
+from credal_engine.data.steps import step_tables
 from credal_engine.data.table import Table
 from credal_engine.data.ties.found import times_in
 from credal_engine.models.settings.values import Settings
@@ -93,8 +94,11 @@ def periods_of_files(
 
 
 def _was_trained_on(run: Run, predictions: Predictions) -> bool:
-    labelled = predictions.rows.has_label
-    return bool(labelled.any() and trained_rows(run, predictions)[labelled].all())
+    """A table of few values repeats training rows by nature, so only appending can show it."""
+    own = predictions.table.as_read.cells
+    if any(own.equals(each.cells) for each in step_tables(run.dataset.table)):
+        return True
+    return any(each.severity == "serious" for each in copied_rows(run.dataset, predictions.table))
 
 
 def _by_date(table: Table) -> tuple[str, dict[str, Ints]]:

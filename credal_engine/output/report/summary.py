@@ -17,7 +17,7 @@ from credal_engine.output.report.markup import Content, hint, section, tag
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import loss_matrix
 from credal_engine.predicting.measures.decisions import row_cases
-from credal_engine.predicting.measures.names import measure_text
+from credal_engine.predicting.measures.names import INTERVAL, interval_text, measure_text
 
 _MOST_NAMED, _LONGEST_NAME = 3, 30
 _MOST_DRIVERS, _MOST_SEGMENTS, _MOST_WARNINGS = 5, 2, 3
@@ -117,9 +117,11 @@ def _comparison(run: Run, decisions: Sequence[Decision], measures: Mapping[str, 
     verdict = f"{abs(gain)} points {'better' if gain > 0 else 'worse'}" if gain else "no better"
     priced = run.settings["loss"] is not None
     aim = " It aims at low cost, not at few errors, so judge it by its cost." if priced else ""
+    ends = interval_text("accuracy", measures)
     return (
         f"Always giving the commonest answer is right {baseline:.1%} of the time. "
-        f"The model's best guess is right {accuracy:.1%} of the time, which is {verdict}.{aim}"
+        f"The model's best guess is right {accuracy:.1%} of the time"
+        f"{ends and f' ({INTERVAL}: {ends})'}, which is {verdict}.{aim}"
     )
 
 

@@ -64,15 +64,12 @@ class OverTimePage(Page):
         is_file = bool(shown.repeats and shown.repeats[0].screening)
         self.against.setEnabled(is_file and not shown.absence)
         self._compare()
+        # The slider hardly moves a best guess, and need not have every file predicted again.
+        key = (files, shown.repeats, shown.settings["loss"], len(models))
         if files and models:
-            # The slider hardly moves a best guess, and need not have every file predicted again.
-            key = (files, shown.repeats, shown.settings["loss"], len(models))
             self.work.ask(key, partial(periods_of_files, files, models), self._draw)
         elif shown.repeats:
-            key_of_run = (shown.repeats, shown.settings["loss"])
-            self.work.ask(
-                key_of_run, lambda _: periods_of(shown.repeats[0], shown.settings), self._draw
-            )
+            self.work.ask(key, lambda _: periods_of(shown.repeats[0], shown.settings), self._draw)
         else:
             self.say(shown.absence)
 
@@ -91,16 +88,9 @@ class OverTimePage(Page):
             self.chart.show_lines(
                 axis, [replace(real, label="real accuracy", bounds=(low, high)), expected]
             )
-        texts = [
-            (
-                f"{each.rows:,}",
-                expected.texts[k],
-                real.texts[k],
-                " to ".join(f"{end:.1%}" for end in each.interval),
-            )
-            for k, each in enumerate(periods)
-        ]
-        self.table.show_cells([*map(Heading, names)], _COLUMNS, lambda row, k: Cell(texts[row][k]))
+        ends = [" to ".join(f"{end:.1%}" for end in each.interval) for each in periods]
+        texts = [f"{each.rows:,}" for each in periods], expected.texts, real.texts, ends
+        self.table.show_cells([*map(Heading, names)], _COLUMNS, lambda row, k: Cell(texts[k][row]))
         self.reveal("Each row was predicted by the latest model that had not been trained on it.")
 
     def _ask_for_model(self) -> None:
@@ -113,6 +103,7 @@ class OverTimePage(Page):
             self._other = path, model
             self._compare()
 
+        self._other = None
         self.comparing.drop()
         self.comparing.ask(path, lambda _: load_model(path), arrive)
 
