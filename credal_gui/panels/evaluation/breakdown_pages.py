@@ -38,7 +38,7 @@ _ALONE = Heading(
     "right as the answer", "When this class alone is the answer, how often it is right."
 )
 _MOST_SIZES = 5
-_FEW_CLASSES = 6
+_FEW_CLASSES = 4
 _MOST_LETTERS_ACROSS = 110
 
 
