@@ -62,10 +62,13 @@ def steps(model, frame, column, values):
 def test_directions_hold_at_every_value_against_the_rows(tmp_path, classes, structure):
     frame, along = (
         awkward(classes),
-        {"x": np.linspace(-4, 4, 60), "size": SIZES, "flag": ["no", "Yes"]},
+        {"x": np.r_[-1e9, np.linspace(-4, 4, 60), 1e9], "size": SIZES, "flag": ["no", "Yes"]},
     )
     stated = {"raises": dict.fromkeys(along, "c0"), "lowers": {"x": "c1"}}
-    save_model(train(dataset_of(frame), Settings(structure=structure, **stated)), tmp_path / "m")
+    save_model(
+        train(dataset_of(frame), Settings(structure=structure, far_values="use", **stated)),
+        tmp_path / "m",
+    )
     model, free = load_model(tmp_path / "m"), train(dataset_of(frame), Settings())
     assert model.settings["lowers"] == (("x", "c1"),)
     assert steps(free, frame, "x", along["x"])[..., 0].min() < -0.01

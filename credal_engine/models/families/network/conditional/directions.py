@@ -12,6 +12,7 @@ import scipy.special
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.models.families.network.conditional.basis import Basis
+from credal_engine.models.families.network.conditional.columns import FunctionKind
 from credal_engine.models.families.network.conditional.likelihood import ConditionalLikelihood
 from credal_engine.models.families.network.conditional.posterior import Covariance, Fit
 from credal_engine.models.families.network.conditional.rising import Rising
@@ -116,16 +117,19 @@ def contradicted(fitted: Fit, likelihood: ConditionalLikelihood) -> list[int]:
     at, basis, found = fitted.coefficients, fitted.basis, list[int]()
     if not (terms := _directed(basis)):
         return found
-    # A curve that its rules hold flat has learned a narrow prior, which would hide the pull.
+    # A line that its rules hold flat has learned a narrow prior, which would hide the pull.
     priors = fitted.priors.copy()
     own = np.concatenate([basis.by_term[term] for term in terms])
+    own = own[basis.kinds[own] != FunctionKind.WAVE]
     priors[own] = priors[own].clip(1)
     covariance = Covariance.of(likelihood.information(at), priors)
     free = at - covariance.times(likelihood.loss(at)[1] + at / priors)
+    learned = 1 - covariance.diagonal() / priors
     for term in terms:
         rules = Rules(basis, covariance, [term])
         forces = rules.forces(free)
-        bar = scipy.special.chdtri(max(np.count_nonzero(forces), 1), _BY_CHANCE)
+        freedom = max(learned[basis.by_term[term]].sum(), 1) * (len(at) - 1)
+        bar = scipy.special.chdtri(min(freedom, np.count_nonzero(forces) or 1), _BY_CHANCE)
         if -forces @ rules.margins(free) > bar:
             found.append(basis.columns[term - 1].feature)
     return found
