@@ -15,6 +15,8 @@ from credal_engine.models.directions import Directions
 
 def scale_sign(column: Variable) -> int:
     """Give 1 if later values are more, −1 if they are less, and 0 if there is no such scale."""
+    if column.form:  # A date also acts by its weekday and month.
+        return 0
     if column.kind == "numeric" or column.ordered:
         return 1
     truths = yes_and_no(column.levels)

@@ -152,13 +152,15 @@ def test_only_a_direction_that_the_rows_go_against_is_a_finding(credal, classes)
         ("--raises x c0 --target flag", "with one target"),
         ("--raises x c9", '"c9" is none of the classes'),
         ("--raises x c0 --ignore x", '"x" is not a feature'),
+        ("--raises day c0", '"day" has no more and less'),
         ("--raises size c0", "--level-order"),
         ("--level-order size small,large", 'leaves out "medium"'),
         ("--level-order z 1,2", "has no levels"),
     ],
 )
 def test_refusals(credal, flags, message):
-    awkward().to_csv("a.csv", index=False)
+    days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(400) * 37 % 90, "D")
+    awkward().assign(day=days).to_csv("a.csv", index=False)
     done = credal("train", "a.csv", "--target", "y", "-o", "m.credal", *flags.split())
     assert done.status == 2 and message in done.err
 

@@ -17,10 +17,12 @@ _MOST_DRAWS = 20
 def with_labels_drawn(data: Rows, settings: Settings, job: Job) -> Rows:
     """Do one step of stochastic EM, from a network that was fitted by the sets' own likelihood.
 
-    A model that takes sets itself needs the labels only to prepare its columns, and gets even odds.
+    A model that takes sets itself needs the labels only to prepare its columns, and gets even odds,
+    unless it has texts to learn from them.
     """
     data, random = _split_by_weight(data), np.random.default_rng(settings["model_seed"])
     is_exact = len(data.targets) == 1 and settings.family.model_class(settings).takes_sets
+    is_exact &= all(each.form != "text" for each in data.variables)
     labels = list(data.all_labels)
     for k, target in enumerate(data.targets):
         if (possible := data.possible.get(target.name)) is None:
@@ -30,16 +32,21 @@ def with_labels_drawn(data: Rows, settings: Settings, job: Job) -> Rows:
         labels[k][rows] = _drawn(odds, chances)
         if not is_exact and len(rows):
             own = replace(data, targets=(target,), all_labels=(labels[k],))
-            step, expansion = (
-                job.step(k, len(labels)),
-                Expansion.fit(own, _EXACT["missing"], job.silent()),
-            )
-            model = _EXACT.family.model_class(_EXACT).trained(own, _EXACT.options, step, expansion)
-            beliefs = model.ask(own.take(rows), _EXACT.options, job.silent())
-            odds = 1e-12 * odds
-            odds[:, model.known] += beliefs.probabilities * possible[rows][:, model.known]
-            labels[k][rows] = _drawn(odds, _even_chances(len(rows), random))
+            beliefs = _probabilities(own, rows, job.step(k, len(labels)))
+            labels[k][rows] = _drawn(odds * (beliefs + 1e-12), _even_chances(len(rows), random))
     return replace(data, all_labels=tuple(labels))
+
+
+def _probabilities(data: Rows, rows: Ints, job: Job) -> Floats:
+    """The rows are asked by their training features, in which no text knows its own label."""
+    expansion = Expansion.fit(data, _EXACT["missing"], job.silent())
+    features = expansion.training_features(data, job.silent())
+    model = _EXACT.family.model_class(_EXACT).trained(features, _EXACT.options, job)
+    found = np.zeros((len(rows), len(data.target.levels)))
+    found[:, model.known] = model.ask(
+        features.take(rows), _EXACT.options, job.silent()
+    ).probabilities
+    return found
 
 
 def _split_by_weight(data: Rows) -> Rows:

@@ -48,7 +48,8 @@ class DirectionBar(QWidget):
             for column in (each for each in dataset.features if each.name == item):
                 own = [each.text for each in settings.directions if each.column == item]
                 self.label.setText(f"Stated: {', and '.join(own)}." if own else "")
-                if scale_sign(column.variable) or 2 <= len(column.levels) <= MOST_GRADES:
+                has_few = column.kind == "categorical" and 2 <= len(column.levels) <= MOST_GRADES
+                if scale_sign(column.variable) or has_few:
                     self._subject = dataset, settings, column
         self.setVisible(self._subject is not None)
 
