@@ -46,17 +46,22 @@ def test_which_labels_are_classes(labels, classes):
     assert classes_among(labels.split()) == classes.split()
 
 
-def test_the_fit_is_the_top_of_the_sets_likelihood():
-    data = with_labels_drawn(dataset_of(small()).rows_with_labels(), Settings(), UNWATCHED)
+def fitted_on_two_columns(frame):
+    """Give the fit, its functions × rows, and the classes × rows that the labels allow."""
+    data = with_labels_drawn(dataset_of(frame).rows_with_labels(), Settings(), UNWATCHED)
     sample = RowSample.of(data, [0, 1], UNWATCHED)
     basis = Basis(tuple(Number.fit(k, sample, 2, False) for k in (0, 1)))
     found = fit(ConditionalLikelihood(basis, sample, UNWATCHED), None, 0, UNWATCHED)
-    design = basis.design(data, np.arange(len(data))).dense
-    allowed = np.array([[c in label for label in small()["y"]] for c in "ABCD"])
+    allowed = np.array([[c in label for label in frame["y"]] for c in "ABCD"])
+    return found, basis.design(data, np.arange(len(data))), allowed
+
+
+def test_the_fit_is_the_top_of_the_sets_likelihood():
+    found, design, allowed = fitted_on_two_columns(small())
 
     def loss(flat):
         own = flat.reshape(4, -1)
-        chances = (softmax(own @ design, axis=0) * allowed).sum(axis=0)
+        chances = (softmax(own @ design.dense, axis=0) * allowed).sum(axis=0)
         return (own**2 / found.priors).sum() / 2 - np.log(chances).sum()
 
     best = scipy.optimize.minimize(loss, np.zeros(found.coefficients.size))
@@ -71,8 +76,15 @@ def test_many_sets_beat_a_few_plain_labels(settings):
 
 
 def test_sets_that_never_part_two_classes_leave_them_in_doubt():
-    fixed, varied = (figures(*set_problem(1, pairing)) for pairing in ("fixed", "random"))
-    assert fixed["holds"] >= 0.9 and fixed["width"] > 1.1 * varied["width"]
+    found, design, allowed = fitted_on_two_columns(set_problem(1, "fixed")[0])
+    chances, curvature = softmax(found.coefficients @ design.dense, axis=0), 0
+    within = chances * allowed / (chances * allowed).sum(axis=0)
+    for p, q, x in zip(chances.T, within.T, design.dense.T, strict=True):
+        curvature += np.kron(np.diag(p - q) - np.outer(p, p) + np.outer(q, q), np.outer(x, x))
+    a_less_b = np.kron([[1], [-1], [0], [0]], design.dense)
+    solved = np.linalg.solve(curvature + np.diag(np.tile(1 / found.priors, 4)), a_less_b)
+    exact, own = (a_less_b * solved).sum(axis=0), found.covariance.variances(design)[:2].sum(axis=0)
+    assert 0.6 < np.median(own / exact) < 1.6
 
 
 @pytest.mark.parametrize("more", [[], ["--coverage", 0.8], ["--model", "aode", "--weight", "n"]])
