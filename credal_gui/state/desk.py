@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from credal_engine.analysis.explaining.suspects import suspect_chances
 from credal_engine.core.arrays import MISSING, Bools, Ints
-from credal_engine.data.review import Review
+from credal_engine.data.review import Review, Verdict
 from credal_engine.data.table import Table
 from credal_engine.predicting.predictions import Predictions
 from credal_gui.state.deciding import Outcome
@@ -127,15 +127,14 @@ class ReviewQueue:
 
     def open_targets(self, row: int) -> list[int]:
         asked = np.flatnonzero(self._asked(np.array([row]))[:, 0]).tolist()
-        return [k for k in asked if not self.review.decision(row, self.targets[k])]
+        verdict = self.review.verdicts.get(row)
+        return [k for k in asked if not (verdict and self._answers(verdict, self.targets[k]))]
 
     def waiting(self) -> Bools:
         """Mark those of the `rows` that still lack a decision."""
         verdicts = self.review.verdicts
         seen = np.fromiter(verdicts, np.intp, len(verdicts))
-        given = [
-            [each.class_for(name) != "" for each in verdicts.values()] for name in self.targets
-        ]
+        given = [[self._answers(each, name) for each in verdicts.values()] for name in self.targets]
         waiting = np.ones(len(self.review.table), dtype=bool)
         waiting[seen] = (self._asked(seen) & ~np.array(given, dtype=bool)).any(axis=0)
         return waiting.take(self.rows)
@@ -147,6 +146,12 @@ class ReviewQueue:
             if waiting[first:].any():
                 return first + int(waiting[first:].argmax())
         return None
+
+    def _answers(self, verdict: Verdict, target: str) -> bool:
+        """A suspect label is not settled by a decision that was made for another purpose."""
+        return verdict.class_for(target) != "" and (
+            self.title != SUSPECTS or bool(verdict.disputed)
+        )
 
     def _asked(self, rows: Ints) -> Bools:
         """Mark the targets that each of some rows asks for, as targets × rows."""

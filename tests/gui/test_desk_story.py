@@ -69,7 +69,7 @@ def test_from_a_file_to_a_hand_off(source, user, qtbot, tmp_path):
     click(user.window.start.entries[project])
     user.wait()
     assert decisions(user) == expected
-    assert user.cell(min(expected), "Decision") == "Yes"
+    assert user.cell(user.rows.index(min(expected)), "Decision") == "Yes"
 
     new = frame.iloc[undecided, :-1].head(40)
     new.iloc[:, 0] = [f"new-{k}" for k in range(40)]

@@ -57,8 +57,10 @@ def test_the_case_is_in_view_by_weight_with_its_text(user, tmp_path):
 
 def test_suspect_labels_are_corrected_by_the_same_keys(analyst):
     user, ranked = analyst, suspect_labels(analyst.analysis.predictions).tolist()
+    user.page.review(np.array(ranked[:1]))
+    keys(user, "1")
     user.press(user.commands.suspects)
-    assert user.rows == ranked
+    assert user.rows == ranked and user.table.view.row == ranked[0]
     labels = FRAME["churn"][ranked[:3]].tolist()
     assert f"is labelled {labels[0]}" in user.table.reviewing.case.heading.text()
     same, other = {"No": "1", "Yes": "2"}, {"No": "2", "Yes": "1"}

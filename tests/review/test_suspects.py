@@ -53,6 +53,12 @@ def test_the_least_likely_labels_come_first(prepared, targets):
     assert sorted(ranked[:6]) == FLIPPED
 
 
+def test_a_prevalence_makes_no_label_suspect(prepared):
+    run = api.cross_validate(prepared(FRAME), Settings(), PLAN)
+    rare = run.with_settings(run.settings.adjusted(prevalence={"Yes": 0.001}))
+    assert np.array_equal(*(api.suspect_labels(each.predictions) for each in (run, rare)))
+
+
 def test_corrections_train_and_the_figures_keep_to_the_file(prepared, tmp_path):
     dataset = prepared(FRAME)
     corrected = api.with_decisions(dataset, [review := corrections(dataset.table)])

@@ -94,12 +94,16 @@ class CaseView(QWidget):
 
     def _present(self, table: Table, case: Explanation, title: str, why: Why | None) -> None:
         shares = why.by_column() if why else {}
-        names = match_names([each.name for each in case.case.variables], table.names)
+        variables = case.case.variables
+        names = match_names([each.name for each in variables], table.names)
         pushes = {name: shares.get(place, 0.0) for place, name in enumerate(names) if name}
         ranked = sorted(pushes, key=lambda name: -abs(pushes[name]))
         shown = [*ranked, *(name for name in table.names if name not in pushes)][:_MOST_VALUES]
         cells = {name: shown_cell(table.cells[name].iat[case.row]) for name in shown}
         self._long.update(name for name, cell in cells.items() if len(cell) > _LONG)
+        self._long.update(
+            n for n, v in zip(names, variables, strict=True) if n and v.form == "text"
+        )
         texts = (
             f"{name}: {cells[name][:_MOST_TEXT]}"
             for name in table.names
