@@ -99,7 +99,7 @@ def against_trees(X, y):
 
 
 def growth():
-    """Seconds and peak array memory of a counting network's fit and prediction, against the base size."""
+    """Seconds and peak array memory of a counting network, against the base size."""
     base = None
     for shape in ((20_000, 20, 5), (200_000, 20, 5), (20_000, 200, 5), (20_000, 20, 50)):
         X, y = synthetic_frame(*shape)

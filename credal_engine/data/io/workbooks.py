@@ -5,9 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, cast
 
-import python_calamine
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -36,10 +34,6 @@ from credal_engine.data.table import ReadOptions, Repair
 from credal_engine.data.text import fold, listed, match_names, quoted
 
 _TALLEST_COVER = 200
-# From python-calamine 0.12 on, merged cells must be asked for.
-_WITH_MERGES: dict[str, Any] = (
-    {"load_merged_cells": True} if hasattr(python_calamine, "MergedCellsNotLoaded") else {}
-)
 _UNCALCULATED = (
     "Formulas were never calculated, and count as missing until you open the workbook in a "
     "spreadsheet program and save it"
@@ -93,7 +87,7 @@ def _load(request: Request, zipped: bool) -> tuple[CalamineSheet, tuple[str, ...
     path, wanted = request.path, request.options.sheet
     try:
         with _book(path, zipped) as book:
-            load = partial(cast(Any, book.get_sheet_by_name), **_WITH_MERGES)
+            load = partial(book.get_sheet_by_name, load_merged_cells=True)
             sheets = [each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
             names = tuple(each.name for each in sheets)
             if wanted is None:
