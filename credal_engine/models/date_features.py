@@ -5,8 +5,9 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
+import scipy
 
-from credal_engine.core.arrays import MISSING, Array
+from credal_engine.core.arrays import MISSING, Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.data.columns.dates import DAY
 from credal_engine.data.columns.moments import WEEKDAYS
@@ -14,6 +15,10 @@ from credal_engine.data.rows import FEWEST_ROWS_KEPT, Rows, Variable
 from credal_engine.models.expander import Expander
 
 _YEAR_DAYS = 365.2425
+_ENOUGH_ROWS, _CHANCE = 2_000, 0.05
+"""With fewer rows, a cycle must go with the class by itself, or it would only add doubt."""
+_CYCLES = {"weekday": (7, 3), "hour": (1, 2), "month": (_YEAR_DAYS, 2)}
+"""The days in each, and how many waves are tried on it."""
 _MOST_COMPARED = 5
 """Differences are taken among so many columns of dates."""
 
@@ -45,6 +50,8 @@ class DateParts(Expander):
             "hour": np.ptp(seen % DAY) > 0,
             "month": ends[1] - ends[0] > 1.5 * _YEAR_DAYS * DAY,
         }
+        if len(seen) < _ENOUGH_ROWS:
+            has = {part: has[part] and _bears(values, data, part) for part in has}
         dates = [k for k, each in enumerate(data.variables) if each.form == "date"][:_MOST_COMPARED]
         partners = tuple(k for k in dates if k > column)
         orders = data.order is not None and np.array_equal(
@@ -78,3 +85,17 @@ class DateParts(Expander):
                 away = np.abs((places - point + length / 2) % length - length / 2).round(4)
                 features.append((Variable(name, "numeric", part=part), away))
         return self._with_features(rows, features)
+
+
+def _bears(seconds: Floats, data: Rows, part: str) -> bool:
+    """Test whether the classes' shares follow a few waves round a cycle, by Pillai's trace."""
+    (days, count), known = _CYCLES[part], ~np.isnan(seconds)
+    times = seconds[known] / DAY if part == "hour" else seconds[known] // DAY
+    angles = np.outer(2 * np.pi * times / days, np.arange(1, count + 1))
+    cases, classes = data.row_weights[known], np.unique(data.strata[known], return_inverse=True)[1]
+    waves, marks = (
+        scipy.linalg.orth((each - np.average(each, 0, cases)) * np.sqrt(cases)[:, None], 1e-6)
+        for each in (np.c_[np.cos(angles), np.sin(angles)], np.eye(classes.max() + 1)[classes])
+    )
+    shared = waves.T @ marks
+    return bool(scipy.special.chdtrc(shared.size, cases.sum() * np.sum(shared**2)) < _CHANCE)

@@ -65,7 +65,9 @@ def worded_kind(contents: Contents) -> Literal["text", "tags"] | None:
 
 
 def _are_answers(texts: Sequence[str]) -> bool:
-    """The cells hold now more and now fewer of the same few parts."""
+    """The cells hold now more and now fewer of the same few parts, and are no sentences."""
+    if 2 * sum(text.endswith(tuple(".!?。！？")) for text in texts) > len(texts):
+        return False
     cells = [answers(text) for text in texts]
     counts, sizes = Counter(chain.from_iterable(cells)), Counter(map(len, cells))
     recurring = sum(count for count in counts.values() if count >= 3)
