@@ -1,4 +1,4 @@
-"""What random texts and dates cost on the small sets, and the memory that 100,000 paragraphs take."""
+"""What random texts and dates cost on the small sets, and the memory for 100,000 paragraphs."""
 
 import tempfile
 from dataclasses import replace

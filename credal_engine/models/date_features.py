@@ -5,6 +5,7 @@ from itertools import compress
 from typing import Self
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Floats
@@ -16,9 +17,7 @@ from credal_engine.models.expander import Expander
 
 _YEAR_DAYS = 365.2425
 _ENOUGH_ROWS, _CHANCE = 2_000, 0.05
-"""With fewer rows, a cycle must go with the class by itself, or it would only add doubt."""
-_CYCLES = {"weekday": (7, 3), "hour": (1, 2), "month": (_YEAR_DAYS, 2)}
-"""The days in each, and how many waves are tried on it."""
+"""With fewer rows, a feature must go with the class by itself, or it would only add doubt."""
 _MOST_COMPARED = 5
 """Differences are taken among so many columns of dates."""
 
@@ -27,7 +26,7 @@ _MOST_COMPARED = 5
 class DateParts(Expander):
     """A date's place in time between two `ends`, its `cycles`, and the days since other dates.
 
-    `partners` are the columns of those. A date that orders the rows has no ends, and no place.
+    `partners` are the columns of those. With no ends it has no place, as if it orders the rows.
     """
 
     ends: tuple[float, ...]
@@ -43,21 +42,25 @@ class DateParts(Expander):
         if len(seen) < 2 * FEWEST_ROWS_KEPT:
             return cls(column, (), (), ())
         ends = float(seen[:FEWEST_ROWS_KEPT].mean()), float(seen[-FEWEST_ROWS_KEPT:].mean())
-        days = np.unique(seen // DAY)
+        days, distinct = values // DAY, np.unique(seen // DAY)
         # Until a cycle has come round again, it only repeats the place in time.
-        has = {
-            "weekday": len(days) > 7 and np.diff(days).min() < 28,
-            "hour": np.ptp(seen % DAY) > 0,
-            "month": ends[1] - ends[0] > 1.5 * _YEAR_DAYS * DAY,
+        cycles = {
+            "weekday": len(distinct) > 7
+            and np.diff(distinct).min() < 28
+            and _bears(_round(days / 7, 3), data),
+            "hour": np.ptp(seen % DAY) > 0 and _bears(_round(values / DAY, 2), data),
+            "month": ends[1] - ends[0] > 1.5 * _YEAR_DAYS * DAY
+            and _bears(_round(days / _YEAR_DAYS, 2), data),
         }
-        if len(seen) < _ENOUGH_ROWS:
-            has = {part: has[part] and _bears(values, data, part) for part in has}
         dates = [k for k, each in enumerate(data.variables) if each.form == "date"][:_MOST_COMPARED]
-        partners = tuple(k for k in dates if k > column)
+        partners = (
+            k for k in dates if k > column and _bears(_along(values - data.values[k]), data)
+        )
         orders = data.order is not None and np.array_equal(
             values.argsort(kind="stable"), data.order.argsort(kind="stable")
         )
-        return cls(column, () if orders else ends, tuple(compress(has, has.values())), partners)
+        placed = not orders and _bears(_along(values), data)
+        return cls(column, ends * placed, tuple(compress(cycles, cycles.values())), tuple(partners))
 
     def apply(self, rows: Rows) -> Rows:
         days, features = rows.values[self.column] / DAY, list[tuple[Variable, Array]]()
@@ -87,15 +90,24 @@ class DateParts(Expander):
         return self._with_features(rows, features)
 
 
-def _bears(seconds: Floats, data: Rows, part: str) -> bool:
-    """Test whether the classes' shares follow a few waves round a cycle, by Pillai's trace."""
-    (days, count), known = _CYCLES[part], ~np.isnan(seconds)
-    times = seconds[known] / DAY if part == "hour" else seconds[known] // DAY
-    angles = np.outer(2 * np.pi * times / days, np.arange(1, count + 1))
+def _round(turns: Floats, count: int) -> Floats:
+    angles = np.outer(2 * np.pi * turns, np.arange(1, count + 1))
+    return np.hstack([np.cos(angles), np.sin(angles)])
+
+
+def _along(values: Floats) -> Floats:
+    ranks = pd.Series(values).rank(pct=True).to_numpy()
+    return np.cos(np.outer(np.pi * ranks, np.arange(1, 5)))
+
+
+def _bears(waves: Floats, data: Rows) -> bool:
+    """Test by Pillai's trace whether the classes' shares follow some waves, as rows × waves."""
+    if not 0 < (known := ~np.isnan(waves[:, 0])).sum() < _ENOUGH_ROWS:
+        return bool(known.any())
     cases, classes = data.row_weights[known], np.unique(data.strata[known], return_inverse=True)[1]
-    waves, marks = (
+    first, second = (
         scipy.linalg.orth((each - np.average(each, 0, cases)) * np.sqrt(cases)[:, None], 1e-6)
-        for each in (np.c_[np.cos(angles), np.sin(angles)], np.eye(classes.max() + 1)[classes])
+        for each in (waves[known], np.eye(classes.max() + 1)[classes])
     )
-    shared = waves.T @ marks
+    shared = first.T @ second
     return bool(scipy.special.chdtrc(shared.size, cases.sum() * np.sum(shared**2)) < _CHANCE)
