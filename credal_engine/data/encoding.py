@@ -130,7 +130,7 @@ def _dates(contents: Contents, column: Column, guide: Contents) -> tuple[Floats,
     """As `_numbers`. Day and month come as in training, unless the file shows otherwise."""
     trained = column.notation.day_order
     orders = moments_of(guide, trained).orders
-    own = moments_of(contents, orders[0])
+    own = moments_of(contents, orders[0] or trained)
     doubted = {NOT_A_DATE: own.strays}
     if len(orders) > 1 and not trained:
         doubted[EITHER_FIRST] = np.abs(own.seconds - moments_of(contents, orders[1]).seconds) > 0

@@ -149,6 +149,15 @@ def typical_words(
             for word, count in counts.items()
             if totals[word] >= FEWEST_ROWS_KEPT
         }
-        rankings.append(sorted(leads, key=lambda word: (-leads[word], word))[:most])
-    chosen = [*dict.fromkeys(filter(None, chain(*zip_longest(*rankings))))][:most]
-    return {word: np.array([word in each for each in sets]) for word in chosen}, rows
+        rankings.append(
+            sorted(leads, key=lambda word: (-leads[word], -len(word), word))[: 3 * most]
+        )
+    chosen: dict[str, Bools] = {}
+    for word in filter(None, chain(*zip_longest(*rankings))):
+        if len(chosen) == most:
+            break
+        having = np.array([word in each for each in sets])
+        # Words that nearly always come together say one thing.
+        if all(5 * np.sum(having ^ each) > having.sum() for each in chosen.values()):
+            chosen[word] = having
+    return chosen, rows

@@ -1,7 +1,6 @@
 """The features of a column of dates."""
 
-from dataclasses import dataclass
-from itertools import compress
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -18,6 +17,13 @@ from credal_engine.models.expander import Expander
 _YEAR_DAYS = 365.2425
 _ENOUGH_ROWS, _CHANCE = 2_000, 0.05
 """With fewer rows, a feature must go with the class by itself, or it would only add doubt."""
+_DISTANCES = {
+    "hours from midnight": ("hour", 1, 24, 0),
+    "hours from 6:00": ("hour", 1, 24, 0.25),
+    "months from January": ("month", _YEAR_DAYS, 12, 0),
+    "months from April": ("month", _YEAR_DAYS, 12, 0.25),
+}
+"""Two distances fix a place on a cycle. Each has the cycle's days and units, and a point on it."""
 _MOST_COMPARED = 5
 """Differences are taken among so many columns of dates."""
 
@@ -26,7 +32,7 @@ _MOST_COMPARED = 5
 class DateParts(Expander):
     """A date's place in time between two `ends`, its `cycles`, and the days since other dates.
 
-    `partners` are the columns of those. With no ends it has no place, as if it orders the rows.
+    `partners` are the columns of those. A date that orders the rows has no ends, and no place.
     """
 
     ends: tuple[float, ...]
@@ -44,49 +50,45 @@ class DateParts(Expander):
         ends = float(seen[:FEWEST_ROWS_KEPT].mean()), float(seen[-FEWEST_ROWS_KEPT:].mean())
         days, distinct = values // DAY, np.unique(seen // DAY)
         # Until a cycle has come round again, it only repeats the place in time.
-        cycles = {
-            "weekday": len(distinct) > 7
-            and np.diff(distinct).min() < 28
-            and _bears(_round(days / 7, 3), data),
-            "hour": np.ptp(seen % DAY) > 0 and _bears(_round(values / DAY, 2), data),
-            "month": ends[1] - ends[0] > 1.5 * _YEAR_DAYS * DAY
-            and _bears(_round(days / _YEAR_DAYS, 2), data),
+        waves = {
+            "weekday": (len(distinct) > 7 and np.diff(distinct).min() < 28, days / 7, 3),
+            "hour": (np.ptp(seen % DAY) > 0, values / DAY, 2),
+            "month": (ends[1] - ends[0] > 1.5 * _YEAR_DAYS * DAY, days / _YEAR_DAYS, 2),
         }
+        cycles = [k for k, (has, at, n) in waves.items() if has and _bears(_round(at, n), data)]
         dates = [k for k, each in enumerate(data.variables) if each.form == "date"][:_MOST_COMPARED]
-        partners = (
-            k for k in dates if k > column and _bears(_along(values - data.values[k]), data)
-        )
-        orders = data.order is not None and np.array_equal(
+        others = [k for k in dates if k != column and column in dates]
+        linked = [k for k in others if _bears(_along(values - data.values[k]), data)]
+        partners = tuple(k for k in linked if k > column)
+        if data.order is not None and np.array_equal(
             values.argsort(kind="stable"), data.order.argsort(kind="stable")
-        )
-        placed = not orders and _bears(_along(values), data)
-        return cls(column, ends * placed, tuple(compress(cycles, cycles.values())), tuple(partners))
+        ):
+            # A difference must not lead, or a graph could not leave its other column out.
+            return cls(column, (), tuple(cycles) or ("weekday",) * bool(linked), partners)
+        is_used = bool(cycles or linked or _bears(_along(values), data))
+        return cls(column, ends * is_used, tuple(cycles), partners)
+
+    def read(self, rows: Rows, job: Job) -> tuple[Rows, float]:
+        """Training's dates say nothing of how far a new row's two lie apart, so none is tried."""
+        compared = rows.doubtful.keys() & {self.column, *self.partners} if self.partners else ()
+        untried = {k: replace(rows.doubtful[k], values=np.empty(0)) for k in compared}
+        return self.apply(replace(rows, doubtful=rows.doubtful | untried)), 0.0
 
     def apply(self, rows: Rows) -> Rows:
         days, features = rows.values[self.column] / DAY, list[tuple[Variable, Array]]()
         if self.ends:
             years = 1970 + days.clip(*np.divide(self.ends, DAY)) / _YEAR_DAYS
             features.append((Variable("year", "numeric"), years))
-        for other in (rows.variables[k].name for k in self.partners):
-            apart = Variable(f"days after {other}", "numeric", part="days", partner=other)
-            others = rows.values[[each.name for each in rows.variables].index(other)]
-            features.append((apart, (rows.values[self.column] - others) / DAY))
         if "weekday" in self.cycles:
             codes = np.nan_to_num((days // 1 + 3) % 7, nan=MISSING).astype(np.int32)
             features.append((Variable("weekday", "categorical", WEEKDAYS, part="weekday"), codes))
-        # The distances from two points of a cycle fix a place on it, and wrap round.
-        for part, length, places, points in (
-            ("hour", 24, days * 24, {"hours from midnight": 0, "hours from 6:00": 6}),
-            (
-                "month",
-                12,
-                days * 12 / _YEAR_DAYS,
-                {"months from January": 0, "months from April": 3},
-            ),
-        ):
-            for name, point in points.items() if part in self.cycles else ():
-                away = np.abs((places - point + length / 2) % length - length / 2).round(4)
-                features.append((Variable(name, "numeric", part=part), away))
+        for name, (part, turn, units, point) in _DISTANCES.items():
+            if part in self.cycles:
+                away = np.abs((days / turn - point + 0.5) % 1 - 0.5) * units
+                features.append((Variable(name, "numeric", part=part), away.round(4)))
+        for k, other in ((k, rows.variables[k].name) for k in self.partners):
+            apart = Variable(f"days after {other}", "numeric", part="days", partner=other)
+            features.append((apart, (rows.values[self.column] - rows.values[k]) / DAY))
         return self._with_features(rows, features)
 
 

@@ -195,8 +195,10 @@ class TextScores(Expander):
         ]
         if self.repeats:
             texts, places = _texts(rows, self.column)
-            levels = {text: code for code, text in enumerate(self.repeats)}
-            codes = np.array([levels.get(text, len(levels)) for text in texts], np.int32)[places]
+            levels = {text.casefold(): code for code, text in enumerate(self.repeats)}
+            codes = np.array(
+                [levels.get(text.casefold(), len(self.repeats)) for text in texts], np.int32
+            )[places]
             whole = Variable("as a whole", "categorical", (*self.repeats, OTHER))
             features.append((whole, np.where(gaps, MISSING, codes)))
         return self._with_features(rows, features)

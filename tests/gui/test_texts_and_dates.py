@@ -34,7 +34,9 @@ def test_the_data_tab_pictures_each_kind_and_lets_it_be_changed(hotelier):
     counted = {bar: n for bar, n in zip(months.bars, months.counts.sum(axis=1), strict=True) if n}
     assert counted == FRAME["booked"].dt.strftime("%Y-%m").value_counts().to_dict()
     answers = picture("extras")
-    assert answers.counts[answers.bars.index("Spa")].sum() == FRAME["extras"].str.contains("Spa").sum()
+    assert (
+        answers.counts[answers.bars.index("Spa")].sum() == FRAME["extras"].str.contains("Spa").sum()
+    )
     assert {"refund", "change", "plans", "cash", "late"} & set(picture("note").bars)
     choose(data.editor.kind, "Category")
     hotelier.wait()
@@ -69,7 +71,10 @@ def test_words_are_marked_and_texts_and_dates_are_edited_and_filtered(hotelier):
 
     editor = user.table.selection.editor
     click(user.table.filters.by_column)
-    for name, field, text in (("booked", editor.high, "2024-09-04"), ("note", editor.search, "Lift")):
+    for name, field, text in (
+        ("booked", editor.high, "2024-09-04"),
+        ("note", editor.search, "Lift"),
+    ):
         choose(editor.column, name)
         user.wait()
         QTest.keyClicks(field, text)

@@ -18,6 +18,7 @@ from credal_engine.core.job import UNWATCHED
 from credal_engine.data.table import table_from_frame
 from credal_engine.data.words import WORD, terms
 from credal_engine.models.expansion import Expansion
+from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.text_model import _logistic
 from tests.text.bookings import BAD, accuracy, bookings, dataset_of, forecast_of, reviews, trained
 
@@ -131,6 +132,21 @@ def test_the_days_between_dates_are_learned_and_later_dates_are_no_trouble():
     predictions = predictor.predict(table_from_frame(later))
     assert accuracy(predictor, later) > 0.95
     assert not api.file_findings(predictions, predictor.settings)
+
+
+def test_a_lacking_date_leaves_open_what_its_distance_would_decide():
+    predictor = trained(bookings())
+    new = pd.DataFrame({"booked": ["soon", "2031-01-01"], "arrival": "2031-01-05"})
+    assert forecast_of(predictor, new).decide(predictor.settings).sizes.tolist() == [2, 1]
+
+
+def test_a_drawn_graph_without_a_date_has_no_distance_from_it():
+    for estimator in ("conditional", "likelihood"):
+        graph = Dag([("outcome", "booked")])
+        assert (
+            accuracy(trained(bookings(), structure=graph, estimator=estimator), bookings(seed=1))
+            < 0.7
+        )
 
 
 def test_the_hour_wraps_round_midnight():

@@ -113,33 +113,35 @@ def gives_away(sample: Rows, feature: int) -> bool:
 
 
 def _tells_on(sample: Rows, feature: int) -> bool:
-    """Whether a date exists for just one class, or a text quotes the class or a word for it."""
-    variable, labels = sample.variables[feature], sample.labels
+    """Say whether a date exists for just one class, or texts quote the class or a word for it."""
+    variable, labels, classes = sample.variables[feature], sample.labels, sample.target.levels
     if variable.form == "date":
-        return _marks_a_class(~sample.missing(feature), labels, 0.5)
+        return _marked_class(~sample.missing(feature), labels, 0.5) is not None
     if not variable.is_worded:
         return False
-    classes = sample.target.levels
     words, rows = typical_words(variable, sample.values[feature], labels, min(2 * len(classes), 50))
-    if any(_marks_a_class(having, labels[rows], 1 - _ERRORS_LEFT) for having in words.values()):
-        return True
-    codes = sample.values[feature][rows]
-    texts = [fold(variable.levels[code]) for code in codes]
-    names = [fold(sample.target.name if truth_of(each) == "yes" else each) for each in classes]
-    quotes = (
-        np.array([name in text for text in texts], bool) for name in names[:50] if len(name) > 1
+    texts, labels = (
+        [fold(variable.levels[code]) for code in sample.values[feature][rows]],
+        labels[rows],
     )
-    return any(_marks_a_class(having, labels[rows], 0.8) for having in quotes)
+    names = (fold(sample.target.name if truth_of(each) == "yes" else each) for each in classes[:50])
+    quotes = (np.array([name in text for text in texts], bool) for name in names if len(name) > 1)
+    marked = {_marked_class(having, labels, 1 - _ERRORS_LEFT) for having in words.values()}
+    marked |= {_marked_class(having, labels, 0.5) for having in quotes}
+    # Among many topics, some have a word of their own by nature.
+    counts = np.bincount(labels, minlength=1)
+    told = sum(int(counts[each]) for each in marked if each is not None)
+    return 2 * told > len(rows) - int(counts.max())
 
 
-def _marks_a_class(marked: Bools, labels: Ints, share: float) -> bool:
-    """Whether these rows hold this `share` of one class, and next to nothing of the others."""
+def _marked_class(marked: Bools, labels: Ints, share: float) -> int | None:
+    """Find a class of which these rows hold this `share`, with next to nothing of the others."""
     if marked.sum() < FEWEST_ROWS:
-        return False
-    own = labels == np.bincount(labels[marked]).argmax()
+        return None
+    own = labels == (label := int(np.bincount(labels[marked]).argmax()))
     by_chance = marked.sum() * (1 - own.mean())
     is_pure = by_chance >= _FEWEST_ERRORS and np.sum(marked & ~own) <= _ERRORS_LEFT * by_chance
-    return bool(is_pure and marked[own].mean() >= share)
+    return label if is_pure and marked[own].mean() >= share else None
 
 
 def _small_classes(dataset: Dataset, target: str) -> Iterator[Finding]:

@@ -73,7 +73,7 @@ class Notation:
     clock_step: float = 1
     whole: bool = False
     day_order: str = ""
-    """In a column of dates: "dmy" or "mdy", where they were written with the year last."""
+    """In a column of dates: such as "dmy", if the order of day and month made a difference."""
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def _read_dates(contents: Contents, notes: list[str]) -> tuple[Counter[str], Not
     missing = contents.tally(contents.marked[contents.codes]) + _count_strays(
         contents, strays, "date", notes
     )
-    return missing, Notation(day_order=order if order != "ymd" else "")
+    return missing, Notation(day_order=order)
 
 
 def _graded(levels: list[str], order: Sequence[str], notes: list[str]) -> list[str]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from credal_engine.data.columns.column import CellKind, Column, Role
-from credal_engine.data.columns.contents import Contents
-from credal_engine.data.columns.moments import holds_dates
+from credal_engine.data.columns.contents import Contents, Span
+from credal_engine.data.columns.moments import holds_dates, moments_of
 from credal_engine.data.columns.wording import named_as_kind, named_as_people, worded_kind
 from credal_engine.data.table import MAX_CLASSES
 from credal_engine.data.text import fold, name_words
@@ -141,9 +141,13 @@ def guess_role(contents: Contents, kind: CellKind, levels: Sequence[str]) -> tup
     numeric = kind == "numeric"
     distinct = contents.span.size_up_to(2) if numeric else len(levels)
     if kind == "date":
-        distinct = len(contents.spread)
+        seconds = moments_of(contents).seconds
+        distinct = Span(seconds).size_up_to(2)
     if distinct == 0:
-        return "ignored", "it has no numbers" if contents.filled else "it is empty"
+        return (
+            "ignored",
+            f"it has no {'numbers' if numeric else 'dates'}" if contents.filled else "it is empty",
+        )
     declared = contents.table.declared.get(contents.name)
     if distinct == 1 and not (declared and len(declared.levels) > 1):
         return "ignored", "it has only one value"

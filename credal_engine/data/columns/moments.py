@@ -18,7 +18,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 _SPREADSHEET_1970, _SPREADSHEET_DAYS = 25_569, (18_264, 51_136)
 """A spreadsheet's numbers for the first day of 1970, and for those of 1950 and 2040."""
 _DATE_NAME = re.compile(r"(?<!\bto )\b(date|datum|fecha|dob)\b")
-_MOST_WORDS = 7
+_MOST_WORDS, _FILLERS = 7, {"st", "nd", "rd", "th", "de", "of", "kw"}
 
 
 class Moments(NamedTuple):
@@ -48,16 +48,10 @@ def holds_dates(contents: Contents, as_numbers: bool) -> bool:
 
 def _is_bare(text: str) -> bool:
     """A code such as INV-2024-07, or a sentence, may hold a date without being one."""
-    words = re.findall(r"[^\W\d_]{2,}", text)
-    with_time = ":" in text or "," in text
-    return (
-        not is_number(text)
-        and sum(not month_of(plain_date(word)) for word in words if word.lower() not in _FILLERS)
-        <= 2 * with_time
-    )
-
-
-_FILLERS = {"st", "nd", "rd", "th", "de", "of"}
+    words = set(re.findall(r"[^\W\d_]{2,}", plain_date(text))) - _FILLERS
+    # A weekday, am or pm, and a zone come with a time or a comma.
+    allowed = 2 if ":" in text or "," in text else 0
+    return not is_number(text) and sum(not month_of(word) for word in words) <= allowed
 
 
 def moments_of(contents: Contents, order: str = "") -> Moments:
@@ -70,29 +64,32 @@ def moments_of(contents: Contents, order: str = "") -> Moments:
             contents.texts[filled], order, contents.table.reading.decimal
         )
         strays = filled & np.isnan(seconds)
-        known[order] = known[orders[0]] = Moments(
+        known[order] = known[orders[0] or order] = Moments(
             seconds[contents.codes], strays[contents.codes], orders
         )
     return known[order]
 
 
 def _seconds(texts: Array, order: str, decimal: str | None) -> tuple[Floats, tuple[str, ...]]:
+    """The order is "" where it makes no difference."""
     readings = date_readings(texts)
     faults = {name: int(np.isnan(each).sum()) for name, each in readings.items()}
-    day_first = decimal == "," or not any("/" in text for text in texts[:100])
-    likeliest = dict.fromkeys((order, "dmy" if day_first else "mdy", "dmy", "mdy", "ymd"))
+    slashes = any("/" in text for text in texts[:100])
+    likeliest = dict.fromkeys((order, "mdy" if slashes and decimal != "," else "dmy", *readings))
     best, *others = (name for name in likeliest if faults.get(name) == min(faults.values()))
-    seconds = readings[best]
-    rivals = [n for n in others if n != "ymd" and not np.array_equal(readings[n], seconds, True)]
-    if rivals and not order and np.nanmax(_day_numbers(readings[rivals[0]])) == 1:
-        return readings[rivals[0]], (rivals[0],)
+    seconds, swapped = readings[best], "dmy" if best == "mdy" else "mdy"
+    if np.array_equal(seconds, readings.get(swapped, seconds), equal_nan=True):
+        orders: tuple[str, ...] = ("",)
+    # Nobody writes 01.02.24 month first.
+    elif swapped not in others or re.match(r"\d+\.", texts[len(texts) // 2]):
+        orders = (best,)
+    elif not order and pd.to_datetime(readings[swapped], unit="s").day.max() == 1:
+        seconds, orders = readings[swapped], (swapped,)
+    else:
+        orders = best, swapped
     for place in np.flatnonzero(np.isnan(seconds)):
         seconds[place] = _undated(texts[place], decimal or ".")
-    return seconds, (best, *rivals)
-
-
-def _day_numbers(seconds: Floats) -> Floats:
-    return np.asarray(pd.to_datetime(seconds, unit="s").day, float)
+    return seconds, orders
 
 
 def _undated(text: str, decimal: str) -> float:

@@ -45,7 +45,9 @@ class DirectionBar(QWidget):
     def show_for(self, dataset: Dataset | None, settings: Settings, item: Item | None) -> None:
         self._subject = None
         if dataset is not None and settings.takes_directions:
-            for column in (each for each in dataset.features if each.name == item):
+            for column in (
+                each for each in dataset.features if each.name == item and not each.variable.form
+            ):
                 own = [each.text for each in settings.directions if each.column == item]
                 self.label.setText(f"Stated: {', and '.join(own)}." if own else "")
                 has_few = column.kind == "categorical" and 2 <= len(column.levels) <= MOST_GRADES

@@ -66,7 +66,7 @@ class NetworkModel(Model):
             data, data.labels, options.counting, job.part(0, 0.3), data.weights
         )
         coded = discretiser.coded(data, data.labels, data.target, data.weights)
-        graph = graph_with_parts(coded, discretiser.sources, options.graph, job.part(0.3, 0.9))
+        graph = graph_with_parts(coded, data.variables, options.graph, job.part(0.3, 0.9))
         blanket = Blanket(count_tables(coded, graph, job), discretiser.levels)
         if options.counting.learns_weights:
             blanket = weighted(blanket, coded, data, job)

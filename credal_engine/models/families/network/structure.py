@@ -1,10 +1,10 @@
 """The graph that the options ask for."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from credal_engine.core.job import UNWATCHED, Job
-from credal_engine.data.rows import Rows
+from credal_engine.data.rows import Rows, Variable
 from credal_engine.models.families.network.discretiser import Discretiser
 from credal_engine.models.families.network.family import GraphOptions, NetworkOptions
 from credal_engine.models.graphs.coded import CodedData
@@ -34,25 +34,30 @@ def given_graph(data: Rows, options: NetworkOptions, job: Job) -> Dag | None:
         uncounted = ((target, name) for name in columns if name not in counted)
         graph = Dag([*learned.arcs, *uncounted], counted)
     used = graph.markov_blanket(target) if target in graph.nodes else ()
-    parts = ((target, each.name) for each in data.variables if each.source in used)
+    parts = ((target, each.name) for each in _parts_of(data.variables, used))
     return Dag([*graph.arcs, *parts], graph.nodes)
 
 
+def _parts_of(features: Sequence[Variable], columns: Collection[str]) -> list[Variable]:
+    """List the further features that read only these columns."""
+    return [v for v in features if v.source in columns and (v.partner or v.source) in columns]
+
+
 def graph_with_parts(
-    data: CodedData, sources: Mapping[str, str], options: GraphOptions, job: Job
+    data: CodedData, features: Sequence[Variable], options: GraphOptions, job: Job
 ) -> Dag:
     """The graph is among the columns' leading features. The others are children of the class.
 
-    `sources` has their columns. A given graph leaves out those of a column that it leaves out.
+    A given graph leaves out those of a column that it leaves out.
     """
-    if not sources:
+    parts = [each for each in features if each.source and each.name in data.names]
+    if not (sources := {each.name for each in parts}):
         return graph_for(data, options, job)
     graph = graph_for(data_on(data, [n for n in data.names if n not in sources]), options, job)
-    parts = list(sources)
     if isinstance(given := options.structure, Dag):
         used = given.markov_blanket(data.target) if data.target in given.nodes else ()
-        parts = [part for part in parts if sources[part] in used]
-    return Dag([*graph.arcs, *((data.target, part) for part in parts)], data.names)
+        parts = _parts_of(parts, used)
+    return Dag([*graph.arcs, *((data.target, part.name) for part in parts)], data.names)
 
 
 def graph_for(data: CodedData, options: GraphOptions, job: Job = UNWATCHED) -> Dag:

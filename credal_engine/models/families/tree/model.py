@@ -195,7 +195,8 @@ def branch_text(model: TreeModel, node: int) -> str:
     if node == 0:
         return "All rows"
     variable = model.features[model.nodes.feature[model.nodes.parent[node]]]
-    return f"{variable.name} {'is ' * (variable.kind == 'categorical')}{_answer_text(model, node)}"
+    name = variable.title or variable.name
+    return f"{name} {'is ' * (variable.kind == 'categorical')}{_answer_text(model, node)}"
 
 
 def conditions(model: TreeModel, node: int) -> list[str]:

@@ -90,7 +90,7 @@ class Training:
             set(self._features) - set(kept),
         )
         reasons = {
-            "Not used, as constant or with no value that repeats": idle,
+            "Not used, as constant, or with nothing that repeats or tells the class": idle,
             "Left out to bound the work, since they tell little by themselves": spare,
         }
         for reason, features in reasons.items():
