@@ -42,6 +42,7 @@ def test_only_constants_are_ignored():
     data = prepare(read_table(shared("data/wild/penguins_raw.csv")), ["Species"])
     ignored = {column.name for column in data.columns if column.role == "ignored"}
     assert ignored == {"Region", "Stage"}
+    assert prepare(data.table).targets == ("Sex",)
 
 
 def test_benchmarks_lose_no_real_feature():

@@ -9,6 +9,7 @@ from credal_engine.data.columns.moments import holds_dates, moments_of
 from credal_engine.data.columns.wording import named_as_kind, named_as_people, worded_kind
 from credal_engine.data.table import MAX_CLASSES
 from credal_engine.data.text import fold, name_words
+from credal_engine.data.words import word_count
 
 _MOST_LEVELS = 5_000
 _ID_NAME = re.compile(
@@ -26,6 +27,7 @@ _REPEATING_ID_NAME = re.compile(rf"id|(.* )?(uuid|guid|identifier)|{_SUBJECT}")
 _ID_OF_SOMETHING = re.compile(r".+ id|id .+")
 _SERIAL = re.compile(r"([^\W\d_]+[-_ #]?)([0-9]{3,})")
 _FEWEST_IDS, _FEWEST_SUBJECT_IDS = 15, 5
+_REMARK_NAME = re.compile(r"(.* )?(comment|note|remark|description)s?")
 _OUTCOME = re.compile(
     r"(is |has |was |did )?("
     r"(target|outcome|label|class label|ground truth)( (variable|class|column))?"
@@ -118,7 +120,9 @@ def may_be_class(contents: Contents, column: Column) -> bool:
     """Dates, ids and free text serve as features, but are never taken for the target unasked."""
     many = len(column.levels) >= _FEWEST_IDS
     unfit = _too_varied(len(column.levels), contents.filled) or (many and named_as_id(column.name))
-    return column.kind != "date" and not unfit
+    wordy = sum(map(word_count, column.levels[:20])) >= 3 * len(column.levels[:20])
+    is_remark = wordy and _REMARK_NAME.fullmatch(name_words(column.name))
+    return column.kind != "date" and not (unfit or is_remark)
 
 
 def may_be_codes(contents: Contents) -> bool:
