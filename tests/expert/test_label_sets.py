@@ -76,15 +76,16 @@ def test_many_sets_beat_a_few_plain_labels(settings):
 
 
 def test_sets_that_never_part_two_classes_leave_them_in_doubt():
-    found, design, allowed = fitted_on_two_columns(set_problem(1, "fixed")[0])
-    chances, curvature = softmax(found.coefficients @ design.dense, axis=0), 0
-    within = chances * allowed / (chances * allowed).sum(axis=0)
-    for p, q, x in zip(chances.T, within.T, design.dense.T, strict=True):
-        curvature += np.kron(np.diag(p - q) - np.outer(p, p) + np.outer(q, q), np.outer(x, x))
+    frame, *test = set_problem(1, "fixed")
+    found, design, _ = fitted_on_two_columns(frame)
+    chances = softmax(found.coefficients @ design.dense, axis=0)
+    if_plain = np.diag(np.tile(1 / found.priors, 4))
+    for p, x in zip(chances.T, design.dense.T, strict=True):
+        if_plain += np.kron(np.diag(p) - np.outer(p, p), np.outer(x, x))
     a_less_b = np.kron([[1], [-1], [0], [0]], design.dense)
-    solved = np.linalg.solve(curvature + np.diag(np.tile(1 / found.priors, 4)), a_less_b)
-    exact, own = (a_less_b * solved).sum(axis=0), found.covariance.variances(design)[:2].sum(axis=0)
-    assert 0.6 < np.median(own / exact) < 1.6
+    least = (a_less_b * np.linalg.solve(if_plain, a_less_b)).sum(axis=0)
+    assert np.median(found.covariance.variances(design)[:2].sum(axis=0) / least) > 3
+    assert figures(frame, *test)["holds"] >= 0.9
 
 
 @pytest.mark.parametrize("more", [[], ["--coverage", 0.8], ["--model", "aode", "--weight", "n"]])

@@ -141,17 +141,12 @@ class ConditionalLikelihood:
 
         def work(batch: RowBlock) -> tuple[Floats, Floats]:
             judged, weights = batch.judge(coefficients), batch.sample.weights
-            assert batch.sample.sets
-            (rows, possible), chances = batch.sample.sets, judged.probabilities.astype(np.float64)
+            is_set = batch.sample.rows.has_set[batch.sample.positions]
+            chances, left = judged.probabilities.astype(np.float64), judged.residuals
             plain, whole = (
-                np.diag(chances @ w) - chances * w @ chances.T
-                for w in (weights * ~np.isin(np.arange(len(weights)), rows), weights)
+                np.diag(chances @ w) - chances * w @ chances.T for w in (weights * ~is_set, weights)
             )
-            # A set tells only of its classes together, against the others together.
-            contrasts = possible - possible.mean(axis=0)
-            sizes = np.square(judged.residuals[:, rows]).sum(axis=0) * weights[rows]
-            sizes /= np.square(contrasts).sum(axis=0).clip(0.5)
-            return plain + contrasts * sizes @ contrasts.T, whole
+            return plain + left * (weights * is_set) @ left.T, whole
 
         # Only the scores' differences count, and one imagined case keeps each doubt finite.
         centring = np.eye(classes := self.sample.classes) - 1 / classes
