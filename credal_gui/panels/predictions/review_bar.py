@@ -4,9 +4,10 @@ from functools import partial
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QFrame, QLineEdit, QSizePolicy
+from PySide6.QtWidgets import QFrame, QGridLayout, QLineEdit, QSizePolicy
 
 from credal_engine.core.arrays import MISSING
 from credal_engine.data.label_sets import named_classes, set_label
@@ -54,7 +55,7 @@ class ReviewBar(QFrame):
         self.case = CaseView()
         self.left = plain_label(role="heading")
         self.target = ElidedComboBox("Target to decide", width=130)
-        self.other = ElidedComboBox("Another class", width=130)
+        self.other = ElidedComboBox("Another class", width=144)
         self.classes = [push_button("", partial(self._press, key)) for key in range(len(_KEYS))]
         self.rule_out = tool_button("Rule out (X)", view.setFocus, _RULING_HELP)
         self.note = QLineEdit(placeholderText="Note (N)")
@@ -67,7 +68,10 @@ class ReviewBar(QFrame):
             button.setCheckable(True)
         (policy := self.train.sizePolicy()).setRetainSizeWhenHidden(True)
         self.train.setSizePolicy(policy)
-        first = hbox(self.target, *self.classes, self.other, STRETCH, self.rule_out, spacing=4)
+        self._keys = QGridLayout()
+        for key, button in enumerate(self.classes):
+            self._keys.addWidget(button, 0, key)
+        first = hbox(self.target, self._keys, STRETCH, vbox(self.other, self.rule_out), spacing=4)
         second = hbox(self.left, 8, (self.note, 1), self.skip, self.undo, self.train, spacing=4)
         vbox((self.case, 1), first, second, on=self, margins=(10, 8, 8, 4), spacing=6)
         self.target.activated.connect(self._take_target)
@@ -143,6 +147,9 @@ class ReviewBar(QFrame):
         self._keyed = list(labels)
         if many:
             likeliest = np.argsort(-forecast.probabilities[row or 0], kind="stable")[:_LIKELIEST]
+            # A suspect label needs a key too, with which to confirm it.
+            if disputing and (truth := forecast.truth[row or 0]) in range(len(labels)):
+                likeliest = pd.unique(np.append(likeliest, truth))
             self._keyed = [labels[c] for c in likeliest]
             self.other.offer(["Another class…", *labels])
         self.target.setVisible(len(forecasts) > 1)
@@ -162,18 +169,23 @@ class ReviewBar(QFrame):
         self.train.setEnabled(not self._analysis.training)
 
     def _name_buttons(self, decided: set[str]) -> None:
-        """Put the classes on the buttons. Short names leave their room to the long ones."""
-        lists = sum(each.width() + 4 for each in (self.target, self.other) if not each.isHidden())
-        lists += self.rule_out.sizeHint().width() * self.rule_out.isVisibleTo(self)
+        """Put the classes on the buttons, in two lines if one would cut their names short."""
+        beside = self.rule_out if self.other.isHidden() else self.other
+        shown = (each for each in (self.target, beside) if not each.isHidden())
+        lists = sum((each.minimumWidth() or each.sizeHint().width()) + 4 for each in shown)
         room, metrics = self.width() - 18 - lists, self.fontMetrics()
-        by_width = sorted(enumerate(self._keyed), key=lambda pair: len(pair[1]))
-        for done, (key, label) in enumerate(by_width):
-            share = max(room // (len(by_width) - done) - _BUTTON_PADDING, 30)
-            text = metrics.elidedText(f"{key + 1}  {label}", Qt.TextElideMode.ElideRight, share)
-            room -= metrics.horizontalAdvance(text) + _BUTTON_PADDING
-            self.classes[key].setText(text.replace("&", "&&"))
-            self.classes[key].setToolTip(tooltip(f"Press {key + 1} to decide for {label}."))
-            self.classes[key].setChecked(label in decided)
+        texts = [f"{key}  {label}" for key, label in enumerate(self._keyed, 1)]
+        needed = sum(metrics.horizontalAdvance(text) + _BUTTON_PADDING for text in texts)
+        fits = needed <= room and self.other.isHidden()
+        across = len(texts) if fits else (len(texts) + 1) // 2
+        share = room if fits else max(room // across - _BUTTON_PADDING, 30)
+        for key, (label, button) in enumerate(zip(self._keyed, self.classes, strict=False)):
+            text = metrics.elidedText(texts[key], Qt.TextElideMode.ElideMiddle, share)
+            button.setText(text.replace("&", "&&"))
+            button.setToolTip(tooltip(f"Press {key + 1} to decide for {label}."))
+            button.setChecked(label in decided)
+            self._keys.removeWidget(button)
+            self._keys.addWidget(button, *divmod(key, across))
         for key, button in enumerate(self.classes):
             button.setVisible(key < len(self._keyed))
 
