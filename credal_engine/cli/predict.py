@@ -36,7 +36,7 @@ from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.predictor import Predictor
 from credal_engine.predicting.screening import Screening
 
-_CHUNK_ROWS, _CHUNK_CELLS = 100_000, 4_000_000
+_CHUNK_ROWS, _CHUNK_CELLS, _TEXT_CELLS = 100_000, 4_000_000, 200
 _RUNGS_AT_ONCE = 256
 TUNING_OVERRULED = "The caution value chosen in training, and its guarantee, no longer apply."
 
@@ -160,6 +160,7 @@ def with_any_budget(
 
 def chunks(options: Namespace, predictor: Predictor, job: Job) -> Iterator[Table]:
     width = len(predictor.column_names) + sum(len(each.levels) for each in predictor.targets)
+    width += _TEXT_CELLS * sum(each.kind == "text" for each in predictor.features)
     rows = min(_CHUNK_ROWS, 1 + _CHUNK_CELLS // width)
     reading, expected = read_options(options), predictor.column_names
     lookups: list[Lookup] = []

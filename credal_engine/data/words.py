@@ -19,6 +19,7 @@ LONGEST_TEXT = 10_000
 """Only so many characters of a text are read."""
 _SPACE, _LETTER, _ALONE = range(3)
 _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "TIBETAN", "YI ")
+_MARKS = "?!%？！"
 _BASE = 0x9E3779B97F4A7C15
 _BETWEEN_ANSWERS = re.compile(r"[,;|\n，；、،]")
 _TEXTS_COMPARED = 5_000
@@ -34,7 +35,7 @@ def _sort_of(point: int) -> int:
     letter = chr(point)
     if unicodedata.category(letter)[0] in "LMN":
         return _ALONE if unicodedata.name(letter, "").startswith(_UNSPACED) else _LETTER
-    return _ALONE if letter in "?!%" or unicodedata.category(letter) in ("So", "Sc") else _SPACE
+    return _ALONE if letter in _MARKS or unicodedata.category(letter) in ("So", "Sc") else _SPACE
 
 
 def _letters(texts: Sequence[str]) -> tuple[Array, Array, Ints]:
@@ -90,9 +91,12 @@ def terms(texts: Sequence[str], with_pieces: bool) -> tuple[Ints, Array]:
     )
     sums = (points * powers).cumsum()
     words, rows = (sums[ends - 1] - sums[starts - 1]) * inverses[starts - 1], owners[starts]
+    # A question mark tells something, but knowing it is not knowing a word.
+    is_mark = np.isin(points[starts], [*map(ord, _MARKS)])
     pairs = np.flatnonzero(rows[1:] == rows[:-1])
     found = [
-        (rows, words, WORD),
+        (rows[~is_mark], words[~is_mark], WORD),
+        (rows[is_mark], words[is_mark], PAIR),
         (rows[pairs], (words[pairs] >> np.uint64(7)) * base + words[pairs + 1], PAIR),
     ]
     if with_pieces:

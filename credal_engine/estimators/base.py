@@ -120,7 +120,7 @@ def features_of(
 
 @parameters
 class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Text and `Categorical` columns are levels, and numeric ones are numbers.
+    """A DataFrame's columns are read as a file's are: as numbers, levels, dates, texts or tags.
 
     Parameters that need no training, such as `alpha`, `rule` and `loss`, may be set after `fit`.
     """

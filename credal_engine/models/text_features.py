@@ -20,11 +20,12 @@ from credal_engine.models.expander import Expander
 from credal_engine.models.stored import Stored
 from credal_engine.models.text_model import Vocabulary, fold_models, text_batches, within
 
-NO_KNOWN_WORD = "no word that the model knows"
+NO_KNOWN_WORD = "hardly a word that the model knows"
 _MOST_CLASSES, _MOST_ANSWERS, _FOLDS = 100, 60, 5
 _MOST_WEIGHTS, _TERM_LIMITS = 400_000, (5_000, 60_000)
 _ARRAYS = ("weights", "typical", "shares")
 _MOST_CHARACTERS = 80_000_000
+_FEW_KNOWN = 0.15
 _BEYOND_CHANCE = 2.0
 """In standard errors. Words that foretell the class no better than this are not used."""
 
@@ -108,10 +109,7 @@ class TextScores(Expander):
             return bare
         used = np.isin(places, within(texts, _MOST_CHARACTERS)) & ~data.missing(column)
         parts = (texts[some] for some in text_batches(texts, job.part(0.15, 0.5)))
-        matrix = scipy.sparse.vstack([vocabulary.matrix(part)[0] for part in parts], "csr")
-        matrix = (
-            matrix if len(texts) == len(data) and (np.diff(places) == 1).all() else matrix[places]
-        )
+        matrix = scipy.sparse.vstack([vocabulary.matrix(part)[0] for part in parts], "csr")[places]
         splits = [Split(s.train[used[s.train]], s.test[used[s.test]]) for s in _splits(data)]
         cases = data.row_weights
         weights = fold_models(matrix, labels, cases, splits, job.part(0.5, 1))[:, :-1]
@@ -148,16 +146,15 @@ class TextScores(Expander):
         if not self.names:
             return replace(self._with_scores(rows, scores), doubtful=doubtful), 0.0
         scores[codes < MISSING] = self.typical[MISSING - 1 - codes[codes < MISSING]]
-        strange = (codes >= 0) & (known[:, WORD] == 0) & (known[:, LONG_PIECE] < 0.5)
+        strange = (codes >= 0) & (known[:, WORD] < _FEW_KNOWN) & (known[:, LONG_PIECE] < 0.5)
         if strange.any():
             flags[f"{rows.variables[self.column].name}: {NO_KNOWN_WORD}"] = strange
         if (cells := strange | (doubted is not None and doubted.cells)).any():
             tried = MISSING - 1 - np.arange(len(self.shares))
             doubtful[self.column] = Doubtful(cells, tried, self.shares, self.averaged)
         unknown = (1 - known[:, [WORD, LONG_PIECE]].max(axis=1)) * (codes >= 0)
-        variance = (
-            _disagreement(by_fold) + unknown**2 * np.mean(np.ptp(self.typical, axis=0) ** 2) / 8
-        )
+        usual = np.mean(np.ptp(self.typical, axis=0) ** 2) / 8
+        variance = _disagreement(by_fold) + unknown**2 * usual
         return replace(self._with_scores(rows, scores), doubtful=doubtful, flags=flags), variance
 
     def pushes(self, phrases: Sequence[str], pairs: Sequence[Sequence[str]]) -> Floats:

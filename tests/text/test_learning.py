@@ -80,8 +80,12 @@ def test_unseen_words_leave_a_row_undecided_and_a_saved_model_agrees(settings, t
     new = pd.DataFrame({"review": ["the room was lovely and quiet", "zxq wjjk", "очень плохо", ""]})
     own, saved = (forecast_of(p, new) for p in (predictor, api.load_model(tmp_path / "m.credal")))
     assert own.decide(predictor.settings).sizes.tolist() == [1, 2, 2, 2]
-    assert "no word that the model knows" in own.notes()[1]
+    assert "hardly a word that the model knows" in own.notes()[1]
+    findings = api.file_findings(predictor.predict(table_from_frame(new)), predictor.settings)
+    assert any(each.rows == (1, 2) and "hardly a word" in each.text for each in findings)
     np.testing.assert_array_equal(own.probabilities, saved.probabilities)
+    row = Explanation(own, 1, predictor.settings)
+    assert not any("review" in line.label for line in Why.of(row, (0, 1)).contributions(row).lines)
 
 
 def test_other_columns_may_decide_such_a_row_and_unknown_words_lower_the_evidence():

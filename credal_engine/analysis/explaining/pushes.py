@@ -44,7 +44,7 @@ def exact_pushes(
     fold: Fold, cases: Rows, pairs: Ints, settings: Settings, job: Job
 ) -> Pushes | None:
     """Add up the model's terms by column, if it has terms. It must know the pairs' classes."""
-    model, features = fold.model, fold.model.expansion.features(cases)
+    model, (features, cases, _) = fold.model, fold.model.expansion.read(cases, job)
     terms = model.log_odds_terms(
         features, np.searchsorted(model.known, pairs), settings.options, job
     )
@@ -93,7 +93,8 @@ def tried_pushes(
         logs = np.log((own + _FLOOR) / (otherwise + _FLOOR))
         gaps_tell = m in expanded or settings["missing"] == "category"
         gains[:, place] = np.where(cases.missing(m) & (not gaps_tell), 0, logs[:, 0] - logs[:, 1])
-    return _without_doubtful(Pushes(tuple((Aspect(m),) for m in columns), gains), cases)
+    _, doubted, _ = fold.model.expansion.read(cases, job)
+    return _without_doubtful(Pushes(tuple((Aspect(m),) for m in columns), gains), doubted)
 
 
 def _without_doubtful(pushes: Pushes, cases: Rows) -> Pushes:

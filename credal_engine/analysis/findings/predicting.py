@@ -19,6 +19,7 @@ from credal_engine.data.encoding import EITHER_MARK, LIMIT
 from credal_engine.data.table import Table
 from credal_engine.data.text import clean, counted, listed, quoted
 from credal_engine.models.settings.values import Settings
+from credal_engine.models.text_features import NO_KNOWN_WORD
 from credal_engine.predicting.forecast import flag_note
 from credal_engine.predicting.predictions import Predictions
 from credal_engine.predicting.screening import (
@@ -137,7 +138,12 @@ class FileCheck:
         names = {variable.name for variable in rows.variables}
         by_cause: dict[str, dict[str, Bools]] = {}
         columns: dict[str, list[str]] = {}
-        for note, concerned in rows.flags.items():
+        flags = dict(rows.flags)
+        for fold in (fold for each in predictions.forecasts for fold in each.folds):
+            for note in (note for note in fold.beliefs.flags if note.endswith(NO_KNOWN_WORD)):
+                own = flags.setdefault(note, np.zeros(len(rows), bool))
+                own[fold.source] |= fold.beliefs.flags[note]
+        for note, concerned in flags.items():
             if concerned.any() and not note.endswith(NEW_CLASS):
                 name, cause = _column_and_cause(note, names)
                 by_cause.setdefault(cause, {})[note] = concerned

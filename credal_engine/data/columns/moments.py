@@ -48,10 +48,12 @@ def holds_dates(contents: Contents, as_numbers: bool) -> bool:
 
 def _is_bare(text: str) -> bool:
     """A code such as INV-2024-07, or a sentence, may hold a date without being one."""
+    if not any(map(str.isdigit, text)) or is_number(text):
+        return False
     words = set(re.findall(r"[^\W\d_]{2,}", plain_date(text))) - _FILLERS
     # A weekday, am or pm, and a zone come with a time or a comma.
     allowed = 2 if ":" in text or "," in text else 0
-    return not is_number(text) and sum(not month_of(word) for word in words) <= allowed
+    return sum(not month_of(word) for word in words) <= allowed
 
 
 def moments_of(contents: Contents, order: str = "") -> Moments:
