@@ -58,6 +58,7 @@ class Why:
         order = np.argsort(-np.nan_to_num(np.abs(gains), nan=-1), kind="stable").tolist()
         # An exact push of 0 is worth showing for its bounds, unless there is no value behind it.
         gaps, idle = set(gaps_of(row.case)), np.abs(gains) <= _NO_PUSH
+        gaps |= {k for k, v in enumerate(row.case.variables) if v.name in row.doubtful_columns}
         if pushes.terms is not None:
             idle &= [not gaps.isdisjoint(columns) for columns in pushes.columns]
         values = [p for p in order if pushes.columns[p] and not idle[p]]
