@@ -40,7 +40,7 @@ def timed(work, repeats=1):
 
 
 def plausibilities(fold, rows):
-    beliefs = fold.model.beliefs(rows, DEFAULT.options, UNWATCHED)
+    beliefs = fold.model.ask(rows, DEFAULT.options, UNWATCHED)
     return beliefs.plausibility(1 - np.eye(len(fold.model.known)), UNWATCHED)
 
 
@@ -74,7 +74,7 @@ def million_rows():
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     known = as_frame(data)
     their_fit, theirs = timed(lambda: lightgbm().fit(known, data.labels))
-    beliefs = ours.model.beliefs(test, DEFAULT.options, UNWATCHED)
+    beliefs = ours.model.ask(test, DEFAULT.options, UNWATCHED)
     answers = beliefs.probabilities, theirs.predict_proba(as_frame(test))
     losses = [log_loss(each, test.labels) for each in answers]
     print(f"1,000,000 × 20: {fit:.1f} s, log loss {losses[0]:.4f} (LightGBM {losses[1]:.4f})")
