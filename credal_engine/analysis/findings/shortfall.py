@@ -21,8 +21,11 @@ from credal_engine.predicting.screening import Screening
 _KIND = "worse-than-expected"
 _BEYOND_CHANCE = 2.33
 """In standard errors."""
-_LEEWAY = 0.02
-"""Any model's probabilities are a little off, which a large file would always show."""
+_LEEWAY = 0.05
+"""Any model's probabilities are a little off, which a large file would always show.
+
+This is in standard deviations of one row: 2 points at 80% right, and half a point at 99%.
+"""
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
 
 
@@ -79,7 +82,8 @@ class Shortfall:
         # The training rows were a sample too.
         luck = single / cases / max(screening.training_rows, 1)
         error = np.sqrt(max(by_chances, by_groups) / cases**2 + luck)
-        usual = _LEEWAY + max(screening.optimism[self._position], 0)
+        spread = np.sqrt(max(said * (cases - said), 0)) / cases
+        usual = _LEEWAY * spread + max(screening.optimism[self._position], 0)
         if (said - right) / cases > usual + _BEYOND_CHANCE * error:
             where, columns = self._segment(screening, settings)
             text = (
