@@ -29,6 +29,7 @@ from credal_engine.data.columns.guessing import (
     may_be_class,
 )
 from credal_engine.data.encoding import encode, encode_sets
+from credal_engine.data.label_sets import named_classes
 from credal_engine.data.review import DecidedRows
 from credal_engine.data.row_roles import RoleValues, read_role
 from credal_engine.data.rows import Rows
@@ -159,8 +160,8 @@ class Dataset:
             notes.append(f"Training adds {counted(count, 'row')} that you decided, and tests none.")
         if count := self.corrected_count:
             notes.append(
-                f"Training takes your correction of {counted(count, 'row')}. "
-                "The figures go by the file's labels, so that corrections cannot flatter them."
+                f"Training takes your correction of {counted(count, 'row')}. Corrected rows are "
+                "left out of the figures, so a label that was right after all flatters them."
             )
         for role in map(self._role_values, self.row_roles):
             problem = role.problem(self._labelled)
@@ -229,6 +230,18 @@ class Dataset:
     def corrected_count(self) -> int:
         return sum(len(part.corrects) for part in self.decided)
 
+    @cached_property
+    def corrections(self) -> dict[str, Bools]:
+        """Where a person has corrected labels, each target has their rows × classes here."""
+        found = {}
+        for k, name in enumerate(self.targets if self.corrected_count else ()):
+            found[name] = np.zeros((len(self), len(classes := self.classes(name))), dtype=bool)
+            for part in (each for each in self.decided if each.corrects):
+                named = named_classes([cells[k] for cells in part.rows], classes)
+                said = named.any(axis=1)
+                found[name][np.array(part.corrects)[said]] = named[said]
+        return found
+
     def column(self, name: str) -> Column:
         name = self.table.resolve(name)
         column = self._studies[name].column(name in self.targets)
@@ -264,6 +277,7 @@ class Dataset:
             weights=self.weights,
             order=self.order,
             possible=self.possible,
+            corrections=self.corrections,
         )
 
     def labels(self, target: str) -> Ints:

@@ -280,6 +280,12 @@ class Rows:
             return replace(self, weights=None)
         return self if self.weights.all() else self.take(np.flatnonzero(self.weights))
 
+    @property
+    def is_corrected(self) -> Bools:
+        """Mark the rows in which a person has corrected the only target's label."""
+        named = self.corrections.get(self.target.name)
+        return np.zeros(len(self), dtype=bool) if named is None else np.any(named, axis=1)
+
     def corrected(self) -> Rows:
         """Put the corrections in the labels' places, for fitting."""
         labels, possible = list(self.all_labels), dict(self.possible)

@@ -50,7 +50,7 @@ class Forecast:
         self.target, self.classes = rows.target, rows.target.levels
         self.rows, self.truth, self.weights = rows, rows.labels, rows.weights
         self.summaries = Summaries(rows)
-        self.scored: Bools = rows.has_label.copy()
+        self.scored: Bools = rows.has_label & ~rows.is_corrected
         self.probabilities = np.empty((len(rows), len(self.classes)))
         self.baseline = np.empty(len(rows), np.int16)
         self.swayed = np.zeros(len(rows), dtype=bool)

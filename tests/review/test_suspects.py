@@ -5,6 +5,7 @@ import pytest
 
 import credal_engine as api
 from credal_engine import InputError, Plan, Review, Settings, read_table
+from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.cli.main import main
 from credal_engine.data.shaping import with_steps
 from credal_engine.data.steps import RenameLevel
@@ -59,7 +60,7 @@ def test_a_prevalence_makes_no_label_suspect(prepared):
     assert np.array_equal(*(api.suspect_labels(each.predictions) for each in (run, rare)))
 
 
-def test_corrections_train_and_the_figures_keep_to_the_file(prepared, tmp_path):
+def test_corrections_train_and_are_never_scored(prepared, tmp_path):
     dataset = prepared(FRAME)
     corrected = api.with_decisions(dataset, [review := corrections(dataset.table)])
     plain, run = (api.cross_validate(each, Settings(), PLAN) for each in (dataset, corrected))
@@ -68,10 +69,12 @@ def test_corrections_train_and_the_figures_keep_to_the_file(prepared, tmp_path):
     before, after = (each.predictions.forecasts[0] for each in (plain, run))
     assert [f.source.tolist() for f in before.folds] == [f.source.tolist() for f in after.folds]
     assert (after.probabilities.max(axis=1) > before.probabilities.max(axis=1)).all()
-    assert (run.measures()["rows"], run.measures()["accuracy"]) == (200, 0.97)
-    # Had the corrections been scored, the model would never seem wrong, and need no caution.
-    goal = api.train(corrected, Settings(decided_accuracy=0.97), plan=PLAN)
-    assert not goal.chosen[0].reached
+    assert (plain.measures()["rows"], plain.measures()["accuracy"]) == (200, 0.97)
+    assert (run.measures()["rows"], run.measures()["accuracy"]) == (194, 1)
+    assert "6 rows: churn: corrected, so not scored" in run.predictions.warnings(run.settings)
+    assert [each["accuracy"] for each in compare([plain, run]).values] == [1, 1]
+    goal = api.train(corrected, Settings(coverage=0.9, calibrate_on="folds"), plan=PLAN)
+    assert "194 held-out rows" in goal.chosen[0].note
 
     project = api.Project(dataset, run.settings, PLAN, (run,), 0, reviews=(review,))
     api.save_project(project, path := tmp_path / "work.credalproj", embed_data=True)

@@ -210,3 +210,14 @@ def test_a_month_is_appended_with_its_outcomes_and_the_command_is_copied(files, 
     exec(as_python(dataset, COUNTING, Plan(folds=2)), names := {})
     assert names["run"].predictor.training_rows == 2000
     assert "must follow" in credal("evaluate", "month.csv", "--outcomes", "outcomes.csv").refusal
+
+
+def test_a_nearly_perfect_model_may_fall_short_by_less():
+    def table(size, wrong, seed):
+        sign, flipped = np.random.default_rng(seed).random((2, size)) < [[0.5], [wrong]]
+        return table_from_frame(pd.DataFrame({"sign": sign, "fault": sign ^ flipped}))
+
+    model = train(prepare(table(8000, 0.01, 0), independent_rows=True), COUNTING)
+    assert not alarms(score(model, table(8000, 0.01, 1)).findings)
+    (alarm,) = alarms(score(model, table(8000, 0.03, 1)).findings)
+    assert "97% of 8,000 rows are right, not 99%" in alarm.text

@@ -91,11 +91,18 @@ def compare(
     if stated := [run for run in runs if run.settings["prevalence"]]:
         alike["weights"] = np.concatenate([p.forecasts[0].row_weights for p in stated[-1].repeats])
         method += f" Every run is reweighted so that {stated[-1].settings['prevalence']}."
+    # A row that any run has corrected is scored in none.
+    scored = np.all([np.hstack([_scored(each) for each in run.repeats]) for run in runs], axis=0)
     decided = (
-        [replace(d, target=t, **alike) for d, t in zip(own, targets, strict=True)] for own in pooled
+        [replace(d, target=targets[k], scored=scored[k], **alike) for k, d in enumerate(own)]
+        for own in pooled
     )
     settings = [run.settings for run in runs]
     return _paired(decided, settings, (units, correction, method), priced_by, job)
+
+
+def _scored(predictions: Predictions) -> Bools:
+    return np.array([each.scored for each in predictions.forecasts])
 
 
 def compare_on_rows(
@@ -111,7 +118,7 @@ def compare_on_rows(
         raise InputError(
             f"the models have different targets: {' against '.join(map(listed, names))}"
         )
-    scored = np.all([[each.scored for each in own.forecasts] for own, _ in contestants], axis=0)
+    scored = np.all([_scored(own) for own, _ in contestants], axis=0)
     scored &= True if rows is None else rows
     if not len(tested := np.flatnonzero(scored.any(axis=0))):
         raise InputError(f"{first.table.name} has no labelled row that is new to every model")

@@ -209,7 +209,9 @@ def out_of_fold(
         weighted = "" if tested.rows.weights is None else roles_text(dataset, ["weight"])
         description = f"Predictions for the test file {plan.test.name}{weighted}"
         return replace(tested, description=description)
-    data = dataset.rows_with_labels()
+    corrected = dataset.corrections.items()
+    flags = {f"{n}: corrected, so not scored": np.any(each, axis=1) for n, each in corrected}
+    data = replace(dataset.rows_with_labels(), flags=flags)
     everyone = [
         tuple(replace(each, origin=fold_name(k, len(folds))) for each in own)
         for k, own in enumerate(folds)

@@ -92,6 +92,8 @@ def _caveat(ladder: Ladder, rows: Rows) -> str | None:
         return "the folds' models stand in for the final one"
     if rows.roles or ladder.settings["prevalence"]:
         return "the rows are related to each other, or weighted"
+    if rows.corrections:
+        return "corrected rows are left out"
     if not isinstance(ladder, ExactLadder):
         return "this model's sets need not grow steadily with caution"
     return None

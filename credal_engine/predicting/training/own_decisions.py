@@ -135,7 +135,10 @@ def rows_to_learn(dataset: Dataset) -> Rows:
         order=joined(part.order for part in parts),
         decided=np.arange(size) >= len(own),
         possible=possible,
-        corrections=_corrected_classes(dataset, size),
+        corrections={
+            name: np.pad(each, ((0, size - len(own)), (0, 0)))
+            for name, each in own.corrections.items()
+        },
     )
 
 
@@ -148,17 +151,6 @@ def _with_same_texts(parts: list[Rows]) -> list[Rows]:
             variable = replace(part.variables[k], levels=tuple(codes))
             parts[n] = part.replacing(k, variable, np.array([*places, MISSING])[part.values[k]])
     return parts
-
-
-def _corrected_classes(dataset: Dataset, size: int) -> dict[str, Bools]:
-    found = {}
-    for k, name in enumerate(dataset.targets if dataset.corrected_count else ()):
-        found[name] = np.zeros((size, len(classes := dataset.classes(name))), dtype=bool)
-        for part in (each for each in dataset.decided if each.corrects):
-            named = named_classes([cells[k] for cells in part.rows], classes)
-            said = named.any(axis=1)
-            found[name][np.array(part.corrects)[said]] = named[said]
-    return found
 
 
 def _with_roles(dataset: Dataset, table: Table) -> Rows:
