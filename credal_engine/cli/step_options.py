@@ -13,7 +13,8 @@ from credal_engine.core.job import Job
 from credal_engine.data.dataset import prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.outcomes import read_outcomes
-from credal_engine.data.shaping import read_to_append, with_outcomes
+from credal_engine.data.shaping import with_outcomes
+from credal_engine.data.step_files import read_to_append
 from credal_engine.data.steps import (
     Append,
     Derive,

@@ -14,7 +14,7 @@ from credal_engine.credal.prevalence import Prevalence
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule
-from credal_engine.data.shaping import options_to_append
+from credal_engine.data.step_files import options_to_append
 from credal_engine.data.steps import (
     AddOutcomes,
     Append,

@@ -11,7 +11,8 @@ from credal_engine.core.job import Job
 from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
-from credal_engine.data.shaping import steps_read_again, with_more_steps, with_other_steps
+from credal_engine.data.shaping import with_more_steps, with_other_steps
+from credal_engine.data.step_files import steps_read_again
 from credal_engine.data.steps import Append, TableStep, columns_read
 from credal_engine.data.table import ReadOptions, Table
 from credal_engine.output.storage.stored_tables import fingerprint

@@ -17,7 +17,8 @@ from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.outcomes import MATCHED, read_outcomes
 from credal_engine.data.review import DECISION, Review, export_names
-from credal_engine.data.shaping import steps_read_again, with_outcomes, with_steps
+from credal_engine.data.shaping import with_outcomes, with_steps
+from credal_engine.data.step_files import steps_read_again
 from credal_engine.data.steps import JoinWanted, TableStep
 from credal_engine.data.table import GUESS, ReadOptions, Table
 from credal_engine.data.text import counted

@@ -26,7 +26,8 @@ from credal_engine.data.combining import shared_names
 from credal_engine.data.formulas import FUNCTIONS
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.rows import CutMethod, CutRule
-from credal_engine.data.shaping import read_to_append, with_more_steps, with_steps
+from credal_engine.data.shaping import with_more_steps, with_steps
+from credal_engine.data.step_files import read_to_append
 from credal_engine.data.steps import (
     Append,
     CutClasses,
