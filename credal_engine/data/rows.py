@@ -18,6 +18,9 @@ Form = Literal["date", "text", "tags"]
 """Dates are held as seconds since 1970. Texts and tags are levels, each table with its own."""
 CutMethod = Literal["mdl", "frequency", "width", "typed"]
 
+Calendar = Literal["", "date", "hour", "month"]
+"""A feature of a date counts days from 1970, hours of the day, or days into a leap year."""
+
 FEWEST_ROWS_KEPT = 5
 """A model keeps no word, rare level or mean that fewer training rows than this stand behind."""
 OTHER = "(other)"
@@ -60,6 +63,12 @@ class Variable:
     partner: str = ""
     title: str = ""
     """A leading feature has its column's name, so this says what it is of that column."""
+    calendar: Calendar = ""
+
+    @property
+    def period(self) -> float:
+        """Give the length after which its numbers come round again, or 0."""
+        return {"hour": 24, "month": 366}.get(self.calendar, 0)
 
     @property
     def is_worded(self) -> bool:

@@ -10,20 +10,13 @@ import scipy
 from credal_engine.core.arrays import MISSING, Array, Floats
 from credal_engine.core.job import Job
 from credal_engine.data.columns.dates import DAY
-from credal_engine.data.columns.moments import WEEKDAYS
+from credal_engine.data.columns.moments import MONTH_STARTS, WEEKDAYS
 from credal_engine.data.rows import FEWEST_ROWS_KEPT, Rows, Variable
 from credal_engine.models.expander import Expander
 
 _YEAR_DAYS = 365.2425
 _ENOUGH_ROWS, _CHANCE = 2_000, 0.05
 """With fewer rows, a feature must go with the class by itself, or it would only add doubt."""
-_DISTANCES = {
-    "hours from midnight": ("hour", 1, 24, 0),
-    "hours from 6:00": ("hour", 1, 24, 0.25),
-    "months from January": ("month", _YEAR_DAYS, 12, 0),
-    "months from April": ("month", _YEAR_DAYS, 12, 0.25),
-}
-"""Two distances fix a place on a cycle. Each has the cycle's days and units, and a point on it."""
 _MOST_COMPARED = 5
 """Differences are taken among so many columns of dates."""
 
@@ -77,19 +70,27 @@ class DateParts(Expander):
     def apply(self, rows: Rows) -> Rows:
         days, features = rows.values[self.column] / DAY, list[tuple[Variable, Array]]()
         if self.ends:
-            years = 1970 + days.clip(*np.divide(self.ends, DAY)) / _YEAR_DAYS
-            features.append((Variable("year", "numeric"), years))
+            place = days.clip(*np.divide(self.ends, DAY))
+            features.append((Variable("date", "numeric", calendar="date"), place))
         if "weekday" in self.cycles:
             codes = np.nan_to_num((days // 1 + 3) % 7, nan=MISSING).astype(np.int32)
             features.append((Variable("weekday", "categorical", WEEKDAYS, part="weekday"), codes))
-        for name, (part, turn, units, point) in _DISTANCES.items():
-            if part in self.cycles:
-                away = np.abs((days / turn - point + 0.5) % 1 - 0.5) * units
-                features.append((Variable(name, "numeric", part=part), away.round(4)))
+        if "hour" in self.cycles:
+            hours = rows.values[self.column] % DAY / 3600
+            features.append((Variable("hour", "numeric", part="hour", calendar="hour"), hours))
+        if "month" in self.cycles:
+            month = Variable("month", "numeric", part="month", calendar="month")
+            features.append((month, _into_year(days)))
         for k, other in ((k, rows.variables[k].name) for k in self.partners):
             apart = Variable(f"days after {other}", "numeric", part="days", partner=other)
             features.append((apart, (rows.values[self.column] - rows.values[k]) / DAY))
         return self._with_features(rows, features)
+
+
+def _into_year(days: Floats) -> Floats:
+    months = (np.nan_to_num(days) // 1).astype("datetime64[D]").astype("datetime64[M]")
+    into_month = days // 1 - months.astype("datetime64[D]").astype(float)
+    return np.asarray(MONTH_STARTS[months.astype(int) % 12] + into_month)
 
 
 def _round(turns: Floats, count: int) -> Floats:

@@ -18,10 +18,10 @@ _FARTHEST = 1e30  # Within single precision.
 
 @dataclass(frozen=True)
 class _Column:
-    """A scaled `number`, or a mark on the rows that have a `gap` or one `level`."""
+    """A scaled `number`, a `wave` of a cyclic one, or a mark on each `gap` or one `level`."""
 
     feature: int
-    kind: Literal["number", "gap", "level"]
+    kind: Literal["number", "wave", "gap", "level"]
     origin: float = 0.0
     scale: float = 1.0
 
@@ -31,6 +31,8 @@ class _Column:
             return rows.missing(self.feature)
         if self.kind == "level":
             return np.asarray(values == self.origin)
+        if self.kind == "wave":
+            return np.asarray(np.cos(2 * np.pi * (values - self.origin) / self.scale))
         with np.errstate(over="ignore"):
             return np.asarray(np.clip((values - self.origin) / self.scale, -_FARTHEST, _FARTHEST))
 
@@ -52,7 +54,9 @@ class Design:
         limit = int(np.clip(_MAX_CELLS / max(len(rows) * categorical, 1), *_LEVEL_LIMITS))
         columns: list[_Column] = []
         for feature, variable in enumerate(rows.variables):
-            if variable.kind == "numeric":
+            if (period := variable.period) and not for_trees:
+                columns += [_Column(feature, "wave", at, period) for at in (0, period / 4)]
+            elif variable.kind == "numeric":
                 columns += _number_columns(feature, rows.values[feature], for_trees)
             else:
                 columns += _level_columns(feature, rows.values[feature], limit, for_trees)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from credal_engine.core.arrays import Floats
+from credal_engine.data.rows import Calendar
 from credal_engine.models.evidence import errors_within
 
 
@@ -15,7 +16,7 @@ class Effect:
     Each of the `features` has an axis: rising numbers, or the names of levels or ranges. Scores
     sum to 0 over the classes. One feature alone has the `shares` of the training cases at each
     name, or in equal steps along its numbers. Where its gaps have an effect of their own, `gap`
-    has their scores and errors.
+    has their scores and errors. `calendars` says which axes are times.
     """
 
     features: tuple[str, ...]
@@ -26,6 +27,7 @@ class Effect:
     errors: Floats
     shares: Floats
     gap: tuple[Floats, Floats] | None = None
+    calendars: tuple[Calendar, ...] = ("", "")
 
     @property
     def name(self) -> str:

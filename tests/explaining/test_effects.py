@@ -105,5 +105,26 @@ def test_each_part_of_a_date_has_its_own_name_and_a_difference_is_found_from_bot
     )
     dated = train(prepare(table_from_frame(frame), ["y"]), Settings())
     names = [each.name for each in dated.effects("due")]
-    assert names[0] == "booked (days after due)" and "due (year)" in names
+    assert names[0] == "booked (days after due)" and "due (date)" in names
     assert dated.graph.nodes == ("booked", "due", "y")
+
+
+def test_a_date_has_one_curve_each_by_date_hour_and_month_in_calendar_terms():
+    random = np.random.default_rng(0)
+    when = pd.Timestamp("2021-06-01") + pd.to_timedelta(random.integers(1.5e6, size=1500), "min")
+    odds = 3 * when.hour.isin([8, 9, 10]) + 2 * (when.month == 12) - 2
+    frame = pd.DataFrame({"when": when, "y": random.logistic(size=1500) < odds})
+    dated = train(prepare(table_from_frame(frame), ["y"]), Settings())
+    effects = {each.name: each for each in dated.effects("when")}
+    for part, peak, marks in (
+        ("hour", "08: 09: 10:", {"0:00", "12:00"}),
+        ("month", "Dec", {"Jan", "Jul"}),
+        ("date", "", {"2022", "2023"}),
+    ):
+        effect = effects[f"when ({part})"]
+        drawn = EffectPicture(effect, 1, 0.5, (400, 250), lambda text: 7 * len(text))
+        assert marks <= {each.text for each in drawn.captions}
+        curve, tips = effect.log_odds()[0, :, 1], [s.tip for s in drawn.shapes if s.tip]
+        if peak:
+            assert any(each in tips[curve.argmax()].split(": ")[0] for each in peak.split())
+            assert curve[0] == pytest.approx(curve[-1], abs=1e-4)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from credal_engine.core.arrays import Floats
+from credal_engine.data.columns.moments import calendar_marks, calendar_text
+from credal_engine.data.rows import Calendar
 from credal_engine.data.text import quoted
 from credal_engine.models.effect import Effect
 from credal_engine.models.options.scale import cut_level, ratio_text, round_ticks
@@ -104,7 +106,8 @@ class EffectPicture:
         self.shapes.append(Shape(low + high[::-1], "accent", 0.22))
         self._line(middle, "accent", 2)
         edges = pairwise([left, *(x[1:] + x[:-1]) / 2, right])
-        for point, ((start, stop), name) in enumerate(zip(edges, _names(axis), strict=True)):
+        names = _names(axis, self._effect.calendars[0])
+        for point, ((start, stop), name) in enumerate(zip(edges, names, strict=True)):
             self._box(start, top, stop, floor, "faint", 0, self._tip(name, point))
         for at, text in self._marks(axis, right - left):
             half = self._width_of(text) / 2
@@ -140,7 +143,8 @@ class EffectPicture:
             self.captions += [Caption(name, left - _MARGIN, y, 1), Caption(text, self.width, y, 1)]
 
     def _heat_map(self) -> None:
-        (rows, columns), (first, second) = map(_names, self._effect.axes), self._effect.features
+        rows, columns = map(_names, self._effect.axes, self._effect.calendars)
+        first, second = self._effect.features
         left = min(max(map(self._width_of, rows)), 0.3 * self.width) + _LINE + _MARGIN
         wide, longest = (self.width - left) / len(columns), max(map(self._width_of, columns))
         turned = longest + 4 > wide
@@ -193,12 +197,17 @@ class EffectPicture:
     def _marks(self, axis: Floats, room: float) -> list[tuple[float, str]]:
         """Choose as many round numbers as have room, or else the two ends."""
         ends, is_whole = (axis[0], axis[-1]), not (axis % 1).any()
-        for most in (8, 5, 3, 2):
-            marks = round_ticks(ends, most, "{:.10g}", is_whole)
+        calendar = self._effect.calendars[0]
+        for most in (12, 8, 5, 3) if calendar else (8, 5, 3, 2):
+            marks = (
+                calendar_marks(np.array(ends), calendar, most)
+                if calendar
+                else round_ticks(ends, most, "{:.10g}", is_whole)
+            )
             needed = max((self._width_of(text) for _, text in marks), default=0) + 2 * _MARGIN
             if len(marks) > 1 and (marks[1][0] - marks[0][0]) / np.ptp(ends) * room > needed:
                 return marks
-        return list(zip(ends, _names(np.array(ends)), strict=True))
+        return list(zip(ends, _names(np.array(ends), calendar), strict=True))
 
     def _tip(self, name: str, point: int) -> str:
         value, low, high = map(_factor, self._figures[:, point])
@@ -230,10 +239,13 @@ class EffectPicture:
         self.shapes.append(Shape(corners, ink, opacity, tip=tip))
 
 
-def _names(axis: Floats | tuple[str, ...]) -> Sequence[str]:
+def _names(axis: Floats | tuple[str, ...], calendar: Calendar) -> Sequence[str]:
     """Write numbers with the digits that tell a hundredth of their range."""
     if isinstance(axis, tuple):
         return axis
+    if calendar:
+        whole_days = calendar == "date" and np.ptp(axis) > 20
+        return [calendar_text(each // 1 if whole_days else each, calendar) for each in axis]
     digits = 2 - math.floor(math.log10(np.ptp(axis) or 1))
     return [f"{round(value, digits) + 0:.10g}" for value in axis.tolist()]
 

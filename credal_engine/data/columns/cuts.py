@@ -7,7 +7,8 @@ import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints, amounts
 from credal_engine.core.kernels import inline_kernel, kernel
-from credal_engine.data.rows import CutRule
+from credal_engine.data.columns.moments import calendar_text
+from credal_engine.data.rows import Calendar, CutRule
 
 
 def cut_points(
@@ -43,11 +44,11 @@ def apply_cuts(values: Floats, cuts: Floats) -> Ints:
     return np.where(np.isnan(values), MISSING, np.searchsorted(cuts, values)).astype(np.int32)
 
 
-def range_names(cuts: Floats) -> tuple[str, ...]:
+def range_names(cuts: Floats, calendar: Calendar = "") -> tuple[str, ...]:
     if len(cuts) == 0:
         return ("any",)
     digits = next((n for n in range(6, 17) if len({f"{c:.{n}g}" for c in cuts}) == len(cuts)), 17)
-    texts = [f"{cut:.{digits}g}" for cut in cuts]
+    texts = [calendar_text(cut, calendar) if calendar else f"{cut:.{digits}g}" for cut in cuts]
     return (f"≤ {texts[0]}", *(f"{a} to {b}" for a, b in pairwise(texts)), f"> {texts[-1]}")
 
 

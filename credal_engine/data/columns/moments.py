@@ -1,5 +1,6 @@
 """The cells of a column of dates as seconds since 1970, and such seconds as text."""
 
+import math
 import re
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -12,9 +13,12 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.dates import DAY, date_readings, month_of, plain_date
 from credal_engine.data.columns.numbers import is_number, parse_number
+from credal_engine.data.rows import Calendar
 from credal_engine.data.text import name_words, quoted
 
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MONTH_STARTS = np.cumsum([0, 31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30])
 _SPREADSHEET_1970, _SPREADSHEET_DAYS = 25_569, (18_264, 51_136)
 """A spreadsheet's numbers for the first day of 1970, and for those of 1950 and 2040."""
 _DATE_NAME = re.compile(r"(?<!\bto )\b(date|datum|fecha|dob)\b")
@@ -125,3 +129,34 @@ def moment_text(seconds: float) -> str:
     """Write it like 2024-12-31 14:30, without a midnight. A time of day has no date."""
     text = str(np.datetime64(round(seconds), "s")).replace("T", " ").removesuffix(":00")
     return text.removesuffix(" 00:00").removeprefix("1970-01-01 ")
+
+
+def calendar_text(number: float, calendar: Calendar) -> str:
+    """Write a feature of a date like 2024-12-31, 14:30 or 5 Mar."""
+    if calendar == "month":
+        month = int(np.searchsorted(MONTH_STARTS, number % 366, "right")) - 1
+        return f"{math.floor(number % 366 - MONTH_STARTS[month]) + 1} {_MONTHS[month]}"
+    if calendar == "hour":
+        return "{:02}:{:02}".format(*divmod(math.floor(number * 60 + 1e-6), 60))
+    return moment_text(number * DAY)
+
+
+def calendar_marks(ends: Floats, calendar: Calendar, most: int) -> list[tuple[float, str]]:
+    """Choose up to about `most` round times between two ends, with their names."""
+    if calendar == "hour":
+        marks = {hour: (float(hour), f"{hour}:00") for hour in range(25)}
+    elif calendar == "month":
+        marks = dict(enumerate(zip(MONTH_STARTS.tolist(), _MONTHS, strict=True)))
+    else:
+        moments = (ends * DAY).astype("datetime64[s]")
+        for unit in "YMDhms":
+            first, last = moments.astype(f"datetime64[{unit}]")
+            if len(starts := np.arange(first, last + 1)) > 3:
+                break
+        days = starts.astype("datetime64[s]").astype(float) / DAY
+        names = map(str, starts) if unit in "YM" else map(moment_text, days * DAY)
+        marks = dict(zip(starts.astype(int), zip(days, names, strict=True), strict=True))
+    inside = {count: mark for count, mark in marks.items() if ends[0] <= mark[0] <= ends[1]}
+    least = math.ceil(len(inside) / most)
+    step = next((each for each in (1, 2, 3, 6, 12) if each >= least), least)
+    return [mark for count, mark in inside.items() if count % step == 0]

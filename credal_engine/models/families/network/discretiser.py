@@ -34,7 +34,7 @@ class Discretised:
     gap_is_level: bool
 
     def variable(self, source: Variable) -> Variable:
-        levels = source.levels if self.cuts is None else range_names(self.cuts)
+        levels = source.levels if self.cuts is None else range_names(self.cuts, source.calendar)
         return Variable(source.name, "categorical", levels + (MISSING_LEVEL,) * self.gap_is_level)
 
     def plain_codes(self, values: Array) -> Ints:

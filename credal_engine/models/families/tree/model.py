@@ -15,6 +15,7 @@ from credal_engine.core.kernels import for_chunks, kernel
 from credal_engine.credal.sets.base import CredalSets
 from credal_engine.credal.sets.intervals import IntervalSets
 from credal_engine.credal.sets.multinomial_cut import MultinomialCuts
+from credal_engine.data.columns.moments import calendar_text
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import count_text, counted
 from credal_engine.models.beliefs import Beliefs
@@ -187,7 +188,8 @@ def _answer_text(model: TreeModel, node: int) -> str:
     variable = model.features[int(nodes.feature[parent])]
     if variable.kind == "categorical":
         return variable.levels[branch]
-    return f"{'≤>'[branch]} {nodes.threshold[parent]:.12g}"
+    cut, calendar = nodes.threshold[parent], variable.calendar
+    return f"{'≤>'[branch]} {calendar_text(cut, calendar) if calendar else f'{cut:.12g}'}"
 
 
 def branch_text(model: TreeModel, node: int) -> str:

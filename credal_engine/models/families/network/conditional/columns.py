@@ -108,6 +108,7 @@ class Number(Feature):
     """A number's place runs from 0 to 1 through the `knots`, and is mostly its rank.
 
     Its functions are that place, its clipped z-score, and ever shorter waves along the place.
+    With a `period`, they are all waves that wrap round.
     """
 
     centre: float
@@ -118,16 +119,19 @@ class Number(Feature):
     """The functions after so many are fine detail."""
     most: int
     """More functions than this could not be told apart on the training values."""
+    period: float
 
     @classmethod
     def fit(cls, feature: int, sample: RowSample, width: int, marks_gaps: bool) -> Feature:
         values = sample.values(feature)
         seen = np.sort(values[~np.isnan(values)]).clip(-FARTHEST, FARTHEST)
-        most = int(np.count_nonzero(np.diff(seen)))
+        period = sample.rows.variables[feature].period
+        # Any one wave may be level at two places of a cycle, but not both of a pair.
+        most = int(np.count_nonzero(np.diff(seen))) * (2 if period else 1)
         centre, scale = _centre_and_scale(seen) if most else (0.0, 1.0)
         knots, places = _knots(seen, centre, scale)
-        plain = min(width, most)
-        number = cls(feature, 0, np.zeros(0, np.float32), centre, scale, knots, places, plain, most)
+        plain, means = min(width, most), np.zeros(0, np.float32)
+        number = cls(feature, 0, means, centre, scale, knots, places, plain, most, period)
         return number.centred(sample, plain, marks_gaps)
 
     @property
@@ -135,6 +139,8 @@ class Number(Feature):
         return min(len(self.means), _NUMBER_LEADING)
 
     def grid(self, count: int) -> Array:
+        if self.period:
+            return np.linspace(0, self.period, count)
         return np.interp(np.linspace(0, 1, count), self.places, self.knots)
 
     def gaps(self, values: Array) -> Bools:
@@ -150,6 +156,10 @@ class Number(Feature):
         )
 
     def _uncentred(self, values: Array) -> Singles:
+        if self.period:
+            turns, is_sine = np.divmod(np.arange(2, len(self.means) + 2)[:, None], 2)
+            angles = 2 * np.pi * (turns * values / self.period - is_sine / 4)
+            return np.asarray(np.cos(angles) * 2**0.5 / turns, np.float32)
         reach = _CLIP * self.scale
         standard = (
             values.clip(self.centre - reach, self.centre + reach) - self.centre

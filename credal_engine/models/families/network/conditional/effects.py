@@ -39,7 +39,8 @@ def effect_of(
     axes = tuple(_axis(c, g, variables[c.feature]) for c, g in zip(columns, grids, strict=True))
     gap = (scores[-1], errors[-1]) if len(columns) == 1 and columns[0].gap_share > 0 else None
     scores, errors = scores[:-1].reshape(shape), errors[:-1].reshape(shape)
-    return {"axes": axes, "scores": scores, "errors": errors, "gap": gap}
+    calendars = tuple(variables[column.feature].calendar for column in columns)
+    return {"axes": axes, "scores": scores, "errors": errors, "gap": gap, "calendars": calendars}
 
 
 def spread_of(column: Feature, data: Rows) -> Floats:
@@ -69,6 +70,8 @@ def _is_curve(column: Feature) -> bool:
 def _grid(column: Feature, is_alone: bool) -> Array:
     if not isinstance(column, Number):
         return column.grid(_MOST_BARS if is_alone else _GRID_POINTS)
+    if column.period and not is_alone:
+        return column.grid(2 * _GRID_POINTS + 1)[1::2]
     grid = column.grid((_CURVE_POINTS if is_alone else _GRID_POINTS) if _is_curve(column) else 1)
     # A count has no values between its whole numbers.
     whole = np.unique(grid.round())
@@ -80,4 +83,4 @@ def _axis(column: Feature, grid: Array, variable: Variable) -> Floats | tuple[st
         return grid if _is_curve(column) else ("a value",)
     if column.cuts is None:
         return tuple(variable.levels[code] for code in grid)
-    return range_names(column.cuts)
+    return range_names(column.cuts, variable.calendar)

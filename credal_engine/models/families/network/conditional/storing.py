@@ -117,7 +117,8 @@ class PartReader:
             in_range = abs(centre) <= 4 * FARTHEST and 0 < scale <= 4 * FARTHEST
             sized = len(knots) > 0 and len(means) <= DETAILED_WIDTH
             _require(variable.kind == "numeric" and in_range and sized, name)
-            number = *own, centre, scale, knots, places, int(facts["plain"]), len(means)
+            sizes = int(facts["plain"]), len(means), variable.period
+            number = *own, centre, scale, knots, places, *sizes
             return Number(*number) if pairs is None else RisingNumber(*number, pairs=pairs)
         cuts = self._rising(f"{name}.cuts") if variable.kind == "numeric" else None
         count = len(variable.levels) if cuts is None else len(cuts) + 1
