@@ -22,11 +22,19 @@ _UNSPACED = ("CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR", "
 _MARKS = "?!%？！"
 _BASE = 0x9E3779B97F4A7C15
 _BETWEEN_ANSWERS = re.compile(r"[,;|\n，；、،]")
+_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w-]+\.[\w.-]+", re.ASCII)
+_LONG_NUMBER = re.compile(r"[0-9](?:[ ()-]{0,2}[0-9]){6,}")
 _TEXTS_COMPARED = 5_000
 
 
 def plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text[:LONGEST_TEXT]).casefold().replace("’", "'")
+    text = unicodedata.normalize("NFKC", text[:LONGEST_TEXT])
+    return without_contacts(text).casefold().replace("’", "'")
+
+
+def without_contacts(text: str) -> str:
+    """Drop e-mail addresses and numbers as long as a phone's, which no model may keep."""
+    return _LONG_NUMBER.sub(" ", _ADDRESS.sub(" ", text) if "@" in text else text)
 
 
 @cache

@@ -10,12 +10,12 @@ from typing import Self
 import numpy as np
 import scipy
 
-from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.rows import FEWEST_ROWS_KEPT, OTHER, Doubtful, Rows, Variable
 from credal_engine.data.splitters import Split, StratifiedFolds
 from credal_engine.data.text import fold
-from credal_engine.data.words import LONG_PIECE, WORD, answers
+from credal_engine.data.words import LONG_PIECE, PIECE, WORD, answers, without_contacts
 from credal_engine.models.expander import Expander
 from credal_engine.models.stored import Stored
 from credal_engine.models.text_model import Vocabulary, fold_models, text_batches, within
@@ -23,9 +23,10 @@ from credal_engine.models.text_model import Vocabulary, fold_models, text_batche
 NO_KNOWN_WORD = "hardly a word that the model knows"
 _MOST_CLASSES, _MOST_ANSWERS, _FOLDS = 100, 60, 5
 _MOST_WEIGHTS, _TERM_LIMITS = 400_000, (5_000, 60_000)
+_FACTS = ("column", "names", "repeats", "averaged", "few_known")
 _ARRAYS = ("weights", "typical", "shares")
 _MOST_CHARACTERS = 80_000_000
-_FEW_KNOWN = 0.15
+_FEW_KNOWN, _MANY_PIECES = 0.15, 0.6
 _BEYOND_CHANCE = 2.0
 """In standard errors. Words that foretell the class no better than this are not used."""
 
@@ -43,11 +44,29 @@ def _splits(data: Rows) -> list[Split]:
     return StratifiedFolds(_FOLDS).inner_splits(plain, np.random.default_rng(0))
 
 
+def _doubting(rows: Rows, column: int, strange: Bools, shares: Floats, averaged: bool) -> Rows:
+    """Have the strange cells, and any doubted already, tried with a code for each of the shares."""
+    doubtful, flags = dict(rows.doubtful), dict(rows.flags)
+    doubted = doubtful.pop(column, None)
+    if strange.any():
+        flags[f"{rows.variables[column].name}: {NO_KNOWN_WORD}"] = strange
+    if len(shares) and (cells := strange | (doubted is not None and doubted.cells)).any():
+        doubtful[column] = Doubtful(cells, MISSING - 1 - np.arange(len(shares)), shares, averaged)
+    return replace(rows, doubtful=doubtful, flags=flags)
+
+
 @dataclass(frozen=True, eq=False)
 class Answers(Expander):
-    """A yes or no for each of the `common` answers."""
+    """A yes or no for each of the `common` answers, which so many `rows` have.
+
+    Unless training `has_others`, a cell with none of them is doubtful. It is tried with each alone,
+    and the codes under `MISSING` stand for those.
+    """
 
     common: tuple[str, ...]
+    rows: tuple[int, ...]
+    has_others: bool
+    averaged: bool
 
     @classmethod
     def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
@@ -59,14 +78,27 @@ class Answers(Expander):
                 counts[answer] += rows
                 typed[spelling] += rows
         usual = {fold(spelling): spelling for spelling, _ in reversed(typed.most_common())}
-        common = counts.most_common(_MOST_ANSWERS)
-        return cls(column, tuple(usual[each] for each, rows in common if rows >= FEWEST_ROWS_KEPT))
+        common = {k: n for k, n in counts.most_common(_MOST_ANSWERS) if n >= FEWEST_ROWS_KEPT}
+        others = np.array(
+            [bool(cell) and common.keys().isdisjoint(answers(cell)) for cell in cells]
+        )
+        has_others = not common or bool(others[places].sum() >= FEWEST_ROWS_KEPT)
+        names = tuple(usual[each] for each in common)
+        return cls(column, names, tuple(common.values()), has_others, missing == "telling")
+
+    def read(self, rows: Rows, job: Job) -> tuple[Rows, float]:
+        (cells, places), known = _texts(rows, self.column), {*map(fold, self.common)}
+        strange = np.array([bool(cell) and known.isdisjoint(answers(cell)) for cell in cells], bool)
+        strange = strange[places] & (not self.has_others)
+        shares = np.array(self.rows, float)
+        return self.apply(_doubting(rows, self.column, strange, shares, self.averaged)), 0.0
 
     def apply(self, rows: Rows) -> Rows:
         cells, places = _texts(rows, self.column)
         given, gaps, features = [*map(answers, cells)], rows.missing(self.column), []
-        for answer, folded in zip(self.common, map(fold, self.common), strict=True):
+        for place, (answer, folded) in enumerate((each, fold(each)) for each in self.common):
             codes = np.array([folded in each for each in given], np.int32)[places]
+            codes[rows.values[self.column] == MISSING - 1 - place] = 1
             levels = f"without {answer}", f"with {answer}"
             variable = Variable(answer, "categorical", levels, part=answer)
             features.append((variable, np.where(gaps, MISSING, codes)))
@@ -78,7 +110,8 @@ class TextScores(Expander):
     """A score for each class by a text's words, and a level for each text that `repeats`.
 
     `weights` is folds × terms × scores. A doubtful text is tried with scores that are `typical` of
-    each class in turn, and the codes under `MISSING` stand for those.
+    each class in turn, and the codes under `MISSING` stand for those. A text with no more than the
+    share `few_known` of its words known is doubtful.
     """
 
     names: tuple[str, ...]
@@ -88,6 +121,7 @@ class TextScores(Expander):
     weights: Array
     typical: Floats
     shares: Floats
+    few_known: float = _FEW_KNOWN
 
     @classmethod
     def fit(cls, data: Rows, column: int, missing: str, job: Job) -> Self | None:
@@ -96,7 +130,8 @@ class TextScores(Expander):
         job = job.part(0, 1, f"Reading the words of {data.variables[column].name}")
         texts, places = _texts(data, column)
         counts = np.bincount(places)
-        repeats = tuple(filter(None, compress(texts, counts >= FEWEST_ROWS_KEPT)))
+        shared = compress(texts, counts >= FEWEST_ROWS_KEPT)
+        repeats = tuple(text for text in shared if text and without_contacts(text) == text)
         nothing = Vocabulary(np.zeros(0, np.uint64), np.zeros(0, np.float32))
         empty = np.zeros((1, 0, 0), np.float16), np.zeros((0, 0)), np.zeros(0)
         bare = cls(column, (), repeats, missing == "telling", nothing, *empty)
@@ -109,7 +144,8 @@ class TextScores(Expander):
             return bare
         used = np.isin(places, within(texts, _MOST_CHARACTERS)) & ~data.missing(column)
         parts = (texts[some] for some in text_batches(texts, job.part(0.15, 0.5)))
-        matrix = scipy.sparse.vstack([vocabulary.matrix(part)[0] for part in parts], "csr")[places]
+        matrix, known = zip(*map(vocabulary.matrix, parts), strict=True)
+        matrix = scipy.sparse.vstack(matrix, "csr")[places]
         splits = [Split(s.train[used[s.train]], s.test[used[s.test]]) for s in _splits(data)]
         cases = data.row_weights
         weights = fold_models(matrix, labels, cases, splits, job.part(0.5, 1))[:, :-1]
@@ -127,6 +163,7 @@ class TextScores(Expander):
             weights=weights[:, :, first:].astype(np.float16),
             typical=scores[strongest].mean(axis=0)[:, first:].astype(float),
             shares=np.bincount(labels, cases) / cases.sum(),
+            few_known=max(_FEW_KNOWN, float(np.median(np.vstack(known)[places[used], WORD])) / 2),
         )
 
     def apply(self, rows: Rows) -> Rows:
@@ -141,21 +178,17 @@ class TextScores(Expander):
 
     def read(self, rows: Rows, job: Job) -> tuple[Rows, Floats | float]:
         (by_fold, known), codes = self._scored(rows, job), rows.values[self.column]
-        scores, doubtful, flags = by_fold.mean(axis=1), dict(rows.doubtful), dict(rows.flags)
-        doubted = doubtful.pop(self.column, None)
+        # Known pieces make up for misspelt words, but never for all of them.
+        least = np.where(known[:, PIECE:].min(axis=1) < _MANY_PIECES, self.few_known, 0)
+        strange = (codes >= 0) & (known[:, WORD] <= least) & bool(self.names)
+        rows = _doubting(rows, self.column, strange, self.shares, self.averaged)
+        scores = by_fold.mean(axis=1)
         if not self.names:
-            return replace(self._with_scores(rows, scores), doubtful=doubtful), 0.0
+            return self._with_scores(rows, scores), 0.0
         scores[codes < MISSING] = self.typical[MISSING - 1 - codes[codes < MISSING]]
-        strange = (codes >= 0) & (known[:, WORD] < _FEW_KNOWN) & (known[:, LONG_PIECE] < 0.5)
-        if strange.any():
-            flags[f"{rows.variables[self.column].name}: {NO_KNOWN_WORD}"] = strange
-        if (cells := strange | (doubted is not None and doubted.cells)).any():
-            tried = MISSING - 1 - np.arange(len(self.shares))
-            doubtful[self.column] = Doubtful(cells, tried, self.shares, self.averaged)
         unknown = (1 - known[:, [WORD, LONG_PIECE]].max(axis=1)) * (codes >= 0)
         usual = np.mean(np.ptp(self.typical, axis=0) ** 2) / 8
-        variance = _disagreement(by_fold) + unknown**2 * usual
-        return replace(self._with_scores(rows, scores), doubtful=doubtful, flags=flags), variance
+        return self._with_scores(rows, scores), _disagreement(by_fold) + unknown**2 * usual
 
     def pushes(self, phrases: Sequence[str], pairs: Sequence[Sequence[str]]) -> Floats:
         """Weigh each phrase, taken alone, for the first of a pair of classes over the second."""
@@ -202,7 +235,7 @@ class TextScores(Expander):
 
     def store(self) -> Stored:
         arrays = {name: each for name, each in vars(self).items() if name in _ARRAYS}
-        facts = {name: getattr(self, name) for name in ("column", "names", "repeats", "averaged")}
+        facts = {name: getattr(self, name) for name in _FACTS}
         return Stored(
             facts, arrays | {"keys": self.vocabulary.keys, "rarity": self.vocabulary.rarity}
         )
@@ -231,6 +264,7 @@ class TextScores(Expander):
             weights,
             typical,
             shares,
+            float(facts["few_known"]),
         )
 
 

@@ -46,6 +46,15 @@ def ticked(separator):
         ),
         ("guest", NAMES, "categorical", "id"),
         ("Customer Name", [name.lower() for name in NAMES[:20]] * 6, "categorical", "id"),
+        ("Assigned to", NAMES[:20] * 6, "categorical", "id"),
+        ("x", [f"{name}@mail.example" for name in FIRST] * 10, "categorical", "id"),
+        ("x", [f"{name} Lee <{name}@mail.example>" for name in FIRST] * 10, "categorical", "id"),
+        ("x", [f"+44 7700 9001{n:02}" for n in range(12)] * 10, "categorical", "id"),
+        ("x", [f"(202) 555-01{n:02}" for n in range(12)] * 10, "categorical", "id"),
+        ("Mobile", [7700900100 + 37 * n for n in range(12)] * 10, "numeric", "id"),
+        ("Mobile minutes", RANDOM.integers(900, size=120), "numeric", "feature"),
+        ("visits", [*"--12345-"] * 15, "numeric", "feature"),
+        ("owed", [n if n % 10 == 0 else "–" for n in range(120)], "numeric", "feature"),
         ("from_area_id", RANDOM.integers(100, 130, 120), "categorical", "feature"),
         ("customer_id", RANDOM.integers(100, 130, 120), "categorical", "id"),
     ],
@@ -110,3 +119,23 @@ def test_conditions_take_dates_and_words_and_read_what_they_print():
         assert parse_conditions(str(condition), table) == [(condition, True)]
     with pytest.raises(InputError, match="holds dates"):
         parse_conditions("booked > 2023", table)[0][0].rows(table)
+
+
+def test_a_class_quoted_now_and_then_or_a_date_that_some_classes_lack_is_a_leak():
+    random, classes = np.random.default_rng(0), np.array(["refund", "swap", "denied"])
+    labels, plain = random.integers(3, size=300), reviews(300)["review"]
+    days = pd.Series(random.choice(DAYS.strftime("%Y-%m-%d"), 300))
+    often = random.random(300) < 0.35
+    frame = pd.DataFrame(
+        {
+            "quoting": plain + np.where(often, " " + classes.astype(object)[labels], ""),
+            "refunded": days.where(often & (labels == 0)),
+            "shipped": days.where(labels < 2),
+            "ended": days.where(labels == 1, "9999-12-31"),
+            "innocent": plain,
+            "sparse": days.where(often),
+            "y": classes[labels],
+        }
+    )
+    leaks = {each.columns[0] for each in dataset_findings(dataset_of(frame)) if each.kind == "leak"}
+    assert leaks == {"quoting", "refunded", "shipped", "ended"}

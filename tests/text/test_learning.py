@@ -91,7 +91,7 @@ def test_unseen_words_leave_a_row_undecided_and_a_saved_model_agrees(settings, t
 def test_other_columns_may_decide_such_a_row_and_unknown_words_lower_the_evidence():
     frame = reviews(400)
     frame.insert(0, "stars", np.where(frame["mood"] == "happy", 5, 1) + np.arange(400) % 3)
-    texts = ["zxq wjjk", "the bed was rude", "the bed was rude zxq wjjk vvv kkq xxj qqz"]
+    texts = ["zxq wjjk", "the bed was rude", "the bed was rude zxq wjjk vvv"]
     predictor = trained(frame)
     assert (
         forecast_of(predictor, pd.DataFrame({"stars": 6, "review": texts}))
@@ -122,11 +122,12 @@ def test_a_saved_model_holds_no_rare_word(tmp_path):
     frame = reviews()
     frame.loc[:3, "review"] += " Okonkwo"
     frame.loc[4:8, "review"] += " pool"
+    frame.loc[9:20, "review"] = "rude, write to konkwo@mail.example or ring 07700 900123"
     api.save_model(trained(frame), tmp_path / "m.credal")
     with zipfile.ZipFile(tmp_path / "m.credal") as archive:
         assert "konkwo" not in archive.read("manifest.json").decode()
         (keys,) = (np.load(io.BytesIO(archive.read(n))) for n in archive.namelist() if "keys" in n)
-    rare, common = (terms([word], True)[1] for word in ("okonkwo", "pool"))
+    rare, common = (terms([word], True)[1] for word in ("okonkwo konkwo 900123", "pool"))
     assert np.isin(common, keys).all() and not np.isin(rare[rare % 4 == WORD], keys).any()
 
 
@@ -170,7 +171,17 @@ def test_each_answer_in_a_cell_is_learned():
     ]
     frame = pd.DataFrame({"via": [*map(", ".join, cells)], "y": ["App" in each for each in cells]})
     new = pd.DataFrame({"via": ["Pigeon; app", "Post|Fax"], "y": [True, False]})
-    assert accuracy(trained(frame), new) == 1
+    predictor = trained(frame)
+    assert accuracy(predictor, new) == 1
+    strange = forecast_of(predictor, pd.DataFrame({"via": ["电话、商店", "Fax"]}))
+    assert strange.decide(predictor.settings).sizes.tolist() == [2, 1]
+
+
+def test_a_few_known_words_among_foreign_ones_decide_nothing():
+    predictor = trained(reviews(400))
+    texts = ["الغرفة كانت lovely جدا", "ห้องสกปรก rude", "😀👍🙏", "lovelyy quiett"]
+    forecast = forecast_of(predictor, pd.DataFrame({"review": texts}))
+    assert (forecast.decide(predictor.settings).sizes == 2).all()
 
 
 def test_why_and_the_reasons_use_the_users_terms():

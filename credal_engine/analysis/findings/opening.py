@@ -24,6 +24,7 @@ _MOST_ROWS, _MOST_CELLS = 20_000, 4_000_000
 _ERRORS_LEFT = 0.05
 """Of those made by always answering the commonest class. An iris's petal width leaves 6%."""
 _FEWEST_ERRORS, _MOST_CODES, _MOST_NAMED = 10, 20, 5
+_OFTEN = 0.2
 FEWEST_ROWS = 10
 """One for each of the usual folds."""
 
@@ -77,17 +78,41 @@ def at_most(rows: Ints, size: int) -> Ints:
 
 def _leaks(sample: Rows) -> Iterator[Finding]:
     leaks = [
-        k for k in range(len(sample.variables)) if gives_away(sample, k) or _tells_on(sample, k)
+        (each.name, how) for k, each in enumerate(sample.variables) if (how := _leak(sample, k))
     ]
-    for name in (sample.variables[k].name for k in leaks[:_MOST_NAMED]):
+    for name, how in leaks[:_MOST_NAMED]:
         yield Finding(
             "leak",
             "serious",
-            f"{quoted(name)} gives away {quoted(sample.target.name)} almost by itself; if it is "
-            "only known afterwards, the figures are too good to be true.",
+            f"{quoted(name)} {how}; if it is only known afterwards, the figures are too good to "
+            "be true.",
             (name,),
             remedy=Remedy.by_column("Leave it out", "--ignore", name, role="ignored"),
         )
+
+
+def _leak(sample: Rows, feature: int) -> str:
+    """Say how a column tells the class, if it does."""
+    variable, target = sample.variables[feature], quoted(sample.target.name)
+    if gives_away(sample, feature):
+        return f"gives away {target} almost by itself"
+    if variable.form == "date" and (undated := _undated_classes(sample, feature)):
+        return f"has no real date where {target} is {listed(undated)}"
+    if variable.is_worded and _tells_on(sample, feature):
+        return f"often gives away {target} by a word"
+    return ""
+
+
+def _undated_classes(sample: Rows, feature: int) -> list[str]:
+    """Find the classes that lack a date which others have. 9999-12-31 or the like is none."""
+    values, labels, classes = sample.values[feature], sample.labels, sample.target.levels
+    dated, sizes = ~np.isnan(values), np.bincount(labels, minlength=len(classes))
+    for end in np.fmin.reduce(values), np.fmax.reduce(values):
+        dated &= values != end
+    own = np.bincount(labels, dated, len(classes))
+    by_chance = sizes * (own.sum() - own) / (len(labels) - sizes).clip(1)
+    is_lacking = (by_chance >= _FEWEST_ERRORS) & (own <= _ERRORS_LEFT * by_chance)
+    return [*compress(classes, is_lacking & (own.sum() >= FEWEST_ROWS))]
 
 
 def gives_away(sample: Rows, feature: int) -> bool:
@@ -113,12 +138,8 @@ def gives_away(sample: Rows, feature: int) -> bool:
 
 
 def _tells_on(sample: Rows, feature: int) -> bool:
-    """Say whether a date exists for just one class, or texts quote the class or a word for it."""
+    """Say whether texts quote the class, or have a word for it."""
     variable, labels, classes = sample.variables[feature], sample.labels, sample.target.levels
-    if variable.form == "date":
-        return _marked_class(~sample.missing(feature), labels, 0.5) is not None
-    if not variable.is_worded:
-        return False
     words, rows = typical_words(variable, sample.values[feature], labels, min(2 * len(classes), 50))
     texts, labels = (
         [fold(variable.levels[code]) for code in sample.values[feature][rows]],
@@ -127,7 +148,7 @@ def _tells_on(sample: Rows, feature: int) -> bool:
     names = (fold(sample.target.name if truth_of(each) == "yes" else each) for each in classes[:50])
     quotes = (np.array([name in text for text in texts], bool) for name in names if len(name) > 1)
     marked = {_marked_class(having, labels, 1 - _ERRORS_LEFT) for having in words.values()}
-    marked |= {_marked_class(having, labels, 0.5) for having in quotes}
+    marked |= {_marked_class(having, labels, _OFTEN) for having in quotes}
     # Among many topics, some have a word of their own by nature.
     counts = np.bincount(labels, minlength=1)
     told = sum(int(counts[each]) for each in marked if each is not None)

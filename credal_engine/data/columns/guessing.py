@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from credal_engine.data.columns.column import CellKind, Column, Role
 from credal_engine.data.columns.contents import Contents, Span
 from credal_engine.data.columns.moments import holds_dates, moments_of
-from credal_engine.data.columns.wording import named_as_kind, named_as_people, worded_kind
+from credal_engine.data.columns.wording import (
+    holds_contacts,
+    holds_people,
+    named_as_kind,
+    worded_kind,
+)
 from credal_engine.data.table import MAX_CLASSES
 from credal_engine.data.text import fold, name_words
 from credal_engine.data.words import word_count
@@ -79,6 +84,9 @@ def holds_numbers(contents: Contents) -> bool:
         strays += limits * (contents.span.size_up_to(13) <= 12 and 2 * distinct <= filled)
     if not distinct or not strays:
         return distinct > 0
+    dashes = sum(rows for text, rows in contents.stray_counts.items() if not fold(text).strip("-"))
+    if distinct > 2 and dashes == strays:
+        return True
     varied = distinct > 10 or 2 * distinct > filled
     few_words = len({*map(fold, contents.stray_counts)}) <= 5 and (
         distinct > 10 or strays <= filled / 3
@@ -157,6 +165,9 @@ def guess_role(contents: Contents, kind: CellKind, levels: Sequence[str]) -> tup
         return "ignored", "it has only one value"
     if kind in ("date", "text", "tags"):
         return "feature", ""
+    many = contents.span.size_up_to(_FEWEST_SUBJECT_IDS) if numeric else distinct
+    if many >= _FEWEST_SUBJECT_IDS and holds_contacts(contents, numeric):
+        return "id", "it holds e-mail addresses or phone numbers"
     words = name_words(contents.name)
     named_id = _ID_NAME.fullmatch(words) is not None and (
         (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
@@ -197,7 +208,7 @@ def _counts_rows(contents: Contents) -> bool:
 
 def _text_role(contents: Contents, distinct: int, words: str, named_id: bool) -> tuple[Role, str]:
     filled = contents.filled
-    if distinct >= _FEWEST_IDS and named_as_people(contents.name):
+    if distinct >= _FEWEST_IDS and holds_people(contents):
         return "id", "it holds people's names"
     enough = filled >= 10 or (filled >= 3 and (words == "name" or contents.name == "#1"))
     if named_id or (enough and distinct >= 0.95 * filled):

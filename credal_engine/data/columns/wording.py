@@ -19,10 +19,23 @@ _KIND_NAME = re.compile(
     r"[ck]at[eé]gor|(\b|sub)(type?|tipo|kind|class|group|model|brand|product|area|region|zone|city"
     r"|country|zip|postal|postcode|store|department|title|ingredient|material|item|species|drug)\b"
 )
+_PERSON = (
+    "user|customer|client|patient|employee|contact|student|passenger|member|person|holder|owner"
+    "|agent|applicant|assignee|author|candidate|doctor|driver|guest|manager|nurse|rep|teacher"
+)
 _PEOPLE_NAME = re.compile(
-    r"(.* )?((first|last|full|given|family|middle|maiden|sur|fore|user|nick|customer|client|patient"
-    r"|employee|contact|student|passenger|member|person|holder|owner) ?name|(vor|nach)name"
-    r"|pr[eé]nom|apellidos?|cognome|sobrenome|achternaam|фамилия|фио|姓名|氏名)"
+    rf"(.* )?((first|last|full|given|family|middle|maiden|sur|fore|nick|{_PERSON}) ?name"
+    r"|(vor|nach)name|pr[eé]nom|apellidos?|cognome|sobrenome|achternaam|фамилия|фио|姓名|氏名)"
+)
+_PERSON_NAME = re.compile(rf"(.* )?({_PERSON}|\w+ed (by|to))|name|nom|nombre|nome|naam|имя")
+_PHONE_NAME = re.compile(
+    r"\b((tele|cell)?phone|tel|mobile?|cell|fax|handy|whatsapp|t[eé]l[eé](f|ph)on\w*|телефон)\b"
+    r"|电话|電話|手机"
+)
+_ADDRESS = re.compile(r"([^<>@]*<)?[^\s@]+@[^\s@]+\.\w{2,}>?")
+_DIALLED = re.compile(r"\+?([ ()./-]*\d){7,15}")
+_PHONE = re.compile(
+    r"\+\d([ ()-]*\d){7,14}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4}|0\d{1,4}[ /-]([ -]?\d){7,8}"
 )
 _NAME_NAME = re.compile(r"title|name|nom|nombre|nome|naam|navn|namn|nama|имя|名前")
 _NAME_PARTS = {"van", "von", "der", "den", "de", "del", "la", "da", "di", "dos", "bin", "al", "y"}
@@ -38,6 +51,27 @@ def named_as_people(name: str) -> bool:
     return _PEOPLE_NAME.fullmatch(name_words(name)) is not None
 
 
+def holds_people(contents: Contents) -> bool:
+    """Under a name such as "driver", the values must look like names too."""
+    texts = contents.spread
+    whole_names = sum(" " in text and _may_be_name(text) for text in texts) >= 0.8 * len(texts)
+    is_person = whole_names and _PERSON_NAME.fullmatch(name_words(contents.name)) is not None
+    return is_person or named_as_people(contents.name)
+
+
+def holds_contacts(contents: Contents, as_numbers: bool) -> bool:
+    """E-mail addresses or phone numbers. Plain numbers are such only under a name like "mobile"."""
+    is_named = _PHONE_NAME.search(name_words(contents.name))
+    if as_numbers and not (is_named and contents.span.whole):
+        return False
+    phone, texts = _DIALLED if is_named else _PHONE, contents.spread
+    return 2 * sum(_is_contact(text[:100], phone) for text in texts) > len(texts)
+
+
+def _is_contact(text: str, phone: re.Pattern[str]) -> bool:
+    return bool(_ADDRESS.fullmatch(text) if "@" in text else phone.fullmatch(text))
+
+
 def _may_be_name(text: str) -> bool:
     words = [word.strip('("') for word in text.split() if word not in _NAME_PARTS]
     capitals = not any(word[:1].islower() for word in words) and text != text.lower()
@@ -46,7 +80,7 @@ def _may_be_name(text: str) -> bool:
 
 def worded_kind(contents: Contents) -> Literal["text", "tags"] | None:
     texts, name = contents.spread, name_words(contents.name)
-    if len(texts) < 3 or (named_as_people(contents.name)):
+    if len(texts) < 3 or holds_people(contents) or holds_contacts(contents, False):
         return None
     if _are_answers(texts):
         return "tags"
