@@ -54,14 +54,14 @@ def marked_words(fold: Fold, cases: Rows, column: int, pairs: Ints) -> list[list
         parts += [text[start:end] for start, end in spans]
         classes += [[fold.classes[side] for side in pair]] * len(spans)
     pushes, found = iter(scorer.pushes(parts, classes).tolist()), []
-    for text, own in zip(texts, places, strict=True):
+    for own in places:
         alone, paired = (np.array([*islice(pushes, max(n, 0))]) for n in (len(own), len(own) - 1))
         shared = (paired - alone[1:] - alone[:-1]) / 2
-        found.append(_counting(text, own, alone + np.r_[0, shared] + np.r_[shared, 0]))
+        found.append(_strongest(own, alone + np.r_[0, shared] + np.r_[shared, 0]))
     return found
 
 
-def _counting(text: str, places: list[tuple[int, int]], pushes: Floats) -> list[MarkedWord]:
+def _strongest(places: list[tuple[int, int]], pushes: Floats) -> list[MarkedWord]:
     """Keep the stronger words. Those that touch and agree, as without spaces, become one."""
     kept: list[MarkedWord] = []
     least = _LEAST_SHARE * np.abs(pushes).max(initial=0)

@@ -54,8 +54,8 @@ class DataPanel(QWidget):
     reading_changed = Signal(object)
     step_wanted = Signal(object)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._dataset: Dataset | None = None
         self._rule: CutRule | None = CutRule()
         self._takes_cuts = True

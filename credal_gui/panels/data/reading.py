@@ -50,8 +50,8 @@ _BY_FORMAT = {
 class ReadingOptions(QWidget):
     changed = Signal(object)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._options = GUESS
         self.boxes: dict[str, QComboBox] = {}
         self._fields: dict[str, QWidget] = {}

@@ -45,8 +45,8 @@ _TABS = {
 class InspectorPanel(QWidget):
     caution_dragged = Signal(float)
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._subject: Subject | None = None
         self._pair_was_picked = False
         self._several: tuple[Predictions, int, Settings] | None = None

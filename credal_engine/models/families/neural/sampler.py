@@ -50,7 +50,7 @@ _compiling = threading.Lock()
 _STUCK_R_HAT = 99.0
 
 
-class Shape(NamedTuple):
+class NetworkSizes(NamedTuple):
     """The padded sizes: all that the compiled density depends on."""
 
     rows: int
@@ -88,7 +88,7 @@ class Posterior:
     ) -> None:
         rows, self._width = inputs.shape
         self._classes = classes
-        self.shape = shape = Shape(
+        self.shape = shape = NetworkSizes(
             _room(rows, 192), _room(self._width, 6), units, _room(classes, 3)
         )
         columns = np.zeros((1 + shape.inputs, shape.rows), dtype=np.float32)
@@ -116,7 +116,7 @@ class Posterior:
         return Networks(hidden, output)
 
 
-def potential(shape: Shape, evidence: Evidence, position: jax.Array) -> jax.Array:
+def potential(shape: NetworkSizes, evidence: Evidence, position: jax.Array) -> jax.Array:
     """Minus the log of prior times likelihood."""
     split = shape.units * (1 + shape.inputs)
     hidden = position[:split].reshape(shape.units, -1)
@@ -172,7 +172,7 @@ def sample(
 
 
 @lru_cache(maxsize=8)
-def _compiled(shape: Shape) -> tuple[Callable[..., Any], Callable[..., Any]]:
+def _compiled(shape: NetworkSizes) -> tuple[Callable[..., Any], Callable[..., Any]]:
     """Functions that start a chain and step it. The data are arguments, not constants."""
     initialise, advance = hmc(potential_fn_gen=lambda data: partial(potential, shape, data))
 
