@@ -23,9 +23,8 @@ from credal_engine.data.steps import (
     KeepRows,
     ModelStep,
     RenameLevel,
-    TableStep,
 )
-from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.table import ReadOptions, Table, TableStep
 from credal_engine.data.text import match_names
 
 

@@ -26,11 +26,10 @@ from credal_engine.data.steps import (
     JoinWanted,
     KeepRows,
     ModelStep,
-    TableStep,
     columns_read,
     with_ingredients,
 )
-from credal_engine.data.table import Table
+from credal_engine.data.table import Table, TableStep
 from credal_engine.data.text import listed, match_names, quoted
 
 

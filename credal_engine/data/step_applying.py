@@ -25,15 +25,8 @@ from credal_engine.data.conditions import Selector, parse_conditions
 from credal_engine.data.encoding import encode_rows
 from credal_engine.data.formulas import parse_formula
 from credal_engine.data.row_search import cell_texts
-from credal_engine.data.steps import (
-    CutClasses,
-    Derive,
-    Join,
-    KeepRows,
-    RenameLevel,
-    TableStep,
-)
-from credal_engine.data.table import Declared, Table
+from credal_engine.data.steps import CutClasses, Derive, Join, KeepRows, RenameLevel
+from credal_engine.data.table import Declared, Table, TableStep
 from credal_engine.data.text import counted, match_names
 
 

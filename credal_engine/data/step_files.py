@@ -8,12 +8,8 @@ from pathlib import Path
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import with_steps
-from credal_engine.data.steps import (
-    Append,
-    FileStep,
-    TableStep,
-)
-from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.data.steps import Append, FileStep
+from credal_engine.data.table import GUESS, ReadOptions, Table, TableStep
 
 
 def options_to_append(path: Path, sheet: str | None, table: Table) -> ReadOptions:

@@ -22,14 +22,8 @@ from credal_engine.data.conditions import parse_conditions
 from credal_engine.data.formulas import parse_formula
 from credal_engine.data.rows import CutRule
 from credal_engine.data.step_applying import absent_from, numbers_of
-from credal_engine.data.steps import (
-    CutClasses,
-    Derive,
-    KeepRows,
-    RenameLevel,
-    TableStep,
-)
-from credal_engine.data.table import MAX_CLASSES, Table, header_names
+from credal_engine.data.steps import CutClasses, Derive, KeepRows, RenameLevel
+from credal_engine.data.table import MAX_CLASSES, Table, TableStep, header_names
 from credal_engine.data.text import clean, listed, match_names, quoted
 
 Edits = Mapping[str, ColumnEdit]

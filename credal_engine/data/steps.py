@@ -14,7 +14,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.rows import CutRule
-from credal_engine.data.table import Table
+from credal_engine.data.table import Table, TableStep
 from credal_engine.data.text import listed, quoted
 
 MOST_STEPS = 2_000
@@ -29,7 +29,7 @@ def table_title(table: Table) -> str:
 
 
 @dataclass(frozen=True)
-class Append:
+class Append(TableStep):
     """More rows, from a `table` whose columns are matched by name."""
 
     table: Table
@@ -39,7 +39,7 @@ class Append:
 
 
 @dataclass(frozen=True)
-class Join:
+class Join(TableStep):
     """More columns, from the row of `table` that has the same key.
 
     `on` names the key: "id", "id=client" if that table calls it otherwise, or "shop;day" for
@@ -55,7 +55,7 @@ class Join:
 
 
 @dataclass(frozen=True)
-class AddOutcomes:
+class AddOutcomes(TableStep):
     """The classes of these `targets` come from a `table` that identifies some of the rows."""
 
     table: Table
@@ -66,7 +66,7 @@ class AddOutcomes:
 
 
 @dataclass(frozen=True)
-class EarlierJoin:
+class EarlierJoin(TableStep):
     """What a model remembers of a join, since it holds none of the file's rows."""
 
     source: str
@@ -78,7 +78,7 @@ class EarlierJoin:
 
 
 @dataclass(frozen=True)
-class Derive:
+class Derive(TableStep):
     """A new column with this `name`, from a `formula` such as "[debt]/[income]"."""
 
     name: str
@@ -90,7 +90,7 @@ class Derive:
 
 
 @dataclass(frozen=True)
-class RenameLevel:
+class RenameLevel(TableStep):
     """The level `old` of a `column` becomes `new`. If that exists already, the two are merged."""
 
     column: str
@@ -114,7 +114,7 @@ class RenameLevel:
 
 
 @dataclass(frozen=True)
-class CutClasses:
+class CutClasses(TableStep):
     """A `column` of numbers becomes classes of ranges, by a `rule`. A range holds its upper end."""
 
     column: str
@@ -127,7 +127,7 @@ class CutClasses:
 
 
 @dataclass(frozen=True)
-class KeepRows:
+class KeepRows(TableStep):
     """Only the rows that meet a `condition`, such as "tenure is at least 12", are kept."""
 
     condition: str
@@ -139,7 +139,6 @@ class KeepRows:
 
 ModelStep: TypeAlias = EarlierJoin | Derive | RenameLevel | CutClasses
 FileStep: TypeAlias = Append | Join | AddOutcomes
-TableStep: TypeAlias = FileStep | ModelStep | KeepRows
 STEP_KINDS: dict[str, type[TableStep]] = {
     "append": Append,
     "join": Join,

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,9 +16,6 @@ from credal_engine.core.errors import InputError
 from credal_engine.data.cells import text_column
 from credal_engine.data.rows import Kind
 from credal_engine.data.text import clean, listed, match_names, quoted
-
-if TYPE_CHECKING:
-    from credal_engine.data.steps import TableStep
 
 Format = Literal["text", "xlsx", "arff", "parquet", "sqlite", "statistics", "frame"]
 Repair = Literal[
@@ -77,6 +74,11 @@ class Declared:
     kind: Kind
     levels: tuple[str, ...] = ()
     is_weight: bool = False
+
+
+@dataclass(frozen=True)
+class TableStep:
+    """A step makes one table of another. The module `steps` has its kinds."""
 
 
 @dataclass(frozen=True, eq=False)

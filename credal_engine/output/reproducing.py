@@ -24,9 +24,8 @@ from credal_engine.data.steps import (
     Join,
     KeepRows,
     RenameLevel,
-    TableStep,
 )
-from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.data.table import GUESS, ReadOptions, Table, TableStep
 from credal_engine.data.text import comma_text, flag_with, quoted
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.settings.catalog import CATALOG

@@ -279,5 +279,4 @@ def ask_for_costs(analysis: Analysis, parent: QWidget) -> None:
     dialog.accepted.connect(
         lambda: analysis.change(loss=dialog.loss(), review_cost=dialog.review_cost())
     )
-    dialog.finished.connect(dialog.deleteLater)
     dialog.open()

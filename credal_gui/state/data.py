@@ -13,8 +13,8 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import with_more_steps, with_other_steps
 from credal_engine.data.step_files import steps_read_again
-from credal_engine.data.steps import Append, TableStep, columns_read
-from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.steps import Append, columns_read
+from credal_engine.data.table import ReadOptions, Table, TableStep
 from credal_engine.output.storage.stored_tables import fingerprint
 from credal_gui.tasks import Activity
 

@@ -19,8 +19,8 @@ from credal_engine.data.outcomes import MATCHED, read_outcomes
 from credal_engine.data.review import DECISION, Review, export_names
 from credal_engine.data.shaping import with_outcomes, with_steps
 from credal_engine.data.step_files import steps_read_again
-from credal_engine.data.steps import JoinWanted, TableStep
-from credal_engine.data.table import GUESS, ReadOptions, Table
+from credal_engine.data.steps import JoinWanted
+from credal_engine.data.table import GUESS, ReadOptions, Table, TableStep
 from credal_engine.data.text import counted
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import Extract, write_extract

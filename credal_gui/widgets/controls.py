@@ -124,7 +124,11 @@ def tool_button(
 
 
 def dialog_buttons(dialog: QDialog, text: str = "OK") -> tuple[QDialogButtonBox, QPushButton]:
-    """Make a dialog's row with Cancel, and give it with the button that accepts."""
+    """Make a dialog's row with Cancel, and give it with the button that accepts.
+
+    The dialog is then deleted once it is answered.
+    """
+    dialog.finished.connect(dialog.deleteLater)
     row = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
     accept = row.addButton(text, QDialogButtonBox.ButtonRole.AcceptRole)
     accept.setProperty("role", "primary")

@@ -83,7 +83,15 @@ class MainWindow(QMainWindow):
     def _build_workbench(self, pause: Callable[[], None]) -> Workbench:
         from credal_gui.window.workbench import Workbench
 
-        workbench = Workbench(self, pause)
+        workbench = Workbench(
+            self,
+            self.commands,
+            self.preferences,
+            self.activity,
+            self.warmer,
+            self.tries_better_model,
+            pause,
+        )
         self._column.insertWidget(1, workbench.read_failure)
         self._column.addWidget(workbench.page, 1)
         workbench.described.connect(self.status.describe)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMainWindow
 
 from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.errors import InputError
@@ -28,6 +29,8 @@ from credal_gui.state.desk import SUSPECTS
 from credal_gui.state.files import Files
 from credal_gui.state.findings import Findings
 from credal_gui.state.projects import Projects
+from credal_gui.state.warming import Warmer
+from credal_gui.tasks import Activity
 from credal_gui.widgets.file_dialog import (
     EXPORTS,
     MODELS,
@@ -37,8 +40,9 @@ from credal_gui.widgets.file_dialog import (
     ask_to_save,
     inputs_of,
 )
+from credal_gui.window.commands import Commands
 from credal_gui.window.keeping import Keeper
-from credal_gui.window.main_window import MainWindow
+from credal_gui.window.preferences import Preferences
 from credal_gui.window.workspace import Workspace
 
 _COMPANIONS = {sample.path: sample.to_predict for sample in SAMPLES}
@@ -50,13 +54,21 @@ class Workbench(QObject):
     described = Signal(str)
     moved_on = Signal()
 
-    def __init__(self, window: MainWindow, pause: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        window: QMainWindow,
+        commands: Commands,
+        preferences: Preferences,
+        activity: Activity,
+        warmer: Warmer,
+        tries_better_model: bool,
+        pause: Callable[[], None],
+    ) -> None:
         super().__init__(window)
-        preferences, activity = window.preferences, window.activity
-        self._window, self._commands, self._preferences = window, window.commands, preferences
-        self.analysis = Analysis(activity, window.warmer.wait_for_kernels, self)
+        self._window, self._commands, self._preferences = window, commands, preferences
+        self.analysis = Analysis(activity, warmer.wait_for_kernels, self)
         self.files = Files(self.analysis)
-        self.findings = Findings(self.analysis, window.tries_better_model)
+        self.findings = Findings(self.analysis, tries_better_model)
         self.findings.file_reread.connect(self.files.predict)
         self.page = Workspace(self.analysis, self.findings, window.centralWidget(), pause)
         self.page.restore_layout(preferences)
@@ -175,7 +187,6 @@ class Workbench(QObject):
                 sheet.predictions, settings, model.listed, sheet.review, self._window
             )
             dialog.accepted.connect(lambda: self._ask_to_export(dialog.extract()))
-            dialog.finished.connect(dialog.deleteLater)
             dialog.open()
 
     def _ask_to_export(self, extract: Extract) -> None:

@@ -74,3 +74,8 @@ def term_errors(model, case, pair):
 
 def arcs(model):
     return {term.features for term in model.terms if term.kind == "arc"}
+
+
+def term_scores(model, rows):
+    """Give rows × terms × classes. The softmax of their sum is the row's probabilities."""
+    return np.stack([*model._sums.terms(rows, np.arange(len(rows)))], axis=1).T

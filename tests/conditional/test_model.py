@@ -20,6 +20,7 @@ from tests.conditional.tables import (
     rows_with,
     table,
     term_errors,
+    term_scores,
     trained,
 )
 
@@ -134,7 +135,7 @@ def test_a_learned_graph_given_back_has_the_same_terms(data, model):
 def test_the_terms_add_up_to_the_log_odds(graph, classes):
     data = mixed(600, classes)
     model = trained(data, graph=graph)
-    probabilities, scores = asked(model, data).probabilities, model.term_scores(data)
+    probabilities, scores = asked(model, data).probabilities, term_scores(model, data)
     np.testing.assert_allclose(softmax(scores.sum(axis=1), axis=1), probabilities, atol=1e-12)
     first, second, rows = data.labels, (data.labels + 1) % classes, np.arange(600)
     log_odds = model.log_odds_terms(data, np.c_[first, second], None, UNWATCHED).log_odds
@@ -149,7 +150,7 @@ def test_a_case_has_the_terms_and_errors_that_the_effects_show(data, model):
     shop = data.variables[4].levels.index(shops.axes[0][50])
     values = {"a": [curve.axes[0][30]], "b": [np.nan], "c": [0.0], "kind": [2], "shop": [shop]}
     case = rows_with(values, like=data)
-    scores, errors = model.term_scores(case)[0], term_errors(model, case, (0, 2))
+    scores, errors = term_scores(model, case)[0], term_errors(model, case, (0, 2))
     shown = {
         1: (curve.scores[30], curve.errors[30]),
         2: model.effect("b").gap,
@@ -171,7 +172,7 @@ def test_a_gap_tells_of_the_class_unless_that_is_switched_off(gap):
     data = table({"x": np.where(drawn(random, 6 * labels - 4), gap, values)}, labels)
     case, unmarked = rows_with({"x": [gap]}, like=data), trained(data, marks_gaps=False)
     assert asked(trained(data), case).probabilities[0, 1] > 0.9
-    assert not unmarked.term_scores(case)[0, 1].any()
+    assert not term_scores(unmarked, case)[0, 1].any()
 
 
 @pytest.mark.parametrize("rule", [CutRule("typed", points=(-1.0, 0.5)), CutRule("frequency", 3)])
@@ -193,7 +194,7 @@ def test_thousands_of_levels_are_learned_and_shrunk():
     truth = random.normal(0, 1.5, 2000)[shop]
     data = table({"noise": noise, "shop": shop}, drawn(random, truth))
     model = trained(data)
-    learned = 2 * model.term_scores(data)[:, :, 1]
+    learned = 2 * term_scores(model, data)[:, :, 1]
     assert np.corrcoef(learned[:, 2], truth)[0, 1] > 0.8
     assert learned[:, 1].std() < learned[:, 2].std() / 5
     assert sum(each.nbytes for each in model.store().arrays.values()) < 1e6

@@ -10,7 +10,8 @@ from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import with_more_steps, with_other_steps
-from credal_engine.data.steps import RenameLevel, TableStep
+from credal_engine.data.steps import RenameLevel
+from credal_engine.data.table import TableStep
 from credal_engine.data.text import flag_with
 from credal_engine.models.settings.catalog import CATALOG
 from credal_engine.models.settings.values import Settings

@@ -18,9 +18,8 @@ from credal_engine.data.steps import (
     FileStep,
     Join,
     ModelStep,
-    TableStep,
 )
-from credal_engine.data.table import Table
+from credal_engine.data.table import Table, TableStep
 from credal_engine.data.text import match_names
 
 _NAMES = {kind: name for name, kind in STEP_KINDS.items()}

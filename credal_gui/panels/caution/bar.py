@@ -106,15 +106,11 @@ class CautionBar(Card):
         self.field.selectAll()
 
     def _ask_for_goal(self) -> None:
-        dialog = GoalDialog(self._analysis, self.budget, self.window())
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        GoalDialog(self._analysis, self.budget, self.window()).open()
 
     def _ask_for_prevalence(self) -> None:
         self._show_prevalence()
-        dialog = PrevalenceDialog(self._analysis, self.window())
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        PrevalenceDialog(self._analysis, self.window()).open()
 
     def _show_prevalence(self) -> None:
         """The button stays down while a prevalence is stated."""

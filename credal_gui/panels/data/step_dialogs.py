@@ -7,7 +7,7 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
@@ -37,9 +37,8 @@ from credal_engine.data.steps import (
     JoinWanted,
     KeepRows,
     RenameLevel,
-    TableStep,
 )
-from credal_engine.data.table import ReadOptions, Table
+from credal_engine.data.table import ReadOptions, Table, TableStep
 from credal_engine.data.text import counted, listed, match_names
 from credal_gui.panels.data.column_editor import parse_points
 from credal_gui.state.data import DataEditor
@@ -72,7 +71,6 @@ class StepDialog(QDialog):
         attempt: Callable[[list[TableStep], Job], object],
     ) -> None:
         super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.table, self.columns, self._attempt = table, {c.name: c for c in columns}, attempt
         self.runner, self.problem = TaskRunner(self), paragraph("error", selectable=True)
         self.form = QFormLayout()

@@ -9,7 +9,8 @@ from itertools import groupby
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QToolButton
 
-from credal_engine.data.steps import RenameLevel, TableStep
+from credal_engine.data.steps import RenameLevel
+from credal_engine.data.table import TableStep
 from credal_engine.data.text import listed, quoted
 from credal_gui.widgets.controls import tool_button
 from credal_gui.widgets.layout import hbox, holder

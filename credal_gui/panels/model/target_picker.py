@@ -54,7 +54,6 @@ class TargetPicker(QWidget):
     def _ask_for_order(self) -> None:
         dialog = OrderDialog(self._analysis.targets[0], self.window())
         dialog.accepted.connect(lambda: self._analysis.data.order_classes(dialog.order))
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 
     def _choose(self) -> None:

@@ -202,7 +202,6 @@ class SearchDialog(QDialog):
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Search for a graph")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.score = QComboBox()
         for place, choice in enumerate(CATALOG["score"].choices):
             self.score.addItem(choice.label, choice.value)

@@ -96,5 +96,4 @@ class DirectionBar(QWidget):
             self.ordered.emit(column.name, replace(edit, order=tuple(dialog.order or ()) or None))
 
         dialog.accepted.connect(accept)
-        dialog.finished.connect(dialog.deleteLater)
         dialog.open()

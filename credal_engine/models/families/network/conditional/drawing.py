@@ -1,28 +1,44 @@
 """What a network that is fitted together shows of its graph: its terms' effects and strengths."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Protocol, Self
 
 from credal_engine.models.effect import Effect
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.drawing import Drawing, EffectList, Item
 
-if TYPE_CHECKING:
-    from credal_engine.models.families.network.conditional.model import ConditionalNetwork
-
 _MOST_OF_A_TARGET = 50
 
 
 @dataclass(frozen=True)
-class EffectDrawing(Drawing):
-    """It has a network for each target. With several, the graph is the one among them."""
+class Term:
+    """Its `strength` is the usual size of what it adds to the log odds between two classes."""
 
-    networks: Mapping[str, ConditionalNetwork] = field(default_factory=dict)
+    kind: Literal["base", "feature", "arc", "remainder"]
+    features: tuple[str, ...]
+    strength: float
+
+
+class SumOfTerms(Protocol):
+    """A drawing asks this much of a network."""
+
+    terms: tuple[Term, ...]
+
+    def columns_of(self, term: Term) -> tuple[str, ...]: ...
+
+    def titles_of(self, names: Iterable[str]) -> tuple[str, ...]: ...
+
+    def effects(self, *columns: str) -> Iterator[Effect]: ...
+
+
+@dataclass(frozen=True)
+class EffectDrawing(Drawing):
+    """The drawing has a network for each target. With several, its graph links the targets."""
+
+    networks: Mapping[str, SumOfTerms] = field(default_factory=dict)
 
     strength_meaning: ClassVar[str] = "the usual size of what it adds to the log odds"
     formula_meaning: ClassVar[str] = (
@@ -32,7 +48,7 @@ class EffectDrawing(Drawing):
     arc_meaning: ClassVar[str] = "An arc between two columns lets them have an effect together."
 
     @classmethod
-    def of(cls, dag: Dag, networks: Mapping[str, ConditionalNetwork]) -> Self:
+    def of(cls, dag: Dag, networks: Mapping[str, SumOfTerms]) -> Self:
         """A column or a pair with several terms has the strength of the strongest."""
         strengths: dict[Item, float] = {}
         for target, network in networks.items():

@@ -2,23 +2,22 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 import scipy
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.cores import serial_blas
-from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.text import listed
 from credal_engine.models.class_pairs import class_pairs
 from credal_engine.models.contributions import Contribution, Contributions, Terms
 from credal_engine.models.effect import Effect
 from credal_engine.models.evidence import ESTIMATED, CutBeliefs, errors_within
-from credal_engine.models.families.network.conditional.drawing import EffectDrawing
+from credal_engine.models.families.network.conditional.drawing import EffectDrawing, Term
 from credal_engine.models.families.network.conditional.effects import (
     effect_of,
     spread_of,
@@ -40,15 +39,6 @@ _PRIOR_EVIDENCE = 1.5
 """Without it, a small table of many classes would rule out none of them."""
 
 
-@dataclass(frozen=True)
-class Term:
-    """Its `strength` is the usual size of what it adds to the log odds between two classes."""
-
-    kind: Literal["base", "feature", "arc", "remainder"]
-    features: tuple[str, ...]
-    strength: float
-
-
 class ConditionalBeliefs(CutBeliefs):
     """Each row's `variance` is that of the log odds between its two leading classes.
 
@@ -59,7 +49,7 @@ class ConditionalBeliefs(CutBeliefs):
 
     def __init__(self, probabilities: Floats, variance: Floats, cases: float) -> None:
         super().__init__(probabilities)
-        self.variance, self.cases = variance, cases
+        self.variance = variance
         leading = np.partition(probabilities, -min(2, probabilities.shape[1]), axis=1)[:, -2:]
         with np.errstate(divide="ignore", over="ignore"):
             evidence = (1 / leading.clip(1e-300)).sum(axis=1) / variance
@@ -168,11 +158,6 @@ class ConditionalNetwork(Model):
             data, rows, data.labels[rows], np.ones(len(rows)), np.zeros(self._classes)
         )
         return np.asarray(scipy.special.softmax(left_out(self._sums.full, sample).T, axis=1))
-
-    def term_scores(self, rows: Rows, job: Job = UNWATCHED) -> Floats:
-        """Give rows × terms × classes. The softmax of their sum is the row's probabilities."""
-        out = np.empty((len(rows), len(self.terms), self._classes))
-        return in_blocks(out, lambda own: np.stack(list(self._sums.terms(rows, own)), axis=1), job)
 
     def log_odds_terms(self, rows: Rows, pairs: Ints, options: Any, job: Job) -> Terms:
         named = self._sums.named
