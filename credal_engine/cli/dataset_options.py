@@ -16,7 +16,7 @@ from credal_engine.data.rows import CutRule
 from credal_engine.data.shaping import with_steps
 from credal_engine.data.steps import CutClasses
 from credal_engine.data.table import ReadOptions
-from credal_engine.data.text import comma_parts, match_names
+from credal_engine.data.text import comma_parts, match_name
 
 SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " "}
 
@@ -47,7 +47,7 @@ def open_dataset(options: Namespace, job: Job) -> Dataset:
 
 
 def _is_target(options: Namespace, name: str) -> bool:
-    return match_names([name], options.target)[0] is not None
+    return match_name(name, options.target) is not None
 
 
 def _edits(options: Namespace, resolve: Callable[[str], str]) -> dict[str, ColumnEdit]:

@@ -12,7 +12,7 @@ from credal_engine.core.errors import InputError
 from credal_engine.credal.loss import Loss
 from credal_engine.credal.loss_file import read_loss
 from credal_engine.data.dataset import Dataset
-from credal_engine.data.text import clean, match_names
+from credal_engine.data.text import clean, match_name
 from credal_engine.models.graphs.dag import Dag
 from credal_engine.models.graphs.files import read_graph
 from credal_engine.models.options.setting import Setting
@@ -67,7 +67,7 @@ def _value(setting: Setting, typed: Any, classes: Sequence[str], dataset: Datase
     if setting.kind == "arcs":
         return [(table.resolve(parent), table.resolve(child)) for parent, child in typed]
     if setting.kind == "directions":
-        return [(table.resolve(n), match_names([c], classes)[0] or c) for n, c in typed]
+        return [(table.resolve(n), match_name(c, classes) or c) for n, c in typed]
     if setting.kind == "columns":
         if typed in (["all"], ["none"]) and typed[0] not in table.names:
             return "all" if typed == ["all"] else ()

@@ -25,7 +25,7 @@ from credal_engine.data.steps import (
     RenameLevel,
 )
 from credal_engine.data.table import ReadOptions, Table, TableStep
-from credal_engine.data.text import match_names
+from credal_engine.data.text import match_name, match_names
 
 
 def steps_for(options: Namespace, table: Table, job: Job) -> list[TableStep]:
@@ -78,7 +78,7 @@ def joins_for(
 def file_and_sheet(text: str, table: Table) -> tuple[Path, str | None]:
     """Read FILE, FILE#SHEET, or the name of another of the table's own sheets."""
     if not os.path.exists(text):  # noqa: PTH110
-        if table.source and match_names([text], table.sheets)[0]:
+        if table.source and match_name(text, table.sheets):
             return table.source, text
         for mark in re.finditer("#", text):
             if os.path.isfile(text[: mark.start()]):  # noqa: PTH113

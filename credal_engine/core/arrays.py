@@ -1,4 +1,4 @@
-"""Names for the array types used throughout."""
+"""The array types, constants and small helpers that are used throughout."""
 
 from typing import Any, TypeAlias
 
@@ -19,3 +19,10 @@ TOLERANCE = 1e-9
 def amounts(weights: Floats | None) -> Array:
     """Weights as a kernel takes them. No weights are an empty array that keeps counts whole."""
     return np.empty(0, np.int64) if weights is None else weights
+
+
+def at_most(rows: Ints, size: int) -> Ints:
+    """Draw the same random sample of these rows each time, and keep their order."""
+    if len(rows) <= size:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]

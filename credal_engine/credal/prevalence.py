@@ -11,7 +11,7 @@ import scipy
 
 from credal_engine.core.arrays import Floats
 from credal_engine.core.errors import InputError
-from credal_engine.data.text import listed, match_names, quoted
+from credal_engine.data.text import absent_names, listed, match_names, quoted
 
 LEAST_SHARE = 1e-6
 _ROUNDING = 1e-3
@@ -60,7 +60,7 @@ class Prevalence:
         """Find the stated classes. Shares that do not fit these classes are refused."""
         labels, _, highs = zip(*self.stated, strict=True)
         found = match_names(labels, classes)
-        if unknown := [label for label, name in zip(labels, found, strict=True) if name is None]:
+        if unknown := absent_names(labels, classes):
             raise InputError(f"prevalence names {listed(unknown)}, not one of {listed(classes)}")
         if len(set(found)) < len(found):
             raise InputError("prevalence names a class twice")

@@ -19,7 +19,7 @@ from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.label_sets import possible_classes
 from credal_engine.data.rows import OTHER, Doubtful, Rows, word_codes, word_values
 from credal_engine.data.table import Table
-from credal_engine.data.text import listed, match_names
+from credal_engine.data.text import absent_names, found_names, listed, match_name, match_names
 
 UNSEEN_LEVEL, NOT_A_NUMBER, LIMIT = "unseen level", "not a number", "only a limit"
 
@@ -85,12 +85,11 @@ def encode_rows(
 
 def names_in(table: Table, features: Sequence[Column]) -> list[str]:
     """What the table calls each of these columns."""
-    names = match_names([column.name for column in features], table.names)
-    absent = [column.name for column, name in zip(features, names, strict=True) if name is None]
-    if absent:
+    wanted = [column.name for column in features]
+    if absent := absent_names(wanted, table.names):
         noun = "column" if len(absent) == 1 else "columns"
         raise InputError(f"{table.name}: lacks the {noun} {listed(absent, 12)} that the model uses")
-    return [*filter(None, names)]
+    return found_names(wanted, table.names)
 
 
 def _contents(table: Table, name: str, column: Column) -> Contents:
@@ -218,8 +217,7 @@ def encode_labels(table: Table, target: Column, sample: Table | None = None) -> 
 
     A tick box with no tick, here or in the `sample` of the whole file, is yet to be filled in.
     """
-    (name,) = match_names([target.name], table.names)
-    if name is None:
+    if (name := match_name(target.name, table.names)) is None:
         return None
     own, whole = (
         Contents(each, name, target.missing_markers, target) for each in (table, sample or table)
@@ -246,8 +244,7 @@ def encode_sets(table: Table, targets: Sequence[Column]) -> dict[str, Bools]:
 
 def unseen_classes(table: Table, target: Column) -> dict[str, int]:
     """The labels of a table that are none of the target's classes, and their rows."""
-    (name,) = match_names([target.name], table.names)
-    if name is None:
+    if (name := match_name(target.name, table.names)) is None:
         return {}
     contents = Contents(table, name, target.missing_markers, target)
     return contents.tally(encode(contents, target) == len(target.levels))

@@ -23,7 +23,16 @@ from credal_engine.data.row_search import (
     with_twins,
 )
 from credal_engine.data.table import ReadOptions, Table
-from credal_engine.data.text import MISSING_MARKERS, clean, counted, listed, match_names, quoted
+from credal_engine.data.text import (
+    MISSING_MARKERS,
+    clean,
+    counted,
+    found_names,
+    listed,
+    match_name,
+    match_names,
+    quoted,
+)
 
 MATCHED = "matched to"
 _ID_ROWS, _ID_COLUMNS = 2_000, 30
@@ -36,9 +45,9 @@ def filled_in(table: Table, outcomes: Table, targets: Sequence[str], job: Job) -
     named, notes = _named_like(table, outcomes, targets)
     columns = dict(zip(targets, match_names(targets, named.names), strict=True))
     given = {target: _labels(named, name) for target, name in columns.items() if name}
-    shared = [n for n in _shared(named, table) if n not in columns.values()]
-    ids = identifying(table, [*filter(None, match_names(shared, table.names))])
-    ids = tuple(shared if len(shared) == 1 else filter(None, match_names(ids, shared)))
+    shared = [n for n in found_names(table.names, named.names) if n not in columns.values()]
+    ids = identifying(table, found_names(shared, table.names))
+    ids = tuple(shared if len(shared) == 1 else found_names(ids, shared))
     others = [name for name in shared if name not in ids][: _MOST_COMPARED if ids else None]
     keys = named.cells[[*ids, *others]]
     # A line that is merely repeated casts no doubt on its row.
@@ -60,7 +69,7 @@ def filled_in(table: Table, outcomes: Table, targets: Sequence[str], job: Job) -
             f"not certain, first on {outcomes.place(int(told[lost][0]))}."
         )
     cells = table.cells.copy(deep=False)
-    written = [match_names([target], table.names)[0] or target for target in given]
+    written = [match_name(target, table.names) or target for target in given]
     for name, labels in zip(written, given.values(), strict=True):
         cells[name], changed = _filled(table, name, rows[~lost], labels[told[~lost]])
         if changed:
@@ -80,14 +89,10 @@ def identifying(table: Table, names: Sequence[str]) -> tuple[str, ...]:
     return tuple(column.name for column in head.columns if column.role == "id")
 
 
-def _shared(outcomes: Table, table: Table) -> list[str]:
-    return [*filter(None, match_names(table.names, outcomes.names))]
-
-
 def _named_like(table: Table, outcomes: Table, targets: Sequence[str]) -> tuple[Table, list[str]]:
     """Where one of two columns is recognised, take the other for the class or the identifier."""
-    classes = [*filter(None, match_names(targets, outcomes.names))]
-    shared = [name for name in _shared(outcomes, table) if name not in classes]
+    classes = found_names(targets, outcomes.names)
+    shared = [name for name in found_names(table.names, outcomes.names) if name not in classes]
     if classes and shared:
         return outcomes, []
     wanted = identifying(table, table.names) if classes else targets

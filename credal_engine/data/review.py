@@ -30,6 +30,7 @@ from credal_engine.data.text import (
     counted,
     fold,
     listed,
+    match_name,
     match_names,
     quoted,
 )
@@ -61,7 +62,7 @@ class Verdict(KnownRow):
 
 def _under(target: str, texts: Mapping[str, str]) -> str:
     """Give a target's text, if any, though its header may have changed case."""
-    return texts.get(match_names([target], list(texts))[0] or target, "")
+    return texts.get(match_name(target, list(texts)) or target, "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -217,7 +218,7 @@ class Review:
         """The class that a decision means, even if a step has renamed or merged it since."""
         for text in (typed, renamed_level(self.table, target, typed)):
             (members,) = possible_classes([text], classes)
-            if label := match_names([text], classes)[0] or set_label(members, classes):
+            if label := match_name(text, classes) or set_label(members, classes):
                 return label
         return None
 

@@ -12,7 +12,7 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.dates import sortable_values
 from credal_engine.data.table import Table
-from credal_engine.data.text import count_text, counted, match_names, quoted
+from credal_engine.data.text import count_text, counted, match_name, quoted
 
 MAX_CASES = 1e12
 """Up to this sum of weights, one case more or less is far above rounding."""
@@ -33,7 +33,7 @@ class RoleValues:
     @classmethod
     def of(cls, table: Table, column: Column | None) -> Self | None:
         """From any table's column of that name, if it has one."""
-        if column is None or (name := match_names([column.name], table.names)[0]) is None:
+        if column is None or (name := match_name(column.name, table.names)) is None:
             return None
         return cls.read(
             Contents(table, name, column.missing_markers, column if column.unit else None), column

@@ -21,7 +21,7 @@ from credal_engine.core.arrays import Bools, Floats, Ints
 from credal_engine.data.cells import strings_of
 from credal_engine.data.columns.numbers import level_text
 from credal_engine.data.table import Table
-from credal_engine.data.text import clean, match_names
+from credal_engine.data.text import clean, found_names, match_names
 
 WHOLE, VALUES, PLACE = "all cells", "values", "place"
 """Ways to look for a row, beside each identifier. Its values are neither identifier nor target."""
@@ -115,7 +115,7 @@ class Search:
     ) -> None:
         self.known, self.length, earlier = known, 0, list(known[0].cells)
         self.places = np.array([each.row for each in known], dtype=np.intp)
-        ids, targets = ({*filter(None, match_names([*each], earlier))} for each in (ids, targets))
+        ids, targets = ({*found_names([*each], earlier)} for each in (ids, targets))
         later = dict(zip(earlier, match_names(earlier, names), strict=True))
         # An identifier that has gone is taken to be renamed, or new rows would pass for old ones.
         gone = [name for name in earlier if name in ids and not later[name]]

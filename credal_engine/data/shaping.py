@@ -12,7 +12,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.combining import Lookup, appended
 from credal_engine.data.dataset import Dataset, prepare
 from credal_engine.data.outcomes import filled_in
-from credal_engine.data.step_applying import absent_from, applied
+from credal_engine.data.step_applying import applied
 from credal_engine.data.step_settling import Edits, settled
 from credal_engine.data.steps import (
     MOST_STEPS,
@@ -30,7 +30,7 @@ from credal_engine.data.steps import (
     with_ingredients,
 )
 from credal_engine.data.table import Table, TableStep
-from credal_engine.data.text import listed, match_names, quoted
+from credal_engine.data.text import absent_names, listed, match_names, quoted
 
 
 def with_steps(
@@ -98,11 +98,17 @@ def with_model_steps(table: Table, steps: Sequence[ModelStep], needed: Collectio
     wanted = with_ingredients(needed, steps, given.names)
     for step in (each for each in steps if each not in given.steps):
         if isinstance(step, EarlierJoin):
-            if absent := absent_from(given, [name for name in step.brings if name in wanted]):
+            if absent := absent_names(
+                [name for name in step.brings if name in wanted], given.names
+            ):
                 raise JoinWanted(given, step, absent)
-        elif not (absent := absent_from(shaped, columns_read(step))):
+        elif not (absent := absent_names(columns_read(step), shaped.names)):
             shaped = applied(step, shaped)
-        elif isinstance(step, Derive) and step.name in wanted and absent_from(shaped, [step.name]):
+        elif (
+            isinstance(step, Derive)
+            and step.name in wanted
+            and absent_names([step.name], shaped.names)
+        ):
             raise InputError(
                 f"{table.name}: lacks {listed(absent)}, from which the model derives "
                 f"{quoted(step.name)}"
@@ -115,10 +121,10 @@ def shaped_like(test: Table, training: Table) -> Table:
     shaped, done = test, []
     for step in training.steps:
         has_it = step in test.steps or (
-            isinstance(step, Join) and not absent_from(test, step.brings)
+            isinstance(step, Join) and not absent_names(step.brings, test.names)
         )
         # A column that is absent, and matters, is refused when the model meets the table.
-        lacks = not isinstance(step, KeepRows) and absent_from(shaped, columns_read(step))
+        lacks = not isinstance(step, KeepRows) and absent_names(columns_read(step), shaped.names)
         if not (has_it or lacks or isinstance(step, Append | AddOutcomes)):
             with naming(step):
                 shaped = applied(step, shaped)
@@ -142,7 +148,7 @@ def _shaped(plain: Table, steps: Sequence[TableStep], job: Job, edits: Edits | N
     table, done = plain, list[TableStep]()
     # Appended rows may bring along what a join would look up, as last month's predicted file does.
     joins = (step.table for step in steps if isinstance(step, Join))
-    carried = [name for other in joins for name in absent_from(plain, other.names)]
+    carried = [name for other in joins for name in absent_names(other.names, plain.names)]
     for place, step in enumerate(steps):
         job.step(place, len(steps), "Applying the steps").report(0)
         with naming(step):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -27,12 +26,7 @@ from credal_engine.data.formulas import parse_formula
 from credal_engine.data.row_search import cell_texts
 from credal_engine.data.steps import CutClasses, Derive, Join, KeepRows, RenameLevel
 from credal_engine.data.table import Declared, Table, TableStep
-from credal_engine.data.text import counted, match_names
-
-
-def absent_from(table: Table, names: Sequence[str]) -> list[str]:
-    found = match_names(names, table.names)
-    return [name for name, own in zip(names, found, strict=True) if own is None]
+from credal_engine.data.text import counted, match_name
 
 
 def numbers_of(table: Table, column: Column) -> Floats:
@@ -75,7 +69,7 @@ def _derived(step: Derive, table: Table) -> Table:
 
     @cache
     def read(typed: str, as_text: bool) -> pa.Array:
-        column = known[match_names([typed], list(known))[0] or typed]
+        column = known[match_name(typed, list(known)) or typed]
         if column.kind != "categorical" and not as_text:
             numbers = numbers_of(table, column)
             return pa.array(numbers / DAY if column.kind == "date" else numbers, from_pandas=True)
@@ -115,7 +109,7 @@ def _cut(step: CutClasses, table: Table) -> Table:
 
 
 def _with_column(table: Table, name: str, cells: Any, declared: Declared | None) -> Table:
-    name, frame = match_names([name], table.names)[0] or name, table.cells.copy(deep=False)
+    name, frame = match_name(name, table.names) or name, table.cells.copy(deep=False)
     frame[name] = cells
     others = {other: each for other, each in table.declared.items() if other != name}
     return replace(table, cells=frame, declared=others | ({name: declared} if declared else {}))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -21,16 +20,16 @@ from credal_engine.data.columns.spellings import level_key
 from credal_engine.data.conditions import parse_conditions
 from credal_engine.data.formulas import parse_formula
 from credal_engine.data.rows import CutRule
-from credal_engine.data.step_applying import absent_from, numbers_of
+from credal_engine.data.step_applying import numbers_of
 from credal_engine.data.steps import CutClasses, Derive, KeepRows, RenameLevel
 from credal_engine.data.table import MAX_CLASSES, Table, TableStep, header_names
-from credal_engine.data.text import clean, listed, match_names, quoted
+from credal_engine.data.text import absent_names, clean, listed, match_name, quoted
 
 Edits = Mapping[str, ColumnEdit]
 
 
 def _edit_of(name: str, edits: Edits) -> ColumnEdit:
-    return edits.get(match_names([name], list(edits))[0] or name, ColumnEdit())
+    return edits.get(match_name(name, list(edits)) or name, ColumnEdit())
 
 
 def _described(table: Table, name: str, edits: Edits, kind: CellKind | None = None) -> Column:
@@ -56,7 +55,7 @@ def _without_codes(column: Column) -> Column:
 
 def settled(step: TableStep, table: Table, edits: Edits) -> TableStep:
     if isinstance(step, Derive):
-        if not (name := header_names([step.name])[0]) or not absent_from(table, [name]):
+        if not (name := header_names([step.name])[0]) or not absent_names([name], table.names):
             raise InputError("the new column needs a name that no other has")
         formula = parse_formula(step.formula)
         for other, text in formula.levels():
@@ -80,10 +79,11 @@ def settled(step: TableStep, table: Table, edits: Edits) -> TableStep:
     columns = []
     for condition, _ in parse_conditions(step.condition, table):
         column = _described(table, condition.column, edits)
-        typed_levels = [each for each in condition.values if each]
-        unknown = compress(typed_levels, (not n for n in match_names(typed_levels, column.levels)))
-        if column.kind == "categorical" and (level := next(unknown, "")):
-            raise InputError(f"{quoted(level)} is none of the levels {listed(column.levels, 12)}")
+        unknown = absent_names([each for each in condition.values if each], column.levels)
+        if column.kind == "categorical" and unknown:
+            raise InputError(
+                f"{quoted(unknown[0])} is none of the levels {listed(column.levels, 12)}"
+            )
         columns.append(column.for_model(()))
     return KeepRows(step.condition.strip(), tuple(columns))
 
@@ -94,7 +94,7 @@ def _settled_renaming(step: RenameLevel, table: Table, edits: Edits) -> RenameLe
     unmarked = {name: replace(_edit_of(name, edits), missing_markers=())}
     column = _described(table, name, unmarked, "categorical")
     typed, levels = level_text(clean(step.old), "."), column.levels
-    old = match_names([step.old], levels)[0] or match_names([typed], levels)[0]
+    old = match_name(step.old, levels) or match_name(typed, levels)
     if typed and not (old := old or column.spellings.get(typed)):
         raise InputError(f"there is no such level; the levels are {listed(levels, 12)}")
     alone = [*map(level_key, levels)].count(level_key(old or "")) == 1

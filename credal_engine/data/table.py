@@ -15,7 +15,7 @@ from credal_engine.core.arrays import Array, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.data.cells import text_column
 from credal_engine.data.rows import Kind
-from credal_engine.data.text import clean, listed, match_names, quoted
+from credal_engine.data.text import clean, listed, match_name, quoted
 
 Format = Literal["text", "xlsx", "arff", "parquet", "sqlite", "statistics", "frame"]
 Repair = Literal[
@@ -141,7 +141,7 @@ class Table:
         """The column that a user means by `name`, in any letter case or Unicode form."""
         if name in self.cells.columns:
             return name
-        (found,) = match_names([name], self.names)
+        found = match_name(name, self.names)
         if found is None:
             others = [sheet for sheet in self.sheets if sheet != self.reading.sheet]
             elsewhere = f"; it may be on another sheet: {listed(others, 12)}" if others else ""

@@ -72,6 +72,20 @@ def match_names(wanted: Sequence[str], names: Sequence[str]) -> list[str | None]
     return [match(name) for name in wanted]
 
 
+def match_name(wanted: str, names: Sequence[str]) -> str | None:
+    return match_names([wanted], names)[0]
+
+
+def found_names(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    """Give the wanted names that are among `names`, as they are spelled there."""
+    return [*filter(None, match_names(wanted, names))]
+
+
+def absent_names(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    found = match_names(wanted, names)
+    return [name for name, own in zip(wanted, found, strict=True) if own is None]
+
+
 def natural_order(labels: Iterable[str]) -> list[str]:
     """Numbers by value, then text with "A2" before "A10"."""
     ordered = sorted(labels)
@@ -98,14 +112,16 @@ def listed(texts: Sequence[str], most: int = 5) -> str:
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 
+def double_quoted(text: str) -> str:
+    """Quote a text as CSV and SQL do, with each of its own quotes doubled."""
+    return '"' + text.replace('"', '""') + '"'
+
+
 def set_labels(classes: Sequence[str]) -> list[str]:
     """Labels to join with "|". If any holds one, they are quoted as a CSV's cells are."""
     if not any("|" in label for label in classes):
         return list(classes)
-    return [
-        '"' + label.replace('"', '""') + '"' if "|" in label or '"' in label else label
-        for label in classes
-    ]
+    return [double_quoted(label) if "|" in label or '"' in label else label for label in classes]
 
 
 def comma_parts(text: str) -> tuple[str, ...]:
@@ -117,9 +133,7 @@ def comma_parts(text: str) -> tuple[str, ...]:
 def comma_text(parts: Iterable[str], between: str = ",") -> str:
     """Undo `comma_parts`."""
     return between.join(
-        '"' + part.replace('"', '""') + '"' if "," in part or '"' in part else part
-        for part in parts
-        if part
+        double_quoted(part) if "," in part or '"' in part else part for part in parts if part
     )
 
 

@@ -21,7 +21,15 @@ from credal_engine.data.io.writing import check_suffix, write_table
 from credal_engine.data.outcomes import identifying
 from credal_engine.data.review import DECISION, FINAL, INPUT_MARK, NOTE, SUSPECT_LABEL, Review
 from credal_engine.data.row_search import cell_texts
-from credal_engine.data.text import fold, listed, match_names, quoted, set_labels
+from credal_engine.data.text import (
+    fold,
+    found_names,
+    listed,
+    match_name,
+    match_names,
+    quoted,
+    set_labels,
+)
 from credal_engine.models.settings.summary import summary
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision, number_sets, undecided_rows, wrong_rows
@@ -111,7 +119,7 @@ def _meant(typed: str, names: Sequence[str], kinds: Mapping[str, str]) -> list[s
     if typed == EVERY_COLUMN:
         return list(names)
     of_kind = [name for name, kind in kinds.items() if kind == typed]
-    return of_kind or [*filter(None, match_names([typed], names))]
+    return of_kind or found_names([typed], names)
 
 
 def identifiers(predictions: Predictions) -> tuple[str, ...]:
@@ -252,7 +260,7 @@ def _results(
             texts = extract.reasons.texts(table, forecast, rows, decision, settings, step)
             columns[REASONS] = np.array(texts, dtype=object)
         if extract.disputing:
-            (name,) = match_names([forecast.target.name], table.names)
+            name = match_name(forecast.target.name, table.names)
             labels = cell_texts(table, name, rows) if name else [""] * len(rows)
             columns[SUSPECT_LABEL] = np.array(labels, dtype=object)
         if extract.review:

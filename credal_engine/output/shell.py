@@ -7,6 +7,8 @@ import subprocess
 from collections.abc import Sequence
 from typing import Literal
 
+from credal_engine.data.text import double_quoted
+
 Shell = Literal["posix", "powershell", "cmd"]
 USUAL_SHELL: Shell = "powershell" if os.name == "nt" else "posix"
 _BARE_ON_WINDOWS = re.compile(r"(--?[a-z-]+|[\w./\\][\w+=:./\\-]*)")
@@ -42,8 +44,7 @@ def quoted_for_cmd(word: str) -> str:
 
 def _in_quotes(text: str) -> str:
     # Backslashes are special only before a quote. A doubled quote keeps cmd.exe inside quotes.
-    text = re.sub(r'(\\+)(?="|\Z)', r"\1\1", text)
-    return '"' + text.replace('"', '""') + '"'
+    return double_quoted(re.sub(r'(\\+)(?="|\Z)', r"\1\1", text))
 
 
 def _for_powershell(word: str) -> str:

@@ -11,7 +11,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal
 import numpy as np
 import scipy
 
-from credal_engine.core.arrays import MISSING, Array, Floats, Ints
+from credal_engine.core.arrays import MISSING, Array, Floats, Ints, at_most
 from credal_engine.data.columns.column import CellKind, Column
 from credal_engine.data.columns.numbers import CODES
 from credal_engine.data.rows import (
@@ -265,7 +265,7 @@ def _pooled(variable: Variable, values: Ints) -> float:
 
 
 def _sampled(size: int) -> Ints:
-    return np.sort(np.random.default_rng(0).choice(size, min(size, _ROWS_SAMPLED), replace=False))
+    return at_most(np.arange(size), _ROWS_SAMPLED)
 
 
 def _rounded(marks: Floats, numbers: Floats) -> Floats:

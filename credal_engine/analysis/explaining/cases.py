@@ -12,7 +12,7 @@ from credal_engine.data.columns.amounts import amounts_in, split_amount
 from credal_engine.data.columns.moments import moment_text, typed_moment
 from credal_engine.data.columns.numbers import parse_number
 from credal_engine.data.rows import Rows, Variable, word_amounts, word_codes, word_values
-from credal_engine.data.text import MISSING_MARKERS, clean, match_names, quoted
+from credal_engine.data.text import MISSING_MARKERS, clean, match_name, quoted
 
 
 def value_text(variable: Variable, value: float) -> str:
@@ -28,7 +28,7 @@ def value_text(variable: Variable, value: float) -> str:
 def typed_value(variable: Variable, text: str) -> float:
     """A number or a level's code. A text that is empty or a marker, such as "?", is a gap."""
     text = clean(text)
-    if (level := match_names([text], variable.levels)[0]) is not None:
+    if (level := match_name(text, variable.levels)) is not None:
         code = variable.levels.index(level)
         return float(word_values(np.array([code]))[0]) if variable.kind == "numeric" else code
     if text in MISSING_MARKERS:

@@ -12,7 +12,7 @@ from credal_engine.core.job import Job
 from credal_engine.data.cells import shown_cell
 from credal_engine.data.row_search import cell_texts
 from credal_engine.data.table import Table
-from credal_engine.data.text import clean, counted, match_names
+from credal_engine.data.text import clean, counted, match_name
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.decision import Decision
 from credal_engine.predicting.fold import Fold
@@ -136,7 +136,7 @@ def _worded(
     @cache
     def told(aspect: Aspect, push: int | None) -> list[str]:
         name = cases.variables[aspect.column].name
-        cells = cell_texts(table, match_names([name], table.names)[0] or name, rows, shown_cell)
+        cells = cell_texts(table, match_name(name, table.names) or name, rows, shown_cell)
         own = phrases(fold, cases, aspect, pairs, gains[:, push or 0])
         return [
             p or f"{name} is {clean(cell) or 'blank'}" for p, cell in zip(own, cells, strict=True)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import scipy
 
-from credal_engine.core.arrays import Array, Bools, Floats, Ints
+from credal_engine.core.arrays import Array, Bools, Floats, Ints, at_most
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.dates import DAY
 from credal_engine.data.conditions import BLANK, Condition
@@ -279,8 +279,7 @@ def _one_of_each_group(rows: Bools, groups: Ints | None) -> Bools:
 
 
 def _sample(rows: Bools, width: int) -> Ints:
-    size = min(int(rows.sum()), _MOST_ROWS, _MOST_CELLS // width)
-    return np.sort(np.random.default_rng(0).choice(np.flatnonzero(rows), size, replace=False))
+    return at_most(np.flatnonzero(rows), min(_MOST_ROWS, _MOST_CELLS // width))
 
 
 def _beats_chance(forecast: Forecast) -> bool:

@@ -8,9 +8,8 @@ import numpy as np
 
 from credal_engine.analysis.evaluation.validation import Run
 from credal_engine.analysis.findings.finding import USE_AUTO, Finding
-from credal_engine.analysis.findings.opening import at_most
 from credal_engine.analysis.findings.training import mean_gain
-from credal_engine.core.arrays import Floats
+from credal_engine.core.arrays import Floats, at_most
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.credal.prevalence import Prevalence
 from credal_engine.data.rows import Rows

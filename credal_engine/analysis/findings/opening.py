@@ -9,7 +9,7 @@ import numpy as np
 
 from credal_engine.analysis.findings.doubtful_reading import warning_notes
 from credal_engine.analysis.findings.finding import MOST_ROWS_NAMED, Finding, Remedy, worst_first
-from credal_engine.core.arrays import MISSING, Bools, Ints
+from credal_engine.core.arrays import MISSING, Bools, Ints, at_most
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.markers import truth_of
 from credal_engine.data.dataset import LOOKS_CONTINUOUS, Dataset
@@ -67,13 +67,6 @@ def _sample(dataset: Dataset, target: str) -> Rows:
     size = min(_MOST_ROWS, max(_MOST_CELLS // max(columns, 1), 200))
     rows = replace(dataset.rows(), targets=(dataset.column(target).variable,), all_labels=(labels,))
     return rows.take(at_most(np.flatnonzero(labels != MISSING), size))
-
-
-def at_most(rows: Ints, size: int) -> Ints:
-    """The same random choice each time, in the rows' own order."""
-    if len(rows) <= size:
-        return rows
-    return rows[np.sort(np.random.default_rng(0).choice(len(rows), size, replace=False))]
 
 
 def _leaks(sample: Rows) -> Iterator[Finding]:

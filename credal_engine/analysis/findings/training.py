@@ -15,9 +15,9 @@ from credal_engine.analysis.findings.finding import (
     Remedy,
     worst_first,
 )
-from credal_engine.analysis.findings.opening import FEWEST_ROWS, at_most, dataset_findings
+from credal_engine.analysis.findings.opening import FEWEST_ROWS, dataset_findings
 from credal_engine.analysis.findings.predicting import file_findings
-from credal_engine.core.arrays import MISSING, Floats, Ints
+from credal_engine.core.arrays import MISSING, Floats, Ints, at_most
 from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.encoding import encode_rows

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.data.cells import Strings, offsets_and_bytes, strings_of
-from credal_engine.data.text import as_text
+from credal_engine.data.text import as_text, double_quoted
 
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^ ')
 _PLAIN_FIELD = r'^([0-9A-Za-z][^",;\t\r\n]*|-[0-9][0-9.]*)?$'
@@ -23,7 +23,7 @@ _EXACT_POWERS = np.array([float(10**power) for power in range(23)])
 
 def field(text: str) -> str:
     text = as_text(text)
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+    return double_quoted(text) if _NEEDS_QUOTES.search(text) else text
 
 
 def lines(frame: pd.DataFrame, separator: str) -> bytes:

@@ -17,7 +17,7 @@ from credal_engine.data.columns.numbers import number_text
 from credal_engine.data.io.blocks import BLOCK_CELLS, Block, Request, Source
 from credal_engine.data.io.signatures import check_expansion
 from credal_engine.data.table import ReadOptions, check_width, header_names
-from credal_engine.data.text import listed, match_names, quoted
+from credal_engine.data.text import double_quoted, listed, match_name, match_names, quoted
 
 # A view or a virtual table would run whatever query the file's author wrote.
 _TABLES = (
@@ -45,24 +45,24 @@ def _source(request: Request, database: sqlite3.Connection, job: Job) -> Source:
         raise InputError(f"{path.name}: has no table")
 
     def columns(sheet: str) -> list[str]:
-        return [row[1] for row in database.execute(f"PRAGMA table_info({_quoted(sheet)})")]
+        return [row[1] for row in database.execute(f"PRAGMA table_info({double_quoted(sheet)})")]
 
     @cache
     def size(sheet: str) -> int:
-        return int(database.execute(f"SELECT count(*) FROM {_quoted(sheet)}").fetchone()[0])
+        return int(database.execute(f"SELECT count(*) FROM {double_quoted(sheet)}").fetchone()[0])
 
     def fit(sheet: str) -> tuple[int, int]:
         known = match_names(request.expected, columns(sheet))
         return sum(map(bool, known)), size(sheet) * len(columns(sheet))
 
-    sheet = max(sheets, key=fit) if wanted is None else match_names([wanted], sheets)[0]
+    sheet = max(sheets, key=fit) if wanted is None else match_name(wanted, sheets)
     if sheet is None:
         raise InputError(
             f"{path.name}: no table is called {quoted(str(wanted))}; it has {listed(sheets, 12)}"
         )
     names = columns(sheet)
     check_width(path.name, len(names))
-    query = f"SELECT {', '.join(map(_quoted, names))} FROM {_quoted(sheet)}"
+    query = f"SELECT {', '.join(map(double_quoted, names))} FROM {double_quoted(sheet)}"
 
     def blocks() -> Iterator[Block]:
         cursor, done, expanded = database.execute(query), 0, 0
@@ -78,10 +78,6 @@ def _source(request: Request, database: sqlite3.Connection, job: Job) -> Source:
     notes = notes if wanted is None and len(sheets) > 1 else []
     reading = ReadOptions(decimal=".", header=True, sheet=sheet)
     return Source("sqlite", header_names(names), blocks, reading, notes, sheets)
-
-
-def _quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def _texts(cells: Sequence[object]) -> pa.Array:

@@ -31,7 +31,7 @@ from credal_engine.data.io.workbook_parts import (
     repacked,
 )
 from credal_engine.data.table import ReadOptions, Repair
-from credal_engine.data.text import fold, listed, match_names, quoted
+from credal_engine.data.text import fold, listed, match_name, quoted
 
 _TALLEST_COVER = 200
 _UNCALCULATED = (
@@ -93,7 +93,7 @@ def _load(request: Request, zipped: bool) -> tuple[CalamineSheet, tuple[str, ...
             if wanted is None:
                 shown = [each.name for each in sheets if each.visible == SheetVisibleEnum.Visible]
                 sheet = _data_sheet(map(load, shown or names), request.expected)
-            elif found := match_names([wanted], names)[0]:
+            elif found := match_name(wanted, names):
                 sheet = load(found)
             else:
                 raise InputError(

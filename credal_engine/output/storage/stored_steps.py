@@ -20,7 +20,7 @@ from credal_engine.data.steps import (
     ModelStep,
 )
 from credal_engine.data.table import Table, TableStep
-from credal_engine.data.text import match_names
+from credal_engine.data.text import match_name
 
 _NAMES = {kind: name for name, kind in STEP_KINDS.items()}
 
@@ -66,7 +66,7 @@ def _checked(step: TableStep) -> TableStep:
     """Refuse here what would fail at the first prediction."""
     if isinstance(step, Derive):
         names = [column.name for column in step.reads]
-        if not all(match_names([each], names)[0] for each in parse_formula(step.formula).columns()):
+        if not all(match_name(each, names) for each in parse_formula(step.formula).columns()):
             raise ValueError("a formula does not fit its columns")
     if isinstance(step, CutClasses) and not (step.rule.points and len(step.reads) == 1):
         raise ValueError("a cut lacks its points or its column")

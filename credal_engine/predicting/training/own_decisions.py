@@ -19,7 +19,7 @@ from credal_engine.data.rows import Rows
 from credal_engine.data.shaping import with_model_steps
 from credal_engine.data.steps import model_steps
 from credal_engine.data.table import Table
-from credal_engine.data.text import match_names
+from credal_engine.data.text import found_names, match_names
 from credal_engine.data.ties.copies import originals
 
 
@@ -44,7 +44,7 @@ def _decided_rows(dataset: Dataset, review: Review) -> DecidedRows:
     table, rows, targets = review.table, sorted(review.verdicts), dataset.targets
     roles = filter(None, map(dataset.column_for, ROW_ROLES))
     used = list(dict.fromkeys(column.name for column in (*dataset.features, *roles)))
-    names = [name for name in match_names(used, table.names) if name]
+    names = found_names(used, table.names)
     decided = []
     for row, labelled in zip(rows, _labelled(dataset, review, rows).T, strict=True):
         labels = [

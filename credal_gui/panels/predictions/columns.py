@@ -15,7 +15,7 @@ from credal_engine.core.job import Job
 from credal_engine.data.cells import shown_cell
 from credal_engine.data.review import Review
 from credal_engine.data.rows import Variable
-from credal_engine.data.text import match_names, set_labels
+from credal_engine.data.text import found_names, match_names, set_labels
 from credal_engine.models.settings.values import Settings
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.joint_decision import relevant_class
@@ -126,7 +126,7 @@ class Sheet:
         self.has_truth = bool(self._known)
         self.doubts = predictions.doubt
         self._cells: dict[str, pd.api.extensions.ExtensionArray] = {}
-        first = [name for name in match_names(review.ids, self.table.names) if name][:1]
+        first = found_names(review.ids, self.table.names)[:1]
         placed = {*first, *self._truth_names}
         self.columns = [
             _ROW,

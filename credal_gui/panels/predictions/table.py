@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMenu, QMessageBox
 from credal_engine.core.arrays import Bools, Ints
 from credal_engine.data.conditions import Condition, Selector
 from credal_engine.data.review import Review
-from credal_engine.data.text import counted, match_names
+from credal_engine.data.text import counted, found_names
 from credal_engine.models.settings.values import Settings
 from credal_engine.output.export import identifiers
 from credal_engine.predicting.predictions import Predictions
@@ -268,7 +268,7 @@ class PredictionsTable(Card):
         ids = tuple(c.name for c in run.dataset.columns if c.role == "id") if run else ()
         self._own = run is not None and run.dataset.table is predictions.table
         if not self._own:
-            ids = tuple(filter(None, match_names(ids, predictions.table.names)))
+            ids = tuple(found_names(ids, predictions.table.names))
             ids = ids or identifiers(predictions)
         review = analysis.desk.review_of(predictions.table, self._own, ids)
         targets = tuple(forecast.target for forecast in predictions.forecasts)
