@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
-from itertools import compress
 
 import numpy as np
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.core.errors import InputError
 from credal_engine.core.job import UNWATCHED, Job, watched
+from credal_engine.data.column_study import ColumnStudy, last_possible_target, likeliest_target
 from credal_engine.data.columns.column import (
     ROW_ROLES,
     SET_ASIDE,
@@ -20,97 +20,18 @@ from credal_engine.data.columns.column import (
     Role,
     checked_order,
 )
-from credal_engine.data.columns.contents import Contents
-from credal_engine.data.columns.describing import describe, markers_of
-from credal_engine.data.columns.guessing import (
-    by_likeness_to_an_outcome,
-    class_problem,
-    continuous_values,
-    may_be_class,
-)
-from credal_engine.data.encoding import encode, encode_sets
+from credal_engine.data.encoding import encode_sets
 from credal_engine.data.label_sets import named_classes
 from credal_engine.data.review import DecidedRows
-from credal_engine.data.row_roles import RoleValues, read_role
+from credal_engine.data.row_roles import RoleValues
 from credal_engine.data.rows import Rows
 from credal_engine.data.steps import giveaways
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, listed, match_names, quoted
 from credal_engine.data.ties.found import Ties, TieSearch
 
-LOOKS_CONTINUOUS = "it looks continuous"
-
 _UNEDITED, _NO_TIES = ColumnEdit(), Ties()
 _MOST_ROWS_UNWATCHED = 100_000
-
-
-class _Study:
-    """The work on one column under one edit, done when first needed and shared by datasets."""
-
-    def __init__(
-        self, table: Table, name: str, edit: ColumnEdit, known: Column | None = None
-    ) -> None:
-        self.edit = edit
-        markers = known.missing_markers if known else markers_of(table, name, edit)
-        # One that was set aside kept too little to go by.
-        guide = known if known and known.is_saved_whole else None
-        self._contents = Contents(table, name, markers, guide)
-        self._columns: dict[bool, Column] = {}
-        self._values: dict[bool, Array] = {}
-        if known and known.is_saved_whole:
-            self._columns[known.role == "target"] = known
-        elif known and (self.column(False).kind, self.column(False).role) != (
-            known.kind,
-            known.role,
-        ):
-            # A column that is set aside was saved without its values.
-            held = replace(edit, kind=known.kind, role=known.role)
-            self._columns[False] = describe(self._contents, held, False)
-
-    def column(self, as_target: bool) -> Column:
-        if as_target not in self._columns:
-            self._columns[as_target] = describe(self._contents, self.edit, as_target)
-            self._contents.lighten(self._columns[as_target].kind == "numeric")
-        return self._columns[as_target]
-
-    def values(self, as_target: bool) -> Array:
-        if as_target not in self._values:
-            column, contents = self.column(as_target), self._contents
-            if column.missing_markers != contents.listed_markers:
-                contents = Contents(
-                    contents.table, column.name, column.missing_markers, contents.known
-                )
-            self._values[as_target] = encode(contents, column)
-        return self._values[as_target]
-
-    @cached_property
-    def role_values(self) -> RoleValues:
-        return read_role(self._contents, self.column(as_target=False))
-
-    @cached_property
-    def class_counts(self) -> list[int]:
-        labels, classes = self.values(as_target=True), self.column(as_target=True).levels
-        return list(np.bincount(labels[labels != MISSING], minlength=len(classes)).tolist())
-
-    @property
-    def may_be_target(self) -> bool:
-        free = self.edit.role is None and self.column(as_target=False).role == "feature"
-        return free and may_be_class(self._contents, self.column(False)) and not self.target_problem
-
-    @cached_property
-    def target_problem(self) -> str | None:
-        if self.edit.kind != "categorical" and (count := continuous_values(self._contents)):
-            return (
-                f"{LOOKS_CONTINUOUS}, with {count:,} different numbers; add a step that cuts it "
-                "into classes (--cut), or make the column categorical if they are codes"
-            )
-        column = self.column(as_target=True)
-        if self.edit.order and not column.ordered:
-            named = match_names(self.edit.order, column.levels)
-            left = [each for each in column.levels if each not in named]
-            return f"the order of its classes leaves out {listed(left)}"
-        seen = list(compress(column.levels, self.class_counts)) if column.ordered else column.levels
-        return class_problem(seen, self._contents.filled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +42,7 @@ class Dataset:
     columns: tuple[Column, ...]
     targets: tuple[str, ...]
     edits: Mapping[str, ColumnEdit]
-    _studies: Mapping[str, _Study] = field(repr=False)
+    _studies: Mapping[str, ColumnStudy] = field(repr=False)
     target_guessed: bool = False
     decided: tuple[DecidedRows, ...] = ()
     """Further rows to train on, which a person has labelled, and any corrected labels."""
@@ -147,7 +68,7 @@ class Dataset:
         notes = [*self.table.notes, *(note for column in self.columns for note in column.notes)]
         for name in self.targets:
             if self.target_guessed:
-                last = name == _last_possible_target(self._studies)
+                last = name == last_possible_target(self._studies)
                 why = (
                     ", the last column that can be a class"
                     if last
@@ -299,7 +220,7 @@ class Dataset:
         if not len(self):
             raise InputError(f"{self.table.name}: has no rows")
         if not self.targets:
-            possible = _last_possible_target(self._studies)
+            possible = last_possible_target(self._studies)
             cause = "choose a target column" if possible else _why_no_target(self)
             raise InputError(f"{self.table.name}: {cause}")
         for name in self.targets:
@@ -354,9 +275,11 @@ class Dataset:
         """Put ties in force: those `found` before, or else those of the targets or `labels`."""
 
         @cache
-        def guessed(name: str) -> _Study:
+        def guessed(name: str) -> ColumnStudy:
             return (
-                _Study(self.table, name, _UNEDITED) if name in self.edits else self._studies[name]
+                ColumnStudy(self.table, name, _UNEDITED)
+                if name in self.edits
+                else self._studies[name]
             )
 
         search = TieSearch(
@@ -378,7 +301,7 @@ class Dataset:
             return new.tied()
         return replace(new, ties=self.ties, _tied_rows=self._tied_rows).tied(self.found)
 
-    def _study(self, name: str) -> _Study:
+    def _study(self, name: str) -> ColumnStudy:
         return self._studies[self.table.resolve(name)]
 
 
@@ -400,7 +323,7 @@ def prepare(
         edits = dict.fromkeys(weights, ColumnEdit(role="weight")) | edits
     named = [*(targets or ()), *(name for name, edit in edits.items() if edit.role == "target")]
     named = [table.resolve(name) for name in named]
-    studies = {name: _Study(table, name, edits.get(name, _UNEDITED)) for name in table.names}
+    studies = {name: ColumnStudy(table, name, edits.get(name, _UNEDITED)) for name in table.names}
     for place, (name, study) in enumerate(studies.items()):
         step = job.step(place, len(studies), "Examining the columns")
         step.report(0.0)
@@ -408,7 +331,7 @@ def prepare(
             watched(partial(study.column, name in named), step)
         else:
             study.column(name in named)
-    guess = _likeliest_target(studies) if targets is None and not named else None
+    guess = likeliest_target(studies) if targets is None and not named else None
     dataset = _assemble(table, [guess] if guess else named, edits, studies, independent_rows)
     dataset = replace(dataset, target_guessed=bool(guess))
     large = len(table) > _MOST_ROWS_UNWATCHED
@@ -426,21 +349,11 @@ def with_known_columns(
 ) -> Dataset:
     """A dataset as it was saved, whatever would be guessed of its columns today."""
     studies = {
-        name: _Study(table, name, edits.get(name, _UNEDITED), column)
+        name: ColumnStudy(table, name, edits.get(name, _UNEDITED), column)
         for name, column in zip(table.names, columns, strict=True)
     }
     dataset = _assemble(table, targets, edits, studies, independent_rows)
     return replace(dataset, target_guessed=target_guessed).tied(found)
-
-
-def _likeliest_target(studies: Mapping[str, _Study]) -> str | None:
-    features = [name for name, study in studies.items() if study.column(False).role == "feature"]
-    named = (name for name in by_likeness_to_an_outcome(features) if studies[name].may_be_target)
-    return next(named, None) or _last_possible_target(studies)
-
-
-def _last_possible_target(studies: Mapping[str, _Study]) -> str | None:
-    return next((name for name in reversed(list(studies)) if studies[name].may_be_target), None)
 
 
 def _why_no_target(dataset: Dataset) -> str:
@@ -452,7 +365,7 @@ def _assemble(
     table: Table,
     target_names: Sequence[str],
     edits: Mapping[str, ColumnEdit],
-    earlier: Mapping[str, _Study],
+    earlier: Mapping[str, ColumnStudy],
     independent_rows: bool,
 ) -> Dataset:
     targets = tuple(dict.fromkeys(map(table.resolve, target_names)))
@@ -473,6 +386,6 @@ def _assemble(
     studies = dict(earlier)
     for name, study in earlier.items():
         if study.edit != (edit := settled.get(name, _UNEDITED)):
-            studies[name] = _Study(table, name, edit)
+            studies[name] = ColumnStudy(table, name, edit)
     columns = tuple(study.column(name in targets) for name, study in studies.items())
     return Dataset(table, columns, targets, settled, studies, independent_rows=independent_rows)

@@ -11,8 +11,9 @@ from credal_engine.analysis.findings.doubtful_reading import warning_notes
 from credal_engine.analysis.findings.finding import MOST_ROWS_NAMED, Finding, Remedy, worst_first
 from credal_engine.core.arrays import MISSING, Bools, Ints, at_most
 from credal_engine.core.job import UNWATCHED, Job
+from credal_engine.data.column_study import LOOKS_CONTINUOUS
 from credal_engine.data.columns.markers import truth_of
-from credal_engine.data.dataset import LOOKS_CONTINUOUS, Dataset
+from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import CutRule, Rows
 from credal_engine.data.steps import CutClasses
 from credal_engine.data.text import counted, fold, listed, quoted
