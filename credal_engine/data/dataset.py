@@ -295,7 +295,7 @@ class Dataset:
         return replace(tied, columns=tuple(map(tied.column, self.table.names)))
 
     def _changed(self, targets: Sequence[str], edits: Mapping[str, ColumnEdit]) -> Dataset:
-        """The search for ties is made again only for other labels."""
+        """Apply these targets and edits. Ties are sought again only if the labels change."""
         new = _assemble(self.table, targets, edits, self._studies, self.independent_rows)
         if [*map(new._study, new.targets)] != [*map(self._study, self.targets)]:
             return new.tied()

@@ -253,7 +253,7 @@ class Rows:
 
     @property
     def only_trains(self) -> Bools:
-        """These rows are never held out."""
+        """Mark the rows that are never held out: decided ones, and those labelled with a set."""
         unscored = self.has_set & ~self.has_label
         return unscored if self.decided is None else unscored | self.decided
 

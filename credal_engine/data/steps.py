@@ -186,7 +186,7 @@ def renamed_level(table: Table, column: str, level: str) -> str:
 def with_ingredients(
     names: Iterable[str], steps: Sequence[TableStep], at_hand: Collection[str] = ()
 ) -> set[str]:
-    """These columns, and all from which any of them that is not `at_hand` was derived."""
+    """Give these columns, and the sources of the derived ones that are not already `at_hand`."""
     found = set(names)
     for step in reversed(steps):
         if isinstance(step, Derive) and step.name in found and step.name not in at_hand:
@@ -195,7 +195,7 @@ def with_ingredients(
 
 
 def giveaways(steps: Sequence[TableStep], target: str) -> set[str]:
-    """The columns from which a target was derived, and all that were derived from it or them."""
+    """Find the columns that a target was derived from, and those derived from it or them."""
     found = with_ingredients([target], steps)
     for step in steps:
         if isinstance(step, Derive) and any(column.name in found for column in step.reads):
@@ -204,7 +204,7 @@ def giveaways(steps: Sequence[TableStep], target: str) -> set[str]:
 
 
 def model_steps(steps: Sequence[TableStep], names: Iterable[str]) -> tuple[ModelStep, ...]:
-    """What a model that uses these columns must repeat on a new table."""
+    """Pick the steps that a model which uses these columns must repeat on a new table."""
     used = with_ingredients(names, steps)
     kept: list[ModelStep] = []
     for step in steps:

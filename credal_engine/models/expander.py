@@ -32,7 +32,7 @@ class Expander(ABC):
     def apply(self, rows: Rows) -> Rows: ...
 
     def apply_in_training(self, data: Rows, job: Job) -> Rows:
-        """For the rows that it was fitted on, whose features must not give their labels away."""
+        """Make the features of the rows that it was fitted on, without giving their labels away."""
         return self.apply(data)
 
     def read(self, rows: Rows, job: Job) -> tuple[Rows, Floats | float]:

@@ -108,7 +108,7 @@ EXPANDERS: dict[str, type[Expander]] = {
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """It is fitted on a model's own training rows, and stands just in front of the model."""
+    """An expansion makes a model's features of the columns, and is fitted on its training rows."""
 
     expanders: tuple[Expander, ...] = ()
 

@@ -56,7 +56,7 @@ def how_to_read(effect: Effect, place: int, alpha: float) -> str:
 
 
 class EffectPicture:
-    """It shows the class at one `place`. Bars take the `height` that they need."""
+    """A picture shows an effect on the class at one `place`. Bars set their own `height`."""
 
     def __init__(
         self,

@@ -19,7 +19,7 @@ _NO_PUSH, _ROUNDING, _SURE = 1e-9, 1e-5, 50
 
 
 class Why:
-    """It holds a row's pushes for the first class of a pair, which no caution changes."""
+    """A row's values push for the first class of a pair or against it, whatever the caution."""
 
     def __init__(self, pair: tuple[int, int], pushes: Pushes) -> None:
         self.pair, self._pushes = pair, pushes
@@ -27,7 +27,7 @@ class Why:
 
     @classmethod
     def exact(cls, row: Explanation, pair: tuple[int, int]) -> "Why | None":
-        """This is quick, but only a model that is a sum of terms has it."""
+        """Read the pushes off a model that is a sum of terms. Any other model gives None."""
         pushes = exact_pushes(row.fold, row.case, np.array([pair]), row.settings, UNWATCHED)
         return cls(pair, pushes) if pushes else None
 

@@ -33,7 +33,7 @@ FEWEST_ROWS = 10
 def dataset_findings(
     dataset: Dataset, settings: Settings | None = None, job: Job = UNWATCHED
 ) -> tuple[Finding, ...]:
-    """Worst first. They hold whatever the `settings`."""
+    """List a dataset's findings, worst first. They do not depend on the `settings`."""
     if (found := _remembered.get(dataset)) is None:
         found = _remembered[dataset] = worst_first(_check(dataset, job))
     return found

@@ -330,7 +330,7 @@ def _missed(decision: Decision, settings: Settings, about: str) -> Iterator[Find
 
 
 def _by_class(settings: Settings) -> Remedy | None:
-    """It never takes the place of another goal."""
+    """Offer the goal of covering every class, unless that would replace another goal."""
     if settings.decides_jointly or settings.refusal("tune", "coverage"):
         return None
     if not settings.is_tuned:

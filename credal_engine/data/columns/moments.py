@@ -77,7 +77,7 @@ def moments_of(contents: Contents, order: str = "") -> Moments:
 
 
 def _seconds(texts: Array, order: str, decimal: str | None) -> tuple[Floats, tuple[str, ...]]:
-    """The order is "" where it makes no difference."""
+    """Read the texts, and give the best orders of day and month: "" if that does not matter."""
     readings = date_readings(texts)
     faults = {name: int(np.isnan(each).sum()) for name, each in readings.items()}
     slashes = any("/" in text for text in texts[:100])

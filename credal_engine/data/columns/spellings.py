@@ -51,7 +51,7 @@ def joined_spellings(counts: Counter[str], declared: set[str], notes: list[str])
 
 
 def _differ_in_style(group: list[str], fewest_letters: int) -> bool:
-    """As McKay and MCKAY do, but not the genotypes AaBb and AABB, or CcDee and ccDee."""
+    """Say whether case is mere style, as in McKay and MCKAY, and unlike in AaBb and AABB."""
     own = sum(
         text not in (text.lower(), text.upper(), text.title(), text.capitalize()) for text in group
     )

@@ -30,7 +30,7 @@ class NodeTable:
 
 @dataclass(frozen=True, eq=False)
 class EffectList:
-    """These are the effects that an item has a part in, and the α of their bands."""
+    """A list has the effects in which a node or an arc takes part, and the α of their bands."""
 
     effects: tuple[Effect, ...]
     alpha: float

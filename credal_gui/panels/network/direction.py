@@ -72,7 +72,7 @@ class DirectionBar(QWidget):
                 action.setEnabled(bool(scale_sign(column.variable)))
 
     def _toggle(self, chosen: Direction) -> None:
-        """It replaces what was said of the same class, which of two classes is everything."""
+        """State a direction or take it back. It replaces any for that class, or for both of two."""
         assert self._subject
         dataset, settings, _ = self._subject
         classes = dataset.classes(dataset.targets[0])

@@ -76,7 +76,7 @@ class RandomForest(Member):
 
 @dataclass(frozen=True, eq=False)
 class BaggedTrees(Member):
-    """They no longer earn their time, so only a model that was saved with them has any."""
+    """Training makes no bagged trees. This member only predicts, for files that hold it."""
 
     bag: CredalTrees
 

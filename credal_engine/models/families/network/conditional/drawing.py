@@ -15,7 +15,7 @@ _MOST_OF_A_TARGET = 50
 
 @dataclass(frozen=True)
 class Term:
-    """Its `strength` is the usual size of what it adds to the log odds between two classes."""
+    """A term's `strength` is the usual size of what it adds to the log odds between two classes."""
 
     kind: Literal["base", "feature", "arc", "remainder"]
     features: tuple[str, ...]

@@ -39,7 +39,7 @@ class Rising(Feature):
 
 @dataclass(frozen=True, eq=False)
 class RisingNumber(Rising, Number):
-    """Its functions are a number's two lines, and smooth steps side by side along its place."""
+    """A rising number keeps its two straight lines, and has smooth steps in place of waves."""
 
     def _uncentred(self, values: Array) -> Singles:
         functions = super()._uncentred(values)
@@ -52,7 +52,7 @@ class RisingNumber(Rising, Number):
 
 @dataclass(frozen=True, eq=False)
 class RisingLevels(Rising, Levels):
-    """Its functions are the steps from each level to the next."""
+    """Rising levels have one function for the step from each level to the next."""
 
     @cached_property
     def _contrasts(self) -> Singles:
