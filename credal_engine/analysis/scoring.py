@@ -63,6 +63,8 @@ def score(
             found.append(Finding("repeated-rows", "warning", text))
     findings = worst_first(found)
     notes = [*predictions.table.notes, *predictions.warnings(settings)]
+    if prevalence := settings["prevalence"]:
+        notes.append(f"The answers are for use where {prevalence}; these rows count as they come.")
     if not measures["rows"]:
         notes.append(f"{table.name} has no {listed(targets)} to score; add its outcomes.")
     comparison = compare_with(predictions, settings, against, job.part(0.7, 1)) if against else None

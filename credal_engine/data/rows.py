@@ -118,7 +118,8 @@ class Doubtful:
 
     `shares` say how common the values were in training. `limits` is 2 × rows: the least and the
     greatest number that each cell allows. Unless it is `averaged`, a row's probabilities are those
-    of a gap, and the values only widen its answer.
+    of a gap, and the values only widen its answer. They only widen it too for a cell that `stands`,
+    which keeps its own value.
     """
 
     cells: Bools
@@ -126,10 +127,16 @@ class Doubtful:
     shares: Floats
     averaged: bool = True
     limits: Floats | None = None
+    stands: Bools | None = None
+
+    @property
+    def tries(self) -> int:
+        """Count the values, and one more for a cell's own."""
+        return len(self.values) + (self.stands is not None)
 
     def take(self, rows: Ints) -> Doubtful:
-        limits = None if self.limits is None else self.limits[:, rows]
-        return replace(self, cells=self.cells[rows], limits=limits)
+        limits, stands = (None if a is None else a[..., rows] for a in (self.limits, self.stands))
+        return replace(self, cells=self.cells[rows], limits=limits, stands=stands)
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,7 +42,7 @@ class Tries:
         }
         counts, doubted = np.ones(len(rows), np.int64), np.zeros(len(rows), bool)
         for each in self._doubtful.values():
-            counts[each.cells] = np.minimum(counts[each.cells] * len(each.values), MOST_TRIES + 1)
+            counts[each.cells] = np.minimum(counts[each.cells] * each.tries, MOST_TRIES + 1)
             doubted |= each.cells
         self._counts = counts
         self.hopeless: Bools = (counts == 0) | (counts > MOST_TRIES)
@@ -72,9 +72,13 @@ class Tries:
         for position, each in self._doubtful.items():
             if not len(own := np.flatnonzero(each.cells[owners])):
                 continue
-            numbers[own], digits = np.divmod(numbers[own], len(each.values))
-            values = each.values[digits]
-            shares[own] *= each.shares[digits]
+            numbers[own], digits = np.divmod(numbers[own], each.tries)
+            values, chances = each.values.take(digits, mode="clip"), np.r_[each.shares, 0][digits]
+            if each.stands is not None:
+                stands, is_own = each.stands[owners[own]], digits == len(each.values)
+                values = np.where(stands & is_own, tries.values[position][own], values)
+                chances = np.where(stands, is_own, chances)
+            shares[own] *= chances
             if each.limits is not None:
                 low, high = each.limits[:, owners[own]]
                 barred = np.isfinite([low, high]).any(axis=0) & ~(

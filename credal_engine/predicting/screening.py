@@ -89,19 +89,25 @@ class Screening:
         rows = encode_rows(table, self.features, self.sampled, self.renamed)
         flags, values, doubtful = dict(rows.flags), list(rows.values), {}
         minds_gaps = settings["missing"] in ("telling", "category")
+        directed = {each.column for each in settings.directions}
         for k in self.used:
             variable, summary = rows.variables[k], self.summaries[k]
             gaps, odd = self._gaps(rows, k, minds_gaps), self._odd_values(rows, k)
             flags |= {note: cells for note, cells in (gaps | odd).items() if cells.any()}
             doubted = [] if settings["missing"] == "cautious" else [*gaps.values()]
-            if settings["far_values"] != "use":
-                doubted += odd.values()
-                for cells in filter(np.any, odd.values()):
-                    values[k] = np.where(cells, variable.gap, values[k]).astype(values[k].dtype)
+            (strange,), stands = odd.values(), None
+            if settings["far_values"] != "use" and strange.any():
+                doubted.append(strange)
+                # The mean over usual values would break a stated direction.
+                if variable.name in directed and k not in self.displaced:
+                    stands = strange
+                else:
+                    values[k] = np.where(strange, variable.gap, values[k]).astype(values[k].dtype)
             read = rows.doubtful.get(k)
             if (cells := np.any([*doubted, *([read.cells] if read else [])], axis=0)).any():
                 averaged, limits = settings["missing"] == "telling", read.limits if read else None
-                doubtful[k] = Doubtful(cells, *summary.usual_values(variable), averaged, limits)
+                usual = summary.usual_values(variable)
+                doubtful[k] = Doubtful(cells, *usual, averaged, limits, stands)
         return Rows(rows.variables, tuple(values), len(rows), flags, doubtful)
 
     def _gaps(self, rows: Rows, k: int, minds_gaps: bool) -> dict[str, Bools]:

@@ -66,7 +66,7 @@ def test_directions_hold_at_every_value_against_the_rows(tmp_path, classes, stru
     )
     stated = {"raises": dict.fromkeys(along, "c0"), "lowers": {"x": "c1"}}
     save_model(
-        train(dataset_of(frame), Settings(structure=structure, far_values="use", **stated)),
+        train(dataset_of(frame), Settings(structure=structure, **stated)),
         tmp_path / "m",
     )
     model, free = load_model(tmp_path / "m"), train(dataset_of(frame), Settings())
@@ -75,6 +75,24 @@ def test_directions_hold_at_every_value_against_the_rows(tmp_path, classes, stru
     for column, values in along.items():
         assert steps(model, frame, column, values)[..., 0].min() > -1e-6
     assert steps(model, frame, "x", along["x"])[..., 1].max() < 1e-6
+
+
+@pytest.mark.parametrize("along", [[-999, -2, 0, 2, 999], np.linspace(-900, 900, 19)])
+def test_a_far_value_follows_its_direction_beside_other_doubts_and_still_widens_the_set(along):
+    frame = awkward(2)
+    model = train(dataset_of(frame), Settings(raises={"w": "c0"}, lowers={"z": "c0"}))
+    moves = steps(model, frame.assign(flag=["perhaps", "no"] * 200), "w", along)[..., 0]
+    assert moves.min() > -1e-6 and moves.max() > 0.01
+    rows = frame.head(40).assign(w=[999, -999, *frame["w"][2:40]])
+    doubting, trusting = (
+        model.with_settings(model.settings.replace(far_values=way))
+        .predict(table_from_frame(rows))
+        .forecasts[0]
+        for way in ("undecided", "use")
+    )
+    np.testing.assert_allclose(doubting.probabilities, trusting.probabilities, atol=1e-6)
+    wide, narrow = (np.ptp(f.intervals(model.settings), axis=0)[:2] for f in (doubting, trusting))
+    assert (wide > narrow).all()
 
 
 def test_a_direction_holds_for_a_number_with_cuts():

@@ -101,7 +101,8 @@ def _without_doubtful(pushes: Pushes, cases: Rows) -> Pushes:
     """The answer did not take a doubtful cell at its word, so such a cell pushes neither way."""
     for place, columns in enumerate(pushes.columns):
         for column in cases.doubtful.keys() & columns:
-            pushes.log_odds[cases.doubtful[column].cells, place] = 0
+            own = cases.doubtful[column]
+            pushes.log_odds[own.cells if own.stands is None else own.cells & ~own.stands, place] = 0
     return pushes
 
 

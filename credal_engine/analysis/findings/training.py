@@ -283,7 +283,7 @@ def _miscalibrated(
         f"The probabilities of {quoted(decision.target.name)} are too {fault}: "
         f"the likeliest class is given {said} on average, and is right in {was} of the rows.",
         (decision.target.name,),
-        remedy=None if settings["model"] == "auto" else USE_AUTO,
+        remedy=None if settings["model"] == "auto" or any(settings.directions) else USE_AUTO,
     )
 
 
