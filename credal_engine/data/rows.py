@@ -135,7 +135,8 @@ class Doubtful:
         return len(self.values) + (self.stands is not None)
 
     def take(self, rows: Ints) -> Doubtful:
-        limits, stands = (None if a is None else a[..., rows] for a in (self.limits, self.stands))
+        limits = None if self.limits is None else self.limits[:, rows]
+        stands = None if self.stands is None else self.stands[rows]
         return replace(self, cells=self.cells[rows], limits=limits, stands=stands)
 
 

@@ -1,5 +1,7 @@
 """Stated directions: that they hold, how they are fitted, and how they are stated and kept."""
 
+import html
+import re
 import shlex
 
 import numpy as np
@@ -10,6 +12,9 @@ from scipy.special import log_softmax
 
 from benchmarks.expert import direction_problem, figures
 from credal_engine import NetworkClassifier
+from credal_engine.analysis.evaluation.validation import cross_validate
+from credal_engine.analysis.explaining.explanation import Explanation
+from credal_engine.analysis.explaining.reasons import Reasons
 from credal_engine.core.job import UNWATCHED
 from credal_engine.data.columns.column import ColumnEdit
 from credal_engine.data.dataset import prepare
@@ -23,6 +28,7 @@ from credal_engine.models.families.network.conditional.likelihood import Conditi
 from credal_engine.models.families.network.conditional.rising import with_directions
 from credal_engine.models.families.network.conditional.sample import RowSample
 from credal_engine.models.settings.values import Settings
+from credal_engine.output.report.page import write_report
 from credal_engine.output.reproducing import as_command
 from credal_engine.output.storage.model_file import load_model, save_model
 from credal_engine.predicting.training.fitting import train
@@ -201,3 +207,25 @@ def test_the_scikit_learn_class_takes_an_order_of_levels():
     model.fit(frame[["size", "w"]], frame["y"])
     chances = model.predict_proba(pd.DataFrame({"size": SIZES, "w": 0.0}))[:, 1]
     assert np.diff(chances).max() < 1e-6
+
+
+def test_the_report_tells_a_direction_and_draws_the_class_that_it_names(tmp_path):
+    run = cross_validate(dataset_of(awkward(2, 120)), Settings(raises={"w": "c0"}), Plan(folds=2))
+    write_report(run, tmp_path / "r.html")
+    text = html.unescape((tmp_path / "r.html").read_text("utf-8"))
+    assert 'It was told that more "w" never makes "c0" less likely.' in text
+    assert 'How w multiplies the odds of "c0"' in text
+
+
+def test_reasons_weigh_the_same_two_grades_as_why():
+    frame = awkward(4)
+    dataset = dataset_of(frame).with_class_order(["c2", "c0", "c3", "c1"])
+    model = train(dataset, Settings(raises={"x": "c1"}, prevalence={"c1": (0.02, 0.6)}))
+    table, rows = table_from_frame(frame.head(60)), np.arange(60)
+    (forecast,), settings = model.predict(table).forecasts, model.settings
+    texts = Reasons().texts(table, forecast, rows, forecast.decide(settings), settings, UNWATCHED)
+    named = [set(re.findall(r"For (c\d)", text)) for text in texts]
+    pairs = [Explanation(forecast, row, settings).top_pair for row in rows]
+    assert sum(len(each) == 2 for each in named) > 20
+    for own, pair in zip(named, pairs, strict=True):
+        assert own <= {forecast.classes[each] for each in pair}

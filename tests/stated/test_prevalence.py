@@ -59,12 +59,21 @@ def test_trained_at_a_half_and_used_at_a_twentieth_the_probabilities_hold():
     assert errors[0] <= 0.02 and errors[1] > 0.1
 
 
+def test_a_prevalence_moves_even_the_pure_leaves_of_a_tree():
+    model, new = trained(clinic(600, 0.5), model="tree"), clinic(6000, 0.05, 1)
+    (plain, _), (stated, _) = asked(model, new), asked(model, new, prevalence={"sick": 0.05})
+    assert plain.probabilities.max() == 1 > stated.probabilities.max()
+    assert calibration_error(stated.probabilities, stated.truth) <= 0.02
+
+
 @pytest.mark.parametrize("given", FAMILIES, ids=str)
 def test_a_range_is_the_union_over_a_grid_and_each_point_is_a_scaled_loss(given):
     model, new = trained(patients(120), **given), patients(16, 1)
     new.loc[:3, "site"] = "unseen"
     shares = model.models[0].shares
-    plain, usual = asked(model, new)
+    # Any prevalence softens a tree's leaves, even that of training.
+    as_trained = {"mild": shares[0]} if given.get("model") == "tree" else None
+    plain, usual = asked(model, new, prevalence=as_trained)
     whole, settings = asked(model, new, prevalence={"mild": (0.02, 0.7)})
     sets, lowers, uppers = [], [], []
     for share in np.linspace(0.02, 0.7, 7):

@@ -28,8 +28,16 @@ from credal_engine.data.rows import Rows
 from credal_engine.models.beliefs import Opinions
 from credal_engine.models.settings.decision import PRECISE_RULES
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.fold import errors_differ
+from credal_engine.predicting.fold import Fold, errors_differ
 from credal_engine.predicting.forecast import Forecast
+
+
+def rankings(forecast: Forecast, fold: Fold, rows: Ints, sets: Bools, best_guess: Ints) -> Ints:
+    """Order the classes that a fold knows: a row's best guess, the rest of its set, the others."""
+    known = fold.model.known
+    chances, plausibility = forecast.probabilities[np.ix_(rows, known)], forecast.plausibility
+    tenable = chances if plausibility is None else plausibility[np.ix_(rows, known)]
+    return known[np.lexsort((-chances, -tenable, ~sets[:, known], known != best_guess[:, None]))]
 
 
 class Explanation:
@@ -53,12 +61,9 @@ class Explanation:
 
     @cached_property
     def ranking(self) -> Ints:
-        """The classes that this model knows: the best guess, the rest of the set, the others."""
-        known = self.fold.model.known
-        plausibility = self.forecast.plausibility
-        tenable = np.zeros(len(known)) if plausibility is None else plausibility[self.row, known]
-        keys = (-self.probabilities[known], -tenable, ~self.in_set[known], known != self.best_guess)
-        return known[np.lexsort(keys)]
+        row, best_guess = np.array([self.row]), np.array([self.best_guess])
+        (ranking,) = rankings(self.forecast, self.fold, row, self.in_set[None], best_guess)
+        return np.asarray(ranking)
 
     @property
     def top_pair(self) -> tuple[int, int] | None:

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 
+from credal_engine.analysis.explaining.explanation import rankings
 from credal_engine.analysis.explaining.phrases import Aspect, phrases
 from credal_engine.analysis.explaining.pushes import BATCH_CELLS, Pushes, exact_pushes, tried_pushes
-from credal_engine.core.arrays import Bools, Floats, Ints
+from credal_engine.core.arrays import Bools, Ints
 from credal_engine.core.job import Job
 from credal_engine.data.cells import shown_cell
 from credal_engine.data.row_search import cell_texts
@@ -59,14 +60,16 @@ class Reasons:
         """`decision` is that of these rows. Each is explained by the model that predicted it."""
         if len(forecast.classes) < 2:
             return [""] * len(rows)
-        pairs, texts = _pairs(forecast.probabilities[rows], decision), list[str]()
+        texts: list[str] = []
         while len(texts) < len(rows) and self._left > 0:
             job.report(len(texts) / len(rows), "Finding the reasons")
             start, part = time.monotonic(), slice(len(texts), len(texts) + self._batch)
             batch = np.full(len(rows[part]), _NO_REASON, object)
             for fold in forecast.folds:
                 if len(own := fold.among(rows[part])) and len(fold.model.known) > 1:
-                    some, pair = rows[part][own], _known(fold, pairs[part][own])
+                    some, sets = rows[part][own], decision.sets[part][own]
+                    ranked = rankings(forecast, fold, some, sets, decision.best_guess[part][own])
+                    pair = np.ascontiguousarray(ranked[:, :2])
                     pushes = self._pushes(forecast, fold, some, pair, settings, job.silent())
                     batch[own] = _worded(table, forecast, fold, some, pair, pushes)
             texts += batch.tolist()
@@ -103,20 +106,6 @@ def _strongest(
     tried = tried_pushes(forecast, fold, cases, pairs, range(len(cases.variables)), settings, job)
     order = np.argsort(-np.abs(tried.log_odds).sum(axis=0), kind="stable")
     return sorted(order[:MOST_COLUMNS].tolist())
-
-
-def _known(fold: Fold, pairs: Ints) -> Ints:
-    """A rival of probability 0 may be a class that the model never saw. Take one that it did."""
-    first, second = fold.model.known[:2]
-    other = np.where(pairs[:, :1] == first, second, first)
-    return np.where(np.isin(pairs, fold.model.known), pairs, other)
-
-
-def _pairs(probabilities: Floats, decision: Decision) -> Ints:
-    """Rows × 2: the best guess, and its strongest rival, from the set if that has one."""
-    standing = probabilities + decision.sets
-    standing[np.arange(len(standing)), decision.best_guess] = -1
-    return np.column_stack([decision.best_guess, standing.argmax(axis=1)])
 
 
 def _worded(

@@ -34,6 +34,13 @@ class EffectList:
 
     effects: tuple[Effect, ...]
     alpha: float
+    stated: tuple[tuple[str, str], ...] = ()
+    """Each stated direction's column and class."""
+
+    def shown_class(self, effect: Effect, chosen: str = "") -> int:
+        """Place the chosen class, or that of a stated direction, or else the one most moved."""
+        name = chosen or dict(self.stated).get(effect.name, "")
+        return effect.classes.index(name) if name in effect.classes else effect.main_class
 
 
 Detail = NodeTable | EffectList

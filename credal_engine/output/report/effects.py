@@ -21,7 +21,7 @@ def effects_section(drawing: Drawing, settings: Settings) -> Element | None:
     for target in sorted(drawing.targets):
         if isinstance(found := drawing.detail(target, settings), EffectList):
             lead = f"{target}: " * drawing.only_targets
-            figures += [_figure(lead, effect, found.alpha) for effect in found.effects[:most]]
+            figures += [_figure(lead, effect, found) for effect in found.effects[:most]]
     if not figures:
         return None
     about = (
@@ -31,8 +31,9 @@ def effects_section(drawing: Drawing, settings: Settings) -> Element | None:
     return section("What the model learned", hint(about), tag("div", *figures, class_="effects"))
 
 
-def _figure(lead: str, effect: Effect, alpha: float) -> Element:
-    title, place, (axis, *others) = lead + effect.name, effect.main_class, effect.axes
+def _figure(lead: str, effect: Effect, among: EffectList) -> Element:
+    title, (axis, *others) = lead + effect.name, effect.axes
+    place, alpha = among.shown_class(effect), among.alpha
     if isinstance(axis, tuple) and not others and len(axis) > _MOST_BARS:
         title += f" (the {_MOST_BARS} commonest of {len(axis):,} values)"
         kept = np.sort(np.argsort(-effect.shares, kind="stable")[:_MOST_BARS])

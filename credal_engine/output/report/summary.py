@@ -80,10 +80,13 @@ def _subject(run: Run, measures: Mapping[str, Any]) -> str:
             what = f"{_names(targets)}, in {len(target.levels)} grades from {lowest} to {highest}."
     weighted = ", each counted by its weight" if "cases" in measures else ""
     if prevalence := run.settings["prevalence"]:
-        weighted = f", reweighted so that {prevalence} of them"
+        weighted = f", reweighted for use where {prevalence} of all"
+    stated = "; ".join(each.text for each in run.settings.directions)
     return (
         f"{what} The model reads {counted(len(dataset.features), 'other column')}. It was tested "
         f"on {counted(measures['rows'], 'row')} that it had not been trained on{weighted}."
+        + f" It was told that {stated}."
+        * bool(stated)
     )
 
 

@@ -22,6 +22,7 @@ from credal_gui.widgets.controls import push_button
 from credal_gui.widgets.layout import Card, hbox, holder, vbox
 from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, tooltip
+from credal_gui.widgets.theme import icon
 
 _STEPS = 1000
 _WIDEST_VALUE = "8.88e-188"
@@ -74,8 +75,9 @@ class CautionBar(Card):
             "Goal…", self._ask_for_goal, "Say how many rows you can review, or how sure to be."
         )
         self.costs = push_button("Costs…", lambda: ask_for_costs(analysis, self.window()))
-        # A longer text would take half of the slider's room in a small window.
-        self.prevalence = push_button("%…", self._ask_for_prevalence)
+        # A text would take half of the slider's room in a small window.
+        self.prevalence = push_button("", self._ask_for_prevalence)
+        self.prevalence.setIcon(icon("mdi6.chart-pie"))
         self.prevalence.setAccessibleName("Prevalence")
         self.prevalence.setCheckable(True)
         self.choice = ChoiceLine()

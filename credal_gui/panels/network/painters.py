@@ -98,8 +98,7 @@ class EffectPainter(QWidget):
 
     def _refresh(self) -> None:
         effect, alpha = self._detail.effects[self.parts.currentIndex()], self._detail.alpha
-        chosen = self._chosen_class
-        place = effect.classes.index(chosen) if chosen in effect.classes else effect.main_class
+        place = self._detail.shown_class(effect, self._chosen_class)
         self.classes.offer([f"for {name}" for name in effect.classes])
         self.classes.setCurrentIndex(place)
         self.plot.show_effect(effect, place, alpha)

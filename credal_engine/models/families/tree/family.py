@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated
 
+from credal_engine.credal.prevalence import Prevalence
 from credal_engine.models.family import Family
 from credal_engine.models.options.setting import Choice, Options, Setting, chosen
 from credal_engine.models.shared_settings import ALPHA_BY_ESTIMATOR, ESTIMATOR, LIKELIHOOD, S
@@ -111,6 +112,7 @@ class TreeOptions(Options):
     alpha: Annotated[float, replace(ALPHA_BY_ESTIMATOR, applies=lambda v: v["estimator"] != "idm")]
     s: Annotated[float, S.when(chosen("estimator", "idm"))]
     growing: GrowingOptions
+    prevalence: Prevalence | None
 
 
 FAMILY = Family(

@@ -28,6 +28,8 @@ from credal_engine.models.model import Model
 from credal_engine.models.stored import Stored
 
 _PICKED, _SPREAD = 15, 2
+_USUAL_ROWS = 16
+"""Over the number of classes: the rows, mixed as in training, that a prevalence adds to a leaf."""
 _SEVERAL = -1
 """In place of the leaf of a row that reaches more than one."""
 NodeBounds = Callable[[int], tuple[Floats, Floats]]
@@ -58,7 +60,10 @@ class TreeModel(Model):
         return cls(nodes, data.variables, data.target)
 
     def beliefs(self, rows: Rows, options: TreeOptions, job: Job) -> TreeBeliefs:
-        return (TreeBeliefs if options.estimator == "idm" else TreeCut)(self, rows, job)
+        if options.estimator == "idm":
+            return TreeBeliefs(self, rows, job)
+        # No prevalence could move the 0 and 1 of a leaf that was picked to look pure.
+        return TreeCut(self, rows, job, _USUAL_ROWS / self.class_count if options.prevalence else 0)
 
     def distributions(self, rows: Rows) -> Floats:
         """Rows × classes: the frequencies in each row's leaves."""
@@ -129,14 +134,21 @@ class TreeBeliefs(Beliefs):
 class TreeCut(CutBeliefs, TreeBeliefs):
     """A row's evidence comes from its leaf's size, or a harmonic mean over the leaves it blends."""
 
+    def __init__(self, model: TreeModel, rows: Rows, job: Job, usual_rows: float) -> None:
+        self._usual_rows = usual_rows
+        super().__init__(model, rows, job)
+
     def _walk(self, job: Job) -> None:
+        usual = self.model.nodes.counts(0, self.model.class_count) / self.model.nodes.size[0]
+
         def estimate(some: Ints) -> tuple[Floats, Floats]:
             leaves = self._leaves[some]
             shares, lower = (self.model.lower_bounds(self.rows, some, s, leaves) for s in (0, 1))
             # With one unseen row, a leaf of n leaves 1 / (n + 1) of the probability open.
             counted = 1 / (1 - lower.sum(axis=1)) - 1
             sizes = np.where(leaves == _SEVERAL, counted, self.model.nodes.size[leaves])
-            return shares, 1 / self._evidence(sizes)
+            pull = self._usual_rows / (sizes + self._usual_rows)
+            return shares + pull[:, None] * (usual - shares), 1 / self._evidence(sizes)
 
         self.weigh(self.rows, estimate, self.model.footprint, job)
 

@@ -69,7 +69,9 @@ class EffectDrawing(Drawing):
             columns = [end for end in ends if end != target]
             most = None if columns else _MOST_OF_A_TARGET
             self._effects[item] = tuple(islice(self.networks[target].effects(*columns), most))
-        return EffectList(self._effects[item], settings["alpha"])
+        return EffectList(
+            self._effects[item], settings["alpha"], settings["raises"] + settings["lowers"]
+        )
 
     def formula(self) -> list[tuple[str, str, bool]]:
         lines = []
