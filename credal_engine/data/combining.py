@@ -108,6 +108,19 @@ class Lookup:
         return replace(table, cells=frame, declared=declared, notes=(*table.notes, *notes))
 
 
+def rows_lost(earlier: Table, now: Table) -> int:
+    """Count the `earlier` rows that are changed or gone, in the columns that both tables have."""
+    if not (names := shared_names(earlier, now)):
+        return len(earlier)
+
+    def rows(table: Table) -> Strings:
+        columns = (_strings(table.cells[table.resolve(name)], ".") for name in names)
+        texts = [each.cast(pa.large_string()) for each in columns]
+        return pc.binary_join_element_wise(*texts, pa.scalar("\x1f", pa.large_string()))
+
+    return int(np.count_nonzero(~np.asarray(pc.is_in(rows(earlier), rows(now)))))
+
+
 def shared_names(table: Table, other: Table) -> list[str]:
     return [*compress(table.names, match_names(table.names, other.names))]
 

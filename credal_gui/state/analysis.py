@@ -64,6 +64,7 @@ class Analysis(QObject):
         self.history = History()
         self._plan = Plan()
         self.data = DataEditor(activity, self)
+        self.data.remarked.connect(self.remarked)
         self.desk = Desk(self)
         self._predictor = activity.new_runner()
         self._reloading = False

@@ -12,7 +12,7 @@ from credal_engine.data.columns.column import SET_ASIDE, ColumnEdit
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.io.reading import read_table
 from credal_engine.data.shaping import with_more_steps, with_other_steps
-from credal_engine.data.step_files import steps_read_again
+from credal_engine.data.step_files import Rereading
 from credal_engine.data.steps import Append, columns_read
 from credal_engine.data.table import ReadOptions, Table, TableStep
 from credal_engine.output.storage.stored_tables import fingerprint
@@ -26,6 +26,7 @@ class DataEditor(QObject):
     """Edits run on a worker, in order. `settled` follows, and says whether they were made."""
 
     settled = Signal(bool)
+    remarked = Signal(str)
 
     def __init__(self, activity: Activity, parent: QObject) -> None:
         super().__init__(parent)
@@ -95,16 +96,27 @@ class DataEditor(QObject):
 
     def read_again(self, options: ReadOptions) -> None:
         if self.dataset is not None and self.dataset.table.source:
-            self._edit(lambda dataset, job: _read_again(dataset, options, job))
+            self._edit(lambda dataset, job: self._read_again(dataset, options, job))
 
     def reload(self) -> None:
         """Read the file again. If it still holds the same cells, nothing is outdated."""
 
         def apply(dataset: Dataset, job: Job) -> Dataset:
-            new = _read_again(dataset, dataset.table.options, job)
+            new = self._read_again(dataset, dataset.table.options, job)
             return dataset if same_cells(dataset.table, new.table) else new
 
         self._edit(apply)
+
+    def _read_again(self, earlier: Dataset, options: ReadOptions, job: Job) -> Dataset:
+        """Read the file anew, and the files of its steps."""
+        name, path, again = earlier.table.name, earlier.table.source, Rereading()
+        if path is None:
+            raise InputError(f"{name} has moved or is gone, so it cannot be read again")
+        table = read_table(path, options, job.part(0, 0.7))
+        steps = again.steps(earlier.table, table, job.silent())
+        if again.remark:
+            self.remarked.emit(again.remark)
+        return with_other_steps(earlier, steps, job.part(0.7, 1), table)
 
     def _edit(self, edit: _Edit) -> None:
         if (start := self.dataset) is None:
@@ -133,15 +145,6 @@ class DataEditor(QObject):
 
 def same_cells(first: Table, second: Table) -> bool:
     return len(first) == len(second) and fingerprint(first) == fingerprint(second)
-
-
-def _read_again(earlier: Dataset, options: ReadOptions, job: Job) -> Dataset:
-    """Read the file anew, and the files of its steps."""
-    if earlier.table.source is None:
-        raise InputError(f"{earlier.table.name} has moved or is gone, so it cannot be read again")
-    table = read_table(earlier.table.source, options, job.part(0, 0.7))
-    steps = steps_read_again(earlier.table, table, job.silent())
-    return with_other_steps(earlier, steps, job.part(0.7, 1), table)
 
 
 def _is_as_on_disk(table: Table, job: Job) -> bool:

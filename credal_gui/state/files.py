@@ -18,7 +18,7 @@ from credal_engine.data.io.reading import read_table
 from credal_engine.data.outcomes import MATCHED, read_outcomes
 from credal_engine.data.review import DECISION, Review, export_names
 from credal_engine.data.shaping import with_outcomes, with_steps
-from credal_engine.data.step_files import steps_read_again
+from credal_engine.data.step_files import Rereading
 from credal_engine.data.steps import JoinWanted
 from credal_engine.data.table import GUESS, ReadOptions, Table, TableStep
 from credal_engine.data.text import counted
@@ -158,18 +158,19 @@ class Files(QObject):
     def reload(self) -> None:
         """Read the data and the predicted files again, as they are on disk."""
         analysis, results = self._analysis, self._analysis.results
-        files = [(each, each.source) for each in analysis.desk.files if each.source]
+        files, again = analysis.desk.files, Rereading()
         expected = results.predictor.column_names if results else ()
 
         def work(job: Job) -> list[tuple[Table, Table]]:
-            pairs = []
-            for k, (old, path) in enumerate(files):
-                if path.is_file():
-                    new = read_table(path, old.options, job.step(k, len(files)), expected=expected)
-                    pairs.append((old, with_steps(new, steps_read_again(old, new, job.silent()))))
+            pairs = (
+                (old, again.predicted(old, expected, job.step(k, len(files))))
+                for k, old in enumerate(files)
+            )
             return [(old, new) for old, new in pairs if not same_cells(old.as_given, new)]
 
         def arrive(changed: list[tuple[Table, Table]]) -> None:
+            if again.remark:
+                analysis.remarked.emit(again.remark)
             for _, new in changed:
                 analysis.desk.add_file(new)
             now = analysis.results

@@ -22,7 +22,7 @@ from credal_gui.state.results import Results
 from credal_gui.tasks import TaskRunner
 
 _SETTLING_MILLISECONDS = 250
-_DISMISS = Remedy("Dismiss for good", ())
+_DISMISS = Remedy("Dismiss for good…", ())
 _Checked = tuple[tuple[Finding, ...], list[str]]
 
 
@@ -34,6 +34,7 @@ class Findings(QObject):
 
     changed = Signal()
     file_reread = Signal(object, object)
+    dismissal_wanted = Signal()
 
     def __init__(self, analysis: Analysis, tries_better_model: bool) -> None:
         super().__init__(analysis)
@@ -80,7 +81,7 @@ class Findings(QObject):
         analysis = self._analysis
         dataset, results = analysis.dataset, analysis.results
         if remedy is _DISMISS:
-            analysis.desk.dismiss_waiting()
+            self.dismissal_wanted.emit()
             return
         if remedy.reading and results and results.predicted and self._shows_file:
             table = results.predicted.table

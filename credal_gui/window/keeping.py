@@ -81,6 +81,14 @@ class Keeper(QObject):
         # A failure must be seen, so the window stays.
         self._analysis.activity.failed.connect(box.reject)
 
+    def ask_to_dismiss(self) -> None:
+        self._ask(
+            "Give up the decisions that wait for a row?",
+            "They are lost with their notes, even if their rows return. This cannot be undone.",
+            (_Button.Cancel, "Keep them", lambda: None),
+            (_Button.Discard, "Give them up", self._analysis.desk.dismiss_waiting),
+        )
+
     def _ask_which_to_keep(self, path: Path, change: FileChanged, then: Callable[[], None]) -> None:
         names = (path.with_stem(f"{path.stem} ({number})") for number in count(2))
         free, theirs = (name for name in names if not name.exists()), FileVersion(change.digest)

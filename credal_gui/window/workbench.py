@@ -77,6 +77,7 @@ class Workbench(QObject):
         )
         self.projects.resumed.connect(self.page.go_back_to)
         self.keeper = Keeper(window, self.analysis, self.projects, preferences)
+        self.findings.dismissal_wanted.connect(self.keeper.ask_to_dismiss)
         self.autosave = Autosave(self.projects, preferences.drafts)
         self.autosave.problem.connect(partial(self.findings.remark, kind="draft"))
         self.files.opened.connect(self.autosave.discard)

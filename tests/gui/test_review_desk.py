@@ -70,7 +70,7 @@ def test_suspect_labels_are_corrected_by_the_same_keys(analyst):
     click(user.table.reviewing.train)
     user.wait()
     assert user.analysis.results.run.dataset.corrected_count == 2 and user.rows == ranked
-    assert user.analysis.outcome.measures["rows"] == 300 and "correction of 2 rows" in user.notes
+    assert user.analysis.outcome.measures["rows"] == 298 and "correction of 2 rows" in user.notes
 
 
 def test_a_colleagues_workbook_is_loaded(analyst, tmp_path):
@@ -98,6 +98,10 @@ def test_a_colleagues_workbook_is_loaded(analyst, tmp_path):
     (line,) = [each for each in user.findings().lines if "stranger" in each.finding.text]
     assert "1 decision" in line.finding.text
     click(line.button)
+    user.answer("Keep them")
+    assert user.analysis.desk.waiting_notes
+    click(line.button)
+    user.answer("Give them up")
     assert not any("stranger" in each.finding.text for each in user.findings().lines)
     assert user.window.isWindowModified() and len(decisions(user)) == 2
     assert not user.table.view.predictions.sheet.review.strays

@@ -126,3 +126,21 @@ def test_files_without_outcomes_are_charted_by_what_is_expected(user, folder):
     expected = f"{user.analysis.outcome.measures['expected_accuracy']:.1%}"
     assert page.table.texts()[2] == ["march.csv", "0", expected, "–", ""]
     assert page.chart.isVisible() and not page.chart.grab().isNull()
+
+
+def test_a_month_outlasts_the_next_one_that_takes_its_files(user, folder):
+    user.open(folder / "january.credalproj")
+    user.press(user.commands.predict, folder / "february.csv")
+    user.press(user.commands.outcomes, folder / "outcomes.csv")
+    user.press(user.commands.append)
+    dataset, files = user.analysis.dataset, user.analysis.desk.files
+    march = churn_frame(700, seed=2, first=2000)
+    written(march.drop(columns="churn"), folder / "february.csv")
+    user.press(user.commands.reload)
+    assert user.analysis.dataset is dataset and user.analysis.desk.files == files
+    assert 'kept the earlier rows of "february.csv"' in warning(user)
+    written(MONTH.drop(columns="churn"), folder / "february.csv")
+    written(march[["customer_id", "churn"]], folder / "outcomes.csv")
+    user.press(user.commands.reload)
+    assert user.analysis.dataset is dataset and user.analysis.desk.files == files
+    assert 'kept the earlier rows of "outcomes.csv"' in warning(user)

@@ -72,7 +72,7 @@ def test_every_step_by_clicks_and_a_new_month(user, tmp_path):
     assert len(table) == 90 and table.names[-2:] == ("region", "load")
     assert {user.cell(row, "load") for row in range(90)}.isdisjoint({"nan"})
 
-    loans(150, 1000).to_csv(tmp_path / "feb.csv", index=False)
+    loans(30, 1500).to_csv(tmp_path / "feb.csv", index=False, header=False, mode="a")
     BRANCHES.replace("west", "north").to_csv(tmp_path / "branches.csv", index=False)
     user.press(user.commands.reload)
     assert user.analysis.dataset.table.cells.equals(shaped(tmp_path).cells)

@@ -19,7 +19,7 @@ from credal_gui.panels.loss_dialog import ask_for_costs, why_no_costs
 from credal_gui.state.analysis import Analysis
 from credal_gui.state.row_budget import RowBudget
 from credal_gui.widgets.controls import push_button
-from credal_gui.widgets.layout import Card, hbox, holder, vbox
+from credal_gui.widgets.layout import STRETCH, Card, hbox, holder, vbox
 from credal_gui.widgets.number_field import NumberField
 from credal_gui.widgets.text import ElidedLabel, plain_label, set_or_hide, tooltip
 from credal_gui.widgets.theme import icon
@@ -57,17 +57,9 @@ class CautionBar(Card):
         self.slider.setPageStep(_STEPS // 10)
         self.slider.valueChanged.connect(self._slide)
         low, high = plain_label("more decisive", "muted"), plain_label("more cautious", "muted")
-        self._controls = holder(
-            hbox(
-                vbox(self.title, self.level, spacing=0),
-                self.field,
-                low,
-                self.slider,
-                high,
-                margins=0,
-                spacing=8,
-            )
-        )
+        track = vbox(self.slider, hbox(low, STRETCH, high), spacing=0)
+        name = vbox(self.title, self.level, spacing=0)
+        self._controls = holder(hbox(name, self.field, (track, 1), margins=0, spacing=8))
         self.absent = plain_label(role="muted", wrap=True)
         self.budget = RowBudget(analysis)
         self.budget.changed.connect(self._refresh)

@@ -278,7 +278,11 @@ class PredictionsTable(Card):
         predictor = analysis.results.predictor
         own = run.dataset if run and self._own else sheet.table
         self.selection.look_in(Selector(own, (*predictor.features, *predictor.targets)))
-        same_rows = earlier and earlier.table is sheet.table and earlier.layout == sheet.layout
+        # A list's order goes by no column, so it outlasts the coming of one, such as the notes.
+        listed = same_question and self._sorting == _AS_LISTED
+        same_rows = (
+            earlier and earlier.table is sheet.table and (listed or earlier.layout == sheet.layout)
+        )
         if not same_rows:
             self.filters.start_over()
             self._searcher.cancel()
