@@ -34,7 +34,7 @@ class ColumnStudy:
     def __init__(
         self, table: Table, name: str, edit: ColumnEdit, known: Column | None = None
     ) -> None:
-        self.edit = edit
+        self.edit, self.is_added = edit, name not in table.as_read.cells
         markers = known.missing_markers if known else markers_of(table, name, edit)
         # One that was set aside kept too little to go by.
         guide = known if known and known.is_saved_whole else None
@@ -104,4 +104,6 @@ def likeliest_target(studies: Mapping[str, ColumnStudy]) -> str | None:
 
 
 def last_possible_target(studies: Mapping[str, ColumnStudy]) -> str | None:
-    return next((name for name in reversed(list(studies)) if studies[name].may_be_target), None)
+    """A column that a step has added is seldom meant, so the file's own come first."""
+    names = sorted(studies, key=lambda name: not studies[name].is_added)
+    return next((name for name in reversed(names) if studies[name].may_be_target), None)

@@ -25,6 +25,7 @@ from credal_engine.data.cells import (
 )
 from credal_engine.data.columns.contents import Contents
 from credal_engine.data.columns.guessing import holds_numbers
+from credal_engine.data.columns.moments import certain_order, moment_text, moments_of
 from credal_engine.data.steps import Join, table_title
 from credal_engine.data.table import Table, check_width, line_word, unique_names
 from credal_engine.data.text import MISSING_MARKERS, counted, listed, match_names, quoted
@@ -42,6 +43,8 @@ def appended(table: Table, more: Table, also: Sequence[str] = ()) -> Table:
     for name, other in theirs.items():
         mark = _mark_of(table, name)
         upper, lower = _cells_of(table, name, mark), _cells_of(more, other, mark)
+        if other and _has_other_day_order(table, name, more, other):
+            lower = _as_plain_dates(Contents(more, other, MISSING_MARKERS))
         if upper.dtype.kind in "iuf" and lower.dtype.kind in "iuf":
             cells[name] = np.concatenate([upper, lower])
         else:
@@ -59,6 +62,20 @@ def appended(table: Table, more: Table, also: Sequence[str] = ()) -> Table:
         appended=(*table.appended, (len(table), line_word(more.format), title)),
         notes=(*table.notes, *notes),
     )
+
+
+def _has_other_day_order(table: Table, name: str, more: Table, other: str) -> bool:
+    own = name in table.names and certain_order(Contents(table, name, MISSING_MARKERS))
+    return bool(own) and certain_order(Contents(more, other, MISSING_MARKERS)) not in ("", own)
+
+
+def _as_plain_dates(contents: Contents) -> pd.Series[Any]:
+    """Write dates year first, which is read alike beside either order of day and month."""
+    seconds = np.full(len(contents.texts), np.nan)
+    seconds[contents.codes] = moments_of(contents).seconds
+    pairs = zip(contents.texts, seconds, strict=True)
+    texts = [text if np.isnan(each) else moment_text(each) for text, each in pairs]
+    return pd.Series(recoded(contents.codes, texts))
 
 
 class Lookup:

@@ -169,6 +169,8 @@ class Rows:
     possible: dict[str, Bools] = field(default_factory=dict)
     corrections: dict[str, Bools] = field(default_factory=dict)
     """As `possible`, these classes are fitted in place of some labels. They are never scored."""
+    foreign: Bools | None = None
+    """These rows are of a kind that training left out, so no class can be ruled out for them."""
 
     @classmethod
     def none(cls, variables: Sequence[Variable]) -> Rows:
@@ -193,6 +195,7 @@ class Rows:
             None if self.decided is None else self.decided[rows],
             {name: each[rows] for name, each in self.possible.items()},
             {name: each[rows] for name, each in self.corrections.items()},
+            None if self.foreign is None else self.foreign[rows],
         )
 
     def with_columns(self, variables: Sequence[Variable], values: Sequence[Array]) -> Rows:

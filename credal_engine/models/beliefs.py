@@ -44,7 +44,7 @@ class Tries:
         for each in self._doubtful.values():
             counts[each.cells] = np.minimum(counts[each.cells] * each.tries, MOST_TRIES + 1)
             doubted |= each.cells
-        self._counts = counts
+        self._counts = counts = counts if rows.foreign is None else counts * ~rows.foreign
         self.hopeless: Bools = (counts == 0) | (counts > MOST_TRIES)
         self.tried: Bools = doubted & ~self.hopeless
         self.averaged = all(each.averaged for each in self._doubtful.values())

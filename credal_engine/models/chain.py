@@ -58,7 +58,8 @@ class Chain(Joint):
         parents = self.parents[target]
         shape = self.shape(parents)
         states = np.indices(shape, dtype=np.int32).reshape(len(shape), math.prod(shape))
-        copies = replace(rows, doubtful={}).take(np.repeat(np.arange(len(rows)), states.shape[1]))
+        plain = replace(rows, doubtful={}, foreign=None)
+        copies = plain.take(np.repeat(np.arange(len(rows)), states.shape[1]))
         variables = [self.targets[parent] for parent in parents]
         seen = copies.with_columns(variables, list(np.tile(states, len(rows))))
         return self.local[target].ask(seen, options)

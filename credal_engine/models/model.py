@@ -67,7 +67,7 @@ class Model(ABC):
         features, rows, variance = self.expansion.read(rows, job)
         beliefs = self.beliefs(features, options, job)
         beliefs.allow_for(variance, rows.flags)
-        if rows.doubtful:
+        if rows.doubtful or rows.foreign is not None:
             tries = Tries(rows, self.unused_columns(rows.variables))
             beliefs.try_usual_values(tries, lambda some: self.ask(some, options), job, weights)
         return beliefs

@@ -108,9 +108,8 @@ class Predictions:
         rows, folds = self.rows, [tuple(map(Fold.unasked, each)) for each in self.folds]
         if self.screening:
             own = self.screening.rows(self.table, settings)
-            rows = replace(
-                rows, values=own.values, doubtful=own.doubtful, flags=rows.flags | own.flags
-            )
+            rows = replace(rows, values=own.values, flags=rows.flags | own.flags)
+            rows = replace(rows, doubtful=own.doubtful, foreign=own.foreign)
         return self.make(self.table, self.description, rows, folds, settings, job, self.screening)
 
     def decide(

@@ -17,6 +17,7 @@ from credal_engine.data.columns.column import Column
 from credal_engine.data.encoding import encode_labels
 from credal_engine.data.row_roles import Groups, Weights
 from credal_engine.data.rows import Variable
+from credal_engine.data.scope import Restriction
 from credal_engine.data.shaping import with_model_steps
 from credal_engine.data.steps import ModelStep, columns_made, with_ingredients
 from credal_engine.data.table import Table
@@ -56,6 +57,7 @@ class Predictor:
     group: Column | None = None
     """The column that tied training rows together. A new table's intervals allow for it too."""
     record: TrackRecord | None = None
+    scope: tuple[Restriction, ...] = ()
 
     @property
     def whole(self) -> Model | Joint:
@@ -157,7 +159,8 @@ class Predictor:
         renamed = (self.shaped(chunk.renamed(names)) for chunk in chain([first], chunks))
         screening = Screening.of(renamed, self.features, self.summaries, unused)
         optimism = self.record.optimism if self.record else (0.0,) * len(self.targets)
-        return replace(screening, names=names, optimism=optimism, training_rows=self.training_rows)
+        screening = replace(screening, names=names, scope=self.scope)
+        return replace(screening, optimism=optimism, training_rows=self.training_rows)
 
     def predict(
         self,

@@ -16,6 +16,7 @@ from credal_engine.data.cells import offsets_and_bytes, strings_of
 from credal_engine.data.columns.column import Column
 from credal_engine.data.encoding import encode_rows, names_in
 from credal_engine.data.rows import Doubtful, Rows
+from credal_engine.data.scope import Restriction, rows_outside
 from credal_engine.data.table import Table
 from credal_engine.data.text import MISSING_MARKERS, listed, match_names
 from credal_engine.models.settings.values import Settings
@@ -53,6 +54,7 @@ class Screening:
     optimism: tuple[float, ...] = ()
     """That of the model's `TrackRecord`. With `training_rows`, it says what shortfall is usual."""
     training_rows: int = 0
+    scope: tuple[Restriction, ...] = ()
 
     @classmethod
     def of(
@@ -108,7 +110,11 @@ class Screening:
                 averaged, limits = settings["missing"] == "telling", read.limits if read else None
                 usual = summary.usual_values(variable)
                 doubtful[k] = Doubtful(cells, *usual, averaged, limits, stands)
-        return Rows(rows.variables, tuple(values), len(rows), flags, doubtful)
+        outside = rows_outside(self.scope, table)
+        minded = outside and settings["far_values"] != "use"
+        foreign = np.any([*outside.values()], axis=0) if minded else None
+        flags |= outside
+        return Rows(rows.variables, tuple(values), len(rows), flags, doubtful, foreign=foreign)
 
     def _gaps(self, rows: Rows, k: int, minds_gaps: bool) -> dict[str, Bools]:
         is_new = minds_gaps and not self.summaries[k].has_gaps

@@ -221,3 +221,10 @@ def test_a_nearly_perfect_model_may_fall_short_by_less():
     assert not alarms(score(model, table(8000, 0.01, 1)).findings)
     (alarm,) = alarms(score(model, table(8000, 0.03, 1)).findings)
     assert "97% of 8,000 rows are right, not 99%" in alarm.text
+
+
+def test_a_shortfall_names_a_level_that_training_never_had(run):
+    other = {"Yes": "No", "No": "Yes"}
+    new = pd.concat([NEW[:600], NEW[600:].assign(region="Isles", churn=NEW["churn"].map(other))])
+    (alarm,) = alarms(score(run.predictor, table_from_frame(new)).findings)
+    assert "region is Isles" in alarm.text

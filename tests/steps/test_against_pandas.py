@@ -224,3 +224,19 @@ def test_refusals_name_their_step(step, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         with_steps(table_from_frame(loans()), [step])
     assert str(refusal.value).startswith(str(step)[:4])
+
+
+def test_appended_dates_may_have_the_other_order_of_day_and_month():
+    days = pd.date_range("2025-01-01", periods=90).to_series()
+    first, later = (
+        table_from_frame(pd.DataFrame({"seen": part.dt.strftime(form).to_numpy(), "n": 1}))
+        for part, form in ((days[:60], "%d/%m/%Y"), (days[60:], "%m/%d/%Y"))
+    )
+    seconds = prepare(with_steps(first, [Append(later)]), []).values("seen")
+    assert pd.to_datetime(seconds, unit="s").tolist() == days.tolist()
+
+
+def test_an_added_column_does_not_become_the_target():
+    plain = table_from_frame(loans().rename(columns={"status": "fate"}))
+    steps = [Join(table_from_frame(BRANCHES)), Derive("old", "age > 50")]
+    assert prepare(with_steps(plain, steps)).targets == ("fate",)

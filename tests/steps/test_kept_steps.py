@@ -67,6 +67,39 @@ def test_a_model_takes_its_own_steps_on_a_streamed_file(credal, folder, monkeypa
     assert "branches.csv" in credal("train", "jan.csv", *FLAGS, "-o", "branches.csv").refusal
 
 
+@pytest.mark.parametrize(
+    ("flags", "outside"),
+    [
+        (["branch is b1"], "branch != 'b1'"),
+        (["branch is not b1 and age is 20 to 60"], "branch == 'b1' or age < 20 or age > 60"),
+        (["double > 50", "--derive", "double=age*2", "--target", "branch"], "age <= 25"),
+        (["age > 30", "--ignore", "age"], "age < 0"),
+        (["status is not lost and loan_id is not L00003"], "age < 0"),
+    ],
+)
+def test_rows_of_a_kind_that_was_left_out_get_no_sure_answer(
+    credal, folder, monkeypatch, flags, outside
+):
+    credal(
+        "train", "jan.csv", "--target", "status", "--keep-rows", *flags, *QUICK, "-o", "m.credal"
+    )
+    monkeypatch.setattr(predict, "_CHUNK_ROWS", 40)
+    doubted, used = (
+        credal("predict", "m.credal", "mar.csv", "--far-values", how)
+        for how in ("undecided", "use")
+    )
+    outside, rows = loans(90, 2000).eval(outside), doubted.frame
+    notes = rows.filter(like="notes").astype(str).sum(axis=1)
+    assert notes.str.contains("kept for training").tolist() == outside.tolist()
+    assert ("learned only from some rows" in doubted.err) == outside.any()
+    model = load_model(folder / "m.credal")
+    for column, target in zip(rows.filter(regex="(^|:)prediction$"), model.targets, strict=True):
+        assert (rows[column][outside].str.count(r"\|") == len(target.levels) - 1).all()
+        assert rows[column][~outside].equals(used.frame[column][~outside])
+    assert not outside.any() or not rows.equals(used.frame)
+    assert "L00003" not in repr(model.scope)
+
+
 def test_a_test_file_takes_the_steps_too(credal, folder):
     facts = credal("evaluate", "jan.csv", *FLAGS, *QUICK, "--test", "mar.csv", "--json").json
     assert facts["rows"] == (loans(90, 2000).age >= 18).sum() and facts["accuracy"] > 0.75

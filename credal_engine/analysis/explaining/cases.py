@@ -67,10 +67,9 @@ def varied(case: Rows, changes: Mapping[int, Array | float], copies: int = 1) ->
         np.full(copies, changes.get(position, column[0]), column.dtype)
         for position, column in enumerate(case.values)
     )
-    doubtful = case.take(np.zeros(copies, np.intp)).doubtful
-    return Rows(
-        case.variables, values, copies, {}, {k: doubtful[k] for k in doubtful.keys() - changes}
-    )
+    same = case.take(np.zeros(copies, np.intp))
+    doubtful = {k: same.doubtful[k] for k in same.doubtful.keys() - changes}
+    return Rows(case.variables, values, copies, {}, doubtful, foreign=same.foreign)
 
 
 def gaps_of(case: Rows) -> list[int]:

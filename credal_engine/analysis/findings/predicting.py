@@ -16,6 +16,7 @@ from credal_engine.analysis.findings.finding import (
 from credal_engine.analysis.findings.shortfall import Shortfall
 from credal_engine.core.arrays import Bools
 from credal_engine.data.encoding import EITHER_MARK, LIMIT
+from credal_engine.data.scope import OUT_OF_SCOPE
 from credal_engine.data.table import Table
 from credal_engine.data.text import clean, counted, listed, quoted
 from credal_engine.models.settings.values import Settings
@@ -41,7 +42,7 @@ _KINDS = {
     EITHER_MARK: "decimal-mark",
     NEW_GAP: "new-gaps",
 }
-_UNFIT = (EMPTY, FAR, OTHER_UNITS, SHIFTED)
+_UNFIT = (OUT_OF_SCOPE, EMPTY, FAR, OTHER_UNITS, SHIFTED)
 
 
 @dataclass
@@ -130,7 +131,7 @@ class FileCheck:
             serious = [name for f in found if f.severity == "serious" for name in f.columns]
             found += _drift(screening, serious)
             for each in () if SHIFTED in self._flagged else self.shortfalls:
-                found += each.findings(screening, settings)
+                found += each.findings(screening)
         return worst_first([*found, *reading])
 
     def _add_flags(self, predictions: Predictions, table: Table) -> None:
@@ -161,6 +162,8 @@ def file_findings(predictions: Predictions, settings: Settings) -> tuple[Finding
 
 def _column_and_cause(note: str, names: set[str]) -> tuple[str, str]:
     """A note is "column: cause", and either part may hold a colon of its own."""
+    if note.startswith(OUT_OF_SCOPE):
+        return "", OUT_OF_SCOPE
     parts = note.split(": ")
     for cut in reversed(range(1, len(parts))):
         if (name := ": ".join(parts[:cut])) in names:
@@ -205,6 +208,17 @@ def _unfit_columns(
             f"{quoted(next(iter(screening.displaced.values())))}, so line the columns up."
         )
         yield rows.finding("shifted-columns", "serious", text)
+    if rows := flagged.get(OUT_OF_SCOPE):
+        broken = [each for each in screening.scope if each.note in rows.notes]
+        rows.columns = list(dict.fromkeys(each.column.name for each in broken))
+        is_open = not trusts and settings["undecided"] == "keep"
+        text = (
+            f"The model learned only from some rows ({'; '.join(map(str, broken))}). "
+            f"This file has another kind {rows.where}, so "
+            f"{'every class stays there' if is_open else 'the answers there cannot be trusted'}."
+        )
+        many = rows.count >= 0.1 * rows_in_file
+        yield rows.finding("outside-kept-rows", "serious" if many else "warning", text, remedy)
     if rows := flagged.get(EMPTY):
         is_whole = min(rows.notes.values()) == rows_in_file
         amount = "no values" if is_whole else f"no values {rows.where}"

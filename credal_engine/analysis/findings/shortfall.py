@@ -10,6 +10,9 @@ from credal_engine.analysis.explaining.segments import worst_rule
 from credal_engine.analysis.findings.finding import Finding, Remedy
 from credal_engine.core.arrays import Floats
 from credal_engine.core.job import UNWATCHED
+from credal_engine.data.conditions import Selector
+from credal_engine.data.encoding import encode_rows
+from credal_engine.data.rows import Rows
 from credal_engine.data.steps import AddOutcomes, Append
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted, quoted
@@ -74,7 +77,7 @@ class Shortfall:
             f"{right / cases:.1%}, on {counted(self._scored, 'labelled row')}."
         )
 
-    def findings(self, screening: Screening, settings: Settings) -> Iterator[Finding]:
+    def findings(self, screening: Screening) -> Iterator[Finding]:
         cases, said, right = self._sums
         if not cases:
             return
@@ -85,18 +88,21 @@ class Shortfall:
         spread = np.sqrt(max(said * (cases - said), 0)) / cases
         usual = _LEEWAY * spread + max(screening.optimism[self._position], 0)
         if (said - right) / cases > usual + _BEYOND_CHANCE * error:
-            where, columns = self._segment(screening, settings)
+            where, columns = self._segment(screening)
             text = (
                 f"{quoted(self._name)} is predicted worse than expected: {right / cases:.0%} of "
                 f"{counted(self._scored, 'row')} are right, not {said / cases:.0%}. {where}"
             )
             yield Finding(_KIND, "serious", text, (self._name, *columns))
 
-    def _segment(self, screening: Screening, settings: Settings) -> tuple[str, list[str]]:
+    def _segment(self, screening: Screening) -> tuple[str, list[str]]:
         assert self._cells is not None
         _, cases, said, right = self._sample
-        rows = screening.rows(replace(screening.sampled, cells=self._cells), settings)
-        if not (found := worst_rule(rows, right == 0, said - right, UNWATCHED)):
+        if not (
+            found := worst_rule(
+                _as_they_are(self._cells, screening), right == 0, said - right, UNWATCHED
+            )
+        ):
             return "No one kind of row stands out.", []
         rule, inside = found
         here, elsewhere = (
@@ -108,6 +114,18 @@ class Shortfall:
             f"Elsewhere {elsewhere[0]} are right, and {elsewhere[1]} were expected."
         )
         return text, list(dict.fromkeys(each.column for each in rule))
+
+
+def _as_they_are(cells: pd.DataFrame, screening: Screening) -> Rows:
+    """Read the features with the file's own levels, since a new one may be where it goes wrong."""
+    table = replace(screening.sampled, cells=cells, lines=None)
+    rows = encode_rows(table, screening.features, screening.sampled)
+    selector = Selector(table, screening.features)
+    for k, known in enumerate(screening.features):
+        if known.kind == "categorical":
+            column, codes = selector.read(known.name)
+            rows = rows.replacing(k, replace(column.variable, name=known.name), codes)
+    return rows
 
 
 def with_offer_to_append(finding: Finding, table: Table) -> Finding:

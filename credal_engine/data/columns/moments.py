@@ -76,6 +76,14 @@ def moments_of(contents: Contents, order: str = "") -> Moments:
     return known[order]
 
 
+def certain_order(contents: Contents) -> str:
+    """Give the order of day and month, if the column holds dates that show which it is."""
+    if not (contents.typed and holds_dates(contents, as_numbers=False)):
+        return ""
+    orders = _seconds(np.array(contents.spread, object), "", None)[1]
+    return orders[0] if len(orders) == 1 else ""
+
+
 def _seconds(texts: Array, order: str, decimal: str | None) -> tuple[Floats, tuple[str, ...]]:
     """Read the texts, and give the best orders of day and month: "" if that does not matter."""
     readings = date_readings(texts)

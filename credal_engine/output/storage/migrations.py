@@ -103,7 +103,7 @@ def migrate_link(link: Facts) -> None:
 
 
 def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
-    facts["steps"] = []
+    facts |= {"steps": [], "scope": []}
     _settings(facts["settings"])
     facts |= {"group": None, "record": None}
     if "choices" in facts:

@@ -14,6 +14,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.core.plain import from_plain
 from credal_engine.data.columns.column import Column
 from credal_engine.data.rows import Variable, narrowed
+from credal_engine.data.scope import Restriction
 from credal_engine.models.chain import Chain, joint_of, parent_positions
 from credal_engine.models.expansion import Expansion
 from credal_engine.models.graphs.dag import Dag
@@ -55,6 +56,7 @@ def store_predictor(predictor: Predictor, folder: Folder) -> dict[str, Any]:
         "group": predictor.group and predictor.group.to_json(),
         "record": predictor.record and asdict(predictor.record),
         "summaries": [asdict(each) for each in predictor.summaries],
+        "scope": [asdict(each) for each in predictor.scope],
         "steps": store_steps(predictor.steps),
         **store_models(predictor, folder),
     }
@@ -78,7 +80,8 @@ def restore_predictor(facts: Mapping[str, Any], folder: Folder) -> Predictor:
     if record and len(record.optimism) != len(targets):
         raise ValueError("its test figures do not fit its targets")
     bare = replace(bare, steps=restore_model_steps(facts["steps"]), group=group, record=record)
-    return restore_models(bare, facts, folder)
+    scope = tuple(from_plain(Restriction, each) for each in facts["scope"])
+    return restore_models(replace(bare, scope=scope), facts, folder)
 
 
 def store_models(predictor: Predictor, folder: Folder) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from credal_engine.core.job import UNWATCHED, Job
 from credal_engine.data.columns.column import Column
 from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows, Variable
+from credal_engine.data.scope import scope_of
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds
 from credal_engine.data.steps import model_steps
 from credal_engine.models.chain import Chain, parent_positions, target_graph_for
@@ -40,13 +41,15 @@ def train(
     targets = tuple(map(dataset.column, dataset.targets))
     predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job, plan)
     weight, group = dataset.row_roles.get("weight"), dataset.column_for("group")
-    used = (each.name for each in (*dataset.features, *targets, *filter(None, [weight])))
+    scope = scope_of(dataset)
+    used = (*dataset.features, *targets, *filter(None, [weight]), *(each.column for each in scope))
     return replace(
         predictor,
         trained_on=dataset.table.name,
         weight=weight and weight.for_model(()),
         group=group and group.for_model(()),
-        steps=model_steps(dataset.table.steps, used),
+        steps=model_steps(dataset.table.steps, [each.name for each in used]),
+        scope=scope,
     )
 
 
