@@ -29,6 +29,9 @@ class Restriction:
     def note(self) -> str:
         return f"{OUT_OF_SCOPE} ({self})"
 
+    def applies_to(self, table: Table) -> bool:
+        return match_names([self.column.name], table.names)[0] is not None
+
 
 def scope_of(dataset: Dataset) -> tuple[Restriction, ...]:
     """Give those conditions of the steps that say what kind of case the model is for.
@@ -48,9 +51,9 @@ def scope_of(dataset: Dataset) -> tuple[Restriction, ...]:
 
 
 def rows_outside(scope: Sequence[Restriction], table: Table) -> dict[str, Bools]:
-    """Give a note for each restriction that some rows break. One needs its column to apply."""
+    """Give a note for each restriction that some rows break."""
     selector, flags = Selector(table, [each.column for each in scope]), {}
     for each in scope:
-        if match_names([each.column.name], table.names)[0]:
+        if each.applies_to(table):
             flags[each.note] = selector.rows([each.condition]) != each.wanted
     return {note: rows for note, rows in flags.items() if rows.any()}

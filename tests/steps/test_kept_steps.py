@@ -100,6 +100,12 @@ def test_rows_of_a_kind_that_was_left_out_get_no_sure_answer(
     assert "L00003" not in repr(model.scope)
 
 
+def test_a_condition_that_cannot_be_checked_is_told(credal, folder):
+    kept = ("--join", "branches.csv", "--keep-rows", "region is east")
+    credal("train", "jan.csv", *kept, *QUICK, "-o", "m.credal")
+    assert 'This file has no "region"' in credal("predict", "m.credal", "mar.csv").err
+
+
 def test_a_test_file_takes_the_steps_too(credal, folder):
     facts = credal("evaluate", "jan.csv", *FLAGS, *QUICK, "--test", "mar.csv", "--json").json
     assert facts["rows"] == (loans(90, 2000).age >= 18).sum() and facts["accuracy"] > 0.75

@@ -219,6 +219,12 @@ def _unfit_columns(
         )
         many = rows.count >= 0.1 * rows_in_file
         yield rows.finding("outside-kept-rows", "serious" if many else "warning", text, remedy)
+    for each in (each for each in screening.scope if not each.applies_to(screening.sampled)):
+        text = (
+            f"The model learned only from some rows ({each}). This file has no "
+            f"{quoted(each.column.name)}, so its rows are taken to be such."
+        )
+        yield Finding("outside-kept-rows", "advice", text)
     if rows := flagged.get(EMPTY):
         is_whole = min(rows.notes.values()) == rows_in_file
         amount = "no values" if is_whole else f"no values {rows.where}"
