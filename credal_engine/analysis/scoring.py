@@ -58,7 +58,7 @@ def score(
     measures = reported_measures([predictions], settings, job.part(0.5, 0.7))
     found = [*file_findings(predictions, settings), *training_warnings(predictor)]
     for name, model in (("The model", predictor), ("The other model", against)):
-        if model and (model.trained_on, model.training_rows) == (table.name, measures["rows"]):
+        if model and model.files.get(table.name) == len(table.as_read):
             text = f"{name} seems to have been trained on {table.name}, which flatters its figures."
             found.append(Finding("repeated-rows", "warning", text))
     findings = worst_first(found)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -58,6 +58,8 @@ class Predictor:
     """The column that tied training rows together. A new table's intervals allow for it too."""
     record: TrackRecord | None = None
     scope: tuple[Restriction, ...] = ()
+    files: Mapping[str, int] = field(default_factory=dict)
+    """How many rows each file had that it was trained on, or that was appended to that one."""
 
     @property
     def whole(self) -> Model | Joint:

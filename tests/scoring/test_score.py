@@ -179,6 +179,12 @@ def test_a_model_notices_its_own_training_file(files, credal):
     credal("train", "changed.csv", "--estimator", "likelihood", "-o", "new.credal")
     told = credal("score", "old.credal", "changed.csv", "--against", "new.credal").err
     assert "The other model seems to have been trained on changed.csv" in told
+    month = ("month.csv", "--outcomes", "outcomes.csv")
+    credal(
+        "train", "changed.csv", "--append", *month, "--estimator", "likelihood", "-o", "n.credal"
+    )
+    told = credal("score", "n.credal", *month, "--against", "old.credal").err
+    assert "The model seems to have been trained on month.csv" in told and "other" not in told
 
 
 def test_runs_that_differ_in_a_derived_column_share_their_folds(run):

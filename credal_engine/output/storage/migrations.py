@@ -104,6 +104,7 @@ def migrate_link(link: Facts) -> None:
 
 def _predictor(facts: Facts, folder: str, arrays: Arrays) -> None:
     facts |= {"steps": [], "scope": []}
+    facts["files"] = {facts["trained_on"]: facts["training_rows"]}
     _settings(facts["settings"])
     facts |= {"group": None, "record": None}
     if "choices" in facts:

@@ -56,6 +56,7 @@ def store_predictor(predictor: Predictor, folder: Folder) -> dict[str, Any]:
         "group": predictor.group and predictor.group.to_json(),
         "record": predictor.record and asdict(predictor.record),
         "summaries": [asdict(each) for each in predictor.summaries],
+        "files": dict(predictor.files),
         "scope": [asdict(each) for each in predictor.scope],
         "steps": store_steps(predictor.steps),
         **store_models(predictor, folder),
@@ -81,7 +82,8 @@ def restore_predictor(facts: Mapping[str, Any], folder: Folder) -> Predictor:
         raise ValueError("its test figures do not fit its targets")
     bare = replace(bare, steps=restore_model_steps(facts["steps"]), group=group, record=record)
     scope = tuple(from_plain(Restriction, each) for each in facts["scope"])
-    return restore_models(replace(bare, scope=scope), facts, folder)
+    files = {name: int(size) for name, size in facts["files"].items()}
+    return restore_models(replace(bare, scope=scope, files=files), facts, folder)
 
 
 def store_models(predictor: Predictor, folder: Folder) -> dict[str, Any]:

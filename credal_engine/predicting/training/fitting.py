@@ -13,7 +13,7 @@ from credal_engine.data.dataset import Dataset
 from credal_engine.data.rows import Rows, Variable
 from credal_engine.data.scope import scope_of
 from credal_engine.data.splitters import RandomHoldout, StratifiedFolds
-from credal_engine.data.steps import model_steps
+from credal_engine.data.steps import Append, model_steps
 from credal_engine.models.chain import Chain, parent_positions, target_graph_for
 from credal_engine.models.class_pairs import check_scales
 from credal_engine.models.expansion import Expansion
@@ -42,6 +42,7 @@ def train(
     predictor = train_on(rows_to_learn(dataset), dataset.features, targets, settings, job, plan)
     weight, group = dataset.row_roles.get("weight"), dataset.column_for("group")
     scope = scope_of(dataset)
+    appended = (step.table for step in dataset.table.steps if isinstance(step, Append))
     used = (*dataset.features, *targets, *filter(None, [weight]), *(each.column for each in scope))
     return replace(
         predictor,
@@ -50,6 +51,7 @@ def train(
         group=group and group.for_model(()),
         steps=model_steps(dataset.table.steps, [each.name for each in used]),
         scope=scope,
+        files={each.name: len(each.as_read) for each in (dataset.table, *appended)},
     )
 
 
