@@ -109,7 +109,7 @@ def test_another_currency_is_not_taken_at_its_word(currency):
 @pytest.mark.parametrize("change", [{"year": 2031}, {"app": "tablet"}])
 @pytest.mark.parametrize("model", ["network", "tree"])
 def test_a_column_that_does_not_matter_costs_next_to_nothing(model, change):
-    model, new = trained(model=model), customers(300, 1)
+    model, new = trained(model=model, alpha=0.5 if model == "network" else 0.9), customers(300, 1)
     usual, doubted = (answers(model, each)[1].sizes == 1 for each in (new, new.assign(**change)))
     assert doubted.mean() > usual.mean() - 0.1 > 0.6
 

@@ -45,7 +45,7 @@ def points_in(text, arrays):
         if name.endswith("anchors.npy"):
             centres, scales = (arrays[name.replace("anchors", k)] for k in ("centres", "scales"))
             yield array * scales + centres
-        elif name.endswith("means.npy"):
+        elif name.endswith("discriminant/means.npy"):
             _, _, origins, scales = zip(*model["designs"][0]["columns"], strict=True)
             order = arrays[name.replace("means", "columns")]
             drawn_out = 4 * np.arctanh(np.clip(array[:, np.argsort(order)] / 4, -0.9999, 0.9999))

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import scipy.special
+import scipy
 
 from credal_engine.core.arrays import Array
 from credal_engine.core.job import UNWATCHED, Job

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable
 from types import SimpleNamespace
 
 import numpy as np
-import scipy.linalg
-import scipy.optimize
-import scipy.special
+import scipy
 
 from credal_engine.core.arrays import Bools, Floats
 from credal_engine.models.families.network.conditional.basis import Basis
