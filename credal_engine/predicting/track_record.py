@@ -8,8 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from credal_engine.credal.loss import Loss
 from credal_engine.data.text import counted
-from credal_engine.predicting.decision import most_probable
+from credal_engine.predicting.decision import best_guesses, most_probable
+from credal_engine.predicting.fold import loss_matrix
 from credal_engine.predicting.forecast import Forecast
 from credal_engine.predicting.measures.decisions import mean, promised
 from credal_engine.predicting.measures.intervals import interval
@@ -36,13 +38,14 @@ class TrackRecord:
             raise ValueError("its test figures are of unknown measures")
 
     @classmethod
-    def of(cls, plan: str, forecasts: Sequence[Forecast]) -> TrackRecord:
-        """Measure the likeliest classes, which takes no deciding and holds at any caution."""
+    def of(cls, plan: str, forecasts: Sequence[Forecast], loss: Loss | None) -> TrackRecord:
+        """Measure the cheapest classes, which takes no deciding and holds at any caution."""
         optimism, hits, scored = [], [], np.array([each.scored for each in forecasts])
         for each in forecasts:
-            guesses = most_probable(each.probabilities, each.classes)
+            guesses = best_guesses(each.probabilities, each.classes, loss_matrix(loss, each.target))
             hits.append(each.scored & (guesses == each.truth))
-            gaps = promised(each, guesses) - hits[-1]
+            likeliest = most_probable(each.probabilities, each.classes)
+            gaps = promised(each, likeliest) - (likeliest == each.truth)
             optimism.append(mean(gaps, each.scored * each.row_weights) or 0.0)
         rows, right, asked = forecasts[0].as_counted, np.sum(hits, axis=0), scored.sum(axis=0)
         name, parts = ("accuracy", right) if len(hits) == 1 else ("hamming_loss", asked - right)

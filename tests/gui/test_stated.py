@@ -5,13 +5,15 @@ import pytest
 from credal_engine.output.storage.project_file import load_project
 from credal_gui.panels.caution.prevalence_dialog import PrevalenceDialog
 from credal_gui.panels.model.order_dialog import OrderDialog
-from tests.gui.driving import click, type_into
+from tests.gui.driving import click, type_into, wait_until
 from tests.stated.test_class_order import GRADES, patients
 from tests.stated.test_prevalence import clinic
 
 
 def test_ordering_the_classes_on_the_target(user, tmp_path):
-    patients().to_csv(tmp_path / "p.csv", index=False)
+    frame = patients()
+    frame.loc[0, "grade"] = either = "|".join(GRADES[:2])
+    frame.to_csv(tmp_path / "p.csv", index=False)
     user.open(tmp_path / "p.csv")
     user.pick("model", "Credal tree")
     click(user.page.form.targets.order)
@@ -24,8 +26,9 @@ def test_ordering_the_classes_on_the_target(user, tmp_path):
     user.train()
     assert user.analysis.predictions.forecasts[0].classes == tuple(GRADES)
     assert user.page.form.targets.facts.text().startswith("4 grades")
+    assert user.cell(0, "Truth") == either
     user.filter("Undecided")
-    assert " to " in user.cell(0, "Prediction")
+    wait_until(lambda: " to " in user.cell(0, "Prediction"))
     user.press(user.commands.save, tmp_path / "p.credalproj")
     assert load_project(tmp_path / "p.credalproj").dataset.column("grade").ordered
     click(user.page.form.targets.order)
@@ -43,6 +46,9 @@ def test_stating_a_prevalence_beside_the_costs(user, tmp_path):
     places = [each.geometry() for each in (bar.slider, bar.costs)]
     click(bar.prevalence)
     dialog = user.window.findChild(PrevalenceDialog)
+    type_into(dialog.fields["sick"][1], "20")
+    assert dialog.isVisible() and "lower end" in dialog.message.text()
+    dialog.fields["sick"][1].clear()
     type_into(dialog.fields["sick"][0], "150")
     assert dialog.isVisible() and "100%" in dialog.message.text()
     type_into(dialog.fields["sick"][0], "5")

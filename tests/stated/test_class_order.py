@@ -8,12 +8,16 @@ import pandas as pd
 import pytest
 
 import credal_engine as api
+from credal_engine.analysis.evaluation.validation import cross_validate
 from credal_engine.cli.main import main
 from credal_engine.credal.loss import distances
 from credal_engine.credal.rules import best_sets, utility_worths
+from credal_engine.data.dataset import prepare
 from credal_engine.data.table import table_from_frame
 from credal_engine.models.settings.catalog import CATALOG
+from credal_engine.models.settings.values import Settings
 from credal_engine.output.reproducing import as_command, as_python
+from credal_engine.predicting.training.plan import Plan
 
 GRADES = ["none", "mild", "moderate", "severe"]
 
@@ -156,3 +160,12 @@ def test_the_classes_answer_in_scikit_learns_order():
         [[[0.4, 0.35, 0.25]]], ["hi", "lo", "mid"], class_order=["lo", "mid", "hi"]
     )
     assert members.predict() == ["mid"] and np.allclose(members.predict_proba(), [0.4, 0.35, 0.25])
+
+
+def test_a_models_record_has_the_accuracy_that_its_test_shows_under_grades_and_costs():
+    dataset = prepare(table_from_frame(patients()), ["grade"]).with_class_order(GRADES)
+    run = cross_validate(dataset, Settings(), Plan(folds=2))
+    costly = run.with_settings(run.settings.replace(loss=(1 - np.eye(4)) * [9, 1, 1, 1]))
+    for each in (run, costly):
+        shown = each.measures()["accuracy"]
+        assert each.predictor.record.measures["accuracy"] == pytest.approx(shown)

@@ -11,6 +11,7 @@ import credal_engine as api
 from credal_engine.analysis.evaluation.comparison import compare
 from credal_engine.analysis.explaining.explanation import Explanation
 from credal_engine.analysis.explaining.why import Why
+from credal_engine.analysis.findings.training import run_findings
 from credal_engine.credal.sets.reweighted import reweighted_intervals
 from credal_engine.data.table import table_from_frame
 from credal_engine.output.reproducing import as_command, as_python
@@ -235,3 +236,9 @@ def test_the_classes_take_it_without_a_new_fit():
     assert members.predict_proba()[0] == pytest.approx([1 / 28, 27 / 28])
     with pytest.raises(api.InputError, match="training_shares"):
         api.CredalMembers([[[0.5, 0.5]]], prevalence={0: 0.1})
+
+
+def test_a_rare_prevalence_does_not_condemn_probabilities_that_tell_the_classes_apart():
+    dataset = api.prepare(table_from_frame(clinic(150, 0.5)), ["state"])
+    run = api.cross_validate(dataset, api.Settings(prevalence={"sick": 0.01}), api.Plan(folds=3))
+    assert [each.kind for each in run_findings(run)] == ["only-probabilities-help"]

@@ -91,6 +91,7 @@ class Run:
         run = replace(self, predictor=replace(self.predictor, settings=settings))
         if stage == "estimate":
             run = replace(run, repeats=tuple(p.reestimated(settings, job) for p in self.repeats))
+        if stage == "estimate" or settings["loss"] != self.settings["loss"]:
             run = run.with_record()
         return run.with_goal_met(job) if stage in ("estimate", "choose") else run
 
@@ -134,7 +135,7 @@ class Run:
         """Let the model carry this test's figures. With a `job`, those of its caution too."""
         forecasts = self.predictions.forecasts
         stated = f", where {prevalence}" if (prevalence := self.settings["prevalence"]) else ""
-        record = TrackRecord.of(plan_name(self.plan) + stated, forecasts)
+        record = TrackRecord.of(plan_name(self.plan) + stated, forecasts, self.settings["loss"])
         if job:
             record = record.with_measures(self.measures(job))
         return replace(self, predictor=replace(self.predictor, record=record))

@@ -199,7 +199,7 @@ def tested_findings(forecast: Forecast, settings: Settings, job: Job) -> Iterato
     if len(rows := at_most(scored, min(most, _MOST_CELLS // len(forecast.classes)))):
         decision, about = forecast.decide(settings, rows, job), "about " * (len(rows) < len(scored))
         chances = forecast.probabilities[rows]
-        useless = list(_no_better(decision, forecast.baseline[rows], chances, settings, about))
+        useless = list(_no_better(decision, forecast, rows, settings, about))
         # A guess that is no better also misses classes, which then goes without saying.
         yield from useless or _missed(decision, settings, about)
         yield from _miscalibrated(decision, chances, settings, about)
@@ -213,10 +213,10 @@ def mean_gain(gains: Floats, weights: Floats) -> tuple[float, float]:
 
 
 def _no_better(
-    decision: Decision, answers: Ints, probabilities: Floats, settings: Settings, about: str
+    decision: Decision, forecast: Forecast, rows: Ints, settings: Settings, about: str
 ) -> Iterator[Finding]:
     truth, weights, guesses = decision.truth, decision.cases, decision.best_guess
-    loss = loss_matrix(settings["loss"], decision.target)
+    answers, loss = forecast.baseline[rows], loss_matrix(settings["loss"], decision.target)
     by_cost = errors_differ(settings, decision.target)
     if by_cost or MISSING in answers:
         cheapest = (loss @ np.bincount(truth, weights, len(loss))).argmin()
@@ -234,7 +234,9 @@ def _no_better(
         figures = f"its best guess costs {costs[0]:.3g} a row, against {costs[1]:.3g}"
     name, answer = decision.target.name, decision.target.levels[np.bincount(answers).argmax()]
     figures += ", a gap that may be chance" * (gain > 0)
-    if area := _informative_area(probabilities, truth, weights):
+    # A prevalence makes a class rare, but takes away none of the rows that tell of it.
+    as_tested = forecast.rows.row_weights[rows]
+    if area := _informative_area(forecast.probabilities[rows], truth, as_tested):
         advice = "Sort the rows by probability, or say what each error costs (Costs…, or --loss)."
         text = (
             f"For {quoted(name)}, the probabilities tell the classes apart (AUC {area:.2f}), but "

@@ -57,9 +57,10 @@ class PrevalenceDialog(QDialog):
 
     def accept(self) -> None:
         stated = {
-            label: [round(typed_number(text) / 100, 12) for text in texts]
+            label: [round(typed_number(text) / 100, 12) for text in (low or "0", high or low)]
             for label, fields in self.fields.items()
-            if (texts := [text for each in fields if (text := each.text().strip("% "))])
+            for low, high in [[each.text().strip("% ") for each in fields]]
+            if low or high
         }
         if refusal := self._analysis.refusal("prevalence", stated):
             self.message.setText(f"{in_form_words(refusal)}.")

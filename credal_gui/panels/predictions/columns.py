@@ -226,8 +226,10 @@ class Sheet:
 
     def truth(self, column: TableColumn, row: int) -> str:
         position, classes = self.forecasts[column.target].truth[row], self.classes(column)
-        if position == MISSING or (name := self._truth_names[column.target]) is None:
+        if (name := self._truth_names[column.target]) is None:
             return ""
+        if position == MISSING:
+            return cell if "|" in (cell := self._cell(name, row)) else ""
         return classes[position] if position < len(classes) else self._cell(name, row)
 
     def verdict(self, column: TableColumn, row: int, detail: RowDetail | None) -> str:
