@@ -5,7 +5,7 @@ import pytest
 from credal_engine.output.storage.project_file import load_project
 from credal_gui.panels.caution.prevalence_dialog import PrevalenceDialog
 from credal_gui.panels.model.order_dialog import OrderDialog
-from tests.gui.driving import click, type_into, wait_until
+from tests.gui.driving import click, type_into
 from tests.stated.test_class_order import GRADES, patients
 from tests.stated.test_prevalence import clinic
 
@@ -28,7 +28,8 @@ def test_ordering_the_classes_on_the_target(user, tmp_path):
     assert user.page.form.targets.facts.text().startswith("4 grades")
     assert user.cell(0, "Truth") == either
     user.filter("Undecided")
-    wait_until(lambda: " to " in user.cell(0, "Prediction"))
+    user.select(user.rows[0])
+    assert " to " in user.cell(0, "Prediction")
     user.press(user.commands.save, tmp_path / "p.credalproj")
     assert load_project(tmp_path / "p.credalproj").dataset.column("grade").ordered
     click(user.page.form.targets.order)
