@@ -56,6 +56,7 @@ def ticked(separator):
         ("visits", [*"--12345-"] * 15, "numeric", "feature"),
         ("owed", [n if n % 10 == 0 else "–" for n in range(120)], "numeric", "feature"),
         ("from_area_id", RANDOM.integers(100, 130, 120), "categorical", "feature"),
+        ("to_city_id", [100 + 7 * (n % 45) for n in range(120)], "categorical", "feature"),
         ("customer_id", RANDOM.integers(100, 130, 120), "categorical", "id"),
     ],
 )

@@ -136,12 +136,16 @@ def _worded(
         own = (told(a, push if a.column in worded else None)[row] for a in pushes.aspects[push])
         return " while ".join(dict.fromkeys(own))
 
+    def reasons(row: int, picked: list[int]) -> str:
+        # Each part of a blank date says the same.
+        return "; ".join(dict.fromkeys(reason(row, push) for push in picked if push >= 0))
+
     cases = forecast.rows.take(rows)
     worded = {k for k, each in enumerate(cases.variables) if each.form == "text"}
     texts = []
     for row, (pair, *picks) in enumerate(zip(pairs.tolist(), *sides, strict=True)):
         sentences = (
-            f"For {forecast.classes[side]}: {'; '.join(reason(row, p) for p in own if p >= 0)}."
+            f"For {forecast.classes[side]}: {reasons(row, own)}."
             for side, own in zip(pair, picks, strict=True)
             if own[0] >= 0
         )

@@ -121,7 +121,12 @@ def named_as_id(name: str) -> bool:
 def is_repeating_code(contents: Contents) -> bool:
     """Whole numbers that repeat, under a name such as "area id"."""
     span = contents.span
-    return named_as_id(contents.name) and span.whole and 0 < span.size <= 0.3 * contents.filled
+    return named_as_id(contents.name) and span.whole and 0 < span.size <= _most_codes(contents)
+
+
+def _most_codes(contents: Contents) -> float:
+    """With more different values than this, a column that is named as an id identifies its rows."""
+    return (0.5 if named_as_kind(contents.name) else 0.3) * contents.filled
 
 
 def may_be_class(contents: Contents, column: Column) -> bool:
@@ -170,7 +175,7 @@ def guess_role(contents: Contents, kind: CellKind, levels: Sequence[str]) -> tup
         return "id", "it holds e-mail addresses or phone numbers"
     words = name_words(contents.name)
     named_id = _ID_NAME.fullmatch(words) is not None and (
-        (contents.span.size if numeric else distinct) > max(0.3 * contents.filled, 2)
+        (contents.span.size if numeric else distinct) > max(_most_codes(contents), 2)
     )
     named_id = named_id or _is_repeating_id(contents, words, None if numeric else distinct)
     if numeric:

@@ -166,5 +166,5 @@ def calendar_marks(ends: Floats, calendar: Calendar, most: int) -> list[tuple[fl
         marks = dict(zip(starts.astype(int), zip(days, names, strict=True), strict=True))
     inside = {count: mark for count, mark in marks.items() if ends[0] <= mark[0] <= ends[1]}
     least = math.ceil(len(inside) / most)
-    step = next((each for each in (1, 2, 3, 6, 12) if each >= least), least)
+    step = next((each for each in (1, 2, 3, 4, 6, 12) if each >= least), least)
     return [mark for count, mark in inside.items() if count % step == 0]
