@@ -14,7 +14,7 @@ from credal_engine.analysis.evaluation.curves import (
     series,
 )
 from credal_engine.data.table import table_from_frame
-from credal_engine.predicting.measures.decisions import pooled_decisions
+from credal_engine.predicting.measures.decisions import pooled_decisions, pooled_measures
 from credal_engine.predicting.measures.names import UNSEEN_CLASS
 from tests.builders import judged
 from tests.synthetic import synthetic_dataset, synthetic_run
@@ -46,7 +46,9 @@ def test_a_point_of_the_curve_is_a_run_at_that_caution(given, name):
     run = synthetic_run(**given)
     curves = caution_curves(run.repeats, run.settings)
     there = run.with_settings(run.settings.replace(tune="none", **{name: curves.values[25]}))
-    assert curves.caution.name == name and curves.measures[25] == there.measures()
+    assert curves.caution.name == name and curves.measures[25] == pooled_measures(
+        there.repeats, there.settings
+    )
     assert curves.series("determinacy")[0] > curves.series("determinacy")[-1]
 
 
@@ -134,7 +136,9 @@ def test_more_rows_decide_more(targets):
     run = synthetic_run(targets=targets)
     curve = learning_curve(run)
     measures = curve.measures(run.settings)
-    assert curve.sizes == (10, 20, 40, 80) and measures[-1] == run.measures()
+    assert curve.sizes == (10, 20, 40, 80) and measures[-1] == pooled_measures(
+        run.repeats, run.settings
+    )
     determinacy = series(measures, "determinacy", "y" if len(targets) > 1 else None)
     assert determinacy[0] + 0.1 < determinacy[-1]
 

@@ -69,7 +69,7 @@ def two_class_hessian(matrix, difference, variances):
 def test_the_fit_agrees_with_a_general_optimiser(classes):
     data = mixed(300, classes)
     data = replace(data, weights=np.random.default_rng(0).uniform(0.5, 2, len(data)))
-    basis = Training(data, range(5), None, True).run(UNWATCHED).full.basis
+    basis = Training(data, range(5), None, True, {}).run(UNWATCHED).full.basis
     assert set(basis.kinds) >= set(FunctionKind) - {FunctionKind.DETAIL}
     assert len(basis.blocks) > basis.width
     likelihood, matrix = (

@@ -35,7 +35,8 @@ def test_a_family_shows_its_view_when_trained_and_when_opened(user, tmp_path, la
     tab = user.page.family
     assert titles(user)[:3] == ["Data", title, "Predictions"]
     assert tab.isVisible() and tab.area.message.text().startswith("Train to see")
-    assert user.page.form.cost.isVisible() == (view is NeuralView)
+    assert user.page.form.cost.isVisible() == (view in (NeuralView, AutoView))
+    assert ("should take roughly" in user.page.form.cost.text()) == (view is AutoView)
     if view is NeuralView:
         assert user.analysis.plan == Plan(folds=10, holdout=0.25)
         assert "25% hold-out" in user.page.form.cost.text()
@@ -47,7 +48,7 @@ def test_a_family_shows_its_view_when_trained_and_when_opened(user, tmp_path, la
     user.wait()
     assert not user.error and isinstance(tab.view, view) and tab.isVisible()
     assert user.analysis.outcome.measures["u65"] > 0.8
-    assert user.window.minimumSizeHint().height() < 640
+    assert user.window.minimumSizeHint().height() < 680  # What a screen of 768 leaves for a window.
     user.pick("model", "Network")
     assert user.page.network.isVisible()
     user.press(user.commands.save_model, tmp_path / "kept.credal")
@@ -117,7 +118,7 @@ def test_only_what_a_model_uses_is_offered(trained):
     columns = page.data.column_list
     place = trained.analysis.dataset.table.names.index("bill_length_mm")
     click(columns.viewport(), columns.visualRect(columns.model().index(place, 0)).center())
-    for model, is_cut in (("tree", False), ("network", True)):
+    for model, is_cut in (("tree", False), ("aode", True)):
         trained.pick("model", CATALOG["model"].choice(model).label)
         wait_until(lambda: not page.data.runner.busy)
         assert page.data.editor.cuts.isVisible() == is_cut

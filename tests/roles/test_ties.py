@@ -273,7 +273,7 @@ def test_the_choice_is_saved_and_copied(credal, independent):
 
 def test_an_older_projects_runs_keep_their_folds_and_the_next_is_honest(tmp_path):
     dataset = prepared(cows()).with_independent_rows(True)
-    run = api.cross_validate(dataset, api.Settings(), api.Plan(folds=2))
+    run = api.cross_validate(dataset, api.Settings(estimator="likelihood"), api.Plan(folds=2))
     project = api.Project(dataset, run.settings, run.plan, (run, run), 0)
     api.save_project(project, tmp_path / "new", embed_data=True)
     with zipfile.ZipFile(tmp_path / "new") as new, zipfile.ZipFile(tmp_path / "old", "w") as old:

@@ -111,9 +111,11 @@ def test_any_scale_of_weights_gives_proper_intervals(scale, given):
 
 
 def without_rows(measures):
-    """Flat, and with cases in place of rows."""
+    """Flat, and with cases in place of rows. In the intervals a weighted row is one observation."""
     flat = {"rows": measures.get("cases", measures.get("rows"))}
     for name, value in measures.items():
+        if name == "intervals":
+            continue
         if isinstance(value, dict):
             flat |= {f"{name} {inner}": each for inner, each in without_rows(value).items()}
         elif name not in ("rows", "cases"):

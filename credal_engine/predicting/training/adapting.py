@@ -48,7 +48,8 @@ def adapted_to_model(settings: Settings, predictor: Predictor) -> Settings:
     own = predictor.settings
 
     def keeps_model(name: str) -> bool:
-        return own.family.model_name({**own, **CATALOG[name].implies}) == own.family.model_name(own)
+        selected = {} if CATALOG[name].applies(own) else CATALOG[name].implies
+        return own.family.model_name({**own, **selected}) == own.family.model_name(own)
 
     decisions = {
         name: value for name, value in settings.given.items() if CATALOG[name].stage == "decide"

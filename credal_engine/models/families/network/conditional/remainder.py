@@ -36,14 +36,16 @@ class Remainder:
 
     @cached_property
     def _whitening(self) -> Singles:
-        centres = self.centres.astype(np.float64)
+        centres = self.centres.astype(np.float64, order="C")
         overlaps = _matern(centres, centres) + JITTER * np.eye(self.width)
         return inverse_root(overlaps).astype(np.float32)
 
     def functions(self, columns: Singles) -> Singles:
         """Turn the columns' functions into the remainder's, whose squares sum to at most 1."""
         points = columns[self.sources] * self.scales[:, None]
-        return lower_product(self._whitening, _matern(self.centres.astype(points.dtype), points))
+        return lower_product(
+            self._whitening, _matern(self.centres.astype(points.dtype, order="C"), points)
+        )
 
 
 def _matern(centres: Array, points: Array) -> Array:
