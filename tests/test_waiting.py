@@ -3,7 +3,9 @@ import pytest
 from credal_engine import Plan, Settings, cross_validate, prepare
 from credal_engine.analysis.evaluation import provisional
 from credal_engine.core.job import COMPILING, Job, TimeLeft
+from credal_engine.data.io.reading import read_table
 from credal_engine.data.table import table_from_frame
+from tests.support import SAMPLES
 from tests.synthetic import synthetic_frame
 
 
@@ -36,3 +38,14 @@ def test_provisional_figures_come_after_the_first_fit_and_end_at_the_final_ones(
     assert set(events[: events.index(first)]) == {"Training fold 1 of 3"}
     assert first.label.startswith("Provisional") and first.label.endswith("1 of 3 folds")
     assert last.measures == pytest.approx({name: run.measures()[name] for name in last.measures})
+
+
+@pytest.mark.parametrize(("rows", "sampled"), [(20, 20), (200, 0)])
+def test_a_large_table_first_gets_the_figures_of_a_sample(rows, sampled, monkeypatch):
+    monkeypatch.setattr(provisional, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(provisional, "_PILOT_LIMITS", (rows, rows))
+    shown, dataset = [], prepare(read_table(SAMPLES / "penguins.csv"), ["species"])
+    run = cross_validate(dataset, Settings(), Plan(folds=2), watch=shown.append)
+    assert (shown[0].sampled, shown[0].done) == (sampled, not sampled)
+    assert ("only 20 rows" in shown[0].label) == bool(sampled)
+    assert run.measures() == cross_validate(dataset, Settings(), Plan(folds=2)).measures()

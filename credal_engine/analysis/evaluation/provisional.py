@@ -6,19 +6,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from credal_engine.core.arrays import at_most
 from credal_engine.core.job import Job
 from credal_engine.data.rows import Rows
 from credal_engine.data.table import Table
 from credal_engine.data.text import counted
 from credal_engine.models.settings.values import Settings
-from credal_engine.predicting.fold import Folds
+from credal_engine.predicting.fold import Folds, folds_for
 from credal_engine.predicting.measures.decisions import measures_of, pooled_decisions
 from credal_engine.predicting.measures.names import Measures
 from credal_engine.predicting.predictions import Predictions
+from credal_engine.predicting.training.fitting import fit_models
+from credal_engine.predicting.training.plan import Plan
 
 _PATIENCE_SECONDS = 1.0
 _MOST_ROWS = 1_000
 """Of each fold. They are predicted again at the end."""
+_PILOT_CELLS, _PILOT_LIMITS, _PILOT_SHARE = 100_000, (200, 5_000), 0.1
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,15 @@ class Provisional:
     done: int
     folds: int
     awaits_goal: bool = False
+    sampled: int = 0
+    """Before any fold is done: the rows that a first model was trained on."""
 
     @property
     def label(self) -> str:
         rows = counted(int(self.measures["rows"] or 0), "row")
         source = f"{self.done} of {self.folds} folds" if self.folds > 1 else "the hold-out"
+        if self.sampled:
+            return f"Provisional, from training on only {counted(self.sampled, 'row')}"
         goal = ", before the goal sets the caution" if self.awaits_goal else ""
         return f"Provisional, from {rows} in {source}{goal}"
 
@@ -66,3 +74,18 @@ def preview(
         shown = time.monotonic()
 
     return add
+
+
+def pilot(
+    table: Table, data: Rows, settings: Settings, plan: Plan, show: Watcher, job: Job
+) -> None:
+    """Where a fold is a long wait, first show the figures of a model of a small sample."""
+    size = int(np.clip(_PILOT_CELLS / len(data.variables), *_PILOT_LIMITS))
+    if size > _PILOT_SHARE * len(data) or settings.family.is_slow:
+        return
+    first, plain = plan.divide(data, 0)[0], settings.replace(tune="none", hand_over="none")
+    known, some = data.take(at_most(first.train, size)), data.take(at_most(first.test, _MOST_ROWS))
+    folds = folds_for(data.targets, fit_models(known, plain, job)[0], np.arange(len(some)))
+    predicted = Predictions.make(table, "", some, [folds], plain, job)
+    measures = measures_of(pooled_decisions([predicted], plain, job), plain)
+    show(Provisional(measures, 0, plan.repeats * plan.splits, sampled=len(known)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from credal_engine.analysis.evaluation.folds import fit_folds, fold_name
-from credal_engine.analysis.evaluation.provisional import Watcher, preview
+from credal_engine.analysis.evaluation.provisional import Watcher, pilot, preview
 from credal_engine.analysis.evaluation.run_notes import (
     fold_notes,
     plan_notes,
@@ -164,6 +164,7 @@ def cross_validate(
     if plan.test is None or plan.is_noisy:
         on_fold = None
         if watch and plan.test is None:
+            pilot(dataset.table, data, own, plan, watch, job.silent())
             on_fold = preview(dataset.table, data, settings, own, watch, job.silent())
         start = _FITTING * (1 - 1 / (1 + plan.repeats * plan.splits))
         folds = fit_folds(data, own, plan, job.part(0, start), on_fold)
