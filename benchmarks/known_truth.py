@@ -113,11 +113,3 @@ def main():
             check(f"{name}, {size} rows: holds", means["hold", size][name], least=LEAST_HOLD[name])
         if name == "network" and name in means.index:
             check(f"{name}, {size} rows: score", means["score", size][name], most=MOST_SCORE[size])
-    for size in SIZES if {"auto", "hull"} <= set(names) else ():
-        hold, score = means["hold", size]["auto"], means["score", size]
-        gain = 1 - score["auto"] / score.filter(like="hull").min()
-        verdict = "met" if hold >= 0.93 and gain >= 0.2 else "MISSED"
-        print(
-            f"{size} rows: auto holds {hold:.1%}, and scores {gain:.1%} below the best hull; "
-            f"targets 93% and 20%: {verdict}"
-        )

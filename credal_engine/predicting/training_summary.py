@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from credal_engine.core.arrays import MISSING, Array, Floats, Ints, at_most
+from credal_engine.core.job import Job
 from credal_engine.data.columns.column import CellKind, Column
 from credal_engine.data.columns.numbers import CODES
 from credal_engine.data.rows import (
@@ -225,7 +226,7 @@ class ColumnSummary:
 
 
 def summarise(
-    columns: Sequence[Column], rows: Rows
+    columns: Sequence[Column], rows: Rows, job: Job
 ) -> tuple[tuple[Column, ...], tuple[ColumnSummary, ...]]:
     """All that a model keeps of the columns of its training rows.
 
@@ -233,13 +234,16 @@ def summarise(
     """
     for k in (k for k, column in enumerate(columns) if column.levels and column.is_saved_whole):
         rows = with_levels(rows, k, kept_levels(rows, k))
-    sampled = _sampled(len(rows))
+    sampled, summaries = _sampled(len(rows)), []
+    for k in range(len(columns)):
+        job.check()
+        summaries.append(ColumnSummary.of(rows, k, sampled))
     return (
         tuple(
             each.for_model(() if v.is_worded else v.levels)
             for each, v in zip(columns, rows.variables, strict=True)
         ),
-        tuple(ColumnSummary.of(rows, k, sampled) for k in range(len(columns))),
+        tuple(summaries),
     )
 
 

@@ -85,7 +85,7 @@ def test_the_blend_follows_the_member_that_knows(random):
     truth = random.dirichlet(np.ones(3), 2000)
     labels = random.multinomial(1, truth).argmax(axis=1)
     opinions = np.stack([softmax(3 * np.log(truth), axis=1), random.dirichlet(np.ones(3), 2000)])
-    blend = Blend.fit(opinions, labels)
+    blend = Blend.fit(opinions, labels, len(labels))
     assert blend.weights[0] > 0.9 and blend.powers[0] < 0.6
     assert np.abs(blend.apply(opinions) - truth).mean() < 0.05
     assert np.abs(replace(blend, powers=np.ones(2)).apply(opinions) - truth).mean() > 0.1

@@ -80,7 +80,9 @@ def pilot(
     table: Table, data: Rows, settings: Settings, plan: Plan, show: Watcher, job: Job
 ) -> None:
     """Where a fold is a long wait, first show the figures of a model of a small sample."""
-    size = int(np.clip(_PILOT_CELLS / len(data.variables), *_PILOT_LIMITS))
+    classes = sum(len(target.levels) for target in data.targets)
+    fitting = _PILOT_CELLS / len(data.variables) / max(classes / 10, 1)
+    size = max(int(np.clip(fitting, *_PILOT_LIMITS)), 2 * classes)
     if size > _PILOT_SHARE * len(data) or settings.family.is_slow:
         return
     first, plain = plan.divide(data, 0)[0], settings.replace(tune="none", hand_over="none")

@@ -188,7 +188,9 @@ def _model(classifier: Facts, family: str, rows: int, folder: str, arrays: Array
     if family == "forest":
         facts.setdefault("sharpness", 1.0)
     if family == "auto":
-        facts.setdefault("dissent", _ASSUMED_DISSENT)
+        undecided = 3.7 * max(1 - float(arrays[f"{folder}weights"].max()), 0)
+        dissent = facts.get("dissent", _ASSUMED_DISSENT)
+        facts["thinness"] = [0.85 * undecided * dissent, 0.15 * undecided]
         facts["members"]["network"].setdefault("sums_gaps", False)
     for own in (folder, f"{folder}forest/", f"{folder}extra/"):
         if f"{own}nodes" in arrays:

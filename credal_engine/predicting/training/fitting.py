@@ -66,7 +66,7 @@ def train_on(
     """Fit on rows that were read from these columns."""
     settings = fitted_to(settings, data.targets)
     models, chosen = fit_models(data, settings, job.part(0, 1, "Training"), plan)
-    features, summaries = summarise(features, data.for_training())
+    features, summaries = summarise(features, data.for_training(), job)
     targets = tuple(each.for_model(each.levels) for each in targets)
     settings, size = with_choice(settings, next(iter(chosen), None)), int(data.trains.sum())
     return Predictor(features, targets, settings, models, size, "", summaries, None, chosen)

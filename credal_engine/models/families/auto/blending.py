@@ -14,27 +14,27 @@ PRIOR_ROWS = 0.5
 """Imaginary rows credited to each member, which keep the weights even on a small table."""
 _STEPS = 200
 _SHARPNESS = (0.2, 5.0)
-_THINNESS = 3.7
-_OWN_SHARE = 0.15
+_BY_DISSENT, _BY_ROWS, _BY_SPREAD = 1.1, 0.33, 0.2
 
 
 @dataclass(frozen=True, eq=False)
 class Blend:
     """Each member is raised to its power, and their weighted mean to `sharpness`.
 
-    `floor` is added before each power, so that no class is ever impossible. `dissent` is the
-    members' spread about the blend, pooled over rows that they did not see.
+    `floor` is added before each power, so that no class is ever impossible. At a tie, a row has
+    the blend's `thinness`, and so much more `by_spread` of its own members.
     """
 
     powers: Floats
     weights: Floats
     sharpness: float
     floor: float
-    dissent: float
+    thinness: float
+    by_spread: float
 
     @classmethod
-    def fit(cls, unseen: Floats, labels: Ints, cases: Floats | None = None) -> Blend:
-        """`unseen` is members × rows × classes, and `cases` the rows' own weights."""
+    def fit(cls, unseen: Floats, labels: Ints, size: float, cases: Floats | None = None) -> Blend:
+        """`unseen` is members × rows × classes, and `cases` their weights, of `size` in all."""
         floor = 0.5 / (len(labels) * unseen.shape[2])
         powers = np.array([_best_power(each, floor, labels, cases) for each in unseen])
         calibrated = raised(unseen, floor, powers[:, None, None])
@@ -43,7 +43,9 @@ class Blend:
         blended = raised(np.tensordot(weights, calibrated, 1), floor, sharpness)
         parts = scatter(calibrated.swapaxes(0, 1), weights, blended)
         among, within = parts if cases is None else (each * cases for each in parts)
-        return cls(powers, weights, sharpness, floor, min(float(among.sum() / within.sum()), 1.0))
+        dissent = min(float(among.sum() / within.sum()), 1.0)
+        thinness = _BY_DISSENT * dissent + _BY_ROWS * size**-0.25
+        return cls(powers, weights, sharpness, floor, thinness, _BY_SPREAD)
 
     def calibrated(self, opinions: Floats) -> Floats:
         return raised(opinions, self.floor, self.powers[:, None, None])
@@ -59,8 +61,7 @@ class Blend:
         """
         blended = self.apply(opinions)
         own = spread(self.calibrated(opinions).swapaxes(0, 1), self.weights, blended)
-        dissent = (1 - _OWN_SHARE) * self.dissent + _OWN_SHARE * own
-        return blended, _THINNESS * max(1 - self.weights.max(), 0) * dissent * closeness(blended)
+        return blended, (self.thinness + self.by_spread * own) * closeness(blended)
 
 
 def _best_power(probabilities: Floats, floor: float, labels: Ints, cases: Floats | None) -> float:

@@ -92,7 +92,7 @@ class AutoModel(Model):
         cases = task.weights_of(task.checked)
         accuracies = np.average(unseen.argmax(axis=2) == labels, axis=1, weights=cases)
         designs = task.views.smooth_design, task.views.tree_design
-        blend = Blend.fit(unseen, labels, cases)
+        blend = Blend.fit(unseen, labels, data.cases, cases)
         footprint = Footprint.fit(data, data.weights, job)
         return cls(members, blend, accuracies, len(labels), designs, task.class_count, footprint)
 
@@ -124,7 +124,7 @@ class AutoModel(Model):
             "members": members,
             "sharpness": self.blend.sharpness,
             "floor": self.blend.floor,
-            "dissent": self.blend.dissent,
+            "thinness": [self.blend.thinness, self.blend.by_spread],
             "checked_rows": self.checked_rows,
             "designs": [design.to_json() for design in self.designs],
         }
@@ -144,9 +144,10 @@ class AutoModel(Model):
             for name in ("powers", "weights", "accuracies")
         )
         sharpness, floor = float(facts["sharpness"]), float(facts["floor"])
-        blend = Blend(powers, weights, sharpness, floor, float(facts["dissent"]))
-        in_range = 0 < sharpness < np.inf and 0 < floor < 1 and 0 <= blend.dissent <= 1
-        if not (weights.min() >= 0 and in_range):
+        thinness, by_spread = map(float, facts["thinness"])
+        blend = Blend(powers, weights, sharpness, floor, thinness, by_spread)
+        in_range = 0 < sharpness < np.inf and 0 < floor < 1 and 0 <= thinness + by_spread < np.inf
+        if not (min(weights.min(), thinness, by_spread) >= 0 and in_range):
             raise ValueError("its blend is out of range")
         checked = int(facts["checked_rows"])
         designs, footprint = (smooth, for_trees), Footprint.restore(stored, features)

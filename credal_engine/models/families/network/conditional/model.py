@@ -50,6 +50,7 @@ class ConditionalBeliefs(CutBeliefs):
     def __init__(self, probabilities: Floats, variance: Floats, cases: float) -> None:
         super().__init__(probabilities)
         self.variance = variance
+        self.chunk_rows = min(self.chunk_rows, 1 + 500_000 // probabilities.shape[1])
         leading = np.partition(probabilities, -min(2, probabilities.shape[1]), axis=1)[:, -2:]
         with np.errstate(divide="ignore", over="ignore"):
             evidence = (1 / leading.clip(1e-300)).sum(axis=1) / variance
