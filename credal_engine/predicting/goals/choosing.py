@@ -24,6 +24,7 @@ _DECISIONS_KEPT = 64
 _EXACT = "exact, on average, for new rows drawn like these."
 BEST_SET_ADVICE = "Where classes overlap, the rule bayes-set (Best set) can reach further."
 CONFIDENCE = 0.9
+_LEAST_HEAD_START = 0.05
 _HEAD_START, _MOST_HEAD_START = 4, 0.25
 """The first test takes this many times the fewest rows that could pass, up to this share of all.
 
@@ -211,7 +212,8 @@ def _accurate(ladder: Ladder) -> Pick:
     wanted, downwards = f"{percent(goal)} right among the decided", ladder.rungs[::-1]
     fewest = math.ceil(math.log(1 - CONFIDENCE) / math.log(goal))
     most, _ = ladder.decided(ladder.rungs[0])
-    enough = max(fewest, min(_HEAD_START * fewest, _MOST_HEAD_START * most))
+    head_start = max(_HEAD_START * fewest, _LEAST_HEAD_START * most)
+    enough = max(fewest, min(head_start, _MOST_HEAD_START * most))
     _, start = ladder.boundary(lambda rung: ladder.decided(rung)[0] >= enough - 1e-9, downwards)
     if start is None:
         words = f"is the most cautious: {wanted} is out of reach, since showing it takes "
