@@ -10,7 +10,8 @@ from credal_engine import Plan, Settings, cross_validate
 from credal_engine.credal.loss import zero_one
 from credal_engine.credal.rules import best_sets, utility_worths
 
-MEAN, HULL = Settings(model="forest"), Settings(model="forest", aggregate="hull", keep=0.5)
+MEAN = Settings(model="forest", aggregate="mean")
+HULL = Settings(model="forest", aggregate="hull", keep=0.5)
 KEEPS = (0.1, 0.25, 0.5, 0.75)
 
 

@@ -10,7 +10,7 @@ OTHERS = {
     "u65 naive": Settings(structure="naive", estimator="likelihood"),
     "u65 idm": Settings(estimator="idm", feature_weights="equal"),
     "u65 ncc": Settings(estimator="ncc"),
-    "u65 aode": Settings(model="aode"),
+    "u65 aode": Settings(model="aode", estimator="dirichlet"),
     "u65 aode idm": Settings(model="aode", estimator="idm"),
 }
 # Determinacy and single accuracy in the JNCC2 manual (IDSIA-09-07), from 10 × 10 folds.

@@ -22,7 +22,7 @@ from credal_engine.models.families.network.conditional.likelihood import Conditi
 from credal_engine.models.families.network.conditional.residuals import Residuals, significant
 from credal_engine.models.families.network.conditional.sample import RowSample
 
-_NUMBER_FUNCTIONS, _PLAIN_WIDTHS = 200, (5, 7)
+_NUMBER_FUNCTIONS, _PLAIN_WIDTHS = 200, (4, 11)
 """The numbers share so many functions, and each gets from the one width to the other."""
 _CASES_FOR_EACH = 25
 _SCREENING_ROWS = 5000

@@ -28,7 +28,7 @@ _LEAST_LOG_ODDS = 5.0
 """The bar is high, since a term that chance has picked makes the intervals too narrow."""
 _MOST_LEADING = 300
 FEW_CENTRES, _MANY_CENTRES = 160, 400
-_LENGTH, _LENGTH_OF_MANY = 0.7, 0.45
+_LENGTH, _LENGTH_OF_MANY = 0.7, 0.35
 """The kernel's length is so many times the spread of the rows."""
 _GAIN_FOR_MANY = 0.3
 """Each of the few centres must gain this."""
