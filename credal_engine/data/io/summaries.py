@@ -99,7 +99,9 @@ def _named_as_sums(block: Block) -> Bools:
         )
         if highest > 127 or (highest >= ord("M") and holds_any(column, "mMtT")):
             pattern = rf"(^|\PL)({_SUM})($|\PL)"
-            named |= np.asarray(pc.match_substring_regex(column, pattern, ignore_case=True))
+            coded = column.dictionary_encode().combine_chunks()
+            found = pc.match_substring_regex(coded.dictionary, pattern, ignore_case=True)
+            named |= np.asarray(found.take(coded.indices))
     return named
 
 
