@@ -1,6 +1,7 @@
 """The conditional network's speed beside LightGBM's and the counting network's.
 
 Times are processor times, summed over threads. LightGBM has one thread, which is its most frugal.
+Only Telco, where a user waits for both, is by the clock.
 """
 
 import resource
@@ -16,6 +17,7 @@ from benchmarks.common import (
     COUNTING,
     DEFAULT,
     TELCO,
+    best_seconds,
     check,
     fold_of,
     mid_size_sets,
@@ -97,7 +99,7 @@ def main():
     if TELCO.exists():
         telco = uci(TELCO.stem, TELCO.parent)
         ours, theirs = (
-            timed(lambda each=each: cross_validate(telco, each), 3)[0]
+            best_seconds(lambda each=each: cross_validate(telco, each), 3)
             for each in (DEFAULT, COUNTING)
         )
         check(

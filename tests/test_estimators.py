@@ -97,3 +97,15 @@ def test_a_frames_numbers_are_not_spelled_out(monkeypatch):
     random = np.random.default_rng(0)
     NetworkClassifier().fit(random.normal(size=(5000, 2)), random.integers(2, size=5000))
     assert len(spelled) < 1000
+
+
+def test_a_counted_network_takes_the_naive_credal_estimator_without_a_new_fit(credal):
+    X, y = load_iris(return_X_y=True)
+    model = NetworkClassifier(structure="naive", estimator="idm").fit(X, y)
+    fresh = NetworkClassifier(estimator="ncc").fit(X, y)
+    assert (model.set_params(estimator="ncc").predict_set(X) == fresh.predict_set(X)).all()
+    wine = SAMPLES / "wine.csv"
+    credal("train", wine, "--structure=naive", "--estimator=idm", "-o", "idm.credal")
+    credal("train", wine, "--estimator=ncc", "-o", "ncc.credal")
+    changed = credal("predict", "idm.credal", wine, "--estimator=ncc").frame
+    assert changed.equals(credal("predict", "ncc.credal", wine).frame)

@@ -155,10 +155,10 @@ class CredalEstimator(Answering, ClassifierMixin, BaseEstimator):  # type: ignor
         return Settings(model=self._model, **asked_settings(self.get_params(deep=False)))
 
     def _settings(self) -> Settings:
-        """A setting that follows another, as `split_s` does `s`, keeps the value that it had."""
+        """A setting that follows another, as `split_s` does `s`, keeps its fitted value."""
         asked, fitted = self._asked(), self._predictor.settings
         given = asked_settings(self.get_params(deep=False))
-        followers = (each.name for each in asked.in_force() if each.follows)
+        followers = ["missing", *(each.name for each in asked.in_force() if each.follows)]
         return asked.replace(**{name: fitted[name] for name in followers if name not in given})
 
     def fit(

@@ -140,7 +140,9 @@ class Predictor:
 
     def adjusted(self, **changes: Any) -> Settings:
         """Change its settings as a form does. A goal ends where it would have to choose again."""
-        settings = fitted_to(self.settings.adjusted(**changes), self.variables)
+        # The default for gaps follows the estimator, but this model has been trained with its own.
+        own = self.settings.replace(missing=self.settings["missing"])
+        settings = fitted_to(own.adjusted(**changes), self.variables)
         ends = "tune" not in changes and settings.redo_from(self.settings) in ("estimate", "choose")
         return settings.replace(tune="none") if ends and settings.is_tuned else settings
 
