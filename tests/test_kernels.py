@@ -1,10 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from credal_engine.core.cores import core_count
+from credal_engine.core.cores import core_count, serial_blas
 from credal_engine.core.job import COMPILING, Job, compiling_reported_to
 from credal_engine.core.kernels import for_chunks, kernel
 
@@ -43,6 +44,15 @@ def test_nested_work_and_blas_leave_the_cores_to_our_threads():
         for_chunks(cores, 1, lambda chunk: seen.append((core_count(), blas_threads())))
         assert seen == [(1, {1})] * cores
         assert (core_count(), blas_threads()) == (cores, {2})
+
+
+def test_any_thread_can_make_blas_serial():
+    def threads_inside():
+        with serial_blas:
+            return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"), ThreadPoolExecutor(1) as worker:
+        assert threads_inside() == worker.submit(threads_inside).result() == {1}
 
 
 def test_the_private_parts_of_numba_that_the_cache_extends_still_work(tmp_path, monkeypatch):

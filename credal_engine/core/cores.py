@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 _sharers = ContextVar("sharers", default=1)
 
@@ -40,6 +40,7 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self._lock:
             if not self._users:
+                _hand_over()
                 self._limit = _libraries().limit(limits=1)
             self._users += 1
 
@@ -47,7 +48,14 @@ class _SerialBlas:
         with self._lock:
             self._users -= 1
             if not self._users:
+                _hand_over()
                 self._limit.restore_original_limits()
+                _hand_over()
+
+
+def _hand_over() -> None:
+    """Otherwise threadpoolctl heeds only the first thread that ever set a limit."""
+    OpenBLASController.clear_controlling_thread(force=True)
 
 
 @cache

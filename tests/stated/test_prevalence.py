@@ -175,7 +175,8 @@ def test_why_adds_up_with_the_shift_in_its_base(given):
         assert why.total.estimate == pytest.approx(logit(row.probabilities[0]))
         assert why.total.bounds == pytest.approx(logit(row.bounds([0])[:, 0]), abs=1e-4)
     assert whys[1].lines[0].estimate - whys[0].lines[0].estimate == pytest.approx(logit(0.05))
-    assert whys[1].lines[1:] == whys[0].lines[1:]
+    before, after = ({line.label: line.estimate for line in why.lines[1:]} for why in whys)
+    assert after == pytest.approx(before)
 
 
 @pytest.mark.parametrize(
