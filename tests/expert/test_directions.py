@@ -129,7 +129,7 @@ def test_a_direction_leaves_the_column_free_to_part_the_other_classes():
 def test_the_fit_agrees_with_a_general_optimiser_under_constraints(classes):
     data = dataset_of(awkward(classes)).rows_with_labels()
     sample, pairs = RowSample.of(data, [0, 2], UNWATCHED), [(0, c) for c in range(1, classes)]
-    columns = [Number.fit(k, sample, 3, False) for k in (0, 2)]
+    columns = [Number.fit(k, sample, 3) for k in (0, 2)]
     basis = Basis(with_directions(columns, {0: np.array(pairs)}, sample))
     found = fit(ConditionalLikelihood(basis, sample, UNWATCHED), None, 0, UNWATCHED)
     design, rows = basis.design(data, np.arange(len(data))).dense, np.arange(len(data))

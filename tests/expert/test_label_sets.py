@@ -50,7 +50,7 @@ def fitted_on_two_columns(frame):
     """Give the fit, its functions × rows, and the classes × rows that the labels allow."""
     data = with_labels_drawn(dataset_of(frame).rows_with_labels(), Settings(), UNWATCHED)
     sample = RowSample.of(data, [0, 1], UNWATCHED)
-    basis = Basis(tuple(Number.fit(k, sample, 2, False) for k in (0, 1)))
+    basis = Basis(tuple(Number.fit(k, sample, 2) for k in (0, 1)))
     found = fit(ConditionalLikelihood(basis, sample, UNWATCHED), None, 0, UNWATCHED)
     allowed = np.array([[c in label for label in frame["y"]] for c in "ABCD"])
     return found, basis.design(data, np.arange(len(data))), allowed

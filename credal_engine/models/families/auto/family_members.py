@@ -20,6 +20,7 @@ from credal_engine.models.stored import Stored
 
 _OUT_OF_BAG = 3
 """About one tree in so many leaves a row out. A fold is judged by as many trees."""
+_FITTED = NetworkOptions.default(target_count=1, target_graph="independent")
 _NETWORK = NetworkOptions.default(
     estimator="dirichlet",
     feature_weights="equal",
@@ -127,22 +128,19 @@ class FittedNetwork(Member):
 
     @classmethod
     def fit(cls, task: Task, job: Job) -> tuple[Self, Floats]:
-        data, options = (
-            task.data,
-            NetworkOptions.default(target_count=1, target_graph="independent"),
-        )
-        model = ConditionalNetwork.fit(data, options, job.silent())
+        data = task.data
+        model = ConditionalNetwork.fit(data, _FITTED, job.silent())
 
         def predict(rows: Ints, held: Ints) -> Floats:
-            own = ConditionalNetwork.fit(data.take(rows), options, job.silent())
-            return own.beliefs(data.take(held), options, job.silent()).probabilities
+            own = ConditionalNetwork.fit(data.take(rows), _FITTED, job.silent())
+            return own.beliefs(data.take(held), _FITTED, job.silent()).probabilities
 
         if data.groups is None and data.order is None:
             return cls(model), model.as_if_new(data, task.checked)
         return cls(model), task.by_folds(predict, job)
 
     def probabilities(self, views: Views) -> Floats:
-        return self.model.beliefs(views.rows, None, UNWATCHED).probabilities
+        return self.model.beliefs(views.rows, _FITTED, UNWATCHED).probabilities
 
     def store(self) -> Stored:
         return self.model.store()

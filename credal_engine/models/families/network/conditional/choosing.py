@@ -102,6 +102,6 @@ class Chooser:
         data, cuts = self._data, None
         if (variable := data.variables[feature]).kind == "numeric":
             if variable.cuts is None:
-                return Number.fit(feature, sample, min(width, self._plain), True)
+                return Number.fit(feature, sample, min(width, self._plain))
             cuts = cut_points(data.values[feature], data.labels, variable.cuts, data.weights)
-        return Levels.fit(feature, sample, width, True, cuts, most_rare)
+        return Levels.fit(feature, sample, width, cuts, most_rare)

@@ -13,12 +13,11 @@ from numpy.typing import NDArray
 
 from credal_engine.core.arrays import MISSING, Array, Bools, Floats, Ints
 from credal_engine.data.columns.cuts import apply_cuts
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.models.families.network.conditional.sample import RowSample
 
 Singles: TypeAlias = NDArray[np.float32]
 
-CROWD = 5
-"""A stored knot or centre is the mean of at least so many distinct rows."""
 DETAILED_WIDTH = 45
 """A number with fine detail has so many functions."""
 COMMON_LEVELS = 32
@@ -94,12 +93,12 @@ class Feature(ABC):
             return np.vstack([found, np.sqrt(2) * (gaps - self.gap_share)], dtype=np.float32)
         return found
 
-    def centred(self, sample: RowSample, width: int, marks_gaps: bool) -> Feature:
+    def centred(self, sample: RowSample, width: int) -> Feature:
         """Give the column `width` functions besides any for gaps, centred on the sample."""
         values, shares = sample.values(self.feature), sample.shares
         seen, resized = ~self.gaps(values), replace(self, means=np.zeros(width, np.float32))
         means = resized._uncentred(values[seen]) @ (shares[seen] / shares[seen].sum())
-        gap_share = float(shares[~seen].sum()) if marks_gaps and seen.any() else 0.0
+        gap_share = float(shares[~seen].sum()) if seen.any() else 0.0
         return replace(self, gap_share=gap_share, means=means.astype(np.float32))
 
 
@@ -122,7 +121,7 @@ class Number(Feature):
     period: float
 
     @classmethod
-    def fit(cls, feature: int, sample: RowSample, width: int, marks_gaps: bool) -> Feature:
+    def fit(cls, feature: int, sample: RowSample, width: int) -> Feature:
         values = sample.values(feature)
         seen = np.sort(values[~np.isnan(values)]).clip(-FARTHEST, FARTHEST)
         period = sample.rows.variables[feature].period
@@ -132,7 +131,7 @@ class Number(Feature):
         knots, places = _knots(seen, centre, scale)
         plain, means = min(width, most), np.zeros(0, np.float32)
         number = cls(feature, 0, means, centre, scale, knots, places, plain, most, period)
-        return number.centred(sample, plain, marks_gaps)
+        return number.centred(sample, plain)
 
     @property
     def leading(self) -> int:
@@ -172,7 +171,7 @@ class Number(Feature):
 
 def _centre_and_scale(seen: Floats) -> tuple[float, float]:
     """Find the mean and deviation of sorted numbers that vary, unmoved by a few wild ones."""
-    trim = len(seen) // 100 + 1 if len(seen) >= 2 * CROWD else 0
+    trim = len(seen) // 100 + 1 if len(seen) >= 2 * FEWEST_ROWS_KEPT else 0
     low, high = seen[trim], seen[-1 - trim]
     usual = seen.clip(low, high) if low < high else seen
     unit = np.abs(usual).max()
@@ -185,7 +184,8 @@ def _centre_and_scale(seen: Floats) -> tuple[float, float]:
 
 def _knots(seen: Floats, centre: float, scale: float) -> tuple[Floats, Floats]:
     """Find the knots of sorted numbers, and their places. Ties take up little room."""
-    edges = np.linspace(0, len(seen), min(len(seen) // CROWD, _MOST_GROUPS) + 1).astype(np.intp)
+    groups = min(len(seen) // FEWEST_ROWS_KEPT, _MOST_GROUPS)
+    edges = np.linspace(0, len(seen), groups + 1).astype(np.intp)
     starts, sizes, tame = (
         edges[:-1],
         np.diff(edges),
@@ -223,7 +223,6 @@ class Levels(Feature):
         feature: int,
         sample: RowSample,
         width: int,
-        marks_gaps: bool,
         cuts: Floats | None,
         most_rare: int,
     ) -> Feature:
@@ -238,7 +237,7 @@ class Levels(Feature):
             ranked = ranked[:0]
         common, rare = ranked[:width], ranked[width : width + most_rare]
         levels = cls(feature, 0, np.zeros(0, np.float32), count, common, rare, cuts)
-        return levels.centred(sample, min(len(common), max(count - 1, 0)), marks_gaps)
+        return levels.centred(sample, min(len(common), max(count - 1, 0)))
 
     @property
     def leading(self) -> int:

@@ -8,9 +8,9 @@ import numpy as np
 
 from credal_engine.core.arrays import Floats, Ints
 from credal_engine.core.job import Job
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
 from credal_engine.models.families.network.conditional.basis import Basis, Product
 from credal_engine.models.families.network.conditional.columns import (
-    CROWD,
     DETAILED_WIDTH,
     Feature,
     FunctionKind,
@@ -59,9 +59,7 @@ def with_detail(residuals: Residuals, room: int, job: Job) -> tuple[Feature, ...
         place, width = widths[chosen]
         if (room := room - width + len(columns[place].means)) >= 0:
             gap_share = columns[place].gap_share
-            columns[place] = replace(
-                columns[place].centred(sample, width, False), gap_share=gap_share
-            )
+            columns[place] = replace(columns[place].centred(sample, width), gap_share=gap_share)
     return tuple(columns)
 
 
@@ -94,7 +92,7 @@ def arcs_of(pairs: Iterable[Pair], residuals: Residuals, room: int) -> tuple[Pro
 def remainder_of(residuals: Residuals, strengths: Floats, room: int, job: Job) -> Remainder | None:
     """Put centres where the fit errs or doubts, and more of them if the first ones pay."""
     basis, random = residuals.basis, np.random.default_rng(0)
-    most = int(min(room, _MANY_CENTRES, residuals.sample.weights.sum() // CROWD))
+    most = int(min(room, _MANY_CENTRES, residuals.sample.weights.sum() // FEWEST_ROWS_KEPT))
     if most < 2 or sum(not isinstance(each, Rising) for each in basis.columns) < 2:
         return None
     sources, scales = _coordinates(basis, strengths)

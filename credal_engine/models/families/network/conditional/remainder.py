@@ -10,7 +10,8 @@ import numpy as np
 import scipy
 
 from credal_engine.core.arrays import Array, Floats, Ints
-from credal_engine.models.families.network.conditional.columns import CROWD, Singles
+from credal_engine.data.rows import FEWEST_ROWS_KEPT
+from credal_engine.models.families.network.conditional.columns import Singles
 
 JITTER = 1e-3
 _PANEL = 96
@@ -81,7 +82,8 @@ def crowd_means(points: Singles) -> Iterator[Singles]:
     by_row = np.ascontiguousarray(points.T)
     halves, left = np.square(points).sum(axis=0) / 2, len(by_row)
     for seed, point in enumerate(by_row):
-        if left >= CROWD and halves[seed] < np.inf:
-            crowd = np.argpartition(halves - point @ points, CROWD - 1)[:CROWD]
-            halves[crowd], left = np.inf, left - CROWD
-            yield by_row[crowd].sum(axis=0) / CROWD
+        if left >= FEWEST_ROWS_KEPT and halves[seed] < np.inf:
+            nearest = np.argpartition(halves - point @ points, FEWEST_ROWS_KEPT - 1)
+            crowd = nearest[:FEWEST_ROWS_KEPT]
+            halves[crowd], left = np.inf, left - FEWEST_ROWS_KEPT
+            yield by_row[crowd].sum(axis=0) / FEWEST_ROWS_KEPT

@@ -82,6 +82,6 @@ def with_directions(
             name = quoted(sample.rows.variables[column.feature].name)
             raise InputError(f"the classes, levels and directions are too many to give {name} one")
         new = (RisingNumber if isinstance(column, Number) else RisingLevels)(**own)
-        return replace(new.centred(sample, width, False), gap_share=column.gap_share)
+        return replace(new.centred(sample, width), gap_share=column.gap_share)
 
     return tuple(rising(c) if c.feature in pairs and len(c.means) else c for c in columns)
